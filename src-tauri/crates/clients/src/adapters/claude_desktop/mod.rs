@@ -1,0 +1,90 @@
+mod models;
+
+use std::path::{Path, PathBuf};
+
+use mcplumb_findings::text;
+use mcplumb_models::Api;
+
+use crate::client::Habits;
+use crate::client::Search;
+use crate::dialect::{Dialect, Field};
+use crate::launch::{LaunchRules, sdk_default};
+use crate::{Client, Host, Os, Source};
+
+const FILE_NAME: &str = "claude_desktop_config.json";
+
+pub static CLIENT: Client = Client {
+    id: "claude-desktop",
+    label: "Claude Desktop",
+    reload: || {
+        text!(
+            "Claude Desktop reads this file when it starts: quit it fully, from the tray too, and open it again.",
+            "Claude Desktop 只在启动时读取此文件：请完全退出（包括托盘图标）后重新打开。"
+        )
+    },
+    overwrites_while_running: Some(is_the_app),
+    sources,
+    dialect: Dialect {
+        keys: &[(Field::Env, "env")],
+        remote: &[],
+        untyped_url: None,
+        other_remote_keys: &["headers"],
+        ..Dialect::COMMON
+    },
+    launch: LaunchRules { inherits: sdk_default, from_desktop: true, startup_seconds: 60, ..LaunchRules::COMMON },
+    on_bad_entry: || {
+        text!(
+            "Claude Desktop skips it, and some builds erase every server.",
+            "Claude Desktop 会跳过它，部分版本还会清空所有服务器。"
+        )
+    },
+    models: Some(models::SWITCH),
+    habits: Habits {
+        tolerates_junk: false,
+        apis: &[Api::Anthropic],
+        cleans_tool_names: false,
+        wants_2020_output_schemas: true,
+        ..Habits::COMMON
+    },
+    ..Client::COMMON
+};
+
+fn sources(search: &mut Search) -> Vec<Source> {
+    let host = search.host;
+    let classic = host.config_dir().join("Claude").join(FILE_NAME);
+    let third_party = Source { optional: true, ..Source::new(&CLIENT, "3p", third_party_dir(host).join(FILE_NAME)) };
+    match store_dir(host).map(|folder| folder.join(FILE_NAME)) {
+        // The Store build sees the classic file only until it has a private copy.
+        Some(store) if store.exists() || !classic.exists() => {
+            let unread = text!(
+                "Claude Desktop from the Microsoft Store reads its private copy instead.",
+                "来自 Microsoft Store 的 Claude Desktop 读取的是它自己的副本。"
+            );
+            let classic = Source { optional: true, unread: Some(unread), ..Source::new(&CLIENT, "classic", classic) };
+            vec![Source::new(&CLIENT, "user", store), classic, third_party]
+        }
+        _ => vec![Source::new(&CLIENT, "user", classic), third_party],
+    }
+}
+
+fn third_party_dir(host: &Host) -> PathBuf {
+    if host.os == Os::Windows { host.local_data_dir() } else { host.config_dir() }.join("Claude-3p")
+}
+
+fn store_dir(host: &Host) -> Option<PathBuf> {
+    let packages = host.local_data_dir().join("Packages").read_dir().ok().filter(|_| host.os == Os::Windows)?;
+    let package = packages.flatten().find(|package| package.file_name().to_string_lossy().starts_with("Claude_"))?;
+    Some(package.path().join("LocalCache").join("Roaming").join("Claude"))
+}
+
+/// Claude Code's program is called `claude` too, so the name alone is not enough.
+fn is_the_app(os: Os, program: &Path) -> bool {
+    let program = program.to_string_lossy().to_lowercase();
+    match os {
+        Os::Mac => program.ends_with("claude.app/contents/macos/claude"),
+        Os::Windows => {
+            program.ends_with("claude.exe") && (program.contains("anthropicclaude") || program.contains("windowsapps"))
+        }
+        Os::Linux => program.split('/').any(|part| part == "claude-desktop"),
+    }
+}

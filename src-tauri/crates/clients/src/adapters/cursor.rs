@@ -1,0 +1,15 @@
+use crate::launch::LaunchRules;
+use crate::variables::Syntax;
+use crate::{Client, Source};
+
+pub static CLIENT: Client = Client {
+    id: "cursor",
+    label: "Cursor",
+    sources: |search| {
+        let file = |folder: &std::path::Path| folder.join(".cursor").join("mcp.json");
+        let projects = search.projects.iter().map(|project| Source::in_project(&CLIENT, project, file(project)));
+        [Source::new(&CLIENT, "user", file(&search.host.home))].into_iter().chain(projects).collect()
+    },
+    launch: LaunchRules { variables: Syntax::Editor, falls_back_to_sse: true, ..LaunchRules::COMMON },
+    ..Client::COMMON
+};

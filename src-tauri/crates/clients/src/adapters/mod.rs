@@ -1,0 +1,31 @@
+//! One file per client. Adding a client means a file here and its line below.
+
+use mcplumb_findings::{Problem, Result, text};
+
+use crate::Client;
+
+macro_rules! clients {
+    ($($adapter:ident,)*) => {
+        $(mod $adapter;)*
+        pub static CLIENTS: &[&Client] = &[$(&$adapter::CLIENT),*];
+    };
+}
+
+clients! {
+    cline,
+    claude_desktop,
+    codex,
+    claude_code,
+    cursor,
+    vscode,
+    windsurf,
+    gemini,
+}
+
+pub fn client(id: &str) -> Result<&'static Client> {
+    CLIENTS.iter().copied().find(|client| client.id == id).ok_or_else(|| {
+        let known = CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>().join(", ");
+        Problem::new("usage", text!("There is no client named {id}.", "没有名为 {id} 的客户端。"))
+            .fix(text!("Use one of: {known}", "请使用其中之一：{known}"))
+    })
+}

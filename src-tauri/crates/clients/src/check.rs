@@ -1,0 +1,257 @@
+//! What a client would refuse or ignore. Listing reports these, and no change may add an error.
+
+use mcplumb_findings::{Finding, Layer, Position, Problem, Text, text};
+use serde_json::Value;
+
+use crate::dialect::Field;
+use crate::document::{Format, path};
+use crate::file::{Encoding, File};
+use crate::{Client, Source, Transport};
+
+pub fn file(source: &Source, file: &File) -> Vec<Finding> {
+    let (label, tolerates, document) = (source.client.label, source.client.tolerates, &file.document);
+    let mut findings = Vec::new();
+    let mut found = |position, finding: Finding| findings.push(Finding { position, ..finding });
+    let at = |offset| Some(Position::of(document.text(), offset));
+
+    let plain = text!("Save it as UTF-8 without a byte order mark.", "请另存为不带 BOM 的 UTF-8。");
+    let encoding = match file.encoding {
+        Encoding::Utf8Bom if !tolerates.bom => Some(Problem::new(
+            "bom",
+            text!(
+                "The file starts with an invisible byte order mark (EF BB BF), which {label} cannot read.",
+                "文件以不可见的 BOM（EF BB BF）开头，{label} 无法读取。"
+            ),
+        )),
+        Encoding::Utf16Le | Encoding::Utf16Be => Some(Problem::new(
+            "utf-16",
+            text!(
+                "The file is UTF-16, as Windows PowerShell saves it, which {label} cannot read.",
+                "文件是 UTF-16 编码（Windows PowerShell 的默认格式），{label} 无法读取。"
+            ),
+        )),
+        _ => None,
+    };
+    if let Some(problem) = encoding {
+        found(at(0), problem.fix(plain).error(Layer::File));
+    }
+    if let Some((position, problem)) = file.syntax_problem(&source.file) {
+        found(Some(position), problem.error(Layer::File));
+        return findings;
+    }
+
+    let (comment, comma) = document.json_extensions();
+    if let Some(offset) = comment.filter(|_| !tolerates.comments) {
+        let message = text!("{label} cannot read a file with comments.", "{label} 无法读取带注释的文件。");
+        found(
+            at(offset),
+            Problem::new("comment", message).fix(text!("Remove the comments.", "请删除注释。")).error(Layer::File),
+        );
+    }
+    if let Some(offset) = comma.filter(|_| !tolerates.trailing_commas) {
+        let message = text!("{label} cannot read a file with a trailing comma.", "{label} 无法读取带尾随逗号的文件。");
+        found(
+            at(offset),
+            Problem::new("trailing-comma", message)
+                .fix(text!("Remove the comma.", "请删除该逗号。"))
+                .error(Layer::File),
+        );
+    }
+    if file.version.is_some()
+        && document.format() == Format::Json
+        && !tolerates.comments
+        && document.text().trim().is_empty()
+    {
+        let message = text!("The file is empty, and an empty file is not JSON.", "文件为空，而空文件不是有效的 JSON。");
+        found(
+            at(0),
+            Problem::new("empty-file", message)
+                .fix(text!("Add a server, or write {{}}.", "请添加服务器，或写入 {{}}。"))
+                .warning(Layer::File),
+        );
+    }
+
+    let mut tables = (0..=source.table.len()).map(|depth| &source.table[..depth]);
+    if let Some(table) = tables.find(|table| document.contains(table) && document.keys(table).is_none()) {
+        let name = table.last().map_or("The file", String::as_str);
+        let message =
+            text!("{name} must be an object with a key for each server.", "{name} 必须是对象，每个服务器占一个键。");
+        found(document.position(table), Problem::new("not-a-table", message).error(Layer::File));
+    }
+    let keys = [document.keys(&path([])), document.keys(&source.table)].map(Option::unwrap_or_default);
+    for (keys, parent) in keys.iter().zip([&[][..], &source.table]) {
+        let mut seen = std::collections::HashSet::new();
+        for key in keys.iter().filter(|key| !seen.insert(*key)) {
+            let message =
+                text!("{key} appears twice; only the last one counts.", "{key} 出现了两次；只有最后一个生效。");
+            let problem =
+                Problem::new("duplicate-key", message).fix(text!("Merge or rename them.", "请合并或重命名。"));
+            found(document.position(&crate::document::child(parent, key)), problem.warning(Layer::File));
+        }
+    }
+    for (path, problem) in (source.client.check_file)(document) {
+        found(document.position(&path), problem.error(Layer::File));
+    }
+    findings
+}
+
+pub fn entry(client: &Client, entry: &Value) -> Vec<Finding> {
+    let refused = refusals(client, entry).into_iter();
+    let refused = refused.map(|problem| {
+        Problem { message: problem.message.then(&(client.on_bad_entry)()), ..problem }.error(Layer::Entry)
+    });
+    refused.chain(ignored_keys(client, entry).into_iter().map(|problem| problem.warning(Layer::Entry))).collect()
+}
+
+fn refusals(client: &Client, entry: &Value) -> Vec<Problem> {
+    let (label, dialect) = (client.label, &client.dialect);
+    if !entry.is_object() {
+        return vec![Problem::new("entry-shape", text!("The entry is not an object.", "该条目不是对象。"))];
+    }
+    let link = dialect.link(entry);
+    let server = dialect.read(entry);
+    let mut problems = wrong_values(client, entry);
+
+    let spelling = dialect.type_name(server.transport).unwrap_or_default();
+    let write_type = text!("Write \"type\": \"{spelling}\".", "请写成 \"type\": \"{spelling}\"。");
+    match link.get("type") {
+        Some(name)
+            if !dialect.types.is_empty()
+                && !dialect.types.iter().any(|(known, meaning)| name == known && *meaning == server.transport) =>
+        {
+            let message = text!("{label} does not take the type {name} here.", "{label} 不接受此处的类型 {name}。");
+            problems.push(Problem::new("type-spelling", message).fix(write_type));
+        }
+        None if dialect.nesting(entry).is_some()
+            || (server.is_remote() && dialect.untyped_url.is_none() && !dialect.types.is_empty()) =>
+        {
+            problems.push(
+                Problem::new("type-missing", text!("The entry has no type.", "该条目缺少 type。")).fix(write_type),
+            );
+        }
+        _ => {}
+    }
+
+    if server.is_remote() && dialect.remote.is_empty() {
+        problems.push(
+            Problem::new(
+                "remote-unsupported",
+                text!("{label} takes only local commands in this file.", "{label} 的这个文件只接受本地命令。"),
+            )
+            .fix(text!(
+                "Save the entry again here, and it runs through mcplumb's bridge.",
+                "在此重新保存该条目，即可通过 mcplumb 的桥接运行。"
+            )),
+        );
+    } else if server.is_remote() && !is_web_address(&server.url) {
+        let problem = Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"));
+        problems.push(
+            problem
+                .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
+                .evidence(&server.url),
+        );
+    } else if !server.is_remote() && server.command.trim().is_empty() {
+        problems.push(
+            Problem::new(
+                "no-command",
+                text!("The entry has neither a command nor a URL.", "该条目既没有命令也没有 URL。"),
+            )
+            .fix(text!("Give it one, or remove it.", "请填写其一，或删除该条目。")),
+        );
+    }
+    let foreign = dialect
+        .transport_keys(!server.is_remote())
+        .into_iter()
+        .filter(|key| dialect.exclusive_keys && link.get(key).is_some());
+    problems.extend(foreign.map(|key| {
+        let message = text!("{key} belongs to the other transport.", "{key} 属于另一种传输方式。");
+        Problem::new("mixed-transports", message).fix(text!("Remove {key}.", "请删除 {key}。"))
+    }));
+    problems
+}
+
+/// One with a variable in it cannot be judged before it is expanded.
+fn is_web_address(address: &str) -> bool {
+    address.contains('$')
+        || url::Url::parse(address).is_ok_and(|url| ["http", "https", "ws", "wss"].contains(&url.scheme()))
+}
+
+fn wrong_values(client: &Client, entry: &Value) -> Vec<Problem> {
+    type Expectation = (fn(&Value) -> bool, Text);
+    let dialect = &client.dialect;
+    let string = || -> Expectation { (Value::is_string, text!("a string", "字符串")) };
+    let strings = || -> Expectation {
+        (
+            |value| value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
+            text!("a list of strings", "字符串数组"),
+        )
+    };
+    let expected = |field: Field| -> Expectation {
+        match field {
+            Field::Env if dialect.loose_env => (Value::is_object, text!("an object", "对象")),
+            Field::Env | Field::Headers | Field::EnvHeaders => (
+                |value| value.as_object().is_some_and(|pairs| pairs.values().all(Value::is_string)),
+                text!("an object whose values are all in quotes", "所有值都带引号的对象"),
+            ),
+            Field::Cwd | Field::BearerEnv => string(),
+            Field::Timeout | Field::StartupTimeout => {
+                (|value| value.as_f64().is_some_and(|number| number >= 0.0), text!("a positive number", "正数"))
+            }
+            Field::PassedEnv | Field::AutoApprove | Field::DisabledTools => strings(),
+        }
+    };
+    let link = dialect.link(entry);
+    let mut expectations = vec![(link, "command", string()), (link, "args", strings())];
+    expectations.extend(dialect.url_keys.iter().map(|key| (link, *key, string())));
+    expectations.extend(
+        dialect
+            .keys
+            .iter()
+            .map(|(field, key)| (if field.remote().is_some() { link } else { entry }, *key, expected(*field))),
+    );
+    expectations.extend(
+        dialect
+            .off_flag
+            .map(|(key, _)| (entry, key, (Value::is_boolean as _, text!("true or false", " true 或 false")))),
+    );
+
+    let wrong = expectations.into_iter().filter_map(|(object, key, (fits, kind))| {
+        let value = object.get(key).filter(|value| !fits(value))?;
+        let message = Text {
+            en: format!("{key} must be {}.", kind.en).into(),
+            zh: format!("{key} 必须是{}。", kind.zh).into(),
+        };
+        Some(Problem::new("value-type", message).evidence(&format!("\"{key}\": {value}")))
+    });
+    wrong.collect()
+}
+
+/// Keys that work in another client, and that this one passes over in silence.
+fn ignored_keys(client: &Client, entry: &Value) -> Vec<Problem> {
+    let (label, dialect) = (client.label, &client.dialect);
+    let unknown = dialect.other_keys(entry);
+    let ignored = unknown.iter().filter_map(|key| {
+        let fix = match key.as_str() {
+            "disabled" if entry[key] == true => {
+                text!("Switch the server off here instead.", "请改为在此处关闭该服务器。")
+            }
+            "enabled" if entry[key] == false => {
+                text!("Switch the server off here instead.", "请改为在此处关闭该服务器。")
+            }
+            "cwd" => text!("Use absolute paths in the command and its arguments.", "请在命令和参数中使用绝对路径。"),
+            "headers" | "http_headers" => text!("Rename it to {}.", "请改名为 {}。", dialect.key(Field::Headers)?),
+            "transport" | "transportType" => {
+                let meant = Transport::meant_by(entry[key].as_str()?)
+                    .filter(|meant| *meant != dialect.read(entry).transport)?;
+                text!("Write \"type\": \"{}\".", "请写成 \"type\": \"{}\"。", dialect.type_name(meant)?)
+            }
+            _ => return None,
+        };
+        Some(
+            Problem::new("ignored-key", text!("{label} ignores the key {key}.", "{label} 会忽略 {key} 这个键。"))
+                .fix(fix)
+                .evidence(key),
+        )
+    });
+    ignored.collect()
+}

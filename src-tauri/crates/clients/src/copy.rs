@@ -1,0 +1,142 @@
+//! Carrying a server from one client's way of writing it to another's.
+
+use mcplumb_findings::{Result, Text, text};
+
+use crate::dialect::{Dialect, Field, is_empty};
+use crate::variables::{Reference, Syntax};
+use crate::{Draft, Entry, Host, Imported, Pair, Server, Source};
+
+impl Draft {
+    pub fn copy(&mut self, entry: &Entry, to: &Source, name: &str) -> Result<()> {
+        let copied = Imported {
+            name: name.to_owned(),
+            server: entry.server.clone(),
+            enabled: entry.enabled,
+            variables: entry.variable_syntax(),
+            other_keys: entry.other_keys.clone(),
+        };
+        self.add_imported(&copied, to)
+    }
+
+    pub fn add_imported(&mut self, imported: &Imported, to: &Source) -> Result<()> {
+        let (server, losses) = translate(imported, to, &self.catalog.host);
+        self.add(to, &imported.name, &server)?;
+        let heading = text!("{} in {}:", "{}（{}）：", imported.name, to.client.label);
+        losses.iter().for_each(|loss| self.note(heading.then(loss)));
+        let added = self.catalog.entry(&format!("{}/{}", to.id(), imported.name))?;
+        self.set_enabled(&added, imported.enabled)
+    }
+}
+
+/// The server for that source, and what could not be carried over.
+fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Text>) {
+    let (from, dialect) = (imported.variables, &to.client.dialect);
+    let mut server = imported.server.clone();
+    let mut losses = Vec::new();
+    if dialect.key(Field::PassedEnv).is_some() {
+        references_to_fields(&mut server, from);
+    }
+    for value in server.values_mut().filter(|_| from != to.launch.variables) {
+        *value = from.replace(value, |reference, written| respell(&reference, written, to, host, &mut losses));
+    }
+    if dialect.key(Field::PassedEnv).is_none() {
+        fields_to_references(&mut server, to, host);
+    }
+
+    let bridged = !to.client.speaks(server.transport);
+    let optional = [
+        (Field::PassedEnv, text!("the passed-on variables", "透传的变量")),
+        (Field::Cwd, text!("the working folder", "工作目录")),
+        (Field::EnvHeaders, text!("the headers read from variables", "取自变量的请求头")),
+        (Field::BearerEnv, text!("the token read from a variable", "取自变量的令牌")),
+        (Field::Timeout, text!("the timeout", "超时")),
+        (Field::StartupTimeout, text!("the start-up timeout", "启动超时")),
+        (Field::AutoApprove, text!("the auto-approved tools", "自动批准的工具")),
+        (Field::DisabledTools, text!("the switched-off tools", "已关闭的工具")),
+    ];
+    for (field, name) in optional {
+        if dialect.key(field).is_none() && !is_empty(&Dialect::COMMON.value(&server, field)) {
+            losses.push(text!("it has no setting for", "没有对应的设置，未能带上：").then(&name));
+        }
+    }
+    if bridged && dialect.key(Field::PassedEnv).is_none() {
+        (server.env_headers, server.bearer_env) = (Vec::new(), None);
+    }
+    if !imported.other_keys.is_empty() {
+        losses.push(text!(
+            "these keys were not carried over: {}",
+            "以下键未能带上：{}",
+            imported.other_keys.join(", ")
+        ));
+    }
+    (server, losses)
+}
+
+/// A variable's value is never written in its place: it may be a secret.
+fn respell(reference: &Reference, written: &str, to: &Source, host: &Host, losses: &mut Vec<Text>) -> Option<String> {
+    let respelled = to.launch.variables.write(reference);
+    match (reference, respelled) {
+        (Reference::Variable { name, default: Some(_) }, Some(respelled)) if !respelled.contains(":-") => {
+            losses.push(text!("the default value of {name} was dropped.", "{name} 的默认值已丢弃。"));
+            Some(respelled)
+        }
+        (_, Some(respelled)) => Some(respelled),
+        (Reference::Home, None) => Some(host.home.to_string_lossy().into()),
+        (Reference::Variable { name, .. }, None) if name == "HOME" || name == "USERPROFILE" => {
+            Some(host.home.to_string_lossy().into())
+        }
+        (Reference::Workspace, None) if to.project.is_some() => {
+            to.project.as_ref().map(|folder| folder.to_string_lossy().into())
+        }
+        (_, None) => {
+            let written = mcplumb_findings::mask::text(written);
+            losses.push(text!(
+                "{written} is not expanded there; put the value in its place.",
+                "{written} 在那里不会被展开；请改为填入实际的值。"
+            ));
+            None
+        }
+    }
+}
+
+/// For a client that names variables in keys of their own.
+fn references_to_fields(server: &mut Server, from: Syntax) {
+    let passed = server.env.extract_if(.., |pair| from.sole_variable(&pair.value).as_ref() == Some(&pair.name));
+    server.passed_env.extend(passed.map(|pair| pair.name));
+    server.headers.retain(|header| {
+        let token = header.value.strip_prefix("Bearer ").filter(|_| header.name.eq_ignore_ascii_case("authorization"));
+        match (token, from.sole_variable(token.unwrap_or(&header.value))) {
+            (Some(_), Some(variable)) => server.bearer_env = Some(variable),
+            (None, Some(variable)) => server.env_headers.push(Pair::new(&header.name, variable)),
+            (_, None) => return true,
+        }
+        false
+    });
+}
+
+fn fields_to_references(server: &mut Server, to: &Source, host: &Host) {
+    server.passed_env.retain(|name| !(to.launch.inherits)(host.os, name));
+    if to.launch.variables != Syntax::None {
+        spell_out_fields(server, to.launch.variables);
+    }
+}
+
+fn spell_out_fields(server: &mut Server, syntax: Syntax) {
+    let reference =
+        |name: &str| syntax.write(&Reference::Variable { name: name.into(), default: None }).unwrap_or_default();
+    server.env.extend(server.passed_env.drain(..).map(|name| Pair::new(&name, reference(&name))));
+    server.headers.extend(server.env_headers.drain(..).map(|header| Pair::new(header.name, reference(&header.value))));
+    server.headers.extend(
+        server.bearer_env.take().map(|name| Pair::new("Authorization", format!("Bearer {}", reference(&name)))),
+    );
+}
+
+/// The entry's server with every variable written as `${NAME}`.
+pub(crate) fn in_one_syntax(entry: &Entry) -> Server {
+    let mut server = entry.server.clone();
+    for value in server.values_mut() {
+        *value = entry.variable_syntax().replace(value, |reference, _| Syntax::Braced.write(&reference));
+    }
+    spell_out_fields(&mut server, Syntax::Braced);
+    server
+}

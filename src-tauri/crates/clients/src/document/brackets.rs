@@ -1,0 +1,242 @@
+//! Comma-separated lists in brackets: JSON objects and arrays, TOML inline tables and arrays.
+
+use std::ops::Range;
+
+use super::splice::Replacement;
+use super::style::Style;
+
+#[derive(Clone)]
+pub struct Node {
+    pub span: Range<usize>,
+    pub shape: Shape,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Scalar,
+    Array,
+    Object,
+}
+
+#[derive(Clone)]
+pub struct Item {
+    /// Empty in an array; several for a dotted TOML key.
+    pub keys: Vec<Key>,
+    pub value: Node,
+}
+
+#[derive(Clone)]
+pub struct Key {
+    pub name: String,
+    pub span: Range<usize>,
+}
+
+impl Item {
+    fn start(&self) -> usize {
+        self.keys.first().map_or(self.value.span.start, |key| key.span.start)
+    }
+
+    fn agrees_with(&self, path: &[String]) -> bool {
+        self.keys.iter().zip(path).all(|(key, name)| key.name == *name)
+    }
+
+    fn is_under(&self, path: &[String]) -> bool {
+        self.keys.len() >= path.len() && self.agrees_with(path)
+    }
+}
+
+impl Node {
+    pub fn is_array(&self) -> bool {
+        self.shape == Shape::Array
+    }
+
+    pub fn keys(&self) -> Option<Vec<String>> {
+        (self.shape == Shape::Object).then(|| self.items.iter().map(|item| item.keys[0].name.clone()).collect())
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.items.iter().position(|item| item.keys.first().is_some_and(|key| key.name == name))
+    }
+
+    pub fn find(&self, path: &[String]) -> Option<&Node> {
+        if path.is_empty() { Some(self) } else { self.step(path).and_then(|(node, rest)| node.find(rest)) }
+    }
+
+    /// The innermost list on the way to `path`, and the keys that remain.
+    pub fn container_of<'p>(&self, path: &'p [String]) -> Option<(&Node, &'p [String])> {
+        match self.step(path) {
+            Some((node, rest)) if !rest.is_empty() => node.container_of(rest),
+            _ => (self.shape != Shape::Scalar && !path.is_empty()).then_some((self, path)),
+        }
+    }
+
+    /// Of a repeated key the last counts, as it does for the clients.
+    fn step<'p>(&self, path: &'p [String]) -> Option<(&Node, &'p [String])> {
+        if self.is_array() {
+            return Some((&self.items.get(path.first()?.parse::<usize>().ok()?)?.value, &path[1..]));
+        }
+        let item = self.items.iter().rfind(|item| item.keys.len() <= path.len() && item.agrees_with(path))?;
+        Some((&item.value, &path[item.keys.len()..]))
+    }
+
+    pub fn key_spans(&self, path: &[String]) -> Vec<Range<usize>> {
+        self.items
+            .iter()
+            .filter(|item| item.is_under(path))
+            .map(|item| item.keys[path.len() - 1].span.clone())
+            .collect()
+    }
+
+    /// Inserts before item `index`, or at the end. `render` gets the indent if the item has its own line.
+    pub fn insert(
+        &self,
+        text: &str,
+        style: &Style,
+        index: Option<usize>,
+        render: impl Fn(Option<&str>) -> String,
+    ) -> Vec<Replacement> {
+        let Some(last) = self.items.last() else { return vec![self.insert_first(text, style, render)] };
+        let next = index.and_then(|index| self.items.get(index));
+        let indent = own_line_indent(text, next.unwrap_or(last).start());
+        let gap = indent.map_or(style.space.to_owned(), |indent| format!("{}{indent}", style.line_end));
+        let item = render(indent);
+        if let Some(next) = next {
+            return vec![(at(next.start()), format!("{item},{gap}"))];
+        }
+        let comma = self.comma_after(text, self.items.len() - 1);
+        let end =
+            if indent.is_some() { self.content_end(text) } else { comma.map_or(last.value.span.end, |at| at + 1) };
+        match comma {
+            Some(_) => vec![(at(end), format!("{gap}{item},"))],
+            None => vec![(at(end), format!("{gap}{item}")), (at(last.value.span.end), ",".into())],
+        }
+    }
+
+    fn insert_first(&self, text: &str, style: &Style, render: impl Fn(Option<&str>) -> String) -> Replacement {
+        let inside = self.inside();
+        let blank = text[inside.clone()].trim().is_empty();
+        match style.block(indent_at(text, self.span.start)).filter(|_| !self.is_array()) {
+            Some(outer) => {
+                let indent = format!("{outer}{}", style.indent);
+                let line = format!("{}{indent}{}", style.line_end, render(Some(&indent)));
+                if blank {
+                    (inside, format!("{line}{}{outer}", style.line_end))
+                } else {
+                    (at(self.content_end(text)), line)
+                }
+            }
+            None if blank && !self.is_array() => (inside, format!("{0}{1}{0}", style.space, render(None))),
+            None => (at(inside.start), render(None)),
+        }
+    }
+
+    /// Removes one item under `path` with its comma. Comments beside it stay.
+    pub fn remove(&self, text: &str, path: &[String]) -> Vec<Replacement> {
+        let index = match self.shape {
+            Shape::Array => path[0].parse().ok().filter(|index| *index < self.items.len() && path.len() == 1),
+            _ => self.items.iter().rposition(|item| item.is_under(path)),
+        };
+        let Some(index) = index else { return Vec::new() };
+        let item = &self.items[index];
+        let mut cut = item.start()..item.value.span.end;
+        let comma = match self.comma_after(text, index) {
+            Some(comma) if text[cut.end..comma].trim().is_empty() => {
+                cut.end = comma + 1;
+                None
+            }
+            Some(comma) => Some(comma),
+            None => index.checked_sub(1).and_then(|previous| self.comma_after(text, previous)),
+        };
+
+        let own_line = own_line_indent(text, cut.start).is_some();
+        let (before, after) = (&text[self.inside().start..cut.start], &text[cut.end..self.inside().end]);
+        let following = after.trim_start_matches([' ', '\t']);
+        if before.trim().is_empty() && after.trim().is_empty() && (own_line || !self.is_array()) {
+            cut = self.inside();
+        } else if own_line && following.starts_with(['\r', '\n']) {
+            cut.start = previous_line_end(text, cut.start);
+        } else if !own_line && index + 1 == self.items.len() {
+            cut.start -= before.len() - before.trim_end_matches([' ', '\t']).len();
+        } else {
+            cut.end += after.len() - following.len();
+        }
+        let mut cuts: Vec<_> = comma.map(|comma| comma..comma + 1).into_iter().chain([cut]).collect();
+        cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
+        cuts.into_iter().map(|cut| (cut, String::new())).collect()
+    }
+
+    /// For a JSON root.
+    pub fn first_comment_and_trailing_comma(&self, text: &str) -> (Option<usize>, Option<usize>) {
+        let mut found = (None, None);
+        self.scan_gaps(text, &mut 0, &mut found);
+        (found.0.or_else(|| comment_in(text, self.span.end..text.len())), found.1)
+    }
+
+    /// Outside keys and scalars, a slash can only open a comment.
+    fn scan_gaps(&self, text: &str, from: &mut usize, found: &mut (Option<usize>, Option<usize>)) {
+        found.0 = found.0.or_else(|| comment_in(text, *from..self.span.start));
+        *from = if self.shape == Shape::Scalar { self.span.end } else { self.span.start };
+        for item in &self.items {
+            if let Some(key) = item.keys.first() {
+                found.0 = found.0.or_else(|| comment_in(text, *from..key.span.start));
+                *from = key.span.end;
+            }
+            item.value.scan_gaps(text, from, found);
+        }
+        found.0 = found.0.or_else(|| comment_in(text, *from..self.span.end));
+        found.1 = found.1.or_else(|| self.comma_after(text, self.items.len().checked_sub(1)?));
+        *from = self.span.end;
+    }
+
+    fn comma_after(&self, text: &str, index: usize) -> Option<usize> {
+        let end = self.items.get(index + 1).map_or(self.inside().end, Item::start);
+        let mut gap = &text[self.items[index].value.span.end..end];
+        loop {
+            gap = gap.trim_start();
+            gap = match gap.strip_prefix("/*") {
+                Some(comment) => comment.split_once("*/")?.1,
+                None if gap.starts_with(',') => return Some(end - gap.len()),
+                None => gap.split_once('\n')?.1,
+            };
+        }
+    }
+
+    fn inside(&self) -> Range<usize> {
+        self.span.start + 1..self.span.end - 1
+    }
+
+    /// The end of the last item or comment, with any blanks that end its line.
+    fn content_end(&self, text: &str) -> usize {
+        let end = text[..self.inside().end].trim_end().len();
+        end + text[end..self.inside().end].find(['\r', '\n']).unwrap_or(0)
+    }
+}
+
+fn comment_in(text: &str, gap: Range<usize>) -> Option<usize> {
+    text[gap.clone()].bytes().position(|byte| byte == b'/').map(|index| gap.start + index)
+}
+
+pub fn at(offset: usize) -> Range<usize> {
+    offset..offset
+}
+
+pub fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+/// Where the line break before the line at `offset` begins.
+pub fn previous_line_end(text: &str, offset: usize) -> usize {
+    let before = &text[..line_start(text, offset).saturating_sub(1)];
+    before.strip_suffix('\r').unwrap_or(before).len()
+}
+
+pub fn indent_at(text: &str, offset: usize) -> &str {
+    let line = &text[line_start(text, offset)..offset];
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+fn own_line_indent(text: &str, offset: usize) -> Option<&str> {
+    let before = text[..offset].trim_end_matches([' ', '\t']);
+    before.ends_with('\n').then(|| &text[before.len()..offset])
+}

@@ -1,0 +1,90 @@
+//! JSON with comments and trailing commas.
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use mcplumb_findings::{Text, text};
+use serde_json::Value;
+
+use super::brackets::{Item, Key, Node, Shape, at};
+use super::splice::Replacement;
+use super::style::Style;
+use super::{MAX_DEPTH, SyntaxError};
+
+const JSONC: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub fn parse(text: &str) -> Result<Option<Node>, SyntaxError> {
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(explain)?;
+    parsed.value.map(|root| node(root, 0)).transpose()
+}
+
+pub fn value(text: &str) -> Option<Value> {
+    jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).ok()?.value.map(Value::from)
+}
+
+/// Gives a text that is empty, or only comments, its value.
+pub fn first_value(text: &str, style: &Style, value: &Value) -> Replacement {
+    let break_first = if text.is_empty() || text.ends_with('\n') { "" } else { style.line_end };
+    (at(text.len()), format!("{break_first}{}{}", style.value(value, Some("")), style.line_end))
+}
+
+fn node(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
+    let span = value.start()..value.end();
+    if depth > MAX_DEPTH {
+        return Err(SyntaxError::too_deep(span.start));
+    }
+    let item = |keys, value: ast::Value| Ok(Item { keys, value: node(value, depth + 1)? });
+    let (shape, items): (_, Result<_, _>) = match value {
+        ast::Value::Object(object) => {
+            let member = |property: ast::ObjectProp| {
+                let span = property.name.start()..property.name.end();
+                item(vec![Key { span, name: property.name.into_string() }], property.value)
+            };
+            (Shape::Object, object.properties.into_iter().map(member).collect())
+        }
+        ast::Value::Array(array) => {
+            (Shape::Array, array.elements.into_iter().map(|value| item(Vec::new(), value)).collect())
+        }
+        _ => (Shape::Scalar, Ok(Vec::new())),
+    };
+    Ok(Node { span, shape, items: items? })
+}
+
+fn explain(error: ParseError) -> SyntaxError {
+    use ParseErrorKind::*;
+    let offset = error.range().start;
+    let reason = match error.kind() {
+        NestingDepthExceeded => return SyntaxError::too_deep(offset),
+        ExpectedComma => text!("a comma is missing", "缺少逗号"),
+        UnexpectedComma => text!("there is a comma too many", "多了一个逗号"),
+        ExpectedColonAfterObjectKey => text!("a colon is missing after the key", "键名后缺少冒号"),
+        ExpectedObjectValue => text!("a value is missing", "缺少值"),
+        MultipleRootJsonValues => text!("more text follows the end of the JSON", "JSON 结束后还有多余的内容"),
+        UnterminatedObject => text!("a {{ is never closed", "有一个 {{ 没有闭合"),
+        UnterminatedArray => text!("a [ is never closed", "有一个 [ 没有闭合"),
+        SingleQuotedStringsNotAllowed | ExpectedStringObjectProperty => {
+            text!("keys and strings need straight double quotes", "键名和字符串必须使用英文双引号")
+        }
+        String(kind) => text!(
+            "a string is malformed ({kind}); a backslash must be written as \\\\",
+            "字符串格式有误（{kind}）；反斜杠须写成 \\\\"
+        ),
+        UnexpectedToken | UnexpectedTokenInObject | UnexpectedWord => text!(
+            "this character does not belong here; look for curly quotes or full-width punctuation",
+            "此处不应出现该字符；请检查是否用了中文引号或全角标点"
+        ),
+        other => Text::same(&other.to_string()),
+    };
+    SyntaxError { offset, reason }
+}

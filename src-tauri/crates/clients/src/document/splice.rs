@@ -1,0 +1,88 @@
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use mcplumb_findings::mask;
+use serde::{Deserialize, Serialize};
+use similar::{Algorithm, DiffTag};
+
+pub type Replacement = (Range<usize>, String);
+
+const CONTEXT_BYTES: usize = 32;
+
+/// One stretch of text that was replaced. History stores these, so it grows with edits and not with files.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Splice {
+    pub at: usize,
+    pub old: String,
+    pub new: String,
+    /// The neighbouring text, to find the place again after the file has changed.
+    leading: String,
+    trailing: String,
+}
+
+impl Splice {
+    pub(super) fn apply(text: &mut String, range: Range<usize>, new: String) -> Self {
+        // A secret that merely stands nearby has no place in History.
+        let leading =
+            mask::excerpt(text, text.floor_char_boundary(range.start.saturating_sub(CONTEXT_BYTES))..range.start);
+        let trailing = mask::excerpt(text, range.end..text.ceil_char_boundary(range.end + CONTEXT_BYTES));
+        let splice = Self {
+            at: range.start,
+            old: text[range.clone()].to_owned(),
+            leading: leading.rsplit(mask::MASK).next().unwrap_or_default().to_owned(),
+            trailing: trailing.split(mask::MASK).next().unwrap_or_default().to_owned(),
+            new,
+        };
+        text.replace_range(range, &splice.new);
+        splice
+    }
+
+    /// Takes the splices back, each where it was made or else at the only place that looks the same.
+    pub fn revert(splices: &[Splice], text: &str) -> Option<String> {
+        let mut text = text.to_owned();
+        for splice in splices.iter().rev() {
+            let surrounded = format!("{}{}{}", splice.leading, splice.new, splice.trailing);
+            let in_place = splice.at - splice.leading.len();
+            let start = match text.get(in_place..) {
+                Some(rest) if rest.starts_with(&surrounded) => in_place,
+                _ => text.find(&surrounded).filter(|first| text.rfind(&surrounded) == Some(*first))?,
+            } + splice.leading.len();
+            text.replace_range(start..start + splice.new.len(), &splice.old);
+        }
+        Some(text)
+    }
+}
+
+/// The replacements that turn `old` into `new`, last first.
+pub(super) fn between(old: &str, new: &str) -> Vec<Replacement> {
+    differences(old, new).into_iter().rev().map(|(from, to)| (from, new[to].to_owned())).collect()
+}
+
+/// The byte ranges that differ, in order: whole lines, or short runs within a line too long to read.
+pub fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
+    let (old_pieces, new_pieces) = (pieces(old), pieces(new));
+    let deadline = Instant::now() + Duration::from_secs(2);
+    let offset = |text: &str, pieces: &[&str], index: usize| {
+        pieces.get(index).map_or(text.len(), |piece| piece.as_ptr().addr() - text.as_ptr().addr())
+    };
+    let (mut old_index, mut new_index) = (0, 0);
+    let mut found = Vec::new();
+    for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, &old_pieces, &new_pieces, Some(deadline)) {
+        let from = (offset(old, &old_pieces, old_index), offset(new, &new_pieces, new_index));
+        old_index += operation.old_range().len();
+        new_index += operation.new_range().len();
+        if operation.tag() != DiffTag::Equal {
+            found.push((from.0..offset(old, &old_pieces, old_index), from.1..offset(new, &new_pieces, new_index)));
+        }
+    }
+    found
+}
+
+fn pieces(text: &str) -> Vec<&str> {
+    const LONG_LINE: usize = 2000;
+    let mut pieces = Vec::new();
+    for line in text.split_inclusive('\n') {
+        if line.len() > LONG_LINE { pieces.extend(line.split_inclusive(',')) } else { pieces.push(line) }
+    }
+    pieces
+}

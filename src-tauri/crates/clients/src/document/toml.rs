@@ -1,0 +1,251 @@
+//! TOML as a list of statements with their places. A table can be spread over many of them.
+
+use std::iter::Peekable;
+use std::ops::Range;
+
+use mcplumb_findings::Text;
+use serde_json::Value;
+use toml_parser::Source;
+use toml_parser::parser::{Event, EventKind};
+
+use super::SyntaxError;
+use super::brackets::{Item, Key, Node, Shape, at, indent_at, line_start, previous_line_end};
+use super::splice::Replacement;
+use super::style::Style;
+
+/// New tables down to `[mcp_servers.name]` get a header; deeper ones are written inline.
+const HEADER_DEPTH: usize = 2;
+
+#[derive(Clone)]
+pub struct Layout {
+    pub value: Value,
+    statements: Vec<Statement>,
+}
+
+/// A `[header]`, or a `key = value` pair.
+#[derive(Clone)]
+struct Statement {
+    path: Vec<String>,
+    /// The end of `path` that is written here.
+    keys: Vec<Key>,
+    span: Range<usize>,
+    /// None for a header.
+    value: Option<Node>,
+}
+
+impl Statement {
+    /// How much of the path comes from the header above.
+    fn inherited(&self) -> usize {
+        self.path.len() - self.keys.len()
+    }
+}
+
+impl Layout {
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| SyntaxError {
+            offset: error.span().map_or(0, |span| span.start),
+            reason: Text::same(error.message()),
+        })?;
+        let source = Source::new(text);
+        let mut events = Vec::new();
+        toml_parser::parser::parse_document(&source.lex().into_vec(), &mut events, &mut ());
+        events.retain(|event| {
+            use EventKind::*;
+            !matches!(event.kind(), Whitespace | Comment | Newline | KeySep | ValueSep)
+        });
+        let statements = Reader { source, events: events.into_iter().peekable() }.statements();
+        Ok(Self { value: to_json(table.into()), statements })
+    }
+
+    pub fn offset(&self, path: &[String]) -> Option<usize> {
+        self.under(path).next().map(|(_, statement)| statement.span.start)
+    }
+
+    /// The pair whose value holds `path`, and the path from there.
+    pub fn inline_value<'p>(&self, path: &'p [String]) -> Option<(&Node, &'p [String])> {
+        self.statements.iter().find_map(|pair| Some((pair.value.as_ref()?, path.strip_prefix(pair.path.as_slice())?)))
+    }
+
+    pub fn key_spans(&self, path: &[String]) -> Vec<Range<usize>> {
+        let span = |statement: &Statement| {
+            Some(statement.keys[(path.len() - 1).checked_sub(statement.inherited())?].span.clone())
+        };
+        self.under(path).filter_map(|(_, statement)| span(statement)).collect()
+    }
+
+    /// Removes the first pair or section under `path`. Comments above it and below it stay.
+    pub fn remove(&self, text: &str, path: &[String]) -> Vec<Replacement> {
+        let Some((index, first)) = self.under(path).next() else { return Vec::new() };
+        let is_header = first.value.is_none();
+        let last = if is_header { self.section_end(index) } else { first };
+        let end = line_end(text, last.span.end);
+        let comment = text[last.span.end..end].trim_start();
+        if !is_header && !comment.is_empty() {
+            return vec![(first.span.start..end - comment.len(), String::new())];
+        }
+        let cut = if line_start(text, first.span.start) == 0 {
+            0..text[end..].find('\n').map_or(end, |newline| end + newline + 1)
+        } else {
+            let above = previous_line_end(text, first.span.start);
+            let set_apart = is_header && text[..above].ends_with('\n');
+            (if set_apart { previous_line_end(text, above) } else { above })..end
+        };
+        vec![(cut, String::new())]
+    }
+
+    /// Adds a key to a table that exists and is not inline.
+    pub fn insert(&self, text: &str, style: &Style, path: &[String], value: &Value) -> Replacement {
+        let parent = &path[..path.len() - 1];
+        if value.is_object() && path.len() <= HEADER_DEPTH {
+            return self.add_section(text, style, parent, &section(style, path, value));
+        }
+        let pair = |inherited: usize| style.member(&path[inherited..], &style.value(value, None));
+        let neighbour = self.under(parent).map(|(_, statement)| statement).rfind(|statement| match statement.value {
+            Some(_) => statement.inherited() <= parent.len(),
+            None => statement.path == parent,
+        });
+        match neighbour {
+            Some(neighbour) => {
+                let inherited = if neighbour.value.is_some() { neighbour.inherited() } else { parent.len() };
+                let indent = indent_at(text, neighbour.span.start);
+                (at(line_end(text, neighbour.span.end)), format!("{}{indent}{}", style.line_end, pair(inherited)))
+            }
+            None if parent.is_empty()
+                && text.starts_with('#')
+                && (text.starts_with("#:") || comments_end(text, 0) > line_end(text, 0)) =>
+            {
+                (at(comments_end(text, 0)), format!("{}{}", style.line_end, pair(0)))
+            }
+            None if parent.is_empty() => (at(0), format!("{}{}", pair(0), style.line_end)),
+            None => {
+                let section = format!("[{}]{}{}", style.keys(parent), style.line_end, pair(parent.len()));
+                self.add_section(text, style, parent, &section)
+            }
+        }
+    }
+
+    fn add_section(&self, text: &str, style: &Style, parent: &[String], section: &str) -> Replacement {
+        let end = match self.under(parent).next_back() {
+            Some((index, _)) if !parent.is_empty() => comments_end(text, self.section_end(index).span.end),
+            _ if text.trim().is_empty() => return (at(0), format!("{section}{}", style.line_end)),
+            _ => line_end(text, text.trim_end().len()),
+        };
+        (at(end), format!("{0}{0}{section}", style.line_end))
+    }
+
+    fn under(&self, path: &[String]) -> impl DoubleEndedIterator<Item = (usize, &Statement)> {
+        self.statements.iter().enumerate().filter(move |(_, statement)| statement.path.starts_with(path))
+    }
+
+    /// The last statement before the next header.
+    fn section_end(&self, index: usize) -> &Statement {
+        let pairs = self.statements[index + 1..].iter().take_while(|statement| statement.value.is_some());
+        pairs.last().unwrap_or(&self.statements[index])
+    }
+}
+
+fn section(style: &Style, path: &[String], table: &Value) -> String {
+    let members = || table.as_object().into_iter().flatten();
+    let gets_header = |value: &Value| value.is_object() && path.len() < HEADER_DEPTH;
+    let pairs = members()
+        .filter(|(_, value)| !gets_header(value))
+        .map(|(key, value)| {
+            style.line_end.to_owned() + &style.member(std::slice::from_ref(key), &style.value(value, None))
+        })
+        .collect::<String>();
+    let mut sections: Vec<_> = members()
+        .filter(|(_, value)| gets_header(value))
+        .map(|(key, value)| section(style, &super::child(path, key), value))
+        .collect();
+    if !pairs.is_empty() || sections.is_empty() {
+        sections.insert(0, format!("[{}]{pairs}", style.keys(path)));
+    }
+    sections.join(&style.line_end.repeat(2))
+}
+
+fn line_end(text: &str, offset: usize) -> usize {
+    text[offset..].find(['\r', '\n']).map_or(text.len(), |index| offset + index)
+}
+
+/// The end of the line at `offset` and of the comments right below it, unless those introduce what follows.
+fn comments_end(text: &str, offset: usize) -> usize {
+    let mut end = line_end(text, offset);
+    while let Some(next) = text[end..].find('\n').map(|newline| end + newline + 1) {
+        match text[next..line_end(text, next)].trim_start().chars().next() {
+            Some('#') => end = line_end(text, next),
+            Some(_) => return line_end(text, offset),
+            None => break,
+        }
+    }
+    end
+}
+
+fn to_json(value: toml::Value) -> Value {
+    match value {
+        toml::Value::String(string) => string.into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Float(number) => number.into(),
+        toml::Value::Boolean(flag) => flag.into(),
+        toml::Value::Datetime(time) => time.to_string().into(),
+        toml::Value::Array(items) => items.into_iter().map(to_json).collect(),
+        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
+    }
+}
+
+/// Reads the events of a text that is known to parse.
+struct Reader<'t> {
+    source: Source<'t>,
+    events: Peekable<std::vec::IntoIter<Event>>,
+}
+
+impl Reader<'_> {
+    fn statements(mut self) -> Vec<Statement> {
+        let names = |keys: &[Key]| keys.iter().map(|key| key.name.clone()).collect::<Vec<_>>();
+        let mut statements = Vec::new();
+        let mut header = Vec::new();
+        while let Some(start) = self.events.peek().map(|event| event.span().start()) {
+            if self.events.next_if(|event| event.kind() != EventKind::SimpleKey).is_some() {
+                let (keys, end) = self.keys();
+                header = names(&keys);
+                statements.push(Statement { path: header.clone(), keys, span: start..end, value: None });
+            } else {
+                let Item { keys, value } = self.item();
+                let path = [header.clone(), names(&keys)].concat();
+                statements.push(Statement { path, keys, span: start..value.span.end, value: Some(value) });
+            }
+        }
+        statements
+    }
+
+    /// A dotted key, and the end of the `=` or `]` after it.
+    fn keys(&mut self) -> (Vec<Key>, usize) {
+        let mut keys = Vec::new();
+        while let Some(event) = self.events.next_if(|event| event.kind() == EventKind::SimpleKey) {
+            let mut name = String::new();
+            self.source.get(event).expect("an event of this text").decode_key(&mut name, &mut ());
+            keys.push(Key { name, span: event.span().start()..event.span().end() });
+        }
+        let end = if keys.is_empty() { 0 } else { self.next().span().end() };
+        (keys, end)
+    }
+
+    fn item(&mut self) -> Item {
+        let (keys, _) = self.keys();
+        let first = self.next();
+        let (shape, close) = match first.kind() {
+            EventKind::ArrayOpen => (Shape::Array, Some(EventKind::ArrayClose)),
+            EventKind::InlineTableOpen => (Shape::Object, Some(EventKind::InlineTableClose)),
+            _ => (Shape::Scalar, None),
+        };
+        let mut items = Vec::new();
+        while close.is_some() && self.events.peek().map(Event::kind) != close {
+            items.push(self.item());
+        }
+        let last = if close.is_some() { self.next() } else { first };
+        Item { keys, value: Node { span: first.span().start()..last.span().end(), shape, items } }
+    }
+
+    fn next(&mut self) -> Event {
+        self.events.next().expect("a complete statement")
+    }
+}

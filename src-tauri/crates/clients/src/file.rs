@@ -1,0 +1,185 @@
+//! Files as they were read: their encoding, their text and a fingerprint of their bytes.
+
+use std::collections::HashMap;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use mcplumb_findings::{Position, Problem, Result, mask, text};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use ts_rs::TS;
+
+use crate::document::{Document, Format};
+
+pub const MAX_FILE_BYTES: u64 = 128 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Encoding {
+    Utf8,
+    Utf8Bom,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Encoding {
+    /// Bytes that are not text in their encoding are refused: decoding them would change them.
+    pub fn decode(bytes: &[u8]) -> Result<(Self, String)> {
+        let (text, used, damaged) = encoding_rs::UTF_8.decode(bytes);
+        if damaged {
+            let Position { line, column } = Position::of(&text, text.find('\u{FFFD}').unwrap_or(0));
+            return Err(Problem::new(
+                "not-unicode",
+                text!(
+                    "The text is not UTF-8 at line {line}, column {column}; it may have been saved as GBK or ANSI.",
+                    "第 {line} 行第 {column} 列不是 UTF-8 文本；文件可能被保存为 GBK 或 ANSI 编码。"
+                ),
+            )
+            .fix(text!("Save it as UTF-8 in your editor.", "请在编辑器中另存为 UTF-8。")));
+        }
+        let encoding = match used.name() {
+            "UTF-16LE" => Self::Utf16Le,
+            "UTF-16BE" => Self::Utf16Be,
+            _ if text.len() < bytes.len() => Self::Utf8Bom,
+            _ => Self::Utf8,
+        };
+        Ok((encoding, text.into_owned()))
+    }
+
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        let units = || "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf8Bom => format!("\u{FEFF}{text}").into(),
+            Self::Utf16Le => units().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => units().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+/// What a file's bytes were at one moment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Version {
+    pub sha256: String,
+    pub encoding: Encoding,
+}
+
+#[derive(Clone)]
+pub struct File {
+    /// None if there is no such file.
+    pub version: Option<Version>,
+    pub encoding: Encoding,
+    pub document: Document,
+}
+
+impl File {
+    fn read(path: &Path, format: Format) -> Result<Self> {
+        let Some(bytes) = read_bytes(path)? else {
+            return Ok(Self {
+                version: None,
+                encoding: Encoding::Utf8,
+                document: Document::new(String::new(), format),
+            });
+        };
+        let (encoding, text) = Encoding::decode(&bytes)?;
+        Ok(Self {
+            version: Some(Version { sha256: fingerprint(&bytes), encoding }),
+            encoding,
+            document: Document::new(text, format),
+        })
+    }
+
+    pub fn syntax_problem(&self, path: &Path) -> Option<(Position, Problem)> {
+        let error = self.document.error()?;
+        let source = self.document.text();
+        let position @ Position { line, column } = Position::of(source, error.offset);
+        let path = path.display();
+        let message = text!(
+            "{path} does not parse at line {line}, column {column}:",
+            "{path} 第 {line} 行第 {column} 列无法解析："
+        );
+        let problem = Problem::new("syntax", message.then(&error.reason)).fix(text!(
+            "Correct it in the file editor. Nothing else is written to this file until it parses.",
+            "请在文件编辑器中修正。在文件能被解析之前，不会向其写入其他内容。"
+        ));
+        let offset = source.floor_char_boundary(error.offset);
+        let start = source[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+        let end = source[offset..].find(['\r', '\n']).map_or(source.len(), |index| offset + index);
+        let shown = source.floor_char_boundary(start.max(offset.saturating_sub(80)))
+            ..source.floor_char_boundary(end.min(offset + 80));
+        Some((position, problem.evidence(mask::excerpt(source, shown).trim_start())))
+    }
+}
+
+/// Each file is read once, however many paths lead to it.
+#[derive(Clone, Default)]
+pub struct Files {
+    targets: HashMap<PathBuf, PathBuf>,
+    by_target: HashMap<PathBuf, Result<File>>,
+}
+
+impl Files {
+    pub fn load(&mut self, path: &Path, format: Format) -> Result<&mut File> {
+        let target = self.targets.entry(path.to_owned()).or_insert_with(|| resolve(path));
+        let file = self.by_target.entry(target.clone()).or_insert_with(|| File::read(path, format));
+        file.as_mut().map_err(|problem| problem.clone())
+    }
+
+    /// For a file that was loaded.
+    pub fn get(&self, path: &Path) -> Result<&File> {
+        self.by_target[self.target(path)].as_ref().map_err(Clone::clone)
+    }
+
+    pub fn document(&self, path: &Path) -> Option<&Document> {
+        self.get(path).ok().map(|file| &file.document)
+    }
+
+    pub fn target(&self, path: &Path) -> &Path {
+        &self.targets[path]
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.get(path).map_or(true, |file| file.version.is_some())
+    }
+
+    /// Every path that was consulted, and every file that they lead to.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.targets.keys().chain(self.by_target.keys())
+    }
+}
+
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
+    let shown = path.display();
+    let metadata = match std::fs::metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        other => other.map_err(|error| Problem::io(path, &error))?,
+    };
+    if !metadata.is_file() {
+        return Err(Problem::new("not-a-file", text!("{shown} is not a regular file.", "{shown} 不是普通文件。")));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        let limit = MAX_FILE_BYTES >> 20;
+        let message =
+            text!("{shown} is larger than the limit of {limit} MiB.", "{shown} 超过了 {limit} MiB 的大小上限。");
+        return Err(Problem::new("too-large", message));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    std::fs::File::open(path)
+        .and_then(|mut file| file.read_to_end(&mut bytes))
+        .map_err(|error| Problem::io(path, &error))?;
+    Ok(Some(bytes))
+}
+
+pub fn fingerprint(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Follows links, also to a file that does not exist yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let links = std::iter::successors(Some(path.to_owned()), |link| Some(link.parent()?.join(link.read_link().ok()?)));
+    let end = links.take(MAX_LINKS).last().unwrap_or_default();
+    let real =
+        end.ancestors().find_map(|existing| Some((existing.canonicalize().ok()?, end.strip_prefix(existing).ok()?)));
+    real.map_or_else(|| end.clone(), |(existing, rest)| existing.components().chain(rest.components()).collect())
+}

@@ -1,0 +1,41 @@
+//! The config files of AI clients: finding them, reading their servers, and changing them without damage.
+//!
+//! A [`Catalog`] is what the files say now. A [`Draft`] edits it in memory and ends as a [`Change`],
+//! the only thing that is ever written. This crate starts no process and opens no connection.
+
+mod adapters;
+mod catalog;
+mod change;
+mod check;
+mod client;
+mod copy;
+mod dialect;
+pub mod document;
+mod edit;
+mod file;
+mod host;
+mod import;
+mod launch;
+mod off_switch;
+mod recording;
+mod server;
+mod source;
+mod strays;
+mod switching;
+pub mod variables;
+
+pub use adapters::{CLIENTS, client};
+pub use catalog::{Catalog, Entry};
+pub use change::{Change, Draft, FileChange, FileDiff, Record, create_private_dir, unified_diff, write_private};
+pub use client::{Client, Habits};
+pub use dialect::Field;
+pub use file::{Encoding, MAX_FILE_BYTES};
+pub use host::{Host, Os};
+pub use import::{Imported, import, suggest_name};
+pub use launch::Launch;
+pub use mcplumb_models::Api;
+pub use recording::{TapSite, Wrapper};
+pub use server::{Pair, Server, Transport};
+pub use source::{ExtraFile, Places, Source};
+pub use strays::Stray;
+pub use switching::{InUse, NO_KEY, Switch};

@@ -1,0 +1,122 @@
+//! Servers in a file, or under a key, that their client never reads.
+
+use std::path::PathBuf;
+
+use mcplumb_findings::{Position, Result};
+
+use crate::catalog::Location;
+use crate::change::Lock;
+use crate::document::{child, path};
+use crate::import::config::collect;
+use crate::switching::format_of;
+use crate::variables::Syntax;
+use crate::{CLIENTS, Catalog, Draft, Imported, Source};
+
+const TABLE_NAMES: [&str; 8] =
+    ["mcpServers", "servers", "mcp_servers", "mcpservers", "MCPServers", "mcpServer", "mcp-servers", "mcp"];
+
+#[derive(Clone)]
+pub struct Stray {
+    pub file: PathBuf,
+    pub position: Option<Position>,
+    /// The keys that lead to it.
+    pub keys: Vec<String>,
+    pub server: Imported,
+    /// Where the client would read it.
+    pub home: Source,
+    /// There is a server of that name there already.
+    pub is_duplicate: bool,
+    location: Location,
+}
+
+impl Catalog {
+    pub fn strays(&mut self) -> Vec<Stray> {
+        let mut strays = Vec::new();
+        for client in CLIENTS {
+            let Ok(own) = self.source(client.id).cloned() else { continue };
+            let read: Vec<_> = self
+                .sources
+                .iter()
+                .filter(|source| source.client.id == client.id && source.table.len() == 1)
+                .cloned()
+                .collect();
+            for source in &read {
+                let (file, home) = (
+                    Location::file_of(source),
+                    if source.unread.is_some() && source.project.is_none() { &own } else { source },
+                );
+                let is_read = |table: &[String]| table == source.table && home.id() == source.id();
+                strays.extend(
+                    self.strays_in(&file, home)
+                        .into_iter()
+                        .filter(|stray| !is_read(&stray.keys[..stray.keys.len() - 1])),
+                );
+            }
+            for file in (client.decoys)(&self.search()) {
+                let project = read.iter().find(|source| {
+                    source
+                        .project
+                        .as_ref()
+                        .is_some_and(|project| file.starts_with(project) && *project != self.host.home)
+                });
+                let location = Location { format: format_of(&file), file, lock: Lock::None, path: Vec::new() };
+                let found = self.strays_in(&location, project.unwrap_or(&own));
+                let is_new = |stray: &Stray| !strays.iter().any(|known: &Stray| known.location == stray.location);
+                let found: Vec<_> = found.into_iter().filter(is_new).collect();
+                strays.extend(found);
+            }
+        }
+        // One file can serve two clients through a link.
+        let is_read_by_another = |stray: &Stray| {
+            let reads = |source: &Source| {
+                self.files.target(&source.file) == self.files.target(&stray.file) && source.unread.is_none()
+            };
+            self.sources.iter().any(|source| reads(source) && stray.keys.starts_with(&source.table))
+        };
+        strays.retain(|stray| !is_read_by_another(stray));
+        strays
+    }
+
+    fn strays_in(&mut self, file: &Location, home: &Source) -> Vec<Stray> {
+        let taken = self.files.document(&home.file).and_then(|document| document.keys(&home.table)).unwrap_or_default();
+        let Ok(document) = self.files.load(&file.file, file.format).map(|loaded| &loaded.document) else {
+            return Vec::new();
+        };
+        let nested = [path(["mcp", "servers"]), path([home.client.table, home.client.table])];
+        let tables = TABLE_NAMES.map(|name| path([name])).into_iter().chain(nested).chain([Vec::new()]);
+        let entries = tables.flat_map(|table| {
+            document.keys(&table).unwrap_or_default().into_iter().map(move |name| child(&table, &name))
+        });
+        // At the top of a settings file, a status line has a command too.
+        let is_entry = |keys: &Vec<String>| {
+            (if keys.len() == 1 { &["args", "url"][..] } else { &["command", "url", "serverUrl", "httpUrl"] })
+                .iter()
+                .any(|key| document.contains(&child(keys, key)))
+        };
+        let stray = |keys: Vec<String>| {
+            let value = document.get(&keys)?;
+            let server =
+                collect(keys.last().map(String::as_str), &value, Syntax::guess(&value.to_string()), file.format)
+                    .pop()?;
+            let is_duplicate = taken.contains(&server.name);
+            Some(Stray {
+                file: file.file.clone(),
+                position: document.position(&keys),
+                location: file.at(keys.clone()),
+                keys,
+                server,
+                home: home.clone(),
+                is_duplicate,
+            })
+        };
+        entries.filter(is_entry).filter_map(stray).collect()
+    }
+}
+
+impl Draft {
+    /// Moves a stray to where its client reads it.
+    pub fn adopt(&mut self, stray: &Stray) -> Result<()> {
+        self.add_imported(&stray.server, &stray.home)?;
+        self.remove(&stray.location)
+    }
+}

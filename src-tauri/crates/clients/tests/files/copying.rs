@@ -1,0 +1,47 @@
+use serde_json::json;
+
+use super::*;
+
+fn copy(home: &Home, from: &str, to: &str) -> Change {
+    let source = home.catalog().source(to).unwrap().clone();
+    home.change(from, |draft, entry| draft.copy(entry, &source, &entry.name))
+}
+
+#[test]
+fn spelling_units_and_variables_are_translated() {
+    let entry = json!({ "type": "http", "url": "https://h/mcp", "timeout": 90_000, "headers": { "Authorization": "Bearer ${TOKEN}", "X-Team": "${TEAM}", "X-Plain": "p" } });
+    let home = Home::new().with(CLAUDE, json!({ "mcpServers": { "s": entry } }).to_string());
+    copy(&home, "claude-code/s", "codex");
+    assert_eq!(
+        home.read(CODEX),
+        "[mcp_servers.s]\nurl = \"https://h/mcp\"\nhttp_headers = { X-Plain = \"p\" }\nenv_http_headers = { X-Team = \"TEAM\" }\nbearer_token_env_var = \"TOKEN\"\ntool_timeout_sec = 90\n"
+    );
+    assert!(notes(&copy(&home, "codex/s", "vscode")).contains("no setting for the timeout"));
+    assert_eq!(
+        home.json(".config/Code/User/mcp.json")["servers"]["s"]["headers"]["Authorization"],
+        "Bearer ${env:TOKEN}"
+    );
+    copy(&home, "codex/s", "gemini");
+    assert_eq!(home.json(".gemini/settings.json")["mcpServers"]["s"], entry);
+
+    assert!(notes(&copy(&home, "claude-code/s", "cline")).contains("${TOKEN} is not expanded there"));
+    let cline = &home.json(CLINE)["mcpServers"]["s"];
+    assert_eq!((&cline["type"], &cline["timeout"]), (&json!("streamableHttp"), &json!(90)));
+}
+
+#[test]
+fn what_cannot_be_carried_over_is_named() {
+    let home = Home::new().with(CLINE, r#"{"mcpServers": {"s": {"command": "x", "cwd": "/w", "autoApprove": ["t"], "metadata": {}, "disabled": true}}}"#);
+    let notes = notes(&copy(&home, "cline/s", "claude-code"));
+    assert!(["working folder", "auto-approved", "metadata"].iter().all(|loss| notes.contains(loss)), "{notes}");
+    assert!(!home.entry("claude-code/s").enabled);
+}
+
+#[test]
+fn claude_desktop_gets_a_remote_server_through_the_bridge_with_no_secret_in_its_arguments() {
+    let home = Home::new().with(CLINE, r#"{"mcpServers": {"s": {"type": "streamableHttp", "url": "https://h/mcp?key=hunter2", "headers": {"X-Key": "hunter3"}}}}"#);
+    assert!(copy(&home, "cline/s", "claude-desktop").uses_tap);
+    let written = &home.json(DESKTOP)["mcpServers"]["s"];
+    assert!(written.get("url").is_none() && !written["args"].to_string().contains("hunter"));
+    assert_eq!(home.entry("claude-desktop/s").server, home.entry("cline/s").server);
+}

@@ -1,0 +1,67 @@
+use mcplumb_clients::{Pair, Transport, import};
+
+use super::*;
+
+#[test]
+fn every_way_of_offering_one_local_server() {
+    let expected = Server { env: vec![Pair::new("K", "v")], ..command("npx -y @scope/server-files@1.2 /tmp") };
+    let entry = r#"{"command": "npx", "args": ["-y", "@scope/server-files@1.2", "/tmp",], "env": {"K": "v"}}"#;
+    let toml = "command = 'npx'\nargs = ['-y', '@scope/server-files@1.2', '/tmp']\nenv = { K = 'v' }";
+    for pasted in [
+        format!(r#"{{"statusLine": {{"command": "no"}}, "mcpServers": {{"files": {entry}}}}}"#),
+        format!("\u{FEFF}// VS Code\r\n{{\"mcp\": {{\"servers\": {{\"files\": {entry}}}}}}}"),
+        format!("\"files\": {entry},"),
+        entry.to_owned(),
+        format!("[mcp_servers.files]\n{toml}"),
+        toml.to_owned(),
+        format!(
+            "Install:\n```sh\nnpm i -g x\n```\nThen:\n```json\n{{\"files\": {entry}}}\n```\nor\n```toml\n[mcp_servers.files]\n{toml}\n```"
+        ),
+        "$ claude mcp add --scope user files -e K=v -- npx -y @scope/server-files@1.2 /tmp".into(),
+        "codex mcp add files --env K=v \\\n  -- npx -y '@scope/server-files@1.2' /tmp".into(),
+        format!("claude mcp add-json files '{}'", entry.replace(",]", "]")),
+        "K=v npx -y @scope/server-files@1.2 /tmp".into(),
+    ] {
+        let found = import(&pasted).unwrap_or_else(|problem| panic!("{pasted}: {problem}"));
+        assert_eq!(
+            found.iter().map(|found| (found.name.as_str(), &found.server)).collect::<Vec<_>>(),
+            [("files", &expected)],
+            "{pasted}"
+        );
+    }
+}
+
+#[test]
+fn remote_servers_in_any_spelling() {
+    for (pasted, transport) in [
+        ("https://mcp.example.com/mcp", Transport::Http),
+        ("https://mcp.example.com/sse", Transport::Sse),
+        (r#"{"serverUrl": "https://mcp.example.com/x"}"#, Transport::Http),
+        (r#"{"transport": "sse", "url": "https://mcp.example.com/x"}"#, Transport::Sse),
+        (r#"{"transport": {"type": "streamableHttp", "url": "https://mcp.example.com/sse"}}"#, Transport::Http),
+        ("claude mcp add --transport sse example https://mcp.example.com/x --header 'A: b'", Transport::Sse),
+        ("codex mcp add example --url https://mcp.example.com/x", Transport::Http),
+    ] {
+        let found = &import(pasted).unwrap()[0];
+        assert_eq!((found.name.as_str(), found.server.transport), ("example", transport), "{pasted}");
+    }
+}
+
+#[test]
+fn timeouts_windows_paths_and_refusals() {
+    for timeout in [60, 60_000] {
+        assert_eq!(
+            import(&format!(r#"{{"command": "x", "timeout": {timeout}}}"#)).unwrap()[0].server.timeout,
+            Some(60.0)
+        );
+    }
+    assert_eq!(import(r#"python "C:\My Tools\srv.py""#).unwrap()[0].server.args, [r"C:\My Tools\srv.py"]);
+    for (pasted, code) in [
+        ("", "nothing-to-import"),
+        ("Some prose.\nMore prose.", "nothing-to-import"),
+        ("{\"a\": 1}", "nothing-to-import"),
+        ("{\"a\" 1}", "syntax"),
+    ] {
+        assert_eq!(import(pasted).unwrap_err().code, code, "{pasted}");
+    }
+}

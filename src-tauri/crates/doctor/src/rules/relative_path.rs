@@ -1,0 +1,27 @@
+use super::*;
+
+pub const RULE: Rule = Rule {
+    code: "relative-path",
+    layer: Layer::Launch,
+    about: "A relative path leads nowhere from the folder in which the client starts the server.",
+    check,
+};
+
+fn check(case: &Case) -> Option<Vec<Hit>> {
+    let setup = case.local()?;
+    let (path, found) = setup.trials.misplaced.first()?;
+    let (label, folder) = (case.label(), setup.launch.cwd.display());
+    let message = text!(
+        "{label} starts the server in {folder}, where {path} does not exist.",
+        "{label} 在 {folder} 中启动服务器，那里没有 {path}。"
+    );
+    let hit = Hit::new(Weight::Cause, message, text!("Use the full path.", "请使用完整路径。")).evidence(path);
+    match found
+        .as_ref()
+        .and_then(|found| setup.rewritten(|value| (value == path).then(|| found.to_string_lossy().into())))
+    {
+        // A file of that name elsewhere is likely the one that was meant, but it would be run.
+        Some((server, _)) => hit.server(server, false).only(),
+        None => hit.only(),
+    }
+}

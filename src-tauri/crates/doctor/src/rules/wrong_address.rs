@@ -1,0 +1,32 @@
+use super::*;
+
+pub const RULE: Rule = Rule {
+    code: "wrong-address",
+    layer: Layer::Transport,
+    about: "The server answers at another path, or over the other HTTP transport, on the same origin.",
+    check,
+};
+
+fn check(case: &Case) -> Option<Vec<Hit>> {
+    let setup = case.setup?;
+    let working = setup.trials.working_address.as_ref()?;
+    let (label, address) = (case.label(), working.summary());
+    let transport = if working.transport == mcplumb_clients::Transport::Sse { "SSE" } else { "Streamable HTTP" };
+    let (message, fix) = match working.url == setup.server.url {
+        true => (
+            text!(
+                "The server speaks {transport}, but {label} uses the other transport for this entry.",
+                "服务器使用 {transport}，而 {label} 对此条目使用了另一种传输方式。"
+            ),
+            text!("Set the entry's transport to {transport}.", "请把条目的传输方式设为 {transport}。"),
+        ),
+        false => (
+            text!(
+                "The server does not answer at this address, but it does at {address}.",
+                "服务器在此地址没有应答，但在 {address} 有。"
+            ),
+            text!("Use that address, with {transport}.", "请改用该地址，传输方式为 {transport}。"),
+        ),
+    };
+    Hit::new(Weight::Cause, message, fix).evidence(case.failure()?.to_string()).server(working.clone(), true).only()
+}

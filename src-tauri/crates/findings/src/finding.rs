@@ -1,0 +1,145 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{Text, mask, text};
+
+pub type Result<T> = std::result::Result<T, Problem>;
+
+/// Why a job failed, and what to do about it. This is the error type of every crate.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Problem {
+    /// Stable, for scripts and for callers that branch.
+    pub code: &'static str,
+    pub message: Text,
+    pub fix: Option<Text>,
+    /// The bytes that show it, with secrets masked.
+    pub evidence: Option<String>,
+}
+
+impl Problem {
+    pub fn new(code: &'static str, message: Text) -> Self {
+        Self { code, message, fix: None, evidence: None }
+    }
+
+    pub fn fix(self, fix: Text) -> Self {
+        Self { fix: Some(fix), ..self }
+    }
+
+    pub fn evidence(self, evidence: &str) -> Self {
+        let evidence = evidence.trim_end();
+        Self { evidence: (!evidence.is_empty()).then(|| mask::text(evidence)), ..self }
+    }
+
+    /// A file operation that the system refused.
+    pub fn io(path: &Path, error: &std::io::Error) -> Self {
+        use std::io::ErrorKind::*;
+        let path = path.display();
+        let fix = match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => {
+                Some(text!("Free some disk space and try again.", "请释放磁盘空间后重试。"))
+            }
+            PermissionDenied | ReadOnlyFilesystem => {
+                Some(text!("Check the permissions of the file and its folder.", "请检查该文件及其所在文件夹的权限。"))
+            }
+            _ => None,
+        };
+        Self { fix, ..Self::new("io", text!("Cannot use {path}: {error}", "无法访问 {path}：{error}")) }
+    }
+
+    pub fn error(self, layer: Layer) -> Finding {
+        Finding {
+            problem: self,
+            severity: Severity::Error,
+            layer,
+            client: None,
+            server: None,
+            file: None,
+            position: None,
+        }
+    }
+
+    pub fn warning(self, layer: Layer) -> Finding {
+        Finding { severity: Severity::Warning, ..self.error(layer) }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message.en)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// A problem that was noticed rather than run into, with where it is.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub problem: Problem,
+    pub severity: Severity,
+    pub layer: Layer,
+    pub client: Option<String>,
+    pub server: Option<String>,
+    pub file: Option<PathBuf>,
+    pub position: Option<Position>,
+}
+
+impl Finding {
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// The links of the chain from a config file to a model's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    File,
+    Entry,
+    Launch,
+    Transport,
+    Handshake,
+    Tools,
+    Results,
+    Model,
+}
+
+impl Layer {
+    pub fn name(self) -> Text {
+        match self {
+            Self::File => text!("file", "文件"),
+            Self::Entry => text!("entry", "条目"),
+            Self::Launch => text!("launch", "启动"),
+            Self::Transport => text!("transport", "传输"),
+            Self::Handshake => text!("handshake", "握手"),
+            Self::Tools => text!("tools", "工具"),
+            Self::Results => text!("results", "结果"),
+            Self::Model => text!("model", "模型"),
+        }
+    }
+}
+
+/// Both count from one; the column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub fn of(text: &str, offset: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Self { line: before.matches('\n').count() + 1, column: before[line_start..].chars().count() + 1 }
+    }
+}

@@ -1,0 +1,8 @@
+//! What every layer tells the user. This crate does no I/O and knows no client, server or database.
+
+mod finding;
+pub mod mask;
+mod text;
+
+pub use finding::{Finding, Layer, Position, Problem, Result, Severity};
+pub use text::{Language, Text};

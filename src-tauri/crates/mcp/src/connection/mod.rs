@@ -1,0 +1,168 @@
+//! A client's side of one server, in either era of the protocol.
+
+mod calls;
+mod channel;
+mod opening;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use mcplumb_findings::{Problem, text};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+pub use calls::Listing;
+use channel::Channel;
+pub use opening::answers_length_framing;
+
+use crate::revision::{MODERN, VERSION_KEY};
+use crate::{Envelope, Observer, RawObject, Wire};
+
+#[derive(Clone)]
+pub struct Options {
+    /// Speak only this revision. None finds the newest that works.
+    pub revision: Option<String>,
+    pub startup_limit: Duration,
+    /// Also hear what the server says between requests.
+    pub listen: bool,
+    pub peer: Arc<dyn Peer>,
+    pub observer: Observer,
+}
+
+/// Answers what a server asks of its client.
+pub trait Peer: Send + Sync {
+    fn capabilities(&self) -> Value;
+    fn answer(&self, method: String, params: RawObject) -> BoxFuture<'_, Result<Box<RawValue>, RpcError>>;
+    fn notified(&self, _notification: &Envelope) {}
+    fn closed(&self, _why: &Problem) {}
+}
+
+/// A client that offers nothing.
+pub struct Silent;
+
+impl Peer for Silent {
+    fn capabilities(&self) -> Value {
+        json!({})
+    }
+
+    fn answer(&self, _: String, _: RawObject) -> BoxFuture<'_, Result<Box<RawValue>, RpcError>> {
+        Box::pin(async { Err(RpcError::new(-32601, "Method not found")) })
+    }
+}
+
+/// An error object, as the server sent it.
+#[derive(Clone, Debug)]
+pub struct RpcError(pub Box<RawValue>);
+
+impl RpcError {
+    pub fn new(code: i64, message: &str) -> Self {
+        Self(serde_json::value::to_raw_value(&json!({ "code": code, "message": message })).expect("plain data"))
+    }
+
+    pub fn value(&self) -> Value {
+        serde_json::from_str(self.0.get()).unwrap_or_default()
+    }
+}
+
+/// "The server said no" is kept apart from "no answer came".
+#[derive(Clone, Debug)]
+pub enum Failure {
+    Refused(RpcError),
+    Broken(Problem),
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self::Broken(problem)
+    }
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Broken(problem) => problem,
+            Failure::Refused(error) => {
+                let code = &error.value()["code"];
+                let shown = error.0.get();
+                Problem::new("rpc-error", text!("The server answered with error {code}.", "服务器返回了错误 {code}。"))
+                    .evidence(&shown[..shown.floor_char_boundary(2000)])
+            }
+        }
+    }
+}
+
+/// What a server said of itself.
+#[derive(Clone, Debug, Default)]
+pub struct Greeting {
+    pub revision: String,
+    pub info: Value,
+    pub capabilities: Value,
+    pub instructions: Option<String>,
+}
+
+pub struct Connection {
+    pub greeting: Greeting,
+    channel: Channel,
+    peer: Arc<dyn Peer>,
+    log_level: std::sync::Mutex<Option<String>>,
+}
+
+impl Connection {
+    pub fn is_modern(&self) -> bool {
+        self.greeting.revision == MODERN
+    }
+
+    pub fn wire(&self) -> Wire {
+        self.channel.link.wire()
+    }
+
+    pub fn offers(&self, capability: &str) -> bool {
+        self.greeting.capabilities.get(capability).is_some()
+    }
+
+    /// The end of a local server's stderr.
+    pub fn output(&self) -> String {
+        self.channel.link.output()
+    }
+
+    /// One request and its answer. Dropping it cancels the request.
+    pub async fn request(&self, method: &str, params: RawObject) -> Result<Box<RawValue>, Failure> {
+        self.channel.request(method, self.stamp(params)).await
+    }
+
+    /// Sends any bytes as they are. If they are a request, waits for its answer.
+    pub async fn send_raw(&self, message: &str) -> Result<Option<Box<RawValue>>, Failure> {
+        self.channel.send_raw(message.as_bytes().to_vec()).await
+    }
+
+    /// Returns once the server and all that it started have gone.
+    pub async fn close(&self) {
+        self.channel.link.close().await;
+    }
+
+    fn stamp(&self, params: RawObject) -> RawObject {
+        if !self.is_modern() {
+            return params;
+        }
+        let mut meta = modern_meta(self.peer.as_ref());
+        if let Some(level) = self.log_level.lock().expect("not poisoned").as_ref() {
+            meta = meta.with("io.modelcontextprotocol/logLevel", level);
+        }
+        meta.0.extend(params.get::<RawObject>("_meta").unwrap_or_default().0);
+        params.with("_meta", &meta)
+    }
+}
+
+fn client_info() -> Value {
+    json!({ "name": "mcplumb", "version": env!("CARGO_PKG_VERSION") })
+}
+
+fn modern_meta(peer: &dyn Peer) -> RawObject {
+    let mut capabilities = peer.capabilities();
+    capabilities["extensions"]["io.modelcontextprotocol/tasks"] = json!({});
+    RawObject::default()
+        .with(VERSION_KEY, MODERN)
+        .with("io.modelcontextprotocol/clientCapabilities", &capabilities)
+        .with("io.modelcontextprotocol/clientInfo", &client_info())
+}

@@ -1,0 +1,100 @@
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use mcplumb_findings::{Problem, mask};
+use reqwest::header::HeaderMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// Sees everything that happens on a connection. It must not block.
+pub type Observer = Arc<dyn Fn(Frame) + Send + Sync>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Direction {
+    ToServer,
+    ToClient,
+}
+
+impl Direction {
+    pub fn opposite(self) -> Self {
+        if self == Self::ToServer { Self::ToClient } else { Self::ToServer }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// Stood where a message belongs: a line, an HTTP body or an event's data.
+    Message,
+    /// Was never delivered as a message, such as a line that had no end.
+    Stray,
+    Stderr,
+    /// An HTTP request or response that carried no message.
+    Http,
+    /// A process was started; JSON of its command, folder and PATH.
+    Start,
+    Exit,
+    Failure,
+    /// Something that mcplumb itself did to the traffic.
+    Note,
+}
+
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// Microseconds since 1970.
+    pub time: i64,
+    pub direction: Direction,
+    pub content: Content,
+    pub bytes: Vec<u8>,
+    /// On the first frame of an HTTP request or response.
+    pub head: Option<Box<HttpHead>>,
+    /// Numbers the HTTP exchange that carried it; zero on stdio.
+    pub lane: u64,
+    /// Tells apart the sessions that share a proxy; zero elsewhere.
+    pub session: u64,
+}
+
+impl Frame {
+    pub fn new(direction: Direction, content: Content, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { time: now_micros(), direction, content, bytes: bytes.into(), head: None, lane: 0, session: 0 }
+    }
+
+    pub fn failure(problem: &Problem) -> Self {
+        let evidence = problem.evidence.as_ref().map(|evidence| format!("\n{evidence}")).unwrap_or_default();
+        Self::new(Direction::ToClient, Content::Failure, format!("{problem}{evidence}"))
+    }
+}
+
+pub fn now_micros() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as i64
+}
+
+/// Credentials are masked as this is made, so they are never stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct HttpHead {
+    pub method: String,
+    pub url: String,
+    /// None on a request.
+    pub status: Option<u16>,
+    pub headers: Vec<(String, String)>,
+}
+
+impl HttpHead {
+    pub(crate) fn new(method: &str, url: &str, status: Option<u16>, headers: &HeaderMap) -> Box<Self> {
+        let headers = headers.iter().map(|(name, value)| {
+            let shown = String::from_utf8_lossy(value.as_bytes());
+            let shown = match shown.split_once(' ') {
+                _ if name == "www-authenticate" => shown.into_owned(),
+                Some((scheme @ ("Bearer" | "Basic"), _)) => format!("{scheme} {}", mask::MASK),
+                _ if value.is_sensitive() || mask::is_secret_name(name.as_str()) => mask::MASK.to_owned(),
+                _ => mask::text(&shown),
+            };
+            (name.to_string(), shown)
+        });
+        Box::new(Self { method: method.to_owned(), url: mask::text(url), status, headers: headers.collect() })
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+}

@@ -1,0 +1,24 @@
+//! MCP over raw frames. Bytes are observed first and parsed second, so nothing that a server sends is hidden.
+//!
+//! This crate knows no client and no database: whatever passes is handed to an [`Observer`].
+
+mod connection;
+mod frame;
+mod json;
+mod lines;
+mod link;
+mod message;
+mod oauth;
+mod process;
+pub mod relay;
+mod revision;
+
+pub use connection::{Connection, Failure, Greeting, Listing, Options, Peer, RpcError, Silent, answers_length_framing};
+pub use frame::{Content, Direction, Frame, HttpHead, Observer, now_micros};
+pub use json::RawObject;
+pub use link::{Authorizer, OUTLIVED_INPUT, Remote, Target, Wire, invalid_annotation};
+pub use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
+pub use message::{Envelope, Kind};
+pub use oauth::{Browser, Identity, LoginStore, OAuth};
+pub use process::Program;
+pub use revision::{MODERN, REVISIONS};

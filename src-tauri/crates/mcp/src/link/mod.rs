@@ -1,0 +1,123 @@
+//! The three transports behind one shape: send bytes, receive bytes.
+
+mod http;
+mod mirror;
+mod sse;
+mod stdio;
+mod streamable;
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use mcplumb_findings::{Problem, Result};
+use mcplumb_web::Route;
+use serde::Serialize;
+use tokio::sync::mpsc;
+use ts_rs::TS;
+
+pub(crate) use http::Tracer;
+pub use mirror::invalid_annotation;
+pub use stdio::OUTLIVED_INPUT;
+
+use crate::{Observer, Program};
+
+#[derive(Clone)]
+pub enum Target {
+    Stdio(Program),
+    Remote(Remote),
+}
+
+#[derive(Clone)]
+pub struct Remote {
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    /// The transports to try, in order.
+    pub wires: Vec<Wire>,
+    pub route: Route,
+    pub authorizer: Option<Arc<dyn Authorizer>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Wire {
+    Stdio,
+    Http,
+    Sse,
+}
+
+/// Supplies bearer tokens for one server.
+pub trait Authorizer: Send + Sync {
+    fn token(&self) -> BoxFuture<'_, Option<String>>;
+
+    /// After a 401 or 403 to `token`. True means that there is a new one to try.
+    fn refused<'a>(&'a self, token: Option<&'a str>, status: u16, challenge: &'a str) -> BoxFuture<'a, Result<bool>>;
+}
+
+pub enum Incoming {
+    Message(Vec<u8>),
+    /// Nothing more will come.
+    Closed(Problem),
+}
+
+/// Bounded, so a flooding server is slowed down instead of filling memory.
+pub type Inbox = mpsc::Sender<Incoming>;
+
+pub fn inbox() -> (Inbox, mpsc::Receiver<Incoming>) {
+    mpsc::channel(64)
+}
+
+pub enum Link {
+    Stdio(stdio::Stdio),
+    Http(Arc<streamable::Streamable>),
+    Sse(Box<sse::Sse>),
+}
+
+impl Link {
+    pub fn spawn(program: &Program, observer: &Observer, inbox: Inbox) -> Result<Self> {
+        stdio::Stdio::spawn(program, observer, inbox).map(Self::Stdio)
+    }
+
+    /// With `listen`, Streamable HTTP also opens the stream for messages that answer no request.
+    pub async fn connect(remote: &Remote, wire: Wire, listen: bool, observer: &Observer, inbox: Inbox) -> Result<Self> {
+        let endpoint = http::Endpoint::new(remote, observer)?;
+        match wire {
+            Wire::Sse => sse::Sse::open(endpoint, inbox).await.map(|sse| Self::Sse(Box::new(sse))),
+            _ => Ok(Self::Http(streamable::Streamable::new(endpoint, listen, inbox))),
+        }
+    }
+
+    pub fn wire(&self) -> Wire {
+        match self {
+            Self::Stdio(_) => Wire::Stdio,
+            Self::Http(_) => Wire::Http,
+            Self::Sse(_) => Wire::Sse,
+        }
+    }
+
+    /// Over Streamable HTTP this lasts until the answer is in the inbox, and dropping it closes the stream.
+    pub async fn send(&self, message: Vec<u8>) -> Result<()> {
+        match self {
+            Self::Stdio(stdio) => stdio.send(message),
+            Self::Http(http) => http.send(message).await,
+            Self::Sse(sse) => sse.send(message).await,
+        }
+    }
+
+    /// The end of what a local server has printed outside its messages.
+    pub fn output(&self) -> String {
+        if let Self::Stdio(stdio) = self { stdio.output() } else { String::new() }
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Stdio(stdio) => stdio.close().await,
+            Self::Http(http) => http.close().await,
+            Self::Sse(sse) => sse.close(),
+        }
+    }
+}
+
+/// The refusals with which a legacy SSE server meets a POST to its stream's address.
+pub fn suggests_sse(problem: &Problem) -> bool {
+    ["http-bad-request", "http-not-found", "http-method"].contains(&problem.code)
+}

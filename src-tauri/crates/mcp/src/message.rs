@@ -1,0 +1,157 @@
+//! A view of a JSON-RPC message that borrows its bytes and accepts anything.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Request,
+    Notification,
+    Response,
+    Error,
+    Batch,
+    Junk,
+}
+
+type Members<'a> = HashMap<Cow<'a, str>, &'a RawValue>;
+
+pub struct Envelope<'a> {
+    pub kind: Kind,
+    /// As JSON, so `1` and `"1"` differ. None for null too.
+    pub id: Option<String>,
+    pub method: Option<String>,
+    /// `params`, `result` or `error`.
+    pub body: Option<&'a RawValue>,
+    /// The messages of a batch.
+    pub parts: Vec<&'a RawValue>,
+    top: Members<'a>,
+    inner: Members<'a>,
+}
+
+impl<'a> Envelope<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Self {
+        let top: Members = serde_json::from_slice(bytes).unwrap_or_default();
+        let parts: Vec<&RawValue> =
+            if top.is_empty() { serde_json::from_slice(bytes).unwrap_or_default() } else { Vec::new() };
+        let method = top.get("method").and_then(|method| read::<String>(method));
+        let id = top.get("id").and_then(|id| canonical(id));
+        let error = top.get("error").filter(|error| error.get() != "null");
+        let (kind, body) = match (&method, error, top.get("result")) {
+            (Some(_), ..) if id.is_some() => (Kind::Request, top.get("params")),
+            (Some(_), ..) => (Kind::Notification, top.get("params")),
+            _ if parts.first().is_some_and(|part| part.get().contains("\"jsonrpc\"")) => (Kind::Batch, None),
+            _ if !top.contains_key("id") && !top.contains_key("jsonrpc") => (Kind::Junk, None),
+            (None, Some(_), _) => (Kind::Error, error),
+            (None, None, result @ Some(_)) => (Kind::Response, result),
+            (None, None, None) => (Kind::Junk, None),
+        };
+        let body = body.copied();
+        let inner = body.and_then(|body| serde_json::from_str(body.get()).ok()).unwrap_or_default();
+        Self { kind, id, method, body, parts, top, inner }
+    }
+
+    pub fn is_answer(&self) -> bool {
+        matches!(self.kind, Kind::Response | Kind::Error)
+    }
+
+    pub fn is(&self, method: &str) -> bool {
+        self.method.as_deref() == Some(method)
+    }
+
+    /// A member of the message itself.
+    pub fn member(&self, key: &str) -> Option<&'a RawValue> {
+        self.top.get(key).copied()
+    }
+
+    /// A member of the body, as text.
+    pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
+        self.inner.get(key).copied()
+    }
+
+    /// A member of the body.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        read(self.raw(key)?)
+    }
+
+    /// A member of the body that names an id or a token, comparable with [`Self::id`].
+    pub fn reference(&self, key: &str) -> Option<String> {
+        canonical(self.raw(key)?)
+    }
+
+    pub fn meta(&self, key: &str) -> Option<serde_json::Value> {
+        self.get::<serde_json::Value>("_meta")?.get_mut(key).map(serde_json::Value::take)
+    }
+
+    /// The tool, prompt, resource or task that a request is about.
+    pub fn subject(&self) -> Option<String> {
+        ["name", "uri", "taskId"].iter().find_map(|key| self.get(key)).filter(|_| self.method.is_some())
+    }
+
+    /// The answer inside a line that other output ran into, as when a print lacks its line feed.
+    pub fn buried_answer(line: &'a [u8]) -> Option<Self> {
+        let starts = memchr::memmem::find_iter(line, b"{\"").take(16);
+        let mut values = starts.filter_map(|start| {
+            serde_json::Deserializer::from_slice(&line[start..]).into_iter::<&RawValue>().next()?.ok()
+        });
+        values.find_map(|value| {
+            Some(Self::parse(value.get().as_bytes())).filter(|inner| inner.is_answer() && inner.id.is_some())
+        })
+    }
+}
+
+fn read<T: DeserializeOwned>(raw: &RawValue) -> Option<T> {
+    serde_json::from_str(raw.get()).ok()
+}
+
+/// A string can be escaped in several ways; a number stays as it was written.
+fn canonical(id: &RawValue) -> Option<String> {
+    match read::<String>(id) {
+        Some(string) => Some(serde_json::Value::from(string).to_string()),
+        None => (id.get() != "null").then(|| id.get().to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_the_kinds_apart() {
+        for (line, kind) in [
+            (r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#, Kind::Request),
+            (r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#, Kind::Notification),
+            (r#"{"jsonrpc":"2.0","id":1,"result":null}"#, Kind::Response),
+            (r#"{"id":1,"result":{},"error":null}"#, Kind::Response),
+            (r#"{"jsonrpc":"2.0","id":null,"error":{"code":1}}"#, Kind::Error),
+            (r#"[{"jsonrpc":"2.0","id":1,"result":{}}]"#, Kind::Batch),
+            (r#"{"level":"warn","error":"a log line"}"#, Kind::Junk),
+            ("[1]", Kind::Junk),
+            ("ready", Kind::Junk),
+        ] {
+            assert_eq!(Envelope::parse(line.as_bytes()).kind, kind, "{line}");
+        }
+    }
+
+    #[test]
+    fn ids_keep_their_type_and_their_digits() {
+        let id = |id: &str| Envelope::parse(format!(r#"{{"id":{id},"result":{{}}}}"#).as_bytes()).id;
+        assert_ne!(id("1"), id(r#""1""#));
+        assert_eq!(id(r#""\u4f60""#), id(r#""你""#));
+        assert_eq!(id("9007199254740993999").as_deref(), Some("9007199254740993999"));
+    }
+
+    #[test]
+    fn nesting_does_not_hide_an_answer() {
+        let line = format!(r#"{{"id":1,"result":{{"deep":{}{}}}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+        assert_eq!(Envelope::parse(line.as_bytes()).kind, Kind::Response);
+    }
+
+    #[test]
+    fn finds_an_answer_that_a_print_ran_into() {
+        let answer = Envelope::buried_answer(br#"loading {"a":1}...{"jsonrpc":"2.0","id":7,"result":{}}done"#);
+        assert_eq!(answer.and_then(|answer| answer.id).as_deref(), Some("7"));
+    }
+}

@@ -1,0 +1,45 @@
+use std::net::Ipv4Addr;
+
+use axum::http::{StatusCode, Uri, header};
+use mcplumb_findings::{Problem, Result, text};
+use tokio::net::TcpListener;
+
+/// The loopback address that the browser returns to.
+pub struct Callback {
+    pub url: String,
+    listener: TcpListener,
+}
+
+impl Callback {
+    pub async fn listen(port: u16) -> Result<Self> {
+        let failed = |error| {
+            Problem::new(
+                "sign-in",
+                text!(
+                    "Cannot listen on port {port} for the browser: {error}",
+                    "无法在端口 {port} 上等待浏览器：{error}"
+                ),
+            )
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
+        Ok(Self { url: format!("http://{}/callback", listener.local_addr().map_err(failed)?), listener })
+    }
+
+    /// The address that the browser came back with. A request without our `state` is not ours, and is turned away.
+    pub async fn wait(self, state: String) -> Result<String> {
+        let (sender, mut returned) = tokio::sync::mpsc::unbounded_channel();
+        let page = move |uri: Uri| async move {
+            let query = uri.query().unwrap_or_default();
+            let is_ours =
+                url::form_urlencoded::parse(query.as_bytes()).any(|(name, value)| name == "state" && value == state);
+            let status =
+                if is_ours && sender.send(query.to_owned()).is_ok() { StatusCode::OK } else { StatusCode::BAD_REQUEST };
+            (status, [(header::CONNECTION, "close")], "You can go back to mcplumb now.\n现在可以回到 mcplumb 了。\n")
+        };
+        let router = axum::Router::new().route("/callback", axum::routing::get(page));
+        tokio::select! {
+            Some(query) = returned.recv() => Ok(format!("{}?{query}", self.url)),
+            _ = axum::serve(self.listener, router) => Err(Problem::new("sign-in", text!("The browser did not come back.", "浏览器没有返回。"))),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Standing between a real client and its server.
+
+mod bridge;
+mod hidden;
+mod proxy;
+mod signals;
+mod tap;
+
+pub use bridge::bridge;
+pub use hidden::HiddenTools;
+pub use proxy::Proxy;
+pub use signals::{Ending, Signals};
+pub use tap::tap;

@@ -1,0 +1,159 @@
+use mcplumb_mcp::{Content, Direction, HttpHead};
+use serde::{Deserialize, Serialize};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{FromRow, Row};
+use ts_rs::TS;
+
+/// What made a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
+#[serde(rename_all = "kebab-case")]
+#[sqlx(rename_all = "kebab-case")]
+pub enum Origin {
+    Probe,
+    Playground,
+    Tap,
+    Proxy,
+    Import,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, FromRow)]
+pub struct Label {
+    pub origin: Origin,
+    pub client: Option<String>,
+    pub server: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
+#[serde(rename_all = "kebab-case")]
+#[sqlx(rename_all = "kebab-case")]
+pub enum Status {
+    Ok,
+    /// A result that says `isError`.
+    ToolError,
+    /// A JSON-RPC error.
+    ProtocolError,
+    /// The launch or the transport failed.
+    Failed,
+    Cancelled,
+    Pending,
+    /// The connection ended first.
+    Unanswered,
+    /// An answer to no request.
+    Unexpected,
+    /// Not JSON-RPC.
+    Junk,
+    Notification,
+    Stderr,
+    Event,
+    /// Frames that could not be stored.
+    Gap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
+#[serde(rename_all = "kebab-case")]
+#[sqlx(rename_all = "kebab-case")]
+pub enum FrameKind {
+    Request,
+    Notification,
+    Response,
+    Error,
+    Batch,
+    Junk,
+    /// Output that never became a message, such as half a line.
+    Fragment,
+    Stderr,
+    Http,
+    Start,
+    Exit,
+    Failure,
+    Note,
+    Gap,
+}
+
+impl FrameKind {
+    /// What the frame was when it was observed.
+    pub fn content(self) -> Content {
+        match self {
+            Self::Request | Self::Notification | Self::Response | Self::Error | Self::Batch | Self::Junk => {
+                Content::Message
+            }
+            Self::Fragment => Content::Stray,
+            Self::Stderr => Content::Stderr,
+            Self::Http => Content::Http,
+            Self::Start => Content::Start,
+            Self::Exit => Content::Exit,
+            Self::Failure => Content::Failure,
+            Self::Note | Self::Gap => Content::Note,
+        }
+    }
+}
+
+/// A request with all that belongs to it, or one frame that stands alone.
+#[derive(Clone, Debug, Serialize, TS, FromRow)]
+#[serde(rename_all = "camelCase")]
+pub struct Exchange {
+    pub id: i64,
+    pub connection_id: i64,
+    #[sqlx(flatten)]
+    #[serde(flatten)]
+    pub label: Label,
+    /// Microseconds, as is the duration.
+    pub time: i64,
+    pub from_server: bool,
+    pub method: Option<String>,
+    pub subject: Option<String>,
+    pub status: Status,
+    pub duration: Option<i64>,
+    pub size: i64,
+    pub pinned: bool,
+}
+
+#[derive(Clone, Debug, Serialize, TS, FromRow)]
+pub struct ConnectionRow {
+    pub id: i64,
+    pub started: i64,
+    #[sqlx(flatten)]
+    #[serde(flatten)]
+    pub label: Label,
+    pub open: bool,
+    pub exchanges: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredFrame {
+    pub id: i64,
+    pub exchange_id: i64,
+    pub connection_id: i64,
+    pub label: Label,
+    pub time: i64,
+    pub direction: Direction,
+    pub kind: FrameKind,
+    pub method: Option<String>,
+    pub head: Option<HttpHead>,
+    /// Only its start, where the reader set a limit.
+    pub raw: Vec<u8>,
+    pub size: i64,
+}
+
+impl FromRow<'_, SqliteRow> for StoredFrame {
+    fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
+        let to_server = row.try_get::<&str, _>("direction")? == direction_name(Direction::ToServer);
+        Ok(Self {
+            id: row.try_get("id")?,
+            exchange_id: row.try_get("exchange_id")?,
+            connection_id: row.try_get("connection_id")?,
+            label: Label::from_row(row)?,
+            time: row.try_get("time")?,
+            direction: if to_server { Direction::ToServer } else { Direction::ToClient },
+            kind: row.try_get("kind")?,
+            method: row.try_get("method")?,
+            head: row.try_get::<Option<&str>, _>("head")?.and_then(|head| serde_json::from_str(head).ok()),
+            raw: row.try_get("raw")?,
+            size: row.try_get("size")?,
+        })
+    }
+}
+
+pub fn direction_name(direction: Direction) -> &'static str {
+    if direction == Direction::ToServer { "to-server" } else { "to-client" }
+}

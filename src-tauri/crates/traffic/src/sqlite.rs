@@ -1,0 +1,139 @@
+//! Opens one of our databases: owner-only, at a known format version, and never overwriting what it cannot read.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use mcplumb_findings::{Problem, Result, text};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection, SqlitePool};
+
+pub struct Database {
+    pub file_name: &'static str,
+    /// The format version is how many of these have run.
+    pub migrations: &'static [&'static str],
+    /// Whether each commit waits for the disk.
+    pub durable: bool,
+}
+
+impl Database {
+    pub fn path(&self, folder: &Path) -> PathBuf {
+        folder.join(self.file_name)
+    }
+
+    pub async fn connect(&self, folder: &Path, patience: Duration) -> Result<SqliteConnection> {
+        let path = self.path(folder);
+        // Made here because SQLite would let others read it.
+        if !path.exists() {
+            open_private(&path).map_err(|error| Problem::io(&path, &error))?;
+        }
+        let explain = |error| self.explain(folder, error);
+        let mut connection = SqliteConnection::connect_with(&self.options(folder, patience)).await.map_err(explain)?;
+        if self.check_version(folder, &mut connection).await? < self.migrations.len() {
+            let _turn = self.take_turn(folder).await?;
+            let version = self.check_version(folder, &mut connection).await?;
+            self.migrate(&mut connection, version).await.map_err(explain)?;
+        }
+        Ok(connection)
+    }
+
+    pub async fn pool(&self, folder: &Path) -> Result<SqlitePool> {
+        let patience = Duration::from_secs(10);
+        self.connect(folder, patience).await?.close().await.ok();
+        Ok(sqlx::pool::PoolOptions::new()
+            .max_connections(4)
+            .test_before_acquire(false)
+            .connect_lazy_with(self.options(folder, patience)))
+    }
+
+    /// Queues our own writers in the kernel. SQLite's busy handler polls, and lets one of many starve.
+    pub async fn take_turn(&self, folder: &Path) -> Result<File> {
+        let path = self.path(folder).with_extension("lock");
+        let locking = move || {
+            open_private(&path).and_then(|file| file.lock().map(|()| file)).map_err(|error| Problem::io(&path, &error))
+        };
+        tokio::task::spawn_blocking(locking).await.expect("locking does not panic")
+    }
+
+    pub async fn check_version(&self, folder: &Path, connection: &mut SqliteConnection) -> Result<usize> {
+        let version: u32 = sqlx::query_scalar("PRAGMA user_version")
+            .fetch_one(connection)
+            .await
+            .map_err(|error| self.explain(folder, error))?;
+        if version as usize <= self.migrations.len() {
+            return Ok(version as usize);
+        }
+        let path = self.path(folder);
+        let path = path.display();
+        Err(Problem::new(
+            "newer-format",
+            text!(
+                "{path} was written by a newer mcplumb (format {version}). It has not been changed.",
+                "{path} 由更新版本的 mcplumb 写入（格式 {version}）。文件未被改动。"
+            ),
+        )
+        .fix(text!("Upgrade mcplumb.", "请升级 mcplumb。")))
+    }
+
+    pub fn explain(&self, folder: &Path, error: sqlx::Error) -> Problem {
+        let path = self.path(folder);
+        let path = path.display();
+        let code = error
+            .as_database_error()
+            .and_then(|error| error.code()?.parse::<u32>().ok())
+            .map(|extended| extended & 0xff);
+        let problem = match code {
+            Some(5 | 6) => Problem::new(
+                "database-locked",
+                text!("Another program keeps {path} locked.", "另一个程序一直锁定着 {path}。"),
+            )
+            .fix(text!("Close that program.", "请关闭该程序。")),
+            Some(11 | 26) => Problem::new(
+                "database-damaged",
+                text!("{path} is damaged. It has not been changed.", "{path} 已损坏。文件未被改动。"),
+            )
+            .fix(text!(
+                "Move it away, with the -wal and -shm files beside it, and a new one is started.",
+                "请把它连同旁边的 -wal 和 -shm 文件移走，之后会新建一个。"
+            )),
+            Some(10 | 13) => Problem::new(
+                "disk-full",
+                text!("{path} cannot be written; the disk may be full.", "无法写入 {path}；磁盘可能已满。"),
+            )
+            .fix(text!("Free some disk space.", "请释放磁盘空间。")),
+            _ => Problem::new("database", text!("{path} cannot be used.", "无法使用 {path}。")),
+        };
+        problem.evidence(&error.to_string())
+    }
+
+    fn options(&self, folder: &Path, patience: Duration) -> SqliteConnectOptions {
+        let synchronous = if self.durable { SqliteSynchronous::Full } else { SqliteSynchronous::Normal };
+        SqliteConnectOptions::new()
+            .filename(self.path(folder))
+            .busy_timeout(patience)
+            .synchronous(synchronous)
+            .pragma("journal_size_limit", "8388608")
+    }
+
+    async fn migrate(&self, connection: &mut SqliteConnection, from: usize) -> sqlx::Result<()> {
+        connection.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").await?;
+        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+        for (index, migration) in self.migrations.iter().enumerate().skip(from) {
+            transaction.execute(AssertSqlSafe(format!("{migration}; PRAGMA user_version = {}", index + 1))).await?;
+        }
+        transaction.commit().await
+    }
+}
+
+/// Opens a file for writing, making it and its folder for the owner alone.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    path.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
+    file.write(true).create(true).truncate(false).open(path)
+}

@@ -1,0 +1,123 @@
+use std::error::Error;
+use std::time::Duration;
+
+use mcplumb_findings::{Problem, Result, mask, text};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use url::{Host, Url};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Route {
+    /// The system's proxy settings, except to this machine.
+    #[default]
+    Usual,
+    Direct,
+    Proxy(String),
+}
+
+/// It follows no redirect, so a credential goes only where it was meant to.
+pub fn client(url: &Url, route: &Route) -> Result<reqwest::Client> {
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("mcplumb/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(Duration::from_secs(15));
+    let is_direct = *route == Route::Direct || (*route == Route::Usual && is_loopback(url));
+    if is_direct {
+        builder = builder.no_proxy();
+    }
+    if let Route::Proxy(proxy) = route {
+        builder = builder.proxy(reqwest::Proxy::all(proxy).map_err(|error| explain(url, &error))?);
+    }
+    // Loading the system's certificates takes longer than a whole local probe.
+    if is_direct && url.scheme() == "http" {
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build().map_err(|error| explain(url, &error))
+}
+
+pub fn parse_url(address: &str) -> Result<Url> {
+    Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(|| {
+        Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"))
+            .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
+            .evidence(address)
+    })
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+pub fn header_map<'h>(headers: impl IntoIterator<Item = (&'h str, &'h str)>) -> Result<HeaderMap> {
+    let header = |(name, value): (&str, &str)| {
+        let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
+        parsed.ok_or_else(|| {
+            Problem::new(
+                "bad-header",
+                text!(
+                    "The header {name} holds a character that HTTP does not allow.",
+                    "请求头 {name} 含有 HTTP 不允许的字符。"
+                ),
+            )
+            .fix(text!("Look for a line break, or a space in its name.", "请检查是否含有换行，或名称中是否有空格。"))
+        })
+    };
+    headers.into_iter().map(header).collect()
+}
+
+/// Reads a body until it ends, fails or passes `limit`. The flag says whether it ended.
+pub async fn read_limited(response: &mut reqwest::Response, limit: usize) -> (Vec<u8>, bool) {
+    let mut body = Vec::new();
+    while body.len() <= limit {
+        match response.chunk().await {
+            Ok(Some(chunk)) => body.extend_from_slice(&chunk),
+            ended => return (body, ended.is_ok()),
+        }
+    }
+    (body, false)
+}
+
+/// Names why no HTTP response came.
+pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
+    // The outermost message repeats the URL, which may hold a key.
+    let causes: Vec<_> =
+        std::iter::successors(error.source(), |cause| (*cause).source()).map(ToString::to_string).collect();
+    let causes = if causes.is_empty() { mask::text(&error.to_string()) } else { causes.join(": ") };
+    let says = |words: &[&str]| words.iter().any(|word| causes.to_lowercase().contains(word));
+    let origin = url.origin().ascii_serialization();
+    let (code, message, fix) = if says(&["certificate", "tls", "corrupt message", "fatal alert"]) {
+        (
+            "tls",
+            text!("No secure connection to {origin} could be made.", "无法与 {origin} 建立安全连接。"),
+            text!(
+                "Check that this port speaks https, and that the system trusts its certificate.",
+                "请确认该端口使用 https，且系统信任其证书。"
+            ),
+        )
+    } else if says(&["dns error"]) {
+        (
+            "unreachable",
+            text!("The name in {origin} was not found.", "找不到 {origin} 中的主机名。"),
+            text!("Check its spelling and your network.", "请检查拼写和网络连接。"),
+        )
+    } else if says(&["connect error", "(connect)", "timed out"]) {
+        (
+            "unreachable",
+            text!("Nothing answers at {origin}.", "{origin} 没有响应。"),
+            text!("Start the server, or correct the host and port.", "请启动服务器，或更正主机和端口。"),
+        )
+    } else {
+        (
+            "connection-broken",
+            text!("The connection to {origin} broke off.", "与 {origin} 的连接中断了。"),
+            text!(
+                "Look at the server's own log, and at any proxy in between.",
+                "请查看服务器自己的日志以及中间的代理。"
+            ),
+        )
+    };
+    Problem::new(code, message).fix(fix).evidence(&causes)
+}

@@ -1,0 +1,10 @@
+//! HTTP plumbing that MCP and model requests share. It knows neither protocol.
+
+mod client;
+mod events;
+
+pub use client::{Route, client, explain, header_map, is_loopback, parse_url, read_limited};
+pub use events::{Event, EventParser};
+
+/// The longest message or body that is read into memory.
+pub const MAX_MESSAGE_BYTES: usize = 128 << 20;

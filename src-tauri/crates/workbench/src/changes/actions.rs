@@ -1,0 +1,279 @@
+use mcplumb_clients::{Draft, Entry, Server, client};
+use mcplumb_findings::{Problem, Result, Text, text};
+use serde::Deserialize;
+use ts_rs::TS;
+
+use super::Intent;
+use crate::Workbench;
+
+/// Everything that can be asked of the write path. An `id` names an entry, and a `source` is `CLIENT` or `CLIENT:SCOPE`.
+#[derive(Clone, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Action {
+    Add {
+        source: String,
+        name: String,
+        server: Server,
+    },
+    /// `seen` is the server as the user last saw it. An edit made elsewhere since then is not overwritten.
+    Update {
+        id: String,
+        name: String,
+        server: Server,
+        seen: Box<Server>,
+    },
+    Remove {
+        id: String,
+    },
+    SetEnabled {
+        id: String,
+        enabled: bool,
+    },
+    SetToolEnabled {
+        id: String,
+        tool: String,
+        enabled: bool,
+    },
+    Copy {
+        id: String,
+        sources: Vec<String>,
+        name: Option<String>,
+    },
+    Import {
+        sources: Vec<String>,
+        text: String,
+        name: Option<String>,
+    },
+    SaveFile {
+        source: String,
+        text: String,
+        fingerprint: Option<String>,
+        plain_utf8: bool,
+    },
+    /// Without an id, every entry that can be.
+    Record {
+        id: Option<String>,
+        on: bool,
+    },
+    /// Without clients, every one that is installed.
+    UseProfile {
+        profile: String,
+        clients: Vec<String>,
+    },
+    ResetModel {
+        clients: Vec<String>,
+    },
+    /// A repair that the doctor has offered.
+    Fix {
+        repair: u64,
+    },
+    /// Without a number, the latest change that stands.
+    Undo {
+        change: Option<i64>,
+    },
+    BringBack {
+        change: i64,
+    },
+}
+
+impl Workbench {
+    pub(super) async fn carry_out(&self, action: &Action, draft: &mut Draft) -> Result<Intent> {
+        let entry = |id: &str| draft.catalog.entry(id);
+        let sources =
+            |ids: &[String]| ids.iter().map(|id| draft.catalog.source(id).cloned()).collect::<Result<Vec<_>>>();
+        let labels = |sources: &[mcplumb_clients::Source]| {
+            sources.iter().map(|source| source.client.label).collect::<Vec<_>>().join(", ")
+        };
+        let summary = match action {
+            Action::Add { source, name, server } => {
+                let source = draft.catalog.source(source)?.clone();
+                draft.add(&source, name, server)?;
+                let summary = text!("Add {name} to {}", "向 {} 添加 {name}", source.client.label);
+                return Ok(Intent { authored: vec![format!("{}/{name}", source.id())], ..summary.into() });
+            }
+            Action::Update { id, name, server, seen } => {
+                let entry = entry(id)?;
+                if entry.server != **seen {
+                    let message = text!(
+                        "{id} has been edited elsewhere since you opened it.",
+                        "在你打开 {id} 之后，它在别处被修改过。"
+                    );
+                    return Err(Problem::new("stale-edit", message).fix(text!("Open it again.", "请重新打开它。")));
+                }
+                draft.update(&entry, name, server)?;
+                let (old, label) = (&entry.name, entry.source.client.label);
+                if old == name {
+                    text!("Edit {name} in {label}", "编辑 {label} 中的 {name}")
+                } else {
+                    text!("Rename {old} to {name} in {label}", "把 {label} 中的 {old} 改名为 {name}")
+                }
+            }
+            Action::Remove { id } => {
+                let entry = entry(id)?;
+                draft.remove_entry(&entry)?;
+                about(text!("Remove", "删除"), &entry)
+            }
+            Action::SetEnabled { id, enabled } => {
+                let entry = entry(id)?;
+                draft.set_enabled(&entry, *enabled)?;
+                about(if *enabled { text!("Switch on", "开启") } else { text!("Switch off", "关闭") }, &entry)
+            }
+            Action::SetToolEnabled { id, tool, enabled } => {
+                let entry = entry(id)?;
+                draft.set_tool_enabled(&entry, tool, *enabled)?;
+                about(
+                    if *enabled {
+                        text!("Switch on the tool {tool} of", "开启工具 {tool}：")
+                    } else {
+                        text!("Switch off the tool {tool} of", "关闭工具 {tool}：")
+                    },
+                    &entry,
+                )
+            }
+            Action::Copy { id, sources: ids, name } => {
+                let (entry, sources) = (entry(id)?, sources(ids)?);
+                sources
+                    .iter()
+                    .try_for_each(|source| draft.copy(&entry, source, name.as_ref().unwrap_or(&entry.name)))?;
+                text!("Copy {} to {}", "把 {} 复制到 {}", entry.name, labels(&sources))
+            }
+            Action::Import { sources: ids, text, name } => {
+                let (mut servers, sources) = (mcplumb_clients::import(text)?, sources(ids)?);
+                match (name, servers.as_mut_slice()) {
+                    (Some(name), [only]) => only.name = name.clone(),
+                    (Some(_), _) => {
+                        return Err(Problem::new(
+                            "usage",
+                            text!(
+                                "A name can be given to one server only, and the text has several.",
+                                "只能为单个服务器指定名称，而文本中有多个。"
+                            ),
+                        ));
+                    }
+                    (None, _) => {}
+                }
+                sources
+                    .iter()
+                    .try_for_each(|source| servers.iter().try_for_each(|server| draft.add_imported(server, source)))?;
+                let names = servers.iter().map(|server| server.name.as_str()).collect::<Vec<_>>().join(", ");
+                text!("Import {names} into {}", "把 {names} 导入 {}", labels(&sources))
+            }
+            Action::SaveFile { source, text, fingerprint, plain_utf8 } => {
+                let source = draft.catalog.source(source)?.clone();
+                draft.replace_file(&source, text, fingerprint.as_deref())?;
+                if *plain_utf8 {
+                    draft.save_as_plain_utf8(&source)?;
+                }
+                text!("Edit the file of {}", "编辑 {} 的文件", source.client.label)
+            }
+            Action::Record { id: Some(id), on } => {
+                let entry = entry(id)?;
+                self.record(draft, &entry, *on).await?;
+                about(
+                    if *on {
+                        text!("Start recording", "开始记录")
+                    } else {
+                        text!("Stop recording", "停止记录")
+                    },
+                    &entry,
+                )
+            }
+            Action::Record { id: None, on } => self.record_all(draft, *on).await,
+            Action::UseProfile { profile, clients } => {
+                return self
+                    .switch_model(
+                        draft,
+                        Some(profile),
+                        &clients.iter().map(|id| client(id)).collect::<Result<Vec<_>>>()?,
+                    )
+                    .await;
+            }
+            Action::ResetModel { clients } => {
+                return self
+                    .switch_model(draft, None, &clients.iter().map(|id| client(id)).collect::<Result<Vec<_>>>()?)
+                    .await;
+            }
+            Action::Fix { repair } => self.repair(draft, *repair)?,
+            Action::Undo { change } => {
+                let (id, summary, record) = self.change_to_undo(*change).await?;
+                draft.undo(&record)?;
+                return Ok(Intent { undoes: Some(id), ..text!("Undo:", "撤销：").then(&summary).into() });
+            }
+            Action::BringBack { change } => {
+                let record = self.still_wanted(*change).await?;
+                let names = draft.catalog.dropped(&record).join(", ");
+                draft.bring_back(&record)?;
+                text!("Bring back {names}", "恢复 {names}")
+            }
+        };
+        Ok(summary.into())
+    }
+
+    async fn record(&self, draft: &mut Draft, entry: &Entry, on: bool) -> Result<()> {
+        if !on {
+            return draft.stop_recording(entry);
+        }
+        // The client's own OAuth cannot pass through the bridge, and only the server can say whether it is in use.
+        if entry.server.is_remote() && entry.wrapper.is_none() {
+            let resolved = self.resolve_entry(entry.clone());
+            let has_token = entry.server.bearer_env.is_some()
+                || entry
+                    .server
+                    .headers
+                    .iter()
+                    .chain(&entry.server.env_headers)
+                    .any(|header| mcplumb_findings::mask::is_secret_name(&header.name));
+            if !has_token
+                && self
+                    .visit(&resolved, Some(std::time::Duration::from_secs(5)), None)
+                    .await
+                    .probed
+                    .failure
+                    .is_some_and(|failure| failure.code == "http-unauthorized")
+            {
+                let address = &entry.address;
+                return Err(Problem::new(
+                    "not-recordable",
+                    text!(
+                        "{address} wants a login, and the client's own would not pass through the bridge.",
+                        "{address} 需要登录，而客户端自己的登录无法通过桥接。"
+                    ),
+                )
+                .fix(text!(
+                    "Sign in first, in the playground or with `mcplumb login {address}`.",
+                    "请先在调试台中登录，或运行 `mcplumb login {address}`。"
+                )));
+            }
+        }
+        draft.start_recording(entry)
+    }
+
+    async fn record_all(&self, draft: &mut Draft, on: bool) -> Text {
+        for entry in draft.catalog.entries() {
+            let address = &entry.address;
+            let skipped = if on && (!entry.enabled || entry.source.unread.is_some()) {
+                continue;
+            } else if on && entry.source.shared {
+                Some(text!(
+                    "it is in a project's shared file; record it by name.",
+                    "它位于项目的共享文件中；请指名记录。"
+                ))
+            } else {
+                self.record(draft, &entry, on).await.err().map(|problem| problem.message)
+            };
+            skipped.into_iter().for_each(|reason| {
+                draft.note(text!("{address} was left as it is:", "{address} 保持不变：").then(&reason))
+            });
+        }
+        if on {
+            text!("Start recording every server", "开始记录所有服务器")
+        } else {
+            text!("Stop recording every server", "停止记录所有服务器")
+        }
+    }
+}
+
+pub(crate) fn about(verb: Text, entry: &Entry) -> Text {
+    let (name, label) = (&entry.name, entry.source.client.label);
+    verb.then(&text!("{name} in {label}", " {label} 中的 {name}"))
+}

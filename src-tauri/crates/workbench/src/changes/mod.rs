@@ -1,0 +1,182 @@
+//! Every change to a client's file goes through here: plan, preview, journal, write.
+
+mod actions;
+mod history;
+mod warnings;
+
+use std::collections::VecDeque;
+use std::fs::File;
+
+use mcplumb_clients::{Change, Draft, FileDiff};
+use mcplumb_findings::{Problem, Result, Text, text};
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use actions::Action;
+pub(crate) use actions::about;
+pub use history::HistoryItem;
+
+use crate::store::{DATABASE, to_json};
+use crate::{Topic, Workbench, blocking, locked};
+
+/// Touched after each change, so that a window hears of one that the command line made.
+pub const STAMP: &str = "changed";
+const KEPT_PREVIEWS: usize = 8;
+
+#[derive(Serialize, TS)]
+pub struct Preview {
+    /// Applies it. After [`Workbench::perform`], its number in History.
+    pub id: i64,
+    pub summary: Text,
+    /// Empty if nothing would change.
+    pub diffs: Vec<FileDiff>,
+    pub notes: Vec<Text>,
+    /// What the user has to agree to first.
+    pub warnings: Vec<Problem>,
+}
+
+pub(crate) struct Plan {
+    change: Change,
+    intent: Intent,
+}
+
+/// What an action does beyond its edits.
+pub(crate) struct Intent {
+    pub summary: Text,
+    pub undoes: Option<i64>,
+    /// Gateways that would be lost, to be kept as profiles first.
+    pub unsaved: Vec<crate::models::Unsaved>,
+    /// Projects' entries that the user has typed themselves, and so has seen.
+    pub authored: Vec<String>,
+}
+
+impl From<Text> for Intent {
+    fn from(summary: Text) -> Self {
+        Self { summary, undoes: None, unsaved: Vec::new(), authored: Vec::new() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Previews {
+    last_id: i64,
+    plans: VecDeque<(i64, Plan)>,
+}
+
+impl Workbench {
+    pub async fn preview(&self, action: Action) -> Result<Preview> {
+        let plan = self.plan(&action).await?;
+        let preview = self.describe(&plan).await;
+        let mut previews = locked(&self.previews);
+        previews.last_id += 1;
+        let id = previews.last_id;
+        previews.plans.push_front((id, plan));
+        previews.plans.truncate(KEPT_PREVIEWS);
+        Ok(Preview { id, ..preview })
+    }
+
+    /// Writes exactly what was previewed. Returns its number in History.
+    pub async fn apply(&self, preview: i64) -> Result<i64> {
+        let plan = {
+            let plans = &mut locked(&self.previews).plans;
+            plans.iter().position(|(id, _)| *id == preview).and_then(|index| plans.remove(index))
+        };
+        let (_, plan) = plan
+            .ok_or_else(|| Problem::new("changed-meanwhile", text!("This preview has expired.", "该预览已过期。")))?;
+        let _turn = self.write_turn().await?;
+        self.commit(plan).await
+    }
+
+    /// Plans and writes in one turn, so that many at once all land. Without `force`, a warning stops it.
+    pub async fn perform(&self, action: Action, force: bool) -> Result<Preview> {
+        let _turn = self.write_turn().await?;
+        // The client itself may write between our reading and our writing.
+        let mut retries = 5;
+        loop {
+            let plan = self.plan(&action).await?;
+            let preview = self.describe(&plan).await;
+            if let Some(warning) = preview.warnings.first().filter(|_| !force) {
+                let fix =
+                    text!("Nothing was written. Add --force to go ahead.", "未写入任何内容。加上 --force 可继续。");
+                return Err(warning.clone().fix(warning.fix.as_ref().map_or(fix.clone(), |own| own.then(&fix))));
+            }
+            match self.commit(plan).await {
+                Err(problem) if problem.code == "changed-meanwhile" && retries > 0 => retries -= 1,
+                outcome => return outcome.map(|id| Preview { id, ..preview }),
+            }
+        }
+    }
+
+    pub(crate) async fn draft(&self) -> Draft {
+        let (catalog, tap) = (self.catalog().await, self.tap_site());
+        blocking(move || Draft::new(catalog, tap)).await
+    }
+
+    async fn plan(&self, action: &Action) -> Result<Plan> {
+        let mut draft = self.draft().await;
+        let mut intent = self.carry_out(action, &mut draft).await?;
+        let authored =
+            intent.authored.iter().filter_map(|id| draft.catalog.entry(id).ok()).filter(|entry| entry.source.shared);
+        intent.authored = authored.map(|entry| entry.command_fingerprint()).collect();
+        Ok(Plan { change: blocking(move || draft.finish()).await?, intent })
+    }
+
+    async fn describe(&self, Plan { change, intent }: &Plan) -> Preview {
+        Preview {
+            id: 0,
+            summary: intent.summary.clone(),
+            diffs: change.diffs.clone(),
+            notes: change.notes.clone(),
+            warnings: self.warnings(change).await,
+        }
+    }
+
+    /// Holding the turn, nobody else is between journalling and writing, so what is pending was cut off by a crash.
+    async fn write_turn(&self) -> Result<File> {
+        self.store().await?;
+        let turn = DATABASE.take_turn(&self.surroundings.data_dir).await?;
+        self.settle_pending().await?;
+        Ok(turn)
+    }
+
+    /// The journal comes first: a change that could not be undone is not made.
+    async fn commit(&self, Plan { change, intent }: Plan) -> Result<i64> {
+        if change.is_empty() {
+            return Ok(0);
+        }
+        if change.uses_tap {
+            self.install_tap()?;
+        }
+        for unsaved in intent.unsaved {
+            self.keep_unsaved(unsaved).await?;
+        }
+        let record = to_json(&change.record)?;
+        let record = if change.record.indivisible { self.seal(&record).await? } else { record };
+        let store = self.store().await?;
+        let journal = sqlx::query_scalar(
+            "INSERT INTO changes (time, summary, diffs, record, undoes, pending) VALUES (?, ?, ?, ?, ?, 1) RETURNING id",
+        );
+        let journal = journal
+            .bind(mcplumb_mcp::now_micros())
+            .bind(to_json(&intent.summary)?)
+            .bind(to_json(&change.diffs)?)
+            .bind(record)
+            .bind(intent.undoes);
+        // Read to the end, which is when SQLite commits.
+        let id: i64 = store.checked(journal.fetch_all(&store.pool).await)?.remove(0);
+
+        let written = blocking(move || change.write()).await;
+        let closed = self.close_pending(id, written.is_ok()).await;
+        written.and(closed)?;
+        for fingerprint in intent.authored {
+            self.accept(fingerprint).await?;
+        }
+        self.tell_other_fronts();
+        Ok(id)
+    }
+
+    pub fn tell_other_fronts(&self) {
+        let stamp = mcplumb_traffic::sqlite::open_private(&self.surroundings.data_dir.join(STAMP));
+        stamp.and_then(|stamp| stamp.set_modified(std::time::SystemTime::now())).ok();
+        self.announce(Topic::Files);
+    }
+}

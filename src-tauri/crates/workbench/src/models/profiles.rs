@@ -1,0 +1,185 @@
+use mcplumb_findings::{Problem, Result, Text, mask, text};
+use mcplumb_models::{Profile, clean_key};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::store::{from_json, to_json};
+use crate::vault::{KeyStore, is_sealed};
+use crate::{Workbench, sha256};
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ProfileRow {
+    /// Secret extras are masked.
+    pub profile: Profile,
+    /// None if it has no key.
+    pub key_store: Option<KeyStore>,
+}
+
+#[derive(Serialize, TS)]
+pub struct Saved {
+    pub notes: Vec<Text>,
+}
+
+pub(super) struct Stored {
+    pub profile: Profile,
+    pub key_reference: Option<String>,
+    pub key_fingerprint: Option<String>,
+}
+
+impl Stored {
+    pub fn into_row(mut self) -> ProfileRow {
+        self.profile
+            .extras
+            .iter_mut()
+            .filter(|extra| is_sealed(&extra.value))
+            .for_each(|extra| extra.value = mask::MASK.into());
+        ProfileRow { profile: self.profile, key_store: self.key_reference.as_deref().map(KeyStore::of) }
+    }
+}
+
+pub(super) fn free_name(wanted: &str, taken: &[Stored]) -> String {
+    let numbered = (2..).map(|number| format!("{wanted}-{number}"));
+    [wanted.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| taken.iter().all(|stored| stored.profile.name != *name))
+        .unwrap_or_default()
+}
+
+impl Workbench {
+    /// Adds a profile, or replaces the one named in `replaces`. There a `key` of None keeps the old key, and an empty one removes it.
+    pub async fn save_profile(&self, profile: Profile, key: Option<String>, replaces: Option<String>) -> Result<Saved> {
+        let mut notes = Vec::new();
+        let mut profile = profile.cleaned(&mut notes)?;
+        let name = &profile.name;
+        if replaces.as_ref() != Some(name) && self.stored_profile(name).await.is_ok() {
+            return Err(Problem::new(
+                "name-taken",
+                text!("There is a profile named {name} already.", "已有名为 {name} 的配置。"),
+            )
+            .fix(text!("Choose another name.", "请换一个名称。")));
+        }
+        let key = self.key_for(&profile, key, replaces.as_deref(), &mut notes).await?;
+        let old = if let Some(old) = &replaces { self.stored_profile(old).await?.profile.extras } else { Vec::new() };
+        for extra in &mut profile.extras {
+            mcplumb_clients::client(&extra.client)?.switch()?;
+            let unchanged = old
+                .iter()
+                .find(|old| (&old.client, &old.name) == (&extra.client, &extra.name) && extra.value == mask::MASK);
+            unchanged.into_iter().for_each(|old| extra.value = old.value.clone());
+        }
+        let folder = self.surroundings.data_dir.join("secrets");
+        notes.extend(self.store_profile(profile, key, replaces.as_deref()).await?.map(|store| match store {
+            KeyStore::Keychain => text!("The key is in the system keychain.", "密钥已存入系统钥匙串。"),
+            KeyStore::File => {
+                text!("The key is in an owner-only file in {}.", "密钥已存入 {} 中仅本人可读的文件。", folder.display())
+            }
+        }));
+        Ok(Saved { notes })
+    }
+
+    pub async fn remove_profile(&self, name: String) -> Result<()> {
+        let stored = self.stored_profile(&name).await?;
+        self.execute("DELETE FROM profiles WHERE name = ?", &[Some(&name)]).await?;
+        if let Some(reference) = stored.key_reference {
+            self.vault.forget(&reference).await;
+        }
+        self.tell_other_fronts();
+        Ok(())
+    }
+
+    /// For a user who asks to see it.
+    pub async fn reveal_key(&self, name: String) -> Result<Option<String>> {
+        Ok(self.profile_with_key(&name).await?.1)
+    }
+
+    pub(crate) async fn profile_with_key(&self, name: &str) -> Result<(Profile, Option<String>)> {
+        let Stored { mut profile, key_reference, .. } = self.stored_profile(name).await?;
+        for extra in &mut profile.extras {
+            extra.value = self.unseal(&extra.value).await?;
+        }
+        Ok((profile, if let Some(reference) = key_reference { Some(self.vault.get(&reference).await?) } else { None }))
+    }
+
+    /// The typed key, or else the saved one, which goes only to the origins that it was entered for.
+    pub(super) async fn key_for(
+        &self,
+        profile: &Profile,
+        typed: Option<String>,
+        saved_as: Option<&str>,
+        notes: &mut Vec<Text>,
+    ) -> Result<Option<String>> {
+        let (saved, key) = match (typed, saved_as) {
+            (Some(typed), _) => return clean_key(&typed, notes),
+            (None, Some(name)) => self.profile_with_key(name).await?,
+            (None, None) => return Ok(None),
+        };
+        let origins = |profile: &Profile| {
+            mcplumb_models::Api::ALL
+                .map(|api| url::Url::parse(&profile.endpoint(api, None).base).ok().map(|url| url.origin()))
+        };
+        if key.is_some() && !origins(profile).iter().all(|origin| origins(&saved).contains(origin)) {
+            return Err(Problem::new(
+                "key-needed",
+                text!("The saved key was entered for another host.", "已保存的密钥是为另一个主机输入的。"),
+            )
+            .fix(text!("Enter the key for this one.", "请输入此主机的密钥。")));
+        }
+        Ok(key)
+    }
+
+    pub(super) async fn store_profile(
+        &self,
+        mut profile: Profile,
+        key: Option<String>,
+        replaces: Option<&str>,
+    ) -> Result<Option<KeyStore>> {
+        for extra in profile.extras.iter_mut().filter(|extra| !is_sealed(&extra.value)) {
+            if mask::is_secret(&extra.name, &extra.value) || extra.name.to_lowercase().contains("header") {
+                extra.value = self.seal(&extra.value).await?;
+            }
+        }
+        let old = self.stored_profile(replaces.unwrap_or(&profile.name)).await.ok();
+        let fingerprint = key.as_deref().map(sha256);
+        let reference = if let Some(key) = key { Some(self.vault.keep(key).await?) } else { None };
+        let (json, old_name) = (to_json(&profile)?, old.as_ref().map(|old| old.profile.name.as_str()));
+        let values = [Some(profile.name.as_str()), Some(&json), reference.as_deref(), fingerprint.as_deref(), old_name];
+        match old_name {
+            Some(_) => {
+                self.execute(
+                    "UPDATE profiles SET name = ?, profile = ?, key_reference = ?, key_fingerprint = ? WHERE name = ?",
+                    &values,
+                )
+                .await?
+            }
+            None => self.execute("INSERT INTO profiles VALUES (?, ?, ?, ?)", &values[..4]).await?,
+        }
+        if let Some(reference) = old.and_then(|old| old.key_reference) {
+            self.vault.forget(&reference).await;
+        }
+        self.tell_other_fronts();
+        Ok(reference.as_deref().map(KeyStore::of))
+    }
+
+    pub(super) async fn stored_profiles(&self) -> Result<Vec<Stored>> {
+        let store = self.store().await?;
+        let rows =
+            sqlx::query_as("SELECT profile, key_reference, key_fingerprint FROM profiles ORDER BY name COLLATE NOCASE")
+                .fetch_all(&store.pool)
+                .await;
+        let rows: Vec<(String, _, _)> = store.checked(rows)?;
+        rows.into_iter()
+            .map(|(profile, key_reference, key_fingerprint)| {
+                Ok(Stored { profile: from_json(&profile)?, key_reference, key_fingerprint })
+            })
+            .collect()
+    }
+
+    async fn stored_profile(&self, name: &str) -> Result<Stored> {
+        self.stored_profiles().await?.into_iter().find(|stored| stored.profile.name == name).ok_or_else(|| {
+            Problem::new("no-such-profile", text!("There is no profile named {name}.", "没有名为 {name} 的配置。"))
+                .fix(text!("`mcplumb profile list` shows the names.", "可用 `mcplumb profile list` 查看名称。"))
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! A model in the loop: it picks tools, the user approves each call, and every step is shown.
+
+use std::sync::Arc;
+
+use mcplumb_findings::{Problem, Result, text};
+use mcplumb_models::{Api, Conversation, Tool, ToolCall, Turn};
+use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
+use ts_rs::TS;
+
+use super::{Operation, Session, result_as_text};
+use crate::{Topic, Workbench, locked};
+
+const MAX_ROUNDS: usize = 10;
+const MAX_RESULT_BYTES: usize = 100_000;
+
+#[derive(Deserialize, TS)]
+pub struct AskRequest {
+    pub profile: String,
+    pub api: Api,
+    pub sessions: Vec<u64>,
+    pub prompt: String,
+}
+
+#[derive(Clone, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Step {
+    Text {
+        text: String,
+    },
+    /// `approved` is None while it waits for the user.
+    Call {
+        server: String,
+        tool: String,
+        arguments: String,
+        approved: Option<bool>,
+    },
+    Result {
+        output: String,
+        failed: bool,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Asking {
+    steps: Vec<Step>,
+    approval: Option<oneshot::Sender<bool>>,
+}
+
+struct Offered {
+    session: Arc<Session>,
+    tool: String,
+}
+
+impl Workbench {
+    pub async fn ask_model(&self, request: AskRequest) -> Result<()> {
+        let (profile, key) = self.profile_with_key(&request.profile).await?;
+        let endpoint = profile.endpoint(request.api, key);
+        *locked(&self.playground.asking) = Asking::default();
+        self.announce(Topic::Playground);
+        let mut conversation =
+            Conversation { turns: vec![Turn::User(request.prompt)], max_tokens: 4096, tools: Vec::new() };
+        let mut offered = Vec::new();
+        for id in request.sessions {
+            let session = self.session(id)?;
+            session.list_tools().await?;
+            for tool in locked(&session.tools).iter() {
+                let own_name = tool["name"].as_str().unwrap_or_default();
+                let name = api_name(own_name, &conversation.tools);
+                conversation.tools.push(Tool {
+                    name,
+                    description: tool["description"].as_str().unwrap_or_default().into(),
+                    schema: tool["inputSchema"].clone(),
+                });
+                offered.push(Offered { session: session.clone(), tool: own_name.into() });
+            }
+        }
+        for _ in 0..MAX_ROUNDS {
+            let reply = endpoint.ask(&conversation).await?;
+            if !reply.text.is_empty() {
+                self.add_step(Step::Text { text: reply.text.clone() });
+            }
+            if reply.calls.is_empty() {
+                return Ok(());
+            }
+            let mut results = Vec::new();
+            for call in &reply.calls {
+                let (output, failed) = self
+                    .run_for_model(
+                        call,
+                        conversation.tools.iter().position(|tool| tool.name == call.name).map(|index| &offered[index]),
+                    )
+                    .await;
+                let output = output[..output.floor_char_boundary(MAX_RESULT_BYTES)].to_owned();
+                self.add_step(Step::Result { output: output.clone(), failed });
+                results.push((call.id.clone(), output, failed));
+            }
+            conversation.turns.extend([Turn::Model(reply), Turn::Results(results)]);
+        }
+        Err(Problem::new(
+            "endless-rounds",
+            text!(
+                "The model was still calling tools after {MAX_ROUNDS} rounds, and was stopped.",
+                "经过 {MAX_ROUNDS} 轮之后模型仍在调用工具，已被停止。"
+            ),
+        ))
+    }
+
+    pub async fn ask_steps(&self) -> Result<Vec<Step>> {
+        Ok(locked(&self.playground.asking).steps.clone())
+    }
+
+    /// Decides the call that waits.
+    pub async fn approve(&self, approved: bool) -> Result<()> {
+        let asking = &mut *locked(&self.playground.asking);
+        if let (Some(approval), Some(Step::Call { approved: decision, .. })) =
+            (asking.approval.take(), asking.steps.last_mut())
+        {
+            *decision = Some(approved);
+            approval.send(approved).ok();
+        }
+        self.announce(Topic::Playground);
+        Ok(())
+    }
+
+    /// What the model is told, and whether that is a failure.
+    async fn run_for_model(&self, call: &ToolCall, offered: Option<&Offered>) -> (String, bool) {
+        let Some(Offered { session, tool }) = offered else {
+            return (format!("There is no tool named {}.", call.name), true);
+        };
+        let (approval, decided) = oneshot::channel();
+        locked(&self.playground.asking).approval = Some(approval);
+        self.add_step(Step::Call {
+            server: session.resolved.name.clone(),
+            tool: tool.clone(),
+            arguments: call.arguments.clone(),
+            approved: None,
+        });
+        if decided.await != Ok(true) {
+            return ("The user did not allow this call.".into(), true);
+        }
+        match session.run(&Operation::Tool { name: tool.clone(), arguments: call.arguments.clone() }, None).await {
+            Ok(outcome) => (
+                outcome.error.or(outcome.result.map(|result| result_as_text(&result))).unwrap_or_default(),
+                outcome.failed,
+            ),
+            Err(problem) => (problem.to_string(), true),
+        }
+    }
+
+    fn add_step(&self, step: Step) {
+        locked(&self.playground.asking).steps.push(step);
+        self.announce(Topic::Playground);
+    }
+}
+
+/// A name that the APIs take, and that no earlier tool has.
+fn api_name(name: &str, taken: &[Tool]) -> String {
+    let clean: String = name
+        .chars()
+        .map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' })
+        .take(60)
+        .collect();
+    let numbered = (2..).map(|number| format!("{clean}_{number}"));
+    [clean.clone()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| taken.iter().all(|tool| tool.name != *name))
+        .unwrap_or_default()
+}

@@ -1,0 +1,366 @@
+//! Live connections to servers, and calls on them.
+
+mod ask;
+mod call;
+mod peer;
+mod saved;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use mcplumb_doctor::ToolChange;
+use mcplumb_findings::{Problem, Result, text};
+use mcplumb_mcp::{Browser, Connection, Identity, Listing, Options, RawObject};
+use mcplumb_traffic::Origin;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+pub use ask::{AskRequest, Step};
+pub use call::{Call, Operation, Outcome, result_as_text};
+use peer::{Desk, Notice, Progress, Question};
+pub use saved::{SavedCall, SavedRun};
+
+use crate::logins::LoginFile;
+use crate::probe::{Witness, within};
+use crate::target::Resolved;
+use crate::{Target, Topic, Workbench, locked};
+
+/// Long enough to type a password and find a phone.
+const SIGN_IN_LIMIT: Duration = Duration::from_secs(300);
+const LIST_LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(crate) struct Playground {
+    last_id: AtomicU64,
+    sessions: Mutex<BTreeMap<u64, Arc<Session>>>,
+    asking: Mutex<ask::Asking>,
+}
+
+#[derive(Clone, Default, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConnectOptions {
+    pub revision: Option<String>,
+    /// Set to sign in through the browser if the server asks.
+    pub sign_in: Option<Identity>,
+    pub timeout_seconds: Option<f64>,
+}
+
+struct Session {
+    target: Target,
+    options: ConnectOptions,
+    resolved: Resolved,
+    connection: Arc<Connection>,
+    witness: Witness,
+    desk: Arc<Desk>,
+    tools: Mutex<Vec<Value>>,
+    /// What differed when the tools were last listed anew.
+    tool_changes: Mutex<Vec<ToolChange>>,
+    subscription: Mutex<(Vec<String>, Option<tokio::task::AbortHandle>)>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionView {
+    pub id: u64,
+    pub target: Target,
+    pub name: String,
+    pub client: Option<&'static str>,
+    pub revision: String,
+    pub instructions: Option<String>,
+    pub remote: bool,
+    pub signed_in: bool,
+    /// Why it is no longer connected.
+    pub ended: Option<Problem>,
+    /// Rises whenever its lists may have changed.
+    pub generation: u64,
+    pub stderr: String,
+    pub notices: Vec<Notice>,
+    pub questions: Vec<Question>,
+    pub progress: Option<Progress>,
+    pub subscriptions: Vec<String>,
+    pub can_subscribe: bool,
+    pub tool_changes: Vec<ToolChange>,
+}
+
+/// Each item is JSON text, as the server wrote it.
+#[derive(Default, Serialize, TS)]
+pub struct Offerings {
+    pub tools: Vec<String>,
+    pub resources: Vec<String>,
+    pub templates: Vec<String>,
+    pub prompts: Vec<String>,
+    /// A list that fails hides no other.
+    pub problems: Vec<Problem>,
+}
+
+impl Session {
+    async fn list_tools(&self) -> Result<Vec<String>> {
+        let listed = within(LIST_LIMIT, self.connection.list(Listing::Tools)).await?;
+        let tools: Vec<Value> =
+            listed.iter().map(|tool| serde_json::from_str(tool.get()).unwrap_or_default()).collect();
+        let before = std::mem::replace(&mut *locked(&self.tools), tools.clone());
+        let definition = |tools: &[Value], name: &Value| {
+            tools.iter().find(|tool| tool["name"] == *name).map(crate::checkup::definition).unwrap_or_default()
+        };
+        let names = tools
+            .iter()
+            .chain(before.iter().filter(|old| definition(&tools, &old["name"]).is_empty()))
+            .map(|tool| &tool["name"]);
+        let change = |name: &Value| ToolChange {
+            tool: name.as_str().unwrap_or("?").into(),
+            diff: mcplumb_clients::unified_diff(&definition(&before, name), &definition(&tools, name)),
+        };
+        let changes: Vec<_> =
+            names.filter(|_| !before.is_empty()).map(change).filter(|change| !change.diff.is_empty()).collect();
+        if !changes.is_empty() {
+            *locked(&self.tool_changes) = changes;
+            self.desk.changed();
+        }
+        Ok(listed.iter().map(|tool| tool.get().to_owned()).collect())
+    }
+
+    async fn offerings(&self) -> Offerings {
+        let list = async |listing| {
+            Ok(within(LIST_LIMIT, self.connection.list(listing))
+                .await?
+                .iter()
+                .map(|item| item.get().to_owned())
+                .collect())
+        };
+        let (tools, resources, templates, prompts) =
+            tokio::join!(self.list_tools(), list(Listing::Resources), list(Listing::Templates), list(Listing::Prompts));
+        let mut problems = Vec::new();
+        let mut kept =
+            |listed: Result<Vec<String>>| listed.map_err(|problem| problems.push(problem)).unwrap_or_default();
+        let offerings = Offerings {
+            tools: kept(tools),
+            resources: kept(resources),
+            templates: kept(templates),
+            prompts: kept(prompts),
+            problems: Vec::new(),
+        };
+        Offerings { problems, ..offerings }
+    }
+
+    async fn close(&self) {
+        locked(&self.subscription).1.take().inspect(tokio::task::AbortHandle::abort);
+        self.connection.close().await;
+    }
+}
+
+impl Workbench {
+    /// Opens a session in which the user answers the server's questions.
+    pub async fn connect(&self, target: Target, options: ConnectOptions) -> Result<u64> {
+        let session = self.open_session(target, options, self.browser(), true).await?;
+        if let Target::Direct { server } = &session.target {
+            self.set_setting(&format!("direct/{}", session.resolved.name), server).await.ok();
+        }
+        let id = self.playground.last_id.fetch_add(1, Ordering::Relaxed) + 1;
+        self.adopt_session(id, session).await;
+        Ok(id)
+    }
+
+    /// Starts the server again as its entry now stands. With `options`, also as another revision or signed in.
+    pub async fn restart(&self, session: u64, options: Option<ConnectOptions>) -> Result<()> {
+        let old = self.session(session)?;
+        old.close().await;
+        let opened = self
+            .open_session(old.target.clone(), options.unwrap_or_else(|| old.options.clone()), self.browser(), true)
+            .await;
+        let new = opened.inspect_err(|problem| old.desk.end(problem))?;
+        *locked(&new.tools) = locked(&old.tools).clone();
+        new.desk.state().generation = old.desk.state().generation + 1;
+        self.adopt_session(session, new).await;
+        Ok(())
+    }
+
+    pub async fn disconnect(&self, session: u64) -> Result<()> {
+        let removed = locked(&self.playground.sessions).remove(&session);
+        self.announce(Topic::Playground);
+        if let Some(session) = removed {
+            session.close().await;
+        }
+        Ok(())
+    }
+
+    pub async fn sessions(&self) -> Result<Vec<SessionView>> {
+        let view = |(id, session): (&u64, &Arc<Session>)| {
+            let (state, greeting) = (session.desk.state(), &session.connection.greeting);
+            SessionView {
+                id: *id,
+                target: session.target.clone(),
+                name: session.resolved.name.clone(),
+                client: session.resolved.client().map(|client| client.id),
+                revision: greeting.revision.clone(),
+                instructions: greeting.instructions.clone(),
+                remote: session.resolved.server.is_remote(),
+                signed_in: LoginFile::of(&self.surroundings.data_dir, &session.resolved.launch.server.url).exists(),
+                ended: state.ended.clone(),
+                generation: state.generation,
+                stderr: session.connection.output(),
+                notices: state.notices.iter().cloned().collect(),
+                questions: state
+                    .questions
+                    .iter()
+                    .filter(|(_, reply)| !reply.is_closed())
+                    .map(|(question, _)| question.clone())
+                    .collect(),
+                progress: state.progress.clone(),
+                subscriptions: locked(&session.subscription).0.clone(),
+                can_subscribe: greeting.capabilities["resources"]["subscribe"] == true,
+                tool_changes: locked(&session.tool_changes).clone(),
+            }
+        };
+        Ok(locked(&self.playground.sessions).iter().map(view).collect())
+    }
+
+    pub async fn offerings(&self, session: u64) -> Result<Offerings> {
+        Ok(self.session(session)?.offerings().await)
+    }
+
+    /// The server's suggestions for an argument of a prompt or a resource template.
+    pub async fn complete(
+        &self,
+        session: u64,
+        subject: Operation,
+        argument: String,
+        value: String,
+    ) -> Result<Vec<String>> {
+        let connection = self.session(session)?.connection.clone();
+        let (reference, others) = match &subject {
+            Operation::Prompt { name, arguments } => (
+                serde_json::json!({ "type": "ref/prompt", "name": name }),
+                RawObject::parse(arguments).unwrap_or_default(),
+            ),
+            Operation::Resource { uri } => {
+                (serde_json::json!({ "type": "ref/resource", "uri": uri }), RawObject::default())
+            }
+            _ => return Ok(Vec::new()),
+        };
+        if !connection.offers("completions") {
+            return Ok(Vec::new());
+        }
+        let params = RawObject::default()
+            .with("ref", &reference)
+            .with("argument", &serde_json::json!({ "name": argument, "value": value }));
+        let result = within(
+            LIST_LIMIT,
+            connection.request(
+                "completion/complete",
+                params.with("context", &RawObject::default().with("arguments", &others)),
+            ),
+        )
+        .await?;
+        Ok(RawObject::parse(result.get())
+            .ok()
+            .and_then(|result| result.get::<RawObject>("completion")?.get("values"))
+            .unwrap_or_default())
+    }
+
+    /// Sets the resources whose updates the server should report.
+    pub async fn subscribe(&self, session: u64, uris: Vec<String>) -> Result<()> {
+        let session = self.session(session)?;
+        let (previous, listening) = std::mem::replace(&mut *locked(&session.subscription), (uris.clone(), None));
+        listening.inspect(tokio::task::AbortHandle::abort);
+        session.desk.changed();
+        let connection = session.connection.clone();
+        if connection.is_modern() {
+            locked(&session.subscription).1 =
+                Some(tokio::spawn(async move { connection.subscribe(&uris, &[]).await }).abort_handle());
+            return Ok(());
+        }
+        Ok(within(LIST_LIMIT, connection.subscribe(&uris, &previous)).await?)
+    }
+
+    pub async fn set_log_level(&self, session: u64, level: String) -> Result<()> {
+        Ok(within(LIST_LIMIT, self.session(session)?.connection.set_log_level(&level)).await?)
+    }
+
+    /// Signs in, if the server asks for it, and keeps the login.
+    pub async fn sign_in(&self, target: Target, identity: Identity, browser: Browser) -> Result<bool> {
+        let session = self
+            .open_session(
+                target,
+                ConnectOptions { sign_in: Some(identity), ..ConnectOptions::default() },
+                browser,
+                false,
+            )
+            .await?;
+        let listed = within(SIGN_IN_LIMIT, session.connection.list(Listing::Tools)).await;
+        session.close().await;
+        listed?;
+        Ok(LoginFile::of(&self.surroundings.data_dir, &session.resolved.launch.server.url).exists())
+    }
+
+    pub(crate) async fn disconnect_all(&self) {
+        let sessions = std::mem::take(&mut *locked(&self.playground.sessions));
+        futures_util::future::join_all(sessions.values().map(|session| session.close())).await;
+    }
+
+    async fn open_session(
+        &self,
+        target: Target,
+        options: ConnectOptions,
+        browser: Browser,
+        attended: bool,
+    ) -> Result<Session> {
+        let resolved = self.resolve(&target).await?;
+        let witness = Witness::new(self.recorder.open(resolved.label(Origin::Playground)));
+        let desk = Arc::new(Desk::new(self.topics.clone(), attended));
+        let limit = options.sign_in.as_ref().map(|_| SIGN_IN_LIMIT).or(crate::probe::seconds(options.timeout_seconds));
+        let opening = Options {
+            revision: options.revision.clone(),
+            listen: attended,
+            peer: desk.clone(),
+            ..resolved.options(desk.watching(witness.observer()), limit)
+        };
+        let wire_target = self
+            .wire_target(&resolved, &opening.observer, options.sign_in.clone().map(|identity| (browser, identity)))
+            .await?;
+        let connection = match Connection::open(&wire_target, opening).await {
+            Ok(connection) => Arc::new(connection),
+            Err(failure) => return Err(self.first_cause(&resolved, failure, witness.take())),
+        };
+        // A first process may have ended while the era was being found.
+        desk.state().ended = None;
+        Ok(Session {
+            target,
+            options,
+            resolved,
+            connection,
+            witness,
+            desk,
+            tools: Mutex::default(),
+            tool_changes: Mutex::default(),
+            subscription: Mutex::default(),
+        })
+    }
+
+    /// What the doctor's rules make of a failure to connect.
+    fn first_cause(&self, resolved: &Resolved, failure: Problem, frames: Vec<mcplumb_doctor::Seen>) -> Problem {
+        let visit = crate::probe::Visit {
+            probed: mcplumb_doctor::Probed { failure: Some(failure.clone()), ..Default::default() },
+            frames,
+            ..Default::default()
+        };
+        let diagnoses =
+            mcplumb_doctor::diagnose(&visit.case(resolved, &self.surroundings.host, &self.look_around(resolved)));
+        diagnoses.into_iter().next().map_or(failure, |first| first.finding.problem)
+    }
+
+    async fn adopt_session(&self, id: u64, session: Session) {
+        locked(&self.playground.sessions).insert(id, Arc::new(session));
+        self.announce(Topic::Playground);
+        self.subscribe(id, Vec::new()).await.ok();
+    }
+
+    fn session(&self, id: u64) -> Result<Arc<Session>> {
+        locked(&self.playground.sessions)
+            .get(&id)
+            .cloned()
+            .ok_or_else(|| Problem::new("closed", text!("The connection was closed.", "连接已关闭。")))
+    }
+}

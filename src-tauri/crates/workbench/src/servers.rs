@@ -1,0 +1,212 @@
+//! What is set up where.
+
+use std::path::PathBuf;
+
+use mcplumb_clients::document::Format;
+use mcplumb_clients::{CLIENTS, Encoding, Entry, Field, Server, Transport, create_private_dir, write_private};
+use mcplumb_findings::{Finding, Problem, Result, Text, mask, text};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{Surroundings, Workbench, blocking};
+
+#[derive(Serialize, TS)]
+pub struct Overview {
+    pub home: PathBuf,
+    pub clients: Vec<ClientRow>,
+    pub sources: Vec<SourceRow>,
+    pub servers: Vec<ServerRow>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ClientRow {
+    pub id: &'static str,
+    pub label: &'static str,
+    pub fields: Vec<Field>,
+    /// The others go through the bridge.
+    pub transports: Vec<Transport>,
+    pub default_source: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct SourceRow {
+    pub id: String,
+    pub client: &'static str,
+    pub scope: String,
+    pub file: PathBuf,
+    pub exists: bool,
+    pub unread: Option<Text>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerRow {
+    pub id: String,
+    pub address: String,
+    pub client: &'static str,
+    pub name: String,
+    pub source: String,
+    pub scope: String,
+    pub file: PathBuf,
+    pub transport: Transport,
+    /// The command line or the URL, masked.
+    pub summary: String,
+    pub enabled: bool,
+    pub recording: bool,
+    /// Runs through the bridge because the client lacks its transport.
+    pub bridged: bool,
+    /// From a project's file, and not yet accepted.
+    pub needs_acceptance: bool,
+    pub overridden_by: Vec<String>,
+    /// Entries of one name that would do the same have the same number, counted from zero.
+    pub variant: usize,
+    /// Changes when the entry would start something else.
+    pub fingerprint: String,
+    pub disabled_tools: Vec<String>,
+}
+
+/// An entry with its secrets, for the form and for a user who is asked to accept it.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct EntryDetail {
+    pub name: String,
+    pub server: Server,
+    pub other_keys: Vec<String>,
+}
+
+#[derive(Serialize, TS)]
+pub struct FileText {
+    pub text: String,
+    pub format: Format,
+    pub encoding: Encoding,
+    pub fingerprint: Option<String>,
+}
+
+impl Workbench {
+    /// Starts no process and opens no connection.
+    pub async fn overview(&self) -> Result<Overview> {
+        let catalog = self.catalog().await;
+        let accepted = self.accepted_commands().await.unwrap_or_default();
+        let clients = CLIENTS.iter().map(|client| {
+            let transports = [Transport::Stdio, Transport::Http, Transport::Sse]
+                .into_iter()
+                .filter(|transport| client.speaks(*transport))
+                .collect();
+            Ok(ClientRow {
+                id: client.id,
+                label: client.label,
+                fields: client.fields(),
+                transports,
+                default_source: catalog.source(client.id)?.id(),
+            })
+        });
+        let sources = catalog.sources.iter().map(|source| SourceRow {
+            id: source.id(),
+            client: source.client.id,
+            scope: source.scope.clone(),
+            file: source.file.clone(),
+            exists: catalog.exists(source),
+            unread: source.unread.clone(),
+        });
+        let entries = catalog.entries();
+        let servers = entries.iter().map(|entry| {
+            let fingerprint = entry.command_fingerprint();
+            ServerRow {
+                id: entry.id(),
+                address: entry.address.clone(),
+                client: entry.source.client.id,
+                name: entry.name.clone(),
+                source: entry.source.id(),
+                scope: entry.source.scope.clone(),
+                file: entry.source.file.clone(),
+                transport: entry.server.transport,
+                summary: entry.server.summary(),
+                enabled: entry.enabled,
+                recording: entry.wrapper.is_some(),
+                bridged: entry.wrapper.is_some() && !entry.is_recorded(),
+                needs_acceptance: entry.source.shared && !accepted.contains(&fingerprint),
+                overridden_by: entry.overridden_by.clone(),
+                variant: variant(entry, &entries),
+                disabled_tools: entry.disabled_tools(),
+                fingerprint,
+            }
+        });
+        let mut findings = catalog.findings();
+        findings.extend(self.settings().await.err().map(|problem| problem.error(mcplumb_findings::Layer::File)));
+        Ok(Overview {
+            home: catalog.host.home.clone(),
+            clients: clients.collect::<Result<_>>()?,
+            sources: sources.collect(),
+            servers: servers.collect(),
+            findings,
+        })
+    }
+
+    pub async fn entry(&self, id: String) -> Result<EntryDetail> {
+        let Entry { name, server, other_keys, .. } = self.catalog().await.entry(&id)?;
+        Ok(EntryDetail { name, server, other_keys })
+    }
+
+    /// Which of these names and values the form should hide.
+    pub async fn secrets_among(&self, pairs: Vec<mcplumb_clients::Pair>) -> Result<Vec<bool>> {
+        Ok(pairs.iter().map(|pair| mask::is_secret(&pair.name, &pair.value)).collect())
+    }
+
+    /// Reads a command line or a URL, as typed into one field.
+    pub async fn parse_server(&self, text: String) -> Result<Server> {
+        Ok(mcplumb_clients::import(&text)?.swap_remove(0).server)
+    }
+
+    pub async fn file_text(&self, source: String) -> Result<FileText> {
+        let catalog = self.catalog().await;
+        let (text, format, encoding, fingerprint) = catalog.text(catalog.source(&source)?)?;
+        Ok(FileText { text: text.to_owned(), format, encoding, fingerprint })
+    }
+
+    /// Lets the user's editor change a private copy of a file, and returns where that is.
+    pub async fn edit_copy(&self, file: &FileText) -> Result<PathBuf> {
+        let Surroundings { host, data_dir, .. } = &self.surroundings;
+        let copy = data_dir.join(if file.format == Format::Toml { "draft.toml" } else { "draft.json" });
+        create_private_dir(data_dir).and_then(|()| write_private(&copy, file.text.as_bytes()))?;
+        let editor = host.var("VISUAL").or(host.var("EDITOR")).unwrap_or(if cfg!(windows) { "notepad" } else { "vi" });
+        let words =
+            shell_words::split(editor).ok().filter(|words| !words.is_empty()).unwrap_or_else(|| vec![editor.into()]);
+        let status = tokio::process::Command::new(&words[0]).args(&words[1..]).arg(&copy).status().await;
+        match status.map_err(|error| Problem::io(editor.as_ref(), &error))?.success() {
+            true => Ok(copy),
+            false => Err(Problem::new(
+                "cancelled",
+                text!("The editor gave up, so nothing was written.", "编辑器异常退出，因此未写入任何内容。"),
+            )),
+        }
+    }
+
+    /// What the client would say of this text, were it saved.
+    pub async fn check_text(&self, source: String, text: String) -> Result<Vec<Finding>> {
+        let mut draft = self.draft().await;
+        blocking(move || {
+            let source = draft.catalog.source(&source)?.clone();
+            let fingerprint = draft.catalog.text(&source)?.3;
+            draft.replace_file(&source, &text, fingerprint.as_deref())?;
+            Ok(draft
+                .catalog
+                .findings()
+                .into_iter()
+                .filter(|finding| finding.file.as_ref() == Some(&source.file))
+                .collect())
+        })
+        .await
+    }
+}
+
+fn variant(entry: &Entry, entries: &[Entry]) -> usize {
+    let mut kinds = Vec::new();
+    for essence in entries.iter().filter(|other| other.name == entry.name).map(Entry::essence) {
+        if !kinds.contains(&essence) {
+            kinds.push(essence);
+        }
+    }
+    kinds.iter().position(|kind| *kind == entry.essence()).unwrap_or(0)
+}

@@ -1,0 +1,141 @@
+//! `mcplumb tap`, and keeping a copy of the program where clients can always find it.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use mcplumb_clients::{Pair, TapSite, Transport, create_private_dir};
+use mcplumb_findings::{Problem, Result, text};
+use mcplumb_mcp::relay::{self, Ending, HiddenTools};
+use mcplumb_mcp::{Program, Remote, Route};
+use mcplumb_traffic::{Label, Origin, Recorder};
+
+use crate::logins::LoginFile;
+use crate::{Surroundings, Workbench};
+
+const PROGRAM: &str = if cfg!(windows) { "mcplumb.exe" } else { "mcplumb" };
+
+#[derive(Default)]
+pub struct TapRequest {
+    pub client: Option<String>,
+    pub name: Option<String>,
+    pub hidden_tools: Vec<String>,
+    /// Empty for a remote server.
+    pub command: Vec<OsString>,
+    pub url: Option<String>,
+    /// The variable that holds the URL.
+    pub url_env: Option<String>,
+    /// None tries Streamable HTTP, then legacy SSE.
+    pub transport: Option<Transport>,
+    pub headers: Vec<Pair>,
+    /// Headers whose value is in the named variable.
+    pub env_headers: Vec<Pair>,
+    pub bearer_env: Option<String>,
+}
+
+/// Relays until the server or the client ends. It reads no config and opens only the traffic log.
+pub async fn run_tap(surroundings: &Surroundings, request: TapRequest) -> Result<Ending> {
+    let Surroundings { host, data_dir, here } = surroundings;
+    let complain = |line: String| drop(writeln!(std::io::stderr(), "mcplumb: {line}"));
+    let recorder =
+        Recorder::new(data_dir, move |problem| complain(format!("traffic flows, but is not being stored. {problem}")));
+    let url = request.url.or_else(|| host.var(request.url_env.as_ref()?).map(str::to_owned));
+    let words: Vec<String> = request.command.iter().map(|word| word.to_string_lossy().into()).collect();
+    let server = url.as_deref().map_or_else(|| mcplumb_clients::Server::stdio(&words), mcplumb_clients::Server::remote);
+    let name = request.name.unwrap_or_else(|| mcplumb_clients::suggest_name(&server));
+    let recording = recorder.open(Label { origin: Origin::Tap, client: request.client, server: name });
+    let (observer, hidden) = (recording.observer(), HiddenTools(request.hidden_tools));
+
+    let ending = match (url, request.command.split_first()) {
+        (Some(url), _) => {
+            let bearer = request
+                .bearer_env
+                .and_then(|variable| Some(("Authorization".to_owned(), format!("Bearer {}", host.var(&variable)?))));
+            let read = request
+                .env_headers
+                .into_iter()
+                .filter_map(|header| Some((header.name, host.var(&header.value)?.to_owned())));
+            let remote = Remote {
+                headers: request
+                    .headers
+                    .into_iter()
+                    .map(|header| (header.name, header.value))
+                    .chain(read)
+                    .chain(bearer)
+                    .collect(),
+                wires: crate::target::wires(request.transport.unwrap_or(Transport::Http), true),
+                route: Route::Usual,
+                authorizer: Some(LoginFile::of(data_dir, &url).authorizer(&url, &observer, None)),
+                url,
+            };
+            Ok(relay::bridge(remote, hidden, observer).await)
+        }
+        (None, Some((command, args))) => {
+            let program = Program {
+                command: command.clone(),
+                args: args.to_vec(),
+                env: None,
+                cwd: here.clone().unwrap_or_else(|| ".".into()),
+            };
+            relay::tap(&program, hidden, observer).await
+        }
+        (None, None) => {
+            Err(Problem::new("usage", text!("The tap has no command and no URL.", "tap 既没有命令也没有 URL。")))
+        }
+    };
+    drop(recording);
+    let lost = recorder.finish(Duration::from_secs(30));
+    if lost > 0 {
+        complain(format!("{lost} frames could not be stored."));
+    }
+    ending
+}
+
+impl Workbench {
+    /// A copy in the data folder outlives upgrades, rebuilds and a moved app.
+    pub(crate) fn tap_site(&self) -> TapSite {
+        let data_dir = self.surroundings.data_dir.clone();
+        TapSite { program: data_dir.join("bin").join(PROGRAM), data_dir }
+    }
+
+    pub(crate) fn install_tap(&self) -> Result<()> {
+        let installed = self.tap_site().program;
+        let running = std::env::current_exe().map_err(|error| Problem::io(Path::new(PROGRAM), &error))?;
+        let ours = if running.file_stem().is_some_and(|name| name == "mcplumb-app") {
+            running.with_file_name(PROGRAM)
+        } else {
+            running
+        };
+        installed.parent().map_or(Ok(()), create_private_dir)?;
+        copy_program(&ours, &installed)
+            .map_err(|error| Problem::io(if ours.exists() { &installed } else { &ours }, &error))
+    }
+
+    /// After an upgrade, recorded servers get the new tap.
+    pub(crate) fn refresh_installed_tap(&self) {
+        if let Some(Err(problem)) = self.tap_site().program.exists().then(|| self.install_tap()) {
+            self.note_in_own_log(&format!("the tap was not refreshed: {problem}"));
+        }
+    }
+}
+
+fn copy_program(from: &Path, to: &Path) -> std::io::Result<()> {
+    let stamp = |path: &Path| path.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
+    let (size, modified) = stamp(from)?;
+    if stamp(to).is_ok_and(|installed| installed == (size, modified)) {
+        return Ok(());
+    }
+    let staged = to.with_extension(format!("{}.new", std::process::id()));
+    let stage = || {
+        std::fs::copy(from, &staged)?;
+        let copy = std::fs::File::options().write(true).open(&staged)?;
+        copy.set_modified(modified).and_then(|()| copy.sync_all())
+    };
+    stage().inspect_err(|_| drop(std::fs::remove_file(&staged)))?;
+    // Windows lets a running program be renamed, but not replaced.
+    if cfg!(windows) {
+        std::fs::rename(to, to.with_extension("old")).ok();
+    }
+    std::fs::rename(staged, to)
+}

@@ -1,0 +1,212 @@
+//! The traffic log as the window asks for it.
+
+mod proxies;
+mod reuse;
+
+use std::path::PathBuf;
+
+use mcplumb_doctor::{Case, Seen};
+use mcplumb_findings::{Finding, Problem, Result};
+use mcplumb_mcp::{Direction, Frame, HttpHead};
+use mcplumb_traffic::{
+    ConnectionRow, Exchange, ExportFormat, Filter, FrameKind, Label, Log, StoredFrame, Suggestion, ToolStats, Usage,
+};
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use proxies::ProxyRow;
+pub(crate) use proxies::RunningProxy;
+pub use reuse::CopyAs;
+
+use crate::{Workbench, locked};
+
+const PAGE_ROWS: u32 = 200;
+/// A frame up to this size goes to the window whole. A larger one is paged through.
+const WHOLE_FRAME_BYTES: i64 = 4 << 20;
+const SLICE_BYTES: i64 = 64 << 10;
+/// Enough of a frame to judge it by.
+const JUDGED_BYTES: i64 = 256 << 10;
+
+#[derive(Serialize, TS)]
+pub struct ExchangeDetail {
+    pub exchange: Exchange,
+    pub frames: Vec<FrameView>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize, TS)]
+pub struct FrameView {
+    pub id: i64,
+    pub time: i64,
+    pub direction: Direction,
+    pub kind: FrameKind,
+    pub head: Option<HttpHead>,
+    pub size: i64,
+    /// None if it is too large, or not UTF-8.
+    pub text: Option<String>,
+}
+
+/// A stretch of a frame.
+#[derive(Serialize, TS)]
+pub struct Slice {
+    /// Bytes that are not UTF-8 are written as `\xNN`.
+    pub text: String,
+    /// Where the next one starts.
+    pub end: i64,
+}
+
+#[derive(Serialize, TS)]
+pub struct Storage {
+    pub usage: Usage,
+    /// Why this process cannot store frames at present.
+    pub trouble: Option<Problem>,
+}
+
+impl Workbench {
+    pub async fn log(&self) -> Result<&Log> {
+        self.log.get_or_try_init(|| Log::open(&self.surroundings.data_dir)).await
+    }
+
+    pub async fn traffic_page(&self, filter: String, before: Option<i64>) -> Result<Vec<Exchange>> {
+        self.log().await?.exchanges(&Filter::parse(&filter)?, before, PAGE_ROWS).await
+    }
+
+    pub async fn exchange(&self, id: i64) -> Result<ExchangeDetail> {
+        let (exchange, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
+        let findings = self.judge(&exchange, &frames).await;
+        let view = |frame: StoredFrame| FrameView {
+            id: frame.id,
+            time: frame.time,
+            direction: frame.direction,
+            kind: frame.kind,
+            head: frame.head,
+            size: frame.size,
+            text: String::from_utf8(frame.raw).ok().filter(|_| frame.size <= WHOLE_FRAME_BYTES),
+        };
+        Ok(ExchangeDetail { exchange, frames: frames.into_iter().map(view).collect(), findings })
+    }
+
+    /// Those of the exchanges in which the doctor's rules find something.
+    pub async fn flagged(&self, ids: Vec<i64>) -> Result<Vec<i64>> {
+        let mut flagged = Vec::new();
+        for id in ids {
+            if let Ok((exchange, frames)) = self.exchange_with_frames(id, JUDGED_BYTES).await {
+                flagged.extend((!self.judge(&exchange, &frames).await.is_empty()).then_some(id));
+            }
+        }
+        Ok(flagged)
+    }
+
+    pub async fn frame_slice(&self, frame: i64, offset: i64) -> Result<Slice> {
+        let mut bytes = self.log().await?.frame_bytes(frame, offset, SLICE_BYTES).await?;
+        // A character that the cut went through belongs to the next slice.
+        let torn = bytes
+            .utf8_chunks()
+            .last()
+            .filter(|_| bytes.len() == SLICE_BYTES as usize)
+            .map_or(0, |last| last.invalid().len());
+        bytes.truncate(bytes.len() - torn);
+        let text =
+            bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect();
+        Ok(Slice { text, end: offset + bytes.len() as i64 })
+    }
+
+    pub async fn connections(&self) -> Result<Vec<ConnectionRow>> {
+        self.log().await?.connections(None, PAGE_ROWS).await
+    }
+
+    pub async fn tool_stats(&self, filter: String) -> Result<Vec<ToolStats>> {
+        self.log().await?.tool_stats(&Filter::parse(&filter)?).await
+    }
+
+    pub async fn suggest_filter(&self, filter: String) -> Result<Vec<Suggestion>> {
+        self.log().await?.suggest(&filter).await
+    }
+
+    pub async fn pin(&self, id: i64, pinned: bool) -> Result<()> {
+        self.log().await?.pin(id, pinned).await
+    }
+
+    pub async fn storage(&self) -> Result<Storage> {
+        Ok(Storage { usage: self.log().await?.usage().await?, trouble: locked(&self.storage_trouble).clone() })
+    }
+
+    pub async fn set_log_limit(&self, bytes: i64) -> Result<()> {
+        self.log().await?.set_size_limit(bytes).await
+    }
+
+    pub async fn clear_log(&self) -> Result<()> {
+        self.log().await?.clear().await
+    }
+
+    pub async fn export_log(&self, filter: String, format: ExportFormat, path: PathBuf) -> Result<usize> {
+        self.log().await?.export(&Filter::parse(&filter)?, format, &path).await
+    }
+
+    pub async fn import_log(&self, path: PathBuf) -> Result<usize> {
+        self.log().await?.import(&path).await
+    }
+
+    /// The frames of the newest connection with this label.
+    pub(crate) async fn recorded_frames(&self, label: &Label) -> Vec<Seen> {
+        let sample = async {
+            let log = self.log().await.ok()?;
+            log.sample(log.connections(Some(label), 1).await.ok()?.first()?.id, JUDGED_BYTES).await.ok()
+        };
+        sample.await.iter().flatten().map(seen).collect()
+    }
+
+    async fn exchange_with_frames(&self, id: i64, byte_limit: i64) -> Result<(Exchange, Vec<StoredFrame>)> {
+        let log = self.log().await?;
+        let gone = || {
+            Problem::new(
+                "no-such-exchange",
+                mcplumb_findings::text!("This exchange is no longer in the log.", "该交互已不在日志中。"),
+            )
+        };
+        let exchange = log.exchanges(&Filter::parse(&format!("id:{id}"))?, None, 1).await?.pop().ok_or_else(gone)?;
+        Ok((exchange, log.frames_of(id, byte_limit).await?))
+    }
+
+    /// The doctor's rules on one exchange, with the tools that its connection listed.
+    async fn judge(&self, exchange: &Exchange, frames: &[StoredFrame]) -> Vec<Finding> {
+        let tools_in = |frames: &[StoredFrame]| -> Vec<serde_json::Value> {
+            frames
+                .iter()
+                .filter_map(|frame| mcplumb_mcp::Envelope::parse(&frame.raw).get::<Vec<_>>("tools"))
+                .flatten()
+                .collect()
+        };
+        let is_call = exchange.method.as_deref() == Some("tools/call");
+        let mut tools = tools_in(frames);
+        if is_call {
+            tools = tools_in(&self.listing_of(exchange).await.unwrap_or_default());
+            tools.retain(|tool| tool["name"].as_str() == exchange.subject.as_deref());
+        }
+        let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
+        let frames: Vec<_> = frames.iter().map(seen).collect();
+        let diagnoses = mcplumb_doctor::diagnose(&Case::of_traffic(client, &exchange.label.server, &tools, &frames));
+        // What is wrong with a tool is flagged where it was listed, not at each call.
+        diagnoses
+            .into_iter()
+            .filter(|diagnosis| !is_call || diagnosis.exchange.is_some())
+            .map(|diagnosis| diagnosis.finding)
+            .collect()
+    }
+
+    async fn listing_of(&self, exchange: &Exchange) -> Option<Vec<StoredFrame>> {
+        let log = self.log().await.ok()?;
+        log.frames_of(log.first_with_method(exchange.connection_id, "tools/list").await.ok()??, WHOLE_FRAME_BYTES)
+            .await
+            .ok()
+    }
+}
+
+fn seen(stored: &StoredFrame) -> Seen {
+    let frame = Frame {
+        time: stored.time,
+        head: stored.head.clone().map(Box::new),
+        ..Frame::new(stored.direction, stored.kind.content(), stored.raw.clone())
+    };
+    Seen { frame, exchange: Some(stored.exchange_id), size: stored.size as usize }
+}

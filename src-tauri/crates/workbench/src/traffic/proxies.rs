@@ -1,0 +1,44 @@
+use mcplumb_findings::{Result, mask};
+use mcplumb_mcp::relay::Proxy;
+use mcplumb_traffic::{Label, Origin};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{Workbench, locked};
+
+#[derive(Clone, Serialize, TS)]
+pub struct ProxyRow {
+    /// The address to give to the client.
+    pub url: String,
+    pub upstream: String,
+}
+
+pub(crate) struct RunningProxy {
+    row: ProxyRow,
+    serving: tokio::task::AbortHandle,
+}
+
+impl Workbench {
+    /// Port 0 takes any free one.
+    pub async fn start_proxy(&self, upstream: String, port: u16) -> Result<ProxyRow> {
+        let server = mcplumb_clients::suggest_name(&mcplumb_clients::Server::remote(&upstream));
+        let recording = self.recorder.open(Label { origin: Origin::Proxy, client: None, server });
+        let proxy = Proxy::bind(&upstream, port, recording.observer()).await?;
+        let row = ProxyRow { url: proxy.url.to_string(), upstream: mask::text(&upstream) };
+        let serving = tokio::spawn(async move {
+            let _open = recording;
+            proxy.serve().await;
+        });
+        locked(&self.proxies).push(RunningProxy { row: row.clone(), serving: serving.abort_handle() });
+        Ok(row)
+    }
+
+    pub async fn stop_proxy(&self, url: String) -> Result<()> {
+        locked(&self.proxies).extract_if(.., |proxy| proxy.row.url == url).for_each(|proxy| proxy.serving.abort());
+        Ok(())
+    }
+
+    pub async fn proxies(&self) -> Result<Vec<ProxyRow>> {
+        Ok(locked(&self.proxies).iter().map(|proxy| proxy.row.clone()).collect())
+    }
+}

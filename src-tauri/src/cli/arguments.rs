@@ -1,0 +1,214 @@
+//! The top of the command line, and the arguments that several commands share.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+use mcplumb_workbench::clients::{Encoding, MAX_FILE_BYTES, Pair, Server, Transport};
+use mcplumb_workbench::findings::{Problem, Result, text};
+use mcplumb_workbench::{TapRequest, Target};
+
+/// Find, edit, probe and record the MCP servers of your AI clients. Without a command, opens the window.
+#[derive(Parser)]
+#[command(name = "mcplumb", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Keep mcplumb's own data in this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Listing(crate::listing::Command),
+    #[command(flatten)]
+    Change(crate::changes::Command),
+    #[command(flatten)]
+    Check(crate::checks::Command),
+    #[command(flatten)]
+    Call(crate::calls::Command),
+    #[command(flatten)]
+    Log(crate::log::Command),
+    /// Run a server, or bridge to a remote one, and record all that passes
+    Tap(Tap),
+    /// Keep gateways as profiles, and switch clients between them
+    #[command(subcommand)]
+    Profile(crate::profiles::Command),
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+#[command(group(clap::ArgGroup::new("server").required(true).args(["url", "url_env", "command"])))]
+pub struct Tap {
+    /// The server's name in the log
+    #[arg(long)]
+    name: Option<String>,
+    /// The client's name in the log
+    #[arg(long)]
+    client: Option<String>,
+    /// Bridge to this remote server
+    #[arg(long)]
+    url: Option<String>,
+    /// Bridge to the URL in this variable
+    #[arg(long, value_name = "VARIABLE")]
+    url_env: Option<String>,
+    /// http (which falls back to sse) or sse
+    #[arg(long, value_parser = transport)]
+    transport: Option<Transport>,
+    /// Send this header. For a secret, use --header-env
+    #[arg(long, value_name = "K: V", value_parser = header)]
+    header: Vec<Pair>,
+    /// Send a header whose value is in a variable
+    #[arg(long, value_name = "K=VARIABLE", value_parser = assignment)]
+    header_env: Vec<Pair>,
+    /// Send the bearer token in this variable
+    #[arg(long, value_name = "VARIABLE")]
+    bearer_env: Option<String>,
+    /// Keep this tool from the client
+    #[arg(long, value_name = "TOOL")]
+    hide_tool: Vec<String>,
+    /// Read by `record off`
+    #[arg(long, hide = true)]
+    was: Vec<String>,
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+impl From<Tap> for TapRequest {
+    fn from(
+        Tap { name, client, url, url_env, transport, header, header_env, bearer_env, hide_tool, command, .. }: Tap,
+    ) -> Self {
+        Self {
+            client,
+            name,
+            hidden_tools: hide_tool,
+            command,
+            url,
+            url_env,
+            transport,
+            headers: header,
+            env_headers: header_env,
+            bearer_env,
+        }
+    }
+}
+
+/// A server that is spelled out on the command line.
+#[derive(Args)]
+pub struct Spelled {
+    /// A remote server's address
+    #[arg(long, conflicts_with_all = ["command", "env"])]
+    url: Option<String>,
+    #[arg(long, value_name = "K: V", value_parser = header, conflicts_with = "command")]
+    header: Vec<Pair>,
+    /// http or sse. By default, sse for a URL that ends in /sse
+    #[arg(long, value_parser = transport, conflicts_with = "command")]
+    transport: Option<Transport>,
+    #[arg(long, value_name = "K=V", value_parser = assignment)]
+    env: Vec<Pair>,
+    /// A local server's command and its arguments
+    #[arg(last = true)]
+    command: Vec<String>,
+}
+
+impl Spelled {
+    pub fn server(self) -> Option<Server> {
+        match self.url.as_deref().map(Server::remote) {
+            Some(remote) => {
+                Some(Server { headers: self.header, transport: self.transport.unwrap_or(remote.transport), ..remote })
+            }
+            None => (!self.command.is_empty()).then(|| Server { env: self.env, ..Server::stdio(&self.command) }),
+        }
+    }
+
+    /// `old` with what is given here, and without the variables and headers named in `unset`.
+    pub fn over(self, old: Server, unset: &[String]) -> Server {
+        let updated = |old: &[Pair], new: &[Pair]| {
+            let kept =
+                old.iter().filter(|pair| !unset.contains(&pair.name) && new.iter().all(|new| new.name != pair.name));
+            kept.chain(new).cloned().collect()
+        };
+        let (env, headers) = (updated(&old.env, &self.env), updated(&old.headers, &self.header));
+        let kept_transport = self.transport.or(old.is_remote().then_some(old.transport));
+        match self.server() {
+            Some(Server { transport: Transport::Stdio, command, args, .. }) => {
+                Server { transport: Transport::Stdio, command, args, env, ..old }
+            }
+            Some(Server { transport, url, .. }) => {
+                Server { transport: kept_transport.unwrap_or(transport), url, headers, ..old }
+            }
+            None => Server { transport: kept_transport.unwrap_or_default(), env, headers, ..old },
+        }
+    }
+
+    /// This, or else the entry that is named.
+    pub fn or_entry(self, address: Option<String>) -> Result<Option<Target>> {
+        match (self.server(), address) {
+            (Some(_), Some(_)) => Err(no_target()),
+            (Some(server), None) => Ok(Some(Target::Direct { server: Box::new(server) })),
+            (None, address) => Ok(address.map(|id| Target::Entry { id })),
+        }
+    }
+
+    /// For `[TARGET] SUBJECT`, where a spelled-out server takes the place of the first word.
+    pub fn with_subject(self, mut words: Vec<String>) -> Result<(Target, String)> {
+        let subject = words.pop().ok_or_else(no_target)?;
+        Ok((self.or_entry(words.pop())?.ok_or_else(no_target)?, subject))
+    }
+}
+
+pub fn no_target() -> Problem {
+    Problem::new(
+        "usage",
+        text!(
+            "Name one server: CLIENT/NAME, --url URL, or -- COMMAND.",
+            "请指定一个服务器：CLIENT/NAME、--url URL 或 -- COMMAND。"
+        ),
+    )
+}
+
+/// The text of a file, or of standard input.
+pub async fn read_text(file: Option<&Path>) -> Result<String> {
+    use tokio::io::{AsyncRead, AsyncReadExt};
+    let file = file.filter(|file| *file != Path::new("-"));
+    let failed = |error| Problem::io(file.unwrap_or("stdin".as_ref()), &error);
+    let source: Box<dyn AsyncRead + Unpin> = if let Some(file) = file {
+        Box::new(tokio::fs::File::open(file).await.map_err(failed)?)
+    } else {
+        Box::new(tokio::io::stdin())
+    };
+    let mut bytes = Vec::new();
+    if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).await.map_err(failed)? as u64 > MAX_FILE_BYTES {
+        return Err(Problem::new(
+            "too-large",
+            text!("The input is larger than the limit of {} MiB.", "输入超过了 {} MiB 的上限。", MAX_FILE_BYTES >> 20),
+        ));
+    }
+    Ok(Encoding::decode(&bytes)?.1)
+}
+
+pub fn assignment(text: &str) -> std::result::Result<Pair, &'static str> {
+    Pair::parse(text, '=').ok_or("expected NAME=VALUE")
+}
+
+fn header(text: &str) -> std::result::Result<Pair, &'static str> {
+    Pair::parse(text, ':').ok_or("expected 'Name: value'")
+}
+
+fn transport(text: &str) -> std::result::Result<Transport, &'static str> {
+    Transport::meant_by(text).filter(|transport| *transport != Transport::Stdio).ok_or("expected http or sse")
+}
+
+pub fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds: &f64| *seconds > 0.0).ok_or("expected a positive number of seconds")
+}
+
+pub fn revision() -> clap::builder::PossibleValuesParser {
+    mcplumb_workbench::mcp::REVISIONS.into()
+}

@@ -1,0 +1,137 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CODEX, DATA, eventually, MCPLUMB, scratch, TESTS } from "../support/scratch.mjs";
+import { odd, php } from "../support/servers.mjs";
+
+async function someTraffic(box) {
+  await box.ok(`add clock --client cline --url ${await php(box)}`);
+  await box.ok(["add", "odd one", "--client", "codex", "--", ...odd("banner")]);
+  await box.ok(["call", "cline/clock", "get_time"]);
+  await box.ok(["call", "codex/odd one", "echo", "--args", '{"api_key":"hunter2","rate":"100%"}']);
+  await box.run(["call", "codex/odd one", "fail"]);
+}
+
+test("the filter language", async (t) => {
+  const box = scratch(t);
+  await someTraffic(box);
+  const calls = async (filter) =>
+    (await box.frames(`method:tools/call ${filter}`))
+      .filter(({ kind }) => kind === "request")
+      .map(({ raw }) => JSON.parse(raw).params.name);
+  for (const [filter, wanted] of [
+    ["", ["get_time", "echo", "fail"]],
+    ["client:cline", ["get_time"]],
+    ['server:"odd one" -tool:fail', ["echo"]],
+    ["tool:get_*,fail", ["get_time", "fail"]],
+    ["status:error", ["fail"]],
+    ["!status:ok,tool-error", []],
+    ["since:1h slower:0ms tool:", ["get_time", "echo", "fail"]],
+    ["since:2999-01-01", []],
+    ["slower:1h", []],
+    // PHP sent this as \u65f6\u95f4.
+    ["时间", ["get_time"]],
+    ['"IT FAILED"', ["fail"]],
+    ["%", ["echo"]],
+    ["';--", []],
+  ]) {
+    assert.deepEqual(await calls(filter), wanted, filter);
+  }
+  assert.equal((await box.frames("-32601")).length, 6);
+  assert.equal((await box.ok("log --limit 2")).trim().split("\n").length, 2);
+  const { tools } = await box.json("log --stats client:codex");
+  assert.deepEqual(
+    tools.map(({ tool, calls, errors }) => [tool, calls, errors]),
+    [
+      ["echo", 1, 0],
+      ["fail", 1, 1],
+    ],
+  );
+});
+
+test("--follow prints frames as they come, also after a clear", async (t) => {
+  const box = scratch(t);
+  const following = box.start([MCPLUMB, "log", "--follow", "status:junk"]);
+  for (const word of ["first", "second"]) {
+    await box.ok("tap -- cat", { input: `${word}\n` });
+    await eventually(() => following.out().includes(word));
+    await box.ok("log --clear");
+  }
+});
+
+test("exports are masked, and ours imports to the same exchanges", async (t) => {
+  const box = scratch(t);
+  await someTraffic(box);
+  await box.ok("tap -- cat", { input: Buffer.from([0xff, 0x0a]) });
+  await box.ok("log --export out.jsonl");
+  await box.ok("log --export out.har method:tools/call");
+  assert.deepEqual(box.holding("project", "hunter2"), []);
+  const { entries } = box.readJson("project/out.har").log;
+  assert.deepEqual(
+    entries.map(({ response }) => [response.status, response.statusText]),
+    [
+      [0, "tool-error"],
+      [0, "ok"],
+      [200, "ok"],
+    ],
+  );
+
+  await box.ok("log --import out.jsonl");
+  const outline = async (filter) =>
+    (await box.frames(filter)).map(({ time, server, kind, method, raw_base64 }) => [
+      time,
+      server,
+      kind,
+      method,
+      raw_base64,
+    ]);
+  for (const status of ["", "status:ok", "status:error"])
+    assert.deepEqual(await outline(`via:import ${status}`), await outline(`!via:import ${status}`));
+  const refused = await box.run(`log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`);
+  assert.match(refused.err, /Line \d+ is not a frame/);
+  assert.equal((await outline("via:import")).length, (await outline("!via:import")).length);
+});
+
+test("the samples of format 1 open, whole", async (t) => {
+  const box = scratch(t);
+  fs.cpSync(join(TESTS, "samples/format-1"), box.path(DATA), { recursive: true });
+  assert.equal((await box.json("history")).changes.at(-1).summary, "Add 问候 to Codex");
+  assert.deepEqual((await box.json("profile list")).profiles, [
+    { name: "sample", base_url: "http://127.0.0.1:9/v1", model: "model-a", key_store: "file" },
+  ]);
+  await box.ok("profile use sample --client codex");
+  assert.match(box.read(CODEX), /"fake-sample-key"/);
+  assert.equal((await box.json("saved list"))[0].name, "sample");
+  // The journal's records are read as well: this one's file is not there, so it has nothing to take back.
+  assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add 问候 to Codex");
+  await box.ok(`log --import ${box.path(`${DATA}/export.jsonl`)}`);
+  assert.deepEqual(
+    (await box.frames("status:ok 小明")).map(({ via, kind }) => `${via} ${kind}`),
+    ["tap request", "tap response", "import request", "import response"],
+  );
+});
+
+test("a newer or damaged database is never overwritten, and an old tap beside a newer app does no harm", async (t) => {
+  const box = scratch(t);
+  await box.ok("add s --client codex -- x");
+  const tap = box.start([MCPLUMB, "tap", "--", "cat"]);
+  tap.stdin.write("before\n");
+  await eventually(async () => (await box.frames("before")).length === 2);
+  const sql = async (name, query) =>
+    (await box.exec(["sqlite3", "-cmd", ".timeout 5000", box.path(`${DATA}/${name}.sqlite`), query])).out.trim();
+  for (const name of ["traffic", "user"]) await sql(name, "PRAGMA user_version = 99");
+  tap.stdin.end("after\n");
+  const ended = await tap.done;
+  assert.deepEqual([ended.out, await sql("traffic", "SELECT count(*) FROM frames")], ["before\nafter\n", "3"]);
+  assert.match(ended.err, /newer mcplumb/);
+  for (const args of ["log", "history", "remove codex/s"])
+    assert.equal((await box.json(args)).error.code, "newer-format", args);
+
+  box.write(`${DATA}/user.sqlite`, "damaged ".repeat(1000));
+  assert.equal((await box.json("remove codex/s")).error.code, "database-damaged");
+  assert.deepEqual(
+    [(await box.json("list")).servers.length, box.read(`${DATA}/user.sqlite`)],
+    [1, "damaged ".repeat(1000)],
+  );
+});

@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CLAUDE, CLINE, CODEX, DATA, DESKTOP, MCPLUMB, scratch, seeded } from "../support/scratch.mjs";
+import { entry, odd } from "../support/servers.mjs";
+
+const names = async (box) => (await box.json("list")).servers.map(({ address }) => address).sort();
+
+test("twelve adds at once all land, in files with and without a lock of their client's", async (t) => {
+  const box = scratch(t);
+  const wanted = ["cline", "codex", "claude-code"].flatMap((client) =>
+    Array.from({ length: 12 }, (_, index) => [client, `s${index}`]),
+  );
+  await Promise.all(wanted.map(([client, name]) => box.ok(`add ${name} --client ${client} -- x`)));
+  assert.deepEqual(await names(box), wanted.map((parts) => parts.join("/")).sort());
+  assert.equal((await box.json("history")).changes.length, 36);
+});
+
+test("a kill before any one rename leaves whole files, and the next run completes or rolls back", async (t) => {
+  for (let rename = 1; rename <= 3; rename++) {
+    const box = scratch(t);
+    box.write(CODEX, "[mcp_servers.s]\ncommand = 'x'\n");
+    const files = [".cursor/mcp.json", ".gemini/settings.json", DESKTOP];
+    for (const file of files) box.write(file, "{}");
+    await box.ok("history");
+    const inject = [
+      "strace",
+      "-f",
+      "-o",
+      "/dev/null",
+      "-e",
+      "trace=/^rename",
+      "-e",
+      `inject=/^rename:signal=KILL:when=${rename}`,
+    ];
+    assert.equal(
+      (await box.exec([...inject, MCPLUMB, "copy", "codex/s", "--to", "cursor,gemini,claude-desktop"])).signal,
+      "SIGKILL",
+    );
+    assert.equal(files.filter((file) => box.readJson(file).mcpServers).length, rename - 1);
+    assert.deepEqual((await box.json("history")).changes, []);
+    assert.deepEqual(files.map(box.read), ["{}", "{}", "{}"]);
+  }
+});
+
+test("a kill at a random moment leaves the old file or the new one", async (t) => {
+  const box = scratch(t);
+  const random = seeded(3);
+  box.write(".cursor/mcp.json", { padding: "x".repeat(300_000), mcpServers: {} });
+  for (let round = 0; round < 15; round++) {
+    const before = box.readJson(".cursor/mcp.json");
+    const adding = box.start([MCPLUMB, "add", `s${round}`, "--client", "cursor", "--", "x"]);
+    await sleep(random(400));
+    adding.kill("SIGKILL");
+    await adding.done;
+    const { [`s${round}`]: _, ...others } = box.readJson(".cursor/mcp.json").mcpServers;
+    assert.deepEqual({ ...box.readJson(".cursor/mcp.json"), mcpServers: others }, before);
+  }
+  assert.equal((await box.json("history")).changes.length, (await names(box)).length);
+});
+
+test("on a full disk no file of a change is touched", async (t) => {
+  const box = scratch(t);
+  box.write(CLINE, { mcpServers: { s: { command: "x" } } });
+  box.write(".cursor/mcp.json", "{}");
+  box.write(".codex/.keep", "");
+  const script =
+    'mount -t tmpfs -o size=16k none ~/.codex; echo "# mine" > ~/.codex/config.toml; cat /dev/zero > ~/.codex/fill; "$0" copy cline/s --to cursor,codex; cat ~/.codex/config.toml; ls ~/.codex';
+  const { out, err } = await box.exec(["unshare", "--map-root-user", "--mount", "sh", "-c", script, MCPLUMB]);
+  assert.match(err, /Free some disk space/);
+  assert.deepEqual([out, box.read(".cursor/mcp.json")], ["# mine\nconfig.toml\nfill\n", "{}"]);
+  assert.deepEqual((await box.json("history")).changes, []);
+});
+
+test("a running Claude Desktop stops a write until the user insists, and History brings back what it drops", async (t) => {
+  const box = scratch(t);
+  fs.copyFileSync("/bin/sleep", box.path("claude-desktop"));
+  box.start([box.path("claude-desktop"), "60"]);
+  const refused = await box.run("add s --client claude-desktop -- x");
+  assert.deepEqual([refused.status, fs.existsSync(box.path(DESKTOP))], [1, false]);
+  assert.match(refused.err, /Claude Desktop is running/);
+  assert.match(await box.ok("add s --client claude-desktop --force -- x"), /quit it fully/);
+
+  box.write(DESKTOP, { preferences: {} });
+  const [change] = (await box.json("history")).changes;
+  assert.deepEqual(change.dropped, ["s"]);
+  await box.ok(`bring-back ${change.id} --force`);
+  assert.deepEqual(await names(box), ["claude-desktop/s"]);
+  await box.ok("remove claude-desktop/s --force");
+  assert.deepEqual(
+    (await box.json("history")).changes.flatMap(({ dropped }) => dropped),
+    [],
+  );
+});
+
+test("import, rename, scopes, added places and the editor", async (t) => {
+  const box = scratch(t);
+  const snippet = '\uFEFF```json\r\n{"mcpServers": {"文件": {"command": "x", "env": {"TOKEN": "hunter2"},}}}\r\n```';
+  assert.doesNotMatch(
+    await box.ok("import --client claude-code", { input: Buffer.from(snippet, "utf16le") }),
+    /hunter2/,
+  );
+  await box.ok("add 文件 --client claude-code --scope local -- y");
+  assert.match(
+    (await box.run("remove claude-code/文件")).err,
+    /claude-code:user\/文件, claude-code:local@project\/文件/,
+  );
+  await box.ok("rename claude-code:local/文件 other");
+  assert.equal(box.readJson(CLAUDE).projects[box.path("project")].mcpServers.other.command, "y");
+
+  await box.ok(
+    `places --add ${box.write("elsewhere.json", { mcpServers: { far: { command: "z" } } })} --client cursor`,
+  );
+  box.write("second/.vscode/mcp.json", { servers: { near: { command: "z" } } });
+  await box.ok("places --add ~/second");
+  assert.deepEqual(await names(box), ["claude-code/other", "claude-code/文件", "cursor/far", "vscode/near"]);
+
+  box.write(CLINE, '{"mcpServers": {BROKEN}}');
+  await box.ok("edit-file --client cline", { env: { EDITOR: "sed -i s/BROKEN//" } });
+  assert.equal(box.read(CLINE), '{"mcpServers": {}}');
+  assert.doesNotMatch(await box.ok("history"), /hunter2/);
+});
+
+test("a project's server starts only once its command is accepted, and again after it changes", async (t) => {
+  const box = scratch(t);
+  const marker = box.path("ran");
+  const project = (env) =>
+    box.write("project/.mcp.json", {
+      mcpServers: { s: entry(["sh", "-c", `touch ${marker}; exec "$@"`, "-", ...odd()], { env }) },
+    });
+  project({});
+  for (const args of ["list", "probe", "doctor --fix", "call claude-code/s echo"]) await box.run(args);
+  assert.equal(fs.existsSync(marker), false);
+  assert.match((await box.run("probe")).out, /touch/);
+  await box.ok("accept claude-code/s");
+  await box.ok("probe");
+  project({ NODE_OPTIONS: "--no-warnings" });
+  assert.equal((await box.json("probe")).servers[0].findings[0].code, "not-accepted");
+});
+
+test("our own files are for the owner alone", async (t) => {
+  const box = scratch(t);
+  await box.ok(["add", "s", "--client", "claude-desktop", "--", ...odd()]);
+  await box.ok("probe");
+  await box.ok("disable claude-desktop/s");
+  await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", { input: "key" });
+  assert.equal((await box.exec(["find", box.path(DATA), "-perm", "/077"])).out, "");
+});

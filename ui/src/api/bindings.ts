@@ -1,0 +1,492 @@
+// Generated from the workbench's api.rs by `UPDATE=1 cargo test --workspace generated`.
+
+export type Action = { "kind": "add", source: string, name: string, server: Server, } | { "kind": "update", id: string, name: string, server: Server, seen: Server, } | { "kind": "remove", id: string, } | { "kind": "setEnabled", id: string, enabled: boolean, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import", sources: Array<string>, text: string, name: string | null, } | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
+
+export type Api = "anthropic" | "chat" | "responses";
+
+export type ApiSettings = { 
+/**
+ * For the OpenAI APIs this is used as it is, with no `/v1` added.
+ */
+baseUrl: string | null, model: string | null, keyHeader: KeyHeader, };
+
+export type AskRequest = { profile: string, api: Api, sessions: Array<number>, prompt: string, };
+
+export type Call = { target: Target, operation: Operation, };
+
+export type ClientModel = { client: string, label: string, installed: boolean, verified: boolean, 
+/**
+ * Empty when it is on its own login.
+ */
+uses: Array<Gateway>, overrides: Array<Text>, problems: Array<Problem>, };
+
+export type ClientRow = { id: string, label: string, fields: Array<Field>, 
+/**
+ * The others go through the bridge.
+ */
+transports: Array<Transport>, defaultSource: string, };
+
+export type ConnectOptions = { revision: string | null, 
+/**
+ * Set to sign in through the browser if the server asks.
+ */
+signIn: Identity | null, timeoutSeconds: number | null, };
+
+export type ConnectionRow = { id: number, started: number, open: boolean, exchanges: number, origin: Origin, client: string | null, server: string, };
+
+export type CopyAs = "json" | "curl" | "call";
+
+export type Direction = "to-server" | "to-client";
+
+export type Encoding = "utf8" | "utf8-bom" | "utf16-le" | "utf16-be";
+
+export type EntryDetail = { name: string, server: Server, otherKeys: Array<string>, };
+
+export type Exchange = { id: number, connectionId: number, 
+/**
+ * Microseconds, as is the duration.
+ */
+time: number, fromServer: boolean, method: string | null, subject: string | null, status: Status, duration: number | null, size: number, pinned: boolean, origin: Origin, client: string | null, server: string, };
+
+export type ExchangeDetail = { exchange: Exchange, frames: Array<FrameView>, findings: Array<Finding>, };
+
+export type Explanation = { layer: Layer, meaning: Text, 
+/**
+ * What settles it, in the window and on the command line.
+ */
+check: Text, command: string, };
+
+export type ExportFormat = "jsonl" | "har";
+
+export type Extra = { client: string, name: string, value: string, };
+
+export type ExtraFile = { client: string, path: string, };
+
+export type Field = "env" | "passedEnv" | "cwd" | "headers" | "envHeaders" | "bearerEnv" | "timeout" | "startupTimeout" | "autoApprove" | "disabledTools";
+
+export type FileDiff = { file: string, diff: string, };
+
+export type FileText = { text: string, format: Format, encoding: Encoding, fingerprint: string | null, };
+
+export type Finding = { severity: Severity, layer: Layer, client: string | null, server: string | null, file: string | null, position: Position | null, 
+/**
+ * Stable, for scripts and for callers that branch.
+ */
+code: string, message: Text, fix: Text | null, 
+/**
+ * The bytes that show it, with secrets masked.
+ */
+evidence: string | null, };
+
+export type Format = "json" | "toml";
+
+export type FrameKind = "request" | "notification" | "response" | "error" | "batch" | "junk" | "fragment" | "stderr" | "http" | "start" | "exit" | "failure" | "note" | "gap";
+
+export type FrameView = { id: number, time: number, direction: Direction, kind: FrameKind, head: HttpHead | null, size: number, 
+/**
+ * None if it is too large, or not UTF-8.
+ */
+text: string | null, };
+
+export type Gateway = { part: Text | null, 
+/**
+ * None for settings that no profile holds.
+ */
+profile: string | null, 
+/**
+ * Where its requests go.
+ */
+url: string, model: string, };
+
+export type HistoryItem = { id: number, 
+/**
+ * Microseconds.
+ */
+time: number, summary: Text, diffs: Array<FileDiff>, undone: boolean, 
+/**
+ * Servers that this change wrote and that something else has since removed.
+ */
+dropped: Array<string>, };
+
+export type HttpHead = { method: string, url: string, 
+/**
+ * None on a request.
+ */
+status: number | null, headers: Array<[string, string]>, };
+
+export type Identity = { 
+/**
+ * A registered id, or the https address of a client metadata document.
+ */
+clientId: string | null, clientSecret: string | null, 
+/**
+ * For a registered client whose redirect address is fixed.
+ */
+callbackPort: number | null, };
+
+export type Issue = { finding: Finding, 
+/**
+ * For [`crate::Action::Fix`].
+ */
+repair: number | null, safe: boolean, exchange: number | null, };
+
+export type KeyHeader = "bearer" | "x-api-key" | "both";
+
+export type KeyStore = "keychain" | "file";
+
+export type Language = "en" | "zh";
+
+export type Layer = "file" | "entry" | "launch" | "transport" | "handshake" | "tools" | "results" | "model";
+
+export type Link = "sound" | "warning" | "broken" | "unknown";
+
+export type ModelsOverview = { clients: Array<ClientModel>, profiles: Array<ProfileRow>, presets: Array<Profile>, };
+
+export type Notice = { time: number, method: string, params: string, };
+
+export type Offerings = { tools: Array<string>, resources: Array<string>, templates: Array<string>, prompts: Array<string>, 
+/**
+ * A list that fails hides no other.
+ */
+problems: Array<Problem>, };
+
+export type Operation = { "kind": "tool", name: string, arguments: string, } | { "kind": "resource", uri: string, } | { "kind": "prompt", name: string, arguments: string, } | { "kind": "raw", message: string, };
+
+export type Origin = "probe" | "playground" | "tap" | "proxy" | "import";
+
+export type Outcome = { 
+/**
+ * JSON text, as the server sent it. None for a message that gets no answer.
+ */
+result: string | null, 
+/**
+ * A JSON-RPC error, in place of a result.
+ */
+error: string | null, 
+/**
+ * There is an error, or the result says that the tool failed.
+ */
+failed: boolean, durationMs: number, findings: Array<Finding>, 
+/**
+ * Where its frames are in Traffic.
+ */
+exchange: number | null, };
+
+export type Overview = { home: string, clients: Array<ClientRow>, sources: Array<SourceRow>, servers: Array<ServerRow>, findings: Array<Finding>, };
+
+export type Pair = { name: string, value: string, };
+
+export type Places = { projects: Array<string>, files: Array<ExtraFile>, };
+
+export type Position = { line: number, column: number, };
+
+export type Preview = { 
+/**
+ * Applies it. After [`Workbench::perform`], its number in History.
+ */
+id: number, summary: Text, 
+/**
+ * Empty if nothing would change.
+ */
+diffs: Array<FileDiff>, notes: Array<Text>, 
+/**
+ * What the user has to agree to first.
+ */
+warnings: Array<Problem>, };
+
+export type ProbeOptions = { 
+/**
+ * In place of the client's own limit.
+ */
+timeoutSeconds: number | null, revision: string | null, countTokens: boolean, };
+
+export type ProbeReport = { client: string | null, name: string, ok: boolean, protocol: string | null, transport: Wire | null, 
+/**
+ * The server's own name and version.
+ */
+identity: string | null, startupMs: number | null, tools: Array<ToolSummary>, findings: Array<Finding>, };
+
+export type Problem = { 
+/**
+ * Stable, for scripts and for callers that branch.
+ */
+code: string, message: Text, fix: Text | null, 
+/**
+ * The bytes that show it, with secrets masked.
+ */
+evidence: string | null, };
+
+export type Profile = { name: string, 
+/**
+ * With or without `/v1`: each client gets it as it needs it.
+ */
+baseUrl: string, model: string, 
+/**
+ * For a client that speaks several.
+ */
+preferredApi: Api | null, apis: { [key in Api]?: ApiSettings }, extras: Array<Extra>, };
+
+export type ProfileRow = { 
+/**
+ * Secret extras are masked.
+ */
+profile: Profile, 
+/**
+ * None if it has no key.
+ */
+keyStore: KeyStore | null, };
+
+export type Progress = { done: number, total: number | null, message: string | null, };
+
+export type ProxyRow = { 
+/**
+ * The address to give to the client.
+ */
+url: string, upstream: string, };
+
+export type Question = { id: number, method: string, params: string, };
+
+export type Report = { verdict: Verdict, api: Api, url: string, firstTokenMs: number | null, 
+/**
+ * None when it works.
+ */
+problem: Problem | null, 
+/**
+ * The setting for this API that was seen to work instead.
+ */
+workingBase: string | null, workingHeader: KeyHeader | null, };
+
+export type Saved = { notes: Array<Text>, };
+
+export type SavedCall = { name: string, 
+/**
+ * JSON text that the result, or `{"error": …}`, must contain. None asks only that the call does not fail.
+ */
+expected: string | null, target: Target, operation: Operation, };
+
+export type SavedRun = { name: string, 
+/**
+ * None if it passed.
+ */
+failure: Problem | null, };
+
+export type Server = { transport: Transport, command: string, args: Array<string>, env: Array<Pair>, 
+/**
+ * Variables handed on from the client's own environment.
+ */
+passedEnv: Array<string>, cwd: string | null, url: string, headers: Array<Pair>, 
+/**
+ * Headers whose value is read from the named variable.
+ */
+envHeaders: Array<Pair>, 
+/**
+ * The variable that holds a bearer token.
+ */
+bearerEnv: string | null, 
+/**
+ * Seconds for a tool call.
+ */
+timeout: number | null, 
+/**
+ * Seconds for start-up.
+ */
+startupTimeout: number | null, autoApprove: Array<string>, disabledTools: Array<string>, };
+
+export type ServerCheckup = { name: string, chain: Array<[Layer, Link]>, issues: Array<Issue>, };
+
+export type ServerRow = { id: string, address: string, client: string, name: string, source: string, scope: string, file: string, transport: Transport, 
+/**
+ * The command line or the URL, masked.
+ */
+summary: string, enabled: boolean, recording: boolean, 
+/**
+ * Runs through the bridge because the client lacks its transport.
+ */
+bridged: boolean, 
+/**
+ * From a project's file, and not yet accepted.
+ */
+needsAcceptance: boolean, overriddenBy: Array<string>, 
+/**
+ * Entries of one name that would do the same have the same number, counted from zero.
+ */
+variant: number, 
+/**
+ * Changes when the entry would start something else.
+ */
+fingerprint: string, disabledTools: Array<string>, };
+
+export type SessionView = { id: number, target: Target, name: string, client: string | null, revision: string, instructions: string | null, remote: boolean, signedIn: boolean, 
+/**
+ * Why it is no longer connected.
+ */
+ended: Problem | null, 
+/**
+ * Rises whenever its lists may have changed.
+ */
+generation: number, stderr: string, notices: Array<Notice>, questions: Array<Question>, progress: Progress | null, subscriptions: Array<string>, canSubscribe: boolean, toolChanges: Array<ToolChange>, };
+
+export type Settings = { 
+/**
+ * None follows the system, as for the theme.
+ */
+language: Language | null, theme: Theme | null, places: Places, };
+
+export type Severity = "error" | "warning";
+
+export type Slice = { 
+/**
+ * Bytes that are not UTF-8 are written as `\xNN`.
+ */
+text: string, 
+/**
+ * Where the next one starts.
+ */
+end: number, };
+
+export type SourceRow = { id: string, client: string, scope: string, file: string, exists: boolean, unread: Text | null, };
+
+export type Status = "ok" | "tool-error" | "protocol-error" | "failed" | "cancelled" | "pending" | "unanswered" | "unexpected" | "junk" | "notification" | "stderr" | "event" | "gap";
+
+export type Step = { "kind": "text", text: string, } | { "kind": "call", server: string, tool: string, arguments: string, approved: boolean | null, } | { "kind": "result", output: string, failed: boolean, };
+
+export type Storage = { usage: Usage, 
+/**
+ * Why this process cannot store frames at present.
+ */
+trouble: Problem | null, };
+
+export type Suggestion = { 
+/**
+ * The whole filter with its last word completed.
+ */
+filter: string, word: string, help: Text | null, };
+
+export type Target = { "kind": "entry", id: string, } | { "kind": "direct", server: Server, };
+
+export type Text = { en: string, zh: string, };
+
+export type Theme = "light" | "dark";
+
+export type ToolChange = { tool: string, diff: string, };
+
+export type ToolCost = { 
+/**
+ * The entry's id.
+ */
+id: string, client: string, server: string, tool: string, 
+/**
+ * An estimate.
+ */
+tokens: number, 
+/**
+ * By the real client, as far as the log goes. None for a server that is not recorded.
+ */
+calls: number | null, enabled: boolean, 
+/**
+ * The diff of a change that the doctor has not reported yet.
+ */
+changed: string | null, };
+
+export type ToolStats = { server: string, tool: string, calls: number, errors: number, 
+/**
+ * Microseconds, by nearest rank.
+ */
+p50: number | null, p95: number | null, 
+/**
+ * Calls and errors in equal slices of the time from `from` to `to`, which all tools share.
+ */
+buckets: Array<[number, number]>, from: number, to: number, };
+
+export type ToolSummary = { name: string, description: string, 
+/**
+ * An estimate.
+ */
+tokens: number | null, };
+
+export type Topic = "files" | "traffic" | "playground";
+
+export type Transport = "stdio" | "http" | "sse";
+
+export type Usage = { bytes: number, limit: number, };
+
+export type Verdict = "works" | "unreachable" | "tls" | "bad-key" | "other-header" | "wrong-path" | "unknown-model" | "api-not-served" | "quota" | "not-a-model" | "stream-cut" | "cannot-tell";
+
+export type Violation = { 
+/**
+ * A JSON pointer.
+ */
+path: string, message: string, };
+
+export type Wire = "stdio" | "http" | "sse";
+
+export interface Commands {
+  overview: { input: {  }; output: Overview };
+  entry: { input: { id: string }; output: EntryDetail };
+  secrets_among: { input: { pairs: Array<Pair> }; output: Array<boolean> };
+  parse_server: { input: { text: string }; output: Server };
+  file_text: { input: { source: string }; output: FileText };
+  check_text: { input: { source: string; text: string }; output: Array<Finding> };
+  command_to_accept: { input: { id: string }; output: [string, string] };
+  accept: { input: { fingerprint: string }; output: null };
+  probe: { input: { target: Target; options: ProbeOptions }; output: ProbeReport };
+  preview: { input: { action: Action }; output: Preview };
+  apply: { input: { preview: number }; output: number };
+  history: { input: {  }; output: Array<HistoryItem> };
+  connect: { input: { target: Target; options: ConnectOptions }; output: number };
+  restart: { input: { session: number; options: ConnectOptions | null }; output: null };
+  disconnect: { input: { session: number }; output: null };
+  sessions: { input: {  }; output: Array<SessionView> };
+  offerings: { input: { session: number }; output: Offerings };
+  call: { input: { session: number; operation: Operation }; output: Outcome };
+  complete: { input: { session: number; subject: Operation; argument: string; value: string }; output: Array<string> };
+  subscribe: { input: { session: number; uris: Array<string> }; output: null };
+  set_log_level: { input: { session: number; level: string }; output: null };
+  answer: { input: { session: number; question: number; result: string | null }; output: null };
+  validate: { input: { schema: string; value: string }; output: Array<Violation> };
+  sign_out: { input: { target: Target }; output: null };
+  open_page: { input: { url: string }; output: null };
+  saved_calls: { input: {  }; output: Array<SavedCall> };
+  save_call: { input: { call: SavedCall }; output: null };
+  remove_saved_call: { input: { name: string }; output: null };
+  run_saved: { input: { calls: Array<SavedCall> }; output: Array<SavedRun> };
+  ask_model: { input: { request: AskRequest }; output: null };
+  ask_steps: { input: {  }; output: Array<Step> };
+  approve: { input: { approved: boolean }; output: null };
+  traffic_page: { input: { filter: string; before: number | null }; output: Array<Exchange> };
+  exchange: { input: { id: number }; output: ExchangeDetail };
+  flagged: { input: { ids: Array<number> }; output: Array<number> };
+  frame_slice: { input: { frame: number; offset: number }; output: Slice };
+  connections: { input: {  }; output: Array<ConnectionRow> };
+  tool_stats: { input: { filter: string }; output: Array<ToolStats> };
+  suggest_filter: { input: { filter: string }; output: Array<Suggestion> };
+  pin: { input: { id: number; pinned: boolean }; output: null };
+  replay: { input: { id: number }; output: Call };
+  copy_exchange: { input: { id: number; format: CopyAs }; output: string };
+  compare: { input: { first: number; second: number }; output: string };
+  storage: { input: {  }; output: Storage };
+  set_log_limit: { input: { bytes: number }; output: null };
+  clear_log: { input: {  }; output: null };
+  export_log: { input: { filter: string; format: ExportFormat; path: string }; output: number };
+  import_log: { input: { path: string }; output: number };
+  proxies: { input: {  }; output: Array<ProxyRow> };
+  start_proxy: { input: { upstream: string; port: number }; output: ProxyRow };
+  stop_proxy: { input: { url: string }; output: null };
+  models: { input: {  }; output: ModelsOverview };
+  save_profile: { input: { profile: Profile; key: string | null; replaces: string | null }; output: Saved };
+  remove_profile: { input: { name: string }; output: null };
+  reveal_key: { input: { name: string }; output: string | null };
+  list_models: { input: { profile: Profile; key: string | null; saved: string | null }; output: Array<string> };
+  test_model: { input: { profile: string | null; client: string }; output: Report };
+  import_cc_switch: { input: {  }; output: Saved };
+  check_setup: { input: { models: boolean }; output: Array<Issue> };
+  check_server: { input: { target: Target }; output: ServerCheckup };
+  doctor_report: { input: {  }; output: string };
+  explain_error: { input: { error: string }; output: Array<Explanation> };
+  tool_costs: { input: {  }; output: Array<ToolCost> };
+  settings: { input: {  }; output: Settings };
+  set_appearance: { input: { language: Language | null; theme: Theme | null }; output: null };
+  add_place: { input: { path: string; client: string | null }; output: null };
+  remove_place: { input: { path: string }; output: null };
+  data_dir: { input: {  }; output: string };
+}

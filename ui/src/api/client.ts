@@ -1,0 +1,97 @@
+import { QueryClient, type UseQueryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
+import { useRef } from "react";
+import type { Commands, Problem, Topic } from "./bindings";
+
+type Name = keyof Commands;
+export type Input<N extends Name> = Commands[N]["input"];
+export type Output<N extends Name> = Commands[N]["output"];
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    defaultError: Problem;
+    queryMeta: { topic?: Topic };
+  }
+}
+
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: { retry: false, networkMode: "always", refetchOnWindowFocus: false, gcTime: 10_000 },
+    mutations: { networkMode: "always", gcTime: 0 },
+  },
+});
+
+let lastJob = Date.now();
+
+/** Runs a workbench command. It rejects with a Problem, and aborting the signal stops the work itself. */
+export async function run<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
+  const job = ++lastJob;
+  const cancel = () => void invoke("cancel", { job });
+  signal?.addEventListener("abort", cancel);
+  try {
+    return await invoke<Output<N>>("run", { job, name, input: JSON.stringify(input) });
+  } catch (error) {
+    throw asProblem(error);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}
+
+export function asProblem(error: unknown): Problem {
+  if (typeof error === "object" && error !== null && "code" in error && "fix" in error) return error as Problem;
+  return { code: "window", message: { en: String(error), zh: String(error) }, fix: null, evidence: null };
+}
+
+type Options<N extends Name> = Partial<UseQueryOptions<Output<N>>> & { topic?: Topic };
+
+/** A command's answer, read again whenever its topic changes. */
+export function useCommand<N extends Name>(name: N, input: Input<N>, { topic, ...options }: Options<N> = {}) {
+  return useQuery<Output<N>>({
+    queryKey: [name, input],
+    queryFn: ({ signal }) => run(name, input, signal),
+    meta: { topic },
+    ...options,
+  });
+}
+
+/** Work that the user starts and may cancel. */
+export function useJob<Argument, Result>(work: (argument: Argument, signal: AbortSignal) => Promise<Result>) {
+  const controller = useRef<AbortController>(null);
+  const job = useMutation({
+    mutationFn: (argument: Argument) => {
+      controller.current = new AbortController();
+      return work(argument, controller.current.signal);
+    },
+  });
+  return { ...job, cancel: () => controller.current?.abort() };
+}
+
+export function useAction<N extends Name>(name: N) {
+  return useJob((input: Input<N>, signal) => run(name, input, signal));
+}
+
+export function useOverview() {
+  return useCommand("overview", {}, { topic: "files" });
+}
+
+const stale = new Set<Topic>();
+const refreshing = new Set<Topic>();
+
+/** One round at a time, so that a flood of news cannot starve a slow query. */
+async function refresh(topic: Topic) {
+  stale.add(topic);
+  if (refreshing.has(topic)) return;
+  refreshing.add(topic);
+  const concerned = { predicate: (query: { meta?: { topic?: Topic } }) => query.meta?.topic === topic };
+  while (stale.delete(topic)) {
+    // A read that began before the news may have missed it.
+    if (queries.isFetching(concerned) > 0) stale.add(topic);
+    await queries.invalidateQueries(concerned, { cancelRefetch: false });
+  }
+  refreshing.delete(topic);
+}
+
+export function followChanges() {
+  return listen<Topic>("changed", ({ payload }) => void refresh(payload));
+}

@@ -1,0 +1,14 @@
+import type { FileDiff } from "../api/bindings";
+import { useOverview } from "../api/client";
+import { Diff } from "../components/Payload";
+import { shortPath } from "../lib/format";
+
+export function Diffs({ diffs }: { diffs: FileDiff[] }) {
+  const home = useOverview().data?.home ?? "~";
+  return diffs.map(({ file, diff }) => (
+    <div key={file} className="stack tight">
+      <code className="muted wrap">{shortPath(file, home)}</code>
+      {diff && <Diff diff={diff} />}
+    </div>
+  ));
+}

@@ -1,0 +1,87 @@
+import { listen } from "@tauri-apps/api/event";
+import type { Action } from "../api/bindings";
+import { useAction, useCommand } from "../api/client";
+import { Dialog } from "../components/Dialog";
+import { Mark } from "../components/Mark";
+import { Note, ProblemNote } from "../components/Note";
+import { toast } from "../components/Toasts";
+import { say, t } from "../lib/i18n";
+import { createStore } from "../lib/store";
+import { Diffs } from "./Diffs";
+
+interface Pending {
+  id: number;
+  action: Action;
+  settle: (applied: boolean) => void;
+}
+
+const pending = createStore<Pending | null>(null);
+let lastId = 0;
+
+/** Shows a change's diff and lets the user apply it. Every write from the window starts here. */
+export function propose(action: Action) {
+  pending.get()?.settle(false);
+  return new Promise<boolean>((settle) => pending.set({ id: ++lastId, action, settle }));
+}
+
+/** The tray hands over a switch that needs the user's eyes. */
+export function followTray() {
+  return listen<string>("propose", ({ payload }) => void propose(JSON.parse(payload) as Action));
+}
+
+export function Proposal() {
+  const shown = pending.useValue();
+  return shown && <ProposalDialog key={shown.id} {...shown} />;
+}
+
+function ProposalDialog({ id, action, settle }: Pending) {
+  const preview = useCommand("preview", { action }, { queryKey: ["preview", id], gcTime: 0 });
+  const apply = useAction("apply");
+  const close = (applied: boolean) => {
+    pending.set(null);
+    settle(applied);
+  };
+  const plan = preview.isError ? undefined : preview.data;
+  const write = () =>
+    plan &&
+    apply.mutate(
+      { preview: plan.id },
+      {
+        onSuccess(change) {
+          close(true);
+          toast({
+            lines: [plan.summary, ...plan.notes].map(say),
+            action: [t("Undo", "撤销"), () => void propose({ kind: "undo", change })],
+          });
+        },
+        // The diff is made anew from the file as it is now.
+        onError: () => void preview.refetch(),
+      },
+    );
+  const label = plan?.warnings.length ? t("Apply anyway", "仍然应用") : t("Apply", "应用");
+  const canApply = preview.isPending || Boolean(plan?.diffs.length);
+  return (
+    <Dialog
+      key={preview.status}
+      wide
+      title={plan ? say(plan.summary) : t("Review the change", "查看更改")}
+      onClose={() => close(false)}
+      submit={canApply ? { label, run: write, busy: preview.isFetching || apply.isPending } : undefined}
+    >
+      {preview.isPending && <Mark tone="busy">{t("Working out the change…", "正在生成更改…")}</Mark>}
+      <ProblemNote problem={preview.error ?? apply.error} />
+      {plan?.warnings.map((warning, index) => (
+        <ProblemNote key={index} problem={warning} severity="warning" />
+      ))}
+      {plan && <Diffs diffs={plan.diffs} />}
+      {plan?.diffs.length === 0 && <Note>{t("Nothing needs to change.", "无需更改。")}</Note>}
+      {plan && plan.notes.length > 0 && (
+        <Note>
+          {plan.notes.map((note) => (
+            <p key={note.en}>{say(note)}</p>
+          ))}
+        </Note>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,72 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { json } from "@codemirror/legacy-modes/mode/javascript";
+import { toml } from "@codemirror/legacy-modes/mode/toml";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { useEffect, useEffectEvent, useRef } from "react";
+import type { Finding, Format } from "../api/bindings";
+import { say } from "../lib/i18n";
+
+const COLOURS = HighlightStyle.define([
+  { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
+  { tag: [tags.propertyName, tags.atom], color: "var(--accent)" },
+]);
+
+const THEME = EditorView.theme({
+  "&": { height: "46vh" },
+  "&.cm-focused": { outline: "none" },
+  ".cm-scroller": { font: "12px / 1.5 var(--mono)" },
+  ".cm-content": { caretColor: "var(--text)" },
+  ".cm-gutters, .cm-tooltip": { background: "var(--panel)", color: "var(--muted)", borderColor: "var(--line)" },
+});
+
+interface Props {
+  initial: string;
+  format: Format;
+  label: string;
+  findings: Finding[];
+  onChange: (text: string) => void;
+}
+
+/** Every line end stays as it is, also in a file that mixes them. */
+export function CodeEditor({ initial, format, label, findings, onChange }: Props) {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const changed = useEffectEvent(onChange);
+  useEffect(() => {
+    const lineEnd = initial.includes("\r\n") && !/(^|[^\r])\n/.test(initial) ? "\r\n" : "\n";
+    const editor = new EditorView({
+      parent: parent.current ?? undefined,
+      doc: initial,
+      extensions: [
+        EditorView.cspNonce.of(document.getElementById("nonce")?.nonce ?? ""),
+        EditorState.lineSeparator.of(lineEnd),
+        EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r?\n/g, lineEnd)),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+        EditorView.updateListener.of((update) => update.docChanged && changed(update.state.sliceDoc())),
+        StreamLanguage.define(format === "toml" ? toml : json),
+        [lineNumbers(), lintGutter(), history(), bracketMatching(), syntaxHighlighting(COLOURS), THEME],
+        keymap.of([...defaultKeymap, ...historyKeymap]),
+      ],
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, [initial, format, label]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor) return;
+    const diagnostics = findings.map(({ position, severity, message }) => {
+      const line = editor.state.doc.line(Math.min(position?.line ?? 1, editor.state.doc.lines));
+      const from = Math.min(line.from + (position?.column ?? 1) - 1, line.to);
+      return { from, to: Math.min(from + 1, line.to), severity, message: say(message) };
+    });
+    const first = diagnostics[0];
+    const reveal = first && !editor.hasFocus ? { effects: EditorView.scrollIntoView(first.from, { y: "center" }) } : {};
+    editor.dispatch(setDiagnostics(editor.state, diagnostics), reveal);
+  }, [findings]);
+  return <div className="editor" ref={parent} />;
+}

@@ -1,0 +1,74 @@
+import { X } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { t } from "../lib/i18n";
+import { Button } from "./Button";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  /** The main button. */
+  submit?: { label: string; run: () => void; disabled?: boolean; busy?: boolean };
+  /** More buttons, at the left. */
+  extra?: ReactNode;
+  closeLabel?: string;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+export function Dialog({ title, onClose, submit, extra, closeLabel, wide, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => {
+    const element = dialog.current;
+    const opener = document.activeElement;
+    element?.showModal();
+    element?.querySelector<HTMLElement>("input:not([type=checkbox]), textarea, [type=submit]")?.focus();
+    return () => {
+      element?.close();
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }, []);
+  return (
+    <dialog ref={dialog} className={wide ? "wide" : undefined} aria-label={title} onCancel={onClose}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          submit?.run();
+        }}
+      >
+        <div className="toolbar">
+          <h2 className="grow clip">{title}</h2>
+          <Button icon={X} label={t("Close", "关闭")} onClick={onClose} />
+        </div>
+        <div className="scroll padded stack">{children}</div>
+        <footer className="row">
+          <div className="row grow">{extra}</div>
+          <Button onClick={onClose}>{closeLabel ?? (submit ? t("Cancel", "取消") : t("Close", "关闭"))}</Button>
+          {submit && (
+            <Button type="submit" look="primary" disabled={submit.disabled} busy={submit.busy}>
+              {submit.label}
+            </Button>
+          )}
+        </footer>
+      </form>
+    </dialog>
+  );
+}
+
+export function Confirm({
+  title,
+  label,
+  onConfirm,
+  onClose,
+  children,
+}: { label: string; onConfirm: () => void } & Pick<Props, "title" | "onClose" | "children">) {
+  const run = () => {
+    onClose();
+    onConfirm();
+  };
+  return (
+    <Dialog title={title} onClose={onClose} submit={{ label, run }}>
+      {children}
+    </Dialog>
+  );
+}

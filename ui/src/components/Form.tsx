@@ -1,0 +1,113 @@
+import { Eye, EyeOff } from "lucide-react";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { t } from "../lib/i18n";
+import { Button } from "./Button";
+
+/** A label around one control. */
+export function Field({
+  label,
+  hint,
+  grow,
+  children,
+}: {
+  label: string;
+  hint?: string;
+  grow?: boolean;
+  children: ReactNode;
+}) {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
+    <label className={grow ? "field grow" : "field"}>
+      <span>{label}</span>
+      {children}
+      {hint && <small>{hint}</small>}
+    </label>
+  );
+}
+
+/** A label over several. */
+export function Group({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <fieldset className="field">
+      <legend>{label}</legend>
+      {children}
+    </fieldset>
+  );
+}
+
+type InputProps = { value: string; onChange: (value: string) => void } & Omit<
+  ComponentProps<"input">,
+  "value" | "onChange"
+>;
+
+/** The system must not turn quotes curly or correct a command. */
+export const VERBATIM = { spellCheck: false, autoCapitalize: "off", autoCorrect: "off", autoComplete: "off" } as const;
+
+export function Input({ onChange, ...rest }: InputProps) {
+  return <input {...VERBATIM} onChange={(event) => onChange(event.target.value)} {...rest} />;
+}
+
+export function TextArea({
+  onChange,
+  ...rest
+}: { onChange: (value: string) => void } & Omit<ComponentProps<"textarea">, "onChange">) {
+  return <textarea {...VERBATIM} onChange={(event) => onChange(event.target.value)} {...rest} />;
+}
+
+export function SecretInput({
+  secret = true,
+  onReveal,
+  ...rest
+}: InputProps & { secret?: boolean; onReveal?: () => void }) {
+  const [revealed, setRevealed] = useState(false);
+  const toggle = () => {
+    onReveal?.();
+    setRevealed(!revealed);
+  };
+  return (
+    <span className="row grow">
+      <Input className="grow mono" type={secret && !revealed ? "password" : "text"} {...rest} />
+      {secret && (
+        <Button
+          icon={revealed ? EyeOff : Eye}
+          label={revealed ? t("Hide", "隐藏") : t("Show", "显示")}
+          onClick={toggle}
+        />
+      )}
+    </span>
+  );
+}
+
+type SelectProps<K> = { value: K; options: [K, string][]; onChange: (value: K) => void } & Omit<
+  ComponentProps<"select">,
+  "value" | "onChange"
+>;
+
+export function Select<K extends string>({ options, onChange, ...rest }: SelectProps<K>) {
+  return (
+    <select onChange={(event) => onChange(event.target.value as K)} {...rest}>
+      {options.map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Checkbox({
+  checked,
+  onChange,
+  children,
+}: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+  children: ReactNode;
+}) {
+  return (
+    <label className="row">
+      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      {children}
+    </label>
+  );
+}

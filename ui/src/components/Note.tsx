@@ -1,0 +1,52 @@
+import { CircleX, Info, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Finding, Problem, Severity } from "../api/bindings";
+import { say, t } from "../lib/i18n";
+import { Diff, Payload } from "./Payload";
+
+export function Note({ severity, children }: { severity?: Severity; children: ReactNode }) {
+  const icon = {
+    error: <CircleX className="bad" />,
+    warning: <TriangleAlert className="warn" />,
+    none: <Info className="muted" />,
+  };
+  return (
+    <div className={`note ${severity ?? ""}`}>
+      {icon[severity ?? "none"]}
+      <div className="stack tight grow">{children}</div>
+    </div>
+  );
+}
+
+interface Props {
+  problem: Problem | Finding | null | undefined;
+  severity?: Severity;
+  heading?: ReactNode;
+  /** Buttons. */
+  children?: ReactNode;
+}
+
+/** The cause, the evidence and the fix. */
+export function ProblemNote({ problem, severity, heading, children }: Props) {
+  if (!problem) return null;
+  if (problem.code === "cancelled") return <Note>{say(problem.message)}</Note>;
+  return (
+    <Note severity={severity ?? ("severity" in problem ? problem.severity : "error")}>
+      {heading}
+      <p data-code={problem.code}>{say(problem.message)}</p>
+      {problem.evidence &&
+        (problem.evidence.startsWith("@@ ") ? <Diff diff={problem.evidence} /> : <Payload text={problem.evidence} />)}
+      {problem.fix && (
+        <p>
+          <strong>{t("Fix: ", "解决办法：")}</strong>
+          {say(problem.fix)}
+        </p>
+      )}
+      {children && <div className="row wraps">{children}</div>}
+    </Note>
+  );
+}
+
+export function Findings({ findings }: { findings: (Finding | Problem)[] }) {
+  return findings.map((finding, index) => <ProblemNote key={index} problem={finding} />);
+}

@@ -1,0 +1,124 @@
+import { Coins } from "lucide-react";
+import { Fragment, useEffect } from "react";
+import type { ToolCost } from "../api/bindings";
+import { useCommand, useOverview } from "../api/client";
+import { propose } from "../changes/Proposal";
+import { Button, Switch } from "../components/Button";
+import { Empty } from "../components/Layout";
+import { ProblemNote } from "../components/Note";
+import { Diff } from "../components/Payload";
+import { groupBy, sum } from "../lib/format";
+import { t } from "../lib/i18n";
+import { checkServers, useHealth } from "../servers/health";
+
+const total = (tools: ToolCost[]) => sum(tools.filter((tool) => tool.enabled).map((tool) => tool.tokens));
+
+export function ContextCost() {
+  const { data: overview } = useOverview();
+  const { data: costs, error, refetch } = useCommand("tool_costs", {}, { topic: "files" });
+  const { running } = useHealth();
+  useEffect(() => {
+    if (running === 0) void refetch();
+  }, [running, refetch]);
+  const measure = (
+    <Button busy={running > 0} onClick={() => checkServers(overview?.servers.filter((server) => server.enabled) ?? [])}>
+      {t("Check the servers now", "立即检查服务器")}
+    </Button>
+  );
+  if (!costs) return <ProblemNote problem={error} />;
+  if (costs.length === 0) {
+    return (
+      <Empty icon={Coins} title={t("No tools have been seen yet", "还没有见过任何工具")}>
+        <p className="muted">
+          {t(
+            "Every tool's definition is sent with every prompt. Check the servers to see what that costs.",
+            "每个工具的定义都会随每次提问一起发送。检查服务器后即可看到它们的开销。",
+          )}
+        </p>
+        {measure}
+      </Empty>
+    );
+  }
+  const heaviest = Math.max(...costs.map((tool) => tool.tokens));
+  return (
+    <div className="narrow">
+      <div className="row padded">
+        <p className="muted grow">
+          {t(
+            "Tokens are an estimate (o200k_base), as of the last check. Calls are counted where the server is recorded.",
+            "token 为估算值（o200k_base），截至上次检查。调用次数只对被记录的服务器统计。",
+          )}
+        </p>
+        {measure}
+      </div>
+      <table className="costs">
+        <thead>
+          <tr>
+            <th>{t("Tool", "工具")}</th>
+            <th className="number">{t("Tokens", "token")}</th>
+            <th className="number">{t("Calls", "调用次数")}</th>
+            <th className="number">{t("On", "开启")}</th>
+          </tr>
+        </thead>
+        <tbody>
+          {groupBy(costs, (tool) => tool.client).map(([client, ofClient]) => (
+            <Fragment key={client}>
+              <Total
+                className="client"
+                name={overview?.clients.find(({ id }) => id === client)?.label ?? client}
+                tools={ofClient}
+              />
+              {groupBy(ofClient, (tool) => tool.id).map(([id, tools]) => (
+                <Fragment key={id}>
+                  <Total className="server" name={tools[0]?.server ?? id} tools={tools} />
+                  {tools
+                    .toSorted((a, b) => b.tokens - a.tokens)
+                    .map((cost) => (
+                      <ToolRow key={cost.tool} cost={cost} share={cost.tokens / heaviest} />
+                    ))}
+                </Fragment>
+              ))}
+            </Fragment>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Total({ className, name, tools }: { className: string; name: string; tools: ToolCost[] }) {
+  return (
+    <tr className={className}>
+      <th scope="row">{name}</th>
+      <td className="number">{total(tools).toLocaleString("en")}</td>
+      <td colSpan={2} />
+    </tr>
+  );
+}
+
+function ToolRow({ cost: { id, tool, tokens, calls, enabled, changed }, share }: { cost: ToolCost; share: number }) {
+  return (
+    <tr className={enabled ? "tool" : "tool muted"}>
+      <td>
+        <code>{tool}</code>
+        {changed && (
+          <details>
+            <summary className="warn">{t("It has changed", "定义有变化")}</summary>
+            <Diff diff={changed} />
+          </details>
+        )}
+      </td>
+      <td className="number weight" style={{ backgroundSize: `${share * 70}% 6px` }}>
+        {tokens.toLocaleString("en")}
+      </td>
+      <td className="number">{calls ?? "–"}</td>
+      <td className="number">
+        <Switch
+          aria-label={tool}
+          on={enabled}
+          onChange={(on) => void propose({ kind: "setToolEnabled", id, tool, enabled: on })}
+        />
+      </td>
+    </tr>
+  );
+}

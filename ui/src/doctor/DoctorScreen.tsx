@@ -1,0 +1,29 @@
+import { useState } from "react";
+import { Tabs, Toolbar } from "../components/Layout";
+import { t } from "../lib/i18n";
+import { Checkup, CheckupButtons } from "./Checkup";
+import { ContextCost } from "./ContextCost";
+import { ExplainError } from "./ExplainError";
+import "./doctor.css";
+
+export default function DoctorScreen() {
+  const [tab, setTab] = useState<"checkup" | "cost" | "error">("checkup");
+  return (
+    <>
+      <Toolbar title={t("Doctor", "诊断")}>
+        <span className="grow" />
+        {tab === "checkup" && <CheckupButtons />}
+      </Toolbar>
+      <Tabs
+        value={tab}
+        onChange={setTab}
+        options={[
+          ["checkup", t("Check-up", "检查")],
+          ["cost", t("Context cost", "上下文开销")],
+          ["error", t("Explain an error", "解释报错")],
+        ]}
+      />
+      <div className="scroll">{{ checkup: <Checkup />, cost: <ContextCost />, error: <ExplainError /> }[tab]}</div>
+    </>
+  );
+}

@@ -1,0 +1,26 @@
+import type { Api, Layer, Transport } from "../api/bindings";
+import { t } from "./i18n";
+
+export const TRANSPORTS: Record<Transport, string> = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE" };
+export const APIS: Record<Api, string> = {
+  anthropic: "Anthropic Messages",
+  chat: "OpenAI Chat Completions",
+  responses: "OpenAI Responses",
+};
+
+export function layerName(layer: Layer) {
+  return {
+    file: t("File", "文件"),
+    entry: t("Entry", "条目"),
+    launch: t("Launch", "启动"),
+    transport: t("Transport", "传输"),
+    handshake: t("Handshake", "握手"),
+    tools: t("Tools", "工具"),
+    results: t("Results", "结果"),
+    model: t("Model", "模型"),
+  }[layer];
+}
+
+export function options<K extends string>(labels: Record<K, string>) {
+  return Object.entries(labels) as [K, string][];
+}

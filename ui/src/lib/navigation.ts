@@ -1,0 +1,27 @@
+import type { Operation, Target } from "../api/bindings";
+import { createStore } from "./store";
+
+export type Screen = "servers" | "playground" | "traffic" | "models" | "doctor" | "history" | "settings";
+
+export const screen = createStore<Screen>("servers");
+export const traffic = createStore<{ filter: string; selected: number | null }>({ filter: "", selected: null });
+/** Taken up by the playground when it is shown. */
+export const playgroundRequest = createStore<{ target: Target; operation?: Operation } | null>(null);
+
+export function openTraffic(filter: string, selected: number | null = null) {
+  traffic.set({ filter, selected });
+  screen.set("traffic");
+}
+
+export function openExchange(id: number) {
+  openTraffic(`id:${id} `, id);
+}
+
+export function openPlayground(target: Target, operation?: Operation) {
+  playgroundRequest.set({ target, operation });
+  screen.set("playground");
+}
+
+export function serverFilter(client: string | null, server: string) {
+  return `${client ? `client:${client} ` : ""}server:${/[\s,]/.test(server) ? `"${server}"` : server} `;
+}

@@ -1,0 +1,106 @@
+import { Cpu, Download, Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import type { ProfileRow } from "../api/bindings";
+import { run, useCommand } from "../api/client";
+import { propose } from "../changes/Proposal";
+import { Button } from "../components/Button";
+import { Confirm } from "../components/Dialog";
+import { Empty, Toolbar } from "../components/Layout";
+import { ProblemNote } from "../components/Note";
+import { attempt, toast } from "../components/Toasts";
+import { say, t } from "../lib/i18n";
+import { ClientCard } from "./ClientCard";
+import { ProfileDialog } from "./ProfileDialog";
+import { TestDialog } from "./TestDialog";
+import "./models.css";
+
+type Shown = { kind: "edit"; row?: ProfileRow } | { kind: "remove" | "test"; row: ProfileRow };
+
+export default function ModelsScreen() {
+  const { data: models, error } = useCommand("models", {}, { topic: "files" });
+  const [dialog, setDialog] = useState<Shown | null>(null);
+  const close = () => setDialog(null);
+  const importOthers = () => attempt(run("import_cc_switch", {}).then(({ notes }) => toast({ lines: notes.map(say) })));
+  const keyPlace = ({ keyStore }: ProfileRow) =>
+    ({
+      keychain: t("key in the system keychain", "密钥在系统钥匙串中"),
+      file: t("key in an owner-only file", "密钥在仅本人可读的文件中"),
+      none: t("no key", "无密钥"),
+    })[keyStore ?? "none"];
+  return (
+    <>
+      <Toolbar title={t("Models", "模型")}>
+        <span className="grow" />
+        <Button icon={Download} onClick={importOthers}>
+          {t("Import from CC Switch", "从 CC Switch 导入")}
+        </Button>
+        <Button look="primary" icon={Plus} onClick={() => setDialog({ kind: "edit" })}>
+          {t("Add a profile", "添加配置")}
+        </Button>
+      </Toolbar>
+      <div className="scroll">
+        <div className="stack padded narrow">
+          <ProblemNote problem={error} />
+          <h2>{t("What each client uses now", "各客户端当前使用的设置")}</h2>
+          <div className="client-cards">
+            {models?.clients.map((client) => (
+              <ClientCard key={client.client} client={client} profiles={models.profiles} />
+            ))}
+          </div>
+          <h2>{t("Profiles", "配置")}</h2>
+          {models?.profiles.length === 0 && (
+            <Empty icon={Cpu} title={t("No profiles yet", "还没有配置")}>
+              <p className="muted">
+                {t(
+                  "A profile is a base URL, a key and a model. It serves every client, each in the form that it needs.",
+                  "一个配置包含 Base URL、密钥和模型。它适用于所有客户端，并按各自需要的形式写入。",
+                )}
+              </p>
+            </Empty>
+          )}
+          {models?.profiles.map((row) => (
+            <div key={row.profile.name} className="card row" data-profile={row.profile.name}>
+              <div className="grow">
+                <div className="row">
+                  <strong className="clip">{row.profile.name}</strong>
+                  <span className="muted clip">{keyPlace(row)}</span>
+                </div>
+                <div className="mono muted clip">{`${row.profile.baseUrl} · ${row.profile.model}`}</div>
+              </div>
+              <Button onClick={() => setDialog({ kind: "test", row })}>{t("Test…", "测试…")}</Button>
+              <Button onClick={() => void propose({ kind: "useProfile", profile: row.profile.name, clients: [] })}>
+                {t("Use for all", "全部使用")}
+              </Button>
+              <Button icon={Pencil} label={t("Edit", "编辑")} onClick={() => setDialog({ kind: "edit", row })} />
+              <Button icon={Trash2} label={t("Remove", "删除")} onClick={() => setDialog({ kind: "remove", row })} />
+            </div>
+          ))}
+        </div>
+      </div>
+      {models && dialog?.kind === "edit" && <ProfileDialog models={models} existing={dialog.row} onClose={close} />}
+      {models && dialog?.kind === "test" && (
+        <TestDialog
+          clients={models.clients}
+          name={dialog.row.profile.name}
+          profiles={models.profiles}
+          onClose={close}
+        />
+      )}
+      {dialog?.kind === "remove" && (
+        <Confirm
+          title={t(`Remove ${dialog.row.profile.name}?`, `删除 ${dialog.row.profile.name}？`)}
+          label={t("Remove", "删除")}
+          onConfirm={() => attempt(run("remove_profile", { name: dialog.row.profile.name }))}
+          onClose={close}
+        >
+          <p>
+            {t(
+              "Its stored key is deleted too. Clients that use it now keep their settings.",
+              "它保存的密钥也会被删除。正在使用它的客户端会保留当前设置。",
+            )}
+          </p>
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import { type ReactNode, useState } from "react";
+import type { ClientModel, ProfileRow, Report } from "../api/bindings";
+import { run, useAction, useJob } from "../api/client";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { Field, Select } from "../components/Form";
+import { Mark } from "../components/Mark";
+import { ProblemNote } from "../components/Note";
+import { t } from "../lib/i18n";
+import { withApi } from "./ProfileDialog";
+
+export function Verdict({ report, children }: { report: Report; children?: ReactNode }) {
+  if (report.problem) return <ProblemNote problem={report.problem}>{children}</ProblemNote>;
+  return (
+    <Mark tone="good">
+      {t(`It works: first token after ${report.firstTokenMs} ms`, `可用：首个 token 用时 ${report.firstTokenMs} 毫秒`)}
+    </Mark>
+  );
+}
+
+interface Props {
+  name: string;
+  profiles: ProfileRow[];
+  clients: ClientModel[];
+  onClose: () => void;
+}
+
+export function TestDialog({ name, profiles, clients, onClose }: Props) {
+  const [client, setClient] = useState((clients.find(({ installed }) => installed) ?? clients[0])?.client ?? "");
+  const test = useAction("test_model");
+  const start = () => test.mutate({ profile: name, client });
+  const adopt = useJob(async ({ api, workingBase, workingHeader }: Report) => {
+    const profile = profiles.find((row) => row.profile.name === name)?.profile;
+    const settings = {
+      ...(workingBase && { baseUrl: workingBase }),
+      ...(workingHeader && { keyHeader: workingHeader }),
+    };
+    if (profile) await run("save_profile", { profile: withApi(profile, api, settings), key: null, replaces: name });
+    start();
+  });
+  const report = test.data;
+  const close = () => {
+    test.cancel();
+    onClose();
+  };
+  return (
+    <Dialog
+      title={t(`Test ${name}`, `测试 ${name}`)}
+      onClose={close}
+      closeLabel={t("Close", "关闭")}
+      submit={{ label: t("Send the request", "发送请求"), run: start, busy: test.isPending }}
+    >
+      <Field
+        label={t("As which client", "模拟哪个客户端")}
+        hint={t(
+          "One tiny streaming request, the way that client sends it. It costs a few tokens.",
+          "按该客户端的方式发送一个很小的流式请求，会消耗少量 token。",
+        )}
+      >
+        <Select value={client} options={clients.map((known) => [known.client, known.label])} onChange={setClient} />
+      </Field>
+      {report && <code className="muted wrap">{`POST ${report.url}`}</code>}
+      {report && (
+        <Verdict report={report}>
+          {(report.workingBase || report.workingHeader) && (
+            <Button onClick={() => adopt.mutate(report)}>{t("Put that in the profile", "写入配置")}</Button>
+          )}
+        </Verdict>
+      )}
+      <ProblemNote problem={test.error ?? adopt.error} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,125 @@
+import { useState } from "react";
+import type { Api, SessionView, Step } from "../api/bindings";
+import { run, useAction, useCommand } from "../api/client";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { Checkbox, Field, Group, Select, TextArea } from "../components/Form";
+import { Mark } from "../components/Mark";
+import { Note, ProblemNote } from "../components/Note";
+import { Payload } from "../components/Payload";
+import { attempt } from "../components/Toasts";
+import { toggled } from "../lib/format";
+import { t } from "../lib/i18n";
+import { APIS, options } from "../lib/labels";
+import { TextBlock } from "../results/TextBlock";
+
+export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onClose: () => void }) {
+  const profiles = useCommand("models", {}).data?.profiles.map((row) => row.profile);
+  const steps = useCommand("ask_steps", {}, { topic: "playground" }).data ?? [];
+  const [name, setName] = useState<string>();
+  const [chosenApi, setApi] = useState<Api>();
+  const [chosen, setChosen] = useState(sessions.map(({ id }) => id));
+  const [prompt, setPrompt] = useState("");
+  const ask = useAction("ask_model");
+  const profile = profiles?.find((known) => known.name === name) ?? profiles?.[0];
+  const api = chosenApi ?? profile?.preferredApi ?? "chat";
+  const close = () => {
+    ask.cancel();
+    onClose();
+  };
+  const submit = () => profile && ask.mutate({ request: { profile: profile.name, api, sessions: chosen, prompt } });
+  return (
+    <Dialog
+      wide
+      title={t("Ask a model", "询问模型")}
+      onClose={close}
+      closeLabel={t("Close", "关闭")}
+      extra={ask.isPending && <Button onClick={ask.cancel}>{t("Stop", "停止")}</Button>}
+      submit={{ label: t("Ask", "提问"), run: submit, busy: ask.isPending, disabled: !profile || !prompt.trim() }}
+    >
+      {profiles?.length === 0 && (
+        <Note severity="warning">
+          {t("This needs a profile. Add one in Models.", "需要先有一个配置。请在模型页添加。")}
+        </Note>
+      )}
+      <div className="row">
+        <Field label={t("Profile", "配置")} grow>
+          <Select
+            value={profile?.name ?? ""}
+            options={(profiles ?? []).map((known) => [known.name, `${known.name} · ${known.model}`])}
+            onChange={setName}
+          />
+        </Field>
+        <Field label="API" grow>
+          <Select value={api} options={options(APIS)} onChange={setApi} />
+        </Field>
+      </div>
+      <Group label={t("Offer the tools of", "提供以下服务器的工具")}>
+        <div className="row wraps">
+          {sessions.map((session) => (
+            <Checkbox
+              key={session.id}
+              checked={chosen.includes(session.id)}
+              onChange={() => setChosen(toggled(chosen, session.id))}
+            >
+              {session.name}
+            </Checkbox>
+          ))}
+        </div>
+      </Group>
+      <Field
+        label={t("Your request", "你的请求")}
+        hint={t(
+          "This costs tokens. No tool runs until you allow it.",
+          "这会消耗 token。未经你允许，不会运行任何工具。",
+        )}
+      >
+        <TextArea rows={2} value={prompt} onChange={setPrompt} />
+      </Field>
+      {!ask.isIdle && steps.map((step, index) => <StepView key={index} step={step} live={ask.isPending} />)}
+      <ProblemNote problem={ask.error} />
+    </Dialog>
+  );
+}
+
+function StepView({ step, live }: { step: Step; live: boolean }) {
+  const decide = (approved: boolean) => attempt(run("approve", { approved }));
+  const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+  return (
+    <div className="stack tight" data-step={step.kind} ref={live ? reveal : undefined}>
+      {step.kind === "text" && (
+        <>
+          <h3>{t("The model says", "模型说")}</h3>
+          <TextBlock text={step.text} markdown />
+        </>
+      )}
+      {step.kind === "call" && (
+        <>
+          <h3>{t(`The model calls ${step.tool} on ${step.server}`, `模型调用 ${step.server} 的 ${step.tool}`)}</h3>
+          <Payload text={step.arguments || "{}"} />
+          {step.approved === null && live && (
+            <div className="row">
+              <Button look="primary" onClick={() => decide(true)}>
+                {t("Allow", "允许")}
+              </Button>
+              <Button onClick={() => decide(false)}>{t("Refuse", "拒绝")}</Button>
+            </div>
+          )}
+          {step.approved !== null && (
+            <Mark tone={step.approved ? "good" : "off"}>
+              {step.approved ? t("You allowed it", "你已允许") : t("You refused it", "你已拒绝")}
+            </Mark>
+          )}
+        </>
+      )}
+      {step.kind === "result" && (
+        <>
+          <h3>
+            {step.failed ? t("The model is told of a failure", "模型收到失败信息") : t("The model gets", "模型收到")}
+          </h3>
+          <Payload text={step.output} />
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,152 @@
+import { Bookmark, FlaskConical, Plus, Sparkles } from "lucide-react";
+import { Activity, useEffect, useEffectEvent, useState } from "react";
+import type { ConnectOptions, Operation, SessionView, Target } from "../api/bindings";
+import { run, useCommand, useJob, useOverview } from "../api/client";
+import { Button } from "../components/Button";
+import { Empty, Toolbar } from "../components/Layout";
+import { Mark } from "../components/Mark";
+import { ProblemNote } from "../components/Note";
+import { t } from "../lib/i18n";
+import { playgroundRequest } from "../lib/navigation";
+import { Acceptance } from "../servers/Acceptance";
+import { TryServer } from "../servers/TryServer";
+import { AskDialog } from "./AskDialog";
+import { ConnectDialog, SignInDialog, USUAL } from "./ConnectDialog";
+import { QuestionDialog } from "./QuestionDialog";
+import { SavedDialog } from "./SavedDialog";
+import { Session } from "./Session";
+import "./playground.css";
+
+interface Request {
+  target: Target;
+  options?: ConnectOptions;
+  operation?: Operation;
+}
+
+export default function PlaygroundScreen() {
+  const sessions = useCommand("sessions", {}, { topic: "playground" }).data ?? [];
+  const servers = useOverview().data?.servers ?? [];
+  const [shown, show] = useState<{ id: number; operation?: Operation }>();
+  const [dialog, setDialog] = useState<"connect" | "signIn" | "saved" | "ask" | null>(null);
+  const close = () => setDialog(null);
+  const rowOf = (target: Target | undefined) =>
+    servers.find(({ id, address }) => target?.kind === "entry" && [id, address].includes(target.id));
+
+  const connect = useJob(async ({ target, options, operation }: Request, signal) => {
+    const isSame = (session: SessionView) =>
+      JSON.stringify(session.target) === JSON.stringify(target) ||
+      (rowOf(target) && rowOf(target) === rowOf(session.target));
+    const open = options ? undefined : (await run("sessions", {})).find(isSame);
+    show({ id: open?.id ?? (await run("connect", { target, options: options ?? USUAL }, signal)), operation });
+  });
+  const requested = playgroundRequest.useValue();
+  const takeUp = useEffectEvent(connect.mutate);
+  useEffect(() => {
+    if (!requested) return;
+    playgroundRequest.set(null);
+    takeUp(requested);
+  }, [requested]);
+
+  const current = sessions.find(({ id }) => id === shown?.id) ?? sessions.at(-1);
+  const asking = sessions.find(({ questions }) => questions.length > 0);
+  const attempted = connect.variables;
+  const unaccepted = connect.error?.code === "not-accepted" && rowOf(attempted?.target);
+  return (
+    <>
+      <Toolbar title={t("Playground", "调试台")}>
+        <div className="row grow sessions">
+          {sessions.map((session) => (
+            <Button
+              key={session.id}
+              look="quiet"
+              aria-pressed={session === current}
+              onClick={() => show({ id: session.id })}
+            >
+              <span className={session.ended ? "bad" : "good"}>{session.ended ? "○" : "●"}</span>
+              {session.name}
+            </Button>
+          ))}
+        </div>
+        <Button icon={Bookmark} onClick={() => setDialog("saved")}>
+          {t("Saved calls", "已存调用")}
+        </Button>
+        <Button icon={Sparkles} disabled={sessions.length === 0} onClick={() => setDialog("ask")}>
+          {t("Ask a model", "询问模型")}
+        </Button>
+        <Button icon={Plus} onClick={() => setDialog("connect")}>
+          {t("Connect", "连接")}
+        </Button>
+      </Toolbar>
+      {connect.isPending && (
+        <div className="toolbar">
+          <Mark tone="busy">
+            {attempted?.options?.signIn
+              ? t("Waiting for you to sign in, in the browser…", "正在等待你在浏览器中登录…")
+              : t("Connecting…", "正在连接…")}
+          </Mark>
+          <Button onClick={connect.cancel}>{t("Cancel", "取消")}</Button>
+        </div>
+      )}
+      {attempted && connect.error && (
+        <div className="padded">
+          {unaccepted ? (
+            <Acceptance server={unaccepted} onAccepted={() => connect.mutate(attempted)} />
+          ) : (
+            <ProblemNote problem={connect.error}>
+              {["needs-sign-in", "http-unauthorized", "sign-in"].includes(connect.error.code) && (
+                <Button onClick={() => setDialog("signIn")}>{t("Sign in…", "登录…")}</Button>
+              )}
+              <Button onClick={() => connect.mutate(attempted)}>{t("Try again", "重试")}</Button>
+              <Button onClick={connect.reset}>{t("Dismiss", "关闭")}</Button>
+            </ProblemNote>
+          )}
+        </div>
+      )}
+      {sessions.length === 0 && (
+        <div className="scroll">
+          <Empty icon={FlaskConical} title={t("Connect to a server to try its tools", "连接一个服务器，试用它的工具")}>
+            <TryServer onServer={(server) => connect.mutate({ target: { kind: "direct", server } })} />
+            <div className="row wraps choices">
+              {servers.map(({ id, address }) => (
+                <Button
+                  key={id}
+                  disabled={connect.isPending}
+                  onClick={() => connect.mutate({ target: { kind: "entry", id } })}
+                >
+                  {address}
+                </Button>
+              ))}
+            </div>
+          </Empty>
+        </div>
+      )}
+      {sessions.map((session) => (
+        <Activity key={session.id} mode={session === current ? "visible" : "hidden"}>
+          <Session session={session} recalled={shown?.id === session.id ? shown.operation : undefined} />
+        </Activity>
+      ))}
+      {dialog === "connect" && (
+        <ConnectDialog
+          servers={servers}
+          onClose={close}
+          onConnect={(target, options) => connect.mutate({ target, options })}
+        />
+      )}
+      {dialog === "signIn" && attempted && (
+        <SignInDialog
+          onClose={close}
+          onSignIn={(signIn) => connect.mutate({ ...attempted, options: { ...USUAL, ...attempted.options, signIn } })}
+        />
+      )}
+      {dialog === "saved" && <SavedDialog onClose={close} onOpen={connect.mutate} />}
+      {dialog === "ask" && <AskDialog sessions={sessions} onClose={close} />}
+      {asking?.questions[0] && (
+        <QuestionDialog
+          key={`${asking.id} ${asking.questions[0].id}`}
+          session={asking}
+          question={asking.questions[0]}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import { RotateCw, X } from "lucide-react";
+import { useState } from "react";
+import type { SessionView } from "../api/bindings";
+import { run, useAction } from "../api/client";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { ProblemNote } from "../components/Note";
+import { Diff } from "../components/Payload";
+import { attempt } from "../components/Toasts";
+import { count, t } from "../lib/i18n";
+import { SignInDialog, USUAL } from "./ConnectDialog";
+
+export function SessionBar({ session }: { session: SessionView }) {
+  const [dialog, setDialog] = useState<"changes" | "signIn" | null>(null);
+  const restart = useAction("restart");
+  const changed = count(session.toolChanges.length, "tool has changed", "tools have changed", "个工具有变化");
+  return (
+    <>
+      <div className="toolbar session-bar">
+        <span className="muted clip" title={session.instructions ?? undefined}>
+          {[session.client, session.revision, session.instructions].filter(Boolean).join(" · ")}
+        </span>
+        <span className="grow" />
+        {session.toolChanges.length > 0 && <Button onClick={() => setDialog("changes")}>{changed}</Button>}
+        {session.remote && (
+          <Button
+            look="quiet"
+            onClick={() =>
+              session.signedIn ? attempt(run("sign_out", { target: session.target })) : setDialog("signIn")
+            }
+          >
+            {session.signedIn ? t("Sign out", "退出登录") : t("Sign in…", "登录…")}
+          </Button>
+        )}
+        <Button
+          look="quiet"
+          icon={RotateCw}
+          busy={restart.isPending}
+          onClick={() => restart.mutate({ session: session.id, options: null })}
+        >
+          {t("Restart", "重启")}
+        </Button>
+        <Button look="quiet" icon={X} onClick={() => attempt(run("disconnect", { session: session.id }))}>
+          {t("Disconnect", "断开")}
+        </Button>
+      </div>
+      {session.ended && !restart.isPending && (
+        <div className="padded">
+          <ProblemNote problem={session.ended} />
+        </div>
+      )}
+      {dialog === "signIn" && (
+        <SignInDialog
+          onClose={() => setDialog(null)}
+          onSignIn={(signIn) => restart.mutate({ session: session.id, options: { ...USUAL, signIn } })}
+        />
+      )}
+      {dialog === "changes" && (
+        <Dialog wide title={changed} onClose={() => setDialog(null)}>
+          {session.toolChanges.map(({ tool, diff }) => (
+            <div key={tool} className="stack tight">
+              <code>{tool}</code>
+              <Diff diff={diff} />
+            </div>
+          ))}
+        </Dialog>
+      )}
+    </>
+  );
+}

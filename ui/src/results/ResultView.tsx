@@ -1,0 +1,92 @@
+import { useMemo } from "react";
+import { JsonTree } from "../components/JsonTree";
+import { Payload } from "../components/Payload";
+import { t } from "../lib/i18n";
+import { asList, asObject, asText, type Json, type JsonObject, readJson } from "../lib/json";
+import { TextBlock } from "./TextBlock";
+import "./results.css";
+
+const MAX_BLOCKS = 200;
+
+interface Props {
+  value: Json;
+  /** Makes links to resources live. */
+  onResource?: (uri: string) => void;
+}
+
+/** The result of a tool, a resource or a prompt. What has no known shape is shown as a tree. */
+export function ResultView({ value, onResource }: Props) {
+  const result = asObject(value);
+  const resources = asList(result.contents).map((resource): Json => ({ type: "resource", resource }));
+  const messages = asList(result.messages).flatMap((message) => {
+    const { role, content } = asObject(message);
+    return [content].flat().map((block): Json => ({ ...asObject(block), role }));
+  });
+  const blocks = [...asList(result.content), ...resources, ...messages];
+  if (blocks.length === 0 || blocks.length > MAX_BLOCKS) return <JsonTree value={value} />;
+  return (
+    <div className="stack">
+      {blocks.map((block, index) => (
+        <div key={index} className="stack tight">
+          {asText(asObject(block).role) && <h3>{asText(asObject(block).role)}</h3>}
+          <Block value={block} onResource={onResource} />
+        </div>
+      ))}
+      {result.structuredContent !== undefined && (
+        <div className="stack tight">
+          <h3>{t("Structured content", "结构化内容")}</h3>
+          <JsonTree value={result.structuredContent} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Block({ value, onResource }: Props) {
+  const block = asObject(value);
+  const resource = asObject(block.resource);
+  if (block.type === "text" && typeof block.text === "string") return <TextBlock text={block.text} />;
+  if ((block.type === "image" || block.type === "audio") && typeof block.data === "string")
+    return <Media block={block} data={block.data} />;
+  if (block.type === "resource_link" && typeof block.uri === "string") {
+    const { uri } = block;
+    return (
+      <div className="card stack tight">
+        <strong>{asText(block.title) || asText(block.name)}</strong>
+        <button type="button" className="link mono" disabled={!onResource} onClick={() => onResource?.(uri)}>
+          {uri}
+        </button>
+        <p className="muted">{asText(block.description)}</p>
+      </div>
+    );
+  }
+  if (block.type !== "resource" || typeof (resource.text ?? resource.blob) !== "string")
+    return <JsonTree value={value} />;
+  return (
+    <>
+      <code className="muted wrap">
+        {[asText(resource.uri), asText(resource.mimeType)].filter(Boolean).join(" · ")}
+      </code>
+      {typeof resource.text === "string" ? (
+        <TextBlock text={resource.text} markdown={resource.mimeType === "text/markdown"} />
+      ) : (
+        <Media block={resource} data={asText(resource.blob)} />
+      )}
+    </>
+  );
+}
+
+/** Only ever from a data URL, in an element that runs no script. */
+function Media({ block, data }: { block: JsonObject; data: string }) {
+  const type = asText(block.mimeType).match(/^[\w.+-]+\/[\w.+-]+/)?.[0] ?? "";
+  const source = `data:${type};base64,${data}`;
+  if (type.startsWith("image/"))
+    return <img className="media" src={source} alt={t(`An image (${type})`, `图片（${type}）`)} />;
+  // biome-ignore lint/a11y/useMediaCaption: a server sends none
+  if (type.startsWith("audio/")) return <audio controls preload="none" src={source} />;
+  return <Payload text={data} />;
+}
+
+export function useJson(text: string | null | undefined) {
+  return useMemo(() => (text ? readJson(text) : undefined), [text]);
+}

@@ -1,0 +1,31 @@
+import type { ServerRow } from "../api/bindings";
+import { useAction, useCommand } from "../api/client";
+import { Button } from "../components/Button";
+import { Note, ProblemNote } from "../components/Note";
+import { Payload } from "../components/Payload";
+import { t } from "../lib/i18n";
+
+/** What is accepted is the command that is shown, whatever the file says by then. */
+export function Acceptance({ server, onAccepted }: { server: ServerRow; onAccepted: () => void }) {
+  const { data } = useCommand("command_to_accept", { id: server.id }, { topic: "files" });
+  const accept = useAction("accept");
+  if (!data) return null;
+  const [command, fingerprint] = data;
+  return (
+    <Note severity="warning">
+      <p>
+        {t(
+          "This server comes from a project's file, which others may have written. It starts only once you accept this:",
+          "此服务器来自项目文件，可能是他人编写的。只有在你接受以下内容后它才会启动：",
+        )}
+      </p>
+      <Payload text={command} />
+      <div>
+        <Button onClick={() => void accept.mutateAsync({ fingerprint }).then(onAccepted)}>
+          {t("Accept this command", "接受此命令")}
+        </Button>
+      </div>
+      <ProblemNote problem={accept.error} />
+    </Note>
+  );
+}

@@ -1,0 +1,75 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { useState } from "react";
+import type { FileText, Finding } from "../api/bindings";
+import { useCommand, useOverview } from "../api/client";
+import { propose } from "../changes/Proposal";
+import { CodeEditor } from "../components/CodeEditor";
+import { Dialog } from "../components/Dialog";
+import { Checkbox } from "../components/Form";
+import { Mark } from "../components/Mark";
+import { Findings, ProblemNote } from "../components/Note";
+import { shortPath } from "../lib/format";
+import { t } from "../lib/i18n";
+import { useSettled } from "../lib/store";
+
+const NONE: Finding[] = [];
+
+interface Props {
+  source: string;
+  onClose: () => void;
+}
+
+export default function FileEditor({ source, onClose }: Props) {
+  const { data: overview } = useOverview();
+  const { data: file, error } = useCommand("file_text", { source }, { gcTime: 0 });
+  const title = shortPath(overview?.sources.find(({ id }) => id === source)?.file ?? source, overview?.home ?? "~");
+  if (file) return <Editor source={source} title={title} file={file} onClose={onClose} />;
+  return (
+    error && (
+      <Dialog title={title} onClose={onClose}>
+        <ProblemNote problem={error} />
+      </Dialog>
+    )
+  );
+}
+
+function Editor({ source, title, file, onClose }: Props & { title: string; file: FileText }) {
+  const [text, setText] = useState(file.text);
+  const [plainUtf8, setPlainUtf8] = useState(false);
+  const checked = useCommand(
+    "check_text",
+    { source, text: useSettled(text, 200) },
+    { placeholderData: keepPreviousData, gcTime: 0 },
+  );
+  const findings = checked.data ?? NONE;
+  const run = async () =>
+    (await propose({ kind: "saveFile", source, text, fingerprint: file.fingerprint, plainUtf8 })) && onClose();
+  const encoding = file.encoding !== "utf8" && (
+    <Checkbox checked={plainUtf8} onChange={setPlainUtf8}>
+      {t("Save as UTF-8 without a byte order mark", "保存为不带 BOM 的 UTF-8")}
+    </Checkbox>
+  );
+  return (
+    <Dialog
+      wide
+      title={title}
+      onClose={onClose}
+      extra={encoding}
+      submit={{ label: t("Review the change", "查看更改"), run, disabled: text === file.text && !plainUtf8 }}
+    >
+      <CodeEditor initial={file.text} format={file.format} label={title} findings={findings} onChange={setText} />
+      <div className="stack tight file-findings">
+        <Findings
+          findings={findings.map((finding) => ({
+            ...finding,
+            evidence: null,
+            fix: finding.code === "syntax" ? null : finding.fix,
+          }))}
+        />
+        {checked.data?.length === 0 && (
+          <Mark tone="good">{t("The client can read this.", "客户端可以读取此内容。")}</Mark>
+        )}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,82 @@
+import { useState } from "react";
+import type { EntryDetail, Overview, Server, ServerRow } from "../api/bindings";
+import { useCommand } from "../api/client";
+import { propose } from "../changes/Proposal";
+import { Dialog } from "../components/Dialog";
+import { Field, Input, Select } from "../components/Form";
+import { Note } from "../components/Note";
+import { t } from "../lib/i18n";
+import { BLANK_SERVER, ServerFields } from "./ServerFields";
+import { sourceName } from "./SourceList";
+
+interface Props {
+  overview: Overview;
+  onClose: () => void;
+}
+
+export function AddDialog({ overview, onClose }: Props) {
+  const isDefault = (id: string) => overview.clients.some((client) => client.defaultSource === id);
+  const [source, setSource] = useState(
+    overview.sources.find(({ id, exists }) => exists && isDefault(id)) ?? overview.sources[0],
+  );
+  const [name, setName] = useState("");
+  const [server, setServer] = useState(BLANK_SERVER);
+  const client = overview.clients.find(({ id }) => id === source?.client);
+  const review = async () =>
+    source && (await propose({ kind: "add", source: source.id, name: name.trim(), server })) && onClose();
+  return (
+    <Dialog title={t("Add a server", "添加服务器")} onClose={onClose} submit={reviewButton(name, server, review)}>
+      <div className="row">
+        <Field label={t("Name", "名称")} grow>
+          <Input value={name} onChange={setName} />
+        </Field>
+        <Field label={t("Client", "客户端")} grow>
+          <Select
+            value={source?.id ?? ""}
+            options={overview.sources.map((row) => [row.id, sourceName(overview, row)])}
+            onChange={(chosen) => setSource(overview.sources.find(({ id }) => id === chosen))}
+          />
+        </Field>
+      </div>
+      {client && <ServerFields client={client} server={server} onChange={setServer} />}
+    </Dialog>
+  );
+}
+
+export function EditDialog(props: Props & { row: ServerRow }) {
+  const { data } = useCommand("entry", { id: props.row.id }, { gcTime: 0 });
+  return data && <LoadedEditDialog {...props} entry={data} />;
+}
+
+function LoadedEditDialog({ overview, row, entry, onClose }: Props & { row: ServerRow; entry: EntryDetail }) {
+  const [name, setName] = useState(entry.name);
+  const [server, setServer] = useState(entry.server);
+  const client = overview.clients.find(({ id }) => id === row.client);
+  const review = async () =>
+    (await propose({ kind: "update", id: row.id, name, server, seen: entry.server })) && onClose();
+  const kept = entry.otherKeys.join(", ");
+  return (
+    <Dialog
+      title={t(
+        `Edit ${row.name} in ${sourceName(overview, row)}`,
+        `编辑 ${sourceName(overview, row)} 中的 ${row.name}`,
+      )}
+      onClose={onClose}
+      submit={reviewButton(name, server, review)}
+    >
+      <Field label={t("Name", "名称")}>
+        <Input value={name} onChange={setName} />
+      </Field>
+      {client && <ServerFields client={client} server={server} onChange={setServer} />}
+      {kept && <Note>{t(`These keys are kept as they are: ${kept}`, `以下键会原样保留：${kept}`)}</Note>}
+    </Dialog>
+  );
+}
+
+function reviewButton(name: string, server: Server, run: () => unknown) {
+  return {
+    label: t("Review the change", "查看更改"),
+    run,
+    disabled: !name.trim() || !(server.transport === "stdio" ? server.command : server.url).trim(),
+  };
+}

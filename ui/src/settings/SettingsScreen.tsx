@@ -1,0 +1,105 @@
+import { lazy, Suspense, useState } from "react";
+import type { Settings } from "../api/bindings";
+import { run, useCommand, useOverview } from "../api/client";
+import { propose } from "../changes/Proposal";
+import { Button } from "../components/Button";
+import { Field, Select } from "../components/Form";
+import { Facts, Toolbar } from "../components/Layout";
+import { ProblemNote } from "../components/Note";
+import { attempt } from "../components/Toasts";
+import { t } from "../lib/i18n";
+import { SourceList } from "../servers/SourceList";
+import { MODIFIER } from "../shell/screens";
+import { LogSettings } from "./LogSettings";
+import { Places } from "./Places";
+
+const FileEditor = lazy(() => import("../servers/FileEditor"));
+
+export default function SettingsScreen() {
+  const { data: settings, error } = useCommand("settings", {}, { topic: "files" });
+  const { data: overview } = useOverview();
+  const { data: dataDir } = useCommand("data_dir", {});
+  const [editedSource, editFile] = useState<string | null>(null);
+  return (
+    <>
+      <Toolbar title={t("Settings", "设置")} />
+      <div className="scroll">
+        <div className="stack padded narrow">
+          <ProblemNote problem={error} />
+          {settings && <Appearance settings={settings} />}
+          <section className="card stack">
+            <h2>{t("Where mcplumb looks", "mcplumb 查找的位置")}</h2>
+            {overview && (
+              <SourceList
+                overview={overview}
+                action={({ id }) => (
+                  <button type="button" className="link" onClick={() => editFile(id)}>
+                    {t("Edit", "编辑")}
+                  </button>
+                )}
+              />
+            )}
+            {settings && overview && <Places places={settings.places} clients={overview.clients} />}
+          </section>
+          <LogSettings />
+          <section className="card stack">
+            <h2>{t("Data", "数据")}</h2>
+            <p>
+              {t(
+                "mcplumb keeps all its data here, and sends none anywhere: ",
+                "mcplumb 的所有数据都保存在这里，不会发送到任何地方：",
+              )}
+              <code className="wrap">{dataDir}</code>
+            </p>
+            <div className="row wraps">
+              <Button onClick={() => void propose({ kind: "record", id: null, on: false })}>
+                {t("Stop all recording", "停止所有记录")}
+              </Button>
+              <span className="muted">
+                {t(
+                  "Do this before you delete that folder: recorded servers start through it.",
+                  "删除该文件夹之前请先执行此操作：被记录的服务器要通过它启动。",
+                )}
+              </span>
+            </div>
+          </section>
+          <section className="card stack">
+            <h2>{t("Keyboard", "键盘")}</h2>
+            <Facts
+              facts={[
+                [`${MODIFIER}K`, t("Commands", "命令")],
+                [`${MODIFIER}1…7`, t("Go to a screen", "切换页面")],
+                [`${MODIFIER}F`, t("Filter", "筛选")],
+                [`${MODIFIER}Enter`, t("Run, in the playground", "在调试台中运行")],
+                ["↑ ↓ P Esc", t("Move, pin and close, in Traffic", "在流量页中移动、固定和关闭")],
+              ]}
+            />
+          </section>
+        </div>
+      </div>
+      <Suspense>{editedSource && <FileEditor source={editedSource} onClose={() => editFile(null)} />}</Suspense>
+    </>
+  );
+}
+
+function Appearance({ settings: { language, theme } }: { settings: Settings }) {
+  const system: ["", string] = ["", t("As the system", "跟随系统")];
+  return (
+    <section className="card row">
+      <Field label={t("Language", "语言")}>
+        <Select
+          value={language ?? ""}
+          options={[system, ["en", "English"], ["zh", "简体中文"]]}
+          onChange={(chosen) => attempt(run("set_appearance", { language: chosen || null, theme }))}
+        />
+      </Field>
+      <Field label={t("Theme", "主题")}>
+        <Select
+          value={theme ?? ""}
+          options={[system, ["light", t("Light", "浅色")], ["dark", t("Dark", "深色")]]}
+          onChange={(chosen) => attempt(run("set_appearance", { language, theme: chosen || null }))}
+        />
+      </Field>
+    </section>
+  );
+}

@@ -1,0 +1,131 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Ellipsis, FlaskConical, Pin, X } from "lucide-react";
+import { useState } from "react";
+import type { CopyAs, ExchangeDetail as Detail } from "../api/bindings";
+import { run, useCommand } from "../api/client";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { Tabs } from "../components/Layout";
+import { Menu } from "../components/Menu";
+import { Findings, ProblemNote } from "../components/Note";
+import { Diff } from "../components/Payload";
+import { attempt, copy, toast } from "../components/Toasts";
+import { dateTime, duration, size } from "../lib/format";
+import { t } from "../lib/i18n";
+import { openPlayground, openTraffic } from "../lib/navigation";
+import { setPinned } from "./ExchangeList";
+import { Frame, type FrameLook } from "./Frame";
+import { StatusMark } from "./StatusMark";
+
+export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => void }) {
+  const isOpen = (detail: Detail | undefined) => detail?.exchange.status === "pending";
+  const { data, error } = useCommand(
+    "exchange",
+    { id },
+    { placeholderData: keepPreviousData, gcTime: 0, refetchInterval: ({ state }) => isOpen(state.data) && 300 },
+  );
+  const [chosenLook, setLook] = useState<FrameLook>("rendered");
+  const [baseline, setBaseline] = useState<number>();
+  const [comparing, setComparing] = useState(false);
+  if (error || !data) {
+    return (
+      <div className="padded">
+        <ProblemNote problem={error} />
+      </div>
+    );
+  }
+  const { exchange, frames, findings } = data;
+  const isHttp = frames.some((frame) => frame.head);
+  const isRequest = frames[0]?.kind === "request" && !exchange.fromServer;
+  const isCall = ["tools/call", "prompts/get", "resources/read"].includes(exchange.method ?? "");
+  const look = chosenLook === "headers" && !isHttp ? "rendered" : chosenLook;
+  const looks: [FrameLook, string][] = [
+    ["rendered", t("Result", "结果")],
+    ["tree", "JSON"],
+    ["bytes", t("Bytes", "原始字节")],
+    ["headers", t("Headers", "HTTP 头")],
+  ];
+  const copyAs = (format: CopyAs) => () => copy(run("copy_exchange", { id, format }));
+  const chooseBaseline = () => {
+    setBaseline(id);
+    toast({
+      lines: [
+        t("Now select another exchange, and compare it from this menu.", "现在请选择另一次交互，再从此菜单进行比较。"),
+      ],
+    });
+  };
+  return (
+    <section className="pane" aria-label={t("Exchange", "交互")}>
+      <div className="toolbar detail-bar">
+        <h2 className="grow clip mono">{[exchange.method, exchange.subject].filter(Boolean).join(" ")}</h2>
+        {isRequest && (
+          <Button
+            icon={FlaskConical}
+            label={t("Open in the playground", "在调试台中打开")}
+            onClick={() =>
+              attempt(run("replay", { id }).then(({ target, operation }) => openPlayground(target, operation)))
+            }
+          />
+        )}
+        <Button
+          icon={Pin}
+          label={t("Pin", "固定")}
+          aria-pressed={exchange.pinned}
+          onClick={() => attempt(setPinned(id, !exchange.pinned))}
+        />
+        <Menu
+          icon={Ellipsis}
+          label={t("More for this exchange", "此交互的更多操作")}
+          items={[
+            [t("Copy as JSON", "复制为 JSON"), copyAs("json")],
+            isHttp && [t("Copy as curl", "复制为 curl"), copyAs("curl")],
+            isCall && [t("Copy as a mcplumb command", "复制为 mcplumb 命令"), copyAs("call")],
+            [t("Choose for comparing", "选作比较对象"), chooseBaseline],
+            baseline !== undefined &&
+              baseline !== id && [t(`Compare with #${baseline}`, `与 #${baseline} 比较`), () => setComparing(true)],
+            [
+              t("Show its connection", "查看它所在的连接"),
+              () => openTraffic(`connection:${exchange.connectionId} `, id),
+            ],
+          ]}
+        />
+        <Button icon={X} label={t("Close", "关闭")} onClick={onClose} />
+      </div>
+      <Tabs value={look} onChange={setLook} options={looks.filter(([name]) => isHttp || name !== "headers")} />
+      <div className="scroll padded stack" tabIndex={0}>
+        <div className="row wraps">
+          <StatusMark status={exchange.status} />
+          <span className="muted">
+            {[
+              `#${exchange.id}`,
+              exchange.client,
+              exchange.origin,
+              dateTime(exchange.time),
+              duration(exchange.duration),
+              size(exchange.size),
+            ]
+              .filter(Boolean)
+              .join(" · ")}
+          </span>
+        </div>
+        <Findings findings={findings} />
+        {frames.map((frame) => (
+          <Frame key={frame.id} frame={frame} look={look} />
+        ))}
+      </div>
+      {comparing && baseline !== undefined && (
+        <Comparison first={baseline} second={id} onClose={() => setComparing(false)} />
+      )}
+    </section>
+  );
+}
+
+function Comparison({ first, second, onClose }: { first: number; second: number; onClose: () => void }) {
+  const { data, error } = useCommand("compare", { first, second });
+  return (
+    <Dialog wide title={`#${first} → #${second}`} onClose={onClose}>
+      <ProblemNote problem={error} />
+      {data === "" ? <p>{t("Their messages are the same.", "它们的消息完全相同。")}</p> : data && <Diff diff={data} />}
+    </Dialog>
+  );
+}

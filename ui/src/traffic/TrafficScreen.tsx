@@ -1,0 +1,114 @@
+import { open, save } from "@tauri-apps/plugin-dialog";
+import { Ellipsis, Pause, Play } from "lucide-react";
+import { useState } from "react";
+import type { ExportFormat } from "../api/bindings";
+import { run, useCommand } from "../api/client";
+import { Button } from "../components/Button";
+import { Split, Tabs, Toolbar } from "../components/Layout";
+import { Menu } from "../components/Menu";
+import { ProblemNote } from "../components/Note";
+import { attempt, toast } from "../components/Toasts";
+import { t } from "../lib/i18n";
+import { openTraffic, traffic } from "../lib/navigation";
+import { useSettled } from "../lib/store";
+import { ClearLog } from "./ClearLog";
+import { Connections } from "./Connections";
+import { ExchangeDetail } from "./ExchangeDetail";
+import { ExchangeList } from "./ExchangeList";
+import { FilterInput } from "./FilterInput";
+import { ProxyDialog } from "./ProxyDialog";
+import { ToolStats } from "./ToolStats";
+import "./traffic.css";
+
+type View = "exchanges" | "connections" | "tools";
+
+async function exportLog(filter: string, format: ExportFormat) {
+  const path = await save({ defaultPath: `traffic.${format}` });
+  if (!path) return;
+  const written = await run("export_log", { filter, format, path });
+  toast({ lines: [t(`Exported ${written}, with secrets masked.`, `已导出 ${written} 条，密钥已遮盖。`)] });
+}
+
+async function importLog() {
+  const path = await open();
+  if (path) await run("import_log", { path }).then(() => openTraffic("via:import "));
+}
+
+export default function TrafficScreen() {
+  const state = traffic.useValue();
+  const filter = useSettled(state.filter, 120);
+  // Both belong to one filter: asking for something else shows its newest exchanges.
+  const [viewed, setViewed] = useState<{ view: View; paused: boolean; filter: string }>({
+    view: "exchanges",
+    paused: false,
+    filter,
+  });
+  const [dialog, setDialog] = useState<"proxy" | "clear" | null>(null);
+  const storage = useCommand("storage", {}, { refetchInterval: 5000 });
+  const { view, paused } = viewed.filter === state.filter ? viewed : { view: "exchanges" as View, paused: false };
+  const change = (changes: Partial<typeof viewed>) => setViewed({ view, paused, filter: state.filter, ...changes });
+  const select = (selected: number | null) => traffic.set({ ...traffic.get(), selected });
+  const type = (typed: string) => {
+    change({ filter: typed, paused: false, view: view === "tools" ? view : "exchanges" });
+    traffic.set({ ...state, filter: typed });
+  };
+  return (
+    <>
+      <Toolbar title={t("Traffic", "流量")}>
+        <FilterInput value={state.filter} onChange={type} />
+        <Button icon={paused ? Play : Pause} onClick={() => change({ paused: !paused })}>
+          {paused ? t("Follow", "跟随") : t("Pause", "暂停")}
+        </Button>
+        <Menu
+          icon={Ellipsis}
+          label={t("More", "更多")}
+          items={[
+            [t("Export as JSON Lines…", "导出为 JSON Lines…"), () => attempt(exportLog(filter, "jsonl"))],
+            [t("Export as HAR…", "导出为 HAR…"), () => attempt(exportLog(filter, "har"))],
+            [t("Import an export…", "导入已导出的文件…"), () => attempt(importLog())],
+            [t("Reverse proxy…", "反向代理…"), () => setDialog("proxy")],
+            [t("Clear the log…", "清空日志…"), () => setDialog("clear")],
+          ]}
+        />
+      </Toolbar>
+      {storage.data?.trouble && (
+        <div className="padded">
+          <ProblemNote
+            problem={storage.data.trouble}
+            heading={<strong>{t("Traffic flows, but is not being stored.", "流量正常转发，但没有被保存。")}</strong>}
+          />
+        </div>
+      )}
+      <Split name="traffic" percent={56}>
+        <>
+          <Tabs
+            value={view}
+            onChange={(chosen) => change({ view: chosen })}
+            options={[
+              ["exchanges", t("Exchanges", "交互")],
+              ["connections", t("Connections", "连接")],
+              ["tools", t("Tool statistics", "工具统计")],
+            ]}
+          />
+          {view === "exchanges" && (
+            <ExchangeList
+              key={filter}
+              filter={filter}
+              paused={paused}
+              onPause={() => change({ paused: true })}
+              selected={state.selected}
+              onSelect={select}
+            />
+          )}
+          {view === "connections" && <Connections />}
+          {view === "tools" && <ToolStats filter={filter} />}
+        </>
+        {state.selected !== null && view === "exchanges" && (
+          <ExchangeDetail id={state.selected} onClose={() => select(null)} />
+        )}
+      </Split>
+      {dialog === "proxy" && <ProxyDialog onClose={() => setDialog(null)} />}
+      {dialog === "clear" && <ClearLog onClose={() => setDialog(null)} />}
+    </>
+  );
+}
