@@ -1,5 +1,6 @@
 // Failures from the field, each with the finding that it must give.
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { gateway } from "../support/gateway.mjs";
 import { CLAUDE, CLINE, CODEX, DESKTOP, MCPLUMB, scratch, TOOLS } from "../support/scratch.mjs";
@@ -360,6 +361,7 @@ for (const [name, code, arrange] of MENDED) {
     const box = scratch(t);
     await arrange(box);
     assert.equal(codes(await box.json("doctor"))[0], code);
+    rmSync(box.path("warm"), { force: true });
     const fixed = await box.json("doctor --fix");
     assert.deepEqual([codes(fixed), fixed.fixed.length > 0], [[], true]);
     assert.deepEqual(
@@ -412,7 +414,7 @@ test("the chain marks the first broken link, and a fix can be previewed and undo
   const before = box.read(CLINE);
   assert.deepEqual(
     (await box.json("doctor cline/s")).servers[0].chain.map(([, link]) => link),
-    ["sound", "sound", "broken", "unknown", "unknown", "unknown", "unknown"],
+    ["sound", "sound", "broken", "unknown", "unknown", "unknown", "unknown", "unknown"],
   );
   assert.match((await box.run("doctor --fix --dry-run")).out, /^\+.*"args"/m);
   assert.equal(box.read(CLINE), before);

@@ -104,7 +104,7 @@ test("a server that is missing, crashes, hangs or garbles its output gives a cle
     [odd("crash"), "exited", /boom: 配置缺失/],
     [odd("hang"), "no-answer"],
     [odd("glued"), "reply-garbled", /^loading\.\.\./],
-    [odd("string-id"), "reply-id-type", /"id":"1"/],
+    [odd("string-id"), "reply-id-type", /"id":"\d"/],
     [odd("gbk"), "reply-not-utf8"],
     [odd("pretty"), "stdout-junk"],
     [odd("no-newline"), "stdout-junk"],

@@ -32,7 +32,7 @@ for (const [revision, required] of [
     const listed = (await box.exec([...SUITE, "list", "--client", "--requirements", revision])).out;
     const scenarios = [
       ...listed
-        .split(/not scored/i)[0]
+        .split(/never scored/)[0]
         .split(/Client scenarios/i)[1]
         .matchAll(/^ +- (\S+)/gm),
     ].map(([, name]) => name);

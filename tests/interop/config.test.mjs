@@ -35,10 +35,10 @@ test("Codex, Claude Code, Cline and Gemini CLI read what was added, copied, rena
     assert.deepEqual(
       cline.map(({ name, disabled }) => [name, disabled]),
       [
-        ["local", false],
-        ["web", false],
         ["legacy", false],
+        ["local", false],
         ["resting", true],
+        ["web", false],
       ],
     );
 

@@ -1,6 +1,7 @@
 // The real window, under its own X server and session bus, driven through WebKitWebDriver.
 import fs from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { BIN, eventually, TESTS } from "./scratch.mjs";
 import { freePort, listening } from "./servers.mjs";
 
@@ -61,6 +62,7 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     if (!response.ok) throw new Error(`${path}: ${value.error} ${value.message}\n${driver.err().slice(-1000)}`);
     return value;
   }
+  const launchedAt = Date.now();
   const session = await command("POST", "/session", {
     capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary, args: [] } } },
   });
@@ -79,6 +81,7 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     });
   const window = {
     driver,
+    launchedAt,
     evaluate,
     text: () => evaluate(() => document.body.innerText),
     find: (selector, name = null) => withElement(selector, name, () => {}),
@@ -125,8 +128,10 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     },
     /** Saved only where SCREENSHOTS names a folder. */
     async screenshot(name) {
-      if (process.env.SCREENSHOTS)
-        fs.writeFileSync(join(process.env.SCREENSHOTS, `${name}.png`), await command("GET", "/screenshot"), "base64");
+      if (!process.env.SCREENSHOTS) return;
+      // Painting lags behind the page.
+      await sleep(600);
+      fs.writeFileSync(join(process.env.SCREENSHOTS, `${name}.png`), await command("GET", "/screenshot"), "base64");
     },
     async close() {
       process.kill(-driver.pid, "SIGKILL");

@@ -13,7 +13,11 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   let window = await openWindow(box);
 
   // 1. All are found, with their files, and so are edits made elsewhere.
-  for (const [address, file] of [["cline/clock", CLINE], ["claude-desktop/greeting", DESKTOP], ["codex/files", CODEX]]) {
+  for (const [address, file] of [
+    ["cline/clock", CLINE],
+    ["claude-desktop/greeting", DESKTOP],
+    ["codex/files", CODEX],
+  ]) {
     await window.click(null, cell(address));
     await window.sees(`~/${file}`);
   }
@@ -45,7 +49,10 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   await window.apply();
   await window.click("Enabled");
   await window.apply();
-  assert.equal(box.read(CODEX), `${original}\n[mcp_servers.extra]\ncommand = "other"\nargs = ["--flag"]\nenabled = false\n`);
+  assert.equal(
+    box.read(CODEX),
+    `${original}\n[mcp_servers.extra]\ncommand = "other"\nargs = ["--flag"]\nenabled = false\n`,
+  );
   await window.click("More");
   await window.click("Remove…");
   await window.apply();
@@ -62,7 +69,8 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   await window.go("servers");
   await window.find(cell("claude-code/broken"));
   await window.click("Check all");
-  for (const shown of [/2 tools\s+2024-11-05 · \d/, /1 tool\s+2025-11-25 · \d/, /14 tools\s+2025-11-25 · \d/]) await window.sees(shown);
+  for (const shown of [/2 tools\s+2024-11-05 · \d/, /1 tool\s+2025-11-25 · \d/, /14 tools\s+2025-11-25 · \d/])
+    await window.sees(shown);
   await window.click(null, cell("claude-code/broken"));
   await window.sees(/exit status 3.*boom: 配置缺失/s);
   await window.screenshot("servers");
@@ -97,7 +105,9 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   await window.sees("Hello, Ada");
   await window.screenshot("traffic-detail");
   await window.click("Bytes");
-  await window.sees('{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"get_greeting","arguments":{"language":"en","name":"Ada"}}}');
+  await window.sees(
+    '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"get_greeting","arguments":{"language":"en","name":"Ada"}}}',
+  );
 });
 
 test("with no client, the window says where it looked and tries a command, whose junk shows in Traffic", async (t) => {
@@ -117,7 +127,7 @@ test("with no client, the window says where it looked and tries a command, whose
 
 test("a broken file is named beside the other clients, and is repaired in the editor with its line ends kept", async (t) => {
   const box = scratch(t);
-  const broken = '{\r\n  "mcpServers": {\r\n    "mended": { "command": "x" }\r\n  }\r\n';
+  const broken = '\r\n  "mcpServers": {\r\n    "mended": { "command": "x" }\r\n  }\r\n}';
   box.write(CLINE, `\uFEFF${broken}`);
   box.write(CLAUDE, { mcpServers: { fine: entry(odd(), { env: { API_KEY: "hunter2", PLAIN: "shown" } }) } });
   const window = await openWindow(box);
@@ -126,17 +136,18 @@ test("a broken file is named beside the other clients, and is repaired in the ed
   await window.click("Edit the file");
   await window.find(".cm-lint-marker-error");
   await window.screenshot("editor");
-  await window.keys(".cm-content", "\uE009\uE010\uE000}");
+  await window.keys(".cm-content", "{");
   await window.click(null, "footer input[type=checkbox]");
   await window.click("Review the change");
   await window.apply();
   await window.find(cell("cline/mended"));
-  assert.equal(box.read(CLINE), `${broken}}`);
+  assert.equal(box.read(CLINE), `{${broken}`);
 
   // Secrets are hidden in the form, and copies that differ say so.
   await window.click(null, cell("claude-code/fine"));
   await window.click("Edit");
-  const types = () => window.evaluate(() => [...document.querySelectorAll("dialog [aria-label=Value]")].map(({ type }) => type).join());
+  const types = () =>
+    window.evaluate(() => [...document.querySelectorAll("dialog [aria-label=Value]")].map(({ type }) => type).join());
   await eventually(async () => (await types()) === "password,text");
   await window.click("Cancel");
   await window.click("Copy fine to Cline");
@@ -147,5 +158,8 @@ test("a broken file is named beside the other clients, and is repaired in the ed
   await window.click("Review the change");
   await window.apply();
   await window.sees("copies differ");
-  assert.deepEqual([box.readJson(CLINE).mcpServers.fine.env.API_KEY, box.read(CODEX).includes("something")], ["hunter2", true]);
+  assert.deepEqual(
+    [box.readJson(CLINE).mcpServers.fine.env.API_KEY, box.read(CODEX).includes("something")],
+    ["hunter2", true],
+  );
 });

@@ -15,8 +15,14 @@ async function connected(box, servers) {
 }
 
 const pick = (window, name) => window.click(name, "[data-kind]");
-const result = (window) => window.evaluate(() => [...document.querySelectorAll("[aria-label=Result]")].find((pane) => pane.offsetParent).innerText);
-const shows = (window, wanted) => eventually(async () => wanted.test(await result(window)), String(wanted)).catch(async (error) => assert.fail(`${error.message}\n${await window.text()}`));
+const result = (window) =>
+  window.evaluate(
+    () => [...document.querySelectorAll("[aria-label=Result]")].find((pane) => pane.offsetParent).innerText,
+  );
+const shows = (window, wanted) =>
+  eventually(async () => wanted.test(await result(window)), String(wanted)).catch(async (error) =>
+    assert.fail(`${error.message}\n${await window.text()}`),
+  );
 
 test("every tool, resource and prompt of server-everything that needs no network works", async (t) => {
   const window = await connected(scratch(t), { everything: entry(official("everything", "stdio")) });
@@ -63,8 +69,19 @@ test("every tool, resource and prompt of server-everything that needs no network
     "demo://resource/dynamic/blob/{resourceId}": [{ resourceId: "8" }, /blob\/8/],
   };
   await window.find("[data-kind]", "get-roots-list");
-  const listed = await window.evaluate(() => [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [item.dataset.kind, item.textContent]));
-  assert.deepEqual(listed.filter(([kind]) => kind !== "resource").map(([, name]) => name).sort(), Object.keys(calls).sort());
+  const listed = await window.evaluate(() =>
+    [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [
+      item.dataset.kind,
+      item.textContent,
+    ]),
+  );
+  assert.deepEqual(
+    listed
+      .filter(([kind]) => kind !== "resource")
+      .map(([, name]) => name)
+      .sort(),
+    Object.keys(calls).sort(),
+  );
   for (const [, name] of listed) {
     const [args, wanted] = calls[name] ?? [{}, new RegExp(name)];
     await pick(window, name);
@@ -76,7 +93,8 @@ test("every tool, resource and prompt of server-everything that needs no network
     await answers[name]?.();
     await shows(window, wanted);
     assert.match(await result(window), /\bOK\b/, name);
-    if (name === "get-tiny-image") await eventually(() => window.evaluate(() => document.querySelector("img.media").naturalWidth > 0));
+    if (name === "get-tiny-image")
+      await eventually(() => window.evaluate(() => document.querySelector("img.media").naturalWidth > 0));
   }
   await window.screenshot("everything");
 
@@ -106,8 +124,12 @@ test("the form sends exactly what was entered, and the call can be repeated, sav
   await window.screenshot("form");
   await window.click("Run");
   await shows(window, /got 9007199254740995/);
-  const sent = async () => (await box.frames("tool:everything")).filter(({ kind }) => kind === "request").map(({ raw }) => raw.replace(/\s/g, ""));
-  const wanted = '{"id":9007199254740995,"title":"","offset":-1.50,"note":null,"tree":{"label":"根","children":[{"label":""}]},"pet":{"kind":"dog","tricks":[]},"limits":{"key1":3}}';
+  const sent = async () =>
+    (await box.frames("tool:everything"))
+      .filter(({ kind }) => kind === "request")
+      .map(({ raw }) => raw.replace(/\s/g, ""));
+  const wanted =
+    '{"title":"","id":9007199254740995,"offset":-1.50,"note":null,"tree":{"label":"根","children":[{"label":""}]},"pet":{"kind":"dog","tricks":[]},"limits":{"key1":3}}';
   assert.ok((await sent())[0].includes(wanted), (await sent())[0]);
   await window.click("Save this call");
   await window.click("Save");
@@ -146,8 +168,17 @@ test("nothing from a server runs script or loads a URL, and a malformed result n
     { type: "audio", mimeType: "audio/wav", data: "UklGRg==" },
     { type: "text", text: 5 },
   ];
-  const tools = [{ name: hostile, description: hostile, icons: [{ src: `${url}/e` }], inputSchema: { type: "object", properties: { a: { $ref: `${url}/f` } } } }];
-  const window = await connected(box, { s: entry(odd(), { env: { RESULT: JSON.stringify({ content }), TOOLS: JSON.stringify(tools) } }) });
+  const tools = [
+    {
+      name: hostile,
+      description: hostile,
+      icons: [{ src: `${url}/e` }],
+      inputSchema: { type: "object", properties: { a: { $ref: `${url}/f` } } },
+    },
+  ];
+  const window = await connected(box, {
+    s: entry(odd(), { env: { RESULT: JSON.stringify({ content }), TOOLS: JSON.stringify(tools) } }),
+  });
   await window.click("Run");
   await window.sees("malformed at /content/4/text");
   await window.click("Show as Markdown");
@@ -157,14 +188,35 @@ test("nothing from a server runs script or loads a URL, and a malformed result n
   await window.screenshot("hostile");
   // Were markup ever to get through, the content security policy would stop it as well.
   await window.evaluate((markup) => document.body.insertAdjacentHTML("beforeend", markup), hostile);
-  assert.equal(await window.evaluate((address) => fetch(address).then(() => "loaded", () => "blocked"), url), "blocked");
+  assert.equal(
+    await window.evaluate(
+      (address) =>
+        fetch(address).then(
+          () => "loaded",
+          () => "blocked",
+        ),
+      url,
+    ),
+    "blocked",
+  );
   assert.deepEqual([await window.evaluate(() => globalThis.ran), seen.length], [null, 0]);
 });
 
 test("one server hanging or dying leaves the others working, and a restart keeps the arguments and shows changes", async (t) => {
   const box = scratch(t);
-  const tools = (description) => box.write("tools.json", ["hang", "die", "deep"].map((name) => ({ name, description: name === "die" ? description : "", inputSchema: { type: "object", properties: { why: { type: "string" } } } })));
-  const window = await connected(box, { odd: entry(odd(), { env: { TOOLS: tools("before") } }), greeting: entry(greeting()) });
+  const tools = (description) =>
+    box.write(
+      "tools.json",
+      ["hang", "die", "deep"].map((name) => ({
+        name,
+        description: name === "die" ? description : "",
+        inputSchema: { type: "object", properties: { why: { type: "string" } } },
+      })),
+    );
+  const window = await connected(box, {
+    odd: entry(odd(), { env: { TOOLS: tools("before") } }),
+    greeting: entry(greeting()),
+  });
   await window.click("Run");
   await window.click("Connect");
   await window.choose("Server", "claude-code/greeting");
@@ -195,7 +247,9 @@ test("one server hanging or dying leaves the others working, and a restart keeps
 
 test("a model picks a tool in each of the three APIs, and nothing runs until the user allows it", async (t) => {
   const box = scratch(t);
-  const { url, seen } = await gateway(box, { call: () => ({ name: "get_greeting", arguments: '{"language":"zh","name":"小明"}' }) });
+  const { url, seen } = await gateway(box, {
+    call: () => ({ name: "get_greeting", arguments: '{"language":"zh","name":"小明"}' }),
+  });
   await box.ok(`profile add p --base-url ${url} --model m`);
   const window = await connected(box, { greeting: entry(greeting()) });
   await window.click("Ask a model");
@@ -225,6 +279,5 @@ test("a server that wants OAuth is signed in to, and out of, from the window", a
   await window.click("Run");
   await shows(window, /hello/);
   await window.click("Sign out");
-  await window.click("Run");
-  await shows(window, /HTTP 401/);
+  await window.sees("The server wants you to sign in.");
 });

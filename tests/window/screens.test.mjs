@@ -50,15 +50,44 @@ test("the tray menu switches a client", async (t) => {
   box.write(CODEX, "");
   await box.ok("profile add relay --base-url http://127.0.0.1:9 --model m");
   await openWindow(box);
-  const ask = async (name, path, method, ...args) => (await box.exec(["dbus-send", "--session", "--print-reply", `--dest=${name}`, path, method, ...args])).out;
+  const ask = async (name, path, method, ...args) =>
+    (
+      await box.exec([
+        "dbus-send",
+        "--session",
+        "--print-reply",
+        "--reply-timeout=500",
+        `--dest=${name}`,
+        path,
+        method,
+        ...args,
+      ])
+    ).out;
   const menu = "/org/ayatana/NotificationItem";
   const clicked = await eventually(async () => {
-    for (const [, name] of (await ask("org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames")).matchAll(/"(:[\d.]+)"/g)) {
-      const item = (await ask(name, menu, "org.freedesktop.DBus.Introspectable.Introspect", "--reply-timeout=500")).match(/<node name="(\w+)"/)?.[1];
+    for (const [, name] of (await ask("org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames")).matchAll(
+      /"(:[\d.]+)"/g,
+    )) {
+      const item = (await ask(name, menu, "org.freedesktop.DBus.Introspectable.Introspect")).match(
+        /<node name="(\w+)"/,
+      )?.[1];
       const path = `${menu}/${item}/Menu`;
-      const layout = item && (await ask(name, path, "com.canonical.dbusmenu.GetLayout", "int32:0", "int32:-1", "array:string:label"));
-      const id = layout?.match(/int32 (\d+)\s+array \[\s+dict entry\(\s+string "label"\s+variant\s+string "relay"/)?.[1];
-      if (id) return ask(name, path, "com.canonical.dbusmenu.Event", `int32:${id}`, "string:clicked", "variant:int32:0", "uint32:0");
+      const layout =
+        item &&
+        (await ask(name, path, "com.canonical.dbusmenu.GetLayout", "int32:0", "int32:-1", "array:string:label"));
+      const id = layout?.match(
+        /int32 (\d+)\s+array \[\s+dict entry\(\s+string "label"\s+variant\s+string "relay"/,
+      )?.[1];
+      if (id)
+        return ask(
+          name,
+          path,
+          "com.canonical.dbusmenu.Event",
+          `int32:${id}`,
+          "string:clicked",
+          "variant:int32:0",
+          "uint32:0",
+        );
     }
   });
   assert.match(clicked, /method return/);
@@ -90,15 +119,21 @@ test("Doctor: a fix is previewed, applied and checked again; costs and pasted er
   assert.match(box.read(CODEX), /disabled_tools = \["write_file"\]/);
   await window.screenshot("cost");
   await window.click("Explain an error");
-  await window.type("Paste the error that your client shows", "Cannot read properties of undefined (reading 'choices')");
+  await window.type(
+    "Paste the error that your client shows",
+    "Cannot read properties of undefined (reading 'choices')",
+  );
   await window.sees("Layer: Model");
 });
 
 test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause and a 50 MB message", async (t) => {
   const box = scratch(t);
   await newUser(box);
-  for (const message of ["天气", "别的"]) await box.ok(["call", "cline/clock", "echo", "--args", JSON.stringify({ message })]);
-  const client = speakTo(box.start([MCPLUMB, "tap", "--name", "odd", "--", ...odd()], { env: { RESULT: '{"content":"bare"}' } }));
+  for (const message of ["天气", "别的"])
+    await box.ok(["call", "cline/clock", "echo", "--args", JSON.stringify({ message })]);
+  const client = speakTo(
+    box.start([MCPLUMB, "tap", "--name", "odd", "--", ...odd()], { env: { RESULT: '{"content":"bare"}' } }),
+  );
   await client.request("tools/call", { name: "echo" });
   const window = await openWindow(box);
   await window.go("traffic");
@@ -122,7 +157,19 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
   await window.click("Close");
   await window.click("Headers");
   await window.sees("text/event-stream");
-  const copied = (format) => window.evaluate((input) => globalThis.__TAURI_INTERNALS__.invoke("run", { job: 1, name: "copy_exchange", input: JSON.stringify({ ...input, id: Number(document.querySelector("[role=option][aria-selected=true]").id.split("-")[1]) }) }), { format });
+  const copied = (format) =>
+    window.evaluate(
+      (input) =>
+        globalThis.__TAURI_INTERNALS__.invoke("run", {
+          job: 1,
+          name: "copy_exchange",
+          input: JSON.stringify({
+            ...input,
+            id: Number(document.querySelector("[role=option][aria-selected=true]").id.split("-")[1]),
+          }),
+        }),
+      { format },
+    );
   assert.match((await box.exec(["sh", "-c", await copied("curl")])).out, /\\u5929\\u6c14/);
   assert.equal((await box.exec(["sh", "-c", `PATH=${BIN}:$PATH; ${await copied("call")}`])).out, "你说的是：天气\n");
   await window.click("Open in the playground");
@@ -134,6 +181,7 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
   await window.screenshot("stats");
   await window.click("Connections");
   await window.click("odd");
+  await eventually(async () => /^(?!.*clock).*tools\/call echo/s.test(await window.text()));
   await window.click("Pause");
   client.send({ id: "big", method: "tools/call", params: { name: "big", arguments: { bytes: 50_000_000 } } });
   await eventually(async () => (await box.json("log --stats tool:big status:ok")).tools.length === 1);
@@ -147,7 +195,10 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
 
 test("every screen passes axe and fits the smallest window, in both languages and themes, with sixty servers", async (t) => {
   const box = scratch(t);
-  const servers = Array.from({ length: 60 }, (_, index) => [index % 7 ? `server-${index}` : `一个名字很长的服务器-with-a-long-name-${index}`, entry(odd(), { disabled: index > 2 })]);
+  const servers = Array.from({ length: 60 }, (_, index) => [
+    index % 7 ? `server-${index}` : `一个名字很长的服务器-with-a-long-name-${index}`,
+    entry(odd(), { disabled: index > 2 }),
+  ]);
   box.write(CLINE, { mcpServers: Object.fromEntries(servers) });
   await box.ok("copy cline/server-1 --to claude-desktop,codex,claude-code,cursor,vscode,windsurf,gemini");
   await box.ok("profile add relay --base-url http://127.0.0.1:9 --model m");
@@ -160,19 +211,33 @@ test("every screen passes axe and fits the smallest window, in both languages an
   await window.click("Run");
   await window.click("Show its frames");
   await window.go("doctor");
+  await window.sees("Every client can read its files.");
   await window.click("Examine cline/server-1");
-  for (const [language, theme, width, height] of [["English", "Light", 1024, 640], ["简体中文", "Dark", 1920, 1080]]) {
+  await window.find("[data-link]");
+  for (const [language, theme, width, height] of [
+    ["English", "Light", 1024, 640],
+    ["简体中文", "Dark", 1920, 1080],
+  ]) {
     await window.go("settings");
     await window.choose("Theme", theme);
+    await window.find(`html[data-theme=${theme.toLowerCase()}]`);
     await window.choose("Language", language);
     await window.sees(theme === "Dark" ? "设置" : "Settings");
     await window.resize(width, height);
     for (const screen of SCREENS) {
       await window.go(screen);
       await window.find("h1");
-      await eventually(() => window.evaluate(() => !document.querySelector(".spin")));
+      await eventually(() =>
+        window.evaluate(() => ![...document.querySelectorAll(".spin")].some((icon) => icon.getClientRects().length)),
+      );
       assert.deepEqual(await window.accessibilityViolations(), [], `${screen} in ${theme}`);
-      assert.equal(await window.evaluate(() => [...document.querySelectorAll(".toolbar")].filter((bar) => bar.scrollWidth > bar.clientWidth).length), 0, screen);
+      assert.equal(
+        await window.evaluate(
+          () => [...document.querySelectorAll(".toolbar")].filter((bar) => bar.scrollWidth > bar.clientWidth).length,
+        ),
+        0,
+        screen,
+      );
       await window.screenshot(`${screen}-${width}`);
     }
   }

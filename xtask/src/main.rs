@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use shell::{Run, cargo, command, files, root, target_dir};
 
 const HELP: &str = "\
-cargo xtask run [--release]    build and open the app
+    cargo xtask run [--release]    build and open the app
 cargo xtask test [--interop]   check formatting and lints, and run the tests; with --interop, also against the real clients
 cargo xtask conformance        run the official conformance suite
 cargo xtask bench [NAME...]    measure a release build
@@ -65,14 +65,14 @@ fn conformance() -> Result<()> {
     setup::window()?;
     setup::real_clients()?;
     setup::conformance_server()?;
-    prepare_end_to_end(&["--examples"])?;
+    prepare_end_to_end(&["--example", "conformance_driver"])?;
     node_tests(node_without_network(), "tests/conformance", 1)
 }
 
 fn bench(names: &[&str]) -> Result<()> {
     setup::window()?;
     setup::rivals()?;
-    prepare_end_to_end(&["--release"])?;
+    prepare_end_to_end(&["--release", "--example", "empty_window"])?;
     command("node", &["tests/bench/run.mjs"])
         .args(names)
         .env("MCPLUMB_TEST_BIN", target_dir().join("release"))

@@ -8,7 +8,9 @@ use anyhow::{Result, bail, ensure};
 use crate::shell::{Run, command, root, target_dir};
 
 const WINDOW: &str = "build-essential pkg-config libwebkit2gtk-4.1-dev librsvg2-dev libayatana-appindicator3-1";
-const TESTS: &str = "curl webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring libsecret-tools fonts-dejavu-core fonts-noto-cjk iproute2 strace git openssl sqlite3 php-cli python3-venv";
+const TESTS: &str = "curl webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring libsecret-tools \
+    fonts-dejavu-core fonts-noto-cjk iproute2 strace git openssl sqlite3 php-cli \
+    python3-venv";
 
 /// One script on these pins is a real server of each revision.
 const PYTHONS: [(&str, &[&str]); 5] = [

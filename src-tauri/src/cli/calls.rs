@@ -13,19 +13,16 @@ use crate::{Context, Success};
 #[derive(Subcommand)]
 pub enum Command {
     /// Call a tool
-    #[command(
-        override_usage = "mcplumb call (CLIENT/NAME | --url URL) TOOL [OPTIONS]\n       mcplumb call TOOL [OPTIONS] -- COMMAND..."
-    )]
+    #[command(override_usage = "mcplumb call (CLIENT/NAME | --url URL) TOOL \
+        [OPTIONS]\n       mcplumb call TOOL [OPTIONS] -- COMMAND...")]
     Call(WithArguments),
     /// Read a resource
-    #[command(
-        override_usage = "mcplumb read (CLIENT/NAME | --url URL) URI [OPTIONS]\n       mcplumb read URI [OPTIONS] -- COMMAND..."
-    )]
+    #[command(override_usage = "mcplumb read (CLIENT/NAME | --url URL) URI \
+        [OPTIONS]\n       mcplumb read URI [OPTIONS] -- COMMAND...")]
     Read(Request),
     /// Get a prompt
-    #[command(
-        override_usage = "mcplumb prompt (CLIENT/NAME | --url URL) NAME [OPTIONS]\n       mcplumb prompt NAME [OPTIONS] -- COMMAND..."
-    )]
+    #[command(override_usage = "mcplumb prompt (CLIENT/NAME | --url URL) NAME \
+        [OPTIONS]\n       mcplumb prompt NAME [OPTIONS] -- COMMAND...")]
     Prompt(WithArguments),
     /// List a server's tools, resources, templates and prompts
     Show {
@@ -241,7 +238,13 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
                     format!("✗ {}\n  {}", run.name, out.describe(failure))
                 }))
             });
-            let entries = runs.iter().map(|run| json!({ "name": run.name, "passed": run.failure.is_none(), "failure": run.failure.as_ref().map(|failure| out.problem_json(failure)) }));
+            let entries = runs.iter().map(|run| {
+                json!({
+                    "name": run.name,
+                    "passed": run.failure.is_none(),
+                    "failure": run.failure.as_ref().map(|failure| out.problem_json(failure)),
+                })
+            });
             out.value(json!({ "calls": entries.collect::<Vec<_>>() }));
             Ok(runs.iter().all(|run| run.failure.is_none()))
         }

@@ -237,7 +237,14 @@ pub fn print_change(out: &Output, Preview { id, summary, diffs, notes, warnings 
 pub fn change_json(out: &Output, preview: &Preview, applied: bool) -> serde_json::Value {
     let applied = applied && !preview.diffs.is_empty();
     let warnings: Vec<_> = preview.warnings.iter().map(|warning| out.problem_json(warning)).collect();
-    json!({ "id": applied.then_some(preview.id), "applied": applied, "summary": preview.summary.get(out.language), "diffs": preview.diffs, "notes": out.texts_json(&preview.notes), "warnings": warnings })
+    json!({
+        "id": applied.then_some(preview.id),
+        "applied": applied,
+        "summary": preview.summary.get(out.language),
+        "diffs": preview.diffs,
+        "notes": out.texts_json(&preview.notes),
+        "warnings": warnings,
+    })
 }
 
 fn print_diffs(out: &Output, diffs: &[FileDiff]) {
@@ -272,7 +279,16 @@ async fn history(Context { workbench, out }: &Context, only: Option<i64>) -> Suc
     if items.is_empty() {
         out.say(&text!("There is no such change yet.", "还没有这样的更改。"));
     }
-    let entry = |item: &mcplumb_workbench::HistoryItem| json!({ "id": item.id, "time": local_time(item.time, "%FT%T%:z"), "summary": item.summary.get(out.language), "undone": item.undone, "dropped": item.dropped, "diffs": item.diffs });
+    let entry = |item: &mcplumb_workbench::HistoryItem| {
+        json!({
+            "id": item.id,
+            "time": local_time(item.time, "%FT%T%:z"),
+            "summary": item.summary.get(out.language),
+            "undone": item.undone,
+            "dropped": item.dropped,
+            "diffs": item.diffs,
+        })
+    };
     out.value(json!({ "changes": items.iter().map(entry).collect::<Vec<_>>() }));
     Ok(only.is_none() || !items.is_empty())
 }

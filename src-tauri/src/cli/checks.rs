@@ -94,7 +94,11 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                 merged(out.finding_json(&issue.finding), json!({ "fixable": issue.safe, "exchange": issue.exchange }))
             };
             let chains = checkup.servers.iter().map(|server| json!({ "name": server.name, "chain": server.chain }));
-            out.value(json!({ "findings": checkup.issues().map(finding).collect::<Vec<_>>(), "servers": chains.collect::<Vec<_>>(), "fixed": fixes }));
+            out.value(json!({
+                "findings": checkup.issues().map(finding).collect::<Vec<_>>(),
+                "servers": chains.collect::<Vec<_>>(),
+                "fixed": fixes,
+            }));
             Ok(!checkup.issues().any(|issue| issue.finding.is_error()))
         }
         Command::Explain { error } => {
@@ -113,7 +117,13 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                     "无法根据这段文字判断。`mcplumb doctor` 会检查每一层。"
                 ));
             }
-            let entries = found.iter().map(|found| json!({ "layer": found.layer, "meaning": found.meaning.get(out.language), "check": found.command }));
+            let entries = found.iter().map(|found| {
+                json!({
+                    "layer": found.layer,
+                    "meaning": found.meaning.get(out.language),
+                    "check": found.command,
+                })
+            });
             out.value(json!({ "explanations": entries.collect::<Vec<_>>() }));
             Ok(true)
         }
@@ -149,11 +159,18 @@ async fn probe(Context { workbench, out }: &Context, target: Option<Target>, opt
         let tools: Vec<_> =
             report.tools.iter().map(|tool| json!({ "name": tool.name, "description": tool.description })).collect();
         json!({
-            "client": report.client, "name": report.name, "ok": report.ok, "protocol": report.protocol, "transport": report.transport,
+            "client": report.client,
+            "name": report.name,
+            "ok": report.ok,
+            "protocol": report.protocol,
+            "transport": report.transport,
             "startup_ms": report.startup_ms, "tools": tools, "findings": out.findings_json(&report.findings),
         })
     };
-    out.value(json!({ "servers": reports.iter().map(entry).collect::<Vec<_>>(), "findings": out.findings_json(findings.iter().copied()) }));
+    out.value(json!({
+        "servers": reports.iter().map(entry).collect::<Vec<_>>(),
+        "findings": out.findings_json(findings.iter().copied()),
+    }));
     Ok(reports.iter().all(|(_, report)| report.ok)
         && !reports.iter().flat_map(|(_, report)| &report.findings).chain(findings).any(Finding::is_error))
 }

@@ -61,7 +61,14 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                     })
                     .collect(),
             );
-            let listed = sources.iter().map(|source| json!({ "id": source.id, "file": source.file.to_string_lossy(), "exists": source.exists, "read": source.unread.is_none() }));
+            let listed = sources.iter().map(|source| {
+                json!({
+                    "id": source.id,
+                    "file": source.file.to_string_lossy(),
+                    "exists": source.exists,
+                    "read": source.unread.is_none(),
+                })
+            });
             out.value(json!({ "sources": listed.collect::<Vec<_>>() }));
         }
         Command::Accept { address } => {
@@ -110,13 +117,28 @@ async fn list(Context { workbench, out }: &Context, only: Option<String>) -> Suc
     overview.findings.iter().for_each(|finding| out.finding(finding));
     let entry = |server: &ServerRow| {
         let ServerRow { client, name, file, transport, enabled, recording, .. } = server;
-        let required = json!({ "client": client, "name": name, "file": file.to_string_lossy(), "transport": transport, "enabled": enabled, "recording": recording });
+        let required = json!({
+            "client": client,
+            "name": name,
+            "file": file.to_string_lossy(),
+            "transport": transport,
+            "enabled": enabled,
+            "recording": recording,
+        });
         merged(
             required,
-            json!({ "address": server.address, "scope": server.scope, "summary": server.summary, "overridden_by": server.overridden_by }),
+            json!({
+                "address": server.address,
+                "scope": server.scope,
+                "summary": server.summary,
+                "overridden_by": server.overridden_by,
+            }),
         )
     };
-    out.value(json!({ "servers": overview.servers.iter().map(entry).collect::<Vec<_>>(), "findings": out.findings_json(&overview.findings) }));
+    out.value(json!({
+        "servers": overview.servers.iter().map(entry).collect::<Vec<_>>(),
+        "findings": out.findings_json(&overview.findings),
+    }));
     Ok(!overview.findings.iter().any(|finding| finding.is_error()))
 }
 

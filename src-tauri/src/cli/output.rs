@@ -92,14 +92,20 @@ impl Output {
     }
 
     pub fn problem_json(&self, Problem { code, message, fix, evidence }: &Problem) -> Value {
-        json!({ "code": code, "message": message.get(self.language), "evidence": evidence, "fix": fix.as_ref().map(|fix| fix.get(self.language)) })
+        json!({
+            "code": code,
+            "message": message.get(self.language),
+            "evidence": evidence,
+            "fix": fix.as_ref().map(|fix| fix.get(self.language)),
+        })
     }
 
     pub fn finding_json(&self, finding: &Finding) -> Value {
         let place = json!({
             "severity": finding.severity, "layer": finding.layer, "client": finding.client, "server": finding.server,
             "file": finding.file.as_ref().map(|file| file.to_string_lossy()),
-            "line": finding.position.map(|position| position.line), "column": finding.position.map(|position| position.column),
+            "line": finding.position.map(|position| position.line),
+            "column": finding.position.map(|position| position.column),
         });
         merged(self.problem_json(&finding.problem), place)
     }

@@ -134,7 +134,14 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                 ),
             });
             let problem = report.problem.as_ref().map(|problem| out.problem_json(problem));
-            out.value(json!({ "ok": problem.is_none(), "verdict": report.verdict, "url": report.url, "first_token_ms": report.first_token_ms, "working_base_url": report.working_base, "problem": problem }));
+            out.value(json!({
+                "ok": problem.is_none(),
+                "verdict": report.verdict,
+                "url": report.url,
+                "first_token_ms": report.first_token_ms,
+                "working_base_url": report.working_base,
+                "problem": problem,
+            }));
             return Ok(report.problem.is_none());
         }
     }
@@ -177,7 +184,14 @@ async fn list(Context { workbench, out }: &Context) -> Result<()> {
             .collect();
         clients.push(json!({ "client": client.client, "uses": uses, "overrides": out.texts_json(&client.overrides) }));
     }
-    let profiles = models.profiles.iter().map(|row| json!({ "name": row.profile.name, "base_url": row.profile.base_url, "model": row.profile.model, "key_store": row.key_store }));
+    let profiles = models.profiles.iter().map(|row| {
+        json!({
+            "name": row.profile.name,
+            "base_url": row.profile.base_url,
+            "model": row.profile.model,
+            "key_store": row.key_store,
+        })
+    });
     out.value(json!({ "profiles": profiles.collect::<Vec<_>>(), "clients": clients }));
     Ok(())
 }

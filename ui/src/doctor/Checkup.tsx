@@ -102,6 +102,7 @@ function ServerCard({ server, check }: { server: ServerRow; check: Check<ServerC
     <section className="card stack" aria-label={server.address}>
       <div className="row wraps">
         <strong className="grow clip server-name">{server.address}</strong>
+        {!check && <span className="muted">{t("Not examined yet", "尚未诊断")}</span>}
         {check?.running && <Mark tone="busy">{t("Examining…", "诊断中…")}</Mark>}
         {check?.report && (
           <ol className="chain">

@@ -32,9 +32,13 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
   const [view, setView] = useState<"form" | "json" | "definition">("form");
   const value = readJson(text);
   const isRaw = item.kind === "raw";
+  const [untouched] = useState(text);
+  const settled = useSettled(text, 250);
+  // A form is not told off before anything has been entered.
+  const isJudged = settled !== untouched;
   const validation = useCommand(
     "validate",
-    { schema: writeJson(item.schema, 0), value: useSettled(text, 250) },
+    { schema: writeJson(item.schema, 0), value: settled },
     { placeholderData: keepPreviousData },
   );
   const subject =
@@ -89,7 +93,7 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
         )}
         {view === "definition" && <JsonTree value={item.definition} />}
         {value === undefined && <Note severity="warning">{t("This is not JSON.", "这不是 JSON。")}</Note>}
-        {validation.data && validation.data.length > 0 && (
+        {isJudged && validation.data && validation.data.length > 0 && (
           <Note severity="warning">
             {validation.data.map(({ path, message }, index) => (
               <code key={index}>{path ? `${path}: ${message}` : message}</code>

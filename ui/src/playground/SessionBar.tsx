@@ -13,6 +13,9 @@ import { SignInDialog, USUAL } from "./ConnectDialog";
 export function SessionBar({ session }: { session: SessionView }) {
   const [dialog, setDialog] = useState<"changes" | "signIn" | null>(null);
   const restart = useAction("restart");
+  // Restarted, or the session would sign in again by itself at its next call.
+  const signOut = () =>
+    run("sign_out", { target: session.target }).then(() => restart.mutate({ session: session.id, options: USUAL }));
   const changed = count(session.toolChanges.length, "tool has changed", "tools have changed", "个工具有变化");
   return (
     <>
@@ -23,12 +26,7 @@ export function SessionBar({ session }: { session: SessionView }) {
         <span className="grow" />
         {session.toolChanges.length > 0 && <Button onClick={() => setDialog("changes")}>{changed}</Button>}
         {session.remote && (
-          <Button
-            look="quiet"
-            onClick={() =>
-              session.signedIn ? attempt(run("sign_out", { target: session.target })) : setDialog("signIn")
-            }
-          >
+          <Button look="quiet" onClick={() => (session.signedIn ? attempt(signOut()) : setDialog("signIn"))}>
             {session.signedIn ? t("Sign out", "退出登录") : t("Sign in…", "登录…")}
           </Button>
         )}

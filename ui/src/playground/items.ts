@@ -44,15 +44,13 @@ export function itemsOf(offerings: Offerings | undefined): Item[] {
     key: string,
     schemaOf: (definition: JsonObject) => JsonObject,
   ) =>
-    (texts ?? [])
-      .map(readObject)
-      .map((definition) => ({
-        kind,
-        name: asText(definition[key]),
-        description: asText(definition.description),
-        schema: schemaOf(definition),
-        definition,
-      }));
+    (texts ?? []).map(readObject).map((definition) => ({
+      kind,
+      name: asText(definition[key]),
+      description: asText(definition.description),
+      schema: schemaOf(definition),
+      definition,
+    }));
   return [
     ...read(offerings?.tools, "tool", "name", (tool) => asObject(tool.inputSchema)),
     ...read(offerings?.resources, "resource", "uri", () => ({})),

@@ -26,8 +26,14 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
     );
   const isPresent = (client: ClientRow) =>
     filesOf(client).length > 0 || overview.sources.some((source) => source.client === client.id && source.exists);
+  const whyEmpty = ({ id }: ClientRow) =>
+    overview.findings.some(({ client, severity }) => client === id && severity === "error")
+      ? t("cannot be read", "无法读取")
+      : t("no servers", "没有服务器");
   const clients = overview.clients.filter(isPresent);
-  const rows = groupBy(servers, (server) => server.name).sort(([a], [b]) => a.localeCompare(b));
+  const rows = groupBy(servers, (server) => server.name).sort(([a], [b]) =>
+    a.localeCompare(b, undefined, { numeric: true }),
+  );
   return (
     <table className="grid">
       <thead>
@@ -41,7 +47,7 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
                 <div className="clip">
                   {files.length > 1
                     ? count(files.length, "file", "files", "个文件")
-                    : (files[0]?.split(/[\\/]/).pop() ?? t("no servers", "没有服务器"))}
+                    : (files[0]?.split(/[\\/]/).pop() ?? whyEmpty(client))}
                 </div>
               </th>
             );

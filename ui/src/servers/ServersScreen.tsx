@@ -66,7 +66,7 @@ export function ServersScreen() {
       </Toolbar>
       <ProblemNote problem={error} />
       {overview && (
-        <Split name="servers" percent={60}>
+        <Split name="servers" percent={66}>
           <div className="scroll">
             <FileFindings overview={overview} onEdit={editFile} />
             {servers.length === 0 ? (

@@ -1,16 +1,16 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Ellipsis, FlaskConical, Pin, X } from "lucide-react";
 import { useState } from "react";
-import type { CopyAs, ExchangeDetail as Detail } from "../api/bindings";
+import type { CopyAs, ExchangeDetail as Detail, FrameView } from "../api/bindings";
 import { run, useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Tabs } from "../components/Layout";
 import { Menu } from "../components/Menu";
-import { Findings, ProblemNote } from "../components/Note";
+import { Findings, Note, ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
 import { attempt, copy, toast } from "../components/Toasts";
-import { dateTime, duration, size } from "../lib/format";
+import { dateTime, duration, size, sum } from "../lib/format";
 import { t } from "../lib/i18n";
 import { openPlayground, openTraffic } from "../lib/navigation";
 import { setPinned } from "./ExchangeList";
@@ -109,15 +109,38 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
           </span>
         </div>
         <Findings findings={findings} />
-        {frames.map((frame) => (
+        {exchange.method === "server/discover" && exchange.status !== "ok" && exchange.status !== "pending" && (
+          <Note>
+            {t(
+              "A server older than 2026-07-28 refuses this, and the client goes on with initialize. That is no fault.",
+              "早于 2026-07-28 的服务器会拒绝此请求，客户端随后改用 initialize。这不是故障。",
+            )}
+          </Note>
+        )}
+        {joinedLines(frames).map((frame) => (
           <Frame key={frame.id} frame={frame} look={look} />
         ))}
+        {sum(frames.map((frame) => frame.size)) < exchange.size && (
+          <Note>
+            {t(
+              `Frames in the middle are left out. “mcplumb log id:${id}” prints them all.`,
+              `中间的帧已省略。“mcplumb log id:${id}”会打印全部。`,
+            )}
+          </Note>
+        )}
       </div>
       {comparing && baseline !== undefined && (
         <Comparison first={baseline} second={id} onClose={() => setComparing(false)} />
       )}
     </section>
   );
+}
+
+/** The lines of one burst of stderr read best as one text. */
+function joinedLines(frames: FrameView[]): FrameView[] {
+  const [first] = frames;
+  if (!first || !frames.every(({ kind, text }) => kind === "stderr" && text !== null)) return frames;
+  return [{ ...first, size: sum(frames.map((frame) => frame.size)), text: frames.map(({ text }) => text).join("\n") }];
 }
 
 function Comparison({ first, second, onClose }: { first: number; second: number; onClose: () => void }) {

@@ -80,7 +80,7 @@ export default function TrafficScreen() {
         </div>
       )}
       <Split name="traffic" percent={56}>
-        <>
+        <div className="pane">
           <Tabs
             value={view}
             onChange={(chosen) => change({ view: chosen })}
@@ -102,7 +102,7 @@ export default function TrafficScreen() {
           )}
           {view === "connections" && <Connections />}
           {view === "tools" && <ToolStats filter={filter} />}
-        </>
+        </div>
         {state.selected !== null && view === "exchanges" && (
           <ExchangeDetail id={state.selected} onClose={() => select(null)} />
         )}

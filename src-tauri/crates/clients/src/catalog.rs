@@ -77,6 +77,11 @@ impl Entry {
         format!("{}/{}", self.source.id(), self.name)
     }
 
+    /// A whole snippet that was pasted one level too deep. Its servers are strays.
+    pub fn is_pasted_table(&self) -> bool {
+        self.name == self.source.client.table && self.server == Server::default()
+    }
+
     /// What its client would refuse or ignore.
     pub fn findings(&self) -> Vec<Finding> {
         let found = if self.set_aside { Vec::new() } else { check::entry(self.source.client, &self.value) };

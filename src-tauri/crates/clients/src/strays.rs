@@ -71,7 +71,7 @@ impl Catalog {
             let reads = |source: &Source| {
                 self.files.target(&source.file) == self.files.target(&stray.file) && source.unread.is_none()
             };
-            self.sources.iter().any(|source| reads(source) && stray.keys.starts_with(&source.table))
+            self.sources.iter().any(|source| reads(source) && stray.keys[..stray.keys.len() - 1] == source.table)
         };
         strays.retain(|stray| !is_read_by_another(stray));
         strays
@@ -117,6 +117,10 @@ impl Draft {
     /// Moves a stray to where its client reads it.
     pub fn adopt(&mut self, stray: &Stray) -> Result<()> {
         self.add_imported(&stray.server, &stray.home)?;
-        self.remove(&stray.location)
+        self.remove(&stray.location)?;
+        let table = stray.location.at(stray.keys[..stray.keys.len() - 1].to_vec());
+        let is_emptied =
+            !table.path.is_empty() && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table));
+        if is_emptied { self.remove(&table) } else { Ok(()) }
     }
 }

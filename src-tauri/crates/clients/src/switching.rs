@@ -161,6 +161,19 @@ impl Catalog {
         Ok(found)
     }
 
+    /// Whether any of its own files or folders is there.
+    pub fn is_installed(&self, client: &Client) -> bool {
+        let mut consulted = crate::file::Files::default();
+        client
+            .models
+            .as_ref()
+            .map(|switch| (switch.read)(&mut Search { host: &self.host, projects: &[], files: &mut consulted }));
+        let own = self.sources.iter().filter(|source| source.client.id == client.id && source.project.is_none());
+        let has_folder =
+            |file: &PathBuf| file.parent().is_some_and(|folder| folder != self.host.home && folder.exists());
+        own.map(|source| &source.file).chain(consulted.paths()).any(|file| file.exists() || has_folder(file))
+    }
+
     /// Project files and variables that beat the user's settings.
     pub fn overrides(&mut self, switch: &Switch) -> Vec<Text> {
         (switch.overrides)(&mut self.search())

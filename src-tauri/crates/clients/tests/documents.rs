@@ -235,7 +235,8 @@ fn new_members_are_laid_out_like_their_neighbours() {
     let server = json!({ "command": "npx", "args": ["-y", "x"] });
     assert_eq!(
         edited("{\r\n\t\"s\": {\r\n\t\t\"a\": 1.50 // one\r\n\t}\r\n}", Format::Json, &["s", "b"], server.clone()),
-        "{\r\n\t\"s\": {\r\n\t\t\"a\": 1.50, // one\r\n\t\t\"b\": {\r\n\t\t\t\"command\": \"npx\",\r\n\t\t\t\"args\": [\"-y\", \"x\"]\r\n\t\t}\r\n\t}\r\n}"
+        "{\r\n\t\"s\": {\r\n\t\t\"a\": 1.50, // one\r\n\t\t\"b\": \
+         {\r\n\t\t\t\"command\": \"npx\",\r\n\t\t\t\"args\": [\"-y\", \"x\"]\r\n\t\t}\r\n\t}\r\n}"
     );
     assert_eq!(
         edited(r#"{"s":{}}"#, Format::Json, &["s", "b"], server.clone()),

@@ -51,8 +51,6 @@ pub struct Trials {
     pub interpreters: Vec<(PathBuf, PathBuf)>,
     /// Relative paths that lead nowhere from the working folder, and where they do exist.
     pub misplaced: Vec<(String, Option<PathBuf>)>,
-    /// The whole command is the name of a file.
-    pub command_is_file: bool,
     pub warm_startup: Option<Duration>,
     pub answers_length_framing: bool,
     /// Why a modern server refused `initialize`.

@@ -7,20 +7,12 @@ use mcplumb_findings::{Finding, Layer, Problem, text};
 use crate::{Diagnosis, Remedy, Repair, mend};
 
 pub fn diagnose_files(catalog: &Catalog, strays: Vec<Stray>) -> Vec<Diagnosis> {
-    let is_stray_table = |finding: &Finding| {
-        strays.iter().any(|stray| {
-            finding.file.as_ref() == Some(&stray.file)
-                && stray.keys.len() > 2
-                && finding.server.as_ref() == stray.keys.get(1)
-        })
-    };
-    let findings = catalog.findings().into_iter().filter(|finding| !is_stray_table(finding));
-    let found: Vec<_> = findings.map(|finding| with_repair(catalog, finding)).collect();
+    let found = catalog.findings().into_iter().map(|finding| with_repair(catalog, finding));
     // A stale copy of a server that the client does read is no fault.
     let is_stale_copy = |stray: &Stray| {
         stray.is_duplicate && catalog.sources.iter().any(|source| source.file == stray.file && source.unread.is_some())
     };
-    found.into_iter().chain(strays.into_iter().filter(|stray| !is_stale_copy(stray)).map(stray)).collect()
+    found.chain(strays.into_iter().filter(|stray| !is_stale_copy(stray)).map(stray)).collect()
 }
 
 pub fn with_repair(catalog: &Catalog, finding: Finding) -> Diagnosis {

@@ -36,7 +36,8 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             Model,
             MODEL,
             text!(
-                "`choices` is a field of model replies. The gateway sent something else, usually for a wrong base URL or key.",
+                "`choices` is a field of model replies. The gateway sent \
+                 something else, usually for a wrong base URL or key.",
                 "`choices` 是模型回复的字段。网关返回了别的内容，通常是 Base URL 或密钥有误。"
             ),
         ),
@@ -57,8 +58,11 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             Transport,
             SERVER,
             text!(
-                "A remote server refused the first request and the client turned to OAuth. Often a token was not expanded, or a redirect lost it. If the client itself asks you to log in, check the model settings instead.",
-                "远程服务器拒绝了首个请求，客户端随即转向 OAuth。常见原因是令牌未被展开，或在重定向中丢失。如果是客户端自己要求登录，请改为检查模型设置。"
+                "A remote server refused the first request and the client turned to OAuth. \
+                 Often a token was not expanded, or a redirect lost it. If the client itself \
+                 asks you to log in, check the model settings instead.",
+                "远程服务器拒绝了首个请求，客户端随即转向 OAuth。常见原因是令牌未被展开，\
+                 或在重定向中丢失。如果是客户端自己要求登录，请改为检查模型设置。"
             ),
         ),
         (
@@ -66,7 +70,8 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             Model,
             MODEL,
             text!(
-                "If it comes when you send a prompt, the gateway refuses the key: key and base URL must belong together.",
+                "If it comes when you send a prompt, the gateway refuses the \
+                 key: key and base URL must belong together.",
                 "如果是在发送提问时出现，说明网关拒绝了密钥：密钥与 Base URL 必须配套。"
             ),
         ),
@@ -108,7 +113,8 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             Handshake,
             SERVER,
             text!(
-                "No answer came in time: a slow first download, a print that ran into a reply, or buffering on the way.",
+                "No answer came in time: a slow first download, a print that \
+                 ran into a reply, or buffering on the way.",
                 "没有及时收到应答：可能是首次下载太慢、打印内容混入了应答，或中途被缓冲。"
             ),
         ),

@@ -6,7 +6,8 @@ pub const RELAYED: &[(&str, Layer, &str)] = &[
     (
         "syntax",
         File,
-        "The file does not parse. Curly quotes, full-width punctuation, code fences, lone backslashes, a missing or doubled comma and a second pasted object are mended.",
+        "The file does not parse. Curly quotes, full-width punctuation, code fences, lone \
+         backslashes, a missing or doubled comma and a second pasted object are mended.",
     ),
     ("bom", File, "The file starts with a byte order mark that this client cannot read."),
     ("utf-16", File, "The file is UTF-16, as Windows PowerShell saves it."),

@@ -20,7 +20,7 @@ const SECRET_WORDS: [&str; 11] = [
     "session",
     "requeststate",
 ];
-const SECRET_ENDINGS: [&str; 7] = ["pat", "pass", "pwd", "sig", "dsn", "jwt", "verifier"];
+const SECRET_ENDINGS: [&str; 8] = ["pat", "pass", "pwd", "sig", "dsn", "jwt", "verifier", "headers"];
 /// Names that hold a secret word but point at the secret, or only sound like one.
 const HARMLESS_ENDINGS: [&str; 20] = [
     "env_var",
@@ -95,7 +95,11 @@ fn spans(text: &str) -> Vec<Range<usize>> {
         }
     }
     let shapes = SHAPED.iter().flat_map(|pattern| pattern.captures_iter(text)).filter_map(|captures| captures.get(1));
-    found.extend(shapes.filter(|value| !is_placeholder(value.as_str())).map(|value| value.range()));
+    found.extend(
+        shapes
+            .filter(|value| !is_placeholder(value.as_str()) && !is_challenge(value.as_str()))
+            .map(|value| value.range()),
+    );
 
     found.sort_by_key(|span| span.start);
     found.dedup_by(|next, kept| {
@@ -113,6 +117,11 @@ fn is_placeholder(value: &str) -> bool {
     let value = value.strip_prefix("Bearer ").unwrap_or(value);
     let reference = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     value.is_empty() || reference.is_some_and(|name| !name.contains(":-") && !name.contains('}'))
+}
+
+/// What follows `Bearer` when a server asks for a token.
+fn is_challenge(value: &str) -> bool {
+    ["resource_metadata=", "realm=", "error=", "scope="].iter().any(|parameter| value.starts_with(parameter))
 }
 
 fn compile<const N: usize>(patterns: [&str; N]) -> [Regex; N] {
@@ -185,6 +194,7 @@ mod tests {
             r#""PATH": "/usr/bin", "MAX_TOKENS": "100""#,
             r#""auth-server": { "url": "http://127.0.0.1:8000/mcp" }"#,
             "KeyError: 'name'",
+            r#"WWW-Authenticate: Bearer resource_metadata="http://127.0.0.1/metadata""#,
         ] {
             assert_eq!(text(sample), sample);
         }

@@ -40,8 +40,17 @@ impl Conversation {
         };
         let tools = self.tools.iter().map(|Tool { name, description, schema }| match api {
             Api::Anthropic => json!({ "name": name, "description": description, "input_schema": schema }),
-            Api::Chat => json!({ "type": "function", "function": { "name": name, "description": description, "parameters": schema } }),
-            Api::Responses => json!({ "type": "function", "name": name, "description": description, "parameters": schema, "strict": false }),
+            Api::Chat => json!({
+                "type": "function",
+                "function": { "name": name, "description": description, "parameters": schema },
+            }),
+            Api::Responses => json!({
+                "type": "function",
+                "name": name,
+                "description": description,
+                "parameters": schema,
+                "strict": false,
+            }),
         });
         if !self.tools.is_empty() {
             body["tools"] = tools.collect();
@@ -66,7 +75,13 @@ fn messages(api: Api, turn: &Turn) -> Vec<Value> {
             vec![json!({ "role": "assistant", "content": text.into_iter().chain(calls).collect::<Value>() })]
         }
         (Api::Chat, Turn::Model(reply)) => {
-            let calls = reply.calls.iter().map(|call| json!({ "id": call.id, "type": "function", "function": { "name": call.name, "arguments": call.arguments } }));
+            let calls = reply.calls.iter().map(|call| {
+                json!({
+                    "id": call.id,
+                    "type": "function",
+                    "function": { "name": call.name, "arguments": call.arguments },
+                })
+            });
             let mut message =
                 json!({ "role": "assistant", "content": reply.text, "tool_calls": calls.collect::<Value>() });
             // Reasoning models refuse a tool result unless their reasoning comes back with the call.
@@ -76,12 +91,32 @@ fn messages(api: Api, turn: &Turn) -> Vec<Value> {
             vec![message]
         }
         (Api::Responses, Turn::Model(reply)) => {
-            let text = (!reply.text.is_empty()).then(|| json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": reply.text }] }));
-            let calls = reply.calls.iter().map(|call| json!({ "type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments }));
+            let text = (!reply.text.is_empty()).then(|| {
+                json!({
+                    "type": "message",
+                    "role": "assistant",
+                    "content": [{ "type": "output_text", "text": reply.text }],
+                })
+            });
+            let calls = reply.calls.iter().map(|call| {
+                json!({
+                    "type": "function_call",
+                    "call_id": call.id,
+                    "name": call.name,
+                    "arguments": call.arguments,
+                })
+            });
             text.into_iter().chain(calls).collect()
         }
         (Api::Anthropic, Turn::Results(results)) => {
-            let blocks = results.iter().map(|(id, output, failed)| json!({ "type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed }));
+            let blocks = results.iter().map(|(id, output, failed)| {
+                json!({
+                    "type": "tool_result",
+                    "tool_use_id": id,
+                    "content": output,
+                    "is_error": failed,
+                })
+            });
             vec![json!({ "role": "user", "content": blocks.collect::<Value>() })]
         }
         (Api::Chat, Turn::Results(results)) => results

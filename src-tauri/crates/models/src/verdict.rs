@@ -252,7 +252,8 @@ fn explain(report: &Report, endpoint: &Endpoint, attempt: &Attempt, served_inste
         (Verdict::NotAModel, _) => (
             "not-a-model",
             text!(
-                "The response is not a streamed reply in the {api} API. Clients report this as \"reading 'choices'\" and the like.",
+                "The response is not a streamed reply in the {api} API. Clients \
+                 report this as \"reading 'choices'\" and the like.",
                 "响应不是 {api} 的流式回复。客户端通常会报 \"reading 'choices'\" 之类的错误。"
             ),
             text!(

@@ -250,7 +250,8 @@ impl Log {
 
     async fn distinct(&self, column: &'static str, table: &'static str) -> Result<Vec<String>> {
         let recent = format!(
-            "SELECT DISTINCT value FROM (SELECT {column} AS value FROM {table} e ORDER BY id DESC LIMIT 20000) WHERE value IS NOT NULL ORDER BY value"
+            "SELECT DISTINCT value FROM (SELECT {column} AS value FROM {table} e ORDER BY \
+             id DESC LIMIT 20000) WHERE value IS NOT NULL ORDER BY value"
         );
         self.checked(sqlx::query_scalar(sqlx::AssertSqlSafe(recent)).fetch_all(&self.pool).await)
     }

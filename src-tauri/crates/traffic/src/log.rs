@@ -102,7 +102,8 @@ impl Log {
     /// The newest connections, or the newest with this label.
     pub async fn connections(&self, label: Option<&Label>, limit: u32) -> Result<Vec<ConnectionRow>> {
         let mut query = QueryBuilder::new(
-            "SELECT c.*, recorder IS NOT NULL AS open, (SELECT count(*) FROM exchanges WHERE connection_id = c.id) AS exchanges FROM connections c",
+            "SELECT c.*, recorder IS NOT NULL AS open, (SELECT count(*) FROM exchanges \
+             WHERE connection_id = c.id) AS exchanges FROM connections c",
         );
         if let Some(Label { origin, client, server }) = label {
             query
@@ -138,7 +139,8 @@ impl Log {
 
     /// Among a connection's opening exchanges.
     pub async fn first_with_method(&self, connection: i64, method: &str) -> Result<Option<i64>> {
-        let query = "SELECT id FROM (SELECT id, method FROM exchanges WHERE connection_id = ? ORDER BY id LIMIT 500) WHERE method = ?";
+        let query = "SELECT id FROM (SELECT id, method FROM exchanges WHERE \
+            connection_id = ? ORDER BY id LIMIT 500) WHERE method = ?";
         self.checked(sqlx::query_scalar(query).bind(connection).bind(method).fetch_optional(&self.pool).await)
     }
 
@@ -155,7 +157,8 @@ impl Log {
 /// Up to and including WHERE.
 fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
     let mut query = QueryBuilder::new(
-        "SELECT f.id, f.exchange_id, f.time, f.direction, f.kind, f.method, f.head, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",
+        "SELECT f.id, f.exchange_id, f.time, f.direction, f.kind, f.method, \
+         f.head, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",
     );
     query.push_bind(byte_limit).push(
         "), x'') AS raw, e.connection_id, c.origin, c.client, c.server

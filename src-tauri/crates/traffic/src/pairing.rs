@@ -12,6 +12,9 @@ use crate::{FrameKind, Status};
 /// Beyond this many unanswered requests, the older ones stay pending in the log but are no longer matched.
 const MAX_OPEN: usize = 100_000;
 const MAX_LANES: usize = 4096;
+const MAX_SAME_ID: usize = 1024;
+const BURST_MICROS: i64 = 100_000;
+const BURST_LINES: usize = 200;
 const SUBJECT_BYTES: usize = 200;
 
 /// How an exchange began. Frames share it, and the writer notes its row here.
@@ -50,6 +53,8 @@ pub struct Pairing {
     open: HashMap<Key, Vec<Open>>,
     progress: HashMap<Key, Arc<Opening>>,
     lanes: BTreeMap<u64, Arc<Opening>>,
+    /// The latest run of stderr, with its number of lines.
+    burst: Option<(Arc<Opening>, usize)>,
 }
 
 impl Pairing {
@@ -61,7 +66,7 @@ impl Pairing {
         let (kind, method, exchange) = match frame.content {
             Content::Message => self.place_message(&frame, &Envelope::parse(&frame.bytes), &mut ends),
             Content::Stray => (FrameKind::Fragment, None, alone(&frame, Status::Junk)),
-            Content::Stderr => (FrameKind::Stderr, None, alone(&frame, Status::Stderr)),
+            Content::Stderr => (FrameKind::Stderr, None, self.burst_of(&frame)),
             Content::Start => (FrameKind::Start, None, alone(&frame, Status::Event)),
             Content::Note => (FrameKind::Note, None, alone(&frame, Status::Event)),
             Content::Http => (
@@ -102,6 +107,14 @@ impl Pairing {
             if exchange.method.as_deref() == Some("subscriptions/listen") { Status::Ok } else { Status::Unanswered }
         };
         waiting.map(|open| (open.exchange.clone(), status(&open.exchange))).collect()
+    }
+
+    /// Lines that come together, as a traceback's do, are one row.
+    fn burst_of(&mut self, line: &Frame) -> Arc<Opening> {
+        self.burst.take_if(|(opening, lines)| line.time - opening.time > BURST_MICROS || *lines == BURST_LINES);
+        let (opening, lines) = self.burst.get_or_insert_with(|| (alone(line, Status::Stderr), 0));
+        *lines += 1;
+        opening.clone()
     }
 
     fn place_message(
@@ -158,6 +171,7 @@ impl Pairing {
         let same_id =
             self.open.entry((frame.direction, frame.session, request.id.clone().unwrap_or_default())).or_default();
         same_id.retain(|open| !open.ended);
+        same_id.drain(..same_id.len().saturating_sub(MAX_SAME_ID));
         same_id.push(Open { exchange: exchange.clone(), lane: frame.lane, progress, ended: false });
         exchange
     }
@@ -305,6 +319,14 @@ mod tests {
             <{"id":1,"result":{}}"#,
         );
         assert_eq!(steps, [(0, None), (0, None), (2, None), (0, Some(Status::Cancelled)), (0, None)]);
+    }
+
+    #[test]
+    fn a_burst_of_stderr_is_one_exchange() {
+        let mut pairing = Pairing::default();
+        let mut line =
+            |time| pairing.place(Frame { time, ..Frame::new(Direction::ToClient, Content::Stderr, "x") }).exchange.time;
+        assert_eq!([line(0), line(5), line(BURST_MICROS + 1)], [0, 0, BURST_MICROS + 1]);
     }
 
     #[test]

@@ -19,7 +19,8 @@ const LOST: &str = "lost";
 const SMALLEST_LIMIT: i64 = 1 << 20;
 const USAGE: &str = "SELECT (page_count - freelist_count) * page_size AS bytes, size_limit AS \"limit\"
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size, settings";
-const DELETE_EMPTY_CONNECTIONS: &str = "DELETE FROM connections WHERE recorder IS NULL AND NOT EXISTS (SELECT 1 FROM exchanges WHERE connection_id = connections.id)";
+const DELETE_EMPTY_CONNECTIONS: &str = "DELETE FROM connections WHERE recorder IS NULL AND NOT EXISTS (SELECT 1 \
+    FROM exchanges WHERE connection_id = connections.id)";
 
 #[derive(Clone, Copy, Debug, Serialize, TS, sqlx::FromRow)]
 pub struct Usage {
@@ -75,7 +76,8 @@ pub async fn prune(database: &mut SqliteConnection) -> sqlx::Result<()> {
 }
 
 async fn delete_through(database: &mut SqliteConnection, last: i64) -> sqlx::Result<()> {
-    let frames = "DELETE FROM frames WHERE exchange_id <= ?1 AND exchange_id NOT IN (SELECT id FROM exchanges WHERE id <= ?1 AND pinned)";
+    let frames = "DELETE FROM frames WHERE exchange_id <= ?1 AND exchange_id NOT IN \
+        (SELECT id FROM exchanges WHERE id <= ?1 AND pinned)";
     sqlx::query(frames).bind(last).execute(&mut *database).await?;
     sqlx::query("DELETE FROM exchanges WHERE id <= ? AND NOT pinned").bind(last).execute(&mut *database).await?;
     database.execute(DELETE_EMPTY_CONNECTIONS).await.map(drop)
@@ -143,7 +145,8 @@ impl Log {
                 )?;
             }
             for statement in [
-                "UPDATE exchanges SET status = 'unanswered' WHERE status = 'pending' AND connection_id IN (SELECT id FROM connections WHERE recorder = ?)",
+                "UPDATE exchanges SET status = 'unanswered' WHERE status = 'pending' AND \
+                 connection_id IN (SELECT id FROM connections WHERE recorder = ?)",
                 "UPDATE connections SET recorder = NULL WHERE recorder = ?",
             ] {
                 self.checked(sqlx::query(statement).bind(&*name).execute(&mut *transaction).await)?;

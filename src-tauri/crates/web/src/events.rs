@@ -80,7 +80,9 @@ mod tests {
 
     #[test]
     fn every_split_of_a_stream_gives_the_same_events() {
-        let stream = "\u{FEFF}id: 1\r\nretry: 5\r\ndata:\r\n\r\n: ping\n\nevent: message\rdata: 你\rdata:  好\r\rWarning: x\ndata: cut".as_bytes();
+        let stream = "\u{FEFF}id: 1\r\nretry: 5\r\ndata:\r\n\r\n: ping\n\nevent: \
+            message\rdata: 你\rdata:  好\r\rWarning: x\ndata: cut"
+            .as_bytes();
         let expected = vec![
             Event { id: Some("1".into()), retry_ms: Some(5), ..Event::default() },
             Event { name: Some("message".into()), data: "你\n 好".into(), ..Event::default() },

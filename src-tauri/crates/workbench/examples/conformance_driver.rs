@@ -83,7 +83,11 @@ async fn answer_questions(workbench: Arc<Workbench>) -> Result<()> {
                     }
                     "roots/list" => json!({ "roots": [] }),
                     _ => {
-                        json!({ "role": "assistant", "model": "user", "content": { "type": "text", "text": "example" } })
+                        json!({
+                            "role": "assistant",
+                            "model": "user",
+                            "content": { "type": "text", "text": "example" },
+                        })
                     }
                 };
                 workbench.answer(session.id, question.id, Some(answer.to_string())).await?;

@@ -157,7 +157,8 @@ pub fn typescript() -> String {
     types.visit::<Topic>();
     let declarations: String = types.by_name.values().map(|declaration| format!("export {declaration}\n\n")).collect();
     format!(
-        "// Generated from the workbench's api.rs by `UPDATE=1 cargo test --workspace generated`.\n\n{declarations}export interface Commands {{\n{commands}}}\n"
+        "// Generated from the workbench's api.rs by `UPDATE=1 cargo test --workspace \
+         generated`.\n\n{declarations}export interface Commands {{\n{commands}}}\n"
     )
 }
 

@@ -9,12 +9,20 @@ fn copy(home: &Home, from: &str, to: &str) -> Change {
 
 #[test]
 fn spelling_units_and_variables_are_translated() {
-    let entry = json!({ "type": "http", "url": "https://h/mcp", "timeout": 90_000, "headers": { "Authorization": "Bearer ${TOKEN}", "X-Team": "${TEAM}", "X-Plain": "p" } });
+    let entry = json!({
+        "type": "http",
+        "url": "https://h/mcp",
+        "timeout": 90_000,
+        "headers": { "Authorization": "Bearer ${TOKEN}", "X-Team": "${TEAM}", "X-Plain": "p" },
+    });
     let home = Home::new().with(CLAUDE, json!({ "mcpServers": { "s": entry } }).to_string());
     copy(&home, "claude-code/s", "codex");
     assert_eq!(
         home.read(CODEX),
-        "[mcp_servers.s]\nurl = \"https://h/mcp\"\nhttp_headers = { X-Plain = \"p\" }\nenv_http_headers = { X-Team = \"TEAM\" }\nbearer_token_env_var = \"TOKEN\"\ntool_timeout_sec = 90\n"
+        "[mcp_servers.s]\nurl = \"https://h/mcp\"\nhttp_headers = \
+         { X-Plain = \"p\" }\nenv_http_headers = \
+         { X-Team = \"TEAM\" }\nbearer_token_env_var = \
+         \"TOKEN\"\ntool_timeout_sec = 90\n"
     );
     assert!(notes(&copy(&home, "codex/s", "vscode")).contains("no setting for the timeout"));
     assert_eq!(

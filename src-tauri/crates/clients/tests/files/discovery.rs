@@ -63,7 +63,14 @@ fn a_migrated_cline_file_is_marked_as_no_longer_read() {
 fn claude_codes_scopes_say_which_entry_wins() {
     let home = Home::new().with("app/.mcp.json", ONE);
     let one = serde_json::json!({ "one": { "command": "x" } });
-    home.write(CLAUDE, serde_json::json!({ "mcpServers": one, "projects": { home.path("app").to_str().unwrap(): { "mcpServers": one } } }).to_string());
+    home.write(
+        CLAUDE,
+        serde_json::json!({
+            "mcpServers": one,
+            "projects": { home.path("app").to_str().unwrap(): { "mcpServers": one } },
+        })
+        .to_string(),
+    );
     assert_eq!(home.entry("claude-code:user/one").overridden_by, ["claude-code:project@app", "claude-code:local@app"]);
     assert_eq!(home.entry("claude-code:project/one").overridden_by, ["claude-code:local@app"]);
     assert!(home.entry("claude-code:local/one").overridden_by.is_empty());

@@ -27,12 +27,21 @@ fn every_client_reads_back_what_was_written_and_switches_it_off_and_on() {
 
 #[test]
 fn an_edit_keeps_the_shape_and_the_keys_that_it_does_not_know() {
-    let nested = json!({ "transport": { "type": "stdio", "command": "old", "args": [] }, "metadata": { "a": 1 }, "disabled": false });
+    let nested = json!({
+        "transport": { "type": "stdio", "command": "old", "args": [] },
+        "metadata": { "a": 1 },
+        "disabled": false,
+    });
     let home = Home::new().with(CLINE, json!({ "mcpServers": { "s": nested } }).to_string());
     home.change("cline/s", |draft, entry| {
         draft.update(entry, "t", &Server { timeout: Some(90.0), ..Server::remote("http://h/mcp") })
     });
-    let expected = json!({ "transport": { "type": "streamableHttp", "url": "http://h/mcp" }, "metadata": { "a": 1 }, "disabled": false, "timeout": 90 });
+    let expected = json!({
+        "transport": { "type": "streamableHttp", "url": "http://h/mcp" },
+        "metadata": { "a": 1 },
+        "disabled": false,
+        "timeout": 90,
+    });
     assert_eq!(home.json(CLINE), json!({ "mcpServers": { "t": expected } }));
 }
 
@@ -48,7 +57,9 @@ fn a_login_does_not_follow_an_entry_to_another_origin() {
 
 #[test]
 fn an_entry_that_was_set_aside_returns_to_its_place_as_it_was() {
-    let original = "{\n  \"mcpServers\": {\n    // first\n    \"a\": {  \"command\": \"x\", /* why */ \"n\": 1.0 },\n    \"b\": {\"command\": \"y\"}\n  }\n}\n";
+    let original = "{\n  \"mcpServers\": {\n    // first\n    \"a\": \
+        {  \"command\": \"x\", /* why */ \"n\": 1.0 },\n    \"b\": \
+        {\"command\": \"y\"}\n  }\n}\n";
     let home = Home::new().with(DESKTOP, original);
     home.change("claude-desktop/a", |draft, entry| draft.set_enabled(entry, false));
     assert!(!home.read(DESKTOP).contains("\"a\""));

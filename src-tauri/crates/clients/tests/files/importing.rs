@@ -15,7 +15,8 @@ fn every_way_of_offering_one_local_server() {
         format!("[mcp_servers.files]\n{toml}"),
         toml.to_owned(),
         format!(
-            "Install:\n```sh\nnpm i -g x\n```\nThen:\n```json\n{{\"files\": {entry}}}\n```\nor\n```toml\n[mcp_servers.files]\n{toml}\n```"
+            "Install:\n```sh\nnpm i -g x\n```\nThen:\n```json\n{{\"files\": \
+             {entry}}}\n```\nor\n```toml\n[mcp_servers.files]\n{toml}\n```"
         ),
         "$ claude mcp add --scope user files -e K=v -- npx -y @scope/server-files@1.2 /tmp".into(),
         "codex mcp add files --env K=v \\\n  -- npx -y '@scope/server-files@1.2' /tmp".into(),

@@ -32,7 +32,8 @@ fn recording_shows_the_real_server_and_gives_back_the_same_bytes() {
             "codex",
             CODEX,
             toml(
-                "bearer_token_env_var = 'T'\nurl = \"http://h\"\nenv_http_headers = { A = 'B' }\n[mcp_servers.s.http_headers]\n\"X-K\" = 'v' # c",
+                "bearer_token_env_var = 'T'\nurl = \"http://h\"\nenv_http_headers = \
+                 { A = 'B' }\n[mcp_servers.s.http_headers]\n\"X-K\" = 'v' # c",
             ),
         ),
     ] {

@@ -22,7 +22,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "响应头已到达，但之后没有任何事件。途中可能有环节缓冲了事件流。"
     );
     let fix = text!(
-        "Turn off buffering and compression for this path in the tunnel or proxy (nginx: proxy_buffering off), and flush after each event.",
+        "Turn off buffering and compression for this path in the tunnel or proxy \
+         (nginx: proxy_buffering off), and flush after each event.",
         "请在隧道或代理中为该路径关闭缓冲和压缩（nginx：proxy_buffering off），并在每个事件后刷新。"
     );
     Hit::new(Weight::Cause, message, fix)

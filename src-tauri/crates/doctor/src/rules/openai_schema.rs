@@ -17,7 +17,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         };
         let (path, keyword) = crate::schema::subschemas(&tool["inputSchema"]).into_iter().find_map(lacking)?;
         let message = text!(
-            "inputSchema{path} of the tool {name} has no {keyword}. That is legal, but OpenAI-style models in {clients} refuse it.",
+            "inputSchema{path} of the tool {name} has no {keyword}. That is \
+             legal, but OpenAI-style models in {clients} refuse it.",
             "工具 {name} 的 inputSchema{path} 没有 {keyword}。这是合法的，但 {clients} 中 OpenAI 风格的模型会拒绝。"
         );
         Some(

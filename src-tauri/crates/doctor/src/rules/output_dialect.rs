@@ -13,8 +13,10 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         Some((name, tool["outputSchema"]["$schema"].as_str().filter(|dialect| !dialect.contains("2020-12"))?))
     })?;
     let message = text!(
-        "The output schema of {name} is not JSON Schema 2020-12. Some releases of {clients} list such a tool but never send its calls, so no traffic shows.",
-        "{name} 的输出 schema 不是 JSON Schema 2020-12。{clients} 的某些版本会列出这样的工具却从不发出调用，因此看不到任何流量。"
+        "The output schema of {name} is not JSON Schema 2020-12. Some releases of {clients} \
+         list such a tool but never send its calls, so no traffic shows.",
+        "{name} 的输出 schema 不是 JSON Schema 2020-12。{clients} \
+         的某些版本会列出这样的工具却从不发出调用，因此看不到任何流量。"
     );
     Hit::new(
         Weight::Warning,

@@ -8,8 +8,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let setup =
-        case.local().filter(|setup| !setup.trials.command_is_file && setup.trials.command_in_shell.is_none())?;
+    let setup = case.local()?;
+    let is_missing = case.failed_with(&["command-not-found"]).is_some() && setup.trials.command_in_shell.is_none();
     let words = |line: &str| {
         shell_words::split(&line.replace('\\', "\\\\")).ok().filter(|words| !words.is_empty() && words != &[line])
     };
@@ -18,7 +18,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "请只把程序写成命令，每个参数单独一项，且不加引号。"
     );
     let mut server = setup.server.clone();
-    if let Some(split) = words(&server.command).filter(|_| case.failed_with(&["command-not-found"]).is_some()) {
+    if let Some(split) = words(&server.command).filter(|_| is_missing) {
         // Spaces in a path that is merely missing do not make it several words.
         split
             .get(1)

@@ -13,7 +13,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         let keyword =
             ["anyOf", "oneOf", "allOf"].into_iter().find(|keyword| tool["inputSchema"].get(keyword).is_some())?;
         let message = text!(
-            "The tool {name} has {keyword} at the root of its schema. With Anthropic's API, every prompt in {clients} then fails with a 400.",
+            "The tool {name} has {keyword} at the root of its schema. With \
+             Anthropic's API, every prompt in {clients} then fails with a 400.",
             "工具 {name} 的 schema 根部有 {keyword}。使用 Anthropic API 时，{clients} 的每次提问都会因此返回 400。"
         );
         let fix = text!(

@@ -3,7 +3,8 @@ use super::*;
 pub const RULE: Rule = Rule {
     code: "rpc-misuse",
     layer: Layer::Transport,
-    about: "A message breaks JSON-RPC: no version, both result and error, a malformed error, or an answer to a notification.",
+    about: "A message breaks JSON-RPC: no version, both result and error, a \
+        malformed error, or an answer to a notification.",
     check,
 };
 

@@ -15,7 +15,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let clients = case.clients(|client| !client.habits.apis.is_empty() && full(client).chars().count() > LIMIT)?;
     let longest = case.client.map_or(name.to_owned(), full);
     let message = text!(
-        "In {clients} the tool {name} gets a name longer than {LIMIT} characters, which many models and gateways refuse.",
+        "In {clients} the tool {name} gets a name longer than {LIMIT} \
+         characters, which many models and gateways refuse.",
         "在 {clients} 中，工具 {name} 的名称会超过 {LIMIT} 个字符，许多模型和网关会拒绝。"
     );
     let room = case.name.chars().count().saturating_sub(longest.chars().count().saturating_sub(LIMIT));

@@ -77,7 +77,10 @@ impl Stdio {
             let status = describe(status);
             let problem =
                 Problem::new("exited", text!("The server stopped with {status}.", "服务器已退出（{status}）。"))
-                    .fix(text!("Its last output usually names the cause.", "它最后的输出通常会说明原因。"))
+                    .fix(text!(
+                        "Correct what its last output complains of, or run the command in a terminal.",
+                        "请根据它最后的输出修正问题，或在终端中运行该命令。"
+                    ))
                     .evidence(&output.text());
             drop(alive);
             inbox.send(Incoming::Closed(problem)).await.ok();

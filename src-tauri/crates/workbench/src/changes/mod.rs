@@ -153,7 +153,8 @@ impl Workbench {
         let record = if change.record.indivisible { self.seal(&record).await? } else { record };
         let store = self.store().await?;
         let journal = sqlx::query_scalar(
-            "INSERT INTO changes (time, summary, diffs, record, undoes, pending) VALUES (?, ?, ?, ?, ?, 1) RETURNING id",
+            "INSERT INTO changes (time, summary, diffs, record, undoes, \
+             pending) VALUES (?, ?, ?, ?, ?, 1) RETURNING id",
         );
         let journal = journal
             .bind(mcplumb_mcp::now_micros())

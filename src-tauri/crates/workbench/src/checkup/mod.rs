@@ -25,8 +25,16 @@ use crate::{Target, Workbench};
 
 /// A slow start is allowed to finish, so that it can be timed and its download is not cut off.
 const OVERTIME: Duration = Duration::from_secs(20);
-const CHAIN: [Layer; 7] =
-    [Layer::File, Layer::Entry, Layer::Launch, Layer::Transport, Layer::Handshake, Layer::Tools, Layer::Results];
+const CHAIN: [Layer; 8] = [
+    Layer::File,
+    Layer::Entry,
+    Layer::Launch,
+    Layer::Transport,
+    Layer::Handshake,
+    Layer::Tools,
+    Layer::Results,
+    Layer::Model,
+];
 
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -84,7 +92,7 @@ impl Workbench {
                 catalog
                     .entries()
                     .into_iter()
-                    .filter(|entry| entry.enabled)
+                    .filter(|entry| entry.enabled && !entry.is_pasted_table())
                     .map(|entry| self.resolve_entry(entry))
                     .collect(),
             ),
@@ -105,7 +113,9 @@ impl Workbench {
             Some(direct) => (Vec::new(), vec![self.resolve(direct).await?]),
         };
         let servers = join_all(
-            targets.into_iter().map(|resolved| self.examine(&catalog, resolved, seconds(options.timeout_seconds))),
+            targets
+                .into_iter()
+                .map(|resolved| self.examine(&catalog, &general, resolved, seconds(options.timeout_seconds))),
         )
         .await;
         Ok(Checkup { general, servers })
@@ -144,12 +154,19 @@ impl Workbench {
 
     pub async fn check_server(&self, target: Target) -> Result<ServerCheckup> {
         let resolved = self.resolve(&target).await?;
-        let checkup = self.examine(&self.catalog().await, resolved, None).await;
+        let checkup = self.examine(&self.catalog().await, &self.check_setup(false).await?, resolved, None).await;
         crate::locked(&self.repairs).latest.insert(checkup.name.clone(), checkup.clone());
         Ok(checkup)
     }
 
-    async fn examine(&self, catalog: &Catalog, mut resolved: Resolved, limit: Option<Duration>) -> ServerCheckup {
+    /// `general` is what was found in files and models, which are the two ends of the server's chain.
+    async fn examine(
+        &self,
+        catalog: &Catalog,
+        general: &[Issue],
+        mut resolved: Resolved,
+        limit: Option<Duration>,
+    ) -> ServerCheckup {
         let entry = resolved.entry.clone();
         let of_entry = entry
             .iter()
@@ -189,17 +206,26 @@ impl Workbench {
             entry.iter().for_each(|entry| *finding = catalog.locate(entry, finding.clone()));
         }
 
-        let of_file = catalog.findings().into_iter().filter(|finding| {
-            finding.layer == Layer::File
-                && entry.as_ref().is_some_and(|entry| finding.file.as_ref() == Some(&entry.source.file))
-        });
-        let findings: Vec<_> = of_file.chain(diagnoses.iter().map(|diagnosis| diagnosis.finding.clone())).collect();
+        let concerns_it = |finding: &Finding| match (&entry, finding.layer) {
+            (Some(entry), Layer::Model) => finding.client.as_deref() == Some(entry.source.client.id),
+            (Some(entry), Layer::File) => {
+                finding.file.as_ref() == Some(&entry.source.file)
+                    && finding.server.as_ref().is_none_or(|name| *name == entry.name)
+            }
+            _ => false,
+        };
+        let at_the_ends = general.iter().map(|issue| issue.finding.clone()).filter(concerns_it);
+        let findings: Vec<_> = at_the_ends.chain(diagnoses.iter().map(|diagnosis| diagnosis.finding.clone())).collect();
         let has_results = recorded.iter().any(|seen| mcplumb_mcp::Envelope::parse(&seen.frame.bytes).is("tools/call"));
         let reached = match (
             visit.probed.startup,
-            findings.iter().filter(|finding| finding.is_error()).map(|finding| finding.layer as usize).max(),
+            findings
+                .iter()
+                .filter(|finding| finding.is_error() && finding.layer != Layer::Model)
+                .map(|finding| finding.layer as usize)
+                .max(),
         ) {
-            (Some(_), _) if visit.works() => CHAIN.len() - usize::from(!has_results),
+            (Some(_), _) if visit.works() => Layer::Results as usize + usize::from(has_results),
             (_, broken) => broken.unwrap_or(Layer::Launch as usize),
         };
         let link = |(index, layer): (usize, Layer)| {

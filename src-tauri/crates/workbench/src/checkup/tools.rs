@@ -87,7 +87,7 @@ impl Workbench {
     async fn seen_tools(&self, server: Option<&str>) -> Result<Vec<SeenTool>> {
         let store = self.store().await?;
         store.checked(
-            sqlx::query_as("SELECT * FROM seen_tools WHERE server = coalesce(?, server)")
+            sqlx::query_as("SELECT * FROM seen_tools WHERE server = coalesce(?, server) ORDER BY tool")
                 .bind(server)
                 .fetch_all(&store.pool)
                 .await,
@@ -99,6 +99,11 @@ impl Workbench {
 pub(crate) fn definition(tool: &Value) -> String {
     format!(
         "{:#}\n",
-        json!({ "name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"], "outputSchema": tool["outputSchema"] })
+        json!({
+            "name": tool["name"],
+            "description": tool["description"],
+            "inputSchema": tool["inputSchema"],
+            "outputSchema": tool["outputSchema"],
+        })
     )
 }

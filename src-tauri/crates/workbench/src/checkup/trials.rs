@@ -64,7 +64,6 @@ impl Workbench {
             tap_is_missing: wrapper.is_some_and(|wrapper| {
                 Program { command: (&wrapper.program).into(), ..resolved.program() }.resolve().is_none()
             }),
-            command_is_file: cwd.join(&server.command).is_file(),
             misplaced: misplaced
                 .map(|word| {
                     (

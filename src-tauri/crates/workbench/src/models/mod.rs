@@ -3,7 +3,7 @@
 mod cc_switch;
 mod profiles;
 
-use mcplumb_clients::{CLIENTS, Catalog, Client, Draft, InUse, Switch, client};
+use mcplumb_clients::{CLIENTS, Client, Draft, InUse, Switch, client};
 use mcplumb_findings::{Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, Extra, Profile, Report};
 use serde::Serialize;
@@ -53,14 +53,6 @@ fn switchable() -> impl Iterator<Item = (&'static Client, &'static Switch)> {
     CLIENTS.iter().filter_map(|client| Some((*client, client.models.as_ref()?)))
 }
 
-fn is_installed(catalog: &Catalog, client: &Client) -> bool {
-    let own = catalog.sources.iter().filter(|source| source.client.id == client.id && source.project.is_none());
-    own.into_iter().any(|source| {
-        catalog.exists(source)
-            || source.file.parent().is_some_and(|folder| folder != catalog.host.home && folder.exists())
-    })
-}
-
 /// The key is compared by its fingerprint, so looking never opens the keychain.
 fn matching<'p>(profiles: &'p [Stored], switch: &Switch, used: &Endpoint) -> Option<&'p Stored> {
     let keyless = Endpoint { key: None, ..used.clone() };
@@ -89,7 +81,7 @@ impl Workbench {
             ClientModel {
                 client: client.id,
                 label: client.label,
-                installed: is_installed(&catalog, client) || !uses.is_empty(),
+                installed: catalog.is_installed(client),
                 verified: switch.verified,
                 overrides: catalog.overrides(switch),
                 problems: in_use.err().into_iter().chain(catalog.hazards(switch)).collect(),
@@ -159,7 +151,7 @@ impl Workbench {
         let chosen = if let Some(name) = name { Some(self.profile_with_key(name).await?) } else { None };
         // A switch that is not verified has to be asked for by name.
         let all = switchable()
-            .filter(|(client, switch)| switch.verified && is_installed(&draft.catalog, client))
+            .filter(|(client, switch)| switch.verified && draft.catalog.is_installed(client))
             .map(|(client, _)| client);
         let clients: Vec<_> = if named.is_empty() { all.collect() } else { named.to_vec() };
         let (mut profiles, mut unsaved) = (self.stored_profiles().await?, Vec::new());

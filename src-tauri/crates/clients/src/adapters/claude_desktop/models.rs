@@ -19,7 +19,8 @@ pub const SWITCH: Switch = Switch {
     verified: false,
     restart: || {
         text!(
-            "Quit Claude Desktop fully and open it again. This switch is not verified against the app, which takes only models named claude-….",
+            "Quit Claude Desktop fully and open it again. This switch is not verified \
+             against the app, which takes only models named claude-….",
             "请完全退出 Claude Desktop 后重新打开。此切换尚未在该应用上验证，且它只接受名为 claude-… 的模型。"
         )
     },

@@ -45,7 +45,8 @@ pub const SWITCH: Switch = Switch {
     verified: true,
     restart: || {
         text!(
-            "Cline's CLI uses it on its next run. Close the editor before switching: an open Cline extension writes its old settings back.",
+            "Cline's CLI uses it on its next run. Close the editor before switching: \
+             an open Cline extension writes its old settings back.",
             "Cline 命令行在下次运行时生效。切换前请关闭编辑器：打开着的 Cline 扩展会把旧设置写回去。"
         )
     },
