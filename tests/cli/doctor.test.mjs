@@ -219,6 +219,8 @@ const MENDED = [
 const NAMED = [
   ["comments", "comment", text(CLINE, `// mine\n{"mcpServers": {"s": ${GOOD}}}`)],
   ["GBK", "not-unicode", text(CLINE, Buffer.from('{"a": "\xc4\xe3"}', "latin1"))],
+  ["a space in a name in Codex", "bad-name", text(CODEX, toml('"my files"', odd()))],
+  ["a project's server in a file that is never read", "never-read", one("project/.cline/mcp.json", entry(odd()))],
   ["the chat API in Codex", "fatal-setting", text(CODEX, '[model_providers.x]\nwire_api = "chat"')],
   [
     "a shadowed entry",
@@ -422,6 +424,16 @@ test("the chain marks the first broken link, and a fix can be previewed and undo
   await box.ok("undo");
   assert.equal(box.read(CLINE), before);
   assert.doesNotMatch((await box.run("doctor --report")).out, new RegExp(box.home));
+});
+
+test("a project's server that is not accepted says so, whatever else is wrong with it", async (t) => {
+  const box = scratch(t);
+  await one("project/.mcp.json", entry([NODE, "~/main.mjs"]))(box);
+  assert.match(await box.ok("accept claude-code/s --dry-run"), /~\/main\.mjs/);
+  assert.deepEqual(
+    (await box.json("doctor")).findings.map(({ code }) => code),
+    ["not-accepted", "literal-tilde"],
+  );
 });
 
 test("the PATH that a tap has seen beats our own", async (t) => {

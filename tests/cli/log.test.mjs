@@ -2,15 +2,15 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CODEX, DATA, eventually, MCPLUMB, scratch, TESTS } from "../support/scratch.mjs";
+import { CODEX, DATA, DESKTOP, eventually, MCPLUMB, scratch, TESTS } from "../support/scratch.mjs";
 import { odd, php } from "../support/servers.mjs";
 
 async function someTraffic(box) {
   await box.ok(`add clock --client cline --url ${await php(box)}`);
-  await box.ok(["add", "odd one", "--client", "codex", "--", ...odd("banner")]);
+  await box.ok(["add", "odd one", "--client", "claude-code", "--", ...odd("banner")]);
   await box.ok(["call", "cline/clock", "get_time"]);
-  await box.ok(["call", "codex/odd one", "echo", "--args", '{"api_key":"hunter2","rate":"100%"}']);
-  await box.run(["call", "codex/odd one", "fail"]);
+  await box.ok(["call", "claude-code/odd one", "echo", "--args", '{"api_key":"hunter2","rate":"100%"}']);
+  await box.run(["call", "claude-code/odd one", "fail"]);
 }
 
 test("the filter language", async (t) => {
@@ -39,8 +39,9 @@ test("the filter language", async (t) => {
     assert.deepEqual(await calls(filter), wanted, filter);
   }
   assert.equal((await box.frames("-32601")).length, 6);
+  assert.equal((await box.run("log --folow")).status, 2);
   assert.equal((await box.ok("log --limit 2")).trim().split("\n").length, 2);
-  const { tools } = await box.json("log --stats client:codex");
+  const { tools } = await box.json("log -client:cline --stats");
   assert.deepEqual(
     tools.map(({ tool, calls, errors }) => [tool, calls, errors]),
     [
@@ -96,7 +97,7 @@ test("exports are masked, and ours imports to the same exchanges", async (t) => 
 test("the samples of format 1 open, whole", async (t) => {
   const box = scratch(t);
   fs.cpSync(join(TESTS, "samples/format-1"), box.path(DATA), { recursive: true });
-  assert.equal((await box.json("history")).changes.at(-1).summary, "Add 问候 to Codex");
+  assert.equal((await box.json("history")).changes.at(-1).summary, "Add 问候 to Cline");
   assert.deepEqual((await box.json("profile list")).profiles, [
     { name: "sample", base_url: "http://127.0.0.1:9/v1", model: "model-a", key_store: "file" },
   ]);
@@ -104,7 +105,16 @@ test("the samples of format 1 open, whole", async (t) => {
   assert.match(box.read(CODEX), /"fake-sample-key"/);
   assert.equal((await box.json("saved list"))[0].name, "sample");
   // The journal's records are read as well: this one's file is not there, so it has nothing to take back.
-  assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add 问候 to Codex");
+  assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add 问候 to Cline");
+  // These two name files by their full path.
+  for (const file of [`${DATA}/set-aside.json`, `${DATA}/switches.json`])
+    box.write(file, box.read(file).replaceAll("/tmp/sample", box.home));
+  await box.ok("enable claude-desktop/resting");
+  assert.deepEqual(box.readJson(DESKTOP).mcpServers, { resting: { command: "./greeting" } });
+  const settings = ".claude/settings.json";
+  box.write(settings, { env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } });
+  await box.ok("profile reset --client claude-code");
+  assert.deepEqual(box.readJson(settings), {});
   await box.ok(`log --import ${box.path(`${DATA}/export.jsonl`)}`);
   assert.deepEqual(
     (await box.frames("status:ok 小明")).map(({ via, kind }) => `${via} ${kind}`),

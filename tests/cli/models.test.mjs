@@ -102,6 +102,24 @@ test("settings that no profile holds are kept as one before they are replaced", 
   assert.deepEqual([box.readJson(SETTINGS), box.holding(DATA, "oldsecret")], [{ env: { OTHER: "1" } }, []]);
 });
 
+test("what the user had set on their own login outlasts every switch, and Cline's additions leave with our provider", async (t) => {
+  const box = scratch(t);
+  const own = { env: { ANTHROPIC_DEFAULT_HAIKU_MODEL: "mine" } };
+  const login = { version: 1, lastUsedProvider: "cline", providers: { cline: { settings: {} } } };
+  box.write(SETTINGS, own);
+  box.write(PROVIDERS, login);
+  await addProfile(box, "a", "https://a.test", " --extra claude-code:ANTHROPIC_DEFAULT_HAIKU_MODEL=small");
+  await addProfile(box, "b", "https://b.test");
+  for (const name of ["b", "a", "b", "b"]) await box.ok(`profile use ${name} --all`);
+  assert.equal(box.readJson(SETTINGS).env.ANTHROPIC_DEFAULT_HAIKU_MODEL, "mine");
+  const touched = box.readJson(PROVIDERS);
+  touched.providers["openai-compatible"].settings.reasoning = { enabled: false };
+  box.write(PROVIDERS, touched);
+  await box.ok("profile reset --all");
+  assert.deepEqual([box.readJson(SETTINGS), box.readJson(PROVIDERS)], [own, login]);
+  assert.equal((await box.json("profile list")).profiles.length, 2);
+});
+
 test("undo never pairs one gateway's URL with another's key", async (t) => {
   const box = scratch(t);
   const add = (name, url, input) => box.ok(`profile add ${name} --base-url ${url} --model m --key-stdin`, { input });

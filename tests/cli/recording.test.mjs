@@ -310,5 +310,9 @@ test("the proxy changes nothing, streams, passes a disconnect on and refuses for
   for (const foreign of [{ host: "other.test" }, { origin: "http://other.test" }])
     assert.equal((await send("POST", foreign, PING)).statusCode, 403);
   assert.equal(upstream.seen.length, 3);
+  await send("POST", {}, "grant_type=refresh_token&refresh_token=hunter2");
+  assert.equal(upstream.seen[3].body, "grant_type=refresh_token&refresh_token=hunter2");
+  await eventually(async () => (await box.frames("grant_type")).length > 0);
+  assert.deepEqual(box.holding(DATA, "hunter2"), []);
   await eventually(async () => (await box.frames("status:ok")).filter(({ raw }) => raw === answer).length === 2);
 });

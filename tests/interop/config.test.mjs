@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { gateway } from "../support/gateway.mjs";
 import { CLAUDE, CLINE, CODEX } from "../support/scratch.mjs";
-import { everythingOver, odd, php } from "../support/servers.mjs";
+import { everythingOver, odd, php, toml } from "../support/servers.mjs";
 import { clientHome } from "./clients.mjs";
 
 test("Codex, Claude Code, Cline and Gemini CLI read what was added, copied, renamed, switched off and recorded", async (t) => {
@@ -77,6 +78,21 @@ test("we read what their own add commands write", async (t) => {
   );
 });
 
+test("Codex does not start a server whose name our rule refuses", async (t) => {
+  for (const [name, codes] of [
+    ["a.b@c:d/e", []],
+    ["my files", ["bad-name"]],
+    ["问候", ["bad-name"]],
+  ]) {
+    const box = clientHome(t);
+    await box.ok(`profile add local --base-url ${(await gateway(box)).url} --model m`);
+    await box.ok("profile use local --client codex");
+    box.write(CODEX, `${box.read(CODEX)}\n${toml(`"${name}"`, odd(), "required = true")}`);
+    const found = (await box.json("list")).findings.map(({ code }) => code);
+    assert.deepEqual([found, (await box.prompt("codex")).status === 0], [codes, codes.length === 0], name);
+  }
+});
+
 const REFUSES = {
   codex: async (box) => (await box.client("codex", "mcp", "list", "--json")).status !== 0,
   cline: async (box) => (await box.client("cline", "config", "mcp", "--json")).status !== 0,
@@ -92,6 +108,7 @@ for (const [client, file, cases] of [
     [
       [null, '\uFEFF[mcp_servers.s] # fine\ncommand = "x"\nunknown = 1\nargs = ["a",]'],
       ["syntax", '[mcp_servers.s]\ncommand = "D:\\work"'],
+      [null, '[mcp_servers.s]\ncommand = "x"\nenv_vars = ["A", { name = "B", source = "local" }]'],
       ["utf-16", Buffer.from('\uFEFF[mcp_servers.s]\ncommand = "x"', "utf16le")],
       ["no-command", "[mcp_servers.s]\nenabled = true"],
       ["value-type", '[mcp_servers.s]\ncommand = "x"\nenv = { A = 1 }'],
@@ -113,6 +130,7 @@ for (const [client, file, cases] of [
       ["type-spelling", json(`{"type": "http", ${URL}}`)],
       ["type-missing", json('{"transport": {"command": "x"}}')],
       ["bad-url", json('{"type": "sse", "url": "/mcp"}')],
+      ["bad-url", json('{"type": "sse", "url": "$URL"}')],
       ["no-command", json("{}")],
       ["value-type", json('{"command": "x", "env": {"A": 1}}')],
     ],
@@ -126,6 +144,8 @@ for (const [client, file, cases] of [
       ["trailing-comma", json(`{"type": "http", ${URL},}`)],
       ["type-spelling", json(`{"type": "streamableHttp", ${URL}}`)],
       ["type-missing", json(`{${URL}}`)],
+      ["value-type", json(`{"type": "http", ${URL}, "timeout": 0}`)],
+      ["value-type", json(`{"type": "http", ${URL}, "timeout": 1000.5}`)],
       ["value-type", json(`{"type": "http", ${URL}, "headers": {"A": 1}}`)],
     ],
   ],

@@ -5,6 +5,7 @@ mod setup;
 mod shell;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
@@ -12,16 +13,20 @@ use shell::{Run, cargo, command, files, root, target_dir};
 
 const HELP: &str = "\
     cargo xtask run [--release]    build and open the app
-cargo xtask test [--interop]   check formatting and lints, and run the tests; with --interop, also against the real clients
+cargo xtask test [--interop]   check formatting and lints, and run the tests; --interop adds the real clients
 cargo xtask conformance        run the official conformance suite
 cargo xtask bench [NAME...]    measure a release build
 cargo xtask package            build the installer for this system
 cargo xtask format             format all code";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    let args: Vec<&str> = args.iter().map(String::as_str).collect();
-    match args.as_slice() {
+    let outcome = dispatch(&args.iter().map(String::as_str).collect::<Vec<_>>());
+    outcome.inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn dispatch(args: &[&str]) -> Result<()> {
+    match args {
         ["run"] | ["run", "--release"] => run(&args[1..]),
         ["test"] => test(),
         ["test", "--interop"] => test().and_then(|()| interop()),
@@ -51,7 +56,7 @@ fn test() -> Result<()> {
         println!("The end-to-end tests need Linux, and were not run.");
         return Ok(());
     }
-    prepare_end_to_end(&[])?;
+    prepare_end_to_end(&["--workspace"])?;
     node_tests(command("node", &[]), "tests/cli", 2)?;
     node_tests(command("node", &[]), "tests/window", 1)
 }
@@ -65,7 +70,7 @@ fn conformance() -> Result<()> {
     setup::window()?;
     setup::real_clients()?;
     setup::conformance_server()?;
-    prepare_end_to_end(&["--example", "conformance_driver"])?;
+    prepare_end_to_end(&["--workspace", "--example", "conformance_driver"])?;
     node_tests(node_without_network(), "tests/conformance", 1)
 }
 
@@ -82,7 +87,7 @@ fn bench(names: &[&str]) -> Result<()> {
 
 fn prepare_end_to_end(build_flags: &[&str]) -> Result<()> {
     setup::test_servers()?;
-    cargo(&["build", "--locked", "--workspace", "--bins"]).args(build_flags).run()
+    cargo(&["build", "--locked", "--bins"]).args(build_flags).run()
 }
 
 fn check_format(only_check: bool) -> Result<()> {

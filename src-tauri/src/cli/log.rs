@@ -29,7 +29,11 @@ pub enum Command {
 #[command(group(clap::ArgGroup::new("job").args(["follow", "stats", "export", "import", "clear", "max_size"])))]
 pub struct Log {
     /// Free text, and client: server: method: tool: status: since: slower: via: is:pinned. A leading ! or - negates
-    filter: Vec<String>,
+    #[arg(allow_hyphen_values = true, value_parser = filter)]
+    filter: Option<String>,
+    /// Apart from the first word, so that a flag after it is still read as one.
+    #[arg(hide = true)]
+    more: Vec<String>,
     /// Keep printing new frames
     #[arg(long, short)]
     follow: bool,
@@ -71,7 +75,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
 }
 
 async fn log(Context { workbench, out }: &Context, request: Log) -> Success {
-    let filter = Filter::parse(&request.filter.join(" "))?;
+    let filter = Filter::parse(&[request.filter.as_slice(), &request.more].concat().join(" "))?;
     let log = workbench.log().await?;
     log.settle().await.ok();
     if let Some(path) = request.export {
@@ -140,6 +144,14 @@ async fn log(Context { workbench, out }: &Context, request: Log) -> Success {
         }
     }
     Ok(true)
+}
+
+fn filter(text: &str) -> Result<String, &'static str> {
+    if text.starts_with("--") {
+        Err("no such option; to search for this text, put it in double quotes")
+    } else {
+        Ok(text.into())
+    }
 }
 
 /// JSON has the exact bytes. The lines for people are masked and cut short.

@@ -55,7 +55,7 @@ export function ContextCost() {
         <thead>
           <tr>
             <th>{t("Tool", "工具")}</th>
-            <th className="number">{t("Tokens", "token")}</th>
+            <th className="number">{t("Tokens", "token 数")}</th>
             <th className="number">{t("Calls", "调用次数")}</th>
             <th className="number">{t("On", "开启")}</th>
           </tr>

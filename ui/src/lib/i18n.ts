@@ -20,5 +20,5 @@ export function say(text: Text) {
 
 export function count(amount: number, one: string, many: string, zh: string) {
   const shown = amount.toLocaleString("en");
-  return t(`${shown} ${amount === 1 ? one : many}`, `${shown} ${zh}`);
+  return `${shown} ${t(amount === 1 ? one : many, zh)}`;
 }

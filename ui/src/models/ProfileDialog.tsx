@@ -148,7 +148,7 @@ function Particulars({
           <div className="row">
             <Input
               className="grow mono"
-              aria-label="Base URL"
+              aria-label={t("Another base URL", "其他 Base URL")}
               placeholder={t("Another base URL", "其他 Base URL")}
               value={profile.apis[api]?.baseUrl ?? ""}
               onChange={(baseUrl) => onChange(withApi(profile, api, { baseUrl }))}

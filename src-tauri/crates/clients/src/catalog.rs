@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use mcplumb_findings::{Finding, Layer, Problem, Result, text};
 use serde_json::Value;
 
-use crate::change::Lock;
 use crate::client::Search;
-use crate::document::{Format, child};
-use crate::file::{Encoding, Files, fingerprint};
+use crate::document::Format;
+use crate::file::{Encoding, Files};
+use crate::location::Location;
 use crate::source::scope_at;
-use crate::{CLIENTS, Host, Places, Server, Source, Wrapper, check, client};
+use crate::{CLIENTS, Entry, Host, Places, Source, Wrapper, check, client};
 
 #[derive(Clone)]
 pub struct Catalog {
@@ -21,116 +21,6 @@ pub struct Catalog {
     pub(crate) projects: Vec<PathBuf>,
     pub(crate) data_dir: PathBuf,
     pub(crate) set_aside_file: PathBuf,
-}
-
-/// A server as one source has it.
-#[derive(Clone)]
-pub struct Entry {
-    pub source: Source,
-    pub name: String,
-    /// `CLIENT/NAME`, or `CLIENT:SCOPE/NAME` where that is ambiguous.
-    pub address: String,
-    /// The real server, also when the entry runs it through the tap.
-    pub server: Server,
-    pub wrapper: Option<Wrapper>,
-    pub enabled: bool,
-    pub set_aside: bool,
-    /// The sources whose entry of this name the client prefers.
-    pub overridden_by: Vec<String>,
-    /// Keys that are kept but not edited.
-    pub other_keys: Vec<String>,
-    /// As the client sees it: merged with the layer that it extends.
-    pub value: Value,
-    pub(crate) location: Location,
-}
-
-/// A value's place in a file, with what it takes to write there.
-#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Location {
-    pub file: PathBuf,
-    pub format: Format,
-    pub lock: Lock,
-    pub path: Vec<String>,
-}
-
-impl Location {
-    pub fn file_of(source: &Source) -> Self {
-        Self { file: source.file.clone(), format: source.client.format, lock: source.lock, path: Vec::new() }
-    }
-
-    pub fn of(source: &Source, name: &str) -> Self {
-        Self::file_of(source).at(source.entry_path(name))
-    }
-
-    pub fn at(&self, path: Vec<String>) -> Self {
-        Self { path, ..self.clone() }
-    }
-
-    pub fn child(&self, key: &str) -> Self {
-        self.at(child(&self.path, key))
-    }
-}
-
-impl Entry {
-    /// `CLIENT:SCOPE/NAME`, which stays the same when other entries come and go.
-    pub fn id(&self) -> String {
-        format!("{}/{}", self.source.id(), self.name)
-    }
-
-    /// A whole snippet that was pasted one level too deep. Its servers are strays.
-    pub fn is_pasted_table(&self) -> bool {
-        self.name == self.source.client.table && self.server == Server::default()
-    }
-
-    /// What its client would refuse or ignore.
-    pub fn findings(&self) -> Vec<Finding> {
-        let found = if self.set_aside { Vec::new() } else { check::entry(self.source.client, &self.value) };
-        found
-            .into_iter()
-            .map(|finding| Finding {
-                client: Some(self.source.client.id.into()),
-                server: Some(self.name.clone()),
-                ..finding
-            })
-            .collect()
-    }
-
-    /// By the client's own setting or by the tap.
-    pub fn disabled_tools(&self) -> Vec<String> {
-        self.server
-            .disabled_tools
-            .iter()
-            .chain(self.wrapper.iter().flat_map(|wrapper| &wrapper.hidden_tools))
-            .cloned()
-            .collect()
-    }
-
-    /// Equal for copies that would do the same, however their clients spell them.
-    pub fn essence(&self) -> Server {
-        let mut server = crate::copy::in_one_syntax(self);
-        server.env.sort();
-        server.headers.sort();
-        Server {
-            command: server.command,
-            args: server.args,
-            env: server.env,
-            url: server.url,
-            headers: server.headers,
-            ..Server::default()
-        }
-    }
-
-    /// Changes with anything that decides what runs, or where secrets go.
-    pub fn command_fingerprint(&self) -> String {
-        let server = Server {
-            timeout: None,
-            startup_timeout: None,
-            auto_approve: Vec::new(),
-            disabled_tools: Vec::new(),
-            ..self.server.clone()
-        };
-        fingerprint(serde_json::json!([self.source.file.to_string_lossy(), self.name, server]).to_string().as_bytes())
-    }
 }
 
 impl Catalog {

@@ -3,10 +3,11 @@
 use mcplumb_findings::{Finding, Layer, Position, Problem, Text, text};
 use serde_json::Value;
 
-use crate::dialect::Field;
+use crate::dialect::{Field, variable_name};
 use crate::document::{Format, path};
 use crate::file::{Encoding, File};
-use crate::{Client, Source, Transport};
+use crate::variables::Syntax;
+use crate::{Client, Entry, Source, Transport};
 
 pub fn file(source: &Source, file: &File) -> Vec<Finding> {
     let (label, tolerates, document) = (source.client.label, source.client.tolerates, &file.document);
@@ -95,12 +96,39 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
     findings
 }
 
-pub fn entry(client: &Client, entry: &Value) -> Vec<Finding> {
-    let refused = refusals(client, entry).into_iter();
-    let refused = refused.map(|problem| {
-        Problem { message: problem.message.then(&(client.on_bad_entry)()), ..problem }.error(Layer::Entry)
-    });
-    refused.chain(ignored_keys(client, entry).into_iter().map(|problem| problem.warning(Layer::Entry))).collect()
+pub fn entry(entry: &Entry) -> Vec<Finding> {
+    let client = entry.source.client;
+    let with_consequence =
+        |problem: Problem| Problem { message: problem.message.then(&(client.on_bad_entry)()), ..problem };
+    let address =
+        bad_url(entry).map(|problem| if client.dialect.parses_urls { with_consequence(problem) } else { problem });
+    let errors = refusals(client, &entry.value).into_iter().map(with_consequence).chain(address).chain(bad_name(entry));
+    let warnings = ignored_keys(client, &entry.value).into_iter().map(|problem| problem.warning(Layer::Entry));
+    errors.map(|problem| problem.error(Layer::Entry)).chain(warnings).collect()
+}
+
+fn bad_name(entry: &Entry) -> Option<Problem> {
+    let (name, label) = (&entry.name, entry.source.client.label);
+    let better = entry.source.client.better_name(name, &entry.server)?;
+    let message = text!(
+        "{label} does not start a server named {name}: it refuses some of those characters.",
+        "{label} 不会启动名为 {name} 的服务器：它不接受其中的某些字符。"
+    );
+    Some(Problem::new("bad-name", message).fix(text!("Name it {better}, for example.", "例如可改名为 {better}。")))
+}
+
+fn bad_url(entry: &Entry) -> Option<Problem> {
+    let dialect = &entry.source.client.dialect;
+    let server = Some(dialect.read(&entry.value)).filter(|server| server.is_remote() && !dialect.remote.is_empty())?;
+    // One with a variable in it cannot be judged before it is expanded.
+    let is_expanded = entry.variable_syntax() != Syntax::None && server.url.contains('$');
+    let is_web_address =
+        url::Url::parse(&server.url).is_ok_and(|url| ["http", "https", "ws", "wss"].contains(&url.scheme()));
+    (!is_expanded && !is_web_address).then(|| {
+        Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"))
+            .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
+            .evidence(&server.url)
+    })
 }
 
 fn refusals(client: &Client, entry: &Value) -> Vec<Problem> {
@@ -143,13 +171,6 @@ fn refusals(client: &Client, entry: &Value) -> Vec<Problem> {
                 "在此重新保存该条目，即可通过 mcplumb 的桥接运行。"
             )),
         );
-    } else if server.is_remote() && !is_web_address(&server.url) {
-        let problem = Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"));
-        problems.push(
-            problem
-                .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
-                .evidence(&server.url),
-        );
     } else if !server.is_remote() && server.command.trim().is_empty() {
         problems.push(
             Problem::new(
@@ -170,12 +191,6 @@ fn refusals(client: &Client, entry: &Value) -> Vec<Problem> {
     problems
 }
 
-/// One with a variable in it cannot be judged before it is expanded.
-fn is_web_address(address: &str) -> bool {
-    address.contains('$')
-        || url::Url::parse(address).is_ok_and(|url| ["http", "https", "ws", "wss"].contains(&url.scheme()))
-}
-
 fn wrong_values(client: &Client, entry: &Value) -> Vec<Problem> {
     type Expectation = (fn(&Value) -> bool, Text);
     let dialect = &client.dialect;
@@ -194,10 +209,18 @@ fn wrong_values(client: &Client, entry: &Value) -> Vec<Problem> {
                 text!("an object whose values are all in quotes", "所有值都带引号的对象"),
             ),
             Field::Cwd | Field::BearerEnv => string(),
+            Field::Timeout if dialect.whole_timeout => (
+                |value| value.as_f64().is_some_and(|number| number >= 1.0 && number.fract() == 0.0),
+                text!("a whole number above zero", "大于零的整数"),
+            ),
             Field::Timeout | Field::StartupTimeout => {
                 (|value| value.as_f64().is_some_and(|number| number >= 0.0), text!("a positive number", "正数"))
             }
-            Field::PassedEnv | Field::AutoApprove | Field::DisabledTools => strings(),
+            Field::PassedEnv => (
+                |value| value.as_array().is_some_and(|items| items.iter().all(|item| variable_name(item).is_string())),
+                text!("a list of names", "名称数组"),
+            ),
+            Field::AutoApprove | Field::DisabledTools => strings(),
         }
     };
     let link = dialect.link(entry);

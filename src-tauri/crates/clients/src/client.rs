@@ -29,6 +29,8 @@ pub struct Client {
     pub(crate) tolerates: Tolerance,
     pub(crate) dialect: Dialect,
     pub(crate) launch: LaunchRules,
+    /// Whether a server's name may hold this character.
+    pub(crate) allows_in_name: fn(char) -> bool,
     /// What the client does about an invalid entry.
     pub(crate) on_bad_entry: fn() -> Text,
     /// Whether the client handles this command itself instead of running it.
@@ -107,6 +109,7 @@ impl Client {
         dialect: Dialect::COMMON,
         launch: LaunchRules::COMMON,
         on_bad_entry: || text!("The client cannot start this server.", "客户端无法启动此服务器。"),
+        allows_in_name: |_| true,
         takes_over: |_| false,
         check_file: |_| Vec::new(),
     };
@@ -114,6 +117,17 @@ impl Client {
     /// The optional fields that this client understands.
     pub fn fields(&self) -> Vec<Field> {
         self.dialect.keys.iter().map(|(field, _)| *field).collect()
+    }
+
+    /// A name that this client takes, if it does not take `name`.
+    pub fn better_name(&self, name: &str, server: &Server) -> Option<String> {
+        let usable = |name: &str| {
+            let parts: Vec<_> =
+                name.split(|letter| !(self.allows_in_name)(letter)).filter(|part| !part.is_empty()).collect();
+            Some(parts.join("-")).filter(|usable| usable.contains(char::is_alphanumeric))
+        };
+        let is_refused = !name.chars().all(self.allows_in_name);
+        is_refused.then(|| usable(name).or_else(|| usable(&crate::suggest_name(server))).unwrap_or("server".into()))
     }
 
     /// Any other transport goes through the bridge.

@@ -19,11 +19,16 @@ impl Draft {
     }
 
     pub fn add_imported(&mut self, imported: &Imported, to: &Source) -> Result<()> {
-        let (server, losses) = translate(imported, to, &self.catalog.host);
-        self.add(to, &imported.name, &server)?;
+        let (server, mut losses) = translate(imported, to, &self.catalog.host);
+        let better = to.client.better_name(&imported.name, &server);
+        losses.extend(better.iter().map(|name| {
+            text!("it refuses that name, so it is {name} there.", "它不接受该名称，因此在那里改名为 {name}。")
+        }));
+        let name = better.as_ref().unwrap_or(&imported.name);
+        self.add(to, name, &server)?;
         let heading = text!("{} in {}:", "{}（{}）：", imported.name, to.client.label);
         losses.iter().for_each(|loss| self.note(heading.then(loss)));
-        let added = self.catalog.entry(&format!("{}/{}", to.id(), imported.name))?;
+        let added = self.catalog.entry(&format!("{}/{name}", to.id()))?;
         self.set_enabled(&added, imported.enabled)
     }
 }

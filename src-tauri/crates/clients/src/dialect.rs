@@ -1,5 +1,7 @@
 //! How a client spells a server entry, as data, with the one reader and writer that follow it.
 
+use std::convert::identity;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 use ts_rs::TS;
@@ -46,6 +48,10 @@ pub struct Dialect {
     pub untyped_url: Option<Transport>,
     /// Units of the timeout key in a second.
     pub timeout_scale: f64,
+    /// The timeout has to be a whole number above zero.
+    pub whole_timeout: bool,
+    /// A URL that does not parse makes the entry invalid. Other clients fail only when they connect.
+    pub parses_urls: bool,
     /// The key, and its value that means off.
     pub off_flag: Option<(&'static str, bool)>,
     /// A key that may hold the transport's fields as an object of their own.
@@ -73,6 +79,8 @@ impl Dialect {
         url_keys: &["url"],
         untyped_url: Some(Transport::Http),
         timeout_scale: 1.0,
+        whole_timeout: false,
+        parses_urls: false,
         off_flag: None,
         nested: None,
         other_remote_keys: &[],
@@ -141,8 +149,8 @@ impl Dialect {
             transport,
             timeout: field(Field::Timeout).as_f64().map(|timeout| timeout / self.timeout_scale),
             startup_timeout: field(Field::StartupTimeout).as_f64(),
-            auto_approve: strings(field(Field::AutoApprove)),
-            disabled_tools: strings(field(Field::DisabledTools)),
+            auto_approve: strings(field(Field::AutoApprove), identity),
+            disabled_tools: strings(field(Field::DisabledTools), identity),
             ..Server::default()
         };
         match url.filter(|_| common.is_remote()) {
@@ -155,9 +163,9 @@ impl Dialect {
             },
             None => Server {
                 command: string(&link["command"]),
-                args: strings(&link["args"]),
+                args: strings(&link["args"], identity),
                 env: pairs(field(Field::Env)),
-                passed_env: strings(field(Field::PassedEnv)),
+                passed_env: strings(field(Field::PassedEnv), variable_name),
                 cwd: field(Field::Cwd).as_str().map(str::to_owned),
                 ..common
             },
@@ -211,6 +219,13 @@ impl Dialect {
                     }
                 }
             }
+            if let (Field::PassedEnv, Some(Value::Array(old)), Some(new)) =
+                (field, object.get(*key), value.as_array_mut())
+            {
+                for name in new {
+                    *name = old.iter().find(|old| variable_name(old) == name).unwrap_or(name).clone();
+                }
+            }
             put(object, key, value);
         }
     }
@@ -226,7 +241,10 @@ impl Dialect {
             Field::Headers => object(&server.headers),
             Field::EnvHeaders => object(&server.env_headers),
             Field::BearerEnv => server.bearer_env.clone().into(),
-            Field::Timeout => server.timeout.map(|seconds| number(seconds * self.timeout_scale)).into(),
+            Field::Timeout => {
+                let rounded = |units: f64| if self.whole_timeout { units.round().max(1.0) } else { units };
+                server.timeout.map(|seconds| number(rounded(seconds * self.timeout_scale))).into()
+            }
             Field::StartupTimeout => server.startup_timeout.map(number).into(),
             Field::AutoApprove => server.auto_approve.as_slice().into(),
             Field::DisabledTools => server.disabled_tools.as_slice().into(),
@@ -259,9 +277,14 @@ fn string(value: &Value) -> String {
     }
 }
 
-fn strings(value: &Value) -> Vec<String> {
+/// A passed-on variable is a name, or an object that also says where its value comes from.
+pub fn variable_name(item: &Value) -> &Value {
+    item.get("name").unwrap_or(item)
+}
+
+fn strings<'v>(value: &'v Value, part: fn(&'v Value) -> &'v Value) -> Vec<String> {
     match value {
-        Value::Array(items) => items.iter().map(string).collect(),
+        Value::Array(items) => items.iter().map(part).map(string).collect(),
         Value::String(one) => vec![one.clone()],
         _ => Vec::new(),
     }

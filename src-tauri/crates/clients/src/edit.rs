@@ -3,8 +3,8 @@
 use mcplumb_findings::{Problem, Result, text};
 use serde_json::{Map, Value};
 
-use crate::catalog::Location;
 use crate::document::same;
+use crate::location::Location;
 use crate::{Draft, Entry, Server, Source, Wrapper};
 
 impl Draft {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Result, text};
+use mcplumb_findings::{Problem, Result, text};
 use serde_json::{Value, json};
 
-use crate::catalog::Location;
 use crate::change::Lock;
 use crate::document::{Format, Snippet, child, path};
+use crate::location::Location;
 use crate::{Catalog, Draft, Entry, Source};
 
 const SET_ASIDE_FORMAT: u32 = 1;
@@ -99,7 +99,13 @@ impl Draft {
         let slot = shelf.child(&entry.name);
         let Some(snippet) = self.document(&entry.location)?.snippet(&entry.location.path) else { return Ok(()) };
         if self.get(&slot)?.is_some() {
-            return Err(crate::edit::name_taken(&entry.source, &entry.name));
+            let name = &entry.name;
+            let message = text!(
+                "An earlier server named {name} is already waiting, switched off.",
+                "已有一个名为 {name} 的旧服务器处于关闭暂存状态。"
+            );
+            return Err(Problem::new("name-taken", message)
+                .fix(text!("Rename this one, and both will show.", "请先给这个服务器改名，两者就都会显示。")));
         }
         let shelved = self.touch(&slot)?;
         if shelved.text().is_empty() {

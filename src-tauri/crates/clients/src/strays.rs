@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use mcplumb_findings::{Position, Result};
 
-use crate::catalog::Location;
 use crate::change::Lock;
+use crate::client::Search;
 use crate::document::{child, path};
 use crate::import::config::collect;
+use crate::location::Location;
 use crate::switching::format_of;
 use crate::variables::Syntax;
 use crate::{CLIENTS, Catalog, Draft, Imported, Source};
@@ -26,6 +27,8 @@ pub struct Stray {
     pub home: Source,
     /// There is a server of that name there already.
     pub is_duplicate: bool,
+    /// It is in a project's file, which other people may have written.
+    pub shared: bool,
     location: Location,
 }
 
@@ -47,20 +50,19 @@ impl Catalog {
                 );
                 let is_read = |table: &[String]| table == source.table && home.id() == source.id();
                 strays.extend(
-                    self.strays_in(&file, home)
+                    self.strays_in(&file, home, source.shared)
                         .into_iter()
                         .filter(|stray| !is_read(&stray.keys[..stray.keys.len() - 1])),
                 );
             }
+            let users_own = (client.decoys)(&Search { projects: &[], ..self.search() });
             for file in (client.decoys)(&self.search()) {
-                let project = read.iter().find(|source| {
-                    source
-                        .project
-                        .as_ref()
-                        .is_some_and(|project| file.starts_with(project) && *project != self.host.home)
-                });
+                let shared = !users_own.contains(&file);
+                let project = read
+                    .iter()
+                    .find(|source| source.project.as_ref().is_some_and(|project| shared && file.starts_with(project)));
                 let location = Location { format: format_of(&file), file, lock: Lock::None, path: Vec::new() };
-                let found = self.strays_in(&location, project.unwrap_or(&own));
+                let found = self.strays_in(&location, project.unwrap_or(&own), shared);
                 let is_new = |stray: &Stray| !strays.iter().any(|known: &Stray| known.location == stray.location);
                 let found: Vec<_> = found.into_iter().filter(is_new).collect();
                 strays.extend(found);
@@ -77,7 +79,7 @@ impl Catalog {
         strays
     }
 
-    fn strays_in(&mut self, file: &Location, home: &Source) -> Vec<Stray> {
+    fn strays_in(&mut self, file: &Location, home: &Source, shared: bool) -> Vec<Stray> {
         let taken = self.files.document(&home.file).and_then(|document| document.keys(&home.table)).unwrap_or_default();
         let Ok(document) = self.files.load(&file.file, file.format).map(|loaded| &loaded.document) else {
             return Vec::new();
@@ -107,6 +109,7 @@ impl Catalog {
                 server,
                 home: home.clone(),
                 is_duplicate,
+                shared,
             })
         };
         entries.filter(is_entry).filter_map(stray).collect()

@@ -7,10 +7,10 @@ use mcplumb_models::{Api, Endpoint, Extra, KeyHeader, Profile};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::catalog::Location;
 use crate::change::Lock;
 use crate::client::Search;
 use crate::document::{Format, path};
+use crate::location::Location;
 use crate::{Catalog, Client, Draft, Host, Pair};
 
 /// Written where a profile has no key. With none at all, a client would send its login or a key from the shell.
@@ -33,6 +33,8 @@ pub struct Switch {
     /// What takes a client off a gateway that we did not put it on.
     pub(crate) own_login: fn(&mut Search) -> Vec<Setting>,
     pub(crate) extra: fn(&Host, Api, &Extra) -> Setting,
+    /// Tables that are invalid once our keys are gone, whatever the client has added to them.
+    pub(crate) is_unit: fn(&[String]) -> bool,
     pub(crate) overrides: fn(&mut Search) -> Vec<Text>,
     /// Settings made by hand that cannot work, or that leak.
     pub(crate) hazards: fn(&mut Search) -> Vec<Problem>,
@@ -89,6 +91,8 @@ struct State {
     displaced: Vec<Setting>,
     /// Tables that did not exist, to be removed once they are empty again.
     created: Vec<Location>,
+    /// What the user had set on their own login, and so belongs to no gateway.
+    users_own: Vec<Setting>,
 }
 
 pub(crate) fn format_of(file: &Path) -> Format {
@@ -230,31 +234,58 @@ impl Draft {
         Ok(())
     }
 
+    /// The gateways that a switch would take a client off, each with the settings that would go with it.
+    pub fn leaving(&mut self, client: &'static Client) -> Result<Vec<InUse>> {
+        let State { users_own, .. } = self.state(client)?;
+        let stays = |extra: &Pair| {
+            users_own.iter().any(|own| {
+                own.location.path.last() == Some(&extra.name)
+                    && own.value.as_ref().is_some_and(|value| *value == extra.value)
+            })
+        };
+        let mut gateways = self.catalog.in_use(client.switch()?)?;
+        gateways.iter_mut().for_each(|gateway| gateway.extras.retain(|extra| !stays(extra)));
+        Ok(gateways)
+    }
+
     pub fn reset_model(&mut self, client: &'static Client) -> Result<()> {
         self.apply_settings(client, Vec::new())
+    }
+
+    fn state_location(&self, client: &Client) -> Location {
+        Location {
+            file: self.catalog.data_dir.join(STATE_FILE),
+            format: Format::Json,
+            lock: Lock::None,
+            path: path(["clients", client.id]),
+        }
+    }
+
+    /// What has to be given back, including what takes the client off a gateway that was set by hand.
+    fn state(&mut self, client: &'static Client) -> Result<State> {
+        let switch = client.switch()?;
+        // If the user has gone back to their login by hand, what we remember is out of date.
+        let is_on_own_login = self.catalog.in_use(switch)?.is_empty();
+        let stored = self.get(&self.state_location(client))?.filter(|_| !is_on_own_login);
+        let mut state: State = stored.and_then(|state| serde_json::from_value(state).ok()).unwrap_or_default();
+        for cleared in (switch.own_login)(&mut self.catalog.search()) {
+            let now = Setting { value: self.get(&cleared.location)?, ..cleared.clone() };
+            if is_on_own_login {
+                state.users_own.extend(now.value.is_some().then_some(now));
+            } else if !state.displaced.iter().any(|known| known.is_at(&now))
+                && !state.users_own.iter().any(|own| own.is_at(&now) && own.value == now.value)
+            {
+                state.displaced.push(cleared);
+            }
+        }
+        Ok(state)
     }
 
     /// Writes `settings`, and gives back whatever the previous switch displaced and these do not.
     fn apply_settings(&mut self, client: &'static Client, settings: Vec<Setting>) -> Result<()> {
         let switch = client.switch()?;
         self.indivisible = true;
-        let state_at = Location {
-            file: self.catalog.data_dir.join(STATE_FILE),
-            format: Format::Json,
-            lock: Lock::None,
-            path: path(["clients", client.id]),
-        };
-        let mut state = State::default();
-        // If the user has gone back to their login by hand, what we remember is out of date.
-        if !self.catalog.in_use(switch)?.is_empty() {
-            state = self.get(&state_at)?.and_then(|state| serde_json::from_value(state).ok()).unwrap_or_default();
-            let foreign = (switch.own_login)(&mut self.catalog.search());
-            let unknown: Vec<_> = foreign
-                .into_iter()
-                .filter(|setting| !state.displaced.iter().any(|known| known.is_at(setting)))
-                .collect();
-            state.displaced.extend(unknown);
-        }
+        let (state_at, mut state) = (self.state_location(client), self.state(client)?);
         let (mut kept, given_back): (Vec<_>, Vec<_>) =
             state.displaced.into_iter().partition(|old| settings.iter().any(|new| new.is_at(old)));
         for setting in &settings {
@@ -279,16 +310,24 @@ impl Draft {
                 None => self.remove(&setting.location)?,
             }
         }
-        for table in state.created.iter().rev() {
-            if self.get(table)?.is_some_and(|table| crate::dialect::is_empty(&table)) {
-                self.remove(table)?;
+        let mut created = Vec::new();
+        for table in state.created.into_iter().rev() {
+            let is_needed = settings
+                .iter()
+                .any(|Setting { location, .. }| location.file == table.file && location.path.starts_with(&table.path));
+            let is_spent =
+                |value: Value| crate::dialect::is_empty(&value) || (!is_needed && (switch.is_unit)(&table.path));
+            if self.get(&table)?.is_none_or(is_spent) {
+                self.remove(&table)?;
+            } else {
+                created.insert(0, table);
             }
         }
         if settings.is_empty() {
             self.remove(&state_at)?;
         } else {
             self.set(&state_at.at(path(["version"])), &STATE_FORMAT.into())?;
-            self.set(&state_at, &serde_json::json!(State { displaced: kept, created: state.created }))?;
+            self.set(&state_at, &serde_json::json!(State { displaced: kept, created, users_own: state.users_own }))?;
         }
         self.note((switch.restart)());
         Ok(())

@@ -92,8 +92,9 @@ impl<'a> Case<'a> {
         Self { client, name, setup: None, probed: None, tools, frames }
     }
 
+    /// A server that was never started has not failed, so no rule may claim to be the cause.
     pub(crate) fn failure(&self) -> Option<&'a Problem> {
-        self.probed?.failure.as_ref()
+        self.probed?.failure.as_ref().filter(|failure| failure.code != "not-accepted")
     }
 
     pub(crate) fn failed_with(&self, codes: &[&str]) -> Option<&'a Problem> {

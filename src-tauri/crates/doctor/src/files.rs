@@ -39,6 +39,13 @@ fn repair(catalog: &Catalog, finding: &Finding) -> Option<Repair> {
             Remedy::Respell,
             finding.problem.evidence.as_ref().is_some_and(|value| value.contains("\": {") || value.contains("\": [")),
         ),
+        "bad-name" => {
+            let entry = catalog
+                .entries()
+                .into_iter()
+                .find(|entry| entry.source.file == source.file && Some(&entry.name) == finding.server.as_ref())?;
+            (Remedy::Rename(source.client.better_name(&entry.name, &entry.server)?), false)
+        }
         "mixed-transports" => (Remedy::Respell, false),
         "ignored-key" if finding.problem.evidence.as_deref() != Some("cwd") => (Remedy::Respell, true),
         _ => return None,
@@ -75,8 +82,7 @@ fn stray(stray: Stray) -> Diagnosis {
             ..finding
         },
         // Moving it makes the client run a command that it has not run before, so a project's is left to the user.
-        repair: (!stray.is_duplicate)
-            .then(|| Repair { safe: !stray.home.shared, remedy: Remedy::Adopt(Box::new(stray)) }),
+        repair: (!stray.is_duplicate).then(|| Repair { safe: !stray.shared, remedy: Remedy::Adopt(Box::new(stray)) }),
         exchange: None,
     }
 }

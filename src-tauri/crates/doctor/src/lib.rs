@@ -112,12 +112,13 @@ impl Hit {
 
 /// Runs every rule. A failed probe is reported once: by its first known cause, or else as it came.
 pub fn diagnose(case: &Case) -> Vec<Diagnosis> {
-    let mut unexplained = case.failure().cloned();
+    let mut unexplained = case.probed.and_then(|probed| probed.failure.clone());
     let mut found: Vec<Diagnosis> = Vec::new();
     for (rule, hit) in
         rules::RULES.iter().flat_map(|rule| (rule.check)(case).into_iter().flatten().map(move |hit| (rule, hit)))
     {
-        let is_error = hit.weight == Weight::Error || (hit.weight == Weight::Cause && unexplained.take().is_some());
+        let is_error = hit.weight == Weight::Error
+            || (hit.weight == Weight::Cause && case.failure().is_some() && unexplained.take().is_some());
         let problem = Problem::new(rule.code, hit.message).fix(hit.fix).evidence(&hit.evidence);
         // With a failure, a cause that comes second merely follows from the first.
         let follows = hit.weight == Weight::Cause && !is_error && case.failure().is_some();

@@ -85,7 +85,8 @@ fn strings(line: &str) -> Vec<Range<usize>> {
     quotes.chunks_exact(2).map(|pair| pair[0]..pair[1] + 1).collect()
 }
 
-/// Straightens what word processors, web pages and Chinese input methods put between the values. Inside a string it is left alone.
+/// Straightens what word processors, web pages and Chinese input methods put between the values.
+/// Inside a string it is left alone.
 fn plain_punctuation(line: &str, format: Format) -> String {
     let mut plain = String::new();
     let mut closers: Option<&[char]> = None;

@@ -22,6 +22,7 @@ pub const RELAYED: &[(&str, Layer, &str)] = &[
     ("never-read", File, "A server is in a file, or under a key, that the client does not read."),
     ("entry-shape", Entry, "The entry is not an object."),
     ("no-command", Entry, "The entry has neither a command nor a URL."),
+    ("bad-name", Entry, "The client refuses a character in the server's name, as Codex does a space or Chinese."),
     ("bad-url", Entry, "The URL is not an http or https address."),
     ("bad-header", Entry, "A header holds a character that HTTP does not allow."),
     ("type-spelling", Entry, "The transport is spelled as another client spells it."),

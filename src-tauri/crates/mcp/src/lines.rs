@@ -44,15 +44,20 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn the_lines_of_any_chunking_add_up_to_the_bytes(chunks in prop::collection::vec(prop::collection::vec(prop_oneof![Just(b'\n'), any::<u8>()], 0..20), 0..20)) {
+        fn the_lines_of_any_chunking_add_up_to_the_bytes(
+            chunks in prop::collection::vec(prop::collection::vec(prop_oneof![Just(b'\n'), any::<u8>()], 0..20), 0..20)
+        ) {
             let mut framer = Lines::default();
             let mut lines: Vec<_> = chunks.iter().flat_map(|chunk| framer.push(chunk)).collect();
             lines.extend(framer.finish());
             prop_assert!(lines.iter().all(|line| !line.bytes.contains(&b'\n')));
-            let joined: Vec<u8> = lines.into_iter().flat_map(|line| line.bytes.into_iter().chain(line.ended.then_some(b'\n'))).collect();
+            let joined: Vec<u8> =
+                lines.into_iter().flat_map(|line| line.bytes.into_iter().chain(line.ended.then_some(b'\n'))).collect();
             prop_assert_eq!(joined, chunks.concat());
         }
     }

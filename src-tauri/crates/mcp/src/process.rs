@@ -101,7 +101,8 @@ impl Process {
     /// `streams` are stdin, stdout and stderr.
     pub fn spawn(program: &Program, streams: [Stdio; 3], observer: &Observer) -> Result<Self> {
         observer(program.start_frame());
-        // Under the tap the environment stays the client's own, and a daemon that a server detaches lives on as it would without it.
+        // Under the tap the environment stays the client's own,
+        // and a daemon that a server detaches lives on as it would without it.
         let marker = program.env.as_ref().map(|_| uuid::Uuid::new_v4().to_string());
         let resolved = if cfg!(windows) { program.resolve() } else { None };
         let mut command = CommandWrap::with_new(resolved.map_or(program.command.clone(), Into::into), |command| {

@@ -114,7 +114,8 @@ impl Filter {
                     Condition::Text(before, value, after) => query.push(before).push_bind(value.clone()).push(after),
                     Condition::Number(before, value) => query.push(before).push_bind(*value),
                     Condition::Search(pattern) => {
-                        query.push("EXISTS (SELECT 1 FROM frames s WHERE s.exchange_id = e.id AND (CAST(s.raw AS TEXT) LIKE ").push_bind(pattern.clone());
+                        query.push("EXISTS (SELECT 1 FROM frames s WHERE s.exchange_id = e.id");
+                        query.push(" AND (CAST(s.raw AS TEXT) LIKE ").push_bind(pattern.clone());
                         query.push(" ESCAPE '\\' OR s.decoded LIKE ").push_bind(pattern.clone()).push(" ESCAPE '\\'))")
                     }
                 };

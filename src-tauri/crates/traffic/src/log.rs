@@ -162,7 +162,8 @@ fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
     );
     query.push_bind(byte_limit).push(
         "), x'') AS raw, e.connection_id, c.origin, c.client, c.server
-         FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id CROSS JOIN connections c ON c.id = e.connection_id WHERE",
+         FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
+         CROSS JOIN connections c ON c.id = e.connection_id WHERE",
     );
     query
 }

@@ -92,7 +92,8 @@ impl Log {
     }
 
     pub async fn tool_use(&self) -> Result<Vec<ToolUse>> {
-        let query = "SELECT c.client, c.server, e.subject AS tool, count(*) AS calls FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
+        let query = "SELECT c.client, c.server, e.subject AS tool, count(*) AS calls
+            FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
              WHERE e.method = 'tools/call' AND e.subject IS NOT NULL AND c.origin = 'tap' GROUP BY 1, 2, 3";
         self.checked(sqlx::query_as(query).fetch_all(&self.pool).await)
     }

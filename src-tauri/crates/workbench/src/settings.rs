@@ -5,7 +5,7 @@ use mcplumb_findings::{Language, Problem, Result, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Topic, Workbench};
+use crate::Workbench;
 
 #[derive(Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default)]
@@ -80,7 +80,7 @@ impl Workbench {
     }
 
     async fn save_settings(&self, settings: Settings) -> Result<()> {
-        self.set_setting("settings", &settings).await.inspect(|()| self.announce(Topic::Files))
+        self.set_setting("settings", &settings).await.inspect(|()| self.tell_other_fronts())
     }
 
     fn absolute(&self, path: &Path) -> PathBuf {

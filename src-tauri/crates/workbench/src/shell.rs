@@ -67,3 +67,31 @@ async fn ask_login_shell(host: &Host) -> Option<Variables> {
     };
     tokio::time::timeout(PATIENCE, read).await.ok()?
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use mcplumb_clients::{Catalog, Os, Places};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn on_macos_a_desktop_client_keeps_the_short_path_and_a_terminal_client_gets_the_shells() {
+        let home = tempfile::tempdir().unwrap();
+        let write = |file: &str, text: &str| {
+            std::fs::create_dir_all(home.path().join(file).parent().unwrap()).unwrap();
+            std::fs::write(home.path().join(file), text).unwrap();
+        };
+        write(".profile", "echo welcome; export PATH=/nvm/bin:/usr/bin");
+        for file in [".claude.json", "Library/Application Support/Claude/claude_desktop_config.json"] {
+            write(file, r#"{"mcpServers": {"s": {"command": "npx"}}}"#);
+        }
+        let env = [("HOME", home.path().to_str().unwrap()), ("SHELL", "/bin/sh"), ("PATH", "/usr/bin:/bin")];
+        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let host = Host { os: Os::Mac, home: home.path().into(), env, desktop_path: None };
+        let Surroundings { host, data_dir, .. } =
+            Surroundings { host, data_dir: home.path().join("data"), here: None }.for_desktop().await;
+        let catalog = Catalog::load(&host, &Places::default(), &data_dir);
+        let path = |address| catalog.entry(address).unwrap().launch(&host, &host.home).env["PATH"].clone();
+        assert_eq!(["claude-desktop/s", "claude-code/s"].map(path), ["/usr/bin:/bin", "/nvm/bin:/usr/bin"]);
+    }
+}

@@ -10,8 +10,8 @@ use mcplumb_traffic::{Label, Origin};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Workbench;
 use crate::logins::LoginFile;
-use crate::{Topic, Workbench};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -145,7 +145,7 @@ impl Workbench {
     pub async fn accept(&self, fingerprint: String) -> Result<()> {
         self.execute("REPLACE INTO accepted_commands VALUES (?)", &[Some(&fingerprint)])
             .await
-            .inspect(|()| self.announce(Topic::Files))
+            .inspect(|()| self.tell_other_fronts())
     }
 
     /// All that decides what an entry runs or sends, with its fingerprint.

@@ -4,9 +4,9 @@ use mcplumb_findings::{Finding, Problem, Result, Text, text};
 use serde_json::Value;
 
 use super::{Change, Content, FileChange, FileDiff, Record, ValueChange, diff};
-use crate::catalog::Location;
 use crate::document::{Document, same};
 use crate::file::{Encoding, Version, fingerprint};
+use crate::location::Location;
 use crate::switching::{NO_KEY, STATE_FILE};
 use crate::{Catalog, Source, TapSite};
 

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::draft::equal;
 use super::{Draft, FileChange, Record, ValueChange};
 use crate::Catalog;
-use crate::catalog::Location;
 use crate::document::{Document, Splice};
+use crate::location::Location;
 
 impl FileChange {
     fn location(&self) -> Location {

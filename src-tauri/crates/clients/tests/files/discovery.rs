@@ -153,3 +153,15 @@ fn servers_start_as_their_client_would_start_them() {
     assert_eq!((claude.env.len(), claude.unresolved), (3, vec!["${C}".to_owned()]));
     assert_eq!((desktop.env.len(), desktop.cwd.to_str()), (1, Some("/")));
 }
+
+#[test]
+fn a_running_claude_desktop_is_told_apart_from_claude_code() {
+    let is_the_app = mcplumb_clients::client("claude-desktop").unwrap().overwrites_while_running.unwrap();
+    for (os, app, other) in [
+        (Os::Mac, "/Applications/Claude.app/Contents/MacOS/Claude", "/opt/homebrew/bin/claude"),
+        (Os::Windows, r"C:\Program Files\WindowsApps\Claude_1\app\Claude.exe", r"C:\Users\me\.local\bin\claude.exe"),
+        (Os::Linux, "/usr/lib/claude-desktop/electron", "/usr/bin/claude"),
+    ] {
+        assert_eq!([app, other].map(|program| is_the_app(os, program.as_ref())), [true, false]);
+    }
+}

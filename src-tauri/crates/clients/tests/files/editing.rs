@@ -162,3 +162,31 @@ fn a_diff_shows_no_secret_and_a_record_does_not_grow_with_the_file() {
         assert!(serde_json::to_string(&change.record).unwrap().len() < 1500);
     }
 }
+
+#[test]
+fn a_name_that_codex_refuses_is_refused_when_typed_and_replaced_when_copied() {
+    let home = Home::new();
+    assert_eq!(refusal(home.add("codex", "my files", &command("x"))), "bad-name");
+    let codex = home.catalog().source("codex").unwrap().clone();
+    for (name, usable) in [("my files (2)", "my-files-2"), ("问候", "greeter")] {
+        home.add("cline", name, &command("greeter")).unwrap();
+        let change = home.change(&format!("cline/{name}"), |draft, entry| draft.copy(entry, &codex, name));
+        assert!(notes(&change).contains(&format!("it is {usable} there")));
+        assert_eq!(home.entry(&format!("codex/{usable}")).server.command, "greeter");
+    }
+}
+
+#[test]
+fn values_are_written_in_the_forms_that_the_client_takes() {
+    let passed = "env_vars = ['A', { name = 'B', source = 'local' }]\n";
+    let home = Home::new().with(CODEX, format!("[mcp_servers.s]\ncommand = 'x'\n{passed}"));
+    assert_eq!(home.entry("codex/s").server.passed_env, ["A", "B"]);
+    home.change("codex/s", |draft, entry| {
+        draft.update(entry, "s", &Server { command: "y".into(), ..entry.server.clone() })
+    });
+    assert!(home.read(CODEX).ends_with(passed) && home.codes().is_empty());
+
+    home.add("claude-code", "s", &Server { timeout: Some(1.0004), ..Server::remote("${URL}") }).unwrap();
+    assert_eq!(home.json(CLAUDE)["mcpServers"]["s"]["timeout"], 1000);
+    assert_eq!(refusal(home.add("cline", "s", &Server::remote("${URL}"))), "bad-url");
+}

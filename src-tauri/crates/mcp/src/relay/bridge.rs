@@ -5,7 +5,7 @@ use std::io::Read;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mcplumb_findings::Problem;
+use mcplumb_findings::{Problem, text};
 use serde_json::value::RawValue;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc;
@@ -20,6 +20,7 @@ use crate::{Content, Direction, Envelope, Frame, Kind, Observer, RawObject, Remo
 /// How long answers may still arrive after the client has closed our input.
 const LINGER: Duration = Duration::from_secs(10);
 const CONNECT_LIMIT: Duration = Duration::from_secs(30);
+const TURN_LIMIT: Duration = Duration::from_secs(60);
 
 /// Serves this process's own standard streams until the client closes them.
 pub async fn bridge(remote: Remote, hidden: HiddenTools, observer: Observer) -> Ending {
@@ -118,7 +119,7 @@ impl Bridge {
                     .into_iter()
                     .for_each(|slot| *slot = closes_to_cancel.then(|| stream.clone()));
             }
-            (Ok(link), _) => match link.send(message.clone()).await {
+            (Ok(link), _) => match send_in_turn(&link, message.clone()).await {
                 Err(problem) if is_handshake && self.wires.len() > 1 && link::suggests_sse(&problem) => {
                     self.fall_back(message).await.map_err(|_| problem)
                 }
@@ -137,7 +138,7 @@ impl Bridge {
     async fn fall_back(&mut self, handshake: Vec<u8>) -> Result<(), Problem> {
         self.wires.remove(0);
         self.link = None;
-        self.link().await?.send(handshake).await
+        send_in_turn(&*self.link().await?, handshake).await
     }
 
     async fn link(&mut self) -> Result<Arc<Link>, Problem> {
@@ -145,15 +146,23 @@ impl Bridge {
             return Ok(link.clone());
         }
         let connecting = Link::connect(&self.remote, self.wires[0], true, &self.observer, self.inbox.clone());
-        let silent = || {
-            Problem::new(
-                "no-answer",
-                mcplumb_findings::text!("The server did not open its event stream.", "服务器没有打开事件流。"),
-            )
-        };
+        let silent =
+            || Problem::new("no-answer", text!("The server did not open its event stream.", "服务器没有打开事件流。"));
         let link = tokio::time::timeout(CONNECT_LIMIT, connecting).await.map_err(|_| silent())??;
         Ok(self.link.insert(Arc::new(link)).clone())
     }
+}
+
+/// All else waits for this message, so a server that leaves it hanging must not hold up the rest for ever.
+async fn send_in_turn(link: &Link, message: Vec<u8>) -> Result<(), Problem> {
+    let seconds = TURN_LIMIT.as_secs();
+    let silent = || {
+        Problem::new(
+            "no-answer",
+            text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有响应。"),
+        )
+    };
+    tokio::time::timeout(TURN_LIMIT, link.send(message)).await.map_err(|_| silent())?
 }
 
 /// When the remote side closes, every request that still waits gets its error before the bridge ends.

@@ -13,9 +13,10 @@ use axum::serve::ListenerExt;
 use futures_util::StreamExt;
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Problem, Result, mask, text};
 use mcplumb_web::{EventParser, MAX_MESSAGE_BYTES, is_loopback};
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::link::Tracer;
@@ -45,6 +46,7 @@ struct Upstream {
     /// Hyper's own client, because reqwest would add an Accept header where the client sent none.
     client: Client<hyper_rustls::HttpsConnector<HttpConnector>, Body>,
     observer: Observer,
+    stopped: CancellationToken,
 }
 
 impl Proxy {
@@ -66,17 +68,26 @@ impl Proxy {
         let client = Client::builder(hyper_util::rt::TokioExecutor::new())
             .build(tls.https_or_http().enable_http1().wrap_connector(tcp));
         let url = mcplumb_web::parse_url(&format!("{own_origin}{}", upstream.path()))?;
-        Ok(Self { url, listener, upstream: Upstream { url: upstream, own_origin, client, observer } })
+        Ok(Self {
+            url,
+            listener,
+            upstream: Upstream { url: upstream, own_origin, client, observer, stopped: CancellationToken::new() },
+        })
     }
 
     /// Runs until it is dropped.
     pub async fn serve(self) {
+        // Open connections are tasks of their own, which would go on forwarding.
+        let _stop = self.upstream.stopped.clone().drop_guard();
         let router = axum::Router::new().fallback(forward).with_state(Arc::new(self.upstream));
         axum::serve(self.listener.tap_io(|stream| drop(stream.set_nodelay(true))), router).await.ok();
     }
 }
 
 async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Response {
+    if upstream.stopped.is_cancelled() {
+        return (StatusCode::SERVICE_UNAVAILABLE, [(header::CONNECTION, "close")]).into_response();
+    }
     let (mut parts, body) = request.into_parts();
     let mut url = upstream.url.clone();
     url.set_path(parts.uri.path());
@@ -104,7 +115,8 @@ async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Res
     };
     let session = parts.headers.get("mcp-session-id").map(|id| id.as_bytes());
     tracer.session = session.map_or(0, |id| BuildHasherDefault::<DefaultHasher>::default().hash_one(id));
-    tracer.request(head(None, &parts.headers), content_of(&body), &body);
+    let (content, stored) = as_stored(&body);
+    tracer.request(head(None, &parts.headers), content, &stored);
 
     end_to_end(&mut parts.headers);
     parts.headers.remove(header::HOST);
@@ -139,7 +151,7 @@ async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Res
         copy.push(&chunk);
         Ok::<_, axum::Error>(readdress_endpoint(chunk, &mut readdress))
     });
-    Response::from_parts(parts, Body::from_stream(chunks))
+    Response::from_parts(parts, Body::from_stream(chunks.take_until(upstream.stopped.clone().cancelled_owned())))
 }
 
 /// The upstream sees its own Host, so the check against DNS rebinding has to happen here.
@@ -154,8 +166,12 @@ fn end_to_end(headers: &mut HeaderMap) {
     HOP_BY_HOP.iter().for_each(|name| drop(headers.remove(*name)));
 }
 
-fn content_of(body: &[u8]) -> Content {
-    if Envelope::parse(body).kind == Kind::Junk { Content::Http } else { Content::Message }
+/// A body that is no message is masked, because it may be a token request or response on the same origin.
+fn as_stored(body: &[u8]) -> (Content, Vec<u8>) {
+    match Envelope::parse(body).kind {
+        Kind::Junk => (Content::Http, mask::text(&String::from_utf8_lossy(body)).into()),
+        _ => (Content::Message, body.into()),
+    }
 }
 
 /// A legacy server that names its message address in full would lead the client around the proxy.
@@ -206,13 +222,9 @@ impl Transcript {
 impl Drop for Transcript {
     fn drop(&mut self) {
         self.events.as_mut().and_then(EventParser::finish).map(|event| self.tracer.event(event));
-        match content_of(&self.body) {
-            _ if self.body.is_empty() => {}
-            Content::Message => self.tracer.received(Content::Message, std::mem::take(&mut self.body)),
-            // It may be a token response on the same origin.
-            content => {
-                self.tracer.received(content, mcplumb_findings::mask::text(&String::from_utf8_lossy(&self.body)))
-            }
+        if !self.body.is_empty() {
+            let (content, stored) = as_stored(&self.body);
+            self.tracer.received(content, stored);
         }
     }
 }

@@ -63,8 +63,10 @@ impl Workbench {
             &values,
         )
         .await?;
-        let remember = "INSERT INTO seen_tools (server, tool, definition) SELECT ?1, key, value FROM json_each(?2) WHERE true
-            ON CONFLICT DO UPDATE SET previous = nullif(coalesce(previous, definition), excluded.definition), definition = excluded.definition
+        let remember =
+            "INSERT INTO seen_tools (server, tool, definition) SELECT ?1, key, value FROM json_each(?2) WHERE true
+            ON CONFLICT DO UPDATE SET previous = nullif(coalesce(previous, definition), excluded.definition),
+                definition = excluded.definition
             WHERE definition != excluded.definition";
         self.execute(remember, &values).await
     }

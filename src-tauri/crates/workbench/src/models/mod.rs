@@ -157,7 +157,7 @@ impl Workbench {
         let (mut profiles, mut unsaved) = (self.stored_profiles().await?, Vec::new());
         for client in &clients {
             let switch = client.switch()?;
-            for InUse { endpoint, extras, .. } in draft.catalog.in_use(switch)? {
+            for InUse { endpoint, extras, .. } in draft.leaving(client)? {
                 let extras: Vec<_> = extras
                     .into_iter()
                     .map(|pair| Extra { client: client.id.into(), name: pair.name, value: pair.value })

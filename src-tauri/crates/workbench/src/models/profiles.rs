@@ -48,7 +48,8 @@ pub(super) fn free_name(wanted: &str, taken: &[Stored]) -> String {
 }
 
 impl Workbench {
-    /// Adds a profile, or replaces the one named in `replaces`. There a `key` of None keeps the old key, and an empty one removes it.
+    /// Adds a profile, or replaces the one named in `replaces`.
+    /// There a `key` of None keeps the old key, and an empty one removes it.
     pub async fn save_profile(&self, profile: Profile, key: Option<String>, replaces: Option<String>) -> Result<Saved> {
         let mut notes = Vec::new();
         let mut profile = profile.cleaned(&mut notes)?;

@@ -1,6 +1,6 @@
 //! Taking a recorded exchange elsewhere: into the playground, the clipboard or a comparison.
 
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Problem, Result, Text, mask, text};
 use mcplumb_mcp::Envelope;
 use mcplumb_traffic::{Exchange, FrameKind, StoredFrame};
 use serde::Deserialize;
@@ -21,7 +21,7 @@ impl Workbench {
     /// The call that would repeat an exchange.
     pub async fn replay(&self, id: i64) -> Result<Call> {
         let (exchange, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
-        let request = frames.first().ok_or_else(|| not_reusable("a request"))?;
+        let request = frames.first().ok_or_else(|| not_reusable(text!("a request.", "请求。")))?;
         let message = Envelope::parse(&request.raw);
         let (name, arguments) = (
             message.subject().unwrap_or_default(),
@@ -46,7 +46,7 @@ impl Workbench {
                 let (request, head) = frames
                     .first()
                     .and_then(|frame| Some((frame, frame.head.as_ref()?)))
-                    .ok_or_else(|| not_reusable("an HTTP request"))?;
+                    .ok_or_else(|| not_reusable(text!("an HTTP request.", " HTTP 请求。")))?;
                 let headers = head.headers.iter().filter(|(name, _)| {
                     !["host", "content-length", "connection", "accept-encoding"].contains(&name.as_str())
                 });
@@ -64,7 +64,7 @@ impl Workbench {
                     Operation::Tool { name, arguments } => ("call", words(&[name, "--args", arguments])),
                     Operation::Prompt { name, arguments } => ("prompt", words(&[name, "--args", arguments])),
                     Operation::Resource { uri } => ("read", words(&[uri])),
-                    Operation::Raw { .. } => return Err(not_reusable("a call")),
+                    Operation::Raw { .. } => return Err(not_reusable(text!("a call.", "调用。"))),
                 };
                 match target {
                     Target::Entry { id } => [words(&["mcplumb", verb, &id]), rest].concat(),
@@ -158,6 +158,6 @@ fn as_json(frames: &[StoredFrame]) -> String {
     )
 }
 
-fn not_reusable(what: &str) -> Problem {
-    Problem::new("not-reusable", text!("This exchange does not start with {what}.", "该交互无法这样使用。"))
+fn not_reusable(what: Text) -> Problem {
+    Problem::new("not-reusable", text!("This exchange does not start with", "该交互的开头不是").then(&what))
 }

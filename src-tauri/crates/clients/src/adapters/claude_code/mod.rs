@@ -34,6 +34,7 @@ pub static CLIENT: Client = Client {
         types_stdio: true,
         untyped_url: None,
         timeout_scale: 1000.0,
+        whole_timeout: true,
         login_keys: &["headersHelper", "oauth"],
         ..Dialect::COMMON
     },

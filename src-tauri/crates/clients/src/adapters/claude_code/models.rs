@@ -30,11 +30,13 @@ pub const SWITCH: Switch = Switch {
             "请重启 Claude Code：正在运行的实例会使用新的 URL 和密钥，但仍沿用旧模型。"
         )
     },
-    // Claude Code asks before it uses ANTHROPIC_API_KEY, and after a no it would send the login. So the bearer is always set.
+    // Claude Code asks before it uses ANTHROPIC_API_KEY, and after a no it would send the login.
+    // So the bearer is always set.
     key_header: |_, header| if header == KeyHeader::Bearer { header } else { KeyHeader::Both },
     read,
     write,
     own_login,
+    is_unit: |_| false,
     extra: |host, _, extra| match extra.name.contains(char::is_lowercase) {
         true => Setting::typed(&settings_file(host), &[], extra),
         false => Setting::new(&settings_file(host), &["env", &extra.name], extra.value.as_str()),

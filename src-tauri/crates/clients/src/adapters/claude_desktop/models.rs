@@ -28,6 +28,7 @@ pub const SWITCH: Switch = Switch {
     read,
     write,
     own_login: |search| modes(search, "1p"),
+    is_unit: |_| false,
     extra: |host, _, extra| Setting::typed(&library(host, ID), &[], extra),
     overrides: |_| Vec::new(),
     hazards: |_| Vec::new(),

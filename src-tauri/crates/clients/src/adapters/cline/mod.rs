@@ -37,6 +37,7 @@ pub static CLIENT: Client = Client {
         ],
         types: &[("stdio", Transport::Stdio), ("streamableHttp", Transport::Http), ("sse", Transport::Sse)],
         untyped_url: Some(Transport::Sse),
+        parses_urls: true,
         off_flag: Some(("disabled", true)),
         nested: Some("transport"),
         other_remote_keys: &["transportType"],

@@ -55,6 +55,7 @@ pub const SWITCH: Switch = Switch {
     write,
     own_login,
     extra: |host, api, extra| Setting::typed(&cli_file(host), &["providers", provider(api).cli_id, "settings"], extra),
+    is_unit: |path| matches!(path, [providers, _] if providers == "providers"),
     overrides: |_| Vec::new(),
     hazards: |_| Vec::new(),
 };

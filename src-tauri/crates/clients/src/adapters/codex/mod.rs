@@ -42,6 +42,7 @@ pub static CLIENT: Client = Client {
     },
     launch: LaunchRules { inherits, ..LaunchRules::COMMON },
     on_bad_entry: || text!("Codex then does not start at all.", "Codex 因此完全无法启动。"),
+    allows_in_name: |letter| letter.is_ascii_alphanumeric() || "_:@/.-".contains(letter),
     check_file,
     models: Some(models::SWITCH),
     habits: Habits { discovers: true, apis: &[Api::Responses], ..Habits::COMMON },

@@ -30,6 +30,7 @@ pub const SWITCH: Switch = Switch {
             .chain([ours])
             .collect()
     },
+    is_unit: |_| false,
     extra: |host, _, extra| Setting::typed(&user_file(host), &[], extra),
     overrides,
     hazards,

@@ -1,0 +1,89 @@
+use mcplumb_findings::Finding;
+use serde_json::Value;
+
+use crate::file::fingerprint;
+use crate::location::Location;
+use crate::{Server, Source, Wrapper, check};
+
+/// A server as one source has it.
+#[derive(Clone)]
+pub struct Entry {
+    pub source: Source,
+    pub name: String,
+    /// `CLIENT/NAME`, or `CLIENT:SCOPE/NAME` where that is ambiguous.
+    pub address: String,
+    /// The real server, also when the entry runs it through the tap.
+    pub server: Server,
+    pub wrapper: Option<Wrapper>,
+    pub enabled: bool,
+    pub set_aside: bool,
+    /// The sources whose entry of this name the client prefers.
+    pub overridden_by: Vec<String>,
+    /// Keys that are kept but not edited.
+    pub other_keys: Vec<String>,
+    /// As the client sees it: merged with the layer that it extends.
+    pub value: Value,
+    pub(crate) location: Location,
+}
+
+impl Entry {
+    /// `CLIENT:SCOPE/NAME`, which stays the same when other entries come and go.
+    pub fn id(&self) -> String {
+        format!("{}/{}", self.source.id(), self.name)
+    }
+
+    /// A whole snippet that was pasted one level too deep. Its servers are strays.
+    pub fn is_pasted_table(&self) -> bool {
+        self.name == self.source.client.table && self.server == Server::default()
+    }
+
+    /// What its client would refuse or ignore.
+    pub fn findings(&self) -> Vec<Finding> {
+        let found = if self.set_aside { Vec::new() } else { check::entry(self) };
+        found
+            .into_iter()
+            .map(|finding| Finding {
+                client: Some(self.source.client.id.into()),
+                server: Some(self.name.clone()),
+                ..finding
+            })
+            .collect()
+    }
+
+    /// By the client's own setting or by the tap.
+    pub fn disabled_tools(&self) -> Vec<String> {
+        self.server
+            .disabled_tools
+            .iter()
+            .chain(self.wrapper.iter().flat_map(|wrapper| &wrapper.hidden_tools))
+            .cloned()
+            .collect()
+    }
+
+    /// Equal for copies that would do the same, however their clients spell them.
+    pub fn essence(&self) -> Server {
+        let mut server = crate::copy::in_one_syntax(self);
+        server.env.sort();
+        server.headers.sort();
+        Server {
+            command: server.command,
+            args: server.args,
+            env: server.env,
+            url: server.url,
+            headers: server.headers,
+            ..Server::default()
+        }
+    }
+
+    /// Changes with anything that decides what runs, or where secrets go.
+    pub fn command_fingerprint(&self) -> String {
+        let server = Server {
+            timeout: None,
+            startup_timeout: None,
+            auto_approve: Vec::new(),
+            disabled_tools: Vec::new(),
+            ..self.server.clone()
+        };
+        fingerprint(serde_json::json!([self.source.file.to_string_lossy(), self.name, server]).to_string().as_bytes())
+    }
+}

@@ -1,0 +1,32 @@
+use std::path::PathBuf;
+
+use crate::Source;
+use crate::change::Lock;
+use crate::document::{Format, child};
+
+/// A value's place in a file, with what it takes to write there.
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Location {
+    pub file: PathBuf,
+    pub format: Format,
+    pub lock: Lock,
+    pub path: Vec<String>,
+}
+
+impl Location {
+    pub fn file_of(source: &Source) -> Self {
+        Self { file: source.file.clone(), format: source.client.format, lock: source.lock, path: Vec::new() }
+    }
+
+    pub fn of(source: &Source, name: &str) -> Self {
+        Self::file_of(source).at(source.entry_path(name))
+    }
+
+    pub fn at(&self, path: Vec<String>) -> Self {
+        Self { path, ..self.clone() }
+    }
+
+    pub fn child(&self, key: &str) -> Self {
+        self.at(child(&self.path, key))
+    }
+}

@@ -1,0 +1,44 @@
+// The compilers demand two strings for each text. This checks that the second is a translation of the first.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { TESTS } from "../support/scratch.mjs";
+
+const STRING = String.raw`("(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|\x60[^\x60]*\x60)`;
+const VALUES = /\$\{[^}]*\}|\{[\w:.?]*\}/g;
+
+function sources(folder, ending) {
+  const root = join(TESTS, "..", folder);
+  const files = fs.readdirSync(root, { recursive: true }).filter((file) => ending.test(file));
+  return files.map((file) => fs.readFileSync(join(root, file), "utf8"));
+}
+
+for (const [folder, ending, call] of [
+  ["src-tauri", /\.rs$/, "text!"],
+  ["ui/src", /\.tsx?$/, "t"],
+]) {
+  test(`every text in ${folder} is in Chinese too, with the same values`, () => {
+    const pattern = new RegExp(String.raw`\b${call}\(\s*${STRING},\s*${STRING}`, "g");
+    const pairs = sources(folder, ending).flatMap((source) => [...source.matchAll(pattern)]);
+    assert.ok(pairs.length > 300);
+    const values = (text) => String([...new Set(text.match(VALUES))].sort());
+    const hasWords = (text) => /[a-z]{3}/.test(text.replace(VALUES, ""));
+    const isWrong = ([, en, zh]) => values(en) !== values(zh) || (hasWords(en) && !/\p{Script=Han}/u.test(zh));
+    assert.deepEqual(
+      pairs.filter(isWrong).map(([, en, zh]) => `${en} ${zh}`),
+      [],
+    );
+  });
+}
+
+test("no words stand in the markup outside a translation", () => {
+  const bare =
+    /(?<![=-])>\s*([A-Z][a-z]+(?: [a-z]+)*[.…]?)\s*<\/|(?:aria-label|title|placeholder)="([A-Z][a-z]+[^"]*)"/g;
+  const found = sources("ui/src", /\.tsx$/).flatMap((source) => [...source.matchAll(bare)]);
+
+  assert.deepEqual(
+    found.map(([, text, attribute]) => text ?? attribute),
+    [],
+  );
+});
