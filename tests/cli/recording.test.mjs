@@ -273,7 +273,8 @@ test("the proxy changes nothing, streams, passes a disconnect on and refuses for
   const answer = '{ "jsonrpc":"2.0",\n "id":1, "result":{"n":1.50} }';
   let streamClosed = false;
   const upstream = await serve(box, (request, response) => {
-    if (request.method === "POST") return reply(response, 201, answer, { "x-extra": "kept" });
+    if (request.method === "POST")
+      return reply(response, 201, answer, { "x-extra": "kept", location: `${upstream.url}/next` });
     if (request.method === "PUT") return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(answer));
     response
       .writeHead(200, { "content-type": "text/event-stream" })
@@ -292,6 +293,7 @@ test("the proxy changes nothing, streams, passes a disconnect on and refuses for
     [response.statusCode, response.headers["x-extra"], String(Buffer.concat(await response.toArray()))],
     [201, "kept", answer],
   );
+  assert.deepEqual(response.headersDistinct.location, [`${new URL(url).origin}/next`]);
   const [{ headers, body }] = upstream.seen;
   assert.deepEqual(
     [body, headers["mcp-param-x"], headers.accept, headers.host],

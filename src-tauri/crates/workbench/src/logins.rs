@@ -1,4 +1,5 @@
-//! OAuth logins. They are owner-only files, because a bridge under a client's reduced environment cannot reach the keychain.
+//! OAuth logins. They are owner-only files,
+//! because a bridge under a client's reduced environment cannot reach the keychain.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -132,9 +132,9 @@ impl Endpoint {
         let (mut url, mut redirects, mut authorizations) = (url.clone(), 0, 0);
         loop {
             let token = if let Some(authorizer) = &self.authorizer { authorizer.token().await } else { None };
-            headers.extend(
-                token.iter().filter_map(|token| Some((AUTHORIZATION, format!("Bearer {token}").try_into().ok()?))),
-            );
+            if let Some(Ok(bearer)) = token.as_ref().map(|token| format!("Bearer {token}").try_into()) {
+                headers.insert(AUTHORIZATION, bearer);
+            }
             // A repeat belongs to the exchange that its first attempt opened.
             let content = if redirects + authorizations == 0 { Content::Message } else { Content::Http };
             tracer.request(HttpHead::new(method.as_str(), url.as_str(), None, &headers), content, body);

@@ -137,7 +137,9 @@ async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Res
         .headers
         .get(header::LOCATION)
         .and_then(|location| Some(format!("{}{}", origins.1, location.to_str().ok()?.strip_prefix(&origins.0)?)));
-    parts.headers.extend(location.and_then(|location| Some((header::LOCATION, location.try_into().ok()?))));
+    if let Some(Ok(location)) = location.map(TryInto::try_into) {
+        parts.headers.insert(header::LOCATION, location);
+    }
 
     let mut copy = Transcript::new(tracer, &parts.headers);
     let mut readdress = (method == "GET" && copy.events.is_some() && copy.gzip.is_none()).then_some(origins);
