@@ -14,7 +14,7 @@ async function connected(box, servers) {
   return window;
 }
 
-const pick = (window, name) => window.click(name, "[data-kind]");
+const pick = (window, name) => window.click(null, `[data-kind][title="${name}"]`);
 const result = (window) =>
   window.evaluate(
     () => [...document.querySelectorAll("[aria-label=Result]")].find((pane) => pane.offsetParent).innerText,
@@ -70,10 +70,7 @@ test("every tool, resource and prompt of server-everything that needs no network
   };
   await window.find("[data-kind]", "get-roots-list");
   const listed = await window.evaluate(() =>
-    [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [
-      item.dataset.kind,
-      item.textContent,
-    ]),
+    [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [item.dataset.kind, item.title]),
   );
   assert.deepEqual(
     listed
@@ -231,7 +228,7 @@ test("one server hanging or dying leaves the others working, and a restart keeps
   await pick(window, "deep");
   await window.click("Run");
   await shows(window, /\[\[\[/);
-  await pick(window, "Raw message");
+  await window.click("Raw message");
   await window.click("Run");
   await shows(window, /tools: \[3\]/);
   await pick(window, "die");

@@ -1,4 +1,4 @@
-import type { Api, Layer, Transport } from "../api/bindings";
+import type { Api, Layer, Origin, Transport } from "../api/bindings";
 import { t } from "./i18n";
 
 export const TRANSPORTS: Record<Transport, string> = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE" };
@@ -19,6 +19,16 @@ export function layerName(layer: Layer) {
     results: t("Results", "结果"),
     model: t("Model", "模型"),
   }[layer];
+}
+
+export function originName(origin: Origin) {
+  return {
+    tap: "tap",
+    probe: t("probe", "探测"),
+    playground: t("playground", "调试台"),
+    proxy: t("proxy", "代理"),
+    import: t("import", "导入"),
+  }[origin];
 }
 
 export function options<K extends string>(labels: Record<K, string>) {

@@ -5,7 +5,7 @@ import { Mark } from "../components/Mark";
 import { Findings } from "../components/Note";
 import { groupBy } from "../lib/format";
 import { t } from "../lib/i18n";
-import { type Item, keyOf, RAW } from "./items";
+import { type Item, keyOf, labelOf, RAW } from "./items";
 
 const SHOWN = 500;
 
@@ -19,8 +19,8 @@ interface Props {
 
 export function ItemList({ items, loading, problems, current, onChoose }: Props) {
   const [query, setQuery] = useState("");
-  const matching = items.filter(({ name, description }) =>
-    `${name} ${description}`.toLowerCase().includes(query.toLowerCase()),
+  const matching = items.filter((item) =>
+    `${labelOf(item)} ${item.name} ${item.description}`.toLowerCase().includes(query.toLowerCase()),
   );
   const headings = {
     tool: t("Tools", "工具"),
@@ -64,7 +64,7 @@ export function ItemList({ items, loading, problems, current, onChoose }: Props)
                 aria-current={current && keyOf(item) === keyOf(current)}
                 onClick={() => onChoose(item)}
               >
-                {item.kind === "raw" ? t("Raw message", "原始消息") : item.name}
+                {item.kind === "raw" ? t("Raw message", "原始消息") : labelOf(item)}
               </button>
             ))}
           </div>

@@ -17,6 +17,9 @@ export const RAW: Item = { kind: "raw", name: "", description: "", schema: {}, d
 
 export const keyOf = ({ kind, name }: Pick<Item, "kind" | "name">) => `${kind} ${name}`;
 
+/** URIs often differ only at the end, where a list cuts them off. */
+export const labelOf = ({ name, definition }: Item) => (typeof definition.name === "string" && definition.name) || name;
+
 function stringsSchema(fields: JsonObject[]): JsonObject {
   const properties = Object.fromEntries(
     fields.map(({ name, description }) => [asText(name), { type: "string", description }]),

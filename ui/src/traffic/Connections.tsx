@@ -5,6 +5,7 @@ import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
 import { dateTime } from "../lib/format";
 import { t } from "../lib/i18n";
+import { originName } from "../lib/labels";
 import { openTraffic } from "../lib/navigation";
 
 export function Connections() {
@@ -33,7 +34,7 @@ export function Connections() {
                 </button>
               </td>
               <td>{client}</td>
-              <td>{origin}</td>
+              <td>{originName(origin)}</td>
               <td className="mono">{dateTime(started)}</td>
               <td>
                 {open ? (

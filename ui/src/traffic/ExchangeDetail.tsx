@@ -12,6 +12,7 @@ import { Diff } from "../components/Payload";
 import { attempt, copy, toast } from "../components/Toasts";
 import { dateTime, duration, size, sum } from "../lib/format";
 import { t } from "../lib/i18n";
+import { originName } from "../lib/labels";
 import { openPlayground, openTraffic } from "../lib/navigation";
 import { setPinned } from "./ExchangeList";
 import { Frame, type FrameLook } from "./Frame";
@@ -99,7 +100,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
             {[
               `#${exchange.id}`,
               exchange.client,
-              exchange.origin,
+              originName(exchange.origin),
               dateTime(exchange.time),
               duration(exchange.duration),
               size(exchange.size),

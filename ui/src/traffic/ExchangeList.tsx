@@ -11,6 +11,7 @@ import { ProblemNote } from "../components/Note";
 import { attempt } from "../components/Toasts";
 import { clock, dateTime, duration, size } from "../lib/format";
 import { t } from "../lib/i18n";
+import { originName } from "../lib/labels";
 import { screen } from "../lib/navigation";
 import { useSettled } from "../lib/store";
 import { StatusMark } from "./StatusMark";
@@ -167,9 +168,9 @@ const Cells = memo(function Cells({ row, flagged }: { row: Exchange; flagged: bo
       <span className="mono muted" title={dateTime(row.time)}>
         {clock(row.time)}
       </span>
-      <span className="roomy" title={row.origin}>
+      <span className="roomy" title={originName(row.origin)}>
         {row.client}
-        {row.origin !== "tap" && <span className="muted">{row.client ? ` · ${row.origin}` : row.origin}</span>}
+        {row.origin !== "tap" && <span className="muted">{`${row.client ? " · " : ""}${originName(row.origin)}`}</span>}
       </span>
       <span>{row.server}</span>
       <span className="row method">
