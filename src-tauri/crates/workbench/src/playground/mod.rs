@@ -4,24 +4,25 @@ mod ask;
 mod call;
 mod peer;
 mod saved;
+mod session;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mcplumb_doctor::ToolChange;
 use mcplumb_findings::{Problem, Result, text};
 use mcplumb_mcp::{Browser, Connection, Identity, Listing, Options, RawObject};
 use mcplumb_traffic::Origin;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Deserialize;
 use ts_rs::TS;
 
 pub use ask::{AskRequest, Step};
 pub use call::{Call, Operation, Outcome, result_as_text};
-use peer::{Desk, Notice, Progress, Question};
+use peer::Desk;
 pub use saved::{SavedCall, SavedRun};
+use session::Session;
+pub use session::{Offerings, SessionView};
 
 use crate::logins::LoginFile;
 use crate::probe::{Witness, within};
@@ -46,109 +47,6 @@ pub struct ConnectOptions {
     /// Set to sign in through the browser if the server asks.
     pub sign_in: Option<Identity>,
     pub timeout_seconds: Option<f64>,
-}
-
-struct Session {
-    target: Target,
-    options: ConnectOptions,
-    resolved: Resolved,
-    connection: Arc<Connection>,
-    witness: Witness,
-    desk: Arc<Desk>,
-    tools: Mutex<Vec<Value>>,
-    /// What differed when the tools were last listed anew.
-    tool_changes: Mutex<Vec<ToolChange>>,
-    subscription: Mutex<(Vec<String>, Option<tokio::task::AbortHandle>)>,
-}
-
-#[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct SessionView {
-    pub id: u64,
-    pub target: Target,
-    pub name: String,
-    pub client: Option<&'static str>,
-    pub revision: String,
-    pub instructions: Option<String>,
-    pub remote: bool,
-    pub signed_in: bool,
-    /// Why it is no longer connected.
-    pub ended: Option<Problem>,
-    /// Rises whenever its lists may have changed.
-    pub generation: u64,
-    pub stderr: String,
-    pub notices: Vec<Notice>,
-    pub questions: Vec<Question>,
-    pub progress: Option<Progress>,
-    pub subscriptions: Vec<String>,
-    pub can_subscribe: bool,
-    pub tool_changes: Vec<ToolChange>,
-}
-
-/// Each item is JSON text, as the server wrote it.
-#[derive(Default, Serialize, TS)]
-pub struct Offerings {
-    pub tools: Vec<String>,
-    pub resources: Vec<String>,
-    pub templates: Vec<String>,
-    pub prompts: Vec<String>,
-    /// A list that fails hides no other.
-    pub problems: Vec<Problem>,
-}
-
-impl Session {
-    async fn list_tools(&self) -> Result<Vec<String>> {
-        let listed = within(LIST_LIMIT, self.connection.list(Listing::Tools)).await?;
-        let tools: Vec<Value> =
-            listed.iter().map(|tool| serde_json::from_str(tool.get()).unwrap_or_default()).collect();
-        let before = std::mem::replace(&mut *locked(&self.tools), tools.clone());
-        let definition = |tools: &[Value], name: &Value| {
-            tools.iter().find(|tool| tool["name"] == *name).map(crate::checkup::definition).unwrap_or_default()
-        };
-        let names = tools
-            .iter()
-            .chain(before.iter().filter(|old| definition(&tools, &old["name"]).is_empty()))
-            .map(|tool| &tool["name"]);
-        let change = |name: &Value| ToolChange {
-            tool: name.as_str().unwrap_or("?").into(),
-            diff: mcplumb_clients::unified_diff(&definition(&before, name), &definition(&tools, name)),
-        };
-        let changes: Vec<_> =
-            names.filter(|_| !before.is_empty()).map(change).filter(|change| !change.diff.is_empty()).collect();
-        if !changes.is_empty() {
-            *locked(&self.tool_changes) = changes;
-            self.desk.changed();
-        }
-        Ok(listed.iter().map(|tool| tool.get().to_owned()).collect())
-    }
-
-    async fn offerings(&self) -> Offerings {
-        let list = async |listing| {
-            Ok(within(LIST_LIMIT, self.connection.list(listing))
-                .await?
-                .iter()
-                .map(|item| item.get().to_owned())
-                .collect())
-        };
-        let (tools, resources, templates, prompts) =
-            tokio::join!(self.list_tools(), list(Listing::Resources), list(Listing::Templates), list(Listing::Prompts));
-        let mut problems = Vec::new();
-        let mut kept =
-            |listed: Result<Vec<String>>| listed.map_err(|problem| problems.push(problem)).unwrap_or_default();
-        let offerings = Offerings {
-            tools: kept(tools),
-            resources: kept(resources),
-            templates: kept(templates),
-            prompts: kept(prompts),
-            problems: Vec::new(),
-        };
-        Offerings { problems, ..offerings }
-    }
-
-    async fn close(&self) {
-        locked(&self.subscription).1.take().inspect(tokio::task::AbortHandle::abort);
-        self.connection.close().await;
-    }
 }
 
 impl Workbench {
@@ -187,33 +85,7 @@ impl Workbench {
     }
 
     pub async fn sessions(&self) -> Result<Vec<SessionView>> {
-        let view = |(id, session): (&u64, &Arc<Session>)| {
-            let (state, greeting) = (session.desk.state(), &session.connection.greeting);
-            SessionView {
-                id: *id,
-                target: session.target.clone(),
-                name: session.resolved.name.clone(),
-                client: session.resolved.client().map(|client| client.id),
-                revision: greeting.revision.clone(),
-                instructions: greeting.instructions.clone(),
-                remote: session.resolved.server.is_remote(),
-                signed_in: LoginFile::of(&self.surroundings.data_dir, &session.resolved.launch.server.url).exists(),
-                ended: state.ended.clone(),
-                generation: state.generation,
-                stderr: session.connection.output(),
-                notices: state.notices.iter().cloned().collect(),
-                questions: state
-                    .questions
-                    .iter()
-                    .filter(|(_, reply)| !reply.is_closed())
-                    .map(|(question, _)| question.clone())
-                    .collect(),
-                progress: state.progress.clone(),
-                subscriptions: locked(&session.subscription).0.clone(),
-                can_subscribe: greeting.capabilities["resources"]["subscribe"] == true,
-                tool_changes: locked(&session.tool_changes).clone(),
-            }
-        };
+        let view = |(id, session): (&u64, &Arc<Session>)| session.view(*id, &self.surroundings.data_dir);
         Ok(locked(&self.playground.sessions).iter().map(view).collect())
     }
 
