@@ -71,6 +71,7 @@ export async function log(box) {
     report("  the newest page", pages.at(-1), "ms", 10);
     report("  the oldest page", await measure(31, "", 300, 200), "ms", 10);
     report("  a rare two-character word", await measure(5, "天气", null, 1), "ms", 1000);
+    report("  a word that is nowhere", await measure(5, "tiger", null, 0), "ms", 1000);
     await window.close();
   }
   report("a page at a million ÷ at 100,000", pages[1] / pages[0], "×");

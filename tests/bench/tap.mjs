@@ -41,7 +41,20 @@ function connect(box, words) {
   return { child, roundTrip, close, startup: performance.now() - started };
 }
 
+/** Left alone, the time that an idle core takes to wake decides the result, so each run is either paced or pinned. */
 export async function tap(box) {
+  console.log("  a message every millisecond, on any core:");
+  const samples = await compare(box, 1);
+  reportFootprint(samples);
+
+  console.log("  back to back, all on one core:");
+  const taskset = (...args) => String(execFileSync("taskset", ["--cpu-list", "--pid", ...args, process.pid]));
+  const cores = taskset().split(":")[1].trim();
+  taskset(Number.parseInt(cores, 10));
+  await compare(box, 0).finally(() => taskset(cores));
+}
+
+async function compare(box, gap) {
   const relays = {
     direct: ["cat"],
     tee: ["sh", "-c", "tee requests.log | cat | tee answers.log"],
@@ -57,7 +70,7 @@ export async function tap(box) {
       const { child, roundTrip, close, startup } = connect(box, words);
       samples[name].starts.push(startup);
       await sleep(200);
-      samples[name].trips.push(...(await repeat(1000, (id) => Atomics.wait(pause, 0, 0, 1) && roundTrip(id + 1))));
+      samples[name].trips.push(...(await repeat(1000, (id) => Atomics.wait(pause, 0, 0, gap) && roundTrip(id + 1))));
       samples[name].megabytes = memory([child.pid, ...descendants(child.pid)]);
       await close();
     }
@@ -72,6 +85,10 @@ export async function tap(box) {
     "×",
     0.1,
   );
+  return samples;
+}
+
+function reportFootprint(samples) {
   for (const name of ["mcplumb tap", "MCPHawk"]) {
     const isOurs = name !== "MCPHawk" || undefined;
     report(

@@ -113,15 +113,24 @@ impl Filter {
                 match condition {
                     Condition::Text(before, value, after) => query.push(before).push_bind(value.clone()).push(after),
                     Condition::Number(before, value) => query.push(before).push_bind(*value),
-                    Condition::Search(pattern) => {
-                        query.push("EXISTS (SELECT 1 FROM frames s WHERE s.exchange_id = e.id");
-                        query.push(" AND (CAST(s.raw AS TEXT) LIKE ").push_bind(pattern.clone());
-                        query.push(" ESCAPE '\\' OR s.decoded LIKE ").push_bind(pattern.clone()).push(" ESCAPE '\\'))")
-                    }
+                    Condition::Search(text) => push_search(query, text),
                 };
             }
             query.push(if *negated { ") IS NOT TRUE" } else { ")" });
         }
+    }
+}
+
+fn push_search<'q>(query: &'q mut QueryBuilder<Sqlite>, text: &str) -> &'q mut QueryBuilder<Sqlite> {
+    query.push("EXISTS (SELECT 1 FROM frames s WHERE s.exchange_id = e.id AND (");
+    // LIKE folds only ASCII letters, and without any a search of the bytes is faster.
+    if text.contains(|letter: char| letter.is_ascii_alphabetic()) {
+        let pattern = format!("%{}%", escape(text));
+        query.push("CAST(s.raw AS TEXT) LIKE ").push_bind(pattern.clone());
+        query.push(" ESCAPE '\\' OR s.decoded LIKE ").push_bind(pattern).push(" ESCAPE '\\'))")
+    } else {
+        query.push("instr(s.raw, ").push_bind(text.as_bytes().to_vec());
+        query.push(") OR instr(s.decoded, ").push_bind(text.to_owned()).push(")))")
     }
 }
 
@@ -154,10 +163,7 @@ fn term(word: &str) -> Result<(bool, Vec<Condition>)> {
         .split_once([':', '：'])
         .and_then(|(name, value)| Some((FIELDS.iter().find(|field| field.name == name)?, value)));
     let Some((field, value)) = named else {
-        return Ok((
-            negated,
-            vec![Condition::Search(format!("%{}%", escape(&unquoted(word).unwrap_or(word.to_owned()))))],
-        ));
+        return Ok((negated, vec![Condition::Search(unquoted(word).unwrap_or(word.to_owned()))]));
     };
     // A field that is still being typed filters nothing.
     if value.is_empty() {
