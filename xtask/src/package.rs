@@ -15,7 +15,7 @@ const COMPLETIONS: [(&str, &str); 3] = [
 pub fn build() -> Result<()> {
     setup::window()?;
     let mut tauri = command("node", &[]);
-    tauri.arg(setup::tauri_cli()?).args(["build", "--ci", "--bundles"]);
+    tauri.arg(setup::tauri_cli()?).args(["build", "--ci", "--features", "gui", "--bundles"]);
     match std::env::consts::OS {
         "linux" => tauri.args(["deb", "--config", &with_completions()?]),
         "macos" => tauri.arg("dmg"),
@@ -25,7 +25,7 @@ pub fn build() -> Result<()> {
 }
 
 fn with_completions() -> Result<String> {
-    cargo(&["build", "--locked", "--release", "--bin", "mcplumb"]).run()?;
+    cargo(&["build", "--locked", "--release", "--bins"]).run()?;
     let folder = target_dir().join("completions");
     fs::create_dir_all(&folder)?;
     let mut files = Vec::new();

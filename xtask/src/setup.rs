@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use crate::shell::{Run, command, root, target_dir};
 
-const WINDOW: &str = "build-essential pkg-config libwebkit2gtk-4.1-dev librsvg2-dev libayatana-appindicator3-1";
+const WINDOW: &str = "build-essential pkg-config libwebkit2gtk-4.1-dev librsvg2-dev libayatana-appindicator3-dev";
 const TESTS: &str = "curl webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring libsecret-tools \
     fonts-dejavu-core fonts-noto-cjk iproute2 strace git openssl sqlite3 php-cli \
     python3-venv";
@@ -32,7 +32,7 @@ pub fn window() -> Result<()> {
         true if is_debian() => debian_packages(WINDOW),
         true if !has_webkit() => bail!(
             "Install a C compiler, pkg-config and the development files of WebKitGTK 4.1 and librsvg.\n  \
-             Fedora: sudo dnf install gcc pkgconf webkit2gtk4.1-devel librsvg2-devel libappindicator-gtk3\n  \
+             Fedora: sudo dnf install gcc pkgconf webkit2gtk4.1-devel librsvg2-devel libappindicator-gtk3-devel\n  \
              Arch:   sudo pacman -S base-devel webkit2gtk-4.1 librsvg libappindicator-gtk3"
         ),
         _ => Ok(()),
