@@ -203,12 +203,11 @@ fn print_checkup(out: &Output, checkup: &Checkup) {
     let count = |counts: fn(&Issue) -> bool| checkup.issues().filter(|issue| counts(issue)).count();
     let (errors, warnings) = (count(|issue| issue.finding.is_error()), count(|issue| !issue.finding.is_error()));
     out.say(&text!("Errors: {errors}. Warnings: {warnings}.", "错误：{errors}。警告：{warnings}。"));
-    match (count(|issue| issue.safe), count(|issue| issue.repair.is_some() && !issue.safe)) {
-        (0, 0) => {}
-        (safe, others) => out.say(&text!(
-            "`mcplumb doctor --fix` mends {safe}; the window offers a fix for {others} more.",
-            "`mcplumb doctor --fix` 可修复 {safe} 项；另有 {others} 项可在窗口中修复。"
-        )),
+    if let safe @ 1.. = count(|issue| issue.safe) {
+        out.say(&text!("`mcplumb doctor --fix` mends {safe}.", "`mcplumb doctor --fix` 可修复 {safe} 项。"));
+    }
+    if let others @ 1.. = count(|issue| issue.repair.is_some() && !issue.safe) {
+        out.say(&text!("The window offers a fix for {others}.", "有 {others} 项可在窗口中修复。"));
     }
 }
 

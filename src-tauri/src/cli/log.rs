@@ -85,7 +85,7 @@ async fn log(Context { workbench, out }: &Context, request: Log) -> Success {
             ExportFormat::Jsonl
         };
         let count = log.export(&filter, format, &path).await?;
-        out.say(&text!("Wrote {count} to {}.", "已向 {} 写入 {count} 条。", path.display()));
+        out.say(&text!("Wrote {count} records to {}.", "已向 {} 写入 {count} 条。", path.display()));
         out.value(json!({ "exported": count }));
     } else if let Some(path) = request.import {
         let count = log.import(&path).await?;

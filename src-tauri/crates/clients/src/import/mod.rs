@@ -67,10 +67,17 @@ pub fn import(pasted: &str) -> Result<Vec<Imported>> {
 /// The servers, and whether the text says that they are servers, which a plain command does not.
 fn read_block(block: &str) -> Result<(bool, Vec<Imported>)> {
     let variables = Syntax::guess(block);
-    match config::read(block, variables) {
+    match config::read(without_lead_in(block), variables) {
         Some(servers) => Ok((true, servers?)),
         None => command_line::read(block, variables),
     }
+}
+
+/// A selection from a web page often starts with the sentence that introduces the snippet.
+fn without_lead_in(block: &str) -> &str {
+    let is_prose = |lead: &str| !lead.contains(['"', '\'', '“', '{', '[', '=', '#']);
+    let snippet = block.split_once([':', '：']).filter(|(lead, _)| is_prose(lead)).map(|(_, rest)| rest.trim_start());
+    snippet.filter(|snippet| snippet.starts_with(['{', '['])).unwrap_or(block)
 }
 
 fn fenced_blocks(text: &str) -> Vec<String> {

@@ -66,3 +66,13 @@ fn timeouts_windows_paths_and_refusals() {
         assert_eq!(import(pasted).unwrap_err().code, code, "{pasted}");
     }
 }
+
+#[test]
+fn a_sentence_before_the_snippet_is_not_taken_for_a_command() {
+    for pasted in
+        [r#"Config: {"mcpServers": {"a": {"command": "x"}}}"#, "加入 config.toml：\n[mcp_servers.a]\ncommand = 'x'"]
+    {
+        let found = mcplumb_clients::import(pasted).unwrap();
+        assert_eq!((found[0].name.as_str(), &found[0].server), ("a", &command("x")), "{pasted}");
+    }
+}
