@@ -30,9 +30,11 @@ export function descendants(pid) {
   return children.flatMap((child) => [child, ...descendants(child)]);
 }
 
-/** Proportional set size, in MB. */
-export const memory = (pids) =>
-  pids.reduce((total, pid) => total + Number(proc(pid, "smaps_rollup").match(/^Pss:\s+(\d+)/m)[1]) * 0.001024, 0);
+/** Proportional set size, in MB. `Pss_Anon` leaves out the pages of programs' files. */
+export function memory(pids, field = "Pss") {
+  const kibibytes = (pid) => Number(proc(pid, "smaps_rollup").match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))[1]);
+  return pids.reduce((total, pid) => total + kibibytes(pid) * 0.001024, 0);
+}
 
 export function processorSeconds(pids) {
   const threads = pids.flatMap((pid) =>

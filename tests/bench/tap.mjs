@@ -61,9 +61,7 @@ async function compare(box, gap) {
     "mcplumb tap": [MCPLUMB, "tap", "--", "cat"],
     MCPHawk: [`${TOOLS}/mcphawk/bin/mcphawk`, "wrap", "--", "cat"],
   };
-  const samples = Object.fromEntries(
-    Object.keys(relays).map((name) => [name, { trips: [], starts: [], megabytes: 0 }]),
-  );
+  const samples = Object.fromEntries(Object.keys(relays).map((name) => [name, { trips: [], starts: [] }]));
   // Taking turns spreads the machine's noise over all of them.
   for (let round = 0; round < 7; round++) {
     for (const [name, words] of Object.entries(relays)) {
@@ -71,7 +69,8 @@ async function compare(box, gap) {
       samples[name].starts.push(startup);
       await sleep(200);
       samples[name].trips.push(...(await repeat(1000, (id) => Atomics.wait(pause, 0, 0, gap) && roundTrip(id + 1))));
-      samples[name].megabytes = memory([child.pid, ...descendants(child.pid)]);
+      const pids = [child.pid, ...descendants(child.pid)];
+      Object.assign(samples[name], { megabytes: memory(pids), own: memory(pids, "Pss_Anon") });
       await close();
     }
   }
@@ -98,5 +97,6 @@ function reportFootprint(samples) {
       isOurs && 10,
     );
     report(`${name}: memory, beyond direct`, samples[name].megabytes - samples.direct.megabytes, "MB", isOurs && 10);
+    report("  of which is not pages of program files", samples[name].own - samples.direct.own, "MB");
   }
 }

@@ -51,6 +51,19 @@ test("the filter language", async (t) => {
   );
 });
 
+test("a search of a long log misses nothing, repeats nothing and keeps the order", async (t) => {
+  const box = scratch(t);
+  const lines = Array.from({ length: 24_000 }, (_, index) => (index % 20 ? "hay" : `needle ${index}`));
+  await box.ok(["tap", "--", "sh", "-c", "cat > /dev/null"], { input: `${lines.join("\n")}\n` });
+  for (const word of ["needle", "needle 1"]) {
+    await box.ok(["log", `"${word}"`, "--export", "out.har"]);
+    assert.deepEqual(
+      box.readJson("project/out.har").log.entries.map(({ request }) => request.postData.text),
+      lines.filter((line) => line.includes(word)).reverse(),
+    );
+  }
+});
+
 test("--follow prints frames as they come, also after a clear", async (t) => {
   const box = scratch(t);
   const following = box.start([MCPLUMB, "log", "--follow", "status:junk"]);

@@ -3,7 +3,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use crate::setup;
-use crate::shell::{Run, cargo, command, target_dir};
+use crate::shell::{Run, command, target_dir};
 
 const COMPLETIONS: [(&str, &str); 3] = [
     ("bash", "/usr/share/bash-completion/completions/mcplumb"),
@@ -14,18 +14,19 @@ const COMPLETIONS: [(&str, &str); 3] = [
 /// The bundle holds both programs, because the Tauri CLI packs every binary of the package.
 pub fn build() -> Result<()> {
     setup::window()?;
-    let mut tauri = command("node", &[]);
-    tauri.arg(setup::tauri_cli()?).args(["build", "--ci", "--features", "gui", "--bundles"]);
-    match std::env::consts::OS {
-        "linux" => tauri.args(["deb", "--config", &with_completions()?]),
-        "macos" => tauri.arg("dmg"),
-        _ => tauri.arg("nsis"),
+    let cli = setup::tauri_cli()?;
+    let tauri = |job: &str, args: &[&str]| {
+        command("node", &[]).arg(&cli).args([job, "--ci", "--features", "gui"]).args(args).run()
     };
-    tauri.args(["--", "--locked"]).run()
+    tauri("build", &["--no-bundle", "--", "--locked"])?;
+    match std::env::consts::OS {
+        "linux" => tauri("bundle", &["--bundles", "deb", "--config", &with_completions()?]),
+        "macos" => tauri("bundle", &["--bundles", "dmg"]),
+        _ => tauri("bundle", &["--bundles", "nsis"]),
+    }
 }
 
 fn with_completions() -> Result<String> {
-    cargo(&["build", "--locked", "--release", "--bins"]).run()?;
     let folder = target_dir().join("completions");
     fs::create_dir_all(&folder)?;
     let mut files = Vec::new();

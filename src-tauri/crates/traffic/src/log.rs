@@ -1,6 +1,7 @@
 //! Reading the log. Pages go by id, never by offset, so their cost does not grow with the log.
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,6 +11,8 @@ use sqlx::{QueryBuilder, Sqlite, SqlitePool, Transaction};
 use crate::{ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
 
 const POLL: Duration = Duration::from_millis(50);
+/// Most pages fill from this many exchanges.
+const RECENT: i64 = 20_000;
 
 #[derive(Clone)]
 pub struct Log {
@@ -48,11 +51,29 @@ impl Log {
 
     /// Newest first, from just below `before`.
     pub async fn exchanges(&self, filter: &Filter, before: Option<i64>, limit: u32) -> Result<Vec<Exchange>> {
+        let ends = "SELECT coalesce((SELECT min(id) FROM exchanges), 0), coalesce((SELECT max(id) FROM exchanges), 0)";
+        let (oldest, newest): (i64, i64) = self.checked(sqlx::query_as(ends).fetch_one(&self.pool).await)?;
+        let end = before.unwrap_or(newest + 1);
+        let recent = end.saturating_sub(RECENT);
+        let mut found = self.exchanges_in(filter, recent..end, limit).await?;
+        // What is rare takes a scan of all the rest, which two cores share.
+        if found.len() < limit as usize && oldest < recent {
+            let middle = oldest.midpoint(recent);
+            let (newer, older) = tokio::try_join!(
+                self.exchanges_in(filter, middle..recent, limit),
+                self.exchanges_in(filter, oldest..middle, limit)
+            )?;
+            found.extend(newer.into_iter().chain(older).take(limit as usize - found.len()));
+        }
+        Ok(found)
+    }
+
+    async fn exchanges_in(&self, filter: &Filter, ids: Range<i64>, limit: u32) -> Result<Vec<Exchange>> {
         let mut query = QueryBuilder::new(
             "SELECT e.*, e.direction = 'to-client' AS from_server, c.origin, c.client, c.server
              FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE e.id < ",
         );
-        filter.push_to(query.push_bind(before.unwrap_or(i64::MAX)));
+        filter.push_to(query.push_bind(ids.end).push(" AND e.id >= ").push_bind(ids.start));
         query.push(" ORDER BY e.id DESC LIMIT ").push_bind(limit);
         self.checked(query.build_query_as().fetch_all(&self.pool).await)
     }

@@ -29,7 +29,9 @@ impl Database {
             open_private(&path).map_err(|error| Problem::io(&path, &error))?;
         }
         let explain = |error| self.explain(folder, error);
-        let mut connection = SqliteConnection::connect_with(&self.options(folder, patience)).await.map_err(explain)?;
+        // Every tap holds one of these, and it only appends.
+        let options = self.options(folder, patience).pragma("cache_size", "-256");
+        let mut connection = SqliteConnection::connect_with(&options).await.map_err(explain)?;
         if self.check_version(folder, &mut connection).await? < self.migrations.len() {
             let _turn = self.take_turn(folder).await?;
             let version = self.check_version(folder, &mut connection).await?;
