@@ -120,8 +120,8 @@ function NoServers({ overview }: { overview: Overview }) {
     <Empty icon={FolderSearch} title={t("No MCP servers were found", "没有找到 MCP 服务器")}>
       <p className="muted">
         {t(
-          "Add one to a client, or try one without saving it anywhere.",
-          "可以向客户端添加一个，也可以直接试连，不保存到任何地方。",
+          "Add one to a client, or try one first without changing any client.",
+          "可以向客户端添加一个，也可以先直接试连，不改动任何客户端。",
         )}
       </p>
       <TryServer onServer={(server) => openPlayground({ kind: "direct", server })} />
