@@ -1,5 +1,6 @@
 //! A loopback reverse proxy that changes nothing but the address.
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::net::Ipv4Addr;
@@ -77,7 +78,7 @@ impl Proxy {
 
     /// Runs until it is dropped.
     pub async fn serve(self) {
-        // Open connections are tasks of their own, which would go on forwarding.
+        // Axum closes idle connections then, but would let an open event stream run on.
         let _stop = self.upstream.stopped.clone().drop_guard();
         let router = axum::Router::new().fallback(forward).with_state(Arc::new(self.upstream));
         axum::serve(self.listener.tap_io(|stream| drop(stream.set_nodelay(true))), router).await.ok();
@@ -85,9 +86,6 @@ impl Proxy {
 }
 
 async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Response {
-    if upstream.stopped.is_cancelled() {
-        return (StatusCode::SERVICE_UNAVAILABLE, [(header::CONNECTION, "close")]).into_response();
-    }
     let (mut parts, body) = request.into_parts();
     let mut url = upstream.url.clone();
     url.set_path(parts.uri.path());
@@ -169,9 +167,9 @@ fn end_to_end(headers: &mut HeaderMap) {
 }
 
 /// A body that is no message is masked, because it may be a token request or response on the same origin.
-fn as_stored(body: &[u8]) -> (Content, Vec<u8>) {
+fn as_stored(body: &[u8]) -> (Content, Cow<'_, [u8]>) {
     match Envelope::parse(body).kind {
-        Kind::Junk => (Content::Http, mask::text(&String::from_utf8_lossy(body)).into()),
+        Kind::Junk => (Content::Http, mask::text(&String::from_utf8_lossy(body)).into_bytes().into()),
         _ => (Content::Message, body.into()),
     }
 }
