@@ -164,7 +164,9 @@ async fn probe(Context { workbench, out }: &Context, target: Option<Target>, opt
             "ok": report.ok,
             "protocol": report.protocol,
             "transport": report.transport,
-            "startup_ms": report.startup_ms, "tools": tools, "findings": out.findings_json(&report.findings),
+            "startup_ms": report.startup_ms,
+            "tools": tools,
+            "findings": out.findings_json(&report.findings),
         })
     };
     out.value(json!({

@@ -50,6 +50,10 @@ impl Entry {
             .collect()
     }
 
+    pub fn is_subject_of(&self, finding: &Finding) -> bool {
+        finding.server.as_ref() == Some(&self.name) && finding.file.as_ref() == Some(&self.source.file)
+    }
+
     /// By the client's own setting or by the tap.
     pub fn disabled_tools(&self) -> Vec<String> {
         self.server
@@ -84,6 +88,6 @@ impl Entry {
             disabled_tools: Vec::new(),
             ..self.server.clone()
         };
-        fingerprint(serde_json::json!([self.source.file.to_string_lossy(), self.name, server]).to_string().as_bytes())
+        fingerprint(serde_json::json!([self.source.file.to_string_lossy(), self.name, server]).to_string())
     }
 }

@@ -32,7 +32,7 @@ pub use change::{Change, Draft, FileChange, FileDiff, Record, create_private_dir
 pub use client::{Client, Habits};
 pub use dialect::Field;
 pub use entry::Entry;
-pub use file::{Encoding, MAX_FILE_BYTES};
+pub use file::{Encoding, MAX_FILE_BYTES, fingerprint};
 pub use host::{Host, Os};
 pub use import::{Imported, import, suggest_name};
 pub use launch::Launch;

@@ -32,6 +32,12 @@ pub struct Stray {
     location: Location,
 }
 
+impl Stray {
+    fn table(&self) -> &[String] {
+        &self.keys[..self.keys.len() - 1]
+    }
+}
+
 impl Catalog {
     pub fn strays(&mut self) -> Vec<Stray> {
         let mut strays = Vec::new();
@@ -50,9 +56,7 @@ impl Catalog {
                 );
                 let is_read = |table: &[String]| table == source.table && home.id() == source.id();
                 strays.extend(
-                    self.strays_in(&file, home, source.shared)
-                        .into_iter()
-                        .filter(|stray| !is_read(&stray.keys[..stray.keys.len() - 1])),
+                    self.strays_in(&file, home, source.shared).into_iter().filter(|stray| !is_read(stray.table())),
                 );
             }
             let users_own = (client.decoys)(&Search { projects: &[], ..self.search() });
@@ -73,7 +77,7 @@ impl Catalog {
             let reads = |source: &Source| {
                 self.files.target(&source.file) == self.files.target(&stray.file) && source.unread.is_none()
             };
-            self.sources.iter().any(|source| reads(source) && stray.keys[..stray.keys.len() - 1] == source.table)
+            self.sources.iter().any(|source| reads(source) && stray.table() == source.table)
         };
         strays.retain(|stray| !is_read_by_another(stray));
         strays
@@ -121,7 +125,7 @@ impl Draft {
     pub fn adopt(&mut self, stray: &Stray) -> Result<()> {
         self.add_imported(&stray.server, &stray.home)?;
         self.remove(&stray.location)?;
-        let table = stray.location.at(stray.keys[..stray.keys.len() - 1].to_vec());
+        let table = stray.location.at(stray.table().to_vec());
         let is_emptied =
             !table.path.is_empty() && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table));
         if is_emptied { self.remove(&table) } else { Ok(()) }

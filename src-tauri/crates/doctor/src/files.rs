@@ -40,10 +40,7 @@ fn repair(catalog: &Catalog, finding: &Finding) -> Option<Repair> {
             finding.problem.evidence.as_ref().is_some_and(|value| value.contains("\": {") || value.contains("\": [")),
         ),
         "bad-name" => {
-            let entry = catalog
-                .entries()
-                .into_iter()
-                .find(|entry| entry.source.file == source.file && Some(&entry.name) == finding.server.as_ref())?;
+            let entry = catalog.entries().into_iter().find(|entry| entry.is_subject_of(finding))?;
             (Remedy::Rename(source.client.better_name(&entry.name, &entry.server)?), false)
         }
         "mixed-transports" => (Remedy::Respell, false),

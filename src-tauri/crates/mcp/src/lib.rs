@@ -16,7 +16,7 @@ mod revision;
 pub use connection::{Connection, Failure, Greeting, Listing, Options, Peer, RpcError, Silent, answers_length_framing};
 pub use frame::{Content, Direction, Frame, HttpHead, Observer, now_micros};
 pub use json::RawObject;
-pub use link::{Authorizer, OUTLIVED_INPUT, Remote, Target, Wire, invalid_annotation};
+pub use link::{Authorizer, OUTLIVED_INPUT, Remote, Target, Wire, invalid_annotation, no_answer};
 pub use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
 pub use message::{Envelope, Kind};
 pub use oauth::{Browser, Identity, LoginStore, OAuth};

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mcplumb_clients::{create_private_dir, write_private};
+use mcplumb_clients::{create_private_dir, fingerprint, write_private};
 use mcplumb_findings::{Problem, Result};
 use mcplumb_mcp::{Browser, Identity, LoginStore, OAuth, Observer};
 
@@ -15,7 +15,7 @@ pub struct LoginFile(PathBuf);
 impl LoginFile {
     /// A login goes only to the address that it was made for.
     pub fn of(data_dir: &Path, url: &str) -> Self {
-        Self(data_dir.join("logins").join(crate::sha256(url)).with_extension("json"))
+        Self(data_dir.join("logins").join(fingerprint(url)).with_extension("json"))
     }
 
     pub fn exists(&self) -> bool {

@@ -175,10 +175,6 @@ pub(crate) async fn within<T>(
 }
 
 pub(crate) fn no_answer(limit: Duration) -> Problem {
-    let seconds = limit.as_secs_f64();
-    Problem::new(
-        "no-answer",
-        text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。"),
-    )
-    .fix(text!("Look at its stderr in Traffic, or allow more time.", "请在流量页查看它的 stderr，或放宽时间限制。"))
+    mcplumb_mcp::no_answer(limit)
+        .fix(text!("Look at its stderr in Traffic, or allow more time.", "请在流量页查看它的 stderr，或放宽时间限制。"))
 }

@@ -14,7 +14,7 @@ use super::channel::Channel;
 use super::{Connection, Failure, Greeting, Options, client_info, modern_meta};
 use crate::link::{self, Link};
 use crate::revision::{MODERN, NEWEST_LEGACY, REVISIONS};
-use crate::{Frame, RawObject, Target, Wire};
+use crate::{Frame, RawObject, Target, Wire, no_answer};
 
 /// Silence this long may be a slow start or a server that ignores what it does not know.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -32,18 +32,12 @@ impl Connection {
                 return Ok(Self { greeting, channel, peer: options.peer, log_level: Mutex::default() });
             }
             Ok(Err(problem)) => problem,
-            Err(_) => {
-                let seconds = options.startup_limit.as_secs_f64();
-                Problem::new(
-                    "no-answer",
-                    text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。"),
-                )
+            Err(_) => no_answer(options.startup_limit)
                 .fix(text!(
                     "It may still be downloading, be waiting for input, or not be an MCP server.",
                     "它可能仍在下载、在等待输入，或者不是 MCP 服务器。"
                 ))
-                .evidence(&links.first().map(|link| link.output()).unwrap_or_default())
-            }
+                .evidence(&links.first().map(|link| link.output()).unwrap_or_default()),
         };
         // An exit and an HTTP failure are on the timeline already.
         if problem.code == "no-answer" || links.is_empty() {

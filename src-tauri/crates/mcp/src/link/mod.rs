@@ -7,9 +7,10 @@ mod stdio;
 mod streamable;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use mcplumb_findings::{Problem, Result};
+use mcplumb_findings::{Problem, Result, text};
 use mcplumb_web::Route;
 use serde::Serialize;
 use tokio::sync::mpsc;
@@ -120,4 +121,11 @@ impl Link {
 /// The refusals with which a legacy SSE server meets a POST to its stream's address.
 pub fn suggests_sse(problem: &Problem) -> bool {
     ["http-bad-request", "http-not-found", "http-method"].contains(&problem.code)
+}
+
+/// Each caller adds the fix that suits the moment.
+pub fn no_answer(limit: Duration) -> Problem {
+    let seconds = limit.as_secs_f64();
+    let message = text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。");
+    Problem::new("no-answer", message)
 }

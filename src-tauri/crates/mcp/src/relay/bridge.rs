@@ -155,14 +155,7 @@ impl Bridge {
 
 /// All else waits for this message, so a server that leaves it hanging must not hold up the rest for ever.
 async fn send_in_turn(link: &Link, message: Vec<u8>) -> Result<(), Problem> {
-    let seconds = TURN_LIMIT.as_secs();
-    let silent = || {
-        Problem::new(
-            "no-answer",
-            text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有响应。"),
-        )
-    };
-    tokio::time::timeout(TURN_LIMIT, link.send(message)).await.map_err(|_| silent())?
+    tokio::time::timeout(TURN_LIMIT, link.send(message)).await.map_err(|_| link::no_answer(TURN_LIMIT))?
 }
 
 /// When the remote side closes, every request that still waits gets its error before the bridge ends.

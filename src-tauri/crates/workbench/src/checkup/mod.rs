@@ -85,10 +85,10 @@ impl Checkup {
 impl Workbench {
     /// One server with its file, or every enabled one side by side with all files and models.
     pub async fn checkup(&self, target: Option<Target>, options: CheckupOptions) -> Result<Checkup> {
-        let catalog = self.catalog().await;
+        let mut catalog = self.catalog().await;
         let (general, targets) = match &target {
             None => (
-                self.check_setup(options.test_models).await?,
+                self.setup_issues(&mut catalog, options.test_models).await,
                 catalog
                     .entries()
                     .into_iter()
@@ -98,7 +98,7 @@ impl Workbench {
             ),
             Some(Target::Entry { id }) => {
                 let client = id.split([':', '/']).next();
-                let mut general = self.check_setup(false).await?;
+                let mut general = self.setup_issues(&mut catalog, false).await;
                 general.retain(|issue| {
                     issue.finding.client.as_deref() == client
                         && issue.finding.layer == Layer::File
@@ -123,20 +123,18 @@ impl Workbench {
 
     /// The files and the model settings. It starts nothing, and sends nothing unless `test_models` is set.
     pub async fn check_setup(&self, test_models: bool) -> Result<Vec<Issue>> {
-        let mut catalog = self.catalog().await;
+        Ok(self.setup_issues(&mut self.catalog().await, test_models).await)
+    }
+
+    async fn setup_issues(&self, catalog: &mut Catalog, test_models: bool) -> Vec<Issue> {
         let strays = catalog.strays();
-        let mut diagnoses = mcplumb_doctor::diagnose_files(&catalog, strays);
+        let mut diagnoses = mcplumb_doctor::diagnose_files(catalog, strays);
         // An entry's own findings are reported with its server, unless that is switched off.
         let entries = catalog.entries();
         diagnoses.retain(|Diagnosis { finding, .. }| {
-            finding.layer != Layer::Entry
-                || entries.iter().any(|entry| {
-                    !entry.enabled
-                        && Some(&entry.name) == finding.server.as_ref()
-                        && Some(&entry.source.file) == finding.file.as_ref()
-                })
+            finding.layer != Layer::Entry || entries.iter().any(|entry| !entry.enabled && entry.is_subject_of(finding))
         });
-        diagnoses.extend(mcplumb_doctor::diagnose_models(&mut catalog));
+        diagnoses.extend(mcplumb_doctor::diagnose_models(catalog));
         for client in CLIENTS.iter().filter(|client| test_models && client.models.is_some()) {
             let failure = self.test_model(None, client.id.into()).await.ok().and_then(|report| report.problem);
             let explained = diagnoses.iter().any(|known| {
@@ -149,12 +147,17 @@ impl Workbench {
                 .map(|problem| Finding { client: Some(client.id.into()), ..problem.error(Layer::Model) });
             diagnoses.extend(finding.map(|finding| Diagnosis { finding, repair: None, exchange: None }));
         }
-        Ok(diagnoses.into_iter().map(|diagnosis| self.offer(&catalog, diagnosis, None)).collect())
+        diagnoses.into_iter().map(|diagnosis| self.offer(catalog, diagnosis, None)).collect()
     }
 
     pub async fn check_server(&self, target: Target) -> Result<ServerCheckup> {
-        let resolved = self.resolve(&target).await?;
-        let checkup = self.examine(&self.catalog().await, &self.check_setup(false).await?, resolved, None).await;
+        let mut catalog = self.catalog().await;
+        let resolved = match &target {
+            Target::Entry { id } => self.resolve_entry(catalog.entry(id)?),
+            direct => self.resolve(direct).await?,
+        };
+        let general = self.setup_issues(&mut catalog, false).await;
+        let checkup = self.examine(&catalog, &general, resolved, None).await;
         crate::locked(&self.repairs).latest.insert(checkup.name.clone(), checkup.clone());
         Ok(checkup)
     }

@@ -37,11 +37,7 @@ impl Workbench {
     ) -> Issue {
         let safe = repair.as_ref().is_some_and(|repair| repair.safe);
         let repair = repair.map(|repair| {
-            let named = || {
-                catalog.entries().into_iter().find(|entry| {
-                    Some(&entry.name) == finding.server.as_ref() && Some(&entry.source.file) == finding.file.as_ref()
-                })
-            };
+            let named = || catalog.entries().into_iter().find(|entry| entry.is_subject_of(&finding));
             let fingerprint = if let Remedy::Rewrite { source, .. } = &repair.remedy {
                 catalog.source(source).and_then(|source| catalog.text(source)).ok().and_then(|file| file.3)
             } else {

@@ -11,7 +11,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection};
 
 use super::Saved;
 use super::profiles::free_name;
-use crate::{Workbench, sha256};
+use crate::Workbench;
 
 /// Its name for the client, the provider's name, and the settings that it would write.
 type Provider = (String, String, Value);
@@ -33,7 +33,7 @@ impl Workbench {
                 Profile { name: name.clone(), ..stored.profile.clone() }.endpoint(Api::Chat, None)
                     == profile.endpoint(Api::Chat, None)
                     && stored.profile.preferred_api == profile.preferred_api
-                    && stored.key_fingerprint == key.as_deref().map(sha256)
+                    && stored.key_fingerprint == key.as_deref().map(mcplumb_clients::fingerprint)
             });
             if !is_known {
                 let name = free_name(&name, &known);

@@ -12,8 +12,8 @@ use ts_rs::TS;
 use profiles::Stored;
 pub use profiles::{ProfileRow, Saved};
 
+use crate::Workbench;
 use crate::changes::Intent;
-use crate::{Workbench, sha256};
 
 #[derive(Serialize, TS)]
 pub struct ModelsOverview {
@@ -57,7 +57,8 @@ fn switchable() -> impl Iterator<Item = (&'static Client, &'static Switch)> {
 fn matching<'p>(profiles: &'p [Stored], switch: &Switch, used: &Endpoint) -> Option<&'p Stored> {
     let keyless = Endpoint { key: None, ..used.clone() };
     profiles.iter().find(|stored| {
-        switch.endpoint(&stored.profile, None) == keyless && stored.key_fingerprint == used.key.as_deref().map(sha256)
+        switch.endpoint(&stored.profile, None) == keyless
+            && stored.key_fingerprint == used.key.as_deref().map(mcplumb_clients::fingerprint)
     })
 }
 
@@ -180,7 +181,7 @@ impl Workbench {
                     profiles.push(Stored {
                         profile: profile.clone(),
                         key_reference: None,
-                        key_fingerprint: endpoint.key.as_deref().map(sha256),
+                        key_fingerprint: endpoint.key.as_deref().map(mcplumb_clients::fingerprint),
                     });
                     unsaved.push(Unsaved { profile, key: endpoint.key });
                 }

@@ -3,9 +3,9 @@ use mcplumb_models::{Profile, clean_key};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::Workbench;
 use crate::store::{from_json, to_json};
 use crate::vault::{KeyStore, is_sealed};
-use crate::{Workbench, sha256};
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -142,7 +142,7 @@ impl Workbench {
             }
         }
         let old = self.stored_profile(replaces.unwrap_or(&profile.name)).await.ok();
-        let fingerprint = key.as_deref().map(sha256);
+        let fingerprint = key.as_deref().map(mcplumb_clients::fingerprint);
         let reference = if let Some(key) = key { Some(self.vault.keep(key).await?) } else { None };
         let (json, old_name) = (to_json(&profile)?, old.as_ref().map(|old| old.profile.name.as_str()));
         let values = [Some(profile.name.as_str()), Some(&json), reference.as_deref(), fingerprint.as_deref(), old_name];
