@@ -1,12 +1,11 @@
 //! The top of the command line, and the arguments that several commands share.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
+use mcplumb_workbench::Target;
 use mcplumb_workbench::clients::{Encoding, MAX_FILE_BYTES, Pair, Server, Transport};
 use mcplumb_workbench::findings::{Problem, Result, text};
-use mcplumb_workbench::{TapRequest, Target};
 
 /// Find, edit, probe and record the MCP servers of your AI clients. Without a command, opens the window.
 #[derive(Parser)]
@@ -28,6 +27,8 @@ pub enum Command {
     Listing(crate::listing::Command),
     #[command(flatten)]
     Change(crate::changes::Command),
+    /// Start a server and list its tools. Without a target, every enabled server, side by side
+    Probe(crate::probe::Probe),
     #[command(flatten)]
     Check(crate::checks::Command),
     #[command(flatten)]
@@ -35,68 +36,12 @@ pub enum Command {
     #[command(flatten)]
     Log(crate::log::Command),
     /// Run a server, or bridge to a remote one, and record all that passes
-    Tap(Tap),
+    Tap(crate::tap::Tap),
     /// Keep gateways as profiles, and switch clients between them
     #[command(subcommand)]
     Profile(crate::profiles::Command),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Args)]
-#[command(group(clap::ArgGroup::new("server").required(true).args(["url", "url_env", "command"])))]
-pub struct Tap {
-    /// The server's name in the log
-    #[arg(long)]
-    name: Option<String>,
-    /// The client's name in the log
-    #[arg(long)]
-    client: Option<String>,
-    /// Bridge to this remote server
-    #[arg(long)]
-    url: Option<String>,
-    /// Bridge to the URL in this variable
-    #[arg(long, value_name = "VARIABLE")]
-    url_env: Option<String>,
-    /// http (which falls back to sse) or sse
-    #[arg(long, value_parser = transport)]
-    transport: Option<Transport>,
-    /// Send this header. For a secret, use --header-env
-    #[arg(long, value_name = "K: V", value_parser = header)]
-    header: Vec<Pair>,
-    /// Send a header whose value is in a variable
-    #[arg(long, value_name = "K=VARIABLE", value_parser = assignment)]
-    header_env: Vec<Pair>,
-    /// Send the bearer token in this variable
-    #[arg(long, value_name = "VARIABLE")]
-    bearer_env: Option<String>,
-    /// Keep this tool from the client
-    #[arg(long, value_name = "TOOL")]
-    hide_tool: Vec<String>,
-    /// Read by `record off`
-    #[arg(long, hide = true)]
-    was: Vec<String>,
-    #[arg(last = true)]
-    command: Vec<OsString>,
-}
-
-impl From<Tap> for TapRequest {
-    fn from(
-        Tap { name, client, url, url_env, transport, header, header_env, bearer_env, hide_tool, command, .. }: Tap,
-    ) -> Self {
-        Self {
-            client,
-            name,
-            hidden_tools: hide_tool,
-            command,
-            url,
-            url_env,
-            transport,
-            headers: header,
-            env_headers: header_env,
-            bearer_env,
-        }
-    }
 }
 
 /// A server that is spelled out on the command line.
@@ -197,11 +142,11 @@ pub fn assignment(text: &str) -> std::result::Result<Pair, &'static str> {
     Pair::parse(text, '=').ok_or("expected NAME=VALUE")
 }
 
-fn header(text: &str) -> std::result::Result<Pair, &'static str> {
+pub fn header(text: &str) -> std::result::Result<Pair, &'static str> {
     Pair::parse(text, ':').ok_or("expected 'Name: value'")
 }
 
-fn transport(text: &str) -> std::result::Result<Transport, &'static str> {
+pub fn transport(text: &str) -> std::result::Result<Transport, &'static str> {
     Transport::meant_by(text).filter(|transport| *transport != Transport::Stdio).ok_or("expected http or sse")
 }
 

@@ -1,30 +1,16 @@
 use clap::Subcommand;
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
-use mcplumb_workbench::findings::{Finding, text};
-use mcplumb_workbench::{Action, Checkup, CheckupOptions, Issue, ProbeOptions, ProbeReport, Target};
+use mcplumb_workbench::Action;
+use mcplumb_workbench::checkup::{Checkup, CheckupOptions, Issue};
+use mcplumb_workbench::findings::text;
 use serde_json::json;
 
-use crate::arguments::{Spelled, revision, seconds};
+use crate::arguments::{Spelled, seconds};
 use crate::changes::{Write, change_json, print_change};
 use crate::output::{Output, merged};
 use crate::{Context, Success};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Start a server and list its tools. Without a target, every enabled server, side by side
-    Probe {
-        #[arg(value_name = "CLIENT/NAME")]
-        address: Option<String>,
-        /// Seconds to wait, in place of the client's own limit
-        #[arg(long, value_parser = seconds)]
-        timeout: Option<f64>,
-        /// Speak only this revision
-        #[arg(long, value_parser = revision())]
-        protocol: Option<String>,
-        #[command(flatten)]
-        server: Spelled,
-    },
     /// Follow each failure to its layer, its cause and its fix
     Doctor {
         #[arg(value_name = "CLIENT/NAME")]
@@ -56,14 +42,6 @@ pub enum Command {
 
 pub async fn run(context @ Context { workbench, out }: &Context, command: Command) -> Success {
     match command {
-        Command::Probe { address, timeout, protocol, server } => {
-            probe(
-                context,
-                server.or_entry(address)?,
-                ProbeOptions { timeout_seconds: timeout, revision: protocol, count_tokens: false },
-            )
-            .await
-        }
         Command::Doctor { address, fix, models, report, timeout, write, server } => {
             let (target, options) =
                 (server.or_entry(address)?, CheckupOptions { timeout_seconds: timeout, test_models: models });
@@ -131,69 +109,6 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
     }
 }
 
-async fn probe(Context { workbench, out }: &Context, target: Option<Target>, options: ProbeOptions) -> Success {
-    let overview = workbench.overview().await?;
-    let enabled =
-        overview.servers.iter().filter(|server| server.enabled).map(|server| Target::Entry { id: server.id.clone() });
-    let (targets, findings): (Vec<_>, Vec<Finding>) =
-        target.map_or_else(|| (enabled.collect(), overview.findings.clone()), |target| (vec![target], Vec::new()));
-    let options = &options;
-    let mut running: FuturesUnordered<_> = targets
-        .into_iter()
-        .enumerate()
-        .map(|(index, target)| async move { (index, workbench.probe(target, options.clone()).await) })
-        .collect();
-    let mut reports = Vec::new();
-    while let Some((index, report)) = running.next().await {
-        let report = report?;
-        print_report(out, &report);
-        reports.push((index, report));
-    }
-    reports.sort_by_key(|(index, _)| *index);
-    let findings: Vec<_> = findings.iter().filter(|finding| finding.server.is_none()).collect();
-    findings.iter().for_each(|finding| out.finding(finding));
-    if reports.is_empty() {
-        out.say(&text!("There is no enabled server to probe.", "没有已开启的服务器可供探测。"));
-    }
-    let entry = |(_, report): &(_, ProbeReport)| {
-        let tools: Vec<_> =
-            report.tools.iter().map(|tool| json!({ "name": tool.name, "description": tool.description })).collect();
-        json!({
-            "client": report.client,
-            "name": report.name,
-            "ok": report.ok,
-            "protocol": report.protocol,
-            "transport": report.transport,
-            "startup_ms": report.startup_ms,
-            "tools": tools,
-            "findings": out.findings_json(&report.findings),
-        })
-    };
-    out.value(json!({
-        "servers": reports.iter().map(entry).collect::<Vec<_>>(),
-        "findings": out.findings_json(findings.iter().copied()),
-    }));
-    Ok(reports.iter().all(|(_, report)| report.ok)
-        && !reports.iter().flat_map(|(_, report)| &report.findings).chain(findings).any(Finding::is_error))
-}
-
-fn print_report(out: &Output, report: &ProbeReport) {
-    let name = report.client.map_or(report.name.clone(), |client| format!("{client}/{}", report.name));
-    match report.protocol.as_ref().zip(report.startup_ms).filter(|_| report.ok) {
-        Some((protocol, startup)) => {
-            let tools = report.tools.iter().map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", ");
-            let mark = if report.findings.iter().any(Finding::is_error) { '!' } else { '✓' };
-            out.say(&text!(
-                "{mark} {name}  {protocol}  {startup} ms  tools ({}): {tools}",
-                "{mark} {name}  {protocol}  {startup} 毫秒  工具（{}）：{tools}",
-                report.tools.len()
-            ));
-        }
-        None => out.line(format!("✗ {name}")),
-    }
-    report.findings.iter().for_each(|finding| out.finding(finding));
-}
-
 fn print_checkup(out: &Output, checkup: &Checkup) {
     checkup.general.iter().for_each(|issue| out.finding(&issue.finding));
     for server in &checkup.servers {
@@ -218,7 +133,7 @@ async fn tools(Context { workbench, out }: &Context) -> Success {
     let header =
         [text!("tool", "工具"), text!("tokens (estimate)", "token（估算）"), text!("calls", "调用次数"), text!("", "")];
     let mut rows = vec![header.iter().map(|name| name.get(out.language).to_owned()).collect::<Vec<_>>()];
-    let total = |name: String, tools: &[mcplumb_workbench::ToolCost]| {
+    let total = |name: String, tools: &[mcplumb_workbench::checkup::ToolCost]| {
         vec![name, tools.iter().filter(|tool| tool.enabled).map(|tool| tool.tokens).sum::<usize>().to_string()]
     };
     for client in costs.chunk_by(|a, b| a.client == b.client) {

@@ -7,7 +7,9 @@ mod checks;
 mod listing;
 mod log;
 mod output;
+mod probe;
 mod profiles;
+mod tap;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -80,6 +82,7 @@ async fn dispatch(context: &Context, command: Command) -> Success {
     match command {
         Command::Listing(command) => listing::run(context, command).await,
         Command::Change(command) => changes::run(context, command).await,
+        Command::Probe(probe) => probe::run(context, probe).await,
         Command::Check(command) => checks::run(context, command).await,
         Command::Call(command) => calls::run(context, command).await,
         Command::Log(command) => log::run(context, command).await,

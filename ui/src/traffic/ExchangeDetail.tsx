@@ -1,5 +1,5 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { Ellipsis, FlaskConical, Pin, X } from "lucide-react";
+import { Ellipsis, Pin, X } from "lucide-react";
 import { useState } from "react";
 import type { CopyAs, ExchangeDetail as Detail, FrameView } from "../api/bindings";
 import { run, useCommand } from "../api/client";
@@ -13,9 +13,10 @@ import { attempt, copy, toast } from "../components/Toasts";
 import { dateTime, duration, size, sum } from "../lib/format";
 import { t } from "../lib/i18n";
 import { originName } from "../lib/labels";
-import { openPlayground, openTraffic } from "../lib/navigation";
+import { openTraffic } from "../lib/navigation";
 import { setPinned } from "./ExchangeList";
 import { Frame, type FrameLook } from "./Frame";
+import { Replay } from "./Replay";
 import { StatusMark } from "./StatusMark";
 
 export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => void }) {
@@ -59,15 +60,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
     <section className="pane" aria-label={t("Exchange", "交互")}>
       <div className="toolbar detail-bar">
         <h2 className="grow clip mono">{[exchange.method, exchange.subject].filter(Boolean).join(" ")}</h2>
-        {isRequest && (
-          <Button
-            icon={FlaskConical}
-            label={t("Open in the playground", "在调试台中打开")}
-            onClick={() =>
-              attempt(run("replay", { id }).then(({ target, operation }) => openPlayground(target, operation)))
-            }
-          />
-        )}
+        {isRequest && <Replay exchange={id} />}
         <Button
           icon={Pin}
           label={t("Pin", "固定")}

@@ -43,55 +43,6 @@ impl Draft {
         if entry.enabled { Ok(()) } else { self.mark_off(&entry.source, &entry.name, false) }
     }
 
-    /// Rewrites an entry from another client's spelling into its own client's.
-    pub fn respell(&mut self, entry: &Entry) -> Result<()> {
-        let Some(meant) = crate::import::config::collect(
-            Some(&entry.name),
-            &entry.value,
-            entry.variable_syntax(),
-            entry.location.format,
-        )
-        .pop() else {
-            return Ok(());
-        };
-        let dialect = &entry.source.client.dialect;
-        let mut value = entry.value.clone();
-        let foreign = dialect.other_keys(&entry.value);
-        let is_respelled = |key: &String| {
-            foreign.contains(key)
-                && !meant.other_keys.contains(key)
-                && !["cwd", "autoApprove", "timeout"].contains(&key.as_str())
-        };
-        value.as_object_mut().into_iter().for_each(|entry| entry.retain(|key, _| !is_respelled(key)));
-        let server = Server { timeout: entry.server.timeout, ..meant.server };
-        let value = self.spell(&entry.source, &entry.name, &server, &value)?;
-        self.note_reload(&entry.source);
-        self.set_entry(entry, &value)?;
-        self.set_enabled(&self.catalog.entry(&entry.id())?, meant.enabled && entry.enabled)
-    }
-
-    /// Switches a tool off or on with the client's own setting, or else through the tap.
-    pub fn set_tool_enabled(&mut self, entry: &Entry, tool: &str, enabled: bool) -> Result<()> {
-        let toggled = |tools: &[String]| {
-            tools.iter().filter(|known| *known != tool).cloned().chain((!enabled).then(|| tool.to_owned())).collect()
-        };
-        if entry.source.client.fields().contains(&crate::Field::DisabledTools) {
-            return self.update(
-                entry,
-                &entry.name,
-                &Server { disabled_tools: toggled(&entry.server.disabled_tools), ..entry.server.clone() },
-            );
-        }
-        let label = entry.source.client.label;
-        self.note(text!(
-            "{label} has no such setting, so the tap hides the tool. That lasts while the server is recorded.",
-            "{label} 没有这项设置，因此由 tap 隐藏该工具。仅在记录该服务器期间有效。"
-        ));
-        let hidden_tools = toggled(entry.wrapper.as_ref().map_or(&[], |wrapper| &wrapper.hidden_tools));
-        let wrapper = Wrapper { hidden_tools, ..self.wrapper_for(&entry.source, &entry.name) };
-        self.wrap(entry, wrapper)
-    }
-
     /// Replaces a source's whole file, unless that has changed since `fingerprint` was taken.
     pub fn replace_file(&mut self, source: &Source, text: &str, fingerprint: Option<&str>) -> Result<()> {
         if self.catalog.text(source)?.3.as_deref() != fingerprint {
@@ -139,7 +90,7 @@ impl Draft {
     }
 
     /// The server as this client writes it, through the bridge where the client lacks its transport.
-    fn spell(&mut self, source: &Source, name: &str, server: &Server, existing: &Value) -> Result<Value> {
+    pub(crate) fn spell(&mut self, source: &Source, name: &str, server: &Server, existing: &Value) -> Result<Value> {
         server.check_input()?;
         let client = source.client;
         if client.speaks(server.transport) {

@@ -20,10 +20,12 @@ mod launch;
 mod location;
 mod off_switch;
 mod recording;
+mod respell;
 mod server;
 mod source;
 mod strays;
 mod switching;
+mod tool_switch;
 pub mod variables;
 
 pub use adapters::{CLIENTS, client};

@@ -12,10 +12,11 @@ use mcplumb_models::{Profile, Report};
 use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolStats};
 use ts_rs::{Config, TS, TypeVisitor};
 
+use crate::checkup::{Issue, ServerCheckup, ToolCost};
 use crate::playground::{AskRequest, SessionView, Step};
 use crate::servers::{EntryDetail, FileText};
 use crate::settings::{Settings, Theme};
-use crate::traffic::{CopyAs, ExchangeDetail, ProxyRow, Slice, Storage};
+use crate::traffic::{Comparison, Copied, CopyAs, ExchangeDetail, Exported, Imported, ProxyRow, Slice, Storage};
 use crate::*;
 
 macro_rules! commands {
@@ -89,13 +90,13 @@ commands! {
     suggest_filter(filter: String) -> Vec<Suggestion>;
     pin(id: i64, pinned: bool) -> ();
     replay(id: i64) -> Call;
-    copy_exchange(id: i64, format: CopyAs) -> String;
-    compare(first: i64, second: i64) -> String;
+    copy_exchange(id: i64, format: CopyAs) -> Copied;
+    compare(first: i64, second: i64) -> Comparison;
     storage() -> Storage;
     set_log_limit(bytes: i64) -> ();
     clear_log() -> ();
-    export_log(filter: String, format: ExportFormat, path: PathBuf) -> usize;
-    import_log(path: PathBuf) -> usize;
+    export_log(filter: String, format: ExportFormat, path: PathBuf) -> Exported;
+    import_log(path: PathBuf) -> Imported;
     proxies() -> Vec<ProxyRow>;
     start_proxy(upstream: String, port: u16) -> ProxyRow;
     stop_proxy(url: String) -> ();

@@ -2,19 +2,20 @@
 
 pub mod api;
 mod changes;
-mod checkup;
+pub mod checkup;
 mod logins;
 mod models;
 mod own_log;
 mod playground;
 mod probe;
+mod replay;
 mod servers;
 mod settings;
 mod shell;
 mod store;
 mod tap;
 mod target;
-mod traffic;
+pub mod traffic;
 mod vault;
 mod watch;
 
@@ -35,7 +36,6 @@ use tokio::sync::{OnceCell, Semaphore, broadcast};
 use ts_rs::TS;
 
 pub use changes::{Action, HistoryItem, Preview};
-pub use checkup::{Checkup, CheckupOptions, Issue, Link, ServerCheckup, ToolCost};
 pub use models::{ClientModel, ModelsOverview, Saved};
 pub use playground::{Call, ConnectOptions, Offerings, Operation, Outcome, SavedCall, SavedRun, result_as_text};
 pub use probe::{ProbeOptions, ProbeReport};

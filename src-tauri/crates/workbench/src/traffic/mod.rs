@@ -20,6 +20,11 @@ pub use reuse::CopyAs;
 
 use crate::{Workbench, locked};
 
+pub type Exported = usize;
+pub type Imported = usize;
+pub type Copied = String;
+pub type Comparison = String;
+
 const PAGE_ROWS: u32 = 200;
 /// A frame up to this size goes to the window whole. A larger one is paged through.
 const WHOLE_FRAME_BYTES: i64 = 4 << 20;
@@ -156,7 +161,7 @@ impl Workbench {
         sample.await.iter().flatten().map(seen).collect()
     }
 
-    async fn exchange_with_frames(&self, id: i64, byte_limit: i64) -> Result<(Exchange, Vec<StoredFrame>)> {
+    pub(crate) async fn exchange_with_frames(&self, id: i64, byte_limit: i64) -> Result<(Exchange, Vec<StoredFrame>)> {
         let log = self.log().await?;
         let gone = || {
             Problem::new(

@@ -1,8 +1,7 @@
-//! Taking a recorded exchange elsewhere: into the playground, the clipboard or a comparison.
+//! Taking a recorded exchange elsewhere: into the clipboard or a comparison.
 
 use mcplumb_findings::{Problem, Result, Text, mask, text};
-use mcplumb_mcp::Envelope;
-use mcplumb_traffic::{Exchange, FrameKind, StoredFrame};
+use mcplumb_traffic::StoredFrame;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -18,24 +17,6 @@ pub enum CopyAs {
 }
 
 impl Workbench {
-    /// The call that would repeat an exchange.
-    pub async fn replay(&self, id: i64) -> Result<Call> {
-        let (exchange, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
-        let request = frames.first().ok_or_else(|| not_reusable(text!("a request.", "请求。")))?;
-        let message = Envelope::parse(&request.raw);
-        let (name, arguments) = (
-            message.subject().unwrap_or_default(),
-            message.raw("arguments").map_or("{}", |arguments| arguments.get()).to_owned(),
-        );
-        let operation = match message.method.as_deref() {
-            Some("tools/call") => Operation::Tool { name, arguments },
-            Some("prompts/get") => Operation::Prompt { name, arguments },
-            Some("resources/read") => Operation::Resource { uri: name },
-            _ => Operation::Raw { message: String::from_utf8_lossy(&request.raw).into() },
-        };
-        Ok(Call { target: self.origin_of(&exchange, request).await?, operation })
-    }
-
     /// Masked, and quoted for a POSIX shell.
     pub async fn copy_exchange(&self, id: i64, format: CopyAs) -> Result<String> {
         let (_, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
@@ -59,7 +40,7 @@ impl Workbench {
                 [words(&["curl", "-N", "-X", &head.method, &head.url]), headers, body].concat()
             }
             CopyAs::Call => {
-                let Call { target, operation } = self.replay(id).await?;
+                let Call { target, operation } = self.recorded_call(id).await?;
                 let (verb, rest) = match &operation {
                     Operation::Tool { name, arguments } => ("call", words(&[name, "--args", arguments])),
                     Operation::Prompt { name, arguments } => ("prompt", words(&[name, "--args", arguments])),
@@ -97,48 +78,6 @@ impl Workbench {
             )
         };
         Ok(mcplumb_clients::unified_diff(&laid_out(first).await?, &laid_out(second).await?))
-    }
-
-    async fn origin_of(&self, exchange: &Exchange, request: &StoredFrame) -> Result<Target> {
-        let (client, name) = (exchange.label.client.as_deref(), &exchange.label.server);
-        let entries = self.catalog().await.entries();
-        if let Some(entry) = entries.iter().rfind(|entry| {
-            Some(entry.source.client.id) == client && entry.name == *name && entry.source.unread.is_none()
-        }) {
-            return Ok(Target::Entry { id: entry.address.clone() });
-        }
-        let typed_in: Option<mcplumb_clients::Server> = self.setting(&format!("direct/{name}")).await?;
-        // An imported log is someone else's word, so no command or address is taken from it.
-        let is_ours = exchange.label.origin != mcplumb_traffic::Origin::Import;
-        let contacted =
-            request.head.as_ref().filter(|_| is_ours).map(|head| mcplumb_clients::Server::remote(&head.url));
-        let started = self
-            .log()
-            .await?
-            .sample(exchange.connection_id, 64 << 10)
-            .await?
-            .into_iter()
-            .find(|frame| is_ours && frame.kind == FrameKind::Start);
-        let started = started.and_then(|frame| {
-            let start: mcplumb_mcp::RawObject = serde_json::from_slice(&frame.raw).ok()?;
-            Some(mcplumb_clients::Server {
-                cwd: start.get("cwd"),
-                ..mcplumb_clients::Server::stdio(&start.get::<Vec<String>>("command")?)
-            })
-        });
-        let seen = started.or(contacted);
-        let typed_in = typed_in.filter(|typed| {
-            seen.as_ref().is_some_and(|seen| {
-                seen.summary() == typed.summary() || typed.transport == mcplumb_clients::Transport::Sse
-            })
-        });
-        typed_in.or(seen).map(|server| Target::Direct { server: Box::new(server) }).ok_or_else(|| {
-            Problem::new(
-                "no-such-server",
-                text!("{name} is in no client's file any more.", "{name} 已不在任何客户端的文件中。"),
-            )
-            .fix(text!("Connect to it in the playground.", "请在调试台中连接它。"))
-        })
     }
 }
 

@@ -1,0 +1,65 @@
+//! The arguments of `mcplumb tap`. They stand in users' files, so none may change its meaning.
+
+use std::ffi::OsString;
+
+use clap::Args;
+use mcplumb_workbench::TapRequest;
+use mcplumb_workbench::clients::{Pair, Transport};
+
+use crate::arguments::{assignment, header, transport};
+
+#[derive(Args)]
+#[command(group(clap::ArgGroup::new("server").required(true).args(["url", "url_env", "command"])))]
+pub struct Tap {
+    /// The server's name in the log
+    #[arg(long)]
+    name: Option<String>,
+    /// The client's name in the log
+    #[arg(long)]
+    client: Option<String>,
+    /// Bridge to this remote server
+    #[arg(long)]
+    url: Option<String>,
+    /// Bridge to the URL in this variable
+    #[arg(long, value_name = "VARIABLE")]
+    url_env: Option<String>,
+    /// http (which falls back to sse) or sse
+    #[arg(long, value_parser = transport)]
+    transport: Option<Transport>,
+    /// Send this header. For a secret, use --header-env
+    #[arg(long, value_name = "K: V", value_parser = header)]
+    header: Vec<Pair>,
+    /// Send a header whose value is in a variable
+    #[arg(long, value_name = "K=VARIABLE", value_parser = assignment)]
+    header_env: Vec<Pair>,
+    /// Send the bearer token in this variable
+    #[arg(long, value_name = "VARIABLE")]
+    bearer_env: Option<String>,
+    /// Keep this tool from the client
+    #[arg(long, value_name = "TOOL")]
+    hide_tool: Vec<String>,
+    /// Read by `record off`
+    #[arg(long, hide = true)]
+    was: Vec<String>,
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+impl From<Tap> for TapRequest {
+    fn from(
+        Tap { name, client, url, url_env, transport, header, header_env, bearer_env, hide_tool, command, .. }: Tap,
+    ) -> Self {
+        Self {
+            client,
+            name,
+            hidden_tools: hide_tool,
+            command,
+            url,
+            url_env,
+            transport,
+            headers: header,
+            env_headers: header_env,
+            bearer_env,
+        }
+    }
+}
