@@ -58,7 +58,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                     .iter()
                     .map(|source| {
                         vec![
-                            source.id.clone(),
+                            format!("{}:{}", source.client, source.scope),
                             format!("{} {}", source.file.display(), state(source).get(out.language)),
                         ]
                     })
@@ -66,7 +66,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
             );
             let listed = sources.iter().map(|source| {
                 json!({
-                    "id": source.id,
+                    "id": format!("{}:{}", source.client, source.scope),
                     "file": source.file.to_string_lossy(),
                     "exists": source.exists,
                     "read": source.unread.is_none(),

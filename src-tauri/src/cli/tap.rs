@@ -17,6 +17,12 @@ pub struct Tap {
     /// The client's name in the log
     #[arg(long)]
     client: Option<String>,
+    /// The file that holds the server's entry, which tells it from others of its name
+    #[arg(long, requires_all = ["client", "name"])]
+    file: Option<String>,
+    /// The project that the entry belongs to
+    #[arg(long, requires = "file")]
+    project: Option<String>,
     /// Bridge to this remote server
     #[arg(long)]
     url: Option<String>,
@@ -47,11 +53,27 @@ pub struct Tap {
 
 impl From<Tap> for TapRequest {
     fn from(
-        Tap { name, client, url, url_env, transport, header, header_env, bearer_env, hide_tool, command, .. }: Tap,
+        Tap {
+            name,
+            client,
+            file,
+            project,
+            url,
+            url_env,
+            transport,
+            header,
+            header_env,
+            bearer_env,
+            hide_tool,
+            command,
+            ..
+        }: Tap,
     ) -> Self {
         Self {
             client,
             name,
+            file,
+            project,
             hidden_tools: hide_tool,
             command,
             url,

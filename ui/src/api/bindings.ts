@@ -32,7 +32,11 @@ export type ConnectOptions = { revision: string | null,
  */
 signIn: Identity | null, timeoutSeconds: number | null, };
 
-export type ConnectionRow = { id: number, started: number, open: boolean, exchanges: number, origin: Origin, client: string | null, server: string, };
+export type ConnectionRow = { id: number, started: number, open: boolean, exchanges: number, origin: Origin, client: string | null, server: string, 
+/**
+ * None where only the name is known.
+ */
+identity: ServerId | null, };
 
 export type CopyAs = "json" | "curl" | "call";
 
@@ -46,7 +50,11 @@ export type Exchange = { id: number, connectionId: number,
 /**
  * Microseconds, as is the duration.
  */
-time: number, fromServer: boolean, method: string | null, subject: string | null, status: Status, duration: number | null, size: number, pinned: boolean, origin: Origin, client: string | null, server: string, };
+time: number, fromServer: boolean, method: string | null, subject: string | null, status: Status, duration: number | null, size: number, pinned: boolean, origin: Origin, client: string | null, server: string, 
+/**
+ * None where only the name is known.
+ */
+identity: ServerId | null, };
 
 export type ExchangeDetail = { exchange: Exchange, frames: Array<FrameView>, findings: Array<Finding>, };
 
@@ -68,7 +76,11 @@ export type FileDiff = { file: string, diff: string, };
 
 export type FileText = { text: string, format: Format, encoding: Encoding, fingerprint: string | null, };
 
-export type Finding = { severity: Severity, layer: Layer, client: string | null, server: string | null, file: string | null, position: Position | null, 
+export type Finding = { severity: Severity, layer: Layer, client: string | null, server: string | null, file: string | null, 
+/**
+ * Tells apart servers of one name in one file.
+ */
+project: string | null, position: Position | null, 
 /**
  * Stable, for scripts and for callers that branch.
  */
@@ -293,6 +305,8 @@ timeout: number | null,
 startupTimeout: number | null, autoApprove: Array<string>, disabledTools: Array<string>, };
 
 export type ServerCheckup = { name: string, chain: Array<[Layer, Link]>, issues: Array<Issue>, };
+
+export type ServerId = { "kind": "entry", client: string, file: string, project: string | null, name: string, } | { "kind": "typed-in", fingerprint: string, };
 
 export type ServerRow = { id: string, address: string, client: string, name: string, source: string, scope: string, file: string, transport: Transport, 
 /**

@@ -11,6 +11,10 @@ export function Replay({ exchange }: { exchange: number }) {
     openPlayground(target, operation);
   };
   return (
-    <Button icon={FlaskConical} label={t("Open in the playground", "在调试台中打开")} onClick={() => attempt(replay())} />
+    <Button
+      icon={FlaskConical}
+      label={t("Open in the playground", "在调试台中打开")}
+      onClick={() => attempt(replay())}
+    />
   );
 }

@@ -1,16 +1,16 @@
 //! What the clients' files say at one moment.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Finding, Layer, Problem, Result, text};
+use mcplumb_findings::{Finding, Layer, Problem, Result, ServerId, text};
 use serde_json::Value;
 
+use crate::address::Address;
 use crate::client::Search;
 use crate::document::Format;
 use crate::file::{Encoding, Files};
 use crate::location::Location;
-use crate::source::scope_at;
 use crate::{CLIENTS, Entry, Host, Places, Source, Wrapper, check, client};
 
 #[derive(Clone)]
@@ -30,9 +30,9 @@ impl Catalog {
         let mut sources: Vec<Source> = Vec::new();
         for client in CLIENTS {
             let extra = places.files.iter().filter(|extra| extra.client == client.id);
-            let extra = extra.map(|extra| Source::new(client, &scope_at("file", &extra.path), extra.path.clone()));
+            let extra = extra.map(|extra| Source::added(client, &extra.path));
             let found = (client.sources)(&mut Search { host, projects: &places.projects, files: &mut files });
-            for mut source in found.into_iter().chain(extra) {
+            for source in found.into_iter().chain(extra) {
                 files.load(&source.file, client.format).ok();
                 source.off_switch.file().map(|file| files.load(file, Format::Json).ok());
                 let same_table = |known: &Source| {
@@ -43,22 +43,26 @@ impl Catalog {
                 if sources.iter().any(same_table) || (source.optional && !files.exists(&source.file)) {
                     continue;
                 }
-                if sources.iter().any(|known| known.id() == source.id()) {
-                    source.lengthen_scope();
-                }
                 sources.push(source);
             }
         }
+        spell_out_shared_scopes(&mut sources);
         let set_aside_file = data_dir.join("set-aside.json");
         files.load(&set_aside_file, Format::Json).ok();
-        Self {
+        let catalog = Self {
             host: host.clone(),
             sources,
             files,
             projects: places.projects.clone(),
             data_dir: data_dir.to_owned(),
             set_aside_file,
+        };
+        for source in &catalog.sources {
+            for entry in catalog.entries_of(source) {
+                entry.server.remember_secrets();
+            }
         }
+        catalog
     }
 
     /// Every path whose change would change this catalog.
@@ -82,39 +86,60 @@ impl Catalog {
     }
 
     pub fn entries(&self) -> Vec<Entry> {
-        let mut entries: Vec<_> = self.sources.iter().flat_map(|source| self.entries_of(source)).collect();
-        for index in 0..entries.len() {
-            let entry = &entries[index];
-            let namesakes = entries
-                .iter()
-                .filter(|other| other.name == entry.name && other.source.client.id == entry.source.client.id);
-            let winners = namesakes.clone().filter(|other| !other.set_aside && overrides(&other.source, &entry.source));
-            let overridden_by = winners.map(|other| other.source.id()).collect();
-            let address =
-                if namesakes.count() == 1 { format!("{}/{}", entry.source.client.id, entry.name) } else { entry.id() };
-            entries[index].overridden_by = overridden_by;
-            entries[index].address = address;
+        let mut entries: Vec<Entry> = self.sources.iter().flat_map(|source| self.entries_of(source)).collect();
+        let mut by_name: HashMap<(&str, String), Vec<usize>> = HashMap::new();
+        for (index, entry) in entries.iter().enumerate() {
+            by_name.entry((entry.source.client.id, entry.name.clone())).or_default().push(index);
+        }
+        for indices in by_name.values() {
+            let mut namesakes: Vec<Entry> = indices.iter().map(|index| entries[*index].clone()).collect();
+            relate(&mut namesakes);
+            for (index, entry) in indices.iter().zip(namesakes) {
+                entries[*index] = entry;
+            }
         }
         entries
     }
 
+    /// Every entry of that client with that name.
+    pub fn namesakes(&self, client: &str, name: &str) -> Vec<Entry> {
+        let of_client = self.sources.iter().filter(|source| source.client.id == client);
+        let mut namesakes: Vec<Entry> = of_client.filter_map(|source| self.entry_named(source, name)).collect();
+        relate(&mut namesakes);
+        namesakes
+    }
+
+    pub fn entry_with_identity(&self, identity: &ServerId) -> Option<Entry> {
+        let ServerId::Entry { client, name, .. } = identity else { return None };
+        self.namesakes(client, name).into_iter().find(|entry| entry.identity() == *identity)
+    }
+
     fn entries_of(&self, source: &Source) -> Vec<Entry> {
-        let names = |table: &Location| {
-            let mut names =
-                self.files.document(&table.file).and_then(|document| document.keys(&table.path)).unwrap_or_default();
-            let mut seen = HashSet::new();
-            names.retain(|name| seen.insert(name.clone()));
-            names
-        };
-        let shelf = self.shelf(source);
-        let live = names(&Location::file_of(source).at(source.table.clone()));
-        let aside = names(&shelf).into_iter().filter(|name| !live.contains(name));
-        let aside: Vec<_> =
-            aside.map(|name| self.entry_at(source, shelf.child(&name).child("entry"), name, true)).collect();
-        live.into_iter()
-            .map(|name| self.entry_at(source, Location::of(source, &name), name, false))
-            .chain(aside)
-            .collect()
+        let mut seen = HashSet::new();
+        let mut entries = Vec::new();
+        for table in [Location::file_of(source).at(source.table.clone()), self.shelf(source)] {
+            let names = self.files.document(&table.file).and_then(|document| document.keys(&table.path));
+            for name in names.unwrap_or_default() {
+                if seen.insert(name.clone()) {
+                    entries.extend(self.entry_named(source, &name));
+                }
+            }
+        }
+        entries
+    }
+
+    /// The one in the client's file, or else the one that is set aside.
+    fn entry_named(&self, source: &Source, name: &str) -> Option<Entry> {
+        let is_there = |at: &Location| self.files.document(&at.file).is_some_and(|document| document.has_key(&at.path));
+        let live = Location::of(source, name);
+        if is_there(&live) {
+            return Some(self.entry_at(source, live, name.to_owned(), false));
+        }
+        let aside = self.shelf(source).child(name);
+        if is_there(&aside) {
+            return Some(self.entry_at(source, aside.child("entry"), name.to_owned(), true));
+        }
+        None
     }
 
     fn entry_at(&self, source: &Source, location: Location, name: String, set_aside: bool) -> Entry {
@@ -180,6 +205,7 @@ impl Catalog {
             client: Some(entry.source.client.id.into()),
             server: Some(entry.name.clone()),
             file: Some(entry.source.file.clone()),
+            project: entry.source.project.clone(),
             position: self
                 .files
                 .document(&entry.source.file)
@@ -188,19 +214,14 @@ impl Catalog {
         }
     }
 
-    /// Finds `CLIENT/NAME` or `CLIENT:SCOPE/NAME`.
+    /// Finds an entry by a short or a full address.
     pub fn entry(&self, address: &str) -> Result<Entry> {
-        let (place, name) = address.split_once('/').ok_or_else(|| {
-            Problem::new(
-                "usage",
-                text!("{address} is not of the form CLIENT/NAME.", "{address} 不符合 CLIENT/NAME 的格式。"),
-            )
-        })?;
+        let Address { place, name } = Address::parse(address)?;
         let sources = self.sources_named(place)?;
-        let mut entries = self.entries();
-        entries.retain(|entry| entry.name == name && entry.source.answers_to(place));
+        let mut entries = self.namesakes(sources[0].client.id, &name);
+        entries.retain(|entry| entry.source.answers_to(place));
         if entries.len() > 1 {
-            return Err(ambiguous(address, entries.iter().map(Entry::id)));
+            return Err(ambiguous(address, entries.iter().map(Entry::short_id)));
         }
         entries.pop().ok_or_else(|| {
             // It may well be in the file that could not be read.
@@ -219,12 +240,12 @@ impl Catalog {
     pub fn source(&self, place: &str) -> Result<&Source> {
         let sources = self.sources_named(place)?;
         if !place.contains(':') {
-            let mut own = sources.iter().filter(|source| source.project.is_none() && source.unread.is_none());
+            let mut own = sources.iter().filter(|source| source.place().is_none() && source.unread.is_none());
             return Ok(own.find(|source| self.exists(source)).unwrap_or(&sources[0]));
         }
         match sources.as_slice() {
             [source] => Ok(source),
-            several => Err(ambiguous(place, several.iter().map(|source| source.id()))),
+            several => Err(ambiguous(place, several.iter().map(|source| source.short_id()))),
         }
     }
 
@@ -253,6 +274,32 @@ fn ambiguous(name: &str, longer: impl Iterator<Item = String>) -> Problem {
     let longer = longer.collect::<Vec<_>>().join(", ");
     Problem::new("ambiguous", text!("{name} is ambiguous.", "{name} 有歧义。"))
         .fix(text!("Use one of: {longer}", "请使用其中之一：{longer}"))
+}
+
+/// Two folders of one name are both shown in full, so that neither can be taken for the other.
+fn spell_out_shared_scopes(sources: &mut [Source]) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for source in sources.iter() {
+        *counts.entry(source.short_id()).or_default() += 1;
+    }
+    for source in sources {
+        if counts[&source.short_id()] > 1 {
+            source.scope = source.full_scope();
+        }
+    }
+}
+
+/// Gives each of a client's entries of one name its address, and the sources whose entry beats it.
+fn relate(namesakes: &mut [Entry]) {
+    for index in 0..namesakes.len() {
+        let entry = &namesakes[index];
+        let winners = namesakes.iter().filter(|other| !other.set_aside && overrides(&other.source, &entry.source));
+        let overridden_by = winners.map(|other| other.source.short_id()).collect();
+        let address =
+            if namesakes.len() == 1 { format!("{}/{}", entry.source.client.id, entry.name) } else { entry.short_id() };
+        namesakes[index].overridden_by = overridden_by;
+        namesakes[index].address = address;
+    }
 }
 
 fn overrides(stronger: &Source, weaker: &Source) -> bool {

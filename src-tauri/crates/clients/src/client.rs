@@ -35,6 +35,8 @@ pub struct Client {
     pub(crate) on_bad_entry: fn() -> Text,
     /// Whether the client handles this command itself instead of running it.
     pub(crate) takes_over: fn(&Server) -> bool,
+    /// Whether the client would run this entry in a sandbox.
+    pub(crate) sandboxes: fn(&serde_json::Value) -> bool,
     /// Rules about the rest of the file.
     pub(crate) check_file: fn(&Document) -> Vec<Misplaced>,
 }
@@ -111,6 +113,7 @@ impl Client {
         on_bad_entry: || text!("The client cannot start this server.", "客户端无法启动此服务器。"),
         allows_in_name: |_| true,
         takes_over: |_| false,
+        sandboxes: |_| false,
         check_file: |_| Vec::new(),
     };
 

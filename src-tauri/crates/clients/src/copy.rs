@@ -28,7 +28,7 @@ impl Draft {
         self.add(to, name, &server)?;
         let heading = text!("{} in {}:", "{}（{}）：", imported.name, to.client.label);
         losses.iter().for_each(|loss| self.note(heading.then(loss)));
-        let added = self.catalog.entry(&format!("{}/{name}", to.id()))?;
+        let added = self.catalog.entry(&to.entry_id(name))?;
         self.set_enabled(&added, imported.enabled)
     }
 }

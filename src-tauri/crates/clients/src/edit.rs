@@ -26,7 +26,7 @@ impl Draft {
         if name != entry.name {
             self.rename(&plain, name)?;
         }
-        let renamed = self.catalog.entry(&format!("{}/{name}", entry.source.id()))?;
+        let renamed = self.catalog.entry(&entry.source.entry_id(name))?;
         match wrapper {
             Some(wrapper) => self.wrap(&renamed, Wrapper { name: Some(name.to_owned()), ..wrapper }),
             None => Ok(()),

@@ -1,4 +1,4 @@
-use mcplumb_findings::Finding;
+use mcplumb_findings::{Finding, ServerId};
 use serde_json::Value;
 
 use crate::file::fingerprint;
@@ -27,9 +27,27 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// `CLIENT:SCOPE/NAME`, which stays the same when other entries come and go.
+    pub fn identity(&self) -> ServerId {
+        self.source.identity_of(&self.name)
+    }
+
+    /// The full address, which means this entry in any folder and whatever other entries come and go.
     pub fn id(&self) -> String {
-        format!("{}/{}", self.source.id(), self.name)
+        self.source.entry_id(&self.name)
+    }
+
+    /// `CLIENT:SCOPE/NAME`, as short as it can be among the sources that are known.
+    pub fn short_id(&self) -> String {
+        if self.source.scope == self.source.full_scope() {
+            self.id()
+        } else {
+            format!("{}/{}", self.source.short_id(), self.name)
+        }
+    }
+
+    /// Its client would confine it, which we cannot.
+    pub fn is_sandboxed(&self) -> bool {
+        (self.source.client.sandboxes)(&self.value)
     }
 
     /// A whole snippet that was pasted one level too deep. Its servers are strays.
@@ -45,13 +63,16 @@ impl Entry {
             .map(|finding| Finding {
                 client: Some(self.source.client.id.into()),
                 server: Some(self.name.clone()),
+                project: self.source.project.clone(),
                 ..finding
             })
             .collect()
     }
 
     pub fn is_subject_of(&self, finding: &Finding) -> bool {
-        finding.server.as_ref() == Some(&self.name) && finding.file.as_ref() == Some(&self.source.file)
+        finding.server.as_ref() == Some(&self.name)
+            && finding.file.as_ref() == Some(&self.source.file)
+            && finding.project == self.source.project
     }
 
     /// By the client's own setting or by the tap.

@@ -4,6 +4,7 @@
 //! the only thing that is ever written. This crate starts no process and opens no connection.
 
 mod adapters;
+mod address;
 mod catalog;
 mod change;
 mod check;
@@ -21,6 +22,7 @@ mod location;
 mod off_switch;
 mod recording;
 mod respell;
+mod secrets;
 mod server;
 mod source;
 mod strays;
@@ -29,6 +31,7 @@ mod tool_switch;
 pub mod variables;
 
 pub use adapters::{CLIENTS, client};
+pub use address::project_of_address;
 pub use catalog::Catalog;
 pub use change::{Change, Draft, FileChange, FileDiff, Record, create_private_dir, unified_diff, write_private};
 pub use client::{Client, Habits};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Problem, Result, ServerId, mask, text};
 use serde_json::Value;
 
 use crate::dialect::Field;
@@ -27,6 +27,9 @@ pub struct Wrapper {
     pub program: String,
     pub client: Option<String>,
     pub name: Option<String>,
+    /// With the client and the name, the server's identity in the log.
+    pub file: Option<String>,
+    pub project: Option<String>,
     pub data_dir: Option<String>,
     pub hidden_tools: Vec<String>,
     /// How the entry was spelled before, where that cannot be told from what is left.
@@ -40,7 +43,13 @@ impl Wrapper {
             true => args.push(format!("{flag}={value}")),
             false => args.extend([flag.to_owned(), value.to_owned()]),
         };
-        for (flag, value) in [("--client", &self.client), ("--name", &self.name), ("--data-dir", &self.data_dir)] {
+        for (flag, value) in [
+            ("--client", &self.client),
+            ("--name", &self.name),
+            ("--file", &self.file),
+            ("--project", &self.project),
+            ("--data-dir", &self.data_dir),
+        ] {
             value.iter().for_each(|value| option(flag, value));
         }
         self.hidden_tools.iter().for_each(|tool| option("--hide-tool", tool));
@@ -96,6 +105,8 @@ impl Wrapper {
             match flag {
                 "--client" => wrapper.client = Some(value.into()),
                 "--name" => wrapper.name = Some(value.into()),
+                "--file" => wrapper.file = Some(value.into()),
+                "--project" => wrapper.project = Some(value.into()),
                 "--data-dir" => wrapper.data_dir = Some(value.into()),
                 "--hide-tool" => wrapper.hidden_tools.push(value.into()),
                 "--was" => wrapper.was.push(Pair::parse(value, '=')?),
@@ -115,6 +126,16 @@ impl Wrapper {
             }
         }
         (!remote.url.is_empty()).then_some((remote, wrapper))
+    }
+
+    /// Whose traffic the tap says it is. None for an entry that was recorded without its file.
+    pub fn identity(&self) -> Option<ServerId> {
+        Some(ServerId::Entry {
+            client: self.client.clone()?,
+            file: self.file.clone()?,
+            project: self.project.clone(),
+            name: self.name.clone()?,
+        })
     }
 
     fn hint(&self, name: &str) -> Option<&str> {
@@ -191,6 +212,8 @@ impl Draft {
             program: program.to_string_lossy().into(),
             client: Some(source.client.id.into()),
             name: Some(name.into()),
+            file: Some(source.file.to_string_lossy().into()),
+            project: source.project.as_ref().map(|project| project.to_string_lossy().into()),
             data_dir: Some(data_dir.to_string_lossy().into()),
             ..Wrapper::default()
         }

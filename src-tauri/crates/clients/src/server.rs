@@ -1,4 +1,6 @@
-use mcplumb_findings::{Problem, Result, mask, text};
+use std::path::{Path, PathBuf};
+
+use mcplumb_findings::{Problem, Result, ServerId, mask, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -101,6 +103,18 @@ impl Server {
     /// The URL or the command line, with secrets masked.
     pub fn summary(&self) -> String {
         mask::text(&if self.is_remote() { self.url.clone() } else { shell_words::join(self.words()) })
+    }
+
+    /// For a server in no file. `folder` is where a local one starts, unless it names its own.
+    pub fn typed_in_identity(&self, folder: &Path) -> ServerId {
+        let Self { transport, command, args, env, cwd, url, headers, .. } = self;
+        let what_counts = if self.is_remote() {
+            serde_json::json!([transport, url, headers])
+        } else {
+            let folder: PathBuf = folder.join(cwd.as_deref().unwrap_or_default()).components().collect();
+            serde_json::json!([command, args, env, folder.to_string_lossy()])
+        };
+        ServerId::TypedIn { fingerprint: crate::fingerprint(what_counts.to_string())[..16].to_owned() }
     }
 
     /// Every value in which a client would expand variables.

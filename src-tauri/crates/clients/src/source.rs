@@ -1,8 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::Text;
+use mcplumb_findings::{ServerId, Text};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::Client;
@@ -28,7 +27,7 @@ pub struct ExtraFile {
 #[derive(Clone)]
 pub struct Source {
     pub client: &'static Client,
-    /// `user`, `project@app`, `code` and the like; unique within the client.
+    /// `user`, `project@app`, `code` and the like. It has the full path where two folders share a name.
     pub scope: String,
     pub file: PathBuf,
     pub project: Option<PathBuf>,
@@ -76,25 +75,22 @@ impl Source {
         }
     }
 
-    /// `CLIENT:SCOPE`.
-    pub fn id(&self) -> String {
-        format!("{}:{}", self.client.id, self.scope)
+    /// A file that the user has pointed us to. It may well be a repository's.
+    pub(crate) fn added(client: &'static Client, file: &Path) -> Self {
+        Self { shared: true, ..Self::new(client, &scope_at(Self::ADDED_FILE, file), file.to_owned()) }
     }
 
-    /// Whether `CLIENT`, `CLIENT:project` or `CLIENT:project@app` means this source.
-    pub(crate) fn answers_to(&self, name: &str) -> bool {
-        let id = self.id();
-        name == self.client.id || name == id || id.split_once('@').is_some_and(|(kind, _)| kind == name)
+    pub fn identity_of(&self, name: &str) -> ServerId {
+        ServerId::Entry {
+            client: self.client.id.to_owned(),
+            file: self.file.to_string_lossy().into_owned(),
+            project: self.project.as_ref().map(|project| project.to_string_lossy().into_owned()),
+            name: name.to_owned(),
+        }
     }
 
     pub(crate) fn entry_path(&self, name: &str) -> Vec<String> {
         child(&self.table, name)
-    }
-
-    /// Tells apart two folders or files of one name.
-    pub(crate) fn lengthen_scope(&mut self) {
-        let digest = Sha256::digest(self.project.as_ref().unwrap_or(&self.file).as_os_str().as_encoded_bytes());
-        self.scope = format!("{}-{:02x}{:02x}", self.scope, digest[0], digest[1]);
     }
 }
 

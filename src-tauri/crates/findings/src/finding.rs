@@ -57,6 +57,7 @@ impl Problem {
             client: None,
             server: None,
             file: None,
+            project: None,
             position: None,
         }
     }
@@ -84,6 +85,8 @@ pub struct Finding {
     pub client: Option<String>,
     pub server: Option<String>,
     pub file: Option<PathBuf>,
+    /// Tells apart servers of one name in one file.
+    pub project: Option<PathBuf>,
     pub position: Option<Position>,
 }
 

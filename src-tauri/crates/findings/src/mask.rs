@@ -1,7 +1,8 @@
 //! Hides keys and tokens, by the name they stand under and by their shape.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, RwLock};
 
 use regex::Regex;
 
@@ -44,6 +45,16 @@ const HARMLESS_ENDINGS: [&str; 20] = [
     "_uri",
     "error",
 ];
+
+static KNOWN: RwLock<BTreeSet<String>> = RwLock::new(BTreeSet::new());
+
+/// From now on this process hides the value wherever it turns up.
+pub fn remember(secret: &str) {
+    // A short value would turn up by chance.
+    if secret.len() >= 8 {
+        KNOWN.write().expect("not poisoned").insert(secret.to_owned());
+    }
+}
 
 /// Whether a variable, header, flag or key of this name holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
@@ -100,6 +111,10 @@ fn spans(text: &str) -> Vec<Range<usize>> {
             .filter(|value| !is_placeholder(value.as_str()) && !is_challenge(value.as_str()))
             .map(|value| value.range()),
     );
+
+    for secret in KNOWN.read().expect("not poisoned").iter() {
+        found.extend(text.match_indices(secret).map(|(start, _)| start..start + secret.len()));
+    }
 
     found.sort_by_key(|span| span.start);
     found.dedup_by(|next, kept| {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_findings::{Problem, Result, mask};
+use mcplumb_findings::{Problem, Result, ServerId, mask};
 use mcplumb_mcp::{Direction, HttpHead};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ use ts_rs::TS;
 use crate::{Exchange, Filter, FrameKind, Log, Origin, StoredFrame};
 
 pub const FORMAT_NAME: &str = "mcplumb-traffic";
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -28,6 +28,7 @@ pub struct FrameLine {
     pub time: String,
     pub client: Option<String>,
     pub server: String,
+    pub identity: Option<ServerId>,
     pub direction: Direction,
     pub kind: FrameKind,
     pub method: Option<String>,
@@ -54,6 +55,7 @@ impl From<StoredFrame> for FrameLine {
             time: timestamp(frame.time),
             client: frame.label.client,
             server: frame.label.server,
+            identity: frame.label.identity,
             direction: frame.direction,
             kind: frame.kind,
             method: frame.method,

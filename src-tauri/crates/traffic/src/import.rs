@@ -38,7 +38,8 @@ impl Log {
                 self.checked(batch.write(&mut transaction, "").await)?.committed();
                 batch.steps.clear();
             }
-            let label = Label { origin: Origin::Import, client: line.client, server: line.server };
+            let label =
+                Label { origin: Origin::Import, client: line.client, server: line.server, identity: line.identity };
             let connection = || Arc::new(Connection { label, started: frame.time, row: OnceLock::new() });
             let (batch, pairing) =
                 connections.entry(line.connection).or_insert_with(|| (Batch::new(connection()), Pairing::default()));

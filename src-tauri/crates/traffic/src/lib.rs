@@ -24,6 +24,6 @@ pub use upkeep::Usage;
 
 const DATABASE: sqlite::Database = sqlite::Database {
     file_name: "traffic.sqlite",
-    migrations: &[include_str!("../migrations/1.sql")],
+    migrations: &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")],
     durable: false,
 };

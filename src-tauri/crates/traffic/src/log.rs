@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mcplumb_findings::Result;
+use mcplumb_findings::{Result, ServerId};
 use sqlx::{QueryBuilder, Sqlite, SqlitePool, Transaction};
 
 use crate::{ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
@@ -70,7 +70,7 @@ impl Log {
 
     async fn exchanges_in(&self, filter: &Filter, ids: Range<i64>, limit: u32) -> Result<Vec<Exchange>> {
         let mut query = QueryBuilder::new(
-            "SELECT e.*, e.direction = 'to-client' AS from_server, c.origin, c.client, c.server
+            "SELECT e.*, e.direction = 'to-client' AS from_server, c.origin, c.client, c.server, c.identity
              FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE e.id < ",
         );
         filter.push_to(query.push_bind(ids.end).push(" AND e.id >= ").push_bind(ids.start));
@@ -126,14 +126,16 @@ impl Log {
             "SELECT c.*, recorder IS NOT NULL AS open, (SELECT count(*) FROM exchanges \
              WHERE connection_id = c.id) AS exchanges FROM connections c",
         );
-        if let Some(Label { origin, client, server }) = label {
+        if let Some(Label { origin, client, server, identity }) = label {
             query
                 .push(" WHERE origin = ")
                 .push_bind(origin)
                 .push(" AND client IS ")
                 .push_bind(client)
                 .push(" AND server = ")
-                .push_bind(server);
+                .push_bind(server)
+                .push(" AND server_key IS ")
+                .push_bind(identity.as_ref().map(ServerId::key));
         }
         self.checked(
             query.push(" ORDER BY id DESC LIMIT ").push_bind(limit).build_query_as().fetch_all(&self.pool).await,
@@ -182,7 +184,7 @@ fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
          f.head, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",
     );
     query.push_bind(byte_limit).push(
-        "), x'') AS raw, e.connection_id, c.origin, c.client, c.server
+        "), x'') AS raw, e.connection_id, c.origin, c.client, c.server, c.identity
          FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
          CROSS JOIN connections c ON c.id = e.connection_id WHERE",
     );

@@ -1,3 +1,4 @@
+use mcplumb_findings::ServerId;
 use mcplumb_mcp::{Content, Direction, HttpHead};
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::SqliteRow;
@@ -16,11 +17,29 @@ pub enum Origin {
     Import,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, FromRow)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Label {
     pub origin: Origin,
     pub client: Option<String>,
     pub server: String,
+    /// None where only the name is known.
+    pub identity: Option<ServerId>,
+}
+
+impl FromRow<'_, SqliteRow> for Label {
+    fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
+        Ok(Self {
+            origin: row.try_get("origin")?,
+            client: row.try_get("client")?,
+            server: row.try_get("server")?,
+            identity: identity_in(row)?,
+        })
+    }
+}
+
+pub fn identity_in(row: &SqliteRow) -> sqlx::Result<Option<ServerId>> {
+    let json: Option<&str> = row.try_get("identity")?;
+    json.map(serde_json::from_str).transpose().map_err(|error| sqlx::Error::Decode(error.into()))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]

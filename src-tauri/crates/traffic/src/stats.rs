@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use mcplumb_findings::Result;
+use mcplumb_findings::{Result, ServerId};
 use serde::Serialize;
-use sqlx::QueryBuilder;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{FromRow, QueryBuilder, Row};
 use ts_rs::TS;
 
 use crate::{Filter, Log, Status};
@@ -29,12 +30,25 @@ pub struct ToolStats {
 }
 
 /// How often a real client has called a tool.
-#[derive(Debug, sqlx::FromRow)]
+#[derive(Debug)]
 pub struct ToolUse {
     pub client: Option<String>,
     pub server: String,
+    pub identity: Option<ServerId>,
     pub tool: String,
     pub calls: i64,
+}
+
+impl FromRow<'_, SqliteRow> for ToolUse {
+    fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
+        Ok(Self {
+            client: row.try_get("client")?,
+            server: row.try_get("server")?,
+            identity: crate::model::identity_in(row)?,
+            tool: row.try_get("tool")?,
+            calls: row.try_get("calls")?,
+        })
+    }
 }
 
 #[derive(sqlx::FromRow)]
@@ -92,9 +106,9 @@ impl Log {
     }
 
     pub async fn tool_use(&self) -> Result<Vec<ToolUse>> {
-        let query = "SELECT c.client, c.server, e.subject AS tool, count(*) AS calls
+        let query = "SELECT c.client, c.server, c.identity, e.subject AS tool, count(*) AS calls
             FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
-             WHERE e.method = 'tools/call' AND e.subject IS NOT NULL AND c.origin = 'tap' GROUP BY 1, 2, 3";
+             WHERE e.method = 'tools/call' AND e.subject IS NOT NULL AND c.origin = 'tap' GROUP BY 1, 2, 3, 4";
         self.checked(sqlx::query_as(query).fetch_all(&self.pool).await)
     }
 }

@@ -134,6 +134,7 @@ impl Log {
             let Ok(content) = fs::read(&path) else { continue };
             if let Some(lost) = name.split_once('_').and_then(|(count, _)| count.parse().ok()) {
                 let label = serde_json::from_slice(&content).unwrap_or(Label {
+                    identity: None,
                     origin: Origin::Tap,
                     client: None,
                     server: "?".into(),

@@ -55,9 +55,10 @@ impl Batch {
 
     /// Inside a write transaction.
     pub async fn write(&self, database: &mut SqliteConnection, recorder: &str) -> sqlx::Result<Written> {
-        let Label { origin, client, server } = &self.connection.label;
+        let Label { origin, client, server, identity } = &self.connection.label;
         let connection_id: i64 = sqlx::query_scalar(
-            "INSERT INTO connections (id, started, origin, client, server, recorder) VALUES (?, ?, ?, ?, ?, ?)
+            "INSERT INTO connections (id, started, origin, client, server, identity, server_key, recorder)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)
              ON CONFLICT DO UPDATE SET recorder = excluded.recorder RETURNING id",
         )
         .bind(self.connection.row.get())
@@ -65,6 +66,8 @@ impl Batch {
         .bind(origin)
         .bind(client)
         .bind(server)
+        .bind(identity.as_ref().map(|identity| serde_json::json!(identity).to_string()))
+        .bind(identity.as_ref().map(mcplumb_findings::ServerId::key))
         .bind(self.ending.is_none().then_some(recorder))
         .fetch_one(&mut *database)
         .await?;

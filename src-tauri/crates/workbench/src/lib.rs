@@ -141,10 +141,28 @@ impl Workbench {
 
     /// The clients' files as they are now. Trouble with our own database does not hide them.
     async fn catalog(&self) -> Catalog {
+        self.catalog_with(None).await
+    }
+
+    /// With the project that a full address names, wherever we are.
+    async fn catalog_for(&self, address: &str) -> Catalog {
+        self.catalog_with(mcplumb_clients::project_of_address(address)).await
+    }
+
+    async fn catalog_with(&self, project: Option<PathBuf>) -> Catalog {
         let Surroundings { host, data_dir, here } = self.surroundings.clone();
         let mut places = self.settings().await.map(|settings| settings.places).unwrap_or_default();
         places.projects.splice(..0, here);
+        places.projects.extend(project);
         blocking(move || Catalog::load(&host, &places, &data_dir)).await
+    }
+
+    /// Makes every secret that we hold known to the mask, before traffic leaves the log.
+    pub async fn remember_secrets(&self) {
+        for entry in self.catalog().await.entries() {
+            entry.launch(&self.surroundings.host, &self.here()).server.remember_secrets();
+        }
+        self.remember_profile_secrets().await;
     }
 
     /// Where a client would have been started.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use mcplumb_clients::{Pair, TapSite, Transport, create_private_dir};
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Problem, Result, ServerId, text};
 use mcplumb_mcp::relay::{self, Ending, HiddenTools};
 use mcplumb_mcp::{Program, Remote, Route};
 use mcplumb_traffic::{Label, Origin, Recorder};
@@ -20,6 +20,8 @@ const PROGRAM: &str = if cfg!(windows) { "mcplumb.exe" } else { "mcplumb" };
 pub struct TapRequest {
     pub client: Option<String>,
     pub name: Option<String>,
+    pub file: Option<String>,
+    pub project: Option<String>,
     pub hidden_tools: Vec<String>,
     /// Empty for a remote server.
     pub command: Vec<OsString>,
@@ -44,7 +46,14 @@ pub async fn run_tap(surroundings: &Surroundings, request: TapRequest) -> Result
     let words: Vec<String> = request.command.iter().map(|word| word.to_string_lossy().into()).collect();
     let server = url.as_deref().map_or_else(|| mcplumb_clients::Server::stdio(&words), mcplumb_clients::Server::remote);
     let name = request.name.unwrap_or_else(|| mcplumb_clients::suggest_name(&server));
-    let recording = recorder.open(Label { origin: Origin::Tap, client: request.client, server: name });
+    let identity = match (&request.client, request.file) {
+        (Some(client), Some(file)) => {
+            Some(ServerId::Entry { client: client.clone(), file, project: request.project, name: name.clone() })
+        }
+        (Some(_), None) => None,
+        (None, _) => Some(server.typed_in_identity(here.as_deref().unwrap_or(&host.home))),
+    };
+    let recording = recorder.open(Label { origin: Origin::Tap, client: request.client, server: name, identity });
     let (observer, hidden) = (recording.observer(), HiddenTools(request.hidden_tools));
 
     let ending = match (url, request.command.split_first()) {
@@ -113,7 +122,7 @@ impl Workbench {
     }
 
     /// After an upgrade, recorded servers get the new tap.
-    pub(crate) fn refresh_installed_tap(&self) {
+    pub fn refresh_installed_tap(&self) {
         if let Some(Err(problem)) = self.tap_site().program.exists().then(|| self.install_tap()) {
             self.note_in_own_log(&format!("the tap was not refreshed: {problem}"));
         }

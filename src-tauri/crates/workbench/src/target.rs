@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_clients::{Entry, Launch, Server, Transport};
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Problem, Result, ServerId, mask, text};
 use mcplumb_mcp::{Browser, Identity, Observer, Options, Program, Remote, Route, Silent, Wire};
 use mcplumb_traffic::{Label, Origin};
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,7 @@ pub enum Target {
 #[derive(Clone)]
 pub(crate) struct Resolved {
     pub entry: Option<Entry>,
+    pub identity: ServerId,
     pub name: String,
     /// As it is written.
     pub server: Server,
@@ -38,7 +39,12 @@ impl Resolved {
     }
 
     pub fn label(&self, origin: Origin) -> Label {
-        Label { origin, client: self.client().map(|client| client.id.into()), server: self.name.clone() }
+        Label {
+            origin,
+            client: self.client().map(|client| client.id.into()),
+            server: self.name.clone(),
+            identity: Some(self.identity.clone()),
+        }
     }
 
     pub fn program(&self) -> Program {
@@ -74,10 +80,12 @@ pub(crate) fn wires(transport: Transport, falls_back: bool) -> Vec<Wire> {
 impl Workbench {
     pub(crate) async fn resolve(&self, target: &Target) -> Result<Resolved> {
         match target {
-            Target::Entry { id } => Ok(self.resolve_entry(self.catalog().await.entry(id)?)),
+            Target::Entry { id } => Ok(self.resolve_entry(self.catalog_for(id).await.entry(id)?)),
             Target::Direct { server } => {
                 let launch = Launch::direct(server, &self.surroundings.host, &self.here());
+                server.remember_secrets();
                 Ok(Resolved {
+                    identity: server.typed_in_identity(&self.here()),
                     entry: None,
                     name: mcplumb_clients::suggest_name(server),
                     server: *server.clone(),
@@ -90,7 +98,9 @@ impl Workbench {
 
     pub(crate) fn resolve_entry(&self, entry: Entry) -> Resolved {
         let launch = entry.launch(&self.surroundings.host, &self.here());
+        launch.server.remember_secrets();
         Resolved {
+            identity: entry.identity(),
             name: entry.name.clone(),
             server: entry.server.clone(),
             entry: Some(entry),
@@ -150,7 +160,7 @@ impl Workbench {
 
     /// All that decides what an entry runs or sends, with its fingerprint.
     pub async fn command_to_accept(&self, id: String) -> Result<(String, String)> {
-        let entry = self.catalog().await.entry(&id)?;
+        let entry = self.catalog_for(&id).await.entry(&id)?;
         Ok((what_runs(&entry.server), entry.command_fingerprint()))
     }
 

@@ -34,5 +34,6 @@ pub static CLIENT: Client = Client {
         ..Dialect::COMMON
     },
     launch: LaunchRules { variables: Syntax::Editor, falls_back_to_sse: true, ..LaunchRules::COMMON },
+    sandboxes: |entry| entry["sandboxEnabled"] == true,
     ..Client::COMMON
 };

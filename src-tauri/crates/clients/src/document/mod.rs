@@ -129,6 +129,12 @@ impl Document {
         self.node(path).is_some() || self.get(path).is_some()
     }
 
+    /// Like `contains`, but an array's item does not count.
+    pub fn has_key(&self, path: &[String]) -> bool {
+        let is_item = self.container(path).is_some_and(|(container, _)| container.is_array());
+        !is_item && self.contains(path)
+    }
+
     pub fn position(&self, path: &[String]) -> Option<Position> {
         let offset = match (self.node(path), self.syntax.as_ref().ok()?) {
             (Some(node), _) => node.span.start,

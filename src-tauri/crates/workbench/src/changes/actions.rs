@@ -89,7 +89,7 @@ impl Workbench {
                 let source = draft.catalog.source(source)?.clone();
                 draft.add(&source, name, server)?;
                 let summary = text!("Add {name} to {}", "向 {} 添加 {name}", source.client.label);
-                return Ok(Intent { authored: vec![format!("{}/{name}", source.id())], ..summary.into() });
+                return Ok(Intent { authored: vec![source.entry_id(name)], ..summary.into() });
             }
             Action::Update { id, name, server, seen } => {
                 let entry = entry(id)?;

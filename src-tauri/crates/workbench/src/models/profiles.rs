@@ -90,6 +90,13 @@ impl Workbench {
         Ok(())
     }
 
+    /// A key that the keychain does not give out is left to masking by name and shape.
+    pub(crate) async fn remember_profile_secrets(&self) {
+        for stored in self.stored_profiles().await.unwrap_or_default() {
+            self.profile_with_key(&stored.profile.name).await.ok();
+        }
+    }
+
     /// For a user who asks to see it.
     pub async fn reveal_key(&self, name: String) -> Result<Option<String>> {
         Ok(self.profile_with_key(&name).await?.1)
@@ -98,9 +105,15 @@ impl Workbench {
     pub(crate) async fn profile_with_key(&self, name: &str) -> Result<(Profile, Option<String>)> {
         let Stored { mut profile, key_reference, .. } = self.stored_profile(name).await?;
         for extra in &mut profile.extras {
-            extra.value = self.unseal(&extra.value).await?;
+            if is_sealed(&extra.value) {
+                extra.value = self.unseal(&extra.value).await?;
+                mask::remember(&extra.value);
+            }
         }
-        Ok((profile, if let Some(reference) = key_reference { Some(self.vault.get(&reference).await?) } else { None }))
+        let Some(reference) = key_reference else { return Ok((profile, None)) };
+        let key = self.vault.get(&reference).await?;
+        mask::remember(&key);
+        Ok((profile, Some(key)))
     }
 
     /// The typed key, or else the saved one, which goes only to the origins that it was entered for.

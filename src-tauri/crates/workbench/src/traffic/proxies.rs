@@ -21,8 +21,10 @@ pub(crate) struct RunningProxy {
 impl Workbench {
     /// Port 0 takes any free one.
     pub async fn start_proxy(&self, upstream: String, port: u16) -> Result<ProxyRow> {
-        let server = mcplumb_clients::suggest_name(&mcplumb_clients::Server::remote(&upstream));
-        let recording = self.recorder.open(Label { origin: Origin::Proxy, client: None, server });
+        let remote = mcplumb_clients::Server::remote(&upstream);
+        remote.remember_secrets();
+        let (server, identity) = (mcplumb_clients::suggest_name(&remote), Some(remote.typed_in_identity(&self.here())));
+        let recording = self.recorder.open(Label { origin: Origin::Proxy, client: None, server, identity });
         let proxy = Proxy::bind(&upstream, port, recording.observer()).await?;
         let row = ProxyRow { url: proxy.url.to_string(), upstream: mask::text(&upstream) };
         let serving = tokio::spawn(async move {
