@@ -147,3 +147,41 @@ test("our own files are for the owner alone", async (t) => {
   await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", { input: "key" });
   assert.equal((await box.exec(["find", box.path(DATA), "-perm", "/077"])).out, "");
 });
+
+test("a hard-linked file changes under both its names, and undo restores both", async (t) => {
+  const box = scratch(t);
+  const original = '{"mcpServers": {}}';
+  fs.linkSync(box.write(".cursor/mcp.json", original), box.path("dotfile.json"));
+  await box.ok("add s --client cursor -- x");
+  assert.deepEqual(box.readJson("dotfile.json").mcpServers, { s: { command: "x" } });
+  await box.ok("undo");
+  assert.deepEqual([box.read("dotfile.json"), fs.statSync(box.path(".cursor/mcp.json")).nlink], [original, 2]);
+  assert.deepEqual(fs.readdirSync(box.path(".cursor")), ["mcp.json"]);
+});
+
+test("a file that is mounted into a container is edited", async (t) => {
+  const box = scratch(t);
+  box.write("host.json", { mcpServers: { old: { command: "a-rather-long-command" } } });
+  box.write(CLAUDE, "");
+  const script =
+    'mount --bind ~/host.json ~/.claude.json && "$0" add s --client claude-code -- x && "$0" remove claude-code/old';
+  const { status, err } = await box.exec(["unshare", "--map-root-user", "--mount", "sh", "-c", script, MCPLUMB]);
+  assert.equal(status, 0, err);
+  assert.deepEqual(box.readJson("host.json"), { mcpServers: { s: { type: "stdio", command: "x" } } });
+});
+
+test("after a kill, the next run removes the staged copies that hold a key", async (t) => {
+  for (let rename = 1; rename <= 3; rename++) {
+    const box = scratch(t);
+    box.write(CODEX, "model = 'mine'\n");
+    box.write(".claude/settings.json", {});
+    await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", { input: "sk-planted" });
+    await box.ok("add s --client cursor -- x");
+    const inject = `strace -f -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL:when=${rename}`.split(" ");
+    await box.exec([...inject, MCPLUMB, "profile", "use", "p", "--client", "codex,claude-code"]);
+    const holders = () => [".codex", ".claude"].flatMap((folder) => box.holding(folder, "sk-planted"));
+    assert.notDeepEqual(holders(), []);
+    await box.ok("history");
+    assert.deepEqual(holders(), []);
+  }
+});

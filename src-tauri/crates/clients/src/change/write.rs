@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Problem, Result, text};
 
-use super::{Change, FileChange, changed_meanwhile};
+use super::{Change, FileChange, Record, changed_meanwhile};
 use crate::file::{fingerprint, read_bytes, resolve};
+
+const NEW: &str = "mcplumb-new";
+const FIRST: &str = "mcplumb-first";
+const OLD: &str = "mcplumb-old";
 
 impl Change {
     /// Writes every file or none, and only if each is still as it was read.
@@ -19,13 +23,13 @@ impl Change {
         {
             let target = resolve(&file.path);
             for folder in [file.path.parent(), target.parent()].into_iter().flatten() {
-                fs::create_dir_all(folder).map_err(|error| Problem::io(folder, &error))?;
+                create_folder(folder).map_err(|error| Problem::io(folder, &error))?;
             }
             locks.push(file.lock.take(&file.path)?);
             // All the bytes reach the disk before any file is replaced, so a full disk changes nothing.
-            rest.push((index, Staged::new(&target, content.bytes.as_deref(), "mcplumb-new")?));
+            rest.push((index, Staged::new(&target, content.bytes.as_deref(), NEW)?));
             if let Some(disarmed) = &content.disarmed {
-                first.push((index, Staged::new(&target, Some(disarmed), "mcplumb-first")?));
+                first.push((index, Staged::new(&target, Some(disarmed), FIRST)?));
             }
         }
         let originals = self.record.files.iter().map(FileChange::read_unchanged).collect::<Result<Vec<_>>>()?;
@@ -33,9 +37,24 @@ impl Change {
         for (count, (_, step)) in steps.iter().enumerate() {
             if let Err(problem) = step.commit() {
                 for (index, done) in steps[..count].iter().rev() {
-                    Staged::new(&done.target, originals[*index].as_deref(), "mcplumb-old")?.commit()?;
+                    Staged::new(&done.target, originals[*index].as_deref(), OLD)?.commit()?;
                 }
                 return Err(problem);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Record {
+    /// A run that was killed leaves its staged copies beside the files, and they may hold keys.
+    pub fn remove_staged_copies(&self) -> Result<()> {
+        for file in &self.files {
+            for ending in [NEW, FIRST, OLD] {
+                let copy = resolve(&file.path).with_added_extension(ending);
+                if copy.exists() {
+                    fs::remove_file(&copy).map_err(|error| Problem::io(&copy, &error))?;
+                }
             }
         }
         Ok(())
@@ -53,7 +72,7 @@ impl FileChange {
 
 /// Replaces a file of our own, atomically and readable only by its owner.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    Staged::new(path, Some(bytes), "mcplumb-new")?.commit()
+    Staged::new(path, Some(bytes), NEW)?.commit()
 }
 
 pub fn create_private_dir(path: &Path) -> Result<()> {
@@ -88,14 +107,9 @@ impl Staged {
     }
 
     fn commit(&self) -> Result<()> {
-        let replace = || {
-            self.temporary
-                .as_ref()
-                .map_or_else(|| fs::remove_file(&self.target), |temporary| fs::rename(temporary, &self.target))
-        };
         // On Windows a virus scanner or an indexer holds a fresh file open for a moment.
         let mut retries = if cfg!(windows) { 20 } else { 0 };
-        while let Err(error) = replace() {
+        while let Err(error) = self.replace() {
             if retries == 0 {
                 return Err(Problem::io(&self.target, &error));
             }
@@ -106,6 +120,68 @@ impl Staged {
         self.target.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
         Ok(())
     }
+
+    fn replace(&self) -> io::Result<()> {
+        let Some(temporary) = &self.temporary else { return fs::remove_file(&self.target) };
+        // A rename would leave the file's other names with the old content.
+        if has_other_names(&self.target) {
+            return overwrite(&self.target, &fs::read(temporary)?);
+        }
+        match fs::rename(temporary, &self.target) {
+            // The file is a mount point, as in a container.
+            Err(error) if error.kind() == io::ErrorKind::ResourceBusy => overwrite(&self.target, &fs::read(temporary)?),
+            renamed => renamed,
+        }
+    }
+}
+
+#[cfg(unix)]
+fn has_other_names(file: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1)
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_file: &Path) -> bool {
+    false
+}
+
+/// Writes into the file itself. If that fails, as on a full disk, the old bytes are put back.
+fn overwrite(path: &Path, content: &[u8]) -> io::Result<()> {
+    let old = fs::read(path)?;
+    let write = |content: &[u8]| {
+        let mut file = OpenOptions::new().write(true).open(path)?;
+        // Blanks cover the old ending, so the file also parses in the moment before it is shortened.
+        let mut padded = content.to_vec();
+        padded.resize(content.len().max(old.len()), b' ');
+        file.write_all(&padded)?;
+        file.set_len(content.len() as u64)?;
+        file.sync_all()
+    };
+    if let Err(error) = write(content) {
+        write(&old)?;
+        return Err(error);
+    }
+    Ok(())
+}
+
+/// Makes the folders that are missing, for the owner of the one that they are in.
+fn create_folder(folder: &Path) -> io::Result<()> {
+    let Some(parent) = folder.parent() else { return Ok(()) };
+    if folder.is_dir() {
+        return Ok(());
+    }
+    create_folder(parent)?;
+    fs::create_dir_all(folder)?;
+    #[cfg(unix)]
+    give_to_owner_of(&File::open(folder)?, &parent.metadata()?);
+    Ok(())
+}
+
+/// Only root may give a file away, and only root would otherwise take it from its owner.
+#[cfg(unix)]
+fn give_to_owner_of(file: &File, like: &fs::Metadata) {
+    use std::os::unix::fs::MetadataExt;
+    std::os::unix::fs::fchown(file, Some(like.uid()), Some(like.gid())).ok();
 }
 
 impl Drop for Staged {
@@ -121,13 +197,12 @@ fn fill(path: &Path, content: &[u8], like: Option<fs::Metadata>) -> io::Result<(
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let mut file = options.write(true).create_new(true).open(path)?;
     file.write_all(content)?;
+    #[cfg(unix)]
+    match &like {
+        Some(like) => give_to_owner_of(&file, like),
+        None => give_to_owner_of(&file, &path.parent().unwrap_or(path).metadata()?),
+    }
     if let Some(like) = like {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            // Only root may give a file away, and only root would otherwise change its owner.
-            std::os::unix::fs::fchown(&file, Some(like.uid()), Some(like.gid())).ok();
-        }
         file.set_permissions(like.permissions())?;
     }
     file.sync_all()

@@ -90,10 +90,15 @@ impl Workbench {
         )?;
         for (id, record) in pending {
             let mut draft = self.draft().await;
-            let record = self.unseal(&record).await.and_then(|record| from_json(&record));
-            let settled =
-                blocking(move || draft.settle(&record?).and_then(|whole| draft.finish()?.write().map(|()| whole)))
-                    .await;
+            let record = self.unseal(&record).await.and_then(|record| from_json::<Record>(&record));
+            let settled = blocking(move || {
+                let record = record?;
+                record.remove_staged_copies()?;
+                let is_whole = draft.settle(&record)?;
+                draft.finish()?.write()?;
+                Ok::<_, Problem>(is_whole)
+            })
+            .await;
             // One that cannot be settled stays in History, and blocks nothing.
             self.close_pending(id, settled.unwrap_or(true)).await?;
         }
