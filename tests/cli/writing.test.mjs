@@ -185,3 +185,21 @@ test("after a kill, the next run removes the staged copies that hold a key", asy
     assert.deepEqual(holders(), []);
   }
 });
+
+test("root changes nothing in another user's home", { skip: process.getuid() !== 0 }, async (t) => {
+  const box = scratch(t);
+  const before = fs.readFileSync(box.write(".cursor/mcp.json", { mcpServers: { s: entry(odd()) } }), "utf8");
+  await box.exec(["chown", "-R", "1234:1234", box.home]);
+  for (const args of ["record on cursor/s", "disable cursor/s", "add b --client cline -- x"])
+    assert.equal((await box.json(args)).error.code, "other-users-home");
+  await box.ok("probe");
+  assert.equal(box.read(".cursor/mcp.json"), before);
+  assert.deepEqual(fs.readdirSync(box.home).sort(), [".cursor", ".mcplumb-root", "project"]);
+});
+
+test("a file that root adds to someone's project is theirs", { skip: process.getuid() !== 0 }, async (t) => {
+  const box = scratch(t);
+  fs.chownSync(box.path("project"), 1234, 1234);
+  await box.ok("add s --client cursor --scope project -- x");
+  assert.equal((await box.exec(["find", box.path("project"), "-not", "-user", "1234"])).out, "");
+});

@@ -6,6 +6,7 @@ pub mod checkup;
 mod logins;
 mod models;
 mod own_log;
+mod ownership;
 mod playground;
 mod probe;
 mod replay;
@@ -69,7 +70,7 @@ impl Surroundings {
         let host = Host::current()?;
         let data_dir = data_dir
             .or_else(|| host.path_var("MCPLUMB_DATA_DIR"))
-            .unwrap_or_else(|| host.local_data_dir().join("mcplumb"));
+            .unwrap_or_else(|| ownership::default_data_dir(&host));
         let data_dir = std::path::absolute(&data_dir).map_err(|error| Problem::io(&data_dir, &error))?;
         Ok(Self { host, data_dir, here: std::env::current_dir().ok() })
     }

@@ -143,6 +143,7 @@ impl Workbench {
         if change.is_empty() {
             return Ok(0);
         }
+        crate::ownership::check_may_change(&self.surroundings.host)?;
         if change.uses_tap {
             self.install_tap()?;
         }

@@ -1,0 +1,40 @@
+//! Root in another user's home, as under `sudo`. What it made there, that user could not read.
+
+use std::path::PathBuf;
+
+use mcplumb_clients::Host;
+use mcplumb_findings::{Problem, Result, text};
+
+/// Root keeps its log and settings apart from the user's.
+pub fn default_data_dir(host: &Host) -> PathBuf {
+    match other_owner(host) {
+        Some(_) => host.home.join(".mcplumb-root"),
+        None => host.local_data_dir().join("mcplumb"),
+    }
+}
+
+/// A change by root would start a tap that the user cannot run, or set an entry aside where they cannot find it.
+pub fn check_may_change(host: &Host) -> Result<()> {
+    let Some(owner) = other_owner(host) else { return Ok(()) };
+    let home = host.home.display();
+    let message = text!(
+        "mcplumb runs as root, but {home} belongs to user {owner}. Nothing was written.",
+        "mcplumb 正以 root 身份运行，而 {home} 属于用户 {owner}。未写入任何内容。"
+    );
+    let fix = text!(
+        "Run it as that user: without sudo, or with `sudo -u '#{owner}'`.",
+        "请以该用户身份运行：不要使用 sudo，或使用 `sudo -u '#{owner}'`。"
+    );
+    Err(Problem::new("other-users-home", message).fix(fix))
+}
+
+#[cfg(unix)]
+fn other_owner(host: &Host) -> Option<u32> {
+    let owner = std::os::unix::fs::MetadataExt::uid(&host.home.metadata().ok()?);
+    if rustix::process::geteuid().is_root() && owner != 0 { Some(owner) } else { None }
+}
+
+#[cfg(not(unix))]
+fn other_owner(_host: &Host) -> Option<u32> {
+    None
+}
