@@ -3,7 +3,7 @@
 use mcplumb_findings::{Problem, Result, text};
 use serde_json::{Map, Value};
 
-use crate::document::same;
+use crate::document::{check_size, same};
 use crate::location::Location;
 use crate::{Draft, Entry, Server, Source, Wrapper};
 
@@ -48,6 +48,7 @@ impl Draft {
         if self.catalog.text(source)?.3.as_deref() != fingerprint {
             return Err(crate::change::changed_meanwhile(&source.file));
         }
+        check_size(text, source.client.format)?;
         self.note_reload(source);
         self.rewrite(&Location::file_of(source), text)
     }

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
-use crate::document::{Document, Format};
+use crate::document::{Document, Format, check_size};
 
-pub const MAX_FILE_BYTES: u64 = 128 << 20;
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -82,6 +82,7 @@ impl File {
             });
         };
         let (encoding, text) = Encoding::decode(&bytes)?;
+        check_size(&text, format)?;
         Ok(Self {
             version: Some(Version { sha256: fingerprint(&bytes), encoding }),
             encoding,

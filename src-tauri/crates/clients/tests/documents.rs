@@ -1,6 +1,6 @@
 //! Random edits on random documents: the meaning is right, other bytes are untouched, and reverting restores all.
 
-use mcplumb_clients::document::{Document, Format, Splice, path, same};
+use mcplumb_clients::document::{Document, Format, Splice, check_size, path, same};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRng};
 use serde_json::{Map, Value, json};
@@ -190,6 +190,7 @@ fn run(format: Format, rng: TestRng) {
         let after = document.text();
         let story = format!("operation {operation} at {path:?} turned\n{before}\n-- into --\n{after}");
         assert!(outcome.is_ok(), "{story}");
+        assert!(document.agrees_with_a_fresh_parse(), "{story}");
         let actual = document.get(&[]).unwrap();
         assert!(same(&without_empty_parents(actual, &path), &without_empty_parents(expected, &path)), "{story}");
 
@@ -270,4 +271,13 @@ fn nesting_past_the_limit_is_refused() {
             Document::new(format!("{start}{}{}", "[".repeat(100_000), "]".repeat(100_000)), format).error().is_some()
         );
     }
+}
+
+#[test]
+fn a_text_with_too_many_values_or_lines_is_refused_and_a_long_string_is_not() {
+    let refusal = |text: String, format| check_size(&text, format).err().map(|problem| problem.code);
+    assert_eq!(refusal(format!("[{}0]", "0,".repeat(1_000_001)), Format::Json), Some("too-large"));
+    assert_eq!(refusal(format!("a = [{}0]", "0,".repeat(600_000)), Format::Toml), Some("too-large"));
+    assert_eq!(refusal(format!("{{}}{}", "\n".repeat(2_000_001)), Format::Json), Some("too-large"));
+    assert_eq!(refusal(format!("[\"{}\"]", "0,".repeat(1_000_001)), Format::Json), None);
 }

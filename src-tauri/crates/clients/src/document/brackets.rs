@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::splice::Replacement;
 use super::style::Style;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Node {
     pub span: Range<usize>,
     pub shape: Shape,
@@ -19,14 +19,14 @@ pub enum Shape {
     Object,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Item {
     /// Empty in an array; several for a dotted TOML key.
     pub keys: Vec<Key>,
     pub value: Node,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Key {
     pub name: String,
     pub span: Range<usize>,

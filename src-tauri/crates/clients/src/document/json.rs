@@ -25,8 +25,13 @@ const JSONC: ParseOptions = ParseOptions {
 };
 
 pub fn parse(text: &str) -> Result<Option<Node>, SyntaxError> {
+    parse_nested(text, 0)
+}
+
+/// For a value that stands `depth` levels inside a document.
+pub fn parse_nested(text: &str, depth: usize) -> Result<Option<Node>, SyntaxError> {
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(explain)?;
-    parsed.value.map(|root| node(root, 0)).transpose()
+    parsed.value.map(|root| node(root, depth)).transpose()
 }
 
 pub fn value(text: &str) -> Option<Value> {

@@ -2,11 +2,14 @@
 
 mod brackets;
 mod json;
+mod limits;
+mod reparse;
 mod splice;
 mod style;
 mod toml;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use mcplumb_findings::{Position, Problem, Result, Text, text};
 use serde::{Deserialize, Serialize};
@@ -14,6 +17,8 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use brackets::Node;
+pub use limits::check_size;
+use reparse::Changed;
 use splice::Replacement;
 pub use splice::{Splice, differences};
 use style::Style;
@@ -50,7 +55,7 @@ pub struct Snippet {
     pub before: Option<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Syntax {
     /// None for a text with no value in it.
     Json(Option<Node>),
@@ -131,8 +136,12 @@ impl Document {
 
     /// Like `contains`, but an array's item does not count.
     pub fn has_key(&self, path: &[String]) -> bool {
-        let is_item = self.container(path).is_some_and(|(container, _)| container.is_array());
-        !is_item && self.contains(path)
+        let Some((key, parent)) = path.split_last() else { return false };
+        match &self.syntax {
+            Ok(Syntax::Json(_)) => self.node(parent).is_some_and(|object| object.index_of(key).is_some()),
+            Ok(Syntax::Toml(layout)) => value_at(&layout.value, parent).is_some_and(|table| table.get(key).is_some()),
+            Err(_) => false,
+        }
     }
 
     pub fn position(&self, path: &[String]) -> Option<Position> {
@@ -146,20 +155,31 @@ impl Document {
 
     /// Makes `path` hold `value`, changing only the parts that differ.
     pub fn set(&mut self, path: &[String], value: &Value) -> Result<()> {
-        let mut spellings = HashMap::new();
-        self.collect_spellings(path, &mut spellings);
-        self.style.spellings = spellings;
-        let fragment = self.node(path).filter(|_| self.format == Format::Json && !path.is_empty());
-        let Some(span) = fragment.map(|node| node.span.clone()) else { return self.reconcile(path, value) };
-
-        // Each step parses anew, so in a file of many megabytes the steps run on this value alone.
+        // Each step looks through the document, so in a large one the steps run on this value alone.
+        let Some((span, path_within)) = self.fragment_for(path, value) else { return self.set_here(path, value) };
         let indent = brackets::indent_at(&self.text, span.start);
         let text = format!("{indent}{}", &self.text[span.clone()]);
         let base = span.start - indent.len();
-        let mut fragment = Self { style: self.style.clone(), ..Self::new(text, Format::Json) };
-        fragment.reconcile(&[], value)?;
+        let mut fragment = Self { style: self.style.clone(), ..Self::new(text, self.format) };
+        fragment.set_here(path_within, value)?;
         let moved = |splice: Splice| (base + splice.at..base + splice.at + splice.old.len(), splice.new);
         self.apply(fragment.splices.into_iter().map(moved).collect())
+    }
+
+    /// A stretch of the text that parses by itself and holds the value, with the value's path in it.
+    fn fragment_for<'p>(&self, path: &'p [String], value: &Value) -> Option<(Range<usize>, &'p [String])> {
+        match self.syntax.as_ref().ok()? {
+            Syntax::Json(_) if !path.is_empty() => Some((self.node(path)?.span.clone(), &[])),
+            Syntax::Toml(layout) if value.is_object() => Some((layout.span_of_table(path, &self.text)?, path)),
+            _ => None,
+        }
+    }
+
+    fn set_here(&mut self, path: &[String], value: &Value) -> Result<()> {
+        let mut spellings = HashMap::new();
+        self.collect_spellings(path, &mut spellings);
+        self.style.spellings = spellings;
+        self.reconcile(path, value)
     }
 
     pub fn remove(&mut self, path: &[String]) -> Result<()> {
@@ -187,7 +207,7 @@ impl Document {
             (None, Syntax::Toml(layout)) => layout.key_spans(path),
             (None, Syntax::Json(_)) => Vec::new(),
         };
-        let renamed = |span: std::ops::Range<usize>| {
+        let renamed = |span: Range<usize>| {
             let key = self.style.key_like(name, &self.text[span.clone()]);
             (span, key)
         };
@@ -287,10 +307,30 @@ impl Document {
         if edits.is_empty() {
             return;
         }
+        let old_length = self.text.len();
+        let (mut untouched_start, mut untouched_end) = (old_length, old_length);
         for (range, new) in edits {
+            untouched_start = untouched_start.min(range.start);
+            untouched_end = untouched_end.min(self.text.len() - range.end);
             self.splices.push(Splice::apply(&mut self.text, range, new));
         }
-        self.syntax = parse(&self.text, self.format);
+        let changed = Changed {
+            range: untouched_start..old_length - untouched_end,
+            growth: self.text.len() as isize - old_length as isize,
+        };
+        let is_up_to_date = match &mut self.syntax {
+            Ok(Syntax::Json(Some(root))) => reparse::json_value(root, 0, &self.text, &changed),
+            Ok(Syntax::Toml(layout)) => layout.reparse(&self.text, &changed),
+            Ok(Syntax::Json(None)) | Err(_) => false,
+        };
+        if !is_up_to_date {
+            self.syntax = parse(&self.text, self.format);
+        }
+    }
+
+    /// Whether parsing the whole text afresh finds every key and value where this document has it.
+    pub fn agrees_with_a_fresh_parse(&self) -> bool {
+        self.syntax.as_ref().ok() == parse(&self.text, self.format).as_ref().ok()
     }
 
     fn parsed(&self) -> Result<&Syntax> {

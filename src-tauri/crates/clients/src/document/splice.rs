@@ -1,7 +1,6 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use mcplumb_findings::mask;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 
@@ -22,15 +21,11 @@ pub struct Splice {
 
 impl Splice {
     pub(super) fn apply(text: &mut String, range: Range<usize>, new: String) -> Self {
-        // A secret that merely stands nearby has no place in History.
-        let leading =
-            mask::excerpt(text, text.floor_char_boundary(range.start.saturating_sub(CONTEXT_BYTES))..range.start);
-        let trailing = mask::excerpt(text, range.end..text.ceil_char_boundary(range.end + CONTEXT_BYTES));
         let splice = Self {
             at: range.start,
             old: text[range.clone()].to_owned(),
-            leading: leading.rsplit(mask::MASK).next().unwrap_or_default().to_owned(),
-            trailing: trailing.split(mask::MASK).next().unwrap_or_default().to_owned(),
+            leading: text[text.floor_char_boundary(range.start.saturating_sub(CONTEXT_BYTES))..range.start].to_owned(),
+            trailing: text[range.end..text.ceil_char_boundary(range.end + CONTEXT_BYTES)].to_owned(),
             new,
         };
         text.replace_range(range, &splice.new);
@@ -67,7 +62,10 @@ pub fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     };
     let (mut old_index, mut new_index) = (0, 0);
     let mut found = Vec::new();
-    for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, &old_pieces, &new_pieces, Some(deadline)) {
+    // Patience first pairs the lines that occur once, so a change to every entry does not cost their square.
+    for operation in
+        similar::capture_diff_slices_deadline(Algorithm::Patience, &old_pieces, &new_pieces, Some(deadline))
+    {
         let from = (offset(old, &old_pieces, old_index), offset(new, &new_pieces, new_index));
         old_index += operation.old_range().len();
         new_index += operation.new_range().len();
@@ -80,9 +78,14 @@ pub fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
 
 fn pieces(text: &str) -> Vec<&str> {
     const LONG_LINE: usize = 2000;
+    const MAX_PIECES: usize = 2_000_000;
     let mut pieces = Vec::new();
     for line in text.split_inclusive('\n') {
-        if line.len() > LONG_LINE { pieces.extend(line.split_inclusive(',')) } else { pieces.push(line) }
+        if line.len() > LONG_LINE && pieces.len() + line.matches(',').count() < MAX_PIECES {
+            pieces.extend(line.split_inclusive(','));
+        } else {
+            pieces.push(line);
+        }
     }
     pieces
 }

@@ -10,20 +10,21 @@ use toml_parser::parser::{Event, EventKind};
 
 use super::SyntaxError;
 use super::brackets::{Item, Key, Node, Shape, at, indent_at, line_start, previous_line_end};
+use super::reparse::{Changed, shift, shift_keys};
 use super::splice::Replacement;
 use super::style::Style;
 
 /// New tables down to `[mcp_servers.name]` get a header; deeper ones are written inline.
 const HEADER_DEPTH: usize = 2;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Layout {
     pub value: Value,
     statements: Vec<Statement>,
 }
 
 /// A `[header]`, or a `key = value` pair.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Statement {
     path: Vec<String>,
     /// The end of `path` that is written here.
@@ -37,6 +38,14 @@ impl Statement {
     /// How much of the path comes from the header above.
     fn inherited(&self) -> usize {
         self.path.len() - self.keys.len()
+    }
+
+    fn shift(&mut self, by: isize) {
+        shift(&mut self.span, by);
+        shift_keys(&mut self.keys, by);
+        if let Some(value) = &mut self.value {
+            value.shift(by);
+        }
     }
 }
 
@@ -55,6 +64,60 @@ impl Layout {
         });
         let statements = Reader { source, events: events.into_iter().peekable() }.statements();
         Ok(Self { value: to_json(table.into()), statements })
+    }
+
+    /// The statements of a table such as `[mcp_servers.name]`, if it has a header and they all stand together.
+    fn block_of(&self, table: &[String]) -> Option<Range<usize>> {
+        let mut under = self.under(table);
+        let (start, header) = under.next()?;
+        let mut end = start + 1;
+        for (index, _) in under {
+            if index != end {
+                return None;
+            }
+            end += 1;
+        }
+        let is_plain_table = table.len() == HEADER_DEPTH && self.value[&table[0]][&table[1]].is_object();
+        if is_plain_table && header.value.is_none() && header.path == table { Some(start..end) } else { None }
+    }
+
+    /// Where those statements are in a text of this length, up to the next one.
+    fn span_of(&self, block: &Range<usize>, length: usize) -> Range<usize> {
+        self.statements[block.start].span.start..self.statements.get(block.end).map_or(length, |next| next.span.start)
+    }
+
+    /// The stretch of text that holds all of such a table and nothing else.
+    pub fn span_of_table(&self, table: &[String], text: &str) -> Option<Range<usize>> {
+        Some(self.span_of(&self.block_of(table)?, text.len()))
+    }
+
+    /// Brings the layout up to date with `text`. False, and nothing is touched, if the change is not within one table.
+    pub fn reparse(&mut self, text: &str, changed: &Changed) -> bool {
+        let earlier = self.statements.partition_point(|statement| statement.span.start < changed.range.start);
+        let Some(table) = self.statements[..earlier].last().and_then(|last| last.path.get(..HEADER_DEPTH)) else {
+            return false;
+        };
+        let table = table.to_vec();
+        let Some(block) = self.block_of(&table) else { return false };
+        let old = self.span_of(&block, text.len().strict_sub_signed(changed.growth));
+        if changed.range.end > old.end {
+            return false;
+        }
+        let new = &text[old.start..changed.moved(old.end)];
+        let ends_its_line = block.end == self.statements.len() || new.trim_end_matches([' ', '\t']).ends_with('\n');
+        let Ok(mut fresh) = Self::parse(new) else { return false };
+        if !ends_its_line || fresh.block_of(&table) != Some(0..fresh.statements.len()) {
+            return false;
+        }
+        for statement in &mut fresh.statements {
+            statement.shift(old.start as isize);
+        }
+        for statement in &mut self.statements[block.end..] {
+            statement.shift(changed.growth);
+        }
+        self.statements.splice(block, fresh.statements);
+        self.value[&table[0]][&table[1]] = fresh.value[&table[0]][&table[1]].take();
+        true
     }
 
     pub fn offset(&self, path: &[String]) -> Option<usize> {
