@@ -6,7 +6,7 @@ import { entry, odd } from "../support/servers.mjs";
 import { median, repeat, report, timed } from "./measure.mjs";
 
 /** A server that takes no time of its own. */
-const TRIVIAL = `#!/bin/sh
+export const TRIVIAL = `#!/bin/sh
 while read -r line; do
   case $line in *'"id":'*) id=\${line#*\\"id\\":}; id=\${id%%[,\\}]*};; *) continue;; esac
   case $line in

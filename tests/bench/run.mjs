@@ -1,11 +1,12 @@
 // Each benchmark sets its subjects side by side in one run, and prints the ratios. None is a test.
 import { cpus } from "node:os";
 import { scratch } from "../support/scratch.mjs";
+import { growth } from "./growth.mjs";
 import { edit, manyServers, probe } from "./jobs.mjs";
 import { liveWindow, log } from "./log.mjs";
 import { tap } from "./tap.mjs";
 
-const BENCHMARKS = { tap, probe, "many-servers": manyServers, edit, log, live: liveWindow };
+const BENCHMARKS = { tap, probe, "many-servers": manyServers, growth, edit, log, live: liveWindow };
 const wanted = process.argv.slice(2);
 
 console.log(`${cpus().length} × ${cpus()[0].model}`);

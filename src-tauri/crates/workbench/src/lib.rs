@@ -9,6 +9,7 @@ mod own_log;
 mod ownership;
 mod playground;
 mod probe;
+mod reading;
 mod replay;
 mod servers;
 mod settings;
@@ -24,7 +25,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use mcplumb_clients as clients;
-use mcplumb_clients::{Catalog, Host};
+use mcplumb_clients::Host;
 pub use mcplumb_doctor as doctor;
 pub use mcplumb_findings as findings;
 use mcplumb_findings::{Problem, Result};
@@ -89,6 +90,7 @@ pub struct Workbench {
     vault: vault::Vault,
     topics: broadcast::Sender<Topic>,
     starts: Semaphore,
+    reading: reading::SharedReading,
     store: OnceCell<store::Store>,
     log: OnceCell<Log>,
     shell: OnceCell<Option<shell::Variables>>,
@@ -113,6 +115,7 @@ impl Workbench {
         Arc::new(Self {
             vault: vault::Vault::new(&surroundings),
             starts: Semaphore::new(PARALLEL_STARTS),
+            reading: reading::SharedReading::default(),
             surroundings,
             recorder,
             topics,
@@ -138,32 +141,6 @@ impl Workbench {
         let recorder = self.recorder.clone();
         let lost = blocking(move || recorder.finish(std::time::Duration::from_secs(10))).await;
         locked(&self.storage_trouble).clone().filter(|_| lost > 0)
-    }
-
-    /// The clients' files as they are now. Trouble with our own database does not hide them.
-    async fn catalog(&self) -> Catalog {
-        self.catalog_with(None).await
-    }
-
-    /// With the project that a full address names, wherever we are.
-    async fn catalog_for(&self, address: &str) -> Catalog {
-        self.catalog_with(mcplumb_clients::project_of_address(address)).await
-    }
-
-    async fn catalog_with(&self, project: Option<PathBuf>) -> Catalog {
-        let Surroundings { host, data_dir, here } = self.surroundings.clone();
-        let mut places = self.settings().await.map(|settings| settings.places).unwrap_or_default();
-        places.projects.splice(..0, here);
-        places.projects.extend(project);
-        blocking(move || Catalog::load(&host, &places, &data_dir)).await
-    }
-
-    /// Makes every secret that we hold known to the mask, before traffic leaves the log.
-    pub async fn remember_secrets(&self) {
-        for entry in self.catalog().await.entries() {
-            entry.launch(&self.surroundings.host, &self.here()).server.remember_secrets();
-        }
-        self.remember_profile_secrets().await;
     }
 
     /// Where a client would have been started.

@@ -145,7 +145,7 @@ impl Workbench {
     }
 
     pub async fn entry(&self, id: String) -> Result<EntryDetail> {
-        let Entry { name, server, other_keys, .. } = self.catalog().await.entry(&id)?;
+        let Entry { name, server, other_keys, .. } = self.find_entry(&id).await?;
         Ok(EntryDetail { name, server, other_keys })
     }
 

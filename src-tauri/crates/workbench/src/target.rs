@@ -80,7 +80,7 @@ pub(crate) fn wires(transport: Transport, falls_back: bool) -> Vec<Wire> {
 impl Workbench {
     pub(crate) async fn resolve(&self, target: &Target) -> Result<Resolved> {
         match target {
-            Target::Entry { id } => Ok(self.resolve_entry(self.catalog_for(id).await.entry(id)?)),
+            Target::Entry { id } => Ok(self.resolve_entry(self.find_entry(id).await?)),
             Target::Direct { server } => {
                 let launch = Launch::direct(server, &self.surroundings.host, &self.here());
                 server.remember_secrets();
@@ -160,7 +160,7 @@ impl Workbench {
 
     /// All that decides what an entry runs or sends, with its fingerprint.
     pub async fn command_to_accept(&self, id: String) -> Result<(String, String)> {
-        let entry = self.catalog_for(&id).await.entry(&id)?;
+        let entry = self.find_entry(&id).await?;
         Ok((what_runs(&entry.server), entry.command_fingerprint()))
     }
 
