@@ -211,7 +211,9 @@ impl Add {
         };
         let mut profile =
             Profile { name: self.name, model: self.model, extras: self.extra, ..self.preset.unwrap_or_default() };
-        profile.base_url = self.base_url.unwrap_or(profile.base_url);
+        if let Some(base_url) = self.base_url {
+            profile.move_to(base_url);
+        }
         profile.preferred_api = self.prefer.as_deref().map(api).transpose()?.or(profile.preferred_api);
         for pair in self.api_url {
             profile.apis.entry(api(&pair.name)?).or_default().base_url = Some(pair.value);

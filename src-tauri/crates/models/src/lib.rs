@@ -9,7 +9,7 @@ mod verdict;
 
 pub use conversation::{Conversation, Tool, Turn};
 pub use endpoint::{Api, Endpoint, KeyHeader};
-pub use profile::{ApiSettings, Extra, Profile, clean_key, presets};
+pub use profile::{ApiSettings, Extra, Profile, clean_key, is_same_origin, presets};
 pub use reply::{Reply, ToolCall};
 pub use request::list_models;
 pub use verdict::{Report, Verdict, test};

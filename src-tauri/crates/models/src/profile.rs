@@ -86,8 +86,43 @@ impl Profile {
         }
         self.apis.retain(|_, settings| *settings != ApiSettings::default());
         self.extras.retain(|extra| !extra.name.trim().is_empty());
-        Ok(Self { base_url, ..self })
+        let profile = Self { base_url, ..self };
+        profile.check_one_origin()?;
+        Ok(profile)
     }
+
+    /// A profile has one key, which was entered for its base URL and goes nowhere else.
+    pub fn check_one_origin(&self) -> Result<()> {
+        for settings in self.apis.values() {
+            let Some(url) = settings.base_url.as_ref().filter(|url| !is_same_origin(url, &self.base_url)) else {
+                continue;
+            };
+            let base_url = &self.base_url;
+            let message = text!(
+                "One API has the address {url}, which is not on the host of {base_url}, and would be sent its key.",
+                "某个 API 的地址是 {url}，与 {base_url} 不在同一主机上，密钥会被发送到那里。"
+            );
+            let fix = text!(
+                "Edit the profile and clear that address under “Per API”, or make a second profile for that host.",
+                "请编辑配置，在“按 API 设置”中清除该地址，或为那个主机另建一个配置。"
+            );
+            return Err(Problem::new("other-origin", message).fix(fix));
+        }
+        Ok(())
+    }
+
+    /// Gives the profile another base URL. Addresses for single APIs on another host go, since the key must not.
+    pub fn move_to(&mut self, base_url: String) {
+        for settings in self.apis.values_mut() {
+            settings.base_url.take_if(|url| !is_same_origin(url, &base_url));
+        }
+        self.base_url = base_url;
+    }
+}
+
+pub fn is_same_origin(first: &str, second: &str) -> bool {
+    let origin = |url: &str| mcplumb_web::parse_url(url).ok().map(|url| url.origin());
+    origin(first) == origin(second)
 }
 
 fn has_version(url: &str) -> bool {

@@ -1,5 +1,5 @@
 use mcplumb_findings::{Problem, Result, Text, mask, text};
-use mcplumb_models::{Profile, clean_key};
+use mcplumb_models::{Profile, clean_key, is_same_origin};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -47,6 +47,26 @@ pub(super) fn free_name(wanted: &str, taken: &[Stored]) -> String {
         .unwrap_or_default()
 }
 
+/// A secret extra comes back from the form masked. It keeps its stored value, unless it would go to another host.
+fn keep_masked_extras(profile: &mut Profile, old: &Profile) -> Result<()> {
+    for extra in profile.extras.iter_mut().filter(|extra| extra.value == mask::MASK) {
+        let stored = old.extras.iter().find(|old| old.client == extra.client && old.name == extra.name);
+        match stored {
+            Some(stored) if is_same_origin(&profile.base_url, &old.base_url) => extra.value = stored.value.clone(),
+            _ => {
+                let name = &extra.name;
+                let message = text!(
+                    "The saved value of {name} was entered for another host or setting.",
+                    "{name} 已保存的值是为另一个主机或设置输入的。"
+                );
+                return Err(Problem::new("key-needed", message)
+                    .fix(text!("Enter it again, or remove it.", "请重新输入，或将其删除。")));
+            }
+        }
+    }
+    Ok(())
+}
+
 impl Workbench {
     /// Adds a profile, or replaces the one named in `replaces`.
     /// There a `key` of None keeps the old key, and an empty one removes it.
@@ -62,13 +82,11 @@ impl Workbench {
             .fix(text!("Choose another name.", "请换一个名称。")));
         }
         let key = self.key_for(&profile, key, replaces.as_deref(), &mut notes).await?;
-        let old = if let Some(old) = &replaces { self.stored_profile(old).await?.profile.extras } else { Vec::new() };
-        for extra in &mut profile.extras {
+        for extra in &profile.extras {
             mcplumb_clients::client(&extra.client)?.switch()?;
-            let unchanged = old
-                .iter()
-                .find(|old| (&old.client, &old.name) == (&extra.client, &extra.name) && extra.value == mask::MASK);
-            unchanged.into_iter().for_each(|old| extra.value = old.value.clone());
+        }
+        if let Some(old) = &replaces {
+            keep_masked_extras(&mut profile, &self.stored_profile(old).await?.profile)?;
         }
         let folder = self.surroundings.data_dir.join("secrets");
         notes.extend(self.store_profile(profile, key, replaces.as_deref()).await?.map(|store| match store {
@@ -93,16 +111,23 @@ impl Workbench {
     /// A key that the keychain does not give out is left to masking by name and shape.
     pub(crate) async fn remember_profile_secrets(&self) {
         for stored in self.stored_profiles().await.unwrap_or_default() {
-            self.profile_with_key(&stored.profile.name).await.ok();
+            self.opened_profile(&stored.profile.name).await.ok();
         }
     }
 
     /// For a user who asks to see it.
     pub async fn reveal_key(&self, name: String) -> Result<Option<String>> {
-        Ok(self.profile_with_key(&name).await?.1)
+        Ok(self.opened_profile(&name).await?.1)
     }
 
+    /// For whatever sends the key or writes it into a client's file.
     pub(crate) async fn profile_with_key(&self, name: &str) -> Result<(Profile, Option<String>)> {
+        let (profile, key) = self.opened_profile(name).await?;
+        profile.check_one_origin()?;
+        Ok((profile, key))
+    }
+
+    async fn opened_profile(&self, name: &str) -> Result<(Profile, Option<String>)> {
         let Stored { mut profile, key_reference, .. } = self.stored_profile(name).await?;
         for extra in &mut profile.extras {
             if is_sealed(&extra.value) {
@@ -116,7 +141,7 @@ impl Workbench {
         Ok((profile, Some(key)))
     }
 
-    /// The typed key, or else the saved one, which goes only to the origins that it was entered for.
+    /// The typed key, or else the saved one, which goes only to the origin that it was entered for.
     pub(super) async fn key_for(
         &self,
         profile: &Profile,
@@ -124,23 +149,20 @@ impl Workbench {
         saved_as: Option<&str>,
         notes: &mut Vec<Text>,
     ) -> Result<Option<String>> {
-        let (saved, key) = match (typed, saved_as) {
+        let saved = match (typed, saved_as) {
             (Some(typed), _) => return clean_key(&typed, notes),
-            (None, Some(name)) => self.profile_with_key(name).await?,
+            (None, Some(name)) => self.stored_profile(name).await?,
             (None, None) => return Ok(None),
         };
-        let origins = |profile: &Profile| {
-            mcplumb_models::Api::ALL
-                .map(|api| url::Url::parse(&profile.endpoint(api, None).base).ok().map(|url| url.origin()))
-        };
-        if key.is_some() && !origins(profile).iter().all(|origin| origins(&saved).contains(origin)) {
+        let Some(reference) = saved.key_reference else { return Ok(None) };
+        if !is_same_origin(&profile.base_url, &saved.profile.base_url) {
             return Err(Problem::new(
                 "key-needed",
                 text!("The saved key was entered for another host.", "已保存的密钥是为另一个主机输入的。"),
             )
             .fix(text!("Enter the key for this one.", "请输入此主机的密钥。")));
         }
-        Ok(key)
+        self.vault.get(&reference).await.map(Some)
     }
 
     pub(super) async fn store_profile(
