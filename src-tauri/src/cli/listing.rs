@@ -45,7 +45,8 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                 (_, Some(path)) => workbench.remove_place(path).await?,
                 _ => {}
             }
-            let sources = workbench.overview().await?.sources;
+            let mut sources = workbench.overview().await?.sources;
+            sources.retain(|source| !source.stranded);
             let state = |source: &mcplumb_workbench::SourceRow| {
                 if source.exists {
                     source.unread.clone().unwrap_or(Text::same(""))
@@ -105,7 +106,12 @@ async fn list(Context { workbench, out }: &Context, only: Option<String>) -> Suc
             .map(|server| row(server, out.language))
             .collect();
         if !rows.is_empty() {
-            out.line(source.file.to_string_lossy());
+            match &source.project {
+                Some(project) if !source.file.starts_with(project) => {
+                    out.line(format!("{} ({})", source.file.display(), project.display()))
+                }
+                _ => out.line(source.file.to_string_lossy()),
+            }
             source.unread.iter().for_each(|unread| out.line(format!("  {}", unread.get(out.language))));
             out.table(rows);
         }
@@ -137,7 +143,9 @@ async fn list(Context { workbench, out }: &Context, only: Option<String>) -> Suc
             required,
             json!({
                 "address": server.address,
+                "id": server.id,
                 "scope": server.scope,
+                "project": server.project.as_ref().map(|project| project.to_string_lossy()),
                 "summary": server.summary,
                 "overridden_by": server.overridden_by,
             }),

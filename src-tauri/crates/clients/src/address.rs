@@ -35,7 +35,7 @@ impl<'a> Address<'a> {
 /// The project that an entry's full address names, so that it can be read from any folder.
 pub fn project_of_address(address: &str) -> Option<PathBuf> {
     let (kind, path) = full_path_in(Address::parse(address).ok()?.place)?;
-    if kind == Source::ADDED_FILE { None } else { Some(path.to_owned()) }
+    if ["project", "local"].contains(&kind) { Some(path.to_owned()) } else { None }
 }
 
 fn full_path_in(place: &str) -> Option<(&str, &Path)> {
@@ -94,6 +94,10 @@ impl Source {
 
     /// The folder or file that sets this source apart from others of its kind.
     pub fn place(&self) -> Option<&Path> {
-        if self.scope.contains('@') { Some(self.project.as_deref().unwrap_or(&self.file)) } else { None }
+        if self.scope.contains('@') {
+            Some(self.project.as_deref().or(self.stranded_from.as_deref()).unwrap_or(&self.file))
+        } else {
+            None
+        }
     }
 }

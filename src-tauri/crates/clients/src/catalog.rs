@@ -11,12 +11,15 @@ use crate::client::Search;
 use crate::document::Format;
 use crate::file::{Encoding, Files};
 use crate::location::Location;
+use crate::own_files::SET_ASIDE_FILE;
 use crate::{CLIENTS, Entry, Host, Places, Source, Wrapper, check, client};
 
 #[derive(Clone)]
 pub struct Catalog {
     pub host: Host,
     pub sources: Vec<Source>,
+    /// What is set aside from files that are not among those.
+    pub stranded: Vec<Source>,
     pub(crate) files: Files,
     pub(crate) projects: Vec<PathBuf>,
     pub(crate) data_dir: PathBuf,
@@ -30,7 +33,7 @@ impl Catalog {
         let mut sources: Vec<Source> = Vec::new();
         for client in CLIENTS {
             let extra = places.files.iter().filter(|extra| extra.client == client.id);
-            let extra = extra.map(|extra| Source::added(client, &extra.path));
+            let extra = extra.map(|extra| Source::added(client, &extra.path, host));
             let found = (client.sources)(&mut Search { host, projects: &places.projects, files: &mut files });
             for source in found.into_iter().chain(extra) {
                 files.load(&source.file, client.format).ok();
@@ -46,23 +49,32 @@ impl Catalog {
                 sources.push(source);
             }
         }
-        spell_out_shared_scopes(&mut sources);
-        let set_aside_file = data_dir.join("set-aside.json");
+        let set_aside_file = data_dir.join(SET_ASIDE_FILE);
         files.load(&set_aside_file, Format::Json).ok();
-        let catalog = Self {
+        let mut catalog = Self {
             host: host.clone(),
             sources,
+            stranded: Vec::new(),
             files,
             projects: places.projects.clone(),
             data_dir: data_dir.to_owned(),
             set_aside_file,
         };
-        for source in &catalog.sources {
+        catalog.stranded = catalog.find_stranded();
+        for source in &catalog.stranded {
+            catalog.files.load(&source.file, source.client.format).ok();
+        }
+        spell_out_shared_scopes(catalog.sources.iter_mut().chain(&mut catalog.stranded).collect());
+        for source in catalog.all_sources() {
             for entry in catalog.entries_of(source) {
                 entry.server.remember_secrets();
             }
         }
         catalog
+    }
+
+    pub fn all_sources(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().chain(&self.stranded)
     }
 
     /// Every path whose change would change this catalog.
@@ -86,7 +98,7 @@ impl Catalog {
     }
 
     pub fn entries(&self) -> Vec<Entry> {
-        let mut entries: Vec<Entry> = self.sources.iter().flat_map(|source| self.entries_of(source)).collect();
+        let mut entries: Vec<Entry> = self.all_sources().flat_map(|source| self.entries_of(source)).collect();
         let mut by_name: HashMap<(&str, String), Vec<usize>> = HashMap::new();
         for (index, entry) in entries.iter().enumerate() {
             by_name.entry((entry.source.client.id, entry.name.clone())).or_default().push(index);
@@ -103,7 +115,7 @@ impl Catalog {
 
     /// Every entry of that client with that name.
     pub fn namesakes(&self, client: &str, name: &str) -> Vec<Entry> {
-        let of_client = self.sources.iter().filter(|source| source.client.id == client);
+        let of_client = self.all_sources().filter(|source| source.client.id == client);
         let mut namesakes: Vec<Entry> = of_client.filter_map(|source| self.entry_named(source, name)).collect();
         relate(&mut namesakes);
         namesakes
@@ -132,11 +144,11 @@ impl Catalog {
     fn entry_named(&self, source: &Source, name: &str) -> Option<Entry> {
         let is_there = |at: &Location| self.files.document(&at.file).is_some_and(|document| document.has_key(&at.path));
         let live = Location::of(source, name);
-        if is_there(&live) {
+        if source.stranded_from.is_none() && is_there(&live) {
             return Some(self.entry_at(source, live, name.to_owned(), false));
         }
         let aside = self.shelf(source).child(name);
-        if is_there(&aside) {
+        if is_there(&aside) && self.set_aside_document().is_ok() {
             return Some(self.entry_at(source, aside.child("entry"), name.to_owned(), true));
         }
         None
@@ -184,19 +196,19 @@ impl Catalog {
             findings.extend(new);
         }
         findings.extend(self.entries().iter().flat_map(|entry| self.entry_findings(entry)));
-        let unreadable = self
-            .files
-            .get(&self.set_aside_file)
-            .map(|file| file.syntax_problem(&self.set_aside_file).map(|(_, problem)| problem));
-        let unreadable = unreadable.unwrap_or_else(Some);
-        findings.extend(
-            unreadable.map(|problem| Finding { file: Some(self.set_aside_file.clone()), ..problem.error(Layer::File) }),
-        );
+        if let Err(problem) = self.set_aside_document() {
+            findings.push(Finding { file: Some(self.set_aside_file.clone()), ..problem.error(Layer::File) });
+        }
         findings
     }
 
     pub fn entry_findings(&self, entry: &Entry) -> Vec<Finding> {
-        entry.findings().into_iter().map(|finding| self.locate(entry, finding)).collect()
+        entry
+            .findings()
+            .into_iter()
+            .chain(self.waiting_namesake(entry))
+            .map(|finding| self.locate(entry, finding))
+            .collect()
     }
 
     /// Says which entry a finding is about.
@@ -238,35 +250,36 @@ impl Catalog {
 
     /// Finds `CLIENT:SCOPE`. `CLIENT` alone is the user's own file that the client reads.
     pub fn source(&self, place: &str) -> Result<&Source> {
-        let sources = self.sources_named(place)?;
+        let mut sources = self.sources_named(place)?;
+        sources.retain(|source| source.stranded_from.is_none());
         if !place.contains(':') {
             let mut own = sources.iter().filter(|source| source.place().is_none() && source.unread.is_none());
             return Ok(own.find(|source| self.exists(source)).unwrap_or(&sources[0]));
         }
         match sources.as_slice() {
+            [] => Err(self.no_such_scope(place)),
             [source] => Ok(source),
             several => Err(ambiguous(place, several.iter().map(|source| source.short_id()))),
         }
     }
 
     fn sources_named(&self, place: &str) -> Result<Vec<&Source>> {
-        let client = client(place.split(':').next().unwrap_or(place))?;
-        let sources: Vec<_> = self.sources.iter().filter(|source| source.answers_to(place)).collect();
-        if sources.is_empty() {
-            let scopes: Vec<_> = self
-                .sources
-                .iter()
-                .filter(|source| source.client.id == client.id)
-                .map(|source| source.scope.as_str())
-                .collect();
-            return Err(Problem::new("usage", text!("There is no scope {place}.", "没有作用域 {place}。")).fix(text!(
-                "{} has: {}.",
-                "{} 的作用域有：{}。",
-                client.label,
-                scopes.join(", ")
-            )));
-        }
-        Ok(sources)
+        let sources: Vec<_> = self.all_sources().filter(|source| source.answers_to(place)).collect();
+        if sources.is_empty() { Err(self.no_such_scope(place)) } else { Ok(sources) }
+    }
+
+    fn no_such_scope(&self, place: &str) -> Problem {
+        let client = match client(place.split(':').next().unwrap_or(place)) {
+            Ok(client) => client,
+            Err(no_such_client) => return no_such_client,
+        };
+        let of_client = self.sources.iter().filter(|source| source.client.id == client.id);
+        let scopes = of_client.map(|source| source.scope.as_str()).collect::<Vec<_>>().join(", ");
+        Problem::new("usage", text!("There is no scope {place}.", "没有作用域 {place}。")).fix(text!(
+            "{} has: {scopes}.",
+            "{} 的作用域有：{scopes}。",
+            client.label
+        ))
     }
 }
 
@@ -277,9 +290,9 @@ fn ambiguous(name: &str, longer: impl Iterator<Item = String>) -> Problem {
 }
 
 /// Two folders of one name are both shown in full, so that neither can be taken for the other.
-fn spell_out_shared_scopes(sources: &mut [Source]) {
+fn spell_out_shared_scopes(sources: Vec<&mut Source>) {
     let mut counts: HashMap<String, usize> = HashMap::new();
-    for source in sources.iter() {
+    for source in &sources {
         *counts.entry(source.short_id()).or_default() += 1;
     }
     for source in sources {

@@ -39,8 +39,7 @@ impl Draft {
         }
         self.note_reload(&entry.source);
         self.remove(&entry.location)?;
-        // A switch left behind would turn off the next server of this name.
-        if entry.enabled { Ok(()) } else { self.mark_off(&entry.source, &entry.name, false) }
+        if entry.enabled { Ok(()) } else { self.clear_switch_of(entry) }
     }
 
     /// Replaces a source's whole file, unless that has changed since `fingerprint` was taken.
@@ -85,7 +84,7 @@ impl Draft {
         self.touch(&old)?.rename(&old.path, name)?;
         if !entry.enabled {
             self.mark_off(&entry.source, name, true)?;
-            self.mark_off(&entry.source, &entry.name, false)?;
+            self.clear_switch_of(entry)?;
         }
         Ok(())
     }

@@ -45,6 +45,11 @@ impl Entry {
         }
     }
 
+    /// It starts only once the user has seen its command.
+    pub fn needs_acceptance(&self) -> bool {
+        self.source.may_be_foreign() || self.is_sandboxed()
+    }
+
     /// Its client would confine it, which we cannot.
     pub fn is_sandboxed(&self) -> bool {
         (self.source.client.sandboxes)(&self.value)

@@ -4,11 +4,13 @@ use mcplumb_findings::{ServerId, Text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Client;
 use crate::change::Lock;
+use crate::client::Search;
 use crate::document::{child, path};
+use crate::file::Files;
 use crate::launch::LaunchRules;
 use crate::off_switch::OffSwitch;
+use crate::{CLIENTS, Client, Host};
 
 /// Where to look beyond the clients' own folders.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
@@ -35,6 +37,8 @@ pub struct Source {
     pub shared: bool,
     /// Why the client does not read this file, if it does not.
     pub unread: Option<Text>,
+    /// For a source that only lists what was set aside from a file that is no longer looked at: that file.
+    pub stranded_from: Option<PathBuf>,
     /// Listed only once its file exists.
     pub(crate) optional: bool,
     pub(crate) table: Vec<String>,
@@ -56,6 +60,7 @@ impl Source {
             project: None,
             shared: false,
             unread: None,
+            stranded_from: None,
             optional: false,
             table: path([client.table]),
             rank: 0,
@@ -75,9 +80,26 @@ impl Source {
         }
     }
 
-    /// A file that the user has pointed us to. It may well be a repository's.
-    pub(crate) fn added(client: &'static Client, file: &Path) -> Self {
-        Self { shared: true, ..Self::new(client, &scope_at(Self::ADDED_FILE, file), file.to_owned()) }
+    /// A file that the user has pointed us to. It may well be a project's.
+    pub(crate) fn added(client: &'static Client, file: &Path, host: &Host) -> Self {
+        let root = repository_root(file);
+        let is_in_repository = root != file && root != host.home;
+        let shared = is_in_repository || Self::of_project_file(host, file).is_some();
+        Self { shared, ..Self::new(client, &scope_at(Self::ADDED_FILE, file), file.to_owned()) }
+    }
+
+    /// The source that this file is, if some client keeps a project's servers under such a name.
+    pub(crate) fn of_project_file(host: &Host, file: &Path) -> Option<Self> {
+        // A project's file is in its folder, or in one folder below that.
+        let projects: Vec<PathBuf> = file.ancestors().skip(1).take(2).map(PathBuf::from).collect();
+        let mut search = Search { host, projects: &projects, files: &mut Files::default() };
+        let mut sources = CLIENTS.iter().flat_map(|client| (client.sources)(&mut search));
+        sources.find(|source| source.shared && source.file == file)
+    }
+
+    /// Someone other than the user may have written its entries.
+    pub fn may_be_foreign(&self) -> bool {
+        self.shared || self.kind() == Self::ADDED_FILE
     }
 
     pub fn identity_of(&self, name: &str) -> ServerId {

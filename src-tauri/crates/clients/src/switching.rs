@@ -11,12 +11,11 @@ use crate::change::Lock;
 use crate::client::Search;
 use crate::document::{Format, path};
 use crate::location::Location;
+use crate::own_files::{FORMAT_VERSION, SWITCHES_FILE};
 use crate::{Catalog, Client, Draft, Host, Pair};
 
 /// Written where a profile has no key. With none at all, a client would send its login or a key from the shell.
 pub const NO_KEY: &str = "mcplumb-no-key";
-pub(crate) const STATE_FILE: &str = "switches.json";
-const STATE_FORMAT: u32 = 1;
 
 /// How one client keeps its model settings.
 pub struct Switch {
@@ -93,6 +92,19 @@ struct State {
     created: Vec<Location>,
     /// What the user had set on their own login, and so belongs to no gateway.
     users_own: Vec<Setting>,
+}
+
+fn damaged_state(file: &Path, error: &serde_json::Error) -> Problem {
+    let file = file.display();
+    let message = text!(
+        "{file} is damaged, so what the last switch displaced cannot be given back. Nothing was written.",
+        "{file} 已损坏，因此无法还原上次切换所替换的设置。未写入任何内容。"
+    );
+    let fix = text!(
+        "Correct it, or move it away to go on without those settings.",
+        "请修正它；或把它移走，放弃那些设置后继续。"
+    );
+    Problem::new("database-damaged", message).fix(fix).evidence(&error.to_string())
 }
 
 pub(crate) fn format_of(file: &Path) -> Format {
@@ -254,7 +266,7 @@ impl Draft {
 
     fn state_location(&self, client: &Client) -> Location {
         Location {
-            file: self.catalog.data_dir.join(STATE_FILE),
+            file: self.catalog.data_dir.join(SWITCHES_FILE),
             format: Format::Json,
             lock: Lock::None,
             path: path(["clients", client.id]),
@@ -266,8 +278,13 @@ impl Draft {
         let switch = client.switch()?;
         // If the user has gone back to their login by hand, what we remember is out of date.
         let is_on_own_login = self.catalog.in_use(switch)?.is_empty();
-        let stored = self.get(&self.state_location(client))?.filter(|_| !is_on_own_login);
-        let mut state: State = stored.and_then(|state| serde_json::from_value(state).ok()).unwrap_or_default();
+        let location = self.state_location(client);
+        let mut state = match self.get(&location)? {
+            Some(stored) if !is_on_own_login => {
+                serde_json::from_value(stored).map_err(|error| damaged_state(&location.file, &error))?
+            }
+            _ => State::default(),
+        };
         for cleared in (switch.own_login)(&mut self.catalog.search()) {
             let now = Setting { value: self.get(&cleared.location)?, ..cleared.clone() };
             if is_on_own_login {
@@ -326,7 +343,7 @@ impl Draft {
         if settings.is_empty() {
             self.remove(&state_at)?;
         } else {
-            self.set(&state_at.at(path(["version"])), &STATE_FORMAT.into())?;
+            self.set(&state_at.at(path(["version"])), &FORMAT_VERSION.into())?;
             self.set(&state_at, &serde_json::json!(State { displaced: kept, created, users_own: state.users_own }))?;
         }
         self.note((switch.restart)());

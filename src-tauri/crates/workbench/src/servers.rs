@@ -36,6 +36,9 @@ pub struct SourceRow {
     pub client: &'static str,
     pub scope: String,
     pub file: PathBuf,
+    pub project: Option<PathBuf>,
+    /// It only lists what was set aside from a file that is no longer looked at.
+    pub stranded: bool,
     pub exists: bool,
     pub unread: Option<Text>,
 }
@@ -45,11 +48,14 @@ pub struct SourceRow {
 pub struct ServerRow {
     pub id: String,
     pub address: String,
+    /// Stands for its identity in a filter of the log.
+    pub key: String,
     pub client: &'static str,
     pub name: String,
     pub source: String,
     pub scope: String,
     pub file: PathBuf,
+    pub project: Option<PathBuf>,
     pub transport: Transport,
     /// The command line or the URL, masked.
     pub summary: String,
@@ -57,7 +63,7 @@ pub struct ServerRow {
     pub recording: bool,
     /// Runs through the bridge because the client lacks its transport.
     pub bridged: bool,
-    /// From a project's file, and not yet accepted.
+    /// From a file that others may have written, or sandboxed by its client, and not yet accepted.
     pub needs_acceptance: bool,
     pub overridden_by: Vec<String>,
     /// Entries of one name that would do the same have the same number, counted from zero.
@@ -102,7 +108,9 @@ impl Workbench {
                 default_source: catalog.source(client.id)?.id(),
             })
         });
-        let sources = catalog.sources.iter().map(|source| SourceRow {
+        let sources = catalog.all_sources().map(|source| SourceRow {
+            project: source.project.clone(),
+            stranded: source.stranded_from.is_some(),
             id: source.id(),
             client: source.client.id,
             scope: source.scope.clone(),
@@ -115,6 +123,8 @@ impl Workbench {
             let fingerprint = entry.command_fingerprint();
             ServerRow {
                 id: entry.id(),
+                key: entry.identity().key(),
+                project: entry.source.project.clone(),
                 address: entry.address.clone(),
                 client: entry.source.client.id,
                 name: entry.name.clone(),
@@ -126,7 +136,7 @@ impl Workbench {
                 enabled: entry.enabled,
                 recording: entry.wrapper.is_some(),
                 bridged: entry.wrapper.is_some() && !entry.is_recorded(),
-                needs_acceptance: entry.source.shared && !accepted.contains(&fingerprint),
+                needs_acceptance: entry.needs_acceptance() && !accepted.contains(&fingerprint),
                 overridden_by: entry.overridden_by.clone(),
                 variant: variant(entry, &entries),
                 disabled_tools: entry.disabled_tools(),

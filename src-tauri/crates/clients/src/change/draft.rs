@@ -7,7 +7,8 @@ use super::{Change, Content, FileChange, FileDiff, Record, ValueChange, diff};
 use crate::document::{Document, same};
 use crate::file::{Encoding, Version, fingerprint};
 use crate::location::Location;
-use crate::switching::{NO_KEY, STATE_FILE};
+use crate::own_files::{SET_ASIDE_FILE, SWITCHES_FILE, check_version};
+use crate::switching::NO_KEY;
 use crate::{Catalog, Source, TapSite};
 
 /// Edits in memory. Its catalog always shows the files as the edits so far would leave them.
@@ -108,7 +109,7 @@ impl Draft {
             let after = bytes.as_ref().map(|bytes| Version { sha256: fingerprint(bytes), encoding: file.encoding });
             if after != file.version {
                 // Our own note of what a switch displaced is no news to the user.
-                let is_bookkeeping = self.indivisible && location.file == self.catalog.data_dir.join(STATE_FILE);
+                let is_bookkeeping = self.indivisible && location.file == self.catalog.data_dir.join(SWITCHES_FILE);
                 change.diffs.extend(
                     (!is_bookkeeping).then(|| FileDiff {
                         file: location.file.clone(),
@@ -157,11 +158,16 @@ impl Draft {
 
     /// A file that does not parse is refused here, so no edit ever reaches one.
     pub(crate) fn document(&mut self, location: &Location) -> Result<&mut Document> {
+        let is_ours =
+            [SET_ASIDE_FILE, SWITCHES_FILE].iter().any(|name| location.file == self.catalog.data_dir.join(name));
         let file = self.catalog.files.load(&location.file, location.format)?;
-        match file.syntax_problem(&location.file) {
-            Some((_, problem)) => Err(problem),
-            None => Ok(&mut file.document),
+        if let Some((_, problem)) = file.syntax_problem(&location.file) {
+            return Err(problem);
         }
+        if is_ours {
+            check_version(&location.file, &file.document)?;
+        }
+        Ok(&mut file.document)
     }
 
     pub(crate) fn get(&mut self, location: &Location) -> Result<Option<Value>> {

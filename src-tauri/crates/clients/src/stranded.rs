@@ -1,0 +1,82 @@
+//! Set-aside entries whose file is no longer looked at: its project was dropped or moved, or the home folder was.
+
+use std::path::{Path, PathBuf};
+
+use mcplumb_findings::text;
+
+use crate::document::{Document, child, path};
+use crate::source::scope_at;
+use crate::{CLIENTS, Catalog, Source};
+
+/// A table of `set-aside.json` with something in it.
+struct Waiting {
+    file: PathBuf,
+    table: Vec<String>,
+    /// `CLIENT:KIND`, where the entries say so.
+    from: Option<String>,
+}
+
+impl Catalog {
+    /// A source for each such table. It lists only what is set aside, and puts that back where it now belongs.
+    pub(crate) fn find_stranded(&self) -> Vec<Source> {
+        let Ok(document) = self.set_aside_document() else { return Vec::new() };
+        let mut stranded = Vec::new();
+        for waiting in waiting_tables(document) {
+            if self.sources.iter().any(|source| source.file == waiting.file && source.table == waiting.table) {
+                continue;
+            }
+            let source = self.in_new_home(&waiting).unwrap_or_else(|| self.where_it_was(&waiting));
+            stranded.push(Source { stranded_from: Some(waiting.file), table: waiting.table, ..source });
+        }
+        stranded
+    }
+
+    /// The user's own file of that client, if the entries came from its like in another place.
+    fn in_new_home(&self, waiting: &Waiting) -> Option<Source> {
+        let is_its_like = |source: &&Source| match &waiting.from {
+            Some(from) => *from == source.id(),
+            None => {
+                let within_home = source.file.strip_prefix(&self.host.home).unwrap_or(&source.file);
+                waiting.file.ends_with(within_home) && Source::of_project_file(&self.host, &waiting.file).is_none()
+            }
+        };
+        let own = self.sources.iter().filter(|source| source.place().is_none() && source.table == waiting.table);
+        let source = own.into_iter().find(is_its_like)?;
+        let is_still_ours = waiting.file.starts_with(&self.host.home) && waiting.file.exists();
+        let file = if is_still_ours { &waiting.file } else { &source.file };
+        Some(Source { scope: scope_at("moved", &waiting.file), file: file.clone(), ..source.clone() })
+    }
+
+    fn where_it_was(&self, waiting: &Waiting) -> Source {
+        let named = waiting.from.as_deref().and_then(|from| crate::client(from.split(':').next()?).ok());
+        let by_table = CLIENTS.iter().copied().find(|client| waiting.table == [client.table]);
+        let mut source = match Source::of_project_file(&self.host, &waiting.file) {
+            Some(source) if named.is_none_or(|client| client.id == source.client.id) => source,
+            _ => Source::added(named.or(by_table).unwrap_or(CLIENTS[0]), &waiting.file, &self.host),
+        };
+        let place: &Path = source.project.as_deref().unwrap_or(&waiting.file);
+        if !place.exists() {
+            let place = place.display();
+            source.unread = Some(text!(
+                "{place} is gone. Copy the server to where it now belongs, switch the copy on, and remove this one.",
+                "{place} 已不存在。请把该服务器复制到它现在应在的位置，开启副本，再删除这一个。"
+            ));
+        }
+        source
+    }
+}
+
+fn waiting_tables(document: &Document) -> Vec<Waiting> {
+    let mut tables = Vec::new();
+    for file in document.keys(&path(["files"])).unwrap_or_default() {
+        for table in document.keys(&path(["files", &file])).unwrap_or_default() {
+            let at = path(["files", &file, &table]);
+            let names = document.keys(&at).unwrap_or_default();
+            if !names.is_empty() {
+                let from = names.iter().find_map(|name| document.string(&child(&child(&at, name), "from")));
+                tables.push(Waiting { file: PathBuf::from(&file), table: vec![table], from });
+            }
+        }
+    }
+    tables
+}
