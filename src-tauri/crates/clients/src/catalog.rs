@@ -126,7 +126,7 @@ impl Catalog {
         self.namesakes(client, name).into_iter().find(|entry| entry.identity() == *identity)
     }
 
-    fn entries_of(&self, source: &Source) -> Vec<Entry> {
+    pub(crate) fn entries_of(&self, source: &Source) -> Vec<Entry> {
         let mut seen = HashSet::new();
         let mut entries = Vec::new();
         for table in [Location::file_of(source).at(source.table.clone()), self.shelf(source)] {

@@ -26,6 +26,7 @@ mod respell;
 mod secrets;
 mod server;
 mod set_aside;
+mod shared_file;
 mod source;
 mod stranded;
 mod strays;

@@ -106,6 +106,7 @@ impl Draft {
         let before = document.string(&child(&slot.path, "before"));
         let Some(snippet) = document.snippet(&entry.location.path) else { return Ok(()) };
         self.touch(&home)?.paste(&home.path, &Snippet { before, ..snippet })?;
+        self.restored_secrets.extend(entry.server.secrets());
         self.note_reload(&entry.source);
         self.remove(&slot)
     }

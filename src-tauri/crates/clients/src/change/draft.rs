@@ -20,6 +20,10 @@ pub struct Draft {
     notes: Vec<Text>,
     tapped: Vec<Source>,
     pub(crate) indivisible: bool,
+    /// Secrets that go back into the file that they came from.
+    pub(crate) restored_secrets: Vec<String>,
+    /// Undo and recovery only give back what a file held.
+    pub(super) is_taking_back: bool,
     /// Exact undo may bring back a fault that was there before.
     pub(super) restores_exactly: bool,
 }
@@ -44,6 +48,8 @@ impl Draft {
             notes: Vec::new(),
             tapped: Vec::new(),
             indivisible: false,
+            restored_secrets: Vec::new(),
+            is_taking_back: false,
             restores_exactly: false,
         }
     }
@@ -84,6 +90,8 @@ impl Draft {
             let message = text!("Nothing was written:", "未写入任何内容：").then(&error.problem.message);
             return Err(Problem { message, ..error.problem.clone() });
         }
+
+        self.check_shared_files()?;
 
         let mut change = Change {
             record: Record { files: Vec::new(), indivisible: self.indivisible },
@@ -145,6 +153,18 @@ impl Draft {
         change.clients.dedup_by_key(|client| client.id);
         change.notes = if change.is_empty() { Vec::new() } else { self.notes };
         Ok(change)
+    }
+
+    fn check_shared_files(&self) -> Result<()> {
+        if self.is_taking_back {
+            return Ok(());
+        }
+        for touched in &self.touched {
+            for source in self.sources_in(&touched.location.file).filter(|source| source.shared) {
+                self.catalog.check_gained_no_secret(source, &touched.original, &self.restored_secrets)?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn note_reload(&mut self, source: &Source) {

@@ -33,6 +33,7 @@ impl Draft {
     /// Restores the exact bytes of files that are as the change left them, and only the change's own values in the others.
     pub fn undo(&mut self, record: &Record) -> Result<()> {
         self.indivisible = record.indivisible;
+        self.is_taking_back = true;
         self.restores_exactly = true;
         for file in record.files.iter().rev() {
             file.armed.iter().try_for_each(|key| self.arm(&file.location().at(key.clone())))?;
@@ -48,6 +49,7 @@ impl Draft {
 
     /// After a crash: takes back the files that were written, unless all of them were. Returns whether all were.
     pub fn settle(&mut self, record: &Record) -> Result<bool> {
+        self.is_taking_back = true;
         let mut pending = false;
         for file in record.files.iter().filter(|file| file.before != file.after) {
             let current = self.catalog.files.load(&file.path, file.format)?;
