@@ -10,7 +10,7 @@ impl Draft {
     pub fn copy(&mut self, entry: &Entry, to: &Source, name: &str) -> Result<()> {
         let copied = Imported {
             name: name.to_owned(),
-            server: entry.server.clone(),
+            server: Server { disabled_tools: entry.disabled_tools(), ..entry.server.clone() },
             enabled: entry.enabled,
             variables: entry.variable_syntax(),
             other_keys: entry.other_keys.clone(),
@@ -28,8 +28,13 @@ impl Draft {
         self.add(to, name, &server)?;
         let heading = text!("{} in {}:", "{}（{}）：", imported.name, to.client.label);
         losses.iter().for_each(|loss| self.note(heading.then(loss)));
-        let added = self.catalog.entry(&to.entry_id(name))?;
-        self.set_enabled(&added, imported.enabled)
+        let id = to.entry_id(name);
+        if to.client.dialect.key(Field::DisabledTools).is_none() {
+            for tool in &server.disabled_tools {
+                self.set_tool_enabled(&self.catalog.entry(&id)?, tool, false)?;
+            }
+        }
+        self.set_enabled(&self.catalog.entry(&id)?, imported.enabled)
     }
 }
 
@@ -57,7 +62,6 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Text
         (Field::Timeout, text!("the timeout", "超时")),
         (Field::StartupTimeout, text!("the start-up timeout", "启动超时")),
         (Field::AutoApprove, text!("the auto-approved tools", "自动批准的工具")),
-        (Field::DisabledTools, text!("the switched-off tools", "已关闭的工具")),
     ];
     for (field, name) in optional {
         if dialect.key(field).is_none() && !is_empty(&Dialect::COMMON.value(&server, field)) {
