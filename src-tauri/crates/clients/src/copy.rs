@@ -7,7 +7,8 @@ use crate::variables::{Reference, Syntax};
 use crate::{Draft, Entry, Host, Imported, Pair, Server, Source};
 
 impl Draft {
-    pub fn copy(&mut self, entry: &Entry, to: &Source, name: &str) -> Result<()> {
+    /// Returns the full address of the copy.
+    pub fn copy(&mut self, entry: &Entry, to: &Source, name: &str) -> Result<String> {
         let copied = Imported {
             name: name.to_owned(),
             server: Server { disabled_tools: entry.disabled_tools(), ..entry.server.clone() },
@@ -15,10 +16,14 @@ impl Draft {
             variables: entry.variable_syntax(),
             other_keys: entry.other_keys.clone(),
         };
-        self.add_imported(&copied, to)
+        self.add_translated(&copied, to)
     }
 
     pub fn add_imported(&mut self, imported: &Imported, to: &Source) -> Result<()> {
+        self.add_translated(imported, to).map(drop)
+    }
+
+    fn add_translated(&mut self, imported: &Imported, to: &Source) -> Result<String> {
         let (server, mut losses) = translate(imported, to, &self.catalog.host);
         let better = to.client.better_name(&imported.name, &server);
         losses.extend(better.iter().map(|name| {
@@ -34,7 +39,8 @@ impl Draft {
                 self.set_tool_enabled(&self.catalog.entry(&id)?, tool, false)?;
             }
         }
-        self.set_enabled(&self.catalog.entry(&id)?, imported.enabled)
+        self.set_enabled(&self.catalog.entry(&id)?, imported.enabled)?;
+        Ok(id)
     }
 }
 

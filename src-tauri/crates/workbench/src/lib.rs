@@ -1,5 +1,6 @@
 //! The use cases that the window and the command line share. It joins the other crates and knows no front.
 
+mod acceptance;
 pub mod api;
 mod changes;
 pub mod checkup;

@@ -32,6 +32,11 @@ impl Workbench {
             .await
     }
 
+    /// Looking at things creates nothing.
+    pub(crate) async fn existing_store(&self) -> Result<Option<&Store>> {
+        if DATABASE.path(&self.surroundings.data_dir).exists() { self.store().await.map(Some) } else { Ok(None) }
+    }
+
     /// Runs a statement whose parameters are all text.
     pub(crate) async fn execute(&self, statement: &'static str, parameters: &[Option<&str>]) -> Result<()> {
         let store = self.store().await?;
@@ -40,11 +45,7 @@ impl Workbench {
     }
 
     pub(crate) async fn setting<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
-        // Looking at things creates nothing.
-        if !DATABASE.path(&self.surroundings.data_dir).exists() {
-            return Ok(T::default());
-        }
-        let store = self.store().await?;
+        let Some(store) = self.existing_store().await? else { return Ok(T::default()) };
         let stored: Option<String> = store.checked(
             sqlx::query_scalar("SELECT value FROM settings WHERE name = ?")
                 .bind(name)

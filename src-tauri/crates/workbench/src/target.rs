@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_clients::{Entry, Launch, Server, Transport};
-use mcplumb_findings::{Problem, Result, ServerId, mask, text};
+use mcplumb_findings::{Result, ServerId};
 use mcplumb_mcp::{Browser, Identity, Observer, Options, Program, Remote, Route, Silent, Wire};
 use mcplumb_traffic::{Label, Origin};
 use serde::{Deserialize, Serialize};
@@ -116,7 +116,9 @@ impl Workbench {
         observer: &Observer,
         sign_in: Option<(Browser, Identity)>,
     ) -> Result<mcplumb_mcp::Target> {
-        self.check_accepted(resolved).await?;
+        if let Some(entry) = &resolved.entry {
+            self.check_accepted(entry).await?;
+        }
         let Launch { server, falls_back_to_sse, .. } = &resolved.launch;
         if !server.is_remote() {
             return Ok(mcplumb_mcp::Target::Stdio(resolved.program()));
@@ -133,67 +135,4 @@ impl Workbench {
             )),
         }))
     }
-
-    async fn check_accepted(&self, resolved: &Resolved) -> Result<()> {
-        let Some(entry) = resolved.entry.as_ref().filter(|entry| entry.source.shared) else { return Ok(()) };
-        if self.accepted_commands().await?.contains(&entry.command_fingerprint()) {
-            return Ok(());
-        }
-        let (address, file) = (&entry.address, entry.source.file.display());
-        let message = text!(
-            "{address} comes from a project's file, {file}, and was not started.",
-            "{address} 来自项目文件 {file}，因此没有启动。"
-        );
-        let fix = text!(
-            "Read its command. If you trust it, accept it in Servers or with `mcplumb accept {address}`.",
-            "请先查看它的命令。如果信任，请在服务器页接受它，或运行 `mcplumb accept {address}`。"
-        );
-        Err(Problem::new("not-accepted", message).fix(fix).evidence(&what_runs(&entry.server)))
-    }
-
-    /// Accepts the command that the user saw. One that has changed since stays unaccepted.
-    pub async fn accept(&self, fingerprint: String) -> Result<()> {
-        self.execute("REPLACE INTO accepted_commands VALUES (?)", &[Some(&fingerprint)])
-            .await
-            .inspect(|()| self.tell_other_fronts())
-    }
-
-    /// All that decides what an entry runs or sends, with its fingerprint.
-    pub async fn command_to_accept(&self, id: String) -> Result<(String, String)> {
-        let entry = self.find_entry(&id).await?;
-        Ok((what_runs(&entry.server), entry.command_fingerprint()))
-    }
-
-    pub(crate) async fn accepted_commands(&self) -> Result<Vec<String>> {
-        if !crate::store::DATABASE.path(&self.surroundings.data_dir).exists() {
-            return Ok(Vec::new());
-        }
-        let store = self.store().await?;
-        store.checked(sqlx::query_scalar("SELECT fingerprint FROM accepted_commands").fetch_all(&store.pool).await)
-    }
-}
-
-/// The command line is not masked: a mask could hide the very part that does harm.
-fn what_runs(server: &Server) -> String {
-    let first = if server.is_remote() { server.url.clone() } else { shell_words::join(server.words()) };
-    let pairs = server.env.iter().chain(&server.headers).map(|pair| {
-        format!(
-            "{}={}",
-            pair.name,
-            if mask::is_secret_name(&pair.name) && !pair.value.contains('$') { mask::MASK } else { &pair.value }
-        )
-    });
-    let read = server
-        .passed_env
-        .iter()
-        .chain(&server.bearer_env)
-        .chain(server.env_headers.iter().map(|header| &header.value))
-        .map(|name| format!("${name}"));
-    [first]
-        .into_iter()
-        .chain(server.cwd.iter().map(|cwd| format!("cwd={cwd}")))
-        .chain(pairs)
-        .chain(read)
-        .collect::<Vec<_>>()
-        .join("\n")
 }

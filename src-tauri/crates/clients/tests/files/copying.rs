@@ -4,7 +4,7 @@ use super::*;
 
 fn copy(home: &Home, from: &str, to: &str) -> Change {
     let source = home.catalog().source(to).unwrap().clone();
-    home.change(from, |draft, entry| draft.copy(entry, &source, &entry.name))
+    home.change(from, |draft, entry| draft.copy(entry, &source, &entry.name).map(drop))
 }
 
 #[test]

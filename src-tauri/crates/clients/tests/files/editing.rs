@@ -170,7 +170,7 @@ fn a_name_that_codex_refuses_is_refused_when_typed_and_replaced_when_copied() {
     let codex = home.catalog().source("codex").unwrap().clone();
     for (name, usable) in [("my files (2)", "my-files-2"), ("问候", "greeter")] {
         home.add("cline", name, &command("greeter")).unwrap();
-        let change = home.change(&format!("cline/{name}"), |draft, entry| draft.copy(entry, &codex, name));
+        let change = home.change(&format!("cline/{name}"), |draft, entry| draft.copy(entry, &codex, name).map(drop));
         assert!(notes(&change).contains(&format!("it is {usable} there")));
         assert_eq!(home.entry(&format!("codex/{usable}")).server.command, "greeter");
     }

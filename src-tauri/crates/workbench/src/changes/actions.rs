@@ -76,6 +76,21 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// The entry that it is about, if it names one.
+    pub(super) fn entry_id(&self) -> Option<&str> {
+        match self {
+            Self::Update { id, .. }
+            | Self::Remove { id }
+            | Self::SetEnabled { id, .. }
+            | Self::SetToolEnabled { id, .. }
+            | Self::Copy { id, .. } => Some(id),
+            Self::Record { id, .. } => id.as_deref(),
+            _ => None,
+        }
+    }
+}
+
 impl Workbench {
     pub(super) async fn carry_out(&self, action: &Action, draft: &mut Draft) -> Result<Intent> {
         let entry = |id: &str| draft.catalog.entry(id);
@@ -84,12 +99,13 @@ impl Workbench {
         let labels = |sources: &[mcplumb_clients::Source]| {
             sources.iter().map(|source| source.client.label).collect::<Vec<_>>().join(", ")
         };
+        let mut authored = Vec::new();
         let summary = match action {
             Action::Add { source, name, server } => {
                 let source = draft.catalog.source(source)?.clone();
                 draft.add(&source, name, server)?;
-                let summary = text!("Add {name} to {}", "向 {} 添加 {name}", source.client.label);
-                return Ok(Intent { authored: vec![source.entry_id(name)], ..summary.into() });
+                authored.push(source.entry_id(name));
+                text!("Add {name} to {}", "向 {} 添加 {name}", source.client.label)
             }
             Action::Update { id, name, server, seen } => {
                 let entry = entry(id)?;
@@ -99,6 +115,10 @@ impl Workbench {
                         "在你打开 {id} 之后，它在别处被修改过。"
                     );
                     return Err(Problem::new("stale-edit", message).fix(text!("Open it again.", "请重新打开它。")));
+                }
+                // An edit need not show the whole command, so it accepts nothing that was not accepted before.
+                if self.is_accepted(&entry).await? {
+                    authored.push(entry.source.entry_id(name));
                 }
                 draft.update(&entry, name, server)?;
                 let (old, label) = (&entry.name, entry.source.client.label);
@@ -132,9 +152,16 @@ impl Workbench {
             }
             Action::Copy { id, sources: ids, name } => {
                 let (entry, sources) = (entry(id)?, sources(ids)?);
-                sources
-                    .iter()
-                    .try_for_each(|source| draft.copy(&entry, source, name.as_ref().unwrap_or(&entry.name)))?;
+                if sources.iter().any(|source| !source.may_be_foreign()) {
+                    self.check_accepted_for_copying(&entry).await?;
+                }
+                let is_accepted = self.is_accepted(&entry).await?;
+                for source in &sources {
+                    let copy = draft.copy(&entry, source, name.as_ref().unwrap_or(&entry.name))?;
+                    if is_accepted {
+                        authored.push(copy);
+                    }
+                }
                 text!("Copy {} to {}", "把 {} 复制到 {}", entry.name, labels(&sources))
             }
             Action::Import { sources: ids, text, name } => {
@@ -206,7 +233,7 @@ impl Workbench {
                 text!("Bring back {names}", "恢复 {names}")
             }
         };
-        Ok(summary.into())
+        Ok(Intent { authored, ..summary.into() })
     }
 
     async fn record(&self, draft: &mut Draft, entry: &Entry, on: bool) -> Result<()> {

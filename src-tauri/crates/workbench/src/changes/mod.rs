@@ -38,6 +38,8 @@ pub struct Preview {
 pub(crate) struct Plan {
     change: Change,
     intent: Intent,
+    /// The fingerprints of the commands that count as accepted once it is written.
+    accepted: Vec<String>,
 }
 
 /// What an action does beyond its edits.
@@ -46,7 +48,7 @@ pub(crate) struct Intent {
     pub undoes: Option<i64>,
     /// Gateways that would be lost, to be kept as profiles first.
     pub unsaved: Vec<crate::models::Unsaved>,
-    /// Projects' entries that the user has typed themselves, and so has seen.
+    /// The entries whose command the user has typed, or had accepted before this change.
     pub authored: Vec<String>,
 }
 
@@ -112,15 +114,24 @@ impl Workbench {
     }
 
     async fn plan(&self, action: &Action) -> Result<Plan> {
-        let mut draft = self.draft().await;
-        let mut intent = self.carry_out(action, &mut draft).await?;
-        let authored =
-            intent.authored.iter().filter_map(|id| draft.catalog.entry(id).ok()).filter(|entry| entry.source.shared);
-        intent.authored = authored.map(|entry| entry.command_fingerprint()).collect();
-        Ok(Plan { change: blocking(move || draft.finish()).await?, intent })
+        let catalog = match action.entry_id() {
+            Some(id) => self.catalog_for(id).await,
+            None => self.catalog().await,
+        };
+        let tap = self.tap_site();
+        let mut draft = blocking(move || Draft::new(catalog, tap)).await;
+        let intent = self.carry_out(action, &mut draft).await?;
+        let mut accepted = Vec::new();
+        for id in &intent.authored {
+            let entry = draft.catalog.entry(id)?;
+            if entry.needs_acceptance() {
+                accepted.push(entry.command_fingerprint());
+            }
+        }
+        Ok(Plan { change: blocking(move || draft.finish()).await?, intent, accepted })
     }
 
-    async fn describe(&self, Plan { change, intent }: &Plan) -> Preview {
+    async fn describe(&self, Plan { change, intent, .. }: &Plan) -> Preview {
         Preview {
             id: 0,
             summary: intent.summary.clone(),
@@ -139,7 +150,7 @@ impl Workbench {
     }
 
     /// The journal comes first: a change that could not be undone is not made.
-    async fn commit(&self, Plan { change, intent }: Plan) -> Result<i64> {
+    async fn commit(&self, Plan { change, intent, accepted }: Plan) -> Result<i64> {
         if change.is_empty() {
             return Ok(0);
         }
@@ -169,7 +180,7 @@ impl Workbench {
         let written = blocking(move || change.write()).await;
         let closed = self.close_pending(id, written.is_ok()).await;
         written.and(closed)?;
-        for fingerprint in intent.authored {
+        for fingerprint in accepted {
             self.accept(fingerprint).await?;
         }
         self.tell_other_fronts();

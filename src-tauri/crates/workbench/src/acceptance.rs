@@ -1,0 +1,91 @@
+//! A command that someone else may have written starts only after the user has seen it.
+
+use std::collections::HashSet;
+
+use mcplumb_clients::{Entry, Server};
+use mcplumb_findings::{Problem, Result, mask, text};
+
+use crate::Workbench;
+
+impl Workbench {
+    pub(crate) async fn is_accepted(&self, entry: &Entry) -> Result<bool> {
+        Ok(!entry.needs_acceptance() || self.accepted_commands().await?.contains(&entry.command_fingerprint()))
+    }
+
+    pub(crate) async fn check_accepted(&self, entry: &Entry) -> Result<()> {
+        if self.is_accepted(entry).await? {
+            return Ok(());
+        }
+        let (address, file, label) = (&entry.address, entry.source.file.display(), entry.source.client.label);
+        let message = if entry.is_sandboxed() {
+            text!(
+                "{label} runs {address} in a sandbox. mcplumb cannot, so it was not started.",
+                "{label} 会在沙箱中运行 {address}。mcplumb 做不到这一点，因此没有启动它。"
+            )
+        } else {
+            text!(
+                "{address} comes from {file}, which others may have written, and was not started.",
+                "{address} 来自 {file}，该文件可能是他人编写的，因此没有启动。"
+            )
+        };
+        Err(not_accepted(entry, message))
+    }
+
+    /// In the user's own file it would start with no question, in mcplumb and in the client.
+    pub(crate) async fn check_accepted_for_copying(&self, entry: &Entry) -> Result<()> {
+        if self.is_accepted(entry).await? {
+            return Ok(());
+        }
+        let (address, file) = (&entry.address, entry.source.file.display());
+        let message = text!(
+            "{address} in {file} has not been accepted, and a copy of it would start unasked. Nothing was written.",
+            "{file} 中的 {address} 尚未被接受，而它的副本会未经询问就启动。未写入任何内容。"
+        );
+        Err(not_accepted(entry, message))
+    }
+
+    /// Accepts the command that the user saw. One that has changed since stays unaccepted.
+    pub async fn accept(&self, fingerprint: String) -> Result<()> {
+        self.execute("REPLACE INTO accepted_commands VALUES (?)", &[Some(&fingerprint)]).await?;
+        self.tell_other_fronts();
+        Ok(())
+    }
+
+    /// All that decides what an entry runs or sends, with its fingerprint.
+    pub async fn command_to_accept(&self, id: String) -> Result<(String, String)> {
+        let entry = self.find_entry(&id).await?;
+        Ok((what_runs(&entry.server), entry.command_fingerprint()))
+    }
+
+    pub(crate) async fn accepted_commands(&self) -> Result<HashSet<String>> {
+        let Some(store) = self.existing_store().await? else { return Ok(HashSet::new()) };
+        let rows = sqlx::query_scalar("SELECT fingerprint FROM accepted_commands").fetch_all(&store.pool).await;
+        Ok(store.checked(rows)?.into_iter().collect())
+    }
+}
+
+fn not_accepted(entry: &Entry, message: mcplumb_findings::Text) -> Problem {
+    let address = shell_words::quote(&entry.address);
+    let fix = text!(
+        "Read its command. If you trust it, accept it in Servers or with `mcplumb accept {address}`.",
+        "请先查看它的命令。如果信任，请在服务器页接受它，或运行 `mcplumb accept {address}`。"
+    );
+    Problem::new("not-accepted", message).fix(fix).evidence(&what_runs(&entry.server))
+}
+
+/// The command line is not masked: a mask could hide the very part that does harm.
+fn what_runs(server: &Server) -> String {
+    let mut lines = vec![if server.is_remote() { server.url.clone() } else { shell_words::join(server.words()) }];
+    if let Some(cwd) = &server.cwd {
+        lines.push(format!("cwd={cwd}"));
+    }
+    for pair in server.env.iter().chain(&server.headers) {
+        let is_hidden = mask::is_secret_name(&pair.name) && !pair.value.contains('$');
+        lines.push(format!("{}={}", pair.name, if is_hidden { mask::MASK } else { &pair.value }));
+    }
+    let for_headers = server.env_headers.iter().map(|header| &header.value);
+    for name in server.passed_env.iter().chain(&server.bearer_env).chain(for_headers) {
+        lines.push(format!("${name}"));
+    }
+    lines.join("\n")
+}
