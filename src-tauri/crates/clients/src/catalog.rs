@@ -12,7 +12,7 @@ use crate::document::Format;
 use crate::file::{Encoding, Files};
 use crate::location::Location;
 use crate::own_files::SET_ASIDE_FILE;
-use crate::{CLIENTS, Entry, Host, Places, Source, Wrapper, check, client};
+use crate::{CLIENTS, Entry, ExtraFile, Host, Places, Source, Wrapper, check, client};
 
 #[derive(Clone)]
 pub struct Catalog {
@@ -22,6 +22,7 @@ pub struct Catalog {
     pub stranded: Vec<Source>,
     pub(crate) files: Files,
     pub(crate) projects: Vec<PathBuf>,
+    added_files: Vec<ExtraFile>,
     pub(crate) data_dir: PathBuf,
     pub(crate) set_aside_file: PathBuf,
 }
@@ -29,7 +30,16 @@ pub struct Catalog {
 impl Catalog {
     /// Reads files and nothing else. A file that cannot be read becomes a finding.
     pub fn load(host: &Host, places: &Places, data_dir: &Path) -> Self {
-        let mut files = Files::default();
+        Self::discover(Files::default(), host, places, data_dir)
+    }
+
+    /// Finds the sources anew, in the files as a draft has left them.
+    pub fn rediscover(self) -> Self {
+        let places = Places { projects: self.projects, files: self.added_files };
+        Self::discover(self.files, &self.host, &places, &self.data_dir)
+    }
+
+    fn discover(mut files: Files, host: &Host, places: &Places, data_dir: &Path) -> Self {
         let mut sources: Vec<Source> = Vec::new();
         for client in CLIENTS {
             let extra = places.files.iter().filter(|extra| extra.client == client.id);
@@ -57,6 +67,7 @@ impl Catalog {
             stranded: Vec::new(),
             files,
             projects: places.projects.clone(),
+            added_files: places.files.clone(),
             data_dir: data_dir.to_owned(),
             set_aside_file,
         };

@@ -47,6 +47,8 @@ pub struct Habits {
     pub discovers: bool,
     /// Passes over a line on stdout that is not a message.
     pub tolerates_junk: bool,
+    /// Answers a server's own requests, such as `ping`, over stdio as it does over HTTP.
+    pub answers_over_stdio: bool,
     /// On Windows, cannot start a `.cmd` shim such as `npx` by itself.
     pub needs_cmd_wrapper: bool,
     /// The model APIs that its tools are offered to.
@@ -63,6 +65,7 @@ impl Habits {
     pub(crate) const COMMON: Self = Self {
         discovers: false,
         tolerates_junk: true,
+        answers_over_stdio: true,
         needs_cmd_wrapper: false,
         apis: &[],
         tool_prefix: |_| String::new(),

@@ -10,7 +10,7 @@ use sysinfo::{ProcessRefreshKind, RefreshKind, System, UpdateKind};
 use crate::{Workbench, blocking};
 
 impl Workbench {
-    pub(super) async fn warnings(&self, change: &Change) -> Vec<Problem> {
+    pub(crate) async fn warnings(&self, change: &Change) -> Vec<Problem> {
         let mut warnings = Vec::new();
         for (label, is_it) in
             change.clients.iter().filter_map(|client| Some((client.label, client.overwrites_while_running?)))
