@@ -308,7 +308,11 @@ export type ServerCheckup = { name: string, chain: Array<[Layer, Link]>, issues:
 
 export type ServerId = { "kind": "entry", client: string, file: string, project: string | null, name: string, } | { "kind": "typed-in", fingerprint: string, };
 
-export type ServerRow = { id: string, address: string, client: string, name: string, source: string, scope: string, file: string, transport: Transport, 
+export type ServerRow = { id: string, address: string, 
+/**
+ * Stands for its identity in a filter of the log.
+ */
+key: string, client: string, name: string, source: string, scope: string, file: string, project: string | null, transport: Transport, 
 /**
  * The command line or the URL, masked.
  */
@@ -318,7 +322,7 @@ summary: string, enabled: boolean, recording: boolean,
  */
 bridged: boolean, 
 /**
- * From a project's file, and not yet accepted.
+ * From a file that others may have written, or sandboxed by its client, and not yet accepted.
  */
 needsAcceptance: boolean, overriddenBy: Array<string>, 
 /**
@@ -358,7 +362,11 @@ text: string,
  */
 end: number, };
 
-export type SourceRow = { id: string, client: string, scope: string, file: string, exists: boolean, unread: Text | null, };
+export type SourceRow = { id: string, client: string, scope: string, file: string, project: string | null, 
+/**
+ * It only lists what was set aside from a file that is no longer looked at.
+ */
+stranded: boolean, exists: boolean, unread: Text | null, };
 
 export type Status = "ok" | "tool-error" | "protocol-error" | "failed" | "cancelled" | "pending" | "unanswered" | "unexpected" | "junk" | "notification" | "stderr" | "event" | "gap";
 
