@@ -78,6 +78,7 @@ async fn log(Context { workbench, out }: &Context, request: Log) -> Success {
     let filter = Filter::parse(&[request.filter.as_slice(), &request.more].concat().join(" "))?;
     let log = workbench.log().await?;
     log.settle().await.ok();
+    workbench.remember_secrets().await;
     if let Some(path) = request.export {
         let format = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("har")) {
             ExportFormat::Har

@@ -1,15 +1,26 @@
 //! What is secret in a server's settings.
 
-use mcplumb_findings::mask;
+use std::sync::LazyLock;
 
-use crate::Server;
+use mcplumb_findings::mask;
+use regex::Regex;
+
+use crate::{Host, Pair, Server};
+
+/// Flags after which a bridge such as `mcp-remote` takes a header.
+const HEADER_FLAGS: [&str; 2] = ["--header", "-H"];
+
+/// In any client's syntax, or in that of a shell that the server is started through.
+static REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\{?(?:env:)?([A-Za-z_][A-Za-z0-9_]*)").expect("a fixed pattern"));
 
 impl Server {
+    /// Each secret as it is written: `abc` for the header `Bearer abc`, the password for a database's URL.
     pub fn secrets(&self) -> Vec<String> {
-        let mut secrets = Vec::new();
-        for pair in self.env.iter().chain(&self.headers) {
-            if mask::is_secret(&pair.name, &pair.value) {
-                secrets.push(pair.value.clone());
+        let mut secrets: Vec<String> = Vec::new();
+        for secret in self.named_secrets() {
+            if !secrets.contains(&secret.value) {
+                secrets.push(secret.value);
             }
         }
         secrets
@@ -17,8 +28,187 @@ impl Server {
 
     /// From now on they are masked wherever they turn up.
     pub fn remember_secrets(&self) {
-        for secret in self.secrets() {
-            mask::remember(&secret);
+        remember(self.named_secrets());
+    }
+
+    /// The same for the variables that it refers to, wherever their names or their use say that they are secret.
+    pub fn remember_secret_variables(&self, host: &Host) {
+        let mut names = self.passed_env.clone();
+        for value in self.clone().values_mut() {
+            names.extend(REFERENCE.captures_iter(value).map(|reference| reference[1].to_owned()));
         }
+        let mut found = Vec::new();
+        for name in names {
+            found.extend(in_setting(&name, host.var(&name).unwrap_or_default()));
+        }
+        for header in &self.env_headers {
+            found.extend(in_parameter(&header.name, host.var(&header.value).unwrap_or_default()));
+        }
+        if let Some(name) = &self.bearer_env {
+            found.extend(in_parameter("Authorization", host.var(name).unwrap_or_default()));
+        }
+        remember(found);
+    }
+
+    fn named_secrets(&self) -> Vec<Pair> {
+        let mut found = Vec::new();
+        for variable in &self.env {
+            found.extend(in_setting(&variable.name, &variable.value));
+        }
+        for header in &self.headers {
+            found.extend(in_parameter(&header.name, &header.value));
+        }
+        found.extend(in_setting("", &self.url));
+        found.extend(in_setting("", &self.command));
+        let mut previous = "";
+        for argument in &self.args {
+            found.extend(in_argument(previous, argument));
+            previous = argument;
+        }
+        found
+    }
+}
+
+fn remember(secrets: Vec<Pair>) {
+    for secret in secrets {
+        mask::remember_under(&secret.name, &secret.value);
+    }
+}
+
+fn in_argument(previous: &str, argument: &str) -> Vec<Pair> {
+    if HEADER_FLAGS.contains(&previous)
+        && let Some(header) = Pair::parse(argument, ':')
+    {
+        return in_parameter(&header.name, &header.value);
+    }
+    let follows_flag = previous.starts_with('-') && !previous.contains('=') && !argument.starts_with('-');
+    if follows_flag && mask::is_secret_name(previous) {
+        return in_setting(previous, argument);
+    }
+    match Pair::parse(argument, '=') {
+        Some(setting) if !setting.name.contains([' ', '/', '"']) => in_setting(&setting.name, &setting.value),
+        _ => in_setting("", argument),
+    }
+}
+
+fn in_setting(name: &str, value: &str) -> Vec<Pair> {
+    let mut found = Vec::new();
+    for secret in mask::secrets_in(name, value) {
+        // What was found inside the value is secret whatever the setting is called.
+        found.push(Pair::new(if mask::is_secret_name(name) { name } else { "secret" }, secret));
+    }
+    if value.starts_with("http://") || value.starts_with("https://") {
+        found.extend(in_url(value));
+    }
+    found
+}
+
+fn in_parameter(name: &str, value: &str) -> Vec<Pair> {
+    mask::secrets_in_parameter(name, value).into_iter().map(|secret| Pair::new(name, secret)).collect()
+}
+
+/// Read as text, since a URL with a variable in it does not parse.
+fn in_url(url: &str) -> Vec<Pair> {
+    let mut found = Vec::new();
+    let url = url.split('#').next().unwrap_or(url);
+    let (address, query) = url.split_once('?').unwrap_or((url, ""));
+    let authority = address.split('/').nth(2).unwrap_or_default();
+    if let Some((user_info, _)) = authority.rsplit_once('@')
+        && let Some((user, _)) = user_info.split_once(':')
+        && !user.contains('$')
+    {
+        found.extend(in_parameter("userinfo", user));
+    }
+    for parameter in query.split('&') {
+        if let Some((name, value)) = parameter.split_once('=') {
+            found.extend(in_parameter(name, value));
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn local(args: &[&str], env: &[(&str, &str)]) -> Server {
+        let args = args.iter().map(|argument| (*argument).to_owned()).collect();
+        Server { command: "npx".into(), args, env: pairs(env), ..Server::default() }
+    }
+
+    fn remote(url: &str, headers: &[(&str, &str)]) -> Server {
+        Server { headers: pairs(headers), ..Server::remote(url) }
+    }
+
+    fn pairs(pairs: &[(&str, &str)]) -> Vec<Pair> {
+        pairs.iter().map(|(name, value)| Pair::new(*name, *value)).collect()
+    }
+
+    #[test]
+    fn finds_the_secrets_of_a_local_server() {
+        let server = local(
+            &[
+                "--token",
+                "one",
+                "--key=two",
+                "-e",
+                "DB_PW=three",
+                "postgres://me:four@db/app",
+                "--header",
+                "X-Own: five",
+            ],
+            &[("PASSWORD", "$ix6"), ("MCP_HEADERS", r#"{"Authorization": "Bearer seven"}"#), ("TOKEN", "${T:-eight}")],
+        );
+        assert_eq!(server.secrets(), ["$ix6", "seven", "eight", "one", "two", "three", "four", "five"]);
+    }
+
+    #[test]
+    fn finds_the_secrets_of_a_remote_server() {
+        let server = remote(
+            "https://one:two@example.com/fc-0123456789abcdef0123/mcp?code=three&transport=sse",
+            &[("Authorization", "Bearer four"), ("X-Custom", "five")],
+        );
+        assert_eq!(server.secrets(), ["four", "five", "two", "fc-0123456789abcdef0123", "one", "three"]);
+    }
+
+    #[test]
+    fn ordinary_settings_placeholders_and_references_are_not_secret() {
+        let servers = [
+            local(
+                &["-y", "@scope/server-postgres", "--no-auth", "/srv", "--token", "<token>", "-e", "GITHUB_TOKEN"],
+                &[("API_KEY", "YOUR_API_KEY"), ("TOKEN", "$TOKEN"), ("MAX_TOKENS", "4096"), ("USE_AUTH", "true")],
+            ),
+            local(
+                &["--from", "git+https://github.com/a/b@0123456789abcdef0123456789abcdef01234567", "--auth", "oauth"],
+                &[("GOOGLE_APPLICATION_CREDENTIALS", "/home/me/key.json"), ("DB", "postgres://${USER}:${PASS}@db")],
+            ),
+            remote(
+                "https://${env:USER}:${env:PASS}@example.com/mcp?key=${KEY}&read_only=true&toolsets=repos,issues",
+                &[("Authorization", "Bearer ${env:X}"), ("Accept", "text/event-stream"), ("X-Region", "us-east-1")],
+            ),
+        ];
+        for server in servers {
+            assert_eq!(server.secrets(), Vec::<String>::new());
+        }
+    }
+
+    #[test]
+    fn a_variable_with_a_secret_name_is_hidden_wherever_it_is_used() {
+        let env = [("DB_TOKEN", "first-value"), ("PASSED_SECRET", "second-value"), ("FOLDER", "third-value")];
+        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let host = Host { os: crate::Os::Linux, home: "/home/me".into(), env, desktop_path: None };
+        let server = Server { passed_env: vec!["PASSED_SECRET".into()], ..local(&["${env:DB_TOKEN}", "$FOLDER"], &[]) };
+        server.remember_secret_variables(&host);
+        assert_eq!(mask::text("first-value second-value third-value"), "•••••• •••••• third-value");
+    }
+
+    #[test]
+    fn a_plain_word_is_hidden_only_under_its_name() {
+        remote("https://example.com/mcp?code=ab12", &[("X-Team", "platform"), ("X-Own", "Zq81-ppx")])
+            .remember_secrets();
+        assert_eq!(
+            mask::text(r#"{"X-Team": "platform", "on": "platform", "url": "/mcp?code=ab12", "said": "Zq81-ppx?"}"#),
+            r#"{"X-Team": "••••••", "on": "platform", "url": "/mcp?code=••••••", "said": "••••••?"}"#
+        );
     }
 }

@@ -71,9 +71,20 @@ impl From<StoredFrame> for FrameLine {
 
 impl FrameLine {
     pub fn masked(self) -> Self {
-        let raw = mask::text(&self.raw);
-        Self { raw_base64: self.raw_base64.filter(|_| raw == self.raw), raw, ..self }
+        let raw = mask::message(&self.raw);
+        // The exact bytes would give away what was masked.
+        let raw_base64 = if raw == self.raw { self.raw_base64 } else { None };
+        Self { raw, raw_base64, http: self.http.map(masked_head), ..self }
     }
+}
+
+/// It was masked when it was stored, but by a process that may not have known every secret.
+pub fn masked_head(head: HttpHead) -> HttpHead {
+    let mut headers = head.headers;
+    for (name, value) in &mut headers {
+        *value = mask::value(name, value);
+    }
+    HttpHead { url: mask::text(&head.url), headers, ..head }
 }
 
 impl Log {

@@ -145,6 +145,7 @@ impl Workbench {
     }
 
     pub async fn export_log(&self, filter: String, format: ExportFormat, path: PathBuf) -> Result<usize> {
+        self.remember_secrets().await;
         self.log().await?.export(&Filter::parse(&filter)?, format, &path).await
     }
 

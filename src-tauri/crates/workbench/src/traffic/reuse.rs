@@ -19,10 +19,11 @@ pub enum CopyAs {
 impl Workbench {
     /// Masked, and quoted for a POSIX shell.
     pub async fn copy_exchange(&self, id: i64, format: CopyAs) -> Result<String> {
+        self.remember_secrets().await;
         let (_, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
         let words = |words: &[&str]| -> Vec<String> { words.iter().map(|word| (*word).to_owned()).collect() };
         let command = match format {
-            CopyAs::Json => return Ok(mask::text(&as_json(&frames))),
+            CopyAs::Json => return Ok(mask::message(&as_json(&frames))),
             CopyAs::Curl => {
                 let (request, head) = frames
                     .first()
@@ -71,6 +72,7 @@ impl Workbench {
 
     /// A unified diff of two exchanges.
     pub async fn compare(&self, first: i64, second: i64) -> Result<String> {
+        self.remember_secrets().await;
         let laid_out = async |id| {
             let json = as_json(&self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?.1);
             Ok::<_, Problem>(

@@ -1,0 +1,138 @@
+//! Finds the secrets in a text, and in whatever is encoded inside it.
+
+use std::ops::Range;
+
+use super::decode::Decoded;
+use super::known::Known;
+use super::names::{self, Place, Secrecy};
+use super::{MASK, assignments, json, shapes, values};
+
+/// How many encodings inside one another are undone.
+const MAX_DEPTH: usize = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    /// A server's settings, where a long id in a URL is taken for a key.
+    Setup,
+    Message,
+}
+
+pub struct Secret {
+    pub range: Range<usize>,
+    /// Goes on both sides of the mask. It makes a string of a JSON number.
+    pub quote: String,
+}
+
+impl Secret {
+    pub fn at(range: Range<usize>) -> Self {
+        Self { range, quote: String::new() }
+    }
+
+    pub fn shifted(self, offset: usize) -> Self {
+        Self { range: self.range.start + offset..self.range.end + offset, ..self }
+    }
+
+    pub fn replacement(&self) -> String {
+        format!("{0}{MASK}{0}", self.quote)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Scan<'k> {
+    subject: Subject,
+    known: Option<&'k Known>,
+    depth: usize,
+}
+
+impl<'k> Scan<'k> {
+    pub fn new(subject: Subject, known: Option<&'k Known>) -> Self {
+        Self { subject, known, depth: 0 }
+    }
+
+    /// The secrets in a whole text, in order and without overlap.
+    pub fn text(self, text: &str) -> Vec<Secret> {
+        if json::is_container(text) { json::secrets(self, "", text) } else { merged(self.plain(text)) }
+    }
+
+    /// The secrets in a value that stands under a name, in order and without overlap.
+    pub fn value(self, name: &str, place: Place, value: &str) -> Vec<Secret> {
+        let mut found = Vec::new();
+        if let Some(inside) = self.deeper()
+            && json::is_container(value)
+        {
+            found.extend(json::secrets(inside, name, value));
+            found.extend(self.long_known_values(value));
+        } else {
+            found.extend(self.by_name(name, place, value));
+            found.extend(self.plain(value));
+        }
+        merged(found)
+    }
+
+    /// Whether a value could be secret just for standing under this name.
+    pub fn minds(self, name: &str) -> bool {
+        names::secrecy(name) != Secrecy::Harmless || self.known.is_some_and(|known| known.has_name(name))
+    }
+
+    pub fn by_name(self, name: &str, place: Place, value: &str) -> Vec<Secret> {
+        let is_secret = match names::secrecy(name) {
+            Secrecy::Certain => true,
+            Secrecy::Possible if place == Place::Setting => !values::is_quantity(value),
+            Secrecy::Possible => values::looks_random(value),
+            Secrecy::Harmless => false,
+        };
+        let is_known = self.known.is_some_and(|known| known.stands_under(name, value));
+        if is_known || (is_secret && !values::is_ordinary(name, value)) {
+            return values::literal_parts(value).into_iter().map(Secret::at).collect();
+        }
+        Vec::new()
+    }
+
+    pub fn known_values(self, text: &str) -> Vec<Secret> {
+        let Some(known) = self.known else { return Vec::new() };
+        merged(known.find(text).into_iter().map(Secret::at).collect())
+    }
+
+    /// Those that cannot turn up by chance.
+    pub fn long_known_values(self, text: &str) -> Vec<Secret> {
+        let mut found = self.known_values(text);
+        found.retain(|secret| secret.range.len() >= Known::LONG);
+        found
+    }
+
+    pub fn deeper(self) -> Option<Self> {
+        if self.depth == MAX_DEPTH {
+            return None;
+        }
+        Some(Self { depth: self.depth + 1, ..self })
+    }
+
+    fn plain(self, text: &str) -> Vec<Secret> {
+        if values::is_binary(text) {
+            return self.long_known_values(text);
+        }
+        let mut found = self.known_values(text);
+        found.extend(assignments::secrets(self, text));
+        found.extend(shapes::secrets(text, self.subject).into_iter().map(Secret::at));
+        if let Some(inside) = self.deeper()
+            && let Some(decoded) = Decoded::of_any_escapes(text)
+        {
+            for secret in inside.plain(&decoded.text) {
+                found.push(Secret::at(decoded.source_range(secret.range)));
+            }
+        }
+        found
+    }
+}
+
+fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
+    found.sort_by_key(|secret| secret.range.start);
+    let mut merged: Vec<Secret> = Vec::new();
+    for secret in found {
+        match merged.last_mut() {
+            Some(last) if secret.range.start <= last.range.end => last.range.end = last.range.end.max(secret.range.end),
+            _ => merged.push(secret),
+        }
+    }
+    merged
+}

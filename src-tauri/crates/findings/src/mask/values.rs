@@ -1,0 +1,138 @@
+//! What a value looks like: a key, a placeholder, a reference to a variable or an ordinary setting.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{is_listed, names, pattern};
+
+/// Switches, choices of a method, and the types that stand after a name in source code.
+const ORDINARY_WORDS: &str = "true false yes no on off none null nil undefined auto enabled disabled required \
+    optional missing invalid expired empty unset bearer basic oauth oauth2 string str int bool boolean number any";
+
+/// What stands before the credentials in a header.
+static SCHEME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i-u:bearer|basic|token|api-?key|bot|key) +"));
+
+/// `${NAME}`, `${env:NAME}`, `${NAME:-default}` with its default captured, and `$(command)`.
+static REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\$\{[A-Za-z_][^{}]*?(?::-([^{}]*))?\}|\$\([a-z][^()]*\)"));
+
+/// Only capitals are taken for a variable after a bare `$`, because a password may start with one too.
+static WHOLE_REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:\$[A-Z_][A-Z0-9_]*|\$env:[A-Za-z0-9_]+|%[A-Za-z_][A-Za-z0-9_]*%|process\.env\.[A-Za-z0-9_]+|op://.+)$",
+    )
+});
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"<[a-z][a-z0-9_ ./:'-]*>",
+        r"\[[a-z_ -]+\]",
+        r"\$?\{\{?[a-z_ .:-]+\}\}?",
+        r"(?:[a-z0-9]+[-_ ])*(?:your|insert|replace|paste)[-_ ][a-z0-9_ .-]*",
+        r"your[a-z]*(?:key|token|secret|password)",
+        r"[a-z_ -]+[-_ ]here",
+        r"[a-z_-]*placeholder[a-z_-]*",
+        r"(?:[a-z0-9]+[-_])*(?:xxx[x_-]*|\*\*\*+|\.\.\.)",
+        "(?:[a-z]+-)?no-key",
+        "todo",
+    ];
+    pattern(&format!("^(?:(?i-u:{})|•+|…|.{{0,12}}[你您]的.*)$", forms.join("|")))
+});
+
+static FILE_PATH: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-zA-Z._-]+/[^+=]*$)|\.(?:json|pem|key|p12|txt)$"));
+
+static UUID: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"));
+
+/// What is left of a secret value without its scheme, its references to variables and its placeholders.
+pub fn literal_parts(value: &str) -> Vec<Range<usize>> {
+    let start = SCHEME.find(value).map_or(0, |scheme| scheme.end());
+    let mut parts = Vec::new();
+    let mut from = start;
+    for captures in REFERENCE.captures_iter(value) {
+        let reference = captures.get_match();
+        if is_more_than_glue(&value[from..reference.start()]) {
+            parts.push(from..reference.start());
+        }
+        parts.extend(captures.get(1).map(|default| default.range()));
+        from = reference.end();
+    }
+    let has_references = from > start;
+    if !has_references || is_more_than_glue(&value[from..]) {
+        parts.push(from..value.len());
+    }
+    parts.retain(|part| !is_stand_in(value[part.clone()].trim()));
+    parts
+}
+
+/// A switch, a small number or a file's path, which is no secret even under a secret's name.
+pub fn is_ordinary(name: &str, value: &str) -> bool {
+    if is_listed(ORDINARY_WORDS, value) || repeats_name(name, value) {
+        return true;
+    }
+    if names::is_password(name) {
+        return false;
+    }
+    let is_path = FILE_PATH.is_match(value) && !value.contains("://") && !looks_random(value);
+    is_path || (value.len() < 4 && is_quantity(value))
+}
+
+pub fn is_quantity(value: &str) -> bool {
+    value.len() < 8 && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'-')
+}
+
+/// Such as `platform`, `Acme` or `team-a`.
+pub fn is_plain_word(value: &str) -> bool {
+    value.len() < 12 && value.chars().skip(1).all(|letter| letter.is_ascii_lowercase() || "-_ ".contains(letter))
+}
+
+/// Whether a machine made it up, as it does a key.
+pub fn looks_random(value: &str) -> bool {
+    let bytes = value.as_bytes();
+    if bytes.len() < 16 || !bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.:~".contains(byte)) {
+        return false;
+    }
+    let has_long_run = bytes.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| {
+        let digits = run.iter().filter(|byte| byte.is_ascii_digit()).count();
+        run.len() >= 32 || (run.len() >= 16 && digits >= 3 && digits < run.len())
+    });
+    // Words change between small letters, capitals and digits far less often than chance does.
+    let changes = bytes.windows(2).filter(|pair| changes_kind(pair[0], pair[1])).count();
+    has_long_run || changes * 10 >= bytes.len() * 3 || UUID.is_match(value)
+}
+
+/// Base64 of an image or a file, in which anything can turn up by chance.
+pub fn is_binary(text: &str) -> bool {
+    let first_line = text.lines().next().unwrap_or_default();
+    first_line.len() >= 60
+        && text.trim_end().trim_end_matches('=').bytes().all(|byte| is_base64(byte) || byte == b'\n' || byte == b'\r')
+        && !text.starts_with("AIza")
+}
+
+pub fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
+}
+
+fn is_stand_in(value: &str) -> bool {
+    value.is_empty() || WHOLE_REFERENCE.is_match(value) || (PLACEHOLDER.is_match(value) && !looks_random(value))
+}
+
+/// Text beside a reference is mostly a prefix, a separator or the rest of a path.
+fn is_more_than_glue(text: &str) -> bool {
+    let is_like_password = text.len() >= 6 && text.contains(|letter: char| letter.is_ascii_digit());
+    looks_random(text) || (is_like_password && !text.contains(['/', '\\', ' ']))
+}
+
+/// `token = self.token` and `apiKey: $api_key` hand a variable on.
+fn repeats_name(name: &str, value: &str) -> bool {
+    let essence = |text: &str| text.rsplit('.').next().unwrap_or(text).replace(['_', '-', '$'], "").to_lowercase();
+    value.len() <= name.len() + 24 && essence(name) == essence(value)
+}
+
+fn changes_kind(first: u8, second: u8) -> bool {
+    let are_alphanumeric = first.is_ascii_alphanumeric() && second.is_ascii_alphanumeric();
+    (are_alphanumeric && first.is_ascii_digit() != second.is_ascii_digit())
+        || (first.is_ascii_lowercase() && second.is_ascii_uppercase())
+}
