@@ -1,6 +1,6 @@
 //! Unified diffs that show no secret and stay short, whatever the size of the file.
 
-use std::fmt::Write;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use mcplumb_findings::mask;
@@ -11,40 +11,125 @@ const CONTEXT_LINES: usize = 3;
 const CONTEXT_BYTES: usize = 400;
 const LONGEST_LINE: usize = 2000;
 
+/// What was removed from the old text, and what was added to the new one in its place.
+type Difference = (Range<usize>, Range<usize>);
+
+/// Where secrets differ, their masks are numbered: `••••••(1)` becomes `••••••(2)`.
+/// Of a long line it shows the part that changed, and counts the rest as `…(N B)…`.
 pub fn unified(old: &str, new: &str) -> String {
-    let mut hunks: Vec<Vec<(Range<usize>, Range<usize>)>> = Vec::new();
-    for difference in differences(old, new) {
-        match hunks.last_mut() {
-            Some(hunk) if context_end(old, hunk[hunk.len() - 1].0.end) >= context_start(old, difference.0.start) => {
-                hunk.push(difference)
-            }
-            _ => hunks.push(vec![difference]),
-        }
-    }
-    let line_at = |text: &str, offset: usize| text[..offset].matches('\n').count() + 1;
+    let differences = differences(old, new);
+    let numbers = number_changed_secrets(old, new, &differences);
+    let (mut old_lines, mut new_lines) = (LineCounter::of(old), LineCounter::of(new));
     let mut diff = String::new();
-    for hunk in hunks {
-        let mut from = context_start(old, hunk[0].0.start);
-        let new_from = hunk[0].1.start - (hunk[0].0.start - from);
+    for hunk in differences.chunk_by(|one, next| context_end(old, one.0.end) >= context_start(old, next.0.start)) {
+        let (first_removed, first_added) = &hunk[0];
+        let old_start = context_start(old, first_removed.start);
+        let new_start = new.floor_char_boundary(first_added.start.saturating_sub(first_removed.start - old_start));
+
         let mut body = String::new();
-        for (removed, added) in &hunk {
-            lines(&mut body, ' ', old, from..removed.start);
-            lines(&mut body, '-', old, removed.clone());
-            lines(&mut body, '+', new, added.clone());
+        let mut from = old_start;
+        for (removed, added) in hunk {
+            push_lines(&mut body, ' ', &mask::excerpt(old, from..removed.start));
+            push_change(&mut body, &masked(old, removed, &numbers), &masked(new, added, &numbers));
             from = removed.end;
         }
-        lines(&mut body, ' ', old, from..context_end(old, from));
-        let count = |other: char| body.lines().filter(|line| !line.starts_with(other)).count();
-        let side = |line: usize, count: usize| format!("{},{count}", line - usize::from(count == 0));
-        let old_side = side(line_at(old, context_start(old, hunk[0].0.start)), count('+'));
-        write!(
-            diff,
-            "@@ -{old_side} +{} @@\n{body}",
-            side(line_at(new, new.floor_char_boundary(new_from)), count('-'))
-        )
-        .ok();
+        push_lines(&mut body, ' ', &mask::excerpt(old, from..context_end(old, from)));
+
+        let old_side = side(old_lines.line_at(old_start), &body, '+');
+        let new_side = side(new_lines.line_at(new_start), &body, '-');
+        diff.push_str(&format!("@@ -{old_side} +{new_side} @@\n{body}"));
     }
     diff
+}
+
+/// Empty if no secret takes the place of another.
+fn number_changed_secrets<'t>(old: &'t str, new: &'t str, differences: &[Difference]) -> HashMap<&'t str, usize> {
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    for (old_part, new_part) in differences {
+        removed.extend(mask::locate(old, old_part.clone()).into_iter().map(|secret| &old[secret]));
+        added.extend(mask::locate(new, new_part.clone()).into_iter().map(|secret| &new[secret]));
+    }
+    let mut numbers = HashMap::new();
+    if removed.is_empty() || added.is_empty() || removed == added {
+        return numbers;
+    }
+    for secret in removed.into_iter().chain(added) {
+        let next = numbers.len() + 1;
+        numbers.entry(secret).or_insert(next);
+    }
+    numbers
+}
+
+fn masked(text: &str, part: &Range<usize>, numbers: &HashMap<&str, usize>) -> String {
+    let mut masked = String::new();
+    let mut from = part.start;
+    for secret in mask::locate(text, part.clone()) {
+        masked.push_str(&text[from..secret.start]);
+        masked.push_str(mask::MASK);
+        if let Some(number) = numbers.get(&text[secret.clone()]) {
+            masked.push_str(&format!("({number})"));
+        }
+        from = secret.end;
+    }
+    masked + &text[from..part.end]
+}
+
+fn push_change(body: &mut String, removed: &str, added: &str) {
+    if removed.lines().eq(added.lines()) {
+        let with_line_ends = |text: &str| text.replace('\r', "␍").replace('\n', "␊\n");
+        push_lines(body, '-', &with_line_ends(removed));
+        push_lines(body, '+', &with_line_ends(added));
+        return;
+    }
+    for (sign, text, other) in [('-', removed, added), ('+', added, removed)] {
+        let mut other_lines = other.lines();
+        for line in text.lines() {
+            let counterpart = other_lines.next().unwrap_or_default();
+            let same_bytes = line.bytes().zip(counterpart.bytes()).take_while(|(one, other)| one == other).count();
+            push_line(body, sign, line, same_bytes);
+        }
+    }
+}
+
+fn push_lines(body: &mut String, sign: char, text: &str) {
+    for line in text.lines() {
+        push_line(body, sign, line, 0);
+    }
+}
+
+/// `focus` is a place in the line that must be seen.
+fn push_line(body: &mut String, sign: char, line: &str, focus: usize) {
+    let is_out_of_sight = line.len() > LONGEST_LINE && focus > LONGEST_LINE - CONTEXT_BYTES;
+    let start = if is_out_of_sight { line.floor_char_boundary(focus - CONTEXT_BYTES) } else { 0 };
+    let end = line.floor_char_boundary(start + LONGEST_LINE);
+    let left_out = |bytes: usize| if bytes == 0 { String::new() } else { format!("…({bytes} B)…") };
+    body.push_str(&format!("{sign}{}{}{}\n", left_out(start), &line[start..end], left_out(line.len() - end)));
+}
+
+/// One half of a hunk's heading. Lines with the other side's sign do not count.
+fn side(first_line: usize, body: &str, other_sign: char) -> String {
+    let count = body.lines().filter(|line| !line.starts_with(other_sign)).count();
+    format!("{},{count}", first_line - usize::from(count == 0))
+}
+
+/// Gives the line numbers of rising offsets in one pass over a text.
+struct LineCounter<'t> {
+    text: &'t str,
+    offset: usize,
+    line: usize,
+}
+
+impl<'t> LineCounter<'t> {
+    fn of(text: &'t str) -> Self {
+        Self { text, offset: 0, line: 1 }
+    }
+
+    fn line_at(&mut self, offset: usize) -> usize {
+        let offset = offset.max(self.offset);
+        self.line += self.text[self.offset..offset].matches('\n').count();
+        self.offset = offset;
+        self.line
+    }
 }
 
 fn context_start(text: &str, offset: usize) -> usize {
@@ -59,12 +144,51 @@ fn context_end(text: &str, offset: usize) -> usize {
     breaks.chain((limit == text.len()).then_some(limit)).take(CONTEXT_LINES).last().unwrap_or(limit)
 }
 
-fn lines(diff: &mut String, sign: char, text: &str, range: Range<usize>) {
-    if range.is_empty() {
-        return;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn changed_lines(old: &str, new: &str) -> Vec<String> {
+        unified(old, new).lines().filter(|line| line.starts_with(['-', '+'])).map(str::to_owned).collect()
     }
-    for line in mask::excerpt(text, range).lines() {
-        let shown = &line[..line.floor_char_boundary(LONGEST_LINE)];
-        writeln!(diff, "{sign}{shown}{}", if shown.len() < line.len() { "…" } else { "" }).ok();
+
+    #[test]
+    fn a_changed_secret_shows_as_changed() {
+        assert_eq!(
+            changed_lines("a = 1\ntoken = 'first'\n", "a = 1\ntoken = 'second'\n"),
+            ["-token = '••••••(1)'", "+token = '••••••(2)'"]
+        );
+        assert_eq!(
+            changed_lines("A_KEY=one B_KEY=two\n", "A_KEY=two B_KEY=one\n"),
+            ["-A_KEY=••••••(1) B_KEY=••••••(2)", "+A_KEY=••••••(2) B_KEY=••••••(1)"]
+        );
+    }
+
+    #[test]
+    fn a_secret_that_stays_is_not_numbered() {
+        assert_eq!(changed_lines("TOKEN=abc a\n", "TOKEN=abc b\n"), ["-TOKEN=•••••• a", "+TOKEN=•••••• b"]);
+    }
+
+    #[test]
+    fn placeholders_and_variables_stay_readable() {
+        assert_eq!(
+            changed_lines(r#"{"TOKEN": "YOUR_TOKEN"}"#, r#"{"TOKEN": "${env:MINE}"}"#),
+            [r#"-{"TOKEN": "YOUR_TOKEN"}"#, r#"+{"TOKEN": "${env:MINE}"}"#]
+        );
+    }
+
+    #[test]
+    fn a_long_line_is_shown_where_it_changed() {
+        let start = "x ".repeat(5000);
+        let shown = &start[..CONTEXT_BYTES];
+        assert_eq!(
+            changed_lines(&format!("{start}AAA"), &format!("{start}BBB")),
+            [format!("-…(9600 B)…{shown}AAA"), format!("+…(9600 B)…{shown}BBB")]
+        );
+    }
+
+    #[test]
+    fn a_changed_line_end_is_visible() {
+        assert_eq!(changed_lines("a\r\n", "a\n"), ["-a␍␊", "+a␊"]);
     }
 }
