@@ -79,6 +79,7 @@ impl Catalog {
         for source in catalog.all_sources() {
             for entry in catalog.entries_of(source) {
                 entry.server.remember_secrets();
+                entry.server.remember_secret_variables(host);
             }
         }
         catalog
@@ -130,6 +131,12 @@ impl Catalog {
         let mut namesakes: Vec<Entry> = of_client.filter_map(|source| self.entry_named(source, name)).collect();
         relate(&mut namesakes);
         namesakes
+    }
+
+    /// Every entry of the address's client with its name, whatever its scope.
+    pub fn namesakes_of_address(&self, address: &str) -> Vec<Entry> {
+        let Ok(Address { place, name }) = Address::parse(address) else { return Vec::new() };
+        self.namesakes(place.split(':').next().unwrap_or(place), &name)
     }
 
     pub fn entry_with_identity(&self, identity: &ServerId) -> Option<Entry> {

@@ -92,6 +92,7 @@ impl Draft {
     /// The server as this client writes it, through the bridge where the client lacks its transport.
     pub(crate) fn spell(&mut self, source: &Source, name: &str, server: &Server, existing: &Value) -> Result<Value> {
         server.check_input()?;
+        server.remember_secrets();
         let server = &self.with_references(source, name, server);
         let client = source.client;
         if client.speaks(server.transport) {

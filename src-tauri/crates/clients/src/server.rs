@@ -46,6 +46,16 @@ impl Pair {
         Self { name: name.into(), value: value.into() }
     }
 
+    /// Letters, digits and underscores, as every shell takes them for a variable.
+    pub fn variable_name(words: &str) -> String {
+        let name = words.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        if name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+            name
+        } else {
+            format!("MCP_{}", name.trim_start_matches('_'))
+        }
+    }
+
     /// Reads `NAME=value` or `Name: value`.
     pub fn parse(text: &str, separator: char) -> Option<Self> {
         let (name, value) = text.split_once(separator).filter(|(name, _)| !name.trim().is_empty())?;

@@ -1,10 +1,28 @@
 //! A project's shared file is meant to be committed, so no secret is written into one.
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Problem, Result, mask, text};
 
 use crate::dialect::Field;
 use crate::variables::{Reference, Syntax};
 use crate::{Catalog, Draft, Pair, Server, Source};
+
+impl Server {
+    /// The secrets that give access. Masking also hides plain settings such as `X-Team: platform`,
+    /// which a variable must not replace.
+    pub fn credentials(&self) -> Vec<String> {
+        let mut parameters = self.headers.clone();
+        if let Some((_, query)) = self.url.split_once('?') {
+            parameters.extend(query.split('&').filter_map(|parameter| Pair::parse(parameter, '=')));
+        }
+        parameters.retain(|parameter| {
+            let could_be_a_key = parameter.value.len() >= 12 && parameter.value.contains(|c: char| c.is_ascii_digit());
+            !could_be_a_key && !mask::is_secret(&parameter.name, &parameter.value)
+        });
+        let mut secrets = self.secrets();
+        secrets.retain(|secret| parameters.iter().all(|setting| setting.value != *secret));
+        secrets
+    }
+}
 
 impl Draft {
     /// The server with that client's reference to a variable in place of each secret that the file does not hold yet.
@@ -14,13 +32,10 @@ impl Draft {
         if !source.shared {
             return server;
         }
-        let mut secrets = server.secrets();
+        let mut secrets = server.credentials();
         secrets.retain(|secret| !holds(self.catalog.text(source).map_or("", |file| file.0), secret));
-        // The shortest first, so that `Bearer TOKEN` keeps its first word.
-        secrets.sort_by_key(String::len);
         let mut variables: Vec<String> = Vec::new();
-        for secret in secrets {
-            let secret = secret.strip_prefix("Bearer ").unwrap_or(&secret);
+        for secret in &secrets {
             let taken = |variable: &str| variables.iter().any(|known| known == variable);
             let mut variable = variable_for(&server, name, secret);
             while taken(&variable) {
@@ -45,22 +60,13 @@ impl Draft {
 /// The variable that holds the secret already, or else a name made from the server's.
 fn variable_for(server: &Server, name: &str, secret: &str) -> String {
     if let Some(pair) = server.env.iter().find(|pair| pair.value.contains(secret)) {
-        return variable_name(&pair.name);
+        return Pair::variable_name(&pair.name);
     }
     match server.headers.iter().find(|header| header.value.contains(secret)) {
         Some(header) if !header.name.eq_ignore_ascii_case("authorization") => {
-            variable_name(&format!("{name}_{}", header.name.trim_start_matches("X-")))
+            Pair::variable_name(&format!("{name}_{}", header.name.trim_start_matches("X-")))
         }
-        _ => variable_name(&format!("{name}_TOKEN")),
-    }
-}
-
-fn variable_name(words: &str) -> String {
-    let name = words.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-    if name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
-        name
-    } else {
-        format!("MCP_{}", name.trim_start_matches('_'))
+        _ => Pair::variable_name(&format!("{name}_TOKEN")),
     }
 }
 
@@ -79,7 +85,7 @@ fn refer_to(server: &mut Server, source: &Source, secret: &str, variable: &str) 
 fn replace_in_values(server: &mut Server, syntax: Syntax, secret: &str, reference: &str) {
     // A variable that the entry sets is handed on whole, so that it has the same value in the user's environment.
     for pair in server.env.iter_mut().filter(|pair| pair.value.contains(secret)) {
-        let own = Reference::Variable { name: variable_name(&pair.name), default: None };
+        let own = Reference::Variable { name: Pair::variable_name(&pair.name), default: None };
         pair.value = syntax.write(&own).unwrap_or_default();
     }
     for value in server.values_mut() {
@@ -117,7 +123,7 @@ impl Catalog {
     pub(crate) fn check_gained_no_secret(&self, source: &Source, before: &str, restored: &[String]) -> Result<()> {
         let now = self.text(source)?.0;
         for entry in self.entries_of(source) {
-            let secrets = entry.server.secrets();
+            let secrets = entry.server.credentials();
             let is_gained =
                 |secret: &String| holds(now, secret) && !holds(before, secret) && !restored.contains(secret);
             if entry.set_aside || !secrets.iter().any(is_gained) {

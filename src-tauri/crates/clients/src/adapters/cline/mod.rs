@@ -49,7 +49,12 @@ pub static CLIENT: Client = Client {
     on_bad_entry: || text!("Cline then loads none of the file's servers.", "Cline 因此不会加载该文件中的任何服务器。"),
     takes_over: is_mcp_remote,
     models: Some(models::SWITCH),
-    habits: Habits { tolerates_junk: false, answers_over_stdio: false, apis: &[Api::Chat, Api::Anthropic], ..Habits::COMMON },
+    habits: Habits {
+        tolerates_junk: false,
+        answers_over_stdio: false,
+        apis: &[Api::Chat, Api::Anthropic],
+        ..Habits::COMMON
+    },
     decoys: |search| {
         [&search.host.home]
             .into_iter()
