@@ -23,7 +23,8 @@ test("a kill before any one rename leaves whole files, and the next run complete
     box.write(CODEX, "[mcp_servers.s]\ncommand = 'x'\n");
     const files = [".cursor/mcp.json", ".gemini/settings.json", DESKTOP];
     for (const file of files) box.write(file, "{}");
-    await box.ok("history");
+    // The first change also stores the key that History is sealed with.
+    await box.ok("add first --client cline -- x");
     const inject = [
       "strace",
       "-f",
@@ -39,7 +40,7 @@ test("a kill before any one rename leaves whole files, and the next run complete
       "SIGKILL",
     );
     assert.equal(files.filter((file) => box.readJson(file).mcpServers).length, rename - 1);
-    assert.deepEqual((await box.json("history")).changes, []);
+    assert.equal((await box.json("history")).changes.length, 1);
     assert.deepEqual(files.map(box.read), ["{}", "{}", "{}"]);
   }
 });

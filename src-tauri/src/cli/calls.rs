@@ -4,7 +4,7 @@ use std::sync::Arc;
 use clap::{Args, Subcommand};
 use mcplumb_workbench::findings::{Problem, Text, text};
 use mcplumb_workbench::mcp::Identity;
-use mcplumb_workbench::{Call, Operation, SavedCall, Target};
+use mcplumb_workbench::{Call, Operation, Target};
 use serde_json::{Value, json};
 
 use crate::arguments::{Spelled, no_target, read_text, revision, seconds};
@@ -61,7 +61,7 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum Saved {
-    /// With --json, prints what `saved run --file` reads
+    /// With --json, prints what `saved run --file` reads, with variables in place of secrets
     List,
     /// Run them all, or those named. Exits with 1 if any fails
     Run {
@@ -69,6 +69,9 @@ pub enum Saved {
         /// Take the calls from this file
         #[arg(long)]
         file: Option<PathBuf>,
+        /// Run them on this server, in place of the one that each was saved for
+        #[arg(long, value_name = "CLIENT/NAME")]
+        target: Option<String>,
     },
     Remove {
         name: String,
@@ -153,7 +156,7 @@ async fn call(
     let (target, subject) = request.server.with_subject(request.words)?;
     let call = Call { target, operation: operation(subject) };
     if let Some(name) = request.save {
-        workbench.save_call(SavedCall { name, call: call.clone(), expected: request.expect }).await?;
+        workbench.save_call(name, call.clone(), request.expect).await?;
     }
     let outcome = workbench.call_once(call, request.protocol, request.timeout).await?;
     match (&outcome.result, &outcome.error) {
@@ -205,24 +208,21 @@ async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
 
 async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success {
     match command {
+        Saved::List if out.json => {
+            out.value(json!(workbench.saved_calls_for_file().await?));
+            Ok(true)
+        }
         Saved::List => {
-            let calls = workbench.saved_calls().await?;
-            calls.iter().for_each(|call| out.line(&call.name));
-            out.value(json!(calls));
+            for call in workbench.stored_calls().await? {
+                out.line(&call.name);
+            }
             Ok(true)
         }
         Saved::Remove { name } => workbench.remove_saved_call(name).await.map(|()| true),
-        Saved::Run { names, file } => {
-            let unreadable = |error| {
-                Problem::new(
-                    "bad-input",
-                    text!("The file is not a list of saved calls: {error}", "该文件不是已保存调用的列表：{error}"),
-                )
-            };
-            let mut calls: Vec<SavedCall> = if file.is_some() {
-                serde_json::from_str(&read_text(file.as_deref()).await?).map_err(unreadable)?
-            } else {
-                workbench.saved_calls().await?
+        Saved::Run { names, file, target } => {
+            let mut calls = match file {
+                Some(file) => workbench.saved_calls_from_file(&read_text(Some(&file)).await?, &names).await?,
+                None => workbench.stored_calls().await?,
             };
             calls.retain(|call| names.is_empty() || names.contains(&call.name));
             // Passing with nothing run would hide a typing mistake from a server's CI.
@@ -232,7 +232,7 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
                     text!("There is no such saved call.", "没有这样的已保存调用。"),
                 ));
             }
-            let runs = workbench.run_saved(calls).await?;
+            let runs = workbench.run_saved_unattended(calls, target.map(|id| Target::Entry { id })).await;
             runs.iter().for_each(|run| {
                 out.line(run.failure.as_ref().map_or(format!("✓ {}", run.name), |failure| {
                     format!("✗ {}\n  {}", run.name, out.describe(failure))

@@ -61,7 +61,7 @@ fn main() -> ExitCode {
 
 async fn run(command: Command, surroundings: Surroundings, json: bool) -> ExitCode {
     let workbench = Workbench::new(surroundings);
-    workbench.refresh_installed_tap();
+    workbench.finish_upgrade().await;
     let context = Context { out: Output { json, language: workbench.language().await }, workbench };
     let mut signals = Signals::catch();
     let outcome = tokio::select! {

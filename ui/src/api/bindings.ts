@@ -14,6 +14,16 @@ export type AskRequest = { profile: string, api: Api, sessions: Array<number>, p
 
 export type Call = { target: Target, operation: Operation, };
 
+export type Candidate = { target: Target, 
+/**
+ * Stands for its identity.
+ */
+key: string, name: string, 
+/**
+ * Its client and folder or, for one that was typed in, its masked command or address.
+ */
+place: string, };
+
 export type ClientModel = { client: string, label: string, installed: boolean, verified: boolean, 
 /**
  * Empty when it is on its own login.
@@ -39,6 +49,8 @@ export type ConnectionRow = { id: number, started: number, open: boolean, exchan
 identity: ServerId | null, };
 
 export type CopyAs = "json" | "curl" | "call";
+
+export type Destination = { "kind": "certain", server: Candidate, } | { "kind": "unclear", reason: Text, candidates: Array<Candidate>, };
 
 export type Direction = "to-server" | "to-client";
 
@@ -258,6 +270,12 @@ url: string, upstream: string, };
 
 export type Question = { id: number, method: string, params: string, };
 
+export type Replay = { operation: Operation, destination: Destination, 
+/**
+ * It comes from an export, and a mask stands where a secret was.
+ */
+masked: boolean, };
+
 export type Report = { verdict: Verdict, api: Api, url: string, firstTokenMs: number | null, 
 /**
  * None when it works.
@@ -274,13 +292,25 @@ export type SavedCall = { name: string,
 /**
  * JSON text that the result, or `{"error": …}`, must contain. None asks only that the call does not fail.
  */
-expected: string | null, target: Target, operation: Operation, };
+expected: string | null, 
+/**
+ * The entry that it was saved for. It decides where the call goes; the target is only that entry's short name.
+ */
+server?: ServerId, 
+/**
+ * The folder in which a typed-in command was started.
+ */
+folder?: string, target: Target, operation: Operation, };
+
+export type SavedRow = { call: SavedCall, destination: Destination, };
 
 export type SavedRun = { name: string, 
 /**
  * None if it passed.
  */
 failure: Problem | null, };
+
+export type SavedRuns = { "kind": "ran", runs: Array<SavedRun>, } | { "kind": "unapproved", names: Array<string>, };
 
 export type Server = { transport: Transport, command: string, args: Array<string>, env: Array<Pair>, 
 /**
@@ -324,7 +354,7 @@ bridged: boolean,
 /**
  * From a file that others may have written, or sandboxed by its client, and not yet accepted.
  */
-needsAcceptance: boolean, overriddenBy: Array<string>, 
+needsAcceptance: boolean, sandboxed: boolean, overriddenBy: Array<string>, 
 /**
  * Entries of one name that would do the same have the same number, counted from zero.
  */
@@ -334,7 +364,15 @@ variant: number,
  */
 fingerprint: string, disabledTools: Array<string>, };
 
-export type SessionView = { id: number, target: Target, name: string, client: string | null, revision: string, instructions: string | null, remote: boolean, signedIn: boolean, 
+export type SessionView = { id: number, target: Target, name: string, client: string | null, 
+/**
+ * Stands for the server's identity.
+ */
+key: string, 
+/**
+ * What sets it apart from others of its name.
+ */
+place: string, revision: string, instructions: string | null, remote: boolean, signedIn: boolean, 
 /**
  * Why it is no longer connected.
  */
@@ -370,7 +408,11 @@ stranded: boolean, exists: boolean, unread: Text | null, };
 
 export type Status = "ok" | "tool-error" | "protocol-error" | "failed" | "cancelled" | "pending" | "unanswered" | "unexpected" | "junk" | "notification" | "stderr" | "event" | "gap";
 
-export type Step = { "kind": "text", text: string, } | { "kind": "call", server: string, tool: string, arguments: string, approved: boolean | null, } | { "kind": "result", output: string, failed: boolean, };
+export type Step = { "kind": "text", text: string, } | { "kind": "call", 
+/**
+ * What an approval has to name.
+ */
+id: number, server: string, place: string, tool: string, arguments: string, approved: boolean | null, } | { "kind": "result", output: string, failed: boolean, };
 
 export type Storage = { usage: Usage, 
 /**
@@ -468,13 +510,15 @@ export interface Commands {
   validate: { input: { schema: string; value: string }; output: Array<Violation> };
   sign_out: { input: { target: Target }; output: null };
   open_page: { input: { url: string }; output: null };
-  saved_calls: { input: {  }; output: Array<SavedCall> };
-  save_call: { input: { call: SavedCall }; output: null };
+  typed_in_servers: { input: {  }; output: Array<Candidate> };
+  forget_typed_in: { input: { key: string }; output: null };
+  saved_calls: { input: {  }; output: Array<SavedRow> };
+  save_call: { input: { name: string; call: Call; expected: string | null }; output: null };
   remove_saved_call: { input: { name: string }; output: null };
-  run_saved: { input: { calls: Array<SavedCall> }; output: Array<SavedRun> };
+  run_saved: { input: { calls: Array<SavedCall>; allowed: Array<string> }; output: SavedRuns };
   ask_model: { input: { request: AskRequest }; output: null };
   ask_steps: { input: {  }; output: Array<Step> };
-  approve: { input: { approved: boolean }; output: null };
+  approve: { input: { call: number; approved: boolean }; output: null };
   traffic_page: { input: { filter: string; before: number | null }; output: Array<Exchange> };
   exchange: { input: { id: number }; output: ExchangeDetail };
   flagged: { input: { ids: Array<number> }; output: Array<number> };
@@ -483,7 +527,7 @@ export interface Commands {
   tool_stats: { input: { filter: string }; output: Array<ToolStats> };
   suggest_filter: { input: { filter: string }; output: Array<Suggestion> };
   pin: { input: { id: number; pinned: boolean }; output: null };
-  replay: { input: { id: number }; output: Call };
+  replay: { input: { id: number }; output: Replay };
   copy_exchange: { input: { id: number; format: CopyAs }; output: string };
   compare: { input: { first: number; second: number }; output: string };
   storage: { input: {  }; output: Storage };

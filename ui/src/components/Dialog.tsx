@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
+import { useHasBeenSeen } from "../lib/consent";
 import { t } from "../lib/i18n";
 import { Button } from "./Button";
 
@@ -58,16 +59,23 @@ export function Dialog({ title, onClose, submit, extra, closeLabel, wide, childr
 export function Confirm({
   title,
   label,
+  guarded,
   onConfirm,
   onClose,
   children,
-}: { label: string; onConfirm: () => void } & Pick<Props, "title" | "onClose" | "children">) {
+}: {
+  label: string;
+  /** For what cannot be taken back: the second half of a double click does not confirm it. */
+  guarded?: boolean;
+  onConfirm: () => void;
+} & Pick<Props, "title" | "onClose" | "children">) {
+  const seen = useHasBeenSeen();
   const run = () => {
     onClose();
     onConfirm();
   };
   return (
-    <Dialog title={title} onClose={onClose} submit={{ label, run }}>
+    <Dialog title={title} onClose={onClose} submit={{ label, run, disabled: guarded && !seen }}>
       {children}
     </Dialog>
   );

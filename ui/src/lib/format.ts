@@ -24,7 +24,8 @@ export function size(bytes: number) {
 }
 
 export function shortPath(path: string, home: string) {
-  return path.startsWith(home) ? `~${path.slice(home.length)}` : path;
+  const rest = path.slice(home.length);
+  return path.startsWith(home) && /^($|[\\/])/.test(rest) ? `~${rest}` : path;
 }
 
 export function sum(numbers: number[]) {

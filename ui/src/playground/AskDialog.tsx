@@ -8,10 +8,12 @@ import { Mark } from "../components/Mark";
 import { Note, ProblemNote } from "../components/Note";
 import { Payload } from "../components/Payload";
 import { attempt } from "../components/Toasts";
+import { useHasBeenSeen } from "../lib/consent";
 import { toggled } from "../lib/format";
 import { t } from "../lib/i18n";
 import { APIS, options } from "../lib/labels";
 import { TextBlock } from "../results/TextBlock";
+import { sessionLabel } from "./SessionBar";
 
 export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onClose: () => void }) {
   const profiles = useCommand("models", {}).data?.profiles.map((row) => row.profile);
@@ -62,7 +64,7 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
               checked={chosen.includes(session.id)}
               onChange={() => setChosen(toggled(chosen, session.id))}
             >
-              {session.name}
+              {sessionLabel(session, sessions)}
             </Checkbox>
           ))}
         </div>
@@ -83,7 +85,6 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
 }
 
 function StepView({ step, live }: { step: Step; live: boolean }) {
-  const decide = (approved: boolean) => attempt(run("approve", { approved }));
   const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
   return (
     <div className="stack tight" data-step={step.kind} ref={live ? reveal : undefined}>
@@ -96,15 +97,9 @@ function StepView({ step, live }: { step: Step; live: boolean }) {
       {step.kind === "call" && (
         <>
           <h3>{t(`The model calls ${step.tool} on ${step.server}`, `模型调用 ${step.server} 的 ${step.tool}`)}</h3>
+          <p className="muted wrap">{step.place}</p>
           <Payload text={step.arguments || "{}"} />
-          {step.approved === null && live && (
-            <div className="row">
-              <Button look="primary" onClick={() => decide(true)}>
-                {t("Allow", "允许")}
-              </Button>
-              <Button onClick={() => decide(false)}>{t("Refuse", "拒绝")}</Button>
-            </div>
-          )}
+          {step.approved === null && live && <Approval key={step.id} call={step.id} />}
           {step.approved !== null && (
             <Mark tone={step.approved ? "good" : "off"}>
               {step.approved ? t("You allowed it", "你已允许") : t("You refused it", "你已拒绝")}
@@ -120,6 +115,22 @@ function StepView({ step, live }: { step: Step; live: boolean }) {
           <Payload text={step.output} />
         </>
       )}
+    </div>
+  );
+}
+
+/** The next call's buttons can appear under the pointer, so they wait until that call can have been seen. */
+function Approval({ call }: { call: number }) {
+  const seen = useHasBeenSeen();
+  const decide = (approved: boolean) => attempt(run("approve", { call, approved }));
+  return (
+    <div className="row">
+      <Button look="primary" disabled={!seen} onClick={() => decide(true)}>
+        {t("Allow", "允许")}
+      </Button>
+      <Button disabled={!seen} onClick={() => decide(false)}>
+        {t("Refuse", "拒绝")}
+      </Button>
     </div>
   );
 }

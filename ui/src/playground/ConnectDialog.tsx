@@ -4,6 +4,7 @@ import { Confirm } from "../components/Dialog";
 import { Field, Input, SecretInput, Select } from "../components/Form";
 import { t } from "../lib/i18n";
 import { BLANK_SERVER, ServerFields } from "../servers/ServerFields";
+import { TypedInServers } from "./TypedInServers";
 
 export const USUAL: ConnectOptions = { revision: null, signIn: null, timeoutSeconds: null };
 const REVISIONS = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -18,8 +19,8 @@ export function ConnectDialog({ servers, onConnect, onClose }: Props) {
   const [id, setId] = useState(servers[0]?.id ?? "");
   const [server, setServer] = useState(BLANK_SERVER);
   const [revision, setRevision] = useState("");
-  const connect = () =>
-    onConnect(id ? { kind: "entry", id } : { kind: "direct", server }, { ...USUAL, revision: revision || null });
+  const options = { ...USUAL, revision: revision || null };
+  const connect = () => onConnect(id ? { kind: "entry", id } : { kind: "direct", server }, options);
   return (
     <Confirm
       title={t("Connect to a server", "连接服务器")}
@@ -54,6 +55,14 @@ export function ConnectDialog({ servers, onConnect, onClose }: Props) {
           client={{ fields: ["cwd", "timeout"], transports: ["stdio", "http", "sse"] }}
           server={server}
           onChange={setServer}
+        />
+      )}
+      {!id && (
+        <TypedInServers
+          onConnect={(target) => {
+            onClose();
+            onConnect(target, options);
+          }}
         />
       )}
     </Confirm>

@@ -10,7 +10,7 @@ import { Payload } from "../components/Payload";
 import { attempt } from "../components/Toasts";
 import { clock, dateTime, duration } from "../lib/format";
 import { t } from "../lib/i18n";
-import { openTraffic, serverFilter } from "../lib/navigation";
+import { identityFilter, openTraffic } from "../lib/navigation";
 import { ResultView, useJson } from "../results/ResultView";
 import { StatusMark } from "../traffic/StatusMark";
 
@@ -74,7 +74,7 @@ function Result({ session, running, outcome, problem, onRecall, asTree }: Props 
             <button
               type="button"
               className="link"
-              onClick={() => openTraffic(serverFilter(session.client, session.name), outcome.exchange)}
+              onClick={() => openTraffic(identityFilter(session.key), outcome.exchange)}
             >
               {t("Show its frames", "查看它的帧")}
             </button>
@@ -110,7 +110,7 @@ function Running({ progress }: { progress: Progress | null }) {
 
 /** Read from the traffic log, so it outlasts the app. */
 function CallHistory({ session, onRecall }: Pick<Props, "session" | "onRecall">) {
-  const filter = `${serverFilter(session.client, session.name)} via:playground method:tools/call,resources/read,prompts/get`;
+  const filter = `${identityFilter(session.key)} via:playground method:tools/call,resources/read,prompts/get`;
   const { data: calls } = useCommand("traffic_page", { filter, before: null }, { topic: "traffic" });
   return (
     <div className="scroll">

@@ -15,6 +15,8 @@ import { ConnectDialog, SignInDialog, USUAL } from "./ConnectDialog";
 import { QuestionDialog } from "./QuestionDialog";
 import { SavedDialog } from "./SavedDialog";
 import { Session } from "./Session";
+import { sessionLabel } from "./SessionBar";
+import { TypedInServers } from "./TypedInServers";
 import "./playground.css";
 
 interface Request {
@@ -59,11 +61,12 @@ export default function PlaygroundScreen() {
             <Button
               key={session.id}
               look="quiet"
+              title={session.place}
               aria-pressed={session === current}
               onClick={() => show({ id: session.id })}
             >
               <span className={session.ended ? "bad" : "good"}>{session.ended ? "○" : "●"}</span>
-              {session.name}
+              {sessionLabel(session, sessions)}
             </Button>
           ))}
         </div>
@@ -107,16 +110,17 @@ export default function PlaygroundScreen() {
           <Empty icon={FlaskConical} title={t("Connect to a server to try its tools", "连接一个服务器，试用它的工具")}>
             <TryServer onServer={(server) => connect.mutate({ target: { kind: "direct", server } })} />
             <div className="row wraps choices">
-              {servers.map(({ id, address }) => (
+              {servers.map((server) => (
                 <Button
-                  key={id}
+                  key={server.id}
                   disabled={connect.isPending}
-                  onClick={() => connect.mutate({ target: { kind: "entry", id } })}
+                  onClick={() => connect.mutate({ target: { kind: "entry", id: server.id } })}
                 >
-                  {address}
+                  {server.address}
                 </Button>
               ))}
             </div>
+            <TypedInServers onConnect={(target) => connect.mutate({ target })} />
           </Empty>
         </div>
       )}

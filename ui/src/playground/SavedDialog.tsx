@@ -1,15 +1,16 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Call, Outcome } from "../api/bindings";
+import type { Call, Candidate, Outcome, SavedRow } from "../api/bindings";
 import { run, useAction, useCommand } from "../api/client";
 import { Button } from "../components/Button";
-import { Dialog } from "../components/Dialog";
+import { Confirm, Dialog } from "../components/Dialog";
 import { Field, Input, TextArea } from "../components/Form";
 import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
 import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
 import { readJson, writeJson } from "../lib/json";
+import { ChooseServer } from "./ChooseServer";
 
 export function SaveDialog({
   call,
@@ -27,8 +28,7 @@ export function SaveDialog({
     writeJson(readJson(outcome?.error ? `{"error":${outcome.error}}` : (outcome?.result ?? ""))),
   );
   const save = useAction("save_call");
-  const submit = () =>
-    save.mutate({ call: { ...call, name, expected: expected.trim() || null } }, { onSuccess: onClose });
+  const submit = () => save.mutate({ name, call, expected: expected.trim() || null }, { onSuccess: onClose });
   const hint = t(
     "The result must contain this. Delete what may vary; with nothing here, the call only has to succeed.",
     "结果必须包含这些内容。请删去可能变化的部分；留空则只要求调用成功。",
@@ -51,61 +51,110 @@ export function SaveDialog({
 }
 
 export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void; onClose: () => void }) {
-  const { data: calls = [], error } = useCommand("saved_calls", {}, { topic: "playground" });
+  const { data: rows = [], error } = useCommand("saved_calls", {}, { topic: "playground" });
   const runAll = useAction("run_saved");
+  const [choosing, setChoosing] = useState<SavedRow>();
   const close = () => {
     runAll.cancel();
     onClose();
   };
-  const open = (call: Call) => {
+  const open = (row: SavedRow) => {
+    if (row.destination.kind === "unclear") return setChoosing(row);
     close();
-    onOpen(call);
+    onOpen({ target: row.destination.server.target, operation: row.call.operation });
   };
+  const tie = ({ call: { name, operation, expected } }: SavedRow, { target }: Candidate) =>
+    attempt(run("save_call", { name, call: { target, operation }, expected }).then(runAll.reset));
+  const runs = runAll.data?.kind === "ran" ? runAll.data.runs : [];
+  const unapproved = runAll.data?.kind === "unapproved" ? runAll.data.names : [];
+  const asked = runAll.variables;
   return (
-    <Dialog
-      title={t("Saved calls", "已存调用")}
-      onClose={close}
-      closeLabel={t("Close", "关闭")}
-      submit={{
-        label: t("Run them all", "全部运行"),
-        run: () => runAll.mutate({ calls }),
-        busy: runAll.isPending,
-        disabled: calls.length === 0,
-      }}
-    >
-      <ProblemNote problem={error ?? runAll.error} />
-      {calls.length === 0 && (
-        <p className="muted">
-          {t(
-            "Save a call with the bookmark below its form. Saved calls run together, here or with “mcplumb saved run”.",
-            "用表单下方的书签按钮保存调用。已存调用可在这里一起运行，也可使用“mcplumb saved run”。",
-          )}
-        </p>
-      )}
-      {calls.map((call) => {
-        const result = runAll.data?.find(({ name }) => name === call.name);
-        return (
-          <div key={call.name} className="stack tight">
-            <div className="row">
-              <button type="button" className="link clip" onClick={() => open(call)}>
-                {call.name}
-              </button>
-              <span className="muted grow clip">{call.target.kind === "entry" && call.target.id}</span>
-              {result && (
-                <Mark tone={result.failure ? "bad" : "good"}>
-                  {result.failure ? t("Failed", "失败") : t("Passed", "通过")}
-                </Mark>
-              )}
-              <Button
-                icon={Trash2}
-                label={t(`Remove ${call.name}`, `删除 ${call.name}`)}
-                onClick={() => attempt(run("remove_saved_call", { name: call.name }))}
-              />
+    <>
+      <Dialog
+        title={t("Saved calls", "已存调用")}
+        onClose={close}
+        closeLabel={t("Close", "关闭")}
+        submit={{
+          label: t("Run them all", "全部运行"),
+          run: () => runAll.mutate({ calls: rows.map(({ call }) => call), allowed: [] }),
+          busy: runAll.isPending,
+          disabled: rows.length === 0,
+        }}
+      >
+        <ProblemNote problem={error ?? runAll.error} />
+        {rows.length === 0 && (
+          <p className="muted">
+            {t(
+              "Save a call with the bookmark below its form. Saved calls run together, here or with “mcplumb saved run”.",
+              "用表单下方的书签按钮保存调用。已存调用可在这里一起运行，也可使用“mcplumb saved run”。",
+            )}
+          </p>
+        )}
+        {rows.map((row) => {
+          const { name } = row.call;
+          const result = runs.find((other) => other.name === name);
+          return (
+            <div key={name} className="stack tight">
+              <div className="row">
+                <button type="button" className="link clip" onClick={() => open(row)}>
+                  {name}
+                </button>
+                <span className="muted grow wrap">{serverOf(row)}</span>
+                {row.destination.kind === "unclear" && (
+                  <Button onClick={() => setChoosing(row)}>{t("Choose its server…", "选择服务器…")}</Button>
+                )}
+                {result && (
+                  <Mark tone={result.failure ? "bad" : "good"}>
+                    {result.failure ? t("Failed", "失败") : t("Passed", "通过")}
+                  </Mark>
+                )}
+                <Button
+                  icon={Trash2}
+                  label={t(`Remove ${name}`, `删除 ${name}`)}
+                  onClick={() => attempt(run("remove_saved_call", { name }))}
+                />
+              </div>
+              <ProblemNote problem={result?.failure} />
             </div>
-            <ProblemNote problem={result?.failure} />
-          </div>
-        );
-      })}
-    </Dialog>
+          );
+        })}
+      </Dialog>
+      {choosing?.destination.kind === "unclear" && (
+        <ChooseServer
+          reason={choosing.destination.reason}
+          candidates={choosing.destination.candidates}
+          onChoose={(server) => tie(choosing, server)}
+          onClose={() => setChoosing(undefined)}
+        />
+      )}
+      {asked && unapproved.length > 0 && (
+        <Confirm
+          title={t("Run destructive tools?", "运行具有破坏性的工具？")}
+          label={t("Run them too", "一并运行")}
+          guarded
+          onConfirm={() => runAll.mutate({ calls: asked.calls, allowed: [...asked.allowed, ...unapproved] })}
+          onClose={runAll.reset}
+        >
+          <p>
+            {t(
+              "Nothing has run yet. These calls use a tool that its server marks as destructive, or does not list:",
+              "尚未运行任何调用。以下调用所用的工具被服务器标记为具有破坏性，或服务器未能列出工具：",
+            )}
+          </p>
+          {rows
+            .filter(({ call }) => unapproved.includes(call.name))
+            .map((row) => (
+              <div key={row.call.name} className="row">
+                <strong className="clip">{row.call.name}</strong>
+                <span className="muted grow wrap">{serverOf(row)}</span>
+              </div>
+            ))}
+        </Confirm>
+      )}
+    </>
   );
+}
+
+function serverOf({ destination }: SavedRow) {
+  return destination.kind === "certain" ? `${destination.server.name} · ${destination.server.place}` : "";
 }

@@ -94,6 +94,7 @@ export function Session({ session, recalled }: { session: SessionView; recalled:
         <Confirm
           title={t(`Run ${item.name} again?`, `再次运行 ${item.name}？`)}
           label={t("Run again", "再次运行")}
+          guarded
           onConfirm={start}
           onClose={() => setDialog(null)}
         >

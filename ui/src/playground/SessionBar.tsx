@@ -10,6 +10,12 @@ import { attempt } from "../components/Toasts";
 import { count, t } from "../lib/i18n";
 import { SignInDialog, USUAL } from "./ConnectDialog";
 
+/** The name, with its place where another session has the same name. */
+export function sessionLabel(session: SessionView, sessions: SessionView[]) {
+  const hasNamesake = sessions.some(({ name, key }) => name === session.name && key !== session.key);
+  return hasNamesake ? `${session.name} · ${session.place}` : session.name;
+}
+
 export function SessionBar({ session }: { session: SessionView }) {
   const [dialog, setDialog] = useState<"changes" | "signIn" | null>(null);
   const restart = useAction("restart");
@@ -20,8 +26,8 @@ export function SessionBar({ session }: { session: SessionView }) {
   return (
     <>
       <div className="toolbar session-bar">
-        <span className="muted clip" title={session.instructions ?? undefined}>
-          {[session.client, session.revision, session.instructions].filter(Boolean).join(" · ")}
+        <span className="muted clip" title={[session.place, session.instructions].filter(Boolean).join("\n")}>
+          {[session.place, session.revision, session.instructions].filter(Boolean).join(" · ")}
         </span>
         <span className="grow" />
         {session.toolChanges.length > 0 && <Button onClick={() => setDialog("changes")}>{changed}</Button>}

@@ -5,7 +5,7 @@ import { Dialog } from "../components/Dialog";
 import { Input } from "../components/Form";
 import type { MenuItem } from "../components/Menu";
 import { t } from "../lib/i18n";
-import { openPlayground, openTraffic, screen, serverFilter } from "../lib/navigation";
+import { openPlayground, openTraffic, screen, trafficFilter } from "../lib/navigation";
 import { checkServers } from "../servers/health";
 import { SCREENS } from "./screens";
 
@@ -30,9 +30,12 @@ function useCommands(): MenuItem[] {
         () => void propose({ kind: "useProfile", profile: name, clients: [] }),
       ],
     ),
-    ...servers.flatMap(({ id, address, client, name }): MenuItem[] => [
-      [t(`Playground: ${address}`, `调试台：${address}`), () => openPlayground({ kind: "entry", id })],
-      [t(`Traffic: ${address}`, `流量：${address}`), () => openTraffic(serverFilter(client, name))],
+    ...servers.flatMap((server): MenuItem[] => [
+      [
+        t(`Playground: ${server.address}`, `调试台：${server.address}`),
+        () => openPlayground({ kind: "entry", id: server.id }),
+      ],
+      [t(`Traffic: ${server.address}`, `流量：${server.address}`), () => openTraffic(trafficFilter(server))],
     ]),
   ];
 }

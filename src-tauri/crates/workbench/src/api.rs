@@ -13,7 +13,9 @@ use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolSta
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::checkup::{Issue, ServerCheckup, ToolCost};
-use crate::playground::{AskRequest, SessionView, Step};
+use crate::destination::Candidate;
+use crate::playground::{AskRequest, SavedRow, SavedRuns, SessionView, Step};
+use crate::replay::Replay;
 use crate::servers::{EntryDetail, FileText};
 use crate::settings::{Settings, Theme};
 use crate::traffic::{Comparison, Copied, CopyAs, ExchangeDetail, Exported, Imported, ProxyRow, Slice, Storage};
@@ -73,13 +75,15 @@ commands! {
     validate(schema: String, value: String) -> Vec<Violation>;
     sign_out(target: Target) -> ();
     open_page(url: String) -> ();
-    saved_calls() -> Vec<SavedCall>;
-    save_call(call: SavedCall) -> ();
+    typed_in_servers() -> Vec<Candidate>;
+    forget_typed_in(key: String) -> ();
+    saved_calls() -> Vec<SavedRow>;
+    save_call(name: String, call: Call, expected: Option<String>) -> ();
     remove_saved_call(name: String) -> ();
-    run_saved(calls: Vec<SavedCall>) -> Vec<SavedRun>;
+    run_saved(calls: Vec<SavedCall>, allowed: Vec<String>) -> SavedRuns;
     ask_model(request: AskRequest) -> ();
     ask_steps() -> Vec<Step>;
-    approve(approved: bool) -> ();
+    approve(call: u64, approved: bool) -> ();
 
     traffic_page(filter: String, before: Option<i64>) -> Vec<Exchange>;
     exchange(id: i64) -> ExchangeDetail;
@@ -89,7 +93,7 @@ commands! {
     tool_stats(filter: String) -> Vec<ToolStats>;
     suggest_filter(filter: String) -> Vec<Suggestion>;
     pin(id: i64, pinned: bool) -> ();
-    replay(id: i64) -> Call;
+    replay(id: i64) -> Replay;
     copy_exchange(id: i64, format: CopyAs) -> Copied;
     compare(first: i64, second: i64) -> Comparison;
     storage() -> Storage;

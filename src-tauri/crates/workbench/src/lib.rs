@@ -4,6 +4,7 @@ mod acceptance;
 pub mod api;
 mod changes;
 pub mod checkup;
+mod destination;
 mod logins;
 mod models;
 mod own_log;
@@ -19,6 +20,8 @@ mod store;
 mod tap;
 mod target;
 pub mod traffic;
+mod typed_in;
+mod upgrade;
 mod vault;
 mod watch;
 

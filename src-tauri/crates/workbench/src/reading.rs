@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
 use mcplumb_clients::{Catalog, Entry, project_of_address};
-use mcplumb_findings::{Result, ServerId};
+use mcplumb_findings::Result;
 use tokio::sync::OnceCell;
 
 use crate::{Surroundings, Workbench, blocking, locked};
@@ -29,19 +29,19 @@ impl SharedReading {
 impl Workbench {
     /// The clients' files as they are now. Trouble with our own database does not hide them.
     pub(crate) async fn catalog(&self) -> Catalog {
-        self.catalog_with(None).await
+        self.catalog_with(Vec::new()).await
     }
 
     /// With the project that a full address names, wherever we are.
     pub(crate) async fn catalog_for(&self, address: &str) -> Catalog {
-        self.catalog_with(project_of_address(address)).await
+        self.catalog_with(project_of_address(address).into_iter().collect()).await
     }
 
-    pub(crate) async fn catalog_with(&self, project: Option<PathBuf>) -> Catalog {
+    pub(crate) async fn catalog_with(&self, more_projects: Vec<PathBuf>) -> Catalog {
         let Surroundings { host, data_dir, here } = self.surroundings.clone();
         let mut places = self.settings().await.map(|settings| settings.places).unwrap_or_default();
         places.projects.splice(..0, here);
-        places.projects.extend(project);
+        places.projects.extend(more_projects);
         blocking(move || Catalog::load(&host, &places, &data_dir)).await
     }
 
@@ -58,16 +58,12 @@ impl Workbench {
         }
     }
 
-    /// Its project is read for this, whether or not it is among those that are looked at.
-    pub(crate) async fn entry_with_identity(&self, identity: &ServerId) -> Option<Entry> {
-        self.catalog_with(identity.project().map(PathBuf::from)).await.entry_with_identity(identity)
-    }
-
     /// Makes every secret that we hold known to the mask, before traffic leaves the log.
     pub async fn remember_secrets(&self) {
         for entry in self.catalog().await.entries() {
             entry.launch(&self.surroundings.host, &self.here()).server.remember_secrets();
         }
+        self.kept_typed_in().await.ok();
         self.remember_profile_secrets().await;
     }
 }

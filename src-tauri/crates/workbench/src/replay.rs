@@ -1,78 +1,141 @@
 //! From a recorded exchange back to the call, and to the server that it went to.
 
-use mcplumb_findings::{Problem, Result, text};
-use mcplumb_mcp::Envelope;
-use mcplumb_traffic::{Exchange, FrameKind, StoredFrame};
+use std::path::PathBuf;
 
-use crate::{Call, Operation, Target, Workbench};
+use mcplumb_clients::{Entry, Server};
+use mcplumb_findings::{Problem, Result, ServerId, mask, text};
+use mcplumb_mcp::{Envelope, RawObject};
+use mcplumb_traffic::{Exchange, FrameKind, Label, Origin, StoredFrame};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::destination::Destination;
+use crate::{Call, Operation, Workbench};
+
+const START_FRAME_BYTES: i64 = 64 << 10;
+
+#[derive(Serialize, TS)]
+pub struct Replay {
+    pub operation: Operation,
+    pub destination: Destination,
+    /// It comes from an export, and a mask stands where a secret was.
+    pub masked: bool,
+}
 
 impl Workbench {
     /// The call that would repeat an exchange.
-    pub async fn replay(&self, id: i64) -> Result<Call> {
-        self.recorded_call(id).await
-    }
-
-    pub(crate) async fn recorded_call(&self, id: i64) -> Result<Call> {
+    pub async fn replay(&self, id: i64) -> Result<Replay> {
         let (exchange, frames) = self.exchange_with_frames(id, i32::MAX.into()).await?;
-        let request = frames.first().ok_or_else(|| {
-            Problem::new(
-                "not-reusable",
-                text!("This exchange does not start with a request.", "该交互的开头不是请求。"),
-            )
-        })?;
-        let message = Envelope::parse(&request.raw);
-        let (name, arguments) = (
-            message.subject().unwrap_or_default(),
-            message.raw("arguments").map_or("{}", |arguments| arguments.get()).to_owned(),
-        );
-        let operation = match message.method.as_deref() {
-            Some("tools/call") => Operation::Tool { name, arguments },
-            Some("prompts/get") => Operation::Prompt { name, arguments },
-            Some("resources/read") => Operation::Resource { uri: name },
-            _ => Operation::Raw { message: String::from_utf8_lossy(&request.raw).into() },
+        let Some(request) = frames.first() else {
+            let message = text!("This exchange does not start with a request.", "该交互的开头不是请求。");
+            return Err(Problem::new("not-reusable", message));
         };
-        Ok(Call { target: self.origin_of(&exchange, request).await?, operation })
+        let seen = self.server_as_seen(&exchange, request).await?;
+        let destination = match &exchange.label.client {
+            Some(client) => self.entry_destination(client, &exchange.label, seen).await,
+            None => self.typed_in_destination(&exchange.label, seen).await?,
+        };
+        let masked = String::from_utf8_lossy(&request.raw).contains(mask::MASK);
+        Ok(Replay { operation: operation_of(request), destination, masked })
     }
 
-    async fn origin_of(&self, exchange: &Exchange, request: &StoredFrame) -> Result<Target> {
-        let (client, name) = (exchange.label.client.as_deref(), &exchange.label.server);
-        let entries = self.catalog().await.entries();
-        if let Some(entry) = entries.iter().rfind(|entry| {
-            Some(entry.source.client.id) == client && entry.name == *name && entry.source.unread.is_none()
-        }) {
-            return Ok(Target::Entry { id: entry.address.clone() });
+    /// Refuses where the server is not certain.
+    pub(crate) async fn recorded_call(&self, id: i64) -> Result<Call> {
+        let Replay { operation, destination, .. } = self.replay(id).await?;
+        Ok(Call { target: destination.certain()?, operation })
+    }
+
+    async fn entry_destination(&self, client: &str, label: &Label, seen: Option<Server>) -> Destination {
+        let name = &label.server;
+        let started_in = seen.and_then(|server| server.cwd).map(PathBuf::from);
+        let named_project = label.identity.as_ref().and_then(ServerId::project).map(PathBuf::from);
+        let projects = named_project.into_iter().chain(started_in.clone()).collect();
+        let namesakes = self.catalog_with(projects).await.namesakes(client, name);
+
+        let Some(identity) = &label.identity else {
+            // A project's server that is the only one in sight may still not be the one that was meant.
+            let was_in_reach = |entry: &Entry| match (&entry.source.project, &started_in) {
+                (None, _) => label.origin != Origin::Import,
+                (Some(project), Some(folder)) => folder.starts_with(project),
+                (Some(_), None) => false,
+            };
+            if let [only] = namesakes.as_slice()
+                && was_in_reach(only)
+            {
+                return Destination::Certain { server: self.entry_candidate(only) };
+            }
+            let reason = text!(
+                "The log has only the name {name} for this call, and not the server's file or project.",
+                "日志中只记有此调用的服务器名称 {name}，没有它的文件或项目。"
+            );
+            return self.ask_among(reason, &namesakes);
+        };
+        // A recorded entry that was copied with its project still gives the tap the first one's identity.
+        let is_claimed_by_a_copy = namesakes.iter().any(|entry| {
+            let claimed = entry.wrapper.as_ref().and_then(|wrapper| wrapper.identity());
+            label.origin == Origin::Tap && claimed.as_ref() == Some(identity) && entry.identity() != *identity
+        });
+        let reason = match namesakes.iter().find(|entry| entry.identity() == *identity) {
+            _ if is_claimed_by_a_copy => text!(
+                "The entry {name} was copied or moved while it was recorded, so the log cannot tell which one this was.",
+                "条目 {name} 在记录期间被复制或移动过，因此无法从日志判断这是哪一个。"
+            ),
+            Some(entry) => return Destination::Certain { server: self.entry_candidate(entry) },
+            None => text!(
+                "The server {name} that this call went to is no longer in its file.",
+                "此调用所发往的服务器 {name} 已不在它的文件中。"
+            ),
+        };
+        self.ask_among(reason, &namesakes)
+    }
+
+    async fn typed_in_destination(&self, label: &Label, seen: Option<Server>) -> Result<Destination> {
+        let mut servers = self.kept_typed_in().await?;
+        let usable = seen.filter(|seen| !seen.url.contains(mask::MASK) && !seen.words().concat().contains(mask::MASK));
+        let is_like_it = |server: &Server| match &usable {
+            Some(seen) => seen.summary() == server.summary(),
+            None => crate::typed_in::name_of(server) == label.server,
+        };
+        let is_it = |server: &Server| Some(server.typed_in_identity(&self.here())) == label.identity;
+        if let Some(server) = servers.iter().chain(&usable).find(|server| is_it(server)) {
+            return Ok(Destination::Certain { server: self.typed_in_candidate(server.clone()) });
         }
-        let typed_in: Option<mcplumb_clients::Server> = self.setting(&format!("direct/{name}")).await?;
-        // An imported log is someone else's word, so no command or address is taken from it.
-        let is_ours = exchange.label.origin != mcplumb_traffic::Origin::Import;
-        let contacted =
-            request.head.as_ref().filter(|_| is_ours).map(|head| mcplumb_clients::Server::remote(&head.url));
-        let started = self
-            .log()
-            .await?
-            .sample(exchange.connection_id, 64 << 10)
-            .await?
-            .into_iter()
-            .find(|frame| is_ours && frame.kind == FrameKind::Start);
-        let started = started.and_then(|frame| {
-            let start: mcplumb_mcp::RawObject = serde_json::from_slice(&frame.raw).ok()?;
-            Some(mcplumb_clients::Server {
-                cwd: start.get("cwd"),
-                ..mcplumb_clients::Server::stdio(&start.get::<Vec<String>>("command")?)
-            })
-        });
-        let seen = started.or(contacted);
-        let typed_in = typed_in.filter(|typed| {
-            seen.as_ref().is_some_and(|seen| {
-                seen.summary() == typed.summary() || typed.transport == mcplumb_clients::Transport::Sse
-            })
-        });
-        typed_in.or(seen).map(|server| Target::Direct { server: Box::new(server) }).ok_or_else(|| {
-            Problem::new(
-                "no-such-server",
-                text!("{name} is in no client's file any more.", "{name} 已不在任何客户端的文件中。"),
-            )
-            .fix(text!("Connect to it in the playground.", "请在调试台中连接它。"))
-        })
+        servers.retain(is_like_it);
+        servers.extend(usable);
+        let name = &label.server;
+        let reason = text!(
+            "The log does not hold the variables and headers that {name} was given for this call.",
+            "日志中没有保存此次调用时传给 {name} 的变量和请求头。"
+        );
+        let candidates = servers.into_iter().map(|server| self.typed_in_candidate(server)).collect();
+        Ok(Destination::Unclear { reason, candidates })
+    }
+
+    /// The command or address in the frames. An imported log is someone else's word, so none is taken from it.
+    async fn server_as_seen(&self, exchange: &Exchange, request: &StoredFrame) -> Result<Option<Server>> {
+        if exchange.label.origin == Origin::Import {
+            return Ok(None);
+        }
+        for frame in self.log().await?.sample(exchange.connection_id, START_FRAME_BYTES).await? {
+            if frame.kind == FrameKind::Start
+                && let Ok(start) = serde_json::from_slice::<RawObject>(&frame.raw)
+                && let Some(words) = start.get::<Vec<String>>("command")
+            {
+                return Ok(Some(Server { cwd: start.get("cwd"), ..Server::stdio(&words) }));
+            }
+        }
+        Ok(request.head.as_ref().map(|head| Server::remote(&head.url)))
+    }
+}
+
+fn operation_of(request: &StoredFrame) -> Operation {
+    let message = Envelope::parse(&request.raw);
+    let name = message.subject().unwrap_or_default();
+    let arguments = message.raw("arguments").map_or("{}", |arguments| arguments.get()).to_owned();
+    match message.method.as_deref() {
+        Some("tools/call") => Operation::Tool { name, arguments },
+        Some("prompts/get") => Operation::Prompt { name, arguments },
+        Some("resources/read") => Operation::Resource { uri: name },
+        _ => Operation::Raw { message: String::from_utf8_lossy(&request.raw).into() },
     }
 }

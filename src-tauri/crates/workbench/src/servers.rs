@@ -65,6 +65,7 @@ pub struct ServerRow {
     pub bridged: bool,
     /// From a file that others may have written, or sandboxed by its client, and not yet accepted.
     pub needs_acceptance: bool,
+    pub sandboxed: bool,
     pub overridden_by: Vec<String>,
     /// Entries of one name that would do the same have the same number, counted from zero.
     pub variant: usize,
@@ -137,6 +138,7 @@ impl Workbench {
                 recording: entry.wrapper.is_some(),
                 bridged: entry.wrapper.is_some() && !entry.is_recorded(),
                 needs_acceptance: entry.needs_acceptance() && !accepted.contains(&fingerprint),
+                sandboxed: entry.is_sandboxed(),
                 overridden_by: entry.overridden_by.clone(),
                 variant: variant(entry, &entries),
                 disabled_tools: entry.disabled_tools(),

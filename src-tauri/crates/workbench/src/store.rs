@@ -10,8 +10,11 @@ use sqlx::SqlitePool;
 
 use crate::Workbench;
 
-pub const DATABASE: Database =
-    Database { file_name: "user.sqlite", migrations: &[include_str!("../migrations/1.sql")], durable: true };
+pub const DATABASE: Database = Database {
+    file_name: "user.sqlite",
+    migrations: &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")],
+    durable: true,
+};
 
 pub struct Store {
     pub pool: SqlitePool,

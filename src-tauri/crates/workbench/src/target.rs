@@ -84,10 +84,11 @@ impl Workbench {
             Target::Direct { server } => {
                 let launch = Launch::direct(server, &self.surroundings.host, &self.here());
                 server.remember_secrets();
+                server.remember_secret_variables(&self.surroundings.host);
                 Ok(Resolved {
                     identity: server.typed_in_identity(&self.here()),
                     entry: None,
-                    name: mcplumb_clients::suggest_name(server),
+                    name: crate::typed_in::name_of(server),
                     server: *server.clone(),
                     launch,
                     route: Route::Usual,

@@ -1,6 +1,8 @@
 //! Secrets: in the system keychain, or in owner-only files where there is none.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -9,7 +11,7 @@ use mcplumb_findings::{Problem, Result, text};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Surroundings, blocking};
+use crate::{Surroundings, blocking, locked};
 
 const SERVICE: &str = "mcplumb";
 const SEALED: &str = "sealed ";
@@ -32,6 +34,8 @@ impl KeyStore {
 pub struct Vault {
     folder: PathBuf,
     files_only: bool,
+    /// By reference, so that reading all of History asks the keychain once.
+    ciphers: Arc<Mutex<HashMap<String, Arc<RandomizedNonceKey>>>>,
 }
 
 impl Vault {
@@ -39,6 +43,7 @@ impl Vault {
         Self {
             folder: surroundings.data_dir.join("secrets"),
             files_only: surroundings.host.var("MCPLUMB_SECRETS") == Some("file"),
+            ciphers: Arc::default(),
         }
     }
 
@@ -86,9 +91,14 @@ impl Vault {
         .await;
     }
 
-    async fn cipher(&self, reference: &str) -> Result<RandomizedNonceKey> {
-        let key = BASE64_STANDARD.decode(self.get(reference).await?).ok();
-        key.and_then(|key| RandomizedNonceKey::new(&AES_256_GCM, &key).ok()).ok_or_else(unreadable)
+    async fn cipher(&self, reference: &str) -> Result<Arc<RandomizedNonceKey>> {
+        if let Some(cipher) = locked(&self.ciphers).get(reference) {
+            return Ok(cipher.clone());
+        }
+        let key = BASE64_STANDARD.decode(self.get(reference).await?).map_err(|_| unreadable())?;
+        let cipher = Arc::new(RandomizedNonceKey::new(&AES_256_GCM, &key).map_err(|_| unreadable())?);
+        locked(&self.ciphers).insert(reference.to_owned(), cipher.clone());
+        Ok(cipher)
     }
 }
 

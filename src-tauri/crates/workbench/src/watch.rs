@@ -16,7 +16,8 @@ impl Workbench {
     pub fn start_watching(self: &Arc<Self>) {
         tokio::spawn(self.clone().watch_files());
         tokio::spawn(self.clone().watch_traffic());
-        self.refresh_installed_tap();
+        let workbench = self.clone();
+        tokio::spawn(async move { workbench.finish_upgrade().await });
     }
 
     /// Watches folders and not files, so a file that is replaced by rename or does not exist yet is seen too.

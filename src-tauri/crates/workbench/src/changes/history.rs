@@ -8,7 +8,6 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::store::from_json;
-use crate::vault::is_sealed;
 use crate::{Workbench, blocking};
 
 #[derive(Serialize, TS)]
@@ -52,7 +51,7 @@ impl Workbench {
                 dropped,
             })
         };
-        rows.iter().zip(last_words(&rows)).map(item).collect()
+        rows.iter().zip(self.last_words(&rows).await).map(item).collect()
     }
 
     pub(super) async fn change_to_undo(&self, id: Option<i64>) -> Result<(i64, Text, Record)> {
@@ -74,7 +73,7 @@ impl Workbench {
     pub(super) async fn still_wanted(&self, id: i64) -> Result<Record> {
         let rows = self.journal().await?;
         rows.iter()
-            .zip(last_words(&rows))
+            .zip(self.last_words(&rows).await)
             .find(|(row, _)| row.id == id)
             .and_then(|(_, record)| record)
             .ok_or_else(no_such_change)
@@ -111,6 +110,19 @@ impl Workbench {
         self.execute(statement, &[Some(&id.to_string())]).await
     }
 
+    /// Each record without the values that later ones have set or removed.
+    async fn last_words(&self, rows: &[Row]) -> Vec<Option<Record>> {
+        let mut spoken_for = HashSet::new();
+        let mut records = Vec::new();
+        for row in rows {
+            // One that cannot be opened may speak for any older one, and a locked keychain should be asked only once.
+            let Ok(json) = self.unseal(&row.record).await else { break };
+            records.push(from_json::<Record>(&json).ok().map(|record| record.without(&mut spoken_for)));
+        }
+        records.resize(rows.len(), None);
+        records
+    }
+
     async fn journal(&self) -> Result<Vec<Row>> {
         let store = self.store().await?;
         let mut rows: Vec<Row> =
@@ -123,13 +135,6 @@ impl Workbench {
         }
         Ok(rows)
     }
-}
-
-/// Each record without the values that later ones have set or removed. Model switches hold no servers.
-fn last_words(rows: &[Row]) -> Vec<Option<Record>> {
-    let mut spoken_for = HashSet::new();
-    let record = |row: &Row| from_json::<Record>(Some(&row.record).filter(|record| !is_sealed(record))?).ok();
-    rows.iter().map(|row| Some(record(row)?.without(&mut spoken_for))).collect()
 }
 
 fn no_such_change() -> Problem {

@@ -161,8 +161,7 @@ impl Workbench {
         for unsaved in intent.unsaved {
             self.keep_unsaved(unsaved).await?;
         }
-        let record = to_json(&change.record)?;
-        let record = if change.record.indivisible { self.seal(&record).await? } else { record };
+        let record = self.seal(&to_json(&change.record)?).await?;
         let store = self.store().await?;
         let journal = sqlx::query_scalar(
             "INSERT INTO changes (time, summary, diffs, record, undoes, \

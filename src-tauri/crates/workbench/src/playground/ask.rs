@@ -1,6 +1,7 @@
 //! A model in the loop: it picks tools, the user approves each call, and every step is shown.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use mcplumb_findings::{Problem, Result, text};
 use mcplumb_models::{Api, Conversation, Tool, ToolCall, Turn};
@@ -30,7 +31,10 @@ pub enum Step {
     },
     /// `approved` is None while it waits for the user.
     Call {
+        /// What an approval has to name.
+        id: u64,
         server: String,
+        place: String,
         tool: String,
         arguments: String,
         approved: Option<bool>,
@@ -44,7 +48,8 @@ pub enum Step {
 #[derive(Default)]
 pub(super) struct Asking {
     steps: Vec<Step>,
-    approval: Option<oneshot::Sender<bool>>,
+    /// The call that waits, and where its decision goes.
+    approval: Option<(u64, oneshot::Sender<bool>)>,
 }
 
 struct Offered {
@@ -110,15 +115,14 @@ impl Workbench {
         Ok(locked(&self.playground.asking).steps.clone())
     }
 
-    /// Decides the call that waits.
-    pub async fn approve(&self, approved: bool) -> Result<()> {
+    /// Decides that call, if it is the one that waits. A decision that comes twice or late decides nothing else.
+    pub async fn approve(&self, call: u64, approved: bool) -> Result<()> {
         let asking = &mut *locked(&self.playground.asking);
-        if let (Some(approval), Some(Step::Call { approved: decision, .. })) =
-            (asking.approval.take(), asking.steps.last_mut())
-        {
+        let Some((_, approval)) = asking.approval.take_if(|(waiting, _)| *waiting == call) else { return Ok(()) };
+        if let Some(Step::Call { approved: decision, .. }) = asking.steps.last_mut() {
             *decision = Some(approved);
-            approval.send(approved).ok();
         }
+        approval.send(approved).ok();
         self.announce(Topic::Playground);
         Ok(())
     }
@@ -129,8 +133,11 @@ impl Workbench {
             return (format!("There is no tool named {}.", call.name), true);
         };
         let (approval, decided) = oneshot::channel();
-        locked(&self.playground.asking).approval = Some(approval);
+        let id = self.playground.last_id.fetch_add(1, Ordering::Relaxed) + 1;
+        locked(&self.playground.asking).approval = Some((id, approval));
         self.add_step(Step::Call {
+            id,
+            place: session.server.place.clone(),
             server: session.resolved.name.clone(),
             tool: tool.clone(),
             arguments: call.arguments.clone(),

@@ -20,7 +20,7 @@ use ts_rs::TS;
 pub use ask::{AskRequest, Step};
 pub use call::{Call, Operation, Outcome, result_as_text};
 use peer::Desk;
-pub use saved::{SavedCall, SavedRun};
+pub use saved::{SavedCall, SavedRow, SavedRun, SavedRuns};
 use session::Session;
 pub use session::{Offerings, SessionView};
 
@@ -54,7 +54,9 @@ impl Workbench {
     pub async fn connect(&self, target: Target, options: ConnectOptions) -> Result<u64> {
         let session = self.open_session(target, options, self.browser(), true).await?;
         if let Target::Direct { server } = &session.target {
-            self.set_setting(&format!("direct/{}", session.resolved.name), server).await.ok();
+            if let Err(problem) = self.keep_typed_in(server).await {
+                self.note_in_own_log(&format!("a typed-in server was not kept: {problem}"));
+            }
         }
         let id = self.playground.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         self.adopt_session(id, session).await;
@@ -198,7 +200,12 @@ impl Workbench {
         };
         // A first process may have ended while the era was being found.
         desk.state().ended = None;
+        let server = match &resolved.entry {
+            Some(entry) => self.entry_candidate(entry),
+            None => self.typed_in_candidate(resolved.server.clone()),
+        };
         Ok(Session {
+            server,
             target,
             options,
             resolved,

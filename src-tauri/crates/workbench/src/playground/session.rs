@@ -12,12 +12,14 @@ use ts_rs::TS;
 
 use super::peer::{Desk, Notice, Progress, Question};
 use super::{ConnectOptions, LIST_LIMIT};
+use crate::destination::Candidate;
 use crate::logins::LoginFile;
 use crate::probe::{Witness, within};
 use crate::target::Resolved;
 use crate::{Target, locked};
 
 pub(super) struct Session {
+    pub server: Candidate,
     pub target: Target,
     pub options: ConnectOptions,
     pub resolved: Resolved,
@@ -37,6 +39,10 @@ pub struct SessionView {
     pub target: Target,
     pub name: String,
     pub client: Option<&'static str>,
+    /// Stands for the server's identity.
+    pub key: String,
+    /// What sets it apart from others of its name.
+    pub place: String,
     pub revision: String,
     pub instructions: Option<String>,
     pub remote: bool,
@@ -70,9 +76,11 @@ impl Session {
         let (state, greeting) = (self.desk.state(), &self.connection.greeting);
         SessionView {
             id,
-            target: self.target.clone(),
+            target: self.server.target.clone(),
             name: self.resolved.name.clone(),
             client: self.resolved.client().map(|client| client.id),
+            key: self.server.key.clone(),
+            place: self.server.place.clone(),
             revision: greeting.revision.clone(),
             instructions: greeting.instructions.clone(),
             remote: self.resolved.server.is_remote(),

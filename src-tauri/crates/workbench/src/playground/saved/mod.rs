@@ -1,0 +1,149 @@
+//! Calls that are kept by name, with the server that they are for and what they should return.
+
+mod expectation;
+mod file;
+mod running;
+
+use std::path::PathBuf;
+
+use mcplumb_findings::{Problem, Result, ServerId, text};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use running::{SavedRun, SavedRuns};
+
+use super::Call;
+use crate::destination::Destination;
+use crate::store::{from_json, to_json};
+use crate::{Target, Topic, Workbench};
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct SavedCall {
+    pub name: String,
+    #[serde(flatten)]
+    pub call: Call,
+    /// JSON text that the result, or `{"error": …}`, must contain. None asks only that the call does not fail.
+    #[serde(default)]
+    pub expected: Option<String>,
+    /// The entry that it was saved for. It decides where the call goes; the target is only that entry's short name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub server: Option<ServerId>,
+    /// The folder in which a typed-in command was started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Serialize, TS)]
+pub struct SavedRow {
+    pub call: SavedCall,
+    pub destination: Destination,
+}
+
+impl Workbench {
+    pub async fn saved_calls(&self) -> Result<Vec<SavedRow>> {
+        let mut rows = Vec::new();
+        for call in self.stored_calls().await? {
+            rows.push(SavedRow { destination: self.destination_of(&call).await, call });
+        }
+        Ok(rows)
+    }
+
+    /// Ties the call to the server that its target means here and now. Replaces a call of the same name.
+    pub async fn save_call(&self, name: String, call: Call, expected: Option<String>) -> Result<()> {
+        if name.trim().is_empty() {
+            return Err(Problem::new("bad-input", text!("A saved call needs a name.", "保存的调用需要一个名称。")));
+        }
+        if let Some(expected) = &expected {
+            expectation::parse_expected(expected)?;
+        }
+        let mut saved = SavedCall { name, call, expected, server: None, folder: None };
+        match &mut saved.call.target {
+            Target::Entry { id } => {
+                let entry = self.find_entry(id).await?;
+                *id = format!("{}:{}/{}", entry.source.client.id, entry.source.kind(), entry.name);
+                saved.server = Some(entry.identity());
+            }
+            Target::Direct { server } if server.is_remote() => {}
+            Target::Direct { .. } => saved.folder = Some(self.here()),
+        }
+        self.store_call(&saved).await?;
+        self.announce(Topic::Playground);
+        Ok(())
+    }
+
+    pub async fn remove_saved_call(&self, name: String) -> Result<()> {
+        self.execute("DELETE FROM saved_calls WHERE name = ?", &[Some(&name)]).await?;
+        self.announce(Topic::Playground);
+        Ok(())
+    }
+
+    pub async fn stored_calls(&self) -> Result<Vec<SavedCall>> {
+        let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
+        let rows = sqlx::query_scalar("SELECT call FROM saved_calls ORDER BY name").fetch_all(&store.pool).await;
+        let rows: Vec<String> = store.checked(rows)?;
+        let mut calls = Vec::new();
+        for row in rows {
+            calls.push(from_json(&self.unseal(&row).await?)?);
+        }
+        Ok(calls)
+    }
+
+    pub(crate) async fn store_call(&self, call: &SavedCall) -> Result<()> {
+        let mut json = to_json(call)?;
+        if !file::secrets_in(call).is_empty() {
+            json = self.seal(&json).await?;
+        }
+        self.execute("REPLACE INTO saved_calls VALUES (?, ?)", &[Some(&call.name), Some(&json)]).await
+    }
+
+    async fn destination_of(&self, saved: &SavedCall) -> Destination {
+        match (&saved.call.target, &saved.server) {
+            (Target::Entry { .. }, Some(identity)) => self.destination_by_identity(identity).await,
+            (Target::Entry { id }, None) => self.destination_by_name(id).await,
+            (Target::Direct { server }, _) => {
+                let mut server = *server.clone();
+                if let Some(folder) = saved.folder.as_ref().filter(|folder| **folder != self.here()) {
+                    let cwd: PathBuf = folder.join(server.cwd.unwrap_or_default()).components().collect();
+                    server.cwd = Some(cwd.to_string_lossy().into_owned());
+                }
+                Destination::Certain { server: self.typed_in_candidate(server) }
+            }
+        }
+    }
+
+    async fn destination_by_identity(&self, identity: &ServerId) -> Destination {
+        let catalog = self.catalog_with(identity.project().map(PathBuf::from).into_iter().collect()).await;
+        if let Some(entry) = catalog.entry_with_identity(identity) {
+            return Destination::Certain { server: self.entry_candidate(&entry) };
+        }
+        let ServerId::Entry { client, file, project, name } = identity else {
+            return self.ask_among(text!("The call names no entry.", "该调用没有指定条目。"), &[]);
+        };
+        let place = project.as_ref().unwrap_or(file);
+        let reason = text!(
+            "The call was saved for the server {name} of {place}, which is no longer there.",
+            "该调用是为 {place} 中的服务器 {name} 保存的，而它已不存在。"
+        );
+        self.ask_among(reason, &catalog.namesakes(client, name))
+    }
+
+    /// A short address meant whichever project was at hand when the call was saved.
+    async fn destination_by_name(&self, address: &str) -> Destination {
+        let catalog = self.catalog_for(address).await;
+        let is_full = mcplumb_clients::project_of_address(address).is_some();
+        match catalog.entry(address) {
+            Ok(entry) if is_full || entry.source.project.is_none() => {
+                Destination::Certain { server: self.entry_candidate(&entry) }
+            }
+            _ => {
+                let reason = text!(
+                    "The call was saved for {address} without its file or project, so it is not certain which server is meant.",
+                    "该调用保存时只记下了 {address}，没有它的文件或项目，因此无法确定指的是哪个服务器。"
+                );
+                self.ask_among(reason, &catalog.namesakes_of_address(address))
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+// Where secrets are written, and where they are not.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { gateway } from "../support/gateway.mjs";
+import { CLINE, CODEX, DATA, scratch, TESTS } from "../support/scratch.mjs";
+import { answerMcp, entry, odd, serve } from "../support/servers.mjs";
+
+const TOKEN = "fake-7f3k2m9q1x";
+const variable = (name) => `\${${name}}`;
+const sql = (box, query) => box.exec(["sqlite3", box.path(`${DATA}/user.sqlite`), query]);
+
+test("a project's shared file gets that client's reference in place of a secret", async (t) => {
+  const box = scratch(t);
+  const headers = { Authorization: `Bearer ${TOKEN}`, "X-Team": "platform" };
+  box.write(CLINE, {
+    mcpServers: {
+      local: entry(odd(), { env: { API_KEY: TOKEN, NEEDS: "API_KEY" } }),
+      remote: { type: "streamableHttp", url: "http://127.0.0.1:1/mcp", headers },
+    },
+  });
+  const projects = "claude-code:project,cursor:project,vscode:project,gemini:project,codex:project";
+  assert.match(await box.ok(`copy cline/local --to ${projects}`), /Set API_KEY where Codex is started/);
+  await box.ok(`copy cline/remote --to ${projects}`);
+  assert.deepEqual(box.holding("project", TOKEN), []);
+
+  const { local, remote } = box.readJson("project/.mcp.json").mcpServers;
+  assert.equal(local.env.API_KEY, variable("API_KEY"));
+  assert.deepEqual(remote.headers, { Authorization: `Bearer ${variable("REMOTE_TOKEN")}`, "X-Team": "platform" });
+  assert.equal(box.readJson("project/.cursor/mcp.json").mcpServers.local.env.API_KEY, variable("env:API_KEY"));
+  assert.match(
+    box.read("project/.codex/config.toml"),
+    /env_vars = \["API_KEY"\].*bearer_token_env_var = "REMOTE_TOKEN"/s,
+  );
+  for (const client of ["claude-code", "cursor", "codex"])
+    await box.ok(`probe ${client}/local`, { env: { API_KEY: TOKEN } });
+});
+
+test("a secret that cannot become a reference is refused, whichever way it comes", async (t) => {
+  const box = scratch(t);
+  const file = JSON.stringify({ mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } });
+  for (const [args, input] of [
+    [`add s --client codex --scope project -- x --token ${TOKEN}`, ""],
+    ["edit-file --client claude-code --scope project --from -", file],
+  ]) {
+    assert.equal((await box.json(args, { input })).error.code, "shared-secret");
+  }
+  assert.deepEqual(fs.readdirSync(box.path("project")), []);
+});
+
+test("a secret that a shared file already holds is left as it is by other changes", async (t) => {
+  const box = scratch(t);
+  const file = "project/.cursor/mcp.json";
+  box.write(file, { mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } });
+  for (const args of ["edit cursor/s --env A=1", "disable cursor/s", "enable cursor/s", "remove cursor/s", "undo"])
+    await box.ok(args);
+  assert.deepEqual(box.readJson(file).mcpServers.s.env, { API_KEY: TOKEN, A: "1" });
+});
+
+test("History holds no secret in the clear, and still undoes", async (t) => {
+  const box = scratch(t);
+  const before = fs.readFileSync(box.write(CLINE, { mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } }));
+  await box.ok("edit cline/s --env A=1");
+  await box.ok("remove cline/s");
+  assert.deepEqual(box.holding(DATA, TOKEN), []);
+  await box.ok("undo");
+  await box.ok("undo");
+  assert.equal(box.read(CLINE), before.toString());
+});
+
+test("a file of saved calls holds variables, and runs once they are set", async (t) => {
+  const box = scratch(t);
+  const { url, seen } = await serve(box, answerMcp);
+  const args = '{"password": "fake-pw\\"1", "n": 9007199254740995, "text": "$HINT"}';
+  await box.run([
+    "call",
+    "--url",
+    url,
+    "--header",
+    `Authorization: Bearer ${TOKEN}`,
+    "t",
+    "--args",
+    args,
+    "--save",
+    "s",
+  ]);
+  const calls = await box.ok("saved list --json");
+  assert.doesNotMatch(calls, /fake-/);
+  assert.deepEqual(JSON.parse(calls)[0].variables, ["MCP_TOKEN", "PASSWORD"]);
+  assert.deepEqual(box.holding(DATA, TOKEN), []);
+
+  const run = `saved run --file ${box.write("calls.json", calls)}`;
+  assert.match((await box.run(run)).err, /MCP_TOKEN, which is not set/);
+  seen.length = 0;
+  await box.run(run, { env: { MCP_TOKEN: "fake-ci-token", PASSWORD: 'fake-pw"1' } });
+  const call = seen.find(({ body }) => body.includes("tools/call"));
+  assert.equal(call.headers.authorization, "Bearer fake-ci-token");
+  assert.ok(call.body.includes(args), call.body);
+});
+
+test("what version 1 kept in the clear is sealed, and still works", async (t) => {
+  const box = scratch(t);
+  fs.cpSync(join(TESTS, "samples/format-1"), box.path(DATA), { recursive: true });
+  const server = { transport: "stdio", ...entry(odd()), env: [{ name: "API_KEY", value: TOKEN }] };
+  const operation = { kind: "tool", name: "echo", arguments: "{}" };
+  const call = { name: "typed", target: { kind: "direct", server }, operation, expected: null };
+  await sql(
+    box,
+    `INSERT INTO settings VALUES ('direct/odd', '${JSON.stringify(server)}');
+     INSERT INTO saved_calls VALUES ('typed', '${JSON.stringify(call)}');
+     UPDATE changes SET record = replace(record, './greeting', '${TOKEN}')`,
+  );
+  assert.deepEqual(box.holding(DATA, TOKEN), ["user.sqlite"]);
+  assert.equal((await box.json("history")).changes.length, 4);
+  assert.deepEqual(box.holding(DATA, TOKEN), []);
+  assert.equal((await sql(box, "SELECT count(*) FROM typed_in_servers")).out, "1\n");
+  await box.ok("saved run typed");
+  await box.ok("undo 1 --dry-run");
+});
+
+test("a key is never sent to another host through an API's own address", async (t) => {
+  const box = scratch(t);
+  const [ours, other] = [await gateway(box), await gateway(box)];
+  const add = (name, more) => `profile add ${name} --base-url ${ours.url} --model m --key-stdin ${more}`;
+  const refused = await box.json(add("split", `--api-url anthropic=${other.url}`), { input: TOKEN });
+  assert.equal(refused.error.code, "other-origin");
+
+  await box.ok(add("preset", "--preset deepseek"), { input: TOKEN });
+  await box.ok("profile use preset --client claude-code");
+  assert.equal(box.readJson(".claude/settings.json").env.ANTHROPIC_BASE_URL, ours.url);
+
+  await sql(box, `UPDATE profiles SET profile = json_set(profile, '$.apis.anthropic.baseUrl', '${other.url}')`);
+  for (const verb of ["test", "use"])
+    assert.equal((await box.json(`profile ${verb} preset --client claude-code`)).error.code, "other-origin");
+  assert.deepEqual(other.seen, []);
+});
+
+test("our JSON files are neither read nor written when a newer mcplumb made them", async (t) => {
+  const box = scratch(t);
+  box.write(CODEX, "model = 'mine'\n");
+  box.write(".cursor/mcp.json", { mcpServers: { a: { command: "x" }, b: { command: "x" } } });
+  await box.ok("profile add p --base-url http://127.0.0.1:1 --model m");
+  await box.ok("profile use p --client codex");
+  await box.ok("disable cursor/a");
+  const ours = [`${DATA}/switches.json`, `${DATA}/set-aside.json`];
+  for (const file of ours) box.write(file, { ...box.readJson(file), version: 2 });
+  const files = () => [...ours, CODEX, ".cursor/mcp.json"].map(box.read);
+  const before = files();
+  for (const args of ["profile reset --client codex", "profile use p --client codex", "disable cursor/b"])
+    assert.equal((await box.json(args)).error.code, "newer-format");
+  assert.equal((await box.json("list")).findings[0].code, "newer-format");
+  assert.deepEqual(files(), before);
+});
