@@ -22,6 +22,21 @@ export function withApi(profile: Profile, api: Api, settings: Partial<ApiSetting
   };
 }
 
+function originOf(url: string) {
+  return /^https?:\/\/[^/]+/i.exec(url.trim())?.[0].toLowerCase();
+}
+
+/** An API's own address goes when the base URL has left its host, since the key must not follow it there. */
+function withoutOtherHosts(profile: Profile): Profile {
+  const origin = originOf(profile.baseUrl);
+  let cleared = profile;
+  for (const [api] of options(APIS)) {
+    const own = profile.apis[api]?.baseUrl;
+    if (own && origin && originOf(own) !== origin) cleared = withApi(cleared, api, { baseUrl: null });
+  }
+  return cleared;
+}
+
 export function ProfileDialog({
   models,
   existing,
@@ -87,7 +102,12 @@ export function ProfileDialog({
           "带不带 /v1 都可以，会按各客户端的需要写入。",
         )}
       >
-        <Input className="mono" value={profile.baseUrl} onChange={set("baseUrl")} />
+        <Input
+          className="mono"
+          value={profile.baseUrl}
+          onChange={set("baseUrl")}
+          onBlur={() => setProfile(withoutOtherHosts(profile))}
+        />
       </Field>
       <Field label={t("Key", "密钥")}>
         <SecretInput
