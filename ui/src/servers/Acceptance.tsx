@@ -14,10 +14,15 @@ export function Acceptance({ server, onAccepted }: { server: ServerRow; onAccept
   return (
     <Note severity="warning">
       <p>
-        {t(
-          "This server comes from a project's file, which others may have written. It starts only once you accept this:",
-          "此服务器来自项目文件，可能是他人编写的。只有在你接受以下内容后它才会启动：",
-        )}
+        {server.sandboxed
+          ? t(
+              "Its client runs this server in a sandbox. mcplumb cannot, and starts it unconfined only once you accept this:",
+              "客户端会在沙箱中运行此服务器。mcplumb 做不到这一点，只有在你接受以下内容后才会不受限制地启动它：",
+            )
+          : t(
+              "This server comes from a file that others may have written. It starts only once you accept this:",
+              "此服务器来自可能由他人编写的文件。只有在你接受以下内容后它才会启动：",
+            )}
       </p>
       <Payload text={command} />
       <div>

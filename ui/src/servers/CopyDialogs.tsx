@@ -3,9 +3,9 @@ import type { Overview, ServerRow } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Dialog } from "../components/Dialog";
 import { Checkbox, Field, Group, Input, TextArea } from "../components/Form";
-import { toggled } from "../lib/format";
+import { groupBy, toggled } from "../lib/format";
 import { t } from "../lib/i18n";
-import { sourceName } from "./SourceList";
+import { kindName, placeOf, realSources } from "./SourceList";
 
 interface Props {
   overview: Overview;
@@ -67,17 +67,22 @@ function Destinations({
 }) {
   return (
     <Group label={t("Into", "目标")}>
-      <div className="destinations">
-        {overview.sources.map((source) => (
-          <Checkbox
-            key={source.id}
-            checked={chosen.includes(source.id)}
-            onChange={() => onChange(toggled(chosen, source.id))}
-          >
-            <span className="clip">{sourceName(overview, source)}</span>
-          </Checkbox>
+      {groupBy(realSources(overview), (source) => placeOf(overview, source) ?? "")
+        .sort(([first], [second]) => first.localeCompare(second))
+        .map(([place, sources]) => (
+          <fieldset key={place} className="destinations">
+            {place && <legend className="mono muted wrap">{place}</legend>}
+            {sources.map((source) => (
+              <Checkbox
+                key={source.id}
+                checked={chosen.includes(source.id)}
+                onChange={() => onChange(toggled(chosen, source.id))}
+              >
+                <span className="clip">{kindName(overview, source)}</span>
+              </Checkbox>
+            ))}
+          </fieldset>
         ))}
-      </div>
     </Group>
   );
 }

@@ -6,6 +6,7 @@ import { Mark } from "../components/Mark";
 import { duration, groupBy, shortPath, sum } from "../lib/format";
 import { count, t } from "../lib/i18n";
 import { type Health, useHealth } from "./health";
+import { placeOf, sourceName } from "./SourceList";
 
 interface Props {
   overview: Overview;
@@ -14,8 +15,11 @@ interface Props {
   onSelect: (id: string) => void;
 }
 
-export function findingsOf({ findings }: Overview, { name, file, client }: ServerRow) {
-  return findings.filter((finding) => finding.server === name && finding.file === file && finding.client === client);
+export function findingsOf({ findings }: Overview, { name, file, client, project }: ServerRow) {
+  return findings.filter(
+    (finding) =>
+      finding.server === name && finding.file === file && finding.client === client && finding.project === project,
+  );
 }
 
 export function Grid({ overview, servers, selected, onSelect }: Props) {
@@ -80,7 +84,7 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
                           type="button"
                           className="item"
                           data-server={server.address}
-                          title={shortPath(server.file, overview.home)}
+                          title={`${sourceName(overview, server)}\n${shortPath(server.file, overview.home)}`}
                           aria-current={server.id === selected}
                           onClick={() => onSelect(server.id)}
                         >
@@ -115,8 +119,9 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
 function Cell({ overview, server, health }: { overview: Overview; server: ServerRow; health: Health | undefined }) {
   const report = health?.report?.ok ? health.report : undefined;
   const differs = overview.servers.some((other) => other.name === server.name && other.variant !== server.variant);
+  const place = placeOf(overview, server);
   const details = [
-    server.scope !== "user" && server.scope,
+    server.scope !== "user" && server.scope.split("@")[0],
     server.overriddenBy.length > 0 && t("overridden", "被覆盖"),
     overview.sources.some(({ id, unread }) => id === server.source && unread) && t("not read", "未被读取"),
     report ? `${report.protocol} · ${duration((report.startupMs ?? 0) * 1000)}` : server.transport,
@@ -133,6 +138,7 @@ function Cell({ overview, server, health }: { overview: Overview; server: Server
           <CircleDot className="bad" role="img" aria-hidden={false} aria-label={t("Recording", "记录中")} />
         )}
       </span>
+      {place && <span className="muted mono wrap">{place}</span>}
       <span className="clip muted">{details.filter(Boolean).join(" · ")}</span>
       {report && <span className="clip muted">{`≈ ${count(tokens, "token", "tokens", "token")}`}</span>}
     </>

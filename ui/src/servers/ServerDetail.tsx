@@ -9,13 +9,13 @@ import { Findings, Note, ProblemNote } from "../components/Note";
 import { duration, shortPath } from "../lib/format";
 import { say, t } from "../lib/i18n";
 import { TRANSPORTS } from "../lib/labels";
-import { openPlayground, openTraffic, serverFilter } from "../lib/navigation";
+import { openPlayground, openTraffic, trafficFilter } from "../lib/navigation";
 import { Acceptance } from "./Acceptance";
 import { CopyDialog } from "./CopyDialogs";
 import { findingsOf } from "./Grid";
 import { checkServers, useHealth } from "./health";
 import { EditDialog } from "./ServerForm";
-import { sourceName } from "./SourceList";
+import { kindName, sourceName } from "./SourceList";
 
 interface Props {
   overview: Overview;
@@ -70,7 +70,7 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
           <Button icon={FlaskConical} onClick={() => openPlayground({ kind: "entry", id })}>
             {t("Playground", "调试台")}
           </Button>
-          <Button icon={Activity} onClick={() => openTraffic(serverFilter(server.client, server.name))}>
+          <Button icon={Activity} onClick={() => openTraffic(trafficFilter(server))}>
             {t("Traffic", "流量")}
           </Button>
         </div>
@@ -87,7 +87,11 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
         />
         <Facts
           facts={[
-            [t("Client", "客户端"), sourceName(overview, server)],
+            [t("Client", "客户端"), kindName(overview, server)],
+            [
+              t("Project", "项目"),
+              server.project && <code key="project">{shortPath(server.project, overview.home)}</code>,
+            ],
             [t("File", "文件"), <code key="file">{shortPath(server.file, overview.home)}</code>],
             [server.transport === "stdio" ? t("Command", "命令") : "URL", <code key="summary">{server.summary}</code>],
             [

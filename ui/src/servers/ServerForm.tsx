@@ -7,7 +7,7 @@ import { Field, Input, Select } from "../components/Form";
 import { Note } from "../components/Note";
 import { t } from "../lib/i18n";
 import { BLANK_SERVER, ServerFields } from "./ServerFields";
-import { sourceName } from "./SourceList";
+import { realSources, sourceName } from "./SourceList";
 
 interface Props {
   overview: Overview;
@@ -33,7 +33,7 @@ export function AddDialog({ overview, onClose }: Props) {
         <Field label={t("Client", "客户端")} grow>
           <Select
             value={source?.id ?? ""}
-            options={overview.sources.map((row) => [row.id, sourceName(overview, row)])}
+            options={realSources(overview).map((row) => [row.id, sourceName(overview, row)])}
             onChange={(chosen) => setSource(overview.sources.find(({ id }) => id === chosen))}
           />
         </Field>
