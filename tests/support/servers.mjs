@@ -1,7 +1,8 @@
 // Real servers, and the means to make up others.
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { connect } from "node:net";
+import { connect, createServer as createSocketServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { CLINE, CODEX, DESKTOP, eventually, TESTS, TOOLS } from "./scratch.mjs";
@@ -36,10 +37,34 @@ export async function serve(box, handle, create = createServer) {
   return { url: `http://127.0.0.1:${server.address().port}`, port: server.address().port, seen, close };
 }
 
+/**
+ * A port that stays this test's own until it ends, whether or not anything listens on it. It lies below the range
+ * from which the system hands out ports, and other tests are kept off it by a socket that bears its number.
+ */
 export async function freePort(box) {
-  const { port, close } = await serve(box, () => {});
-  close();
-  return port;
+  const [firstOfSystem] = readFileSync("/proc/sys/net/ipv4/ip_local_port_range", "utf8").split(/\s/).map(Number);
+  for (let port = firstOfSystem - 1; port > 1024; port--) {
+    const claim = await tryListening({ path: `\0mcplumb-test-port-${port}` });
+    if (!claim) continue;
+    box.defer(() => claim.close());
+    const trial = await tryListening({ host: "127.0.0.1", port });
+    if (!trial) continue;
+    await once(trial.close(), "close");
+    return port;
+  }
+  throw new Error("no port is free");
+}
+
+/** Null if the address is taken. */
+async function tryListening(address) {
+  const server = createSocketServer();
+  try {
+    await once(server.listen(address), "listening");
+    return server.unref();
+  } catch (error) {
+    if (error.code === "EADDRINUSE") return null;
+    throw error;
+  }
 }
 
 export async function listening(port) {
@@ -54,10 +79,21 @@ export async function php(box) {
 }
 
 export async function everythingOver(box, transport) {
+  return (await restartableEverything(box, transport)).url;
+}
+
+export async function restartableEverything(box, transport) {
   const port = await freePort(box);
   const [node, ...args] = official("everything", transport);
-  box.start([node, "--import", fixture("loopback-only.mjs"), ...args], { env: { PORT: port } });
-  return `${await listening(port)}/${transport === "sse" ? "sse" : "mcp"}`;
+  const start = () => box.start([node, "--import", fixture("loopback-only.mjs"), ...args], { env: { PORT: port } });
+  let server = start();
+  async function restart() {
+    server.kill("SIGKILL");
+    await server.done;
+    server = start();
+    await listening(port);
+  }
+  return { url: `${await listening(port)}/${transport === "sse" ? "sse" : "mcp"}`, restart };
 }
 
 export function reply(response, status, body, headers) {
