@@ -16,6 +16,8 @@ use crate::{Envelope, Kind, RawObject, Wire};
 
 /// Questions from the server that may wait for the user at once.
 const MAX_OPEN_QUESTIONS: usize = 32;
+/// A server that leaves this many of our answers hanging gets no more.
+const MAX_UNSENT_ANSWERS: usize = 256;
 
 type Answer = std::result::Result<Box<RawValue>, Failure>;
 /// The requests that wait, or why none ever will be answered.
@@ -206,11 +208,14 @@ impl Listener {
 
     fn ask(&mut self, id: String, request: &Envelope) {
         while self.questions.try_join_next().is_some() {}
+        if self.questions.len() >= MAX_UNSENT_ANSWERS {
+            return;
+        }
         self.by_id.retain(|_, question| !question.is_finished());
         let (link, peer, method) = (self.link.clone(), self.peer.clone(), request.method.clone().unwrap_or_default());
         let params = request.body.and_then(|params| RawObject::parse(params.get()).ok()).unwrap_or_default();
         let reply = envelope().with("id", &request.member("id"));
-        let is_crowded = self.by_id.len() >= MAX_OPEN_QUESTIONS;
+        let is_crowded = self.questions.len() >= MAX_OPEN_QUESTIONS;
         let question = self.questions.spawn(async move {
             let reply = match method.as_str() {
                 "ping" => reply.with("result", &RawObject::default()),

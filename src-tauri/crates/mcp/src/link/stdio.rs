@@ -1,4 +1,5 @@
 use std::process::Stdio as Stream;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -16,11 +17,16 @@ use crate::{Content, Direction, Frame, Observer, Program};
 /// How long a server gets to leave after its input closes, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(1);
 const KEPT_OUTPUT_BYTES: usize = 8 * 1024;
+/// How much may wait for a server that does not read its input.
+const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
+/// What a queued message takes beside its bytes.
+const MESSAGE_OVERHEAD: usize = 128;
 /// Recorded when a server has to be stopped with a signal.
 pub const OUTLIVED_INPUT: &str = "The server was still running after its input closed, and was stopped.";
 
 pub struct Stdio {
     outbox: mpsc::UnboundedSender<Vec<u8>>,
+    unwritten_bytes: Arc<AtomicUsize>,
     stop: Arc<Notify>,
     stopped: watch::Receiver<()>,
     output: Output,
@@ -50,11 +56,17 @@ impl Stdio {
         let (stdin, stdout, stderr) = (child.stdin().take(), child.stdout().take(), child.stderr().take());
         let (outbox, queued) = mpsc::unbounded_channel();
         let (alive, stopped) = watch::channel(());
-        let link =
-            Self { outbox, stop: Arc::default(), stopped, output: Output::default(), observer: observer.clone() };
+        let link = Self {
+            outbox,
+            unwritten_bytes: Arc::default(),
+            stop: Arc::default(),
+            stopped,
+            output: Output::default(),
+            observer: observer.clone(),
+        };
 
         let (stop, output, observer) = (link.stop.clone(), link.output.clone(), observer.clone());
-        let writer = tokio::spawn(write(stdin.expect("piped"), queued));
+        let writer = tokio::spawn(write(stdin.expect("piped"), queued, link.unwritten_bytes.clone()));
         let readers = [
             tokio::spawn(read_messages(stdout.expect("piped"), observer.clone(), inbox.clone())),
             tokio::spawn(read_stderr(stderr.expect("piped"), observer.clone(), output.clone())),
@@ -90,8 +102,13 @@ impl Stdio {
 
     /// A server that has gone is reported through the inbox, with its exit status.
     pub fn send(&self, mut message: Vec<u8>) -> Result<()> {
+        if self.unwritten_bytes.load(Ordering::Relaxed) > MAX_UNWRITTEN_BYTES {
+            let message = text!("The server has stopped reading its input.", "服务器已停止读取其输入。");
+            return Err(Problem::new("input-unread", message));
+        }
         (self.observer)(Frame::new(Direction::ToServer, Content::Message, message.clone()));
         message.push(b'\n');
+        self.unwritten_bytes.fetch_add(message.len() + MESSAGE_OVERHEAD, Ordering::Relaxed);
         self.outbox.send(message).ok();
         Ok(())
     }
@@ -118,11 +135,12 @@ impl Drop for Stdio {
 }
 
 /// An empty message ends the input.
-async fn write(mut stdin: ChildStdin, mut queued: mpsc::UnboundedReceiver<Vec<u8>>) {
+async fn write(mut stdin: ChildStdin, mut queued: mpsc::UnboundedReceiver<Vec<u8>>, unwritten_bytes: Arc<AtomicUsize>) {
     while let Some(message) = queued.recv().await.filter(|message| !message.is_empty()) {
         if stdin.write_all(&message).await.is_err() {
             break;
         }
+        unwritten_bytes.fetch_sub(message.len() + MESSAGE_OVERHEAD, Ordering::Relaxed);
     }
 }
 
@@ -162,5 +180,20 @@ async fn read_stderr(mut stderr: impl AsyncRead + Unpin, observer: Observer, out
     while let Some((count, found)) = next_lines(&mut stderr, &mut lines, &mut chunk).await {
         output.push(&chunk[..count]);
         found.into_iter().for_each(|line| observer(Frame::new(Direction::ToClient, Content::Stderr, line.bytes)));
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn only_so_much_waits_for_a_server_that_does_not_read() {
+        let program = Program { command: "sleep".into(), args: vec!["60".into()], env: None, cwd: "/".into() };
+        let observer: Observer = Arc::new(|_| {});
+        let link = Stdio::spawn(&program, &observer, crate::link::inbox().0).unwrap();
+        let refusal = (0..100).find_map(|_| link.send(vec![b'x'; 1 << 20]).err());
+        assert_eq!(refusal.map(|problem| problem.code), Some("input-unread"));
+        link.close().await;
     }
 }
