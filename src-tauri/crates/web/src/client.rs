@@ -7,7 +7,7 @@ use url::{Host, Url};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Route {
-    /// The system's proxy settings, except to this machine.
+    /// The proxy variables or the system's settings, except to this machine.
     #[default]
     Usual,
     Direct,
@@ -16,6 +16,10 @@ pub enum Route {
 
 /// It follows no redirect, so a credential goes only where it was meant to.
 pub fn client(url: &Url, route: &Route) -> Result<reqwest::Client> {
+    client_builder(url, route)?.build().map_err(|error| explain(url, &error))
+}
+
+pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder> {
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("mcplumb/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
@@ -23,15 +27,20 @@ pub fn client(url: &Url, route: &Route) -> Result<reqwest::Client> {
     let is_direct = *route == Route::Direct || (*route == Route::Usual && is_loopback(url));
     if is_direct {
         builder = builder.no_proxy();
-    }
-    if let Route::Proxy(proxy) = route {
+    } else if let Route::Proxy(proxy) = route {
         builder = builder.proxy(reqwest::Proxy::all(proxy).map_err(|error| explain(url, &error))?);
+    } else if let Some(proxy) = crate::network::proxy_for(url) {
+        builder = builder.proxy(proxy);
     }
     // Loading the system's certificates takes longer than a whole local probe.
     if is_direct && url.scheme() == "http" {
         builder = builder.tls_certs_only([]);
+    } else {
+        let mut tls = crate::tls_config().map_err(|error| explain(url, &error))?;
+        tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        builder = builder.tls_backend_preconfigured(tls);
     }
-    builder.build().map_err(|error| explain(url, &error))
+    Ok(builder)
 }
 
 pub fn parse_url(address: &str) -> Result<Url> {
@@ -93,8 +102,8 @@ pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
             "tls",
             text!("No secure connection to {origin} could be made.", "无法与 {origin} 建立安全连接。"),
             text!(
-                "Check that this port speaks https, and that the system trusts its certificate.",
-                "请确认该端口使用 https，且系统信任其证书。"
+                "Check that this port speaks https, and that the system or NODE_EXTRA_CA_CERTS trusts its certificate.",
+                "请确认该端口使用 https，且系统或 NODE_EXTRA_CA_CERTS 信任其证书。"
             ),
         )
     } else if says(&["dns error"]) {

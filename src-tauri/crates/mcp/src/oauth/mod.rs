@@ -132,7 +132,7 @@ impl OAuth {
         challenge: &str,
         memory: &InMemoryCredentialStore,
     ) -> std::result::Result<(AuthorizationManager, bool), AuthError> {
-        let http = observed::Observed::new(self.observer.clone())?;
+        let http = observed::Observed { observer: self.observer.clone() };
         let mut manager = AuthorizationManager::new_with_oauth_http_client(&self.url, Arc::new(http)).await?;
         manager.set_credential_store(memory.clone());
         let metadata = manager

@@ -1,21 +1,21 @@
+use std::time::Duration;
+
+use axum::http::{Request, Response};
 use mcplumb_findings::mask;
+use mcplumb_web::Route;
 use rmcp::transport::auth::{
-    AuthError, OAuthHttpClient, OAuthHttpClientFuture, OAuthHttpRequest, default_oauth_http_client,
+    OAuthHttpClient, OAuthHttpClientError, OAuthHttpClientFuture, OAuthHttpRedirectPolicy, OAuthHttpRequest,
 };
 
 use crate::link::Tracer;
 use crate::{Content, HttpHead, Observer};
 
-/// rmcp's HTTP client, with each request and response recorded and its secrets masked first.
-pub struct Observed {
-    client: Box<dyn OAuthHttpClient>,
-    observer: Observer,
-}
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+const MAX_BODY_BYTES: usize = 1 << 20;
 
-impl Observed {
-    pub fn new(observer: Observer) -> Result<Self, AuthError> {
-        Ok(Self { client: Box::new(default_oauth_http_client()?), observer })
-    }
+/// Carries rmcp's requests with our proxy and certificates. Each is recorded, with its secrets masked first.
+pub struct Observed {
+    pub observer: Observer,
 }
 
 impl OAuthHttpClient for Observed {
@@ -29,7 +29,7 @@ impl OAuthHttpClient for Observed {
                 Content::Http,
                 body(request.request.body()).as_bytes(),
             );
-            let outcome = self.client.execute(request).await;
+            let outcome = fetch(request.request, request.redirect_policy).await;
             match &outcome {
                 Ok(response) => {
                     tracer.response(HttpHead::new(&method, &url, Some(response.status().as_u16()), response.headers()));
@@ -40,6 +40,27 @@ impl OAuthHttpClient for Observed {
             outcome
         })
     }
+}
+
+async fn fetch(
+    request: Request<Vec<u8>>,
+    redirects: OAuthHttpRedirectPolicy,
+) -> Result<Response<Vec<u8>>, OAuthHttpClientError> {
+    let request = reqwest::Request::try_from(request)?;
+    let mut builder =
+        mcplumb_web::client_builder(request.url(), &Route::Usual).map_err(|problem| problem.to_string())?;
+    if matches!(redirects, OAuthHttpRedirectPolicy::Follow) {
+        builder = builder.redirect(reqwest::redirect::Policy::default());
+    }
+    let mut response = builder.timeout(TIME_LIMIT).build()?.execute(request).await?;
+    let (body, is_whole) = mcplumb_web::read_limited(&mut response, MAX_BODY_BYTES).await;
+    if !is_whole {
+        return Err("the response broke off, or is too long".into());
+    }
+    let mut answer = Response::new(body);
+    *answer.status_mut() = response.status();
+    *answer.headers_mut() = response.headers().clone();
+    Ok(answer)
 }
 
 /// `code` is a secret only in this flow.

@@ -60,9 +60,8 @@ impl Proxy {
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
         let own_origin = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
-        let tls = hyper_rustls::HttpsConnectorBuilder::new()
-            .with_provider_and_platform_verifier(rustls::crypto::aws_lc_rs::default_provider())
-            .map_err(|error| mcplumb_web::explain(&upstream, &error))?;
+        let tls = mcplumb_web::tls_config().map_err(|error| mcplumb_web::explain(&upstream, &error))?;
+        let tls = hyper_rustls::HttpsConnectorBuilder::new().with_tls_config(tls);
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
