@@ -41,7 +41,7 @@ pub enum Content {
 
 #[derive(Clone, Debug)]
 pub struct Frame {
-    /// Microseconds since 1970.
+    /// Microseconds since 1970. The difference between two is a true duration, even if the clock was set in between.
     pub time: i64,
     pub direction: Direction,
     pub content: Content,
@@ -56,7 +56,15 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(direction: Direction, content: Content, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { time: now_micros(), direction, content, bytes: bytes.into(), head: None, lane: 0, session: 0 }
+        Self {
+            time: crate::clock::frame_time(),
+            direction,
+            content,
+            bytes: bytes.into(),
+            head: None,
+            lane: 0,
+            session: 0,
+        }
     }
 
     pub fn failure(problem: &Problem) -> Self {

@@ -2,6 +2,7 @@
 //!
 //! This crate knows no client and no database: whatever passes is handed to an [`Observer`].
 
+mod clock;
 mod connection;
 mod frame;
 mod json;
