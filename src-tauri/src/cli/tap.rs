@@ -41,9 +41,15 @@ pub struct Tap {
     /// Send the bearer token in this variable
     #[arg(long, value_name = "VARIABLE")]
     bearer_env: Option<String>,
-    /// Keep this tool from the client
+    /// Keep this tool from the client, and refuse calls to it
     #[arg(long, value_name = "TOOL")]
     hide_tool: Vec<String>,
+    /// Record nothing
+    #[arg(long)]
+    no_log: bool,
+    /// Read when the last hidden tool is switched on
+    #[arg(long, hide = true)]
+    for_tools: bool,
     /// Read by `record off`
     #[arg(long, hide = true)]
     was: Vec<String>,
@@ -52,36 +58,21 @@ pub struct Tap {
 }
 
 impl From<Tap> for TapRequest {
-    fn from(
-        Tap {
-            name,
-            client,
-            file,
-            project,
-            url,
-            url_env,
-            transport,
-            header,
-            header_env,
-            bearer_env,
-            hide_tool,
-            command,
-            ..
-        }: Tap,
-    ) -> Self {
+    fn from(tap: Tap) -> Self {
         Self {
-            client,
-            name,
-            file,
-            project,
-            hidden_tools: hide_tool,
-            command,
-            url,
-            url_env,
-            transport,
-            headers: header,
-            env_headers: header_env,
-            bearer_env,
+            client: tap.client,
+            name: tap.name,
+            file: tap.file,
+            project: tap.project,
+            hidden_tools: tap.hide_tool,
+            no_log: tap.no_log,
+            command: tap.command,
+            url: tap.url,
+            url_env: tap.url_env,
+            transport: tap.transport,
+            headers: tap.header,
+            env_headers: tap.header_env,
+            bearer_env: tap.bearer_env,
         }
     }
 }

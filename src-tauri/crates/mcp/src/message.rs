@@ -6,6 +6,8 @@ use std::collections::HashMap;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use crate::RawObject;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Request,
@@ -57,6 +59,24 @@ impl<'a> Envelope<'a> {
         matches!(self.kind, Kind::Response | Kind::Error)
     }
 
+    /// The id of a request, or those of the requests in a batch.
+    pub(crate) fn request_ids(&self) -> Vec<String> {
+        self.ids_of(&[Kind::Request])
+    }
+
+    /// The ids that this answer, or this batch, settles.
+    pub(crate) fn answer_ids(&self) -> Vec<String> {
+        self.ids_of(&[Kind::Response, Kind::Error])
+    }
+
+    fn ids_of(&self, kinds: &[Kind]) -> Vec<String> {
+        if kinds.contains(&self.kind) {
+            return self.id.iter().cloned().collect();
+        }
+        let parts = self.parts.iter().map(|part| Envelope::parse(part.get().as_bytes()));
+        parts.filter(|part| kinds.contains(&part.kind)).filter_map(|part| part.id).collect()
+    }
+
     pub fn is(&self, method: &str) -> bool {
         self.method.as_deref() == Some(method)
     }
@@ -100,6 +120,16 @@ impl<'a> Envelope<'a> {
             Some(Self::parse(value.get().as_bytes())).filter(|inner| inner.is_answer() && inner.id.is_some())
         })
     }
+}
+
+/// `id` is JSON, as in an [`Envelope`].
+pub(crate) fn error_answer(id: &str, error: &RawValue) -> String {
+    let id = RawValue::from_string(id.to_owned()).unwrap_or_default();
+    RawObject::default().with("jsonrpc", "2.0").with("id", &id).with("error", error).to_line()
+}
+
+pub(crate) fn batch_of(messages: &[String]) -> String {
+    format!("[{}]", messages.join(","))
 }
 
 fn read<T: DeserializeOwned>(raw: &RawValue) -> Option<T> {

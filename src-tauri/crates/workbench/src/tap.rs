@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use mcplumb_clients::{Pair, TapSite, Transport, create_private_dir};
+use mcplumb_clients::{Host, Pair, Server, TapSite, Transport, create_private_dir};
 use mcplumb_findings::{Problem, Result, ServerId, text};
-use mcplumb_mcp::relay::{self, Ending, HiddenTools};
-use mcplumb_mcp::{Program, Remote, Route};
+use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools};
+use mcplumb_mcp::{Observer, Program, Remote, Route};
 use mcplumb_traffic::{Label, Origin, Recorder};
 
 use crate::logins::LoginFile;
@@ -23,6 +24,7 @@ pub struct TapRequest {
     pub file: Option<String>,
     pub project: Option<String>,
     pub hidden_tools: Vec<String>,
+    pub no_log: bool,
     /// Empty for a remote server.
     pub command: Vec<OsString>,
     pub url: Option<String>,
@@ -38,67 +40,90 @@ pub struct TapRequest {
 
 /// Relays until the server or the client ends. It reads no config and opens only the traffic log.
 pub async fn run_tap(surroundings: &Surroundings, request: TapRequest) -> Result<Ending> {
-    let Surroundings { host, data_dir, here } = surroundings;
-    let complain = |line: String| drop(writeln!(std::io::stderr(), "mcplumb: {line}"));
-    let recorder =
-        Recorder::new(data_dir, move |problem| complain(format!("traffic flows, but is not being stored. {problem}")));
-    let url = request.url.or_else(|| host.var(request.url_env.as_ref()?).map(str::to_owned));
-    let words: Vec<String> = request.command.iter().map(|word| word.to_string_lossy().into()).collect();
-    let server = url.as_deref().map_or_else(|| mcplumb_clients::Server::stdio(&words), mcplumb_clients::Server::remote);
-    let name = request.name.unwrap_or_else(|| mcplumb_clients::suggest_name(&server));
-    let identity = match (&request.client, request.file) {
-        (Some(client), Some(file)) => {
-            Some(ServerId::Entry { client: client.clone(), file, project: request.project, name: name.clone() })
-        }
-        (Some(_), None) => None,
-        (None, _) => Some(server.typed_in_identity(here.as_deref().unwrap_or(&host.home))),
-    };
-    let recording = recorder.open(Label { origin: Origin::Tap, client: request.client, server: name, identity });
-    let (observer, hidden) = (recording.observer(), HiddenTools(request.hidden_tools));
-
-    let ending = match (url, request.command.split_first()) {
-        (Some(url), _) => {
-            let bearer = request
-                .bearer_env
-                .and_then(|variable| Some(("Authorization".to_owned(), format!("Bearer {}", host.var(&variable)?))));
-            let read = request
-                .env_headers
-                .into_iter()
-                .filter_map(|header| Some((header.name, host.var(&header.value)?.to_owned())));
-            let remote = Remote {
-                headers: request
-                    .headers
-                    .into_iter()
-                    .map(|header| (header.name, header.value))
-                    .chain(read)
-                    .chain(bearer)
-                    .collect(),
-                wires: crate::target::wires(request.transport.unwrap_or(Transport::Http), true),
-                route: Route::Usual,
-                authorizer: Some(LoginFile::of(data_dir, &url).authorizer(&url, &observer, None)),
-                url,
-            };
-            Ok(relay::bridge(remote, hidden, observer).await)
-        }
-        (None, Some((command, args))) => {
-            let program = Program {
-                command: command.clone(),
-                args: args.to_vec(),
-                env: None,
-                cwd: here.clone().unwrap_or_else(|| ".".into()),
-            };
-            relay::tap(&program, hidden, observer).await
-        }
-        (None, None) => {
-            Err(Problem::new("usage", text!("The tap has no command and no URL.", "tap 既没有命令也没有 URL。")))
-        }
-    };
+    if request.no_log {
+        return relay(surroundings, request, Arc::new(|_| {})).await;
+    }
+    let recorder = Recorder::new(&surroundings.data_dir, |problem| {
+        complain(&format!("traffic flows, but is not being stored. {problem}"));
+    });
+    let recording = recorder.open(request.label(surroundings));
+    let ending = relay(surroundings, request, recording.observer()).await;
     drop(recording);
     let lost = recorder.finish(Duration::from_secs(30));
     if lost > 0 {
-        complain(format!("{lost} frames could not be stored."));
+        complain(&format!("{lost} frames could not be stored."));
     }
     ending
+}
+
+async fn relay(surroundings: &Surroundings, request: TapRequest, observer: Observer) -> Result<Ending> {
+    let Surroundings { host, data_dir, here } = surroundings;
+    let hidden = HiddenTools(request.hidden_tools.clone());
+    if let Some(url) = request.url(host) {
+        let remote = Remote {
+            headers: request.headers(host),
+            wires: crate::target::wires(request.transport.unwrap_or(Transport::Http), true),
+            route: Route::Usual,
+            authorizer: Some(LoginFile::of(data_dir, &url).authorizer(&url, &observer, None)),
+            url,
+        };
+        let client_answers = match request.client.as_deref().map(mcplumb_clients::client) {
+            Some(Ok(client)) => client.habits.answers_over_stdio,
+            _ => true,
+        };
+        return Ok(relay::bridge(remote, BridgeOptions { hidden, client_answers }, observer).await);
+    }
+    let Some((command, args)) = request.command.split_first() else {
+        return Err(Problem::new("usage", text!("The tap has no command and no URL.", "tap 既没有命令也没有 URL。")));
+    };
+    let cwd = here.clone().unwrap_or_else(|| ".".into());
+    relay::tap(&Program { command: command.clone(), args: args.to_vec(), env: None, cwd }, hidden, observer).await
+}
+
+fn complain(line: &str) {
+    writeln!(std::io::stderr(), "mcplumb: {line}").ok();
+}
+
+impl TapRequest {
+    fn url(&self, host: &Host) -> Option<String> {
+        match &self.url_env {
+            Some(variable) => host.var(variable).map(str::to_owned),
+            None => self.url.clone(),
+        }
+    }
+
+    /// One whose variable has no value is left out.
+    fn headers(&self, host: &Host) -> Vec<(String, String)> {
+        let mut headers: Vec<_> =
+            self.headers.iter().map(|header| (header.name.clone(), header.value.clone())).collect();
+        for header in &self.env_headers {
+            if let Some(value) = host.var(&header.value) {
+                headers.push((header.name.clone(), value.to_owned()));
+            }
+        }
+        if let Some(token) = self.bearer_env.as_ref().and_then(|variable| host.var(variable)) {
+            headers.push(("Authorization".to_owned(), format!("Bearer {token}")));
+        }
+        headers
+    }
+
+    fn label(&self, surroundings: &Surroundings) -> Label {
+        let Surroundings { host, here, .. } = surroundings;
+        let words: Vec<String> = self.command.iter().map(|word| word.to_string_lossy().into()).collect();
+        let server = match self.url(host) {
+            Some(url) => Server::remote(&url),
+            None => Server::stdio(&words),
+        };
+        let name = self.name.clone().unwrap_or_else(|| mcplumb_clients::suggest_name(&server));
+        let identity = match (self.client.clone(), self.file.clone()) {
+            (Some(client), Some(file)) => {
+                Some(ServerId::Entry { client, file, project: self.project.clone(), name: name.clone() })
+            }
+            (Some(_), None) => None,
+            (None, _) => Some(server.typed_in_identity(here.as_deref().unwrap_or(&host.home))),
+        };
+        Label { origin: Origin::Tap, client: self.client.clone(), server: name, identity }
+    }
 }
 
 impl Workbench {

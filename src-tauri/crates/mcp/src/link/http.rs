@@ -148,8 +148,11 @@ impl Endpoint {
             let next = header(LOCATION)
                 .and_then(|location| url.join(location).ok())
                 .filter(|next| next.origin() == url.origin());
+            let keeps_method = matches!(status, 307 | 308) || (method == Method::GET && matches!(status, 301..=303));
             match (status, next, &self.authorizer) {
-                (307 | 308, Some(next), _) if redirects < MAX_REDIRECTS => (url, redirects) = (next, redirects + 1),
+                (_, Some(next), _) if keeps_method && redirects < MAX_REDIRECTS => {
+                    (url, redirects) = (next, redirects + 1);
+                }
                 (401 | 403, _, Some(authorizer)) if authorizations < MAX_AUTHORIZATIONS => {
                     tracer.flush();
                     let renewed = authorizer

@@ -1,5 +1,6 @@
 //! The three transports behind one shape: send bytes, receive bytes.
 
+mod backoff;
 mod http;
 mod mirror;
 mod sse;
@@ -16,8 +17,10 @@ use serde::Serialize;
 use tokio::sync::mpsc;
 use ts_rs::TS;
 
+pub(crate) use backoff::Backoff;
 pub(crate) use http::Tracer;
 pub use mirror::invalid_annotation;
+pub(crate) use sse::closed as sse_closed;
 pub use stdio::OUTLIVED_INPUT;
 
 use crate::{Observer, Program};
@@ -60,11 +63,11 @@ pub enum Incoming {
     Closed(Problem),
 }
 
-/// Bounded, so a flooding server is slowed down instead of filling memory.
+/// Short, since one message may be huge. A flooding server is slowed down instead of filling memory.
 pub type Inbox = mpsc::Sender<Incoming>;
 
 pub fn inbox() -> (Inbox, mpsc::Receiver<Incoming>) {
-    mpsc::channel(64)
+    mpsc::channel(4)
 }
 
 pub enum Link {
@@ -121,6 +124,12 @@ impl Link {
 /// The refusals with which a legacy SSE server meets a POST to its stream's address.
 pub fn suggests_sse(problem: &Problem) -> bool {
     ["http-bad-request", "http-not-found", "http-method"].contains(&problem.code)
+}
+
+/// Failures that may pass by themselves, as while a server restarts.
+pub fn may_pass(problem: &Problem) -> bool {
+    ["unreachable", "connection-broken", "stream-cut", "sse-closed", "http-gateway", "http-status"]
+        .contains(&problem.code)
 }
 
 /// Each caller adds the fix that suits the moment.

@@ -61,7 +61,7 @@ impl Drop for Sse {
     }
 }
 
-fn closed() -> Problem {
+pub fn closed() -> Problem {
     Problem::new(
         "sse-closed",
         text!(

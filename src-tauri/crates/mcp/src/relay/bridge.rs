@@ -1,211 +1,240 @@
 //! The stdio-to-HTTP bridge: a client starts it as a local server, and it speaks to a remote one.
 
+mod legacy;
+mod streams;
+mod upstream;
+
 use std::collections::HashMap;
-use std::io::Read;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use mcplumb_findings::{Problem, text};
 use serde_json::value::RawValue;
-use tokio::io::AsyncWriteExt;
-use tokio::sync::mpsc;
-use tokio::task::{AbortHandle, JoinSet};
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::{Ending, HiddenTools, Signals};
-use crate::lines::{Line, Lines};
-use crate::link::{self, Inbox, Incoming, Link};
+use crate::lines::Line;
+use crate::link::{self, Inbox, Incoming};
+use crate::message::{batch_of, error_answer};
 use crate::revision::VERSION_KEY;
-use crate::{Content, Direction, Envelope, Frame, Kind, Observer, RawObject, Remote, RpcError, Wire};
+use crate::{Content, Direction, Envelope, Frame, Kind, Observer, RawObject, Remote, RpcError};
+use upstream::Upstream;
 
 /// How long answers may still arrive after the client has closed our input.
 const LINGER: Duration = Duration::from_secs(10);
-const CONNECT_LIMIT: Duration = Duration::from_secs(30);
-const TURN_LIMIT: Duration = Duration::from_secs(60);
+/// How long later messages wait for the end of the handshake, which must reach the server first.
+const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(60);
+/// How long they wait for any other notification, to keep their order.
+const NOTIFICATION_PATIENCE: Duration = Duration::from_secs(1);
+const MAX_OPEN_REQUESTS: usize = 1000;
+/// Notifications and answers that the server may leave hanging.
+const MAX_UNSENT: usize = 256;
+
+pub struct BridgeOptions {
+    pub hidden: HiddenTools,
+    /// False for a client that answers a server's requests over HTTP, but not over stdio. The bridge then does.
+    pub client_answers: bool,
+}
 
 /// Serves this process's own standard streams until the client closes them.
-pub async fn bridge(remote: Remote, hidden: HiddenTools, observer: Observer) -> Ending {
+pub async fn bridge(remote: Remote, options: BridgeOptions, observer: Observer) -> Ending {
     let mut signals = Signals::catch();
-    let (inbox, mut incoming) = link::inbox();
-    let mut lines = read_stdin();
-    let open = Arc::new(Mutex::new(HashMap::new()));
-    let mut bridge = Bridge {
-        wires: remote.wires.clone(),
-        remote,
-        observer: observer.clone(),
+    let (inbox, incoming) = link::inbox();
+    let bridge = Arc::new(Bridge {
+        upstream: Upstream::new(remote, observer.clone(), inbox.clone()),
+        options,
+        observer,
         inbox,
-        link: None,
-        sending: JoinSet::new(),
-        open: open.clone(),
-    };
-
-    let upstream = async {
-        while let Some(line) = lines.recv().await {
-            bridge.forward(line).await;
-        }
-        let answered = async {
-            while !open.lock().expect("not poisoned").is_empty() {
-                tokio::time::sleep(Duration::from_millis(10)).await;
-            }
-        };
-        tokio::time::timeout(LINGER, answered).await.ok();
-    };
-    let downstream = async {
-        while let Some(Incoming::Message(message)) =
-            incoming.recv().await.map(|next| fail_open_requests(next, &open, &observer))
-        {
-            let answered = Some(Envelope::parse(&message)).filter(Envelope::is_answer).and_then(|answer| answer.id);
-            write_line(hidden.filter(message, &observer)).await;
-            answered.map(|id| open.lock().expect("not poisoned").remove(&id));
-        }
-    };
+        open: Mutex::default(),
+        sending_slots: Arc::new(Semaphore::new(MAX_UNSENT)),
+        ending: CancellationToken::new(),
+    });
     let ending = tokio::select! {
-        () = upstream => Ending::Code(0),
-        () = downstream => Ending::Code(1),
+        () = bridge.serve_client() => Ending::Code(0),
+        () = bridge.serve_server(incoming) => Ending::Code(1),
         signal = signals.next() => Ending::Signal(signal),
     };
-    bridge.sending.shutdown().await;
-    if let Some(link) = &bridge.link {
-        link.close().await;
-    }
+    bridge.ending.cancel();
+    bridge.upstream.close().await;
     ending
 }
 
-/// The requests that have no answer yet. One that is cancelled by closing its stream has a handle.
-type Open = Arc<Mutex<HashMap<String, Option<AbortHandle>>>>;
-
 struct Bridge {
-    remote: Remote,
-    /// The transports that have not been ruled out.
-    wires: Vec<Wire>,
+    upstream: Upstream,
+    options: BridgeOptions,
     observer: Observer,
+    /// All that the client is to get.
     inbox: Inbox,
-    link: Option<Arc<Link>>,
-    sending: JoinSet<()>,
-    open: Open,
+    /// The client's requests that have no answer yet.
+    open: Mutex<HashMap<String, Cancelling>>,
+    sending_slots: Arc<Semaphore>,
+    ending: CancellationToken,
+}
+
+/// How the server learns that the client has given up a request.
+enum Cancelling {
+    ByNotification,
+    ByClosingStream(CancellationToken),
 }
 
 impl Bridge {
-    async fn forward(&mut self, Line { bytes: message, ended }: Line) {
-        while self.sending.try_join_next().is_some() {}
-        let sent = Envelope::parse(&message);
-        if !ended || sent.kind == Kind::Junk {
-            return (self.observer)(Frame::new(Direction::ToServer, Content::Stray, message));
-        }
-        let cancelled = sent.reference("requestId").filter(|_| sent.is("notifications/cancelled"));
-        if let Some(Some(stream)) = cancelled.and_then(|id| self.open.lock().expect("not poisoned").remove(&id)) {
-            stream.abort();
-            return (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
-        }
-        let id = sent.id.clone().filter(|_| sent.kind == Kind::Request);
-        let closes_to_cancel = sent.meta(VERSION_KEY).is_some() && self.wires[0] == Wire::Http;
-        let is_handshake = sent.is("initialize");
-        self.open.lock().expect("not poisoned").extend(id.clone().map(|id| (id, None)));
-
-        // Requests run side by side. All else keeps its order, as the handshake must.
-        let (inbox, observer) = (self.inbox.clone(), self.observer.clone());
-        let outcome = match (self.link().await, id.clone()) {
-            (Ok(link), Some(id)) if !is_handshake => {
-                let key = id.clone();
-                let stream = self.sending.spawn(async move {
-                    if let Err(problem) = link.send(message).await {
-                        inbox.send(Incoming::Message(error_for(&id, &problem, &observer))).await.ok();
-                    }
-                });
-                return self
-                    .open
-                    .lock()
-                    .expect("not poisoned")
-                    .get_mut(&key)
-                    .into_iter()
-                    .for_each(|slot| *slot = closes_to_cancel.then(|| stream.clone()));
+    async fn serve_client(self: &Arc<Self>) {
+        let mut lines = streams::read_lines();
+        while let Some(Line { bytes, ended }) = lines.recv().await {
+            if !ended {
+                (self.observer)(Frame::new(Direction::ToServer, Content::Stray, bytes));
+            } else if let Some(message) = self.without_hidden_calls(bytes).await {
+                self.forward(message).await;
             }
-            (Ok(link), _) => match send_in_turn(&link, message.clone()).await {
-                Err(problem) if is_handshake && self.wires.len() > 1 && link::suggests_sse(&problem) => {
-                    self.fall_back(message).await.map_err(|_| problem)
-                }
-                outcome => outcome,
-            },
-            (Err(problem), _) => {
-                observer(Frame::new(Direction::ToServer, Content::Message, message));
-                Err(problem)
+        }
+        let all_done = async {
+            while !self.open().is_empty() {
+                sleep(Duration::from_millis(10)).await;
             }
         };
-        if let (Err(problem), Some(id)) = (outcome, id) {
-            inbox.send(Incoming::Message(error_for(&id, &problem, &observer))).await.ok();
+        timeout(LINGER, all_done).await.ok();
+    }
+
+    async fn serve_server(self: &Arc<Self>, mut incoming: mpsc::Receiver<Incoming>) {
+        while let Some(Incoming::Message(message)) = incoming.recv().await {
+            let received = Envelope::parse(&message);
+            if received.kind == Kind::Request && !self.options.client_answers {
+                self.send_unanswered(plain_answer(&received).into(), Duration::ZERO).await;
+                continue;
+            }
+            let answered = received.answer_ids();
+            streams::write_line(self.options.hidden.filter(message, &self.observer)).await;
+            for id in answered {
+                self.open().remove(&id);
+            }
         }
     }
 
-    async fn fall_back(&mut self, handshake: Vec<u8>) -> Result<(), Problem> {
-        self.wires.remove(0);
-        self.link = None;
-        send_in_turn(&*self.link().await?, handshake).await
+    /// Answers the calls to hidden tools, and returns what is left for the server.
+    async fn without_hidden_calls(&self, message: Vec<u8>) -> Option<Vec<u8>> {
+        let Some(refused) = self.options.hidden.refuse(&message) else { return Some(message) };
+        (self.observer)(Frame::new(Direction::ToServer, Content::Message, refused.calls.clone()));
+        refused.record_answer(&self.observer);
+        if let Some(answer) = refused.answer {
+            for id in Envelope::parse(&answer).answer_ids() {
+                self.open().insert(id, Cancelling::ByNotification);
+            }
+            self.inbox.send(Incoming::Message(answer)).await.ok();
+        }
+        refused.rest
     }
 
-    async fn link(&mut self) -> Result<Arc<Link>, Problem> {
-        if let Some(link) = &self.link {
-            return Ok(link.clone());
+    async fn forward(self: &Arc<Self>, message: Vec<u8>) {
+        let sent = Envelope::parse(&message);
+        if sent.kind == Kind::Junk {
+            return (self.observer)(Frame::new(Direction::ToServer, Content::Stray, message));
         }
-        let connecting = Link::connect(&self.remote, self.wires[0], true, &self.observer, self.inbox.clone());
-        let silent =
-            || Problem::new("no-answer", text!("The server did not open its event stream.", "服务器没有打开事件流。"));
-        let link = tokio::time::timeout(CONNECT_LIMIT, connecting).await.map_err(|_| silent())??;
-        Ok(self.link.insert(Arc::new(link)).clone())
+        if !sent.request_ids().is_empty() {
+            return self.send_request(message).await;
+        }
+        if sent.is("notifications/cancelled")
+            && let Some(id) = sent.reference("requestId")
+            && let Some(Cancelling::ByClosingStream(stream)) = self.open().remove(&id)
+        {
+            stream.cancel();
+            return (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
+        }
+        let patience = if sent.is("notifications/initialized") { HANDSHAKE_PATIENCE } else { NOTIFICATION_PATIENCE };
+        self.send_unanswered(message, patience).await;
+    }
+
+    /// Requests run side by side.
+    async fn send_request(self: &Arc<Self>, message: Vec<u8>) {
+        let sent = Envelope::parse(&message);
+        let (ids, is_batch, is_handshake) = (sent.request_ids(), sent.kind == Kind::Batch, sent.is("initialize"));
+        let is_crowded = self.open().len() >= MAX_OPEN_REQUESTS;
+        let stream = self.ending.child_token();
+        let closes_to_cancel = sent.meta(VERSION_KEY).is_some() && self.upstream.is_streamable();
+        for id in &ids {
+            let cancelling =
+                if closes_to_cancel { Cancelling::ByClosingStream(stream.clone()) } else { Cancelling::ByNotification };
+            self.open().insert(id.clone(), cancelling);
+        }
+        if is_crowded {
+            (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
+            return self.fail(&ids, is_batch, &too_many_requests()).await;
+        }
+
+        let bridge = self.clone();
+        let sending = tokio::spawn(stream.run_until_cancelled_owned(async move {
+            if let Err(problem) = bridge.upstream.send(message).await {
+                bridge.fail(&ids, is_batch, &problem).await;
+            }
+        }));
+        if is_handshake {
+            timeout(HANDSHAKE_PATIENCE, sending).await.ok();
+        }
+    }
+
+    /// Sends a message that gets no answer, and waits for at most `patience` until the server has it.
+    async fn send_unanswered(self: &Arc<Self>, message: Vec<u8>, patience: Duration) {
+        let Ok(slot) = self.sending_slots.clone().try_acquire_owned() else {
+            return (self.observer)(Frame::new(Direction::ToServer, Content::Stray, message));
+        };
+        let bridge = self.clone();
+        let sending = tokio::spawn(self.ending.clone().run_until_cancelled_owned(async move {
+            // A failure is on the timeline, and the client has no request to pin it on.
+            timeout(HANDSHAKE_PATIENCE, bridge.upstream.send(message)).await.ok();
+            drop(slot);
+        }));
+        timeout(patience, sending).await.ok();
+    }
+
+    /// An answer of our own, so that the client falls back or fails at once instead of waiting.
+    async fn fail(&self, ids: &[String], is_batch: bool, problem: &Problem) {
+        let error = error_of(problem);
+        let mut answers = Vec::new();
+        for id in ids {
+            if self.open().contains_key(id) {
+                answers.push(error_answer(id, &error));
+            }
+        }
+        let answer = match answers.as_slice() {
+            [] => return,
+            [only] if !is_batch => only.clone(),
+            several => batch_of(several),
+        };
+        (self.observer)(Frame::new(Direction::ToClient, Content::Message, answer.clone()));
+        self.inbox.send(Incoming::Message(answer.into())).await.ok();
+    }
+
+    fn open(&self) -> MutexGuard<'_, HashMap<String, Cancelling>> {
+        self.open.lock().expect("not poisoned")
     }
 }
 
-/// All else waits for this message, so a server that leaves it hanging must not hold up the rest for ever.
-async fn send_in_turn(link: &Link, message: Vec<u8>) -> Result<(), Problem> {
-    tokio::time::timeout(TURN_LIMIT, link.send(message)).await.map_err(|_| link::no_answer(TURN_LIMIT))?
-}
-
-/// When the remote side closes, every request that still waits gets its error before the bridge ends.
-fn fail_open_requests(next: Incoming, open: &Open, observer: &Observer) -> Incoming {
-    if let Incoming::Closed(problem) = &next {
-        for (id, _) in open.lock().expect("not poisoned").drain() {
-            std::io::Write::write_all(
-                &mut std::io::stdout(),
-                &[error_for(&id, problem, observer), b"\n".into()].concat(),
-            )
-            .ok();
-        }
+/// A server that could not name the request may still have said what was wrong with it.
+fn error_of(problem: &Problem) -> Box<RawValue> {
+    let response = Envelope::parse(problem.evidence.as_deref().unwrap_or_default().as_bytes());
+    match response.body {
+        Some(error) if response.get::<i64>("code").is_some() => error.to_owned(),
+        _ => RpcError::new(-32000, &format!("mcplumb: {problem}")).0,
     }
-    next
 }
 
-/// An answer of our own, so that the client falls back or fails at once instead of waiting.
-fn error_for(id: &str, problem: &Problem, observer: &Observer) -> Vec<u8> {
-    // A server that could not name the request may still have said what was wrong with it.
-    let servers_own = problem
-        .evidence
-        .as_deref()
-        .map(|body| Envelope::parse(body.as_bytes()))
-        .filter(|body| body.get::<i64>("code").is_some());
-    let ours = RpcError::new(-32000, &format!("mcplumb: {problem}"));
-    let error = servers_own.and_then(|body| body.body).unwrap_or(&ours.0);
-    let id = RawValue::from_string(id.to_owned()).unwrap_or_default();
-    let answer = RawObject::default().with("jsonrpc", "2.0").with("id", &id).with("error", error).to_line();
-    observer(Frame::new(Direction::ToClient, Content::Message, answer.clone()));
-    answer.into()
+/// What the official SDKs say for a client that offers nothing.
+fn plain_answer(request: &Envelope) -> String {
+    let answer = RawObject::default().with("jsonrpc", "2.0").with("id", &request.member("id"));
+    if request.is("ping") {
+        answer.with("result", &RawObject::default()).to_line()
+    } else {
+        answer.with("error", &RpcError::new(-32601, "Method not found").0).to_line()
+    }
 }
 
-/// An HTTP body may be spread over lines, which stdio cannot carry. In JSON they are only white space.
-async fn write_line(mut message: Vec<u8>) {
-    message.truncate(message.trim_ascii_end().len());
-    message.iter_mut().filter(|byte| matches!(byte, b'\r' | b'\n')).for_each(|byte| *byte = b' ');
-    message.push(b'\n');
-    let mut stdout = tokio::io::stdout();
-    stdout.write_all(&message).await.ok();
-    stdout.flush().await.ok();
-}
-
-fn read_stdin() -> mpsc::Receiver<Line> {
-    let (sender, receiver) = mpsc::channel(64);
-    std::thread::spawn(move || {
-        let (mut lines, mut chunk) = (Lines::default(), vec![0; 64 * 1024]);
-        while let Ok(count @ 1..) = std::io::stdin().read(&mut chunk) {
-            lines.push(&chunk[..count]).into_iter().for_each(|line| drop(sender.blocking_send(line)));
-        }
-        lines.finish().map(|rest| sender.blocking_send(rest))
-    });
-    receiver
+fn too_many_requests() -> Problem {
+    Problem::new(
+        "too-many-requests",
+        text!(
+            "{MAX_OPEN_REQUESTS} requests are waiting for the server already.",
+            "已有 {MAX_OPEN_REQUESTS} 个请求在等待服务器应答。"
+        ),
+    )
 }

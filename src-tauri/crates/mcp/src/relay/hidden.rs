@@ -1,39 +1,140 @@
+//! Tools that the user has switched off. This is the one case in which a relay changes a message.
+
 use serde_json::value::RawValue;
 
-use crate::{Content, Direction, Envelope, Frame, Kind, Observer, RawObject};
+use crate::message::{batch_of, error_answer};
+use crate::{Content, Direction, Envelope, Frame, Kind, Observer, RawObject, RpcError};
 
-/// Tools that the user asked the tap to keep from the client. This is the one case in which a message is changed.
+const INVALID_PARAMS: i64 = -32602;
+
 #[derive(Clone, Default)]
 pub struct HiddenTools(pub Vec<String>);
 
+/// A message from the client that calls a hidden tool.
+pub(super) struct Refused {
+    /// The calls that the server must not see.
+    pub calls: Vec<u8>,
+    /// None if they were sent as notifications.
+    pub answer: Option<Vec<u8>>,
+    /// What else a batch held.
+    pub rest: Option<Vec<u8>>,
+    tools: Vec<String>,
+}
+
+impl Refused {
+    pub fn record_answer(&self, observer: &Observer) {
+        let note = format!("Refused, because it is switched off: {}", self.tools.join(", "));
+        observer(Frame::new(Direction::ToServer, Content::Note, note));
+        if let Some(answer) = &self.answer {
+            observer(Frame::new(Direction::ToClient, Content::Message, answer.clone()));
+        }
+    }
+}
+
 impl HiddenTools {
-    /// The message as the client should get it. A change is noted on the timeline.
-    pub(super) fn filter(&self, message: Vec<u8>, observer: &Observer) -> Vec<u8> {
-        let Some((filtered, hidden)) = self.without_hidden(&message) else { return message };
-        observer(Frame::new(
-            Direction::ToClient,
-            Content::Note,
-            format!("Hidden from the client: {}", hidden.join(", ")),
-        ));
-        filtered.into()
+    /// None if the message may go to the server as it is.
+    pub(super) fn refuse(&self, message: &[u8]) -> Option<Refused> {
+        if self.0.is_empty() {
+            return None;
+        }
+        // A server may read past bytes that are not UTF-8.
+        let text = String::from_utf8_lossy(message);
+        let (parts, is_batch) = split(&text);
+        let (mut tools, mut calls, mut answers, mut rest) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for part in parts {
+            let call = Envelope::parse(part.as_bytes());
+            match call.get::<String>("name") {
+                Some(tool) if call.is("tools/call") && self.0.contains(&tool) => {
+                    if let Some(id) = &call.id {
+                        let error =
+                            RpcError::new(INVALID_PARAMS, &format!("mcplumb: The tool {tool} is switched off."));
+                        answers.push(error_answer(id, &error.0));
+                    }
+                    calls.push(part.to_owned());
+                    tools.push(tool);
+                }
+                _ => rest.push(part.to_owned()),
+            }
+        }
+        Some(Refused {
+            calls: join(calls, is_batch)?,
+            answer: join(answers, is_batch),
+            rest: join(rest, is_batch),
+            tools,
+        })
     }
 
-    fn without_hidden(&self, message: &[u8]) -> Option<(String, Vec<String>)> {
-        let answer = Some(message)
-            .filter(|_| !self.0.is_empty())
-            .map(Envelope::parse)
-            .filter(|answer| answer.kind == Kind::Response)?;
-        let mut tools: Vec<Box<RawValue>> = answer.get("tools")?;
+    /// The server's message as the client should get it. A change is noted on the timeline.
+    pub(super) fn filter(&self, message: Vec<u8>, observer: &Observer) -> Vec<u8> {
+        if self.0.is_empty() {
+            return message;
+        }
+        let Ok(text) = str::from_utf8(&message) else { return message };
+        let (parts, is_batch) = split(text);
         let mut hidden = Vec::new();
-        tools.retain(|tool| {
-            let name = RawObject::parse(tool.get())
-                .ok()
-                .and_then(|tool| tool.get::<String>("name"))
-                .filter(|name| self.0.contains(name));
-            hidden.extend(name.clone());
-            name.is_none()
-        });
-        let result = RawObject::parse(answer.body?.get()).ok().filter(|_| !hidden.is_empty())?.with("tools", &tools);
-        Some((serde_json::from_slice::<RawObject>(message).ok()?.with("result", &result).to_line(), hidden))
+        let mut filtered = Vec::new();
+        for part in parts {
+            filtered.push(self.without_hidden(part, &mut hidden).unwrap_or_else(|| part.to_owned()));
+        }
+        if hidden.is_empty() {
+            return message;
+        }
+        let note = format!("Hidden from the client: {}", hidden.join(", "));
+        observer(Frame::new(Direction::ToClient, Content::Note, note));
+        join(filtered, is_batch).unwrap_or(message)
+    }
+
+    /// None for anything but a list of tools.
+    fn without_hidden(&self, message: &str, hidden: &mut Vec<String>) -> Option<String> {
+        let answer = Envelope::parse(message.as_bytes());
+        if answer.kind != Kind::Response {
+            return None;
+        }
+        let mut shown = Vec::new();
+        for tool in answer.get::<Vec<Box<RawValue>>>("tools")? {
+            match RawObject::parse(tool.get()).unwrap_or_default().get::<String>("name") {
+                Some(name) if self.0.contains(&name) => hidden.push(name),
+                _ => shown.push(tool),
+            }
+        }
+        let result = RawObject::parse(answer.body?.get()).ok()?.with("tools", &shown);
+        Some(RawObject::parse(message).ok()?.with("result", &result).to_line())
+    }
+}
+
+/// The messages in a line, and whether they came as a batch.
+fn split(line: &str) -> (Vec<&str>, bool) {
+    match serde_json::from_str::<Vec<&RawValue>>(line) {
+        Ok(parts) => (parts.into_iter().map(RawValue::get).collect(), true),
+        Err(_) => (vec![line], false),
+    }
+}
+
+fn join(mut messages: Vec<String>, is_batch: bool) -> Option<Vec<u8>> {
+    if is_batch && !messages.is_empty() {
+        return Some(batch_of(&messages).into());
+    }
+    messages.pop().map(String::into_bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_is_refused_however_it_is_spelled() {
+        let hidden = HiddenTools(vec!["rm".into()]);
+        for call in [
+            &br#"{"id":1,"method":"tools/call","params":{"name":"rm"}}"#[..],
+            br#" {"params":{"n\u0061me":"\u0072m"},"method":"tools\/call","id":"a"} "#,
+            br#"{"method":"tools/call","params":{"name":"rm"}}"#,
+            br#"[{"id":1,"method":"tools/call","params":{"name":"rm"}}]"#,
+            b"{\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"rm\",\"arguments\":{\"a\":\"\xC4\"}}}",
+        ] {
+            assert!(hidden.refuse(call).is_some_and(|refused| refused.rest.is_none()), "{}", call.escape_ascii());
+        }
+        for other in [r#"{"id":1,"method":"prompts/get","params":{"name":"rm"}}"#, "[]", "rm"] {
+            assert!(hidden.refuse(other.as_bytes()).is_none(), "{other}");
+        }
     }
 }

@@ -6,7 +6,7 @@ mod proxy;
 mod signals;
 mod tap;
 
-pub use bridge::bridge;
+pub use bridge::{BridgeOptions, bridge};
 pub use hidden::HiddenTools;
 pub use proxy::Proxy;
 pub use signals::{Ending, Signals};

@@ -32,19 +32,24 @@ pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> 
     let mut process =
         Process::spawn(program, streams, &observer).inspect_err(|problem| observer(Frame::failure(problem)))?;
 
-    let stream = |direction, content, hidden| Stream {
+    let stream = |direction, content, handling| Stream {
         direction,
         content,
-        hidden,
+        handling,
         observer: observer.clone(),
         lines: Mutex::default(),
         writing: AtomicBool::new(false),
     };
-    let (input, input_ended) =
-        stream(Direction::ToServer, Content::Message, HiddenTools::default()).relay(stdin, to_server);
+    let stdout = SharedOutput(Arc::new(Mutex::new(stdout)));
+    let (for_input, for_output) = if hidden.0.is_empty() {
+        (Handling::Untouched, Handling::Untouched)
+    } else {
+        (Handling::RefuseCalls { hidden: hidden.clone(), client: stdout.clone() }, Handling::HideTools(hidden))
+    };
+    let (input, input_ended) = stream(Direction::ToServer, Content::Message, for_input).relay(stdin, to_server);
     let outputs = [
-        stream(Direction::ToClient, Content::Message, hidden).relay(from_server, stdout),
-        stream(Direction::ToClient, Content::Stderr, HiddenTools::default()).relay(server_log, stderr),
+        stream(Direction::ToClient, Content::Message, for_output).relay(from_server, stdout),
+        stream(Direction::ToClient, Content::Stderr, Handling::Untouched).relay(server_log, stderr),
     ];
 
     let mut abandoned = std::pin::pin!(async {
@@ -89,10 +94,32 @@ async fn pass_on(signal: i32, process: &mut Process) -> Option<std::process::Exi
     }
 }
 
+/// What is done to the bytes on their way. All but the first take whole lines.
+enum Handling {
+    Untouched,
+    RefuseCalls { hidden: HiddenTools, client: SharedOutput },
+    HideTools(HiddenTools),
+}
+
+/// Writes all that it is given in one turn, so our refusals never land inside a line of the server's.
+#[derive(Clone)]
+struct SharedOutput(Arc<Mutex<File>>);
+
+impl Write for SharedOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        write_all(&mut *self.0.lock().expect("not poisoned"), bytes)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 struct Stream {
     direction: Direction,
     content: Content,
-    hidden: HiddenTools,
+    handling: Handling,
     observer: Observer,
     lines: Mutex<Lines>,
     writing: AtomicBool,
@@ -118,7 +145,10 @@ impl Stream {
                     break;
                 }
             }
-            relaying.finish();
+            let rest = relaying.lines.lock().expect("not poisoned").finish();
+            if let Some(rest) = rest {
+                relaying.pass_line(rest, &mut to).ok();
+            }
             done.send(()).ok();
         });
         (stream, ended)
@@ -127,17 +157,40 @@ impl Stream {
     /// The copy is queued first, so that an answer is never recorded before its request.
     fn forward(&self, chunk: &[u8], to: &mut impl Write) -> io::Result<()> {
         let lines = self.lines.lock().expect("not poisoned").push(chunk);
-        if self.hidden.0.is_empty() {
-            lines.into_iter().for_each(|line| self.record(line));
-            return write_all(to, chunk);
+        for line in lines {
+            self.pass_line(line, to)?;
         }
-        for Line { bytes, ended } in lines {
-            self.record(Line { bytes: bytes.clone(), ended });
-            let mut line = self.hidden.filter(bytes, &self.observer);
-            line.extend(ended.then_some(b'\n'));
-            write_all(to, &line)?;
+        match self.handling {
+            Handling::Untouched => write_all(to, chunk),
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    /// Records a line, and writes it unless its bytes pass untouched.
+    fn pass_line(&self, line: Line, to: &mut impl Write) -> io::Result<()> {
+        let Line { bytes, ended } = line;
+        match &self.handling {
+            Handling::Untouched => {
+                self.record(Line { bytes, ended });
+                Ok(())
+            }
+            Handling::HideTools(hidden) => {
+                self.record(Line { bytes: bytes.clone(), ended });
+                write_line(to, hidden.filter(bytes, &self.observer), ended)
+            }
+            Handling::RefuseCalls { hidden, client } => {
+                self.record(Line { bytes: bytes.clone(), ended });
+                let Some(refused) = hidden.refuse(&bytes) else { return write_line(to, bytes, ended) };
+                refused.record_answer(&self.observer);
+                if let Some(answer) = refused.answer {
+                    write_line(&mut client.clone(), answer, true)?;
+                }
+                match refused.rest {
+                    Some(rest) => write_line(to, rest, ended),
+                    None => Ok(()),
+                }
+            }
+        }
     }
 
     fn finish(&self) {
@@ -151,7 +204,7 @@ impl Stream {
 }
 
 /// A client may hand us streams in non-blocking mode.
-fn patiently<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+pub(super) fn patiently<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     loop {
         match operation() {
             Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(Duration::from_millis(1)),
@@ -159,6 +212,13 @@ fn patiently<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
             other => return other,
         }
     }
+}
+
+fn write_line(to: &mut impl Write, mut bytes: Vec<u8>, ended: bool) -> io::Result<()> {
+    if ended {
+        bytes.push(b'\n');
+    }
+    write_all(to, &bytes)
 }
 
 fn write_all(to: &mut impl Write, mut bytes: &[u8]) -> io::Result<()> {

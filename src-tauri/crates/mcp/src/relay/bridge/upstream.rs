@@ -1,0 +1,101 @@
+//! The bridge's side towards the server: which transport it is, and what may be tried again.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use mcplumb_findings::Result;
+use tokio::sync::OnceCell;
+
+use super::legacy::Legacy;
+use crate::link::{self, Inbox, Link};
+use crate::{Content, Direction, Envelope, Frame, Observer, Remote, Wire};
+
+/// Clients ride out a short failure while they connect over HTTP, but give up on a local server at once.
+const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+/// These change nothing on the server, so it does no harm if one arrives twice.
+const REPEATABLE: [&str; 7] = [
+    "initialize",
+    "notifications/initialized",
+    "server/discover",
+    "tools/list",
+    "prompts/list",
+    "resources/list",
+    "resources/templates/list",
+];
+
+pub struct Upstream {
+    remote: Remote,
+    observer: Observer,
+    inbox: Inbox,
+    uses_legacy: AtomicBool,
+    streamable: OnceCell<Link>,
+    legacy: Arc<Legacy>,
+}
+
+impl Upstream {
+    pub fn new(remote: Remote, observer: Observer, inbox: Inbox) -> Self {
+        Self {
+            uses_legacy: AtomicBool::new(remote.wires.first() == Some(&Wire::Sse)),
+            streamable: OnceCell::new(),
+            legacy: Legacy::new(remote.clone(), observer.clone(), inbox.clone()),
+            remote,
+            observer,
+            inbox,
+        }
+    }
+
+    pub fn is_streamable(&self) -> bool {
+        !self.uses_legacy.load(Ordering::Relaxed)
+    }
+
+    /// Lasts until the answer is in the inbox.
+    pub async fn send(&self, message: Vec<u8>) -> Result<()> {
+        let method = Envelope::parse(&message).method.unwrap_or_default();
+        if REPEATABLE.contains(&method.as_str()) {
+            for pause in RETRY_PAUSES {
+                match self.send_once(&method, message.clone()).await {
+                    Err(problem) if link::may_pass(&problem) => tokio::time::sleep(pause).await,
+                    outcome => return outcome,
+                }
+            }
+        }
+        self.send_once(&method, message).await
+    }
+
+    pub async fn close(&self) {
+        self.legacy.close();
+        if let Some(link) = self.streamable.get() {
+            link.close().await;
+        }
+    }
+
+    async fn send_once(&self, method: &str, message: Vec<u8>) -> Result<()> {
+        if !self.is_streamable() {
+            return self.legacy.send(message).await;
+        }
+        let connect = || Link::connect(&self.remote, Wire::Http, true, &self.observer, self.inbox.clone());
+        let link = match self.streamable.get_or_try_init(connect).await {
+            Ok(link) => link,
+            Err(problem) => {
+                (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
+                return Err(problem);
+            }
+        };
+        if method != "initialize" || !self.remote.wires.contains(&Wire::Sse) {
+            return link.send(message).await;
+        }
+        match link.send(message.clone()).await {
+            Err(problem) if link::suggests_sse(&problem) => {
+                // The client may go on as soon as the answer is in the inbox.
+                self.uses_legacy.store(true, Ordering::Relaxed);
+                if self.legacy.send(message).await.is_ok() {
+                    return Ok(());
+                }
+                self.uses_legacy.store(false, Ordering::Relaxed);
+                Err(problem)
+            }
+            outcome => outcome,
+        }
+    }
+}
