@@ -35,8 +35,15 @@ pub static CLIENT: Client = Client {
         ],
         remote: &[Transport::Http],
         off_flag: Some(("enabled", false)),
-        other_remote_keys: &["http_headers_helper", "oauth_resource", "bearer_token"],
-        login_keys: &["http_headers_helper"],
+        other_remote_keys: &[
+            "auth",
+            "bearer_token",
+            "http_headers_helper",
+            "http_headers_helper_env_vars",
+            "oauth",
+            "oauth_resource",
+        ],
+        login_keys: &["auth", "http_headers_helper", "http_headers_helper_env_vars", "oauth"],
         exclusive_keys: true,
         ..Dialect::COMMON
     },

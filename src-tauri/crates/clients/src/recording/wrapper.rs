@@ -1,0 +1,216 @@
+//! Writing a server as the tap's command line, and reading it back.
+
+use mcplumb_findings::ServerId;
+
+use super::network;
+use crate::{Pair, Server, Transport};
+
+const URL_VARIABLE: &str = "MCPLUMB_URL";
+const HEADER_PREFIX: &str = "MCPLUMB_HEADER_";
+
+/// The tap's own part of an entry.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Wrapper {
+    pub program: String,
+    pub client: Option<String>,
+    pub name: Option<String>,
+    /// With the client and the name, the server's identity in the log.
+    pub file: Option<String>,
+    pub project: Option<String>,
+    pub data_dir: Option<String>,
+    pub hidden_tools: Vec<String>,
+    pub(crate) purpose: Purpose,
+    /// Variables for the bridge itself, such as a proxy.
+    pub(crate) bridge_env: Vec<Pair>,
+    /// How the entry was spelled before, where that cannot be told from what is left.
+    pub(crate) was: Vec<Pair>,
+}
+
+/// Why the tap is there, which decides when it goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Purpose {
+    #[default]
+    Recording,
+    /// It came for a switched-off tool, and records while it is there.
+    HidingTools,
+    /// Recording was stopped, and it stays only for the switched-off tools.
+    HidingToolsUnlogged,
+}
+
+impl Wrapper {
+    pub(crate) fn wrap(&self, real: &Server) -> Server {
+        let mut wrapped = Server {
+            transport: Transport::Stdio,
+            command: self.program.clone(),
+            args: self.own_arguments(),
+            url: String::new(),
+            headers: Vec::new(),
+            env_headers: Vec::new(),
+            bearer_env: None,
+            ..real.clone()
+        };
+        if real.is_remote() {
+            describe_remote(real, &mut wrapped);
+            wrapped.env.extend(self.bridge_env.iter().cloned());
+        } else {
+            wrapped.args.push("--".into());
+            wrapped.args.extend(real.words());
+        }
+        wrapped
+    }
+
+    fn own_arguments(&self) -> Vec<String> {
+        let mut args = vec!["tap".to_owned()];
+        for (flag, value) in [
+            ("--client", &self.client),
+            ("--name", &self.name),
+            ("--file", &self.file),
+            ("--project", &self.project),
+            ("--data-dir", &self.data_dir),
+        ] {
+            if let Some(value) = value {
+                push_option(&mut args, flag, value);
+            }
+        }
+        for tool in &self.hidden_tools {
+            push_option(&mut args, "--hide-tool", tool);
+        }
+        match self.purpose {
+            Purpose::Recording => {}
+            Purpose::HidingTools => args.push("--for-tools".into()),
+            Purpose::HidingToolsUnlogged => args.push("--no-log".into()),
+        }
+        for hint in &self.was {
+            push_option(&mut args, "--was", &format!("{}={}", hint.name, hint.value));
+        }
+        args
+    }
+
+    /// The real server behind an entry that starts the tap.
+    pub(crate) fn unwrap(written: &Server) -> Option<(Server, Self)> {
+        let program = written.command.rsplit(['/', '\\']).next()?;
+        let mut args = written.args.iter().map(String::as_str);
+        if !["mcplumb", "mcplumb.exe"].contains(&program) || args.next()? != "tap" {
+            return None;
+        }
+        let mut wrapper = Self { program: written.command.clone(), ..Self::default() };
+        let mut remote_options = Vec::new();
+        while let Some(word) = args.next() {
+            match word {
+                "--" => {
+                    let command = args.next()?.to_owned();
+                    let real = Server { command, args: args.map(str::to_owned).collect(), ..written.clone() };
+                    return Some((real, wrapper));
+                }
+                "--for-tools" => wrapper.purpose = Purpose::HidingTools,
+                "--no-log" => wrapper.purpose = Purpose::HidingToolsUnlogged,
+                _ => {
+                    let (flag, value) = match word.split_once('=') {
+                        Some(joined) => joined,
+                        None => (word, args.next()?),
+                    };
+                    match flag {
+                        "--client" => wrapper.client = Some(value.into()),
+                        "--name" => wrapper.name = Some(value.into()),
+                        "--file" => wrapper.file = Some(value.into()),
+                        "--project" => wrapper.project = Some(value.into()),
+                        "--data-dir" => wrapper.data_dir = Some(value.into()),
+                        "--hide-tool" => wrapper.hidden_tools.push(value.into()),
+                        "--was" => wrapper.was.push(Pair::parse(value, '=')?),
+                        "--transport" | "--url" | "--url-env" | "--bearer-env" | "--header" | "--header-env" => {
+                            remote_options.push((flag, value));
+                        }
+                        _ => return None,
+                    }
+                }
+            }
+        }
+        let (real, bridge_env) = read_remote(written, &remote_options)?;
+        Some((real, Self { bridge_env, ..wrapper }))
+    }
+
+    /// Whose traffic the tap says it is. None for an entry that was recorded without its file.
+    pub fn identity(&self) -> Option<ServerId> {
+        Some(ServerId::Entry {
+            client: self.client.clone()?,
+            file: self.file.clone()?,
+            project: self.project.clone(),
+            name: self.name.clone()?,
+        })
+    }
+
+    pub(super) fn hint(&self, name: &str) -> Option<&str> {
+        self.was.iter().find(|hint| hint.name == name).map(|hint| hint.value.as_str())
+    }
+}
+
+/// Arguments show in process lists, and any part of a URL may be a key. So all values travel in the environment.
+fn describe_remote(real: &Server, wrapped: &mut Server) {
+    let Server { args, env, passed_env, .. } = wrapped;
+    push_option(args, "--transport", real.transport.name());
+    for header in &real.headers {
+        let variable = header_variable(&header.name);
+        push_option(args, "--header-env", &format!("{}={variable}", header.name));
+        env.push(Pair::new(variable, &header.value));
+    }
+    for header in &real.env_headers {
+        push_option(args, "--header-env", &format!("{}={}", header.name, header.value));
+        passed_env.push(header.value.clone());
+    }
+    if let Some(variable) = &real.bearer_env {
+        push_option(args, "--bearer-env", variable);
+        passed_env.push(variable.clone());
+    }
+    push_option(args, "--url-env", URL_VARIABLE);
+    env.push(Pair::new(URL_VARIABLE, &real.url));
+    passed_env.extend(network::variable_names());
+}
+
+/// The remote server that the options describe, and the entry's variables that are no part of it.
+fn read_remote(written: &Server, options: &[(&str, &str)]) -> Option<(Server, Vec<Pair>)> {
+    let mut remote = Server {
+        transport: Transport::Http,
+        command: String::new(),
+        args: Vec::new(),
+        env: Vec::new(),
+        passed_env: Vec::new(),
+        cwd: None,
+        ..written.clone()
+    };
+    let mut other_env = written.env.clone();
+    let mut take_variable = |name: &str| {
+        other_env.retain(|pair| pair.name != name);
+        written.env.iter().find(|pair| pair.name == name).map(|pair| pair.value.clone())
+    };
+    for &(flag, value) in options {
+        match flag {
+            "--transport" => remote.transport = Transport::meant_by(value)?,
+            "--url" => remote.url = value.into(),
+            "--url-env" => remote.url = take_variable(value)?,
+            "--bearer-env" => remote.bearer_env = Some(value.into()),
+            "--header" => remote.headers.push(Pair::parse(value, ':')?),
+            "--header-env" => {
+                let header = Pair::parse(value, '=')?;
+                match take_variable(&header.value) {
+                    Some(value) => remote.headers.push(Pair { value, ..header }),
+                    None => remote.env_headers.push(header),
+                }
+            }
+            _ => return None,
+        }
+    }
+    if remote.url.is_empty() { None } else { Some((remote, other_env)) }
+}
+
+fn push_option(args: &mut Vec<String>, flag: &str, value: &str) {
+    if value.starts_with('-') {
+        args.push(format!("{flag}={value}"));
+    } else {
+        args.extend([flag.to_owned(), value.to_owned()]);
+    }
+}
+
+pub(super) fn header_variable(header: &str) -> String {
+    let name = header.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    format!("{HEADER_PREFIX}{name}")
+}
