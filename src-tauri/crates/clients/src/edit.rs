@@ -18,9 +18,7 @@ impl Draft {
     /// Gives an entry new values and perhaps a new name. One that is being recorded stays so.
     pub fn update(&mut self, entry: &Entry, name: &str, server: &Server) -> Result<()> {
         let wrapper = entry.wrapper.clone();
-        if entry.is_recorded() {
-            self.stop_recording(entry)?;
-        }
+        self.remove_tap(entry)?;
         let plain = self.catalog.entry(&entry.id())?;
         self.overwrite(&plain, server)?;
         if name != entry.name {
