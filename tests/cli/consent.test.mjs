@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { CLINE, CODEX, scratch } from "../support/scratch.mjs";
-import { entry, odd } from "../support/servers.mjs";
+import { answerMcp, entry, odd, reply, serve } from "../support/servers.mjs";
 
 const marking = (box, more) => entry(["sh", "-c", 'touch ~/ran; exec "$@"', box.home, ...odd()], more);
 
@@ -65,4 +65,19 @@ test("a tool that is switched off stays off in a copy", async (t) => {
   const { out } = await box.exec([command, ...args], { input: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n' });
   const names = JSON.parse(out).result.tools.map(({ name }) => name);
   assert.deepEqual([names.includes("echo"), names.includes("die")], [true, false]);
+});
+
+test("a server that the bridge could not reach is not put behind it, to record or to hide a tool", async (t) => {
+  const box = scratch(t);
+  const elsewhere = await serve(box, answerMcp);
+  const moved = await serve(box, (_, response) => reply(response, 307, "", { location: elsewhere.url }));
+  const locked = await serve(box, (_, response) => reply(response, 401, ""));
+  const mcpServers = { moved: { url: moved.url, headers: { "X-Api-Key": "fake" } }, locked: { url: locked.url } };
+  box.write(".cursor/mcp.json", { mcpServers });
+  for (const name of Object.keys(mcpServers)) {
+    for (const args of [`record on cursor/${name}`, `disable cursor/${name} --tool t`])
+      assert.equal((await box.json(args)).error.code, "not-recordable");
+  }
+  await box.ok("record on --all");
+  assert.deepEqual(box.readJson(".cursor/mcp.json"), { mcpServers });
 });

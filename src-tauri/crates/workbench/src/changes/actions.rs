@@ -4,6 +4,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::Intent;
+use super::recording::stop_recording_all;
 use crate::Workbench;
 
 /// Everything that can be asked of the write path. An `id` names an entry, and a `source` is `CLIENT` or `CLIENT:SCOPE`.
@@ -141,6 +142,9 @@ impl Workbench {
             Action::SetToolEnabled { id, tool, enabled } => {
                 let entry = entry(id)?;
                 draft.set_tool_enabled(&entry, tool, *enabled)?;
+                if draft.catalog.entry(&entry.id())?.wrapper.is_some() {
+                    self.check_bridge_gets_through(&entry).await?;
+                }
                 about(
                     if *enabled {
                         text!("Switch on the tool {tool} of", "开启工具 {tool}：")
@@ -158,6 +162,10 @@ impl Workbench {
                 let is_accepted = self.is_accepted(&entry).await?;
                 for source in &sources {
                     let copy = draft.copy(&entry, source, name.as_ref().unwrap_or(&entry.name))?;
+                    // A copy that needs the tap only to keep a tool off is better refused than broken.
+                    if draft.catalog.entry(&copy)?.is_recorded() {
+                        self.check_bridge_gets_through(&entry).await?;
+                    }
                     if is_accepted {
                         authored.push(copy);
                     }
@@ -195,7 +203,12 @@ impl Workbench {
             }
             Action::Record { id: Some(id), on } => {
                 let entry = entry(id)?;
-                self.record(draft, &entry, *on).await?;
+                if *on {
+                    self.check_bridge_gets_through(&entry).await?;
+                    draft.start_recording(&entry)?;
+                } else {
+                    draft.stop_recording(&entry)?;
+                }
                 about(
                     if *on {
                         text!("Start recording", "开始记录")
@@ -205,7 +218,8 @@ impl Workbench {
                     &entry,
                 )
             }
-            Action::Record { id: None, on } => self.record_all(draft, *on).await,
+            Action::Record { id: None, on: true } => self.start_recording_all(draft).await,
+            Action::Record { id: None, on: false } => stop_recording_all(draft),
             Action::UseProfile { profile, clients } => {
                 return self
                     .switch_model(
@@ -234,69 +248,6 @@ impl Workbench {
             }
         };
         Ok(Intent { authored, ..summary.into() })
-    }
-
-    async fn record(&self, draft: &mut Draft, entry: &Entry, on: bool) -> Result<()> {
-        if !on {
-            return draft.stop_recording(entry);
-        }
-        // The client's own OAuth cannot pass through the bridge, and only the server can say whether it is in use.
-        if entry.server.is_remote() && entry.wrapper.is_none() {
-            let resolved = self.resolve_entry(entry.clone());
-            let has_token = entry.server.bearer_env.is_some()
-                || entry
-                    .server
-                    .headers
-                    .iter()
-                    .chain(&entry.server.env_headers)
-                    .any(|header| mcplumb_findings::mask::is_secret_name(&header.name));
-            if !has_token
-                && self
-                    .visit(&resolved, Some(std::time::Duration::from_secs(5)), None)
-                    .await
-                    .probed
-                    .failure
-                    .is_some_and(|failure| failure.code == "http-unauthorized")
-            {
-                let address = &entry.address;
-                return Err(Problem::new(
-                    "not-recordable",
-                    text!(
-                        "{address} wants a login, and the client's own would not pass through the bridge.",
-                        "{address} 需要登录，而客户端自己的登录无法通过桥接。"
-                    ),
-                )
-                .fix(text!(
-                    "Sign in first, in the playground or with `mcplumb login {address}`.",
-                    "请先在调试台中登录，或运行 `mcplumb login {address}`。"
-                )));
-            }
-        }
-        draft.start_recording(entry)
-    }
-
-    async fn record_all(&self, draft: &mut Draft, on: bool) -> Text {
-        for entry in draft.catalog.entries() {
-            let address = &entry.address;
-            let skipped = if on && (!entry.enabled || entry.source.unread.is_some()) {
-                continue;
-            } else if on && entry.source.shared {
-                Some(text!(
-                    "it is in a project's shared file; record it by name.",
-                    "它位于项目的共享文件中；请指名记录。"
-                ))
-            } else {
-                self.record(draft, &entry, on).await.err().map(|problem| problem.message)
-            };
-            skipped.into_iter().for_each(|reason| {
-                draft.note(text!("{address} was left as it is:", "{address} 保持不变：").then(&reason))
-            });
-        }
-        if on {
-            text!("Start recording every server", "开始记录所有服务器")
-        } else {
-            text!("Stop recording every server", "停止记录所有服务器")
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod actions;
 mod history;
+mod recording;
 mod warnings;
 
 use std::collections::VecDeque;
