@@ -11,7 +11,7 @@ const calls = async (box, filter = "") =>
 
 async function replayFirst(window, filter) {
   await window.go("traffic");
-  await window.type("Filter", filter);
+  await window.type("Filter traffic", filter);
   await window.click("echo", "[role=option]");
   await window.click("Open in the playground");
 }

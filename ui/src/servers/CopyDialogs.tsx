@@ -66,23 +66,24 @@ function Destinations({
   onChange: (chosen: string[]) => void;
 }) {
   return (
-    <Group label={t("Into", "目标")}>
+    <>
       {groupBy(realSources(overview), (source) => placeOf(overview, source) ?? "")
         .sort(([first], [second]) => first.localeCompare(second))
         .map(([place, sources]) => (
-          <fieldset key={place} className="destinations">
-            {place && <legend className="mono muted wrap">{place}</legend>}
-            {sources.map((source) => (
-              <Checkbox
-                key={source.id}
-                checked={chosen.includes(source.id)}
-                onChange={() => onChange(toggled(chosen, source.id))}
-              >
-                <span className="clip">{kindName(overview, source)}</span>
-              </Checkbox>
-            ))}
-          </fieldset>
+          <Group key={place} label={place ? t(`Into ${place}`, `目标：${place}`) : t("Into", "目标")}>
+            <div className="destinations">
+              {sources.map((source) => (
+                <Checkbox
+                  key={source.id}
+                  checked={chosen.includes(source.id)}
+                  onChange={() => onChange(toggled(chosen, source.id))}
+                >
+                  <span className="clip">{kindName(overview, source)}</span>
+                </Checkbox>
+              ))}
+            </div>
+          </Group>
         ))}
-    </Group>
+    </>
   );
 }
