@@ -119,6 +119,15 @@ test("with the database locked, traffic flows, the user is told, and the loss sh
   );
 });
 
+test("a tap ends with its server's status while another writer keeps its turn", async (t) => {
+  const box = scratch(t);
+  await box.ok("log");
+  const holder = box.start(["flock", box.path(`${DATA}/traffic.lock`), "sh", "-c", "echo held; cat"]);
+  await eventually(() => holder.out());
+  const { status, err } = await tap(box, ["sh", "-c", "exit 9"]).done;
+  assert.deepEqual([status, err], [9, "mcplumb: 2 frames could not be stored.\n"]);
+});
+
 test("past its bound the queue counts what it drops, and storing resumes", async (t) => {
   const box = scratch(t);
   await box.ok("log");

@@ -4,18 +4,25 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use mcplumb_clients::{Host, Pair, Server, TapSite, Transport, create_private_dir};
 use mcplumb_findings::{Problem, Result, ServerId, text};
 use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools};
-use mcplumb_mcp::{Observer, Program, Remote, Route};
+use mcplumb_mcp::{Frame, Observer, Program, Remote, Route};
 use mcplumb_traffic::{Label, Origin, Recorder};
 
 use crate::logins::LoginFile;
 use crate::{Surroundings, Workbench};
 
 const PROGRAM: &str = if cfg!(windows) { "mcplumb.exe" } else { "mcplumb" };
+/// How long an ending tap waits for a log that nobody writes to.
+const STALL_LIMIT: Duration = Duration::from_secs(3);
+/// How long it waits for one that is busy.
+const BUSY_LIMIT: Duration = Duration::from_secs(30);
+/// A huge frame is parsed before any of it is written. This is the pace of a slow machine.
+const PREPARED_BYTES_PER_SECOND: usize = 2 << 20;
 
 #[derive(Default)]
 pub struct TapRequest {
@@ -47,13 +54,40 @@ pub async fn run_tap(surroundings: &Surroundings, request: TapRequest) -> Result
         complain(&format!("traffic flows, but is not being stored. {problem}"));
     });
     let recording = recorder.open(request.label(surroundings));
-    let ending = relay(surroundings, request, recording.observer()).await;
+    let (record, largest_frame) = (recording.observer(), Arc::new(AtomicUsize::new(0)));
+    let observer = {
+        let largest_frame = largest_frame.clone();
+        move |frame: Frame| {
+            largest_frame.fetch_max(frame.bytes.len(), Ordering::Relaxed);
+            record(frame);
+        }
+    };
+    let ending = relay(surroundings, request, Arc::new(observer)).await;
     drop(recording);
-    let lost = recorder.finish(Duration::from_secs(30));
+    wait_for_log(&recorder, &surroundings.data_dir, largest_frame.load(Ordering::Relaxed));
+    let lost = recorder.finish(Duration::ZERO);
     if lost > 0 {
         complain(&format!("{lost} frames could not be stored."));
     }
     ending
+}
+
+/// The client is waiting for our exit. A log that is being written is worth a wait, and one that is stuck is not.
+fn wait_for_log(recorder: &Recorder, data_dir: &Path, largest_frame: usize) {
+    let patience = STALL_LIMIT + Duration::from_secs((largest_frame / PREPARED_BYTES_PER_SECOND) as u64);
+    let last_write = || data_dir.join("traffic.sqlite-wal").metadata().and_then(|file| file.modified()).ok();
+    let deadline = Instant::now() + BUSY_LIMIT;
+    while Instant::now() < deadline {
+        let (started, written_before) = (Instant::now(), last_write());
+        if recorder.flush(patience) {
+            return;
+        }
+        // The recorder gives up early when storing fails.
+        let has_failed = started.elapsed() < patience;
+        if has_failed || last_write() == written_before {
+            return;
+        }
+    }
 }
 
 async fn relay(surroundings: &Surroundings, request: TapRequest, observer: Observer) -> Result<Ending> {
