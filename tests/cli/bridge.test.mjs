@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { CLINE, CODEX, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
 import { freePort, launch, odd, reply, restartableEverything, speakTo } from "../support/servers.mjs";
@@ -261,6 +264,24 @@ test("the client's proxy is used, also where the entry has to hand it over", asy
   assert.match(box.read(CODEX), /^env_vars = .*"HTTP_PROXY"/m);
   await box.ok("record off codex/s");
   assert.equal(box.read(CODEX), before);
+});
+
+test("a SOCKS proxy is used too", async (t) => {
+  const box = scratch(t);
+  const server = new URL((await sessionServer(box)).url);
+  const proxy = createServer(async (socket) => {
+    socket.on("error", () => {});
+    // The choice of no authentication, then success for whatever address is asked for.
+    for (const answer of [Buffer.of(5, 0), Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0)]) {
+      await once(socket, "data");
+      socket.write(answer);
+    }
+    pipeline(socket, connect(server.port, server.hostname), socket, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  box.defer(() => proxy.close());
+  const env = { all_proxy: `socks5h://127.0.0.1:${proxy.address().port}` };
+  assert.ok((await bridge(box, `http://mcp.localhost:${await freePort(box)}`, [], env).greet()).result);
 });
 
 test("a switched-off tool is refused by the bridge, alone or in a batch, and the log shows it", async (t) => {
