@@ -40,8 +40,9 @@ const SCENARIOS = {
     },
   },
   "a legacy SSE stream that ends": {
-    clients: ["claude-code", "cline"],
-    survivors: ["claude-code", "cline"],
+    // Codex lacks this transport, and Claude Code does not reopen the stream in the middle of a prompt.
+    clients: ["cline"],
+    survivors: ["cline"],
     async start(box) {
       const server = await legacyServer(box);
       async function beforeCall() {
@@ -174,6 +175,17 @@ for (const [name, scenario] of Object.entries(SCENARIOS)) {
     });
   }
 }
+
+test("Gemini CLI keeps a proxy with a password from its servers, and the bridge still gets it", async (t) => {
+  const box = clientHome(t);
+  const proxy = await sessionServer(box);
+  box.env.HTTP_PROXY = `http://me:hunter2@${new URL(proxy.url).host}`;
+  await box.ok("add s --client gemini --url http://mcp.test/mcp");
+  await box.ok("record on gemini/s");
+  assert.doesNotMatch(box.read(".gemini/settings.json"), /hunter2/);
+  assert.match((await box.client("gemini", "mcp", "list")).all, /s:.*- (. )?Connected/);
+  assert.equal(proxy.seen.at(-1).headers["proxy-authorization"], `Basic ${btoa("me:hunter2")}`);
+});
 
 test("Codex starts after record on and off, whatever it refuses beside a command", async (t) => {
   for (const key of ['auth = "oauth"', 'oauth = { client_id = "a" }', "oauth = {}", 'oauth_resource = "r"']) {
