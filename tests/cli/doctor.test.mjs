@@ -1,6 +1,5 @@
 // Failures from the field, each with the finding that it must give.
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { gateway } from "../support/gateway.mjs";
 import { CLAUDE, CLINE, CODEX, DESKTOP, MCPLUMB, scratch, TOOLS } from "../support/scratch.mjs";
@@ -74,7 +73,12 @@ const MENDED = [
   [
     "backslashes that parse",
     "control-character",
-    text(CODEX, `[mcp_servers.s]\ncommand = "${NODE}"\nargs = ["${ODD}", "D:\\new\\tools"]`),
+    (box) =>
+      box.write("project/D:\\new\\bin.mjs", "") &&
+      box.write(
+        CODEX,
+        `[mcp_servers.s]\ncommand = "${program(box, "run", `test -f "$1" && exec ${NODE} ${ODD}`)}"\nargs = ["D:\\new\\bin.mjs"]`,
+      ),
   ],
   ["no type in Cline", "wrong-address", one(CLINE, async (box) => ({ url: (await serve(box, answerMcp)).url }))],
   ["no type for the PHP server", "wrong-address", one(CLINE, async (box) => ({ url: await php(box) }))],
@@ -141,17 +145,21 @@ const MENDED = [
     (box) => Object.assign(box.env, { SCRIPT: ODD }) && one(CLAUDE, entry([NODE, "$".concat("{env:SCRIPT}")]))(box),
   ],
   [
-    "a variable that Codex does not pass on",
+    "a folder's variable that Codex does not pass on",
     "missing-variable",
     (box) =>
-      Object.assign(box.env, { DEMO_SESSION: "1", A: "1", Z: "1" }) &&
-      box.write(CODEX, toml("s", odd(), 'env = { NEEDS = "DEMO_SESSION" }')),
+      Object.assign(box.env, { DEMO_HOME: box.home, A: box.home, Z: box.home }) &&
+      box.write(CODEX, toml("s", odd(), 'env = { NEEDS = "DEMO_HOME" }')),
   ],
+  ["a slow start", "slow-start", text(CODEX, toml("s", odd(), 'startup_timeout_sec = 1.5\nenv = { DELAY = "2500" }'))],
+  ["a list in place of env", "value-type", one(CLAUDE, entry(odd(), { env: ["NEEDS=A", "A=b"] }))],
+  ["the command as a list", "value-type", one(CLAUDE, { command: odd() })],
   [
-    "a slow first start",
-    "slow-start",
-    text(CODEX, toml("s", odd("slow-once"), 'startup_timeout_sec = 1.5\nenv = { DELAY = "2500" }')),
+    "Windsurf's serverUrl in Cursor",
+    "no-command",
+    one(".cursor/mcp.json", async (box) => ({ serverUrl: await php(box) })),
   ],
+  ["a remote key beside a command", "mixed-transports", text(CODEX, toml("s", odd(), 'http_headers = { a = "b" }'))],
   [
     "uvx picking SDK 2",
     "python-sdk-2",
@@ -215,7 +223,7 @@ const MENDED = [
   ["a tap that has gone", "stale-tap", one(CLINE, entry(["/gone/mcplumb", "tap", "--", ...odd()]))],
 ];
 
-/** These need a click, or a change in the server. */
+/** These need a pick, or a change in the server. */
 const NAMED = [
   ["comments", "comment", text(CLINE, `// mine\n{"mcpServers": {"s": ${GOOD}}}`)],
   ["GBK", "not-unicode", text(CLINE, Buffer.from('{"a": "\xc4\xe3"}', "latin1"))],
@@ -363,7 +371,6 @@ for (const [name, code, arrange] of MENDED) {
     const box = scratch(t);
     await arrange(box);
     assert.equal(codes(await box.json("doctor"))[0], code);
-    rmSync(box.path("warm"), { force: true });
     const fixed = await box.json("doctor --fix");
     assert.deepEqual([codes(fixed), fixed.fixed.length > 0], [[], true]);
     assert.deepEqual(

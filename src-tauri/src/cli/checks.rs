@@ -1,8 +1,7 @@
-use clap::Subcommand;
-use mcplumb_workbench::Action;
-use mcplumb_workbench::checkup::{Checkup, CheckupOptions, Issue};
-use mcplumb_workbench::findings::text;
-use serde_json::json;
+use clap::{Args, Subcommand};
+use mcplumb_workbench::checkup::{Checkup, CheckupOptions, Decision, FixOptions, Fixed, Issue, Repair, ToolCost};
+use mcplumb_workbench::findings::{Text, text};
+use serde_json::{Value, json};
 
 use crate::arguments::{Spelled, seconds};
 use crate::changes::{Write, change_json, print_change};
@@ -12,25 +11,7 @@ use crate::{Context, Success};
 #[derive(Subcommand)]
 pub enum Command {
     /// Follow each failure to its layer, its cause and its fix
-    Doctor {
-        #[arg(value_name = "CLIENT/NAME")]
-        address: Option<String>,
-        /// Apply the safe fixes, and check again
-        #[arg(long)]
-        fix: bool,
-        /// Also send each client's gateway one tiny request, which costs tokens
-        #[arg(long)]
-        models: bool,
-        /// Print masked Markdown for a bug report
-        #[arg(long, conflicts_with = "json")]
-        report: bool,
-        #[arg(long, value_parser = seconds)]
-        timeout: Option<f64>,
-        #[command(flatten)]
-        write: Write,
-        #[command(flatten)]
-        server: Spelled,
-    },
+    Doctor(Box<Doctor>),
     /// Say which layer an error from a client belongs to
     Explain {
         #[arg(required = true, allow_hyphen_values = true)]
@@ -40,45 +21,33 @@ pub enum Command {
     Tools,
 }
 
+#[derive(Args)]
+pub struct Doctor {
+    #[arg(value_name = "CLIENT/NAME")]
+    address: Option<String>,
+    /// Apply the fixes that were tried and lose nothing, and check again
+    #[arg(long)]
+    fix: bool,
+    /// Also apply the fix that is only offered for the finding with this code
+    #[arg(long, value_name = "CODE", requires = "fix")]
+    pick: Vec<String>,
+    /// Also send each client's gateway one tiny request, which costs tokens
+    #[arg(long)]
+    models: bool,
+    /// Print masked Markdown for a bug report
+    #[arg(long, conflicts_with = "json")]
+    report: bool,
+    #[arg(long, value_parser = seconds)]
+    timeout: Option<f64>,
+    #[command(flatten)]
+    write: Write,
+    #[command(flatten)]
+    server: Spelled,
+}
+
 pub async fn run(context @ Context { workbench, out }: &Context, command: Command) -> Success {
     match command {
-        Command::Doctor { address, fix, models, report, timeout, write, server } => {
-            let (target, options) =
-                (server.or_entry(address)?, CheckupOptions { timeout_seconds: timeout, test_models: models });
-            let mut fixes = Vec::new();
-            let mut tell = |outcome| match outcome {
-                Ok(preview) => {
-                    print_change(out, &preview, !write.dry_run);
-                    fixes.push(change_json(out, &preview, !write.dry_run));
-                }
-                Err(problem) => out.aside(&mcplumb_workbench::findings::Text::same(&out.describe(&problem))),
-            };
-            let checkup = if fix && !write.dry_run {
-                workbench.fix_safely(target, options, write.force, &mut tell).await?
-            } else {
-                workbench.checkup(target, options).await?
-            };
-            for repair in
-                checkup.issues().filter(|issue| fix && write.dry_run && issue.safe).filter_map(|issue| issue.repair)
-            {
-                tell(workbench.preview(Action::Fix { repair }).await);
-            }
-            if report {
-                out.line(workbench.markdown(&checkup))
-            } else {
-                print_checkup(out, &checkup)
-            }
-            let finding = |issue: &Issue| {
-                merged(out.finding_json(&issue.finding), json!({ "fixable": issue.safe, "exchange": issue.exchange }))
-            };
-            let chains = checkup.servers.iter().map(|server| json!({ "name": server.name, "chain": server.chain }));
-            out.value(json!({
-                "findings": checkup.issues().map(finding).collect::<Vec<_>>(),
-                "servers": chains.collect::<Vec<_>>(),
-                "fixed": fixes,
-            }));
-            Ok(!checkup.issues().any(|issue| issue.finding.is_error()))
-        }
+        Command::Doctor(arguments) => doctor(context, *arguments).await,
         Command::Explain { error } => {
             let found = workbench.explain_error(error).await?;
             found.iter().for_each(|found| {
@@ -109,23 +78,90 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
     }
 }
 
+async fn doctor(Context { workbench, out }: &Context, arguments: Doctor) -> Success {
+    let Doctor { address, fix, pick, models, report, timeout, write, server } = arguments;
+    let target = server.or_entry(address)?;
+    let options = CheckupOptions { timeout_seconds: timeout, test_models: models, dry_run: write.dry_run };
+    let mut changes = Vec::new();
+    let Fixed { checkup, refusals } = if fix {
+        let tell = |preview| {
+            print_change(out, &preview, !write.dry_run);
+            changes.push(change_json(out, &preview, !write.dry_run));
+        };
+        workbench.fix(target, options, FixOptions { picked: pick, force: write.force }, tell).await?
+    } else {
+        Fixed { checkup: workbench.checkup(target, options).await?, refusals: Vec::new() }
+    };
+
+    if report {
+        out.line(workbench.markdown(&checkup));
+    } else {
+        print_checkup(out, &checkup);
+    }
+    for refusal in &refusals {
+        out.aside(&Text::same(&out.describe(refusal)));
+    }
+    let chains = checkup.servers.iter().map(|server| {
+        let project = server.project.as_ref().map(|project| project.to_string_lossy());
+        json!({ "name": server.name, "id": server.id, "project": project, "chain": server.chain })
+    });
+    out.value(json!({
+        "findings": checkup.issues().map(|issue| issue_json(out, issue)).collect::<Vec<_>>(),
+        "servers": chains.collect::<Vec<_>>(),
+        "fixed": changes,
+        "refused": refusals.iter().map(|refusal| out.problem_json(refusal)).collect::<Vec<_>>(),
+    }));
+    Ok(refusals.is_empty() && !checkup.issues().any(|issue| issue.finding.is_error()))
+}
+
+fn issue_json(out: &Output, issue: &Issue) -> Value {
+    let offered = match &issue.repair {
+        Some(Repair { decision: Decision::Offered(reason), .. }) => {
+            json!({ "reason": reason, "message": reason.explanation().get(out.language) })
+        }
+        _ => Value::Null,
+    };
+    let more = json!({
+        "project": issue.finding.project.as_ref().map(|project| project.to_string_lossy()),
+        "fixable": issue.is_mended_automatically(),
+        "offered": offered,
+        "exchange": issue.exchange,
+    });
+    merged(out.finding_json(&issue.finding), more)
+}
+
 fn print_checkup(out: &Output, checkup: &Checkup) {
-    checkup.general.iter().for_each(|issue| out.finding(&issue.finding));
+    for issue in &checkup.general {
+        print_issue(out, issue, address_of(issue).as_deref());
+    }
     for server in &checkup.servers {
         let links =
             server.chain.iter().map(|(layer, link)| format!("{} {}", link.mark(), layer.name().get(out.language)));
-        out.line(format!("{}\n  {}", server.name, links.collect::<Vec<_>>().join("  ")));
-        server.issues.iter().for_each(|issue| out.finding(&issue.finding));
+        out.line(format!("{}\n  {}", server.title(), links.collect::<Vec<_>>().join("  ")));
+        for issue in &server.issues {
+            print_issue(out, issue, Some(&server.name));
+        }
     }
-    let count = |counts: fn(&Issue) -> bool| checkup.issues().filter(|issue| counts(issue)).count();
-    let (errors, warnings) = (count(|issue| issue.finding.is_error()), count(|issue| !issue.finding.is_error()));
+    let errors = checkup.issues().filter(|issue| issue.finding.is_error()).count();
+    let warnings = checkup.issues().count() - errors;
     out.say(&text!("Errors: {errors}. Warnings: {warnings}.", "错误：{errors}。警告：{warnings}。"));
-    if let safe @ 1.. = count(|issue| issue.safe) {
-        out.say(&text!("`mcplumb doctor --fix` mends {safe}.", "`mcplumb doctor --fix` 可修复 {safe} 项。"));
+    let automatic = checkup.issues().filter(|issue| issue.is_mended_automatically()).count();
+    if automatic > 0 {
+        out.say(&text!("`mcplumb doctor --fix` mends {automatic}.", "`mcplumb doctor --fix` 可修复 {automatic} 项。"));
     }
-    if let others @ 1.. = count(|issue| issue.repair.is_some() && !issue.safe) {
-        out.say(&text!("The window offers a fix for {others}.", "有 {others} 项可在窗口中修复。"));
-    }
+}
+
+/// For a stray, or a server that is switched off.
+fn address_of(Issue { finding, .. }: &Issue) -> Option<String> {
+    Some(format!("{}/{}", finding.client.as_ref()?, finding.server.as_ref()?))
+}
+
+fn print_issue(out: &Output, issue: &Issue, address: Option<&str>) {
+    out.finding(&issue.finding);
+    let Some(why) = issue.repair.as_ref().and_then(|repair| repair.why_offered.as_ref()) else { return };
+    let command = issue.command_to_see_fix(address);
+    out.say(&text!("  A fix is only offered.", "  有一项修复，但不会自动应用。").then(why));
+    out.say(&text!("  To see it: {command}", "  查看方法：{command}"));
 }
 
 async fn tools(Context { workbench, out }: &Context) -> Success {
@@ -133,13 +169,14 @@ async fn tools(Context { workbench, out }: &Context) -> Success {
     let header =
         [text!("tool", "工具"), text!("tokens (estimate)", "token（估算）"), text!("calls", "调用次数"), text!("", "")];
     let mut rows = vec![header.iter().map(|name| name.get(out.language).to_owned()).collect::<Vec<_>>()];
-    let total = |name: String, tools: &[mcplumb_workbench::checkup::ToolCost]| {
+    let total = |name: String, tools: &[ToolCost]| {
         vec![name, tools.iter().filter(|tool| tool.enabled).map(|tool| tool.tokens).sum::<usize>().to_string()]
     };
     for client in costs.chunk_by(|a, b| a.client == b.client) {
         rows.push(total(client[0].client.into(), client));
         for server in client.chunk_by(|a, b| a.id == b.id) {
-            rows.push(total(format!("  {}", server[0].server), server));
+            let folder = server[0].project.as_ref().map(|project| format!(" ({})", project.display()));
+            rows.push(total(format!("  {}{}", server[0].server, folder.unwrap_or_default()), server));
             rows.extend(server.iter().map(|tool| {
                 let state = if !tool.enabled {
                     text!("off", "已关闭")

@@ -50,6 +50,8 @@ identity: ServerId | null, };
 
 export type CopyAs = "json" | "curl" | "call";
 
+export type Decision = { "kind": "automatic" } | { "kind": "offered", "reason": OfferReason };
+
 export type Destination = { "kind": "certain", server: Candidate, } | { "kind": "unclear", reason: Text, candidates: Array<Candidate>, };
 
 export type Direction = "to-server" | "to-client";
@@ -148,11 +150,7 @@ clientId: string | null, clientSecret: string | null,
  */
 callbackPort: number | null, };
 
-export type Issue = { finding: Finding, 
-/**
- * For [`crate::Action::Fix`].
- */
-repair: number | null, safe: boolean, exchange: number | null, };
+export type Issue = { finding: Finding, repair: Repair | null, exchange: number | null, };
 
 export type KeyHeader = "bearer" | "x-api-key" | "both";
 
@@ -167,6 +165,8 @@ export type Link = "sound" | "warning" | "broken" | "unknown";
 export type ModelsOverview = { clients: Array<ClientModel>, profiles: Array<ProfileRow>, presets: Array<Profile>, };
 
 export type Notice = { time: number, method: string, params: string, };
+
+export type OfferReason = "shared-file" | "not-in-use" | "works" | "not-as-client" | "not-tried-yet" | "did-not-help" | "not-needed" | "loses" | "guess" | "substitute" | "hands-over-variable";
 
 export type Offerings = { tools: Array<string>, resources: Array<string>, templates: Array<string>, prompts: Array<string>, 
 /**
@@ -270,6 +270,12 @@ url: string, upstream: string, };
 
 export type Question = { id: number, method: string, params: string, };
 
+export type Repair = { 
+/**
+ * For [`crate::Action::Fix`]. Issues that are mended together have the same one.
+ */
+id: number, decision: Decision, whyOffered: Text | null, };
+
 export type Replay = { operation: Operation, destination: Destination, 
 /**
  * It comes from an export, and a mask stands where a secret was.
@@ -334,7 +340,11 @@ timeout: number | null,
  */
 startupTimeout: number | null, autoApprove: Array<string>, disabledTools: Array<string>, };
 
-export type ServerCheckup = { name: string, chain: Array<[Layer, Link]>, issues: Array<Issue>, };
+export type ServerCheckup = { name: string, 
+/**
+ * The entry's full address. None for a server in no file.
+ */
+id: string | null, project: string | null, chain: Array<[Layer, Link]>, issues: Array<Issue>, };
 
 export type ServerId = { "kind": "entry", client: string, file: string, project: string | null, name: string, } | { "kind": "typed-in", fingerprint: string, };
 
@@ -438,7 +448,7 @@ export type ToolCost = {
 /**
  * The entry's id.
  */
-id: string, client: string, server: string, tool: string, 
+id: string, client: string, server: string, project: string | null, tool: string, 
 /**
  * An estimate.
  */

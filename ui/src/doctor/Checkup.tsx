@@ -1,5 +1,5 @@
 import { ClipboardCopy, Stethoscope, Wrench } from "lucide-react";
-import type { Issue, Link, Overview, ServerCheckup, ServerRow } from "../api/bindings";
+import type { Issue, Link, Overview, Repair, ServerCheckup, ServerRow } from "../api/bindings";
 import { queries, run, useAction, useCommand, useOverview } from "../api/client";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
@@ -8,9 +8,9 @@ import { ProblemNote } from "../components/Note";
 import { copy } from "../components/Toasts";
 import { type Check, createChecks } from "../lib/checks";
 import { shortPath } from "../lib/format";
-import { t } from "../lib/i18n";
+import { say, t } from "../lib/i18n";
 import { layerName } from "../lib/labels";
-import { openExchange, openTraffic, serverFilter } from "../lib/navigation";
+import { openExchange, openTraffic, trafficFilter } from "../lib/navigation";
 import { Acceptance } from "../servers/Acceptance";
 
 const checks = createChecks(({ id }, signal) => run("check_server", { target: { kind: "entry", id } }, signal));
@@ -86,6 +86,7 @@ export function Checkup() {
 }
 
 function ServerCard({ server, check }: { server: ServerRow; check: Check<ServerCheckup> | undefined }) {
+  const home = useOverview().data?.home ?? "~";
   const words: Record<Link, string> = {
     sound: t("fine", "正常"),
     warning: t("has a warning", "有警告"),
@@ -101,7 +102,14 @@ function ServerCard({ server, check }: { server: ServerRow; check: Check<ServerC
   return (
     <section className="card stack" aria-label={server.address}>
       <div className="row wraps">
-        <strong className="grow clip server-name">{server.address}</strong>
+        <div className="grow server-name">
+          <strong className="clip">{server.address}</strong>
+          {server.project && (
+            <span className="muted clip" title={server.project}>
+              {shortPath(server.project, home)}
+            </span>
+          )}
+        </div>
         {!check && <span className="muted">{t("Not examined yet", "尚未诊断")}</span>}
         {check?.running && <Mark tone="busy">{t("Examining…", "诊断中…")}</Mark>}
         {check?.report && (
@@ -134,7 +142,7 @@ function ServerCard({ server, check }: { server: ServerRow; check: Check<ServerC
 }
 
 function IssueNote({
-  issue: { finding, repair, safe, exchange },
+  issue: { finding, repair, exchange },
   server,
   onFixed,
 }: {
@@ -147,27 +155,51 @@ function IssueNote({
     !server &&
     finding.file &&
     `${shortPath(finding.file, home)}${finding.position ? `:${finding.position.line}:${finding.position.column}` : ""}`;
+  // One file can hold the servers of several projects.
+  const isElsewhere = finding.project && !finding.file?.startsWith(`${finding.project}/`);
+  const folder = !server && isElsewhere && finding.project && shortPath(finding.project, home);
   const heading = (
     <code className="muted">
-      {[layerName(finding.layer), finding.code, !server && finding.client, place].filter(Boolean).join(" · ")}
+      {[layerName(finding.layer), finding.code, !server && finding.client, place, folder].filter(Boolean).join(" · ")}
     </code>
   );
   const showFrames =
     server &&
     finding.layer !== "entry" &&
-    (() => (exchange === null ? openTraffic(serverFilter(server.client, server.name)) : openExchange(exchange)));
+    (() => (exchange === null ? openTraffic(trafficFilter(server)) : openExchange(exchange)));
   return (
     <ProblemNote problem={finding} heading={heading}>
-      {repair !== null && (
+      {repair && (
         <Button
           icon={Wrench}
-          look={safe ? "primary" : undefined}
-          onClick={async () => (await propose({ kind: "fix", repair })) && onFixed?.()}
+          look={repair.decision.kind === "automatic" ? "primary" : undefined}
+          onClick={async () => (await propose({ kind: "fix", repair: repair.id })) && onFixed?.()}
         >
           {t("Fix…", "修复…")}
         </Button>
       )}
       {showFrames && <Button onClick={showFrames}>{t("Show the frames", "查看相关的帧")}</Button>}
+      {repair && <RepairVerdict repair={repair} wasTried={server !== undefined} />}
     </ProblemNote>
+  );
+}
+
+function RepairVerdict({ repair: { whyOffered }, wasTried }: { repair: Repair; wasTried: boolean }) {
+  if (whyOffered) {
+    return (
+      <span className="muted verdict">
+        {t("Read this fix before you apply it. ", "应用前请先看清这项修复。")}
+        {say(whyOffered)}
+      </span>
+    );
+  }
+  return (
+    <span className="verdict">
+      <Mark tone="good">
+        {wasTried
+          ? t("Tried: the server works with this fix.", "已试验：应用这项修复后服务器能正常工作。")
+          : t("This fix keeps every value.", "这项修复会保留所有的值。")}
+      </Mark>
+    </span>
   );
 }

@@ -7,7 +7,7 @@ import { Button, Switch } from "../components/Button";
 import { Empty } from "../components/Layout";
 import { ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
-import { groupBy, sum } from "../lib/format";
+import { groupBy, shortPath, sum } from "../lib/format";
 import { t } from "../lib/i18n";
 import { checkServers, useHealth } from "../servers/health";
 
@@ -70,7 +70,7 @@ export function ContextCost() {
               />
               {groupBy(ofClient, (tool) => tool.id).map(([id, tools]) => (
                 <Fragment key={id}>
-                  <Total className="server" name={tools[0]?.server ?? id} tools={tools} />
+                  <Total className="server" name={serverName(tools[0], overview?.home ?? "~")} tools={tools} />
                   {tools
                     .toSorted((a, b) => b.tokens - a.tokens)
                     .map((cost) => (
@@ -84,6 +84,11 @@ export function ContextCost() {
       </table>
     </div>
   );
+}
+
+function serverName(cost: ToolCost | undefined, home: string) {
+  if (!cost) return "";
+  return cost.project ? `${cost.server} (${shortPath(cost.project, home)})` : cost.server;
 }
 
 function Total({ className, name, tools }: { className: string; name: string; tools: ToolCost[] }) {

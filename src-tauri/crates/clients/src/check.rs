@@ -6,8 +6,10 @@ use serde_json::Value;
 use crate::dialect::{Field, variable_name};
 use crate::document::{Format, path};
 use crate::file::{Encoding, File};
+use crate::launch::Quirk;
+use crate::respell::Respelling;
 use crate::variables::Syntax;
-use crate::{Client, Entry, Source, Transport};
+use crate::{Client, Entry, Server, Source, Transport};
 
 pub fn file(source: &Source, file: &File) -> Vec<Finding> {
     let (label, tolerates, document) = (source.client.label, source.client.tolerates, &file.document);
@@ -96,15 +98,39 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
     findings
 }
 
+/// A finding about an entry, with the spelling that would end it.
+pub struct Fault {
+    pub finding: Finding,
+    pub respelling: Option<Respelling>,
+}
+
+impl Fault {
+    fn error(problem: Problem, respelling: Option<Respelling>) -> Self {
+        Self { finding: problem.error(Layer::Entry), respelling }
+    }
+}
+
 pub fn entry(entry: &Entry) -> Vec<Finding> {
+    faults(entry).into_iter().map(|fault| fault.finding).collect()
+}
+
+pub fn faults(entry: &Entry) -> Vec<Fault> {
     let client = entry.source.client;
-    let with_consequence =
-        |problem: Problem| Problem { message: problem.message.then(&(client.on_bad_entry)()), ..problem };
-    let address =
-        bad_url(entry).map(|problem| if client.dialect.parses_urls { with_consequence(problem) } else { problem });
-    let errors = refusals(client, &entry.value).into_iter().map(with_consequence).chain(address).chain(bad_name(entry));
-    let warnings = ignored_keys(client, &entry.value).into_iter().map(|problem| problem.warning(Layer::Entry));
-    errors.map(|problem| problem.error(Layer::Entry)).chain(warnings).collect()
+    let mut faults = refusals(&entry.source, &entry.value);
+    let mut address = bad_url(entry).map(|problem| Fault::error(problem, None));
+    if client.dialect.parses_urls {
+        faults.extend(address.take());
+    }
+    for fault in faults.iter_mut().filter(|fault| fault.finding.is_error()) {
+        let problem = &mut fault.finding.problem;
+        problem.message = problem.message.then(&(client.on_bad_entry)());
+    }
+    faults.extend(address);
+    faults.extend(bad_name(entry).map(|problem| Fault::error(problem, None)));
+    for key in client.dialect.other_keys(&entry.value) {
+        faults.extend(ignored_key(client, &entry.value, &key));
+    }
+    faults
 }
 
 fn bad_name(entry: &Entry) -> Option<Problem> {
@@ -122,78 +148,103 @@ fn bad_url(entry: &Entry) -> Option<Problem> {
     let server = Some(dialect.read(&entry.value)).filter(|server| server.is_remote() && !dialect.remote.is_empty())?;
     // One with a variable in it cannot be judged before it is expanded.
     let is_expanded = entry.variable_syntax() != Syntax::None && server.url.contains('$');
-    let is_web_address =
-        url::Url::parse(&server.url).is_ok_and(|url| ["http", "https", "ws", "wss"].contains(&url.scheme()));
-    (!is_expanded && !is_web_address).then(|| {
-        Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"))
+    let is_reachable = url::Url::parse(&server.url).is_ok_and(|url| match url.scheme() {
+        "http" | "https" | "ws" | "wss" => true,
+        "unix" | "pipe" => entry.source.launch.has(Quirk::ReachesSockets),
+        _ => false,
+    });
+    if is_expanded || is_reachable {
+        return None;
+    }
+    let problem = Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"));
+    Some(
+        problem
             .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
-            .evidence(&server.url)
-    })
+            .evidence(&server.url),
+    )
 }
 
-fn refusals(client: &Client, entry: &Value) -> Vec<Problem> {
+fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
+    let client = source.client;
     let (label, dialect) = (client.label, &client.dialect);
     if !entry.is_object() {
-        return vec![Problem::new("entry-shape", text!("The entry is not an object.", "该条目不是对象。"))];
+        let problem = Problem::new("entry-shape", text!("The entry is not an object.", "该条目不是对象。"));
+        return vec![Fault::error(problem, None)];
     }
     let link = dialect.link(entry);
     let server = dialect.read(entry);
-    let mut problems = wrong_values(client, entry);
+    let mut faults = wrong_values(source, entry);
 
     let spelling = dialect.type_name(server.transport).unwrap_or_default();
     let write_type = text!("Write \"type\": \"{spelling}\".", "请写成 \"type\": \"{spelling}\"。");
     match link.get("type") {
+        _ if source.launch.has(Quirk::InfersType) => {}
         Some(name)
             if !dialect.types.is_empty()
                 && !dialect.types.iter().any(|(known, meaning)| name == known && *meaning == server.transport) =>
         {
             let message = text!("{label} does not take the type {name} here.", "{label} 不接受此处的类型 {name}。");
-            problems.push(Problem::new("type-spelling", message).fix(write_type));
+            let respelling = Respelling::Type(meant_transport(&server, link));
+            faults.push(Fault::error(Problem::new("type-spelling", message).fix(write_type), Some(respelling)));
         }
         None if dialect.nesting(entry).is_some()
             || (server.is_remote() && dialect.untyped_url.is_none() && !dialect.types.is_empty()) =>
         {
-            problems.push(
-                Problem::new("type-missing", text!("The entry has no type.", "该条目缺少 type。")).fix(write_type),
-            );
+            let problem = Problem::new("type-missing", text!("The entry has no type.", "该条目缺少 type。"));
+            faults.push(Fault::error(problem.fix(write_type), Some(Respelling::Type(meant_transport(&server, link)))));
         }
         _ => {}
     }
 
     if server.is_remote() && dialect.remote.is_empty() {
-        problems.push(
-            Problem::new(
-                "remote-unsupported",
-                text!("{label} takes only local commands in this file.", "{label} 的这个文件只接受本地命令。"),
-            )
-            .fix(text!(
-                "Save the entry again here, and it runs through mcplumb's bridge.",
-                "在此重新保存该条目，即可通过 mcplumb 的桥接运行。"
-            )),
+        let message = text!("{label} takes only local commands in this file.", "{label} 的这个文件只接受本地命令。");
+        let fix = text!(
+            "Save the entry again here, and it runs through mcplumb's bridge.",
+            "在此重新保存该条目，即可通过 mcplumb 的桥接运行。"
         );
+        faults.push(Fault::error(Problem::new("remote-unsupported", message).fix(fix), Some(Respelling::Bridge)));
     } else if !server.is_remote() && server.command.trim().is_empty() {
-        problems.push(
-            Problem::new(
-                "no-command",
-                text!("The entry has neither a command nor a URL.", "该条目既没有命令也没有 URL。"),
-            )
-            .fix(text!("Give it one, or remove it.", "请填写其一，或删除该条目。")),
-        );
+        faults.push(no_command(client, link));
     }
-    let foreign = dialect
-        .transport_keys(!server.is_remote())
-        .into_iter()
-        .filter(|key| dialect.exclusive_keys && link.get(key).is_some());
-    problems.extend(foreign.map(|key| {
-        let message = text!("{key} belongs to the other transport.", "{key} 属于另一种传输方式。");
-        Problem::new("mixed-transports", message).fix(text!("Remove {key}.", "请删除 {key}。"))
-    }));
-    problems
+    for key in dialect.transport_keys(!server.is_remote()) {
+        if dialect.exclusive_keys && link.get(key).is_some() {
+            let message = text!("{key} belongs to the other transport.", "{key} 属于另一种传输方式。");
+            let fix = text!("Remove {key}, or rename it to unused_{key}.", "请删除 {key}，或把它改名为 unused_{key}。");
+            let respelling = Respelling::Key { from: key.into(), to: format!("unused_{key}") };
+            faults.push(Fault::error(Problem::new("mixed-transports", message).fix(fix), Some(respelling)));
+        }
+    }
+    faults
 }
 
-fn wrong_values(client: &Client, entry: &Value) -> Vec<Problem> {
+/// By the entry's own word where it has one, or else by its address.
+fn meant_transport(server: &Server, link: &Value) -> Transport {
+    if !server.is_remote() {
+        return Transport::Stdio;
+    }
+    let named = ["type", "transport", "transportType"].iter().find_map(|key| Transport::meant_by(link[key].as_str()?));
+    match named {
+        Some(Transport::Stdio) | None => Server::remote(&server.url).transport,
+        Some(transport) => transport,
+    }
+}
+
+fn no_command(client: &Client, link: &Value) -> Fault {
+    let message = text!("The entry has neither a command nor a URL.", "该条目既没有命令也没有 URL。");
+    let problem = Problem::new("no-command", message);
+    let own = client.dialect.url_keys[0];
+    match ["serverUrl", "httpUrl"].into_iter().find(|key| link[key].is_string()) {
+        Some(key) => Fault::error(
+            problem.fix(text!("Rename {key} to {own}.", "请把 {key} 改名为 {own}。")),
+            Some(Respelling::Key { from: key.into(), to: own.into() }),
+        ),
+        None => Fault::error(problem.fix(text!("Give it one, or remove it.", "请填写其一，或删除该条目。")), None),
+    }
+}
+
+fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
     type Expectation = (fn(&Value) -> bool, Text);
-    let dialect = &client.dialect;
+    let dialect = &source.client.dialect;
     let string = || -> Expectation { (Value::is_string, text!("a string", "字符串")) };
     let strings = || -> Expectation {
         (
@@ -209,6 +260,7 @@ fn wrong_values(client: &Client, entry: &Value) -> Vec<Problem> {
                 text!("an object whose values are all in quotes", "所有值都带引号的对象"),
             ),
             Field::Cwd | Field::BearerEnv => string(),
+            Field::Timeout if source.launch.has(Quirk::ReadsAnyTimeout) => (|_| true, text!("a number", "数字")),
             Field::Timeout if dialect.whole_timeout => (
                 |value| value.as_f64().is_some_and(|number| number >= 1.0 && number.fract() == 0.0),
                 text!("a whole number above zero", "大于零的整数"),
@@ -224,7 +276,12 @@ fn wrong_values(client: &Client, entry: &Value) -> Vec<Problem> {
         }
     };
     let link = dialect.link(entry);
-    let mut expectations = vec![(link, "command", string()), (link, "args", strings())];
+    let mut args = strings();
+    if source.launch.has(Quirk::TakesNumbersInArgs) {
+        args.0 =
+            |value| value.as_array().is_some_and(|items| items.iter().all(|item| item.is_string() || item.is_number()));
+    }
+    let mut expectations = vec![(link, "command", string()), (link, "args", args)];
     expectations.extend(dialect.url_keys.iter().map(|key| (link, *key, string())));
     expectations.extend(
         dialect
@@ -238,43 +295,48 @@ fn wrong_values(client: &Client, entry: &Value) -> Vec<Problem> {
             .map(|(key, _)| (entry, key, (Value::is_boolean as _, text!("true or false", " true 或 false")))),
     );
 
-    let wrong = expectations.into_iter().filter_map(|(object, key, (fits, kind))| {
-        let value = object.get(key).filter(|value| !fits(value))?;
+    let mut faults = Vec::new();
+    for (object, key, (fits, kind)) in expectations {
+        let Some(value) = object.get(key).filter(|value| !fits(value)) else { continue };
         let message = Text {
             en: format!("{key} must be {}.", kind.en).into(),
             zh: format!("{key} 必须是{}。", kind.zh).into(),
         };
-        Some(Problem::new("value-type", message).evidence(&format!("\"{key}\": {value}")))
-    });
-    wrong.collect()
+        let problem = Problem::new("value-type", message).evidence(&format!("\"{key}\": {value}"));
+        faults.push(Fault::error(problem, Respelling::of_value(key, object, fits)));
+    }
+    faults
 }
 
-/// Keys that work in another client, and that this one passes over in silence.
-fn ignored_keys(client: &Client, entry: &Value) -> Vec<Problem> {
+/// A key that works in another client, and that this one passes over in silence.
+fn ignored_key(client: &Client, entry: &Value, key: &str) -> Option<Fault> {
     let (label, dialect) = (client.label, &client.dialect);
-    let unknown = dialect.other_keys(entry);
-    let ignored = unknown.iter().filter_map(|key| {
-        let fix = match key.as_str() {
-            "disabled" if entry[key] == true => {
-                text!("Switch the server off here instead.", "请改为在此处关闭该服务器。")
-            }
-            "enabled" if entry[key] == false => {
-                text!("Switch the server off here instead.", "请改为在此处关闭该服务器。")
-            }
-            "cwd" => text!("Use absolute paths in the command and its arguments.", "请在命令和参数中使用绝对路径。"),
-            "headers" | "http_headers" => text!("Rename it to {}.", "请改名为 {}。", dialect.key(Field::Headers)?),
-            "transport" | "transportType" => {
-                let meant = Transport::meant_by(entry[key].as_str()?)
-                    .filter(|meant| *meant != dialect.read(entry).transport)?;
-                text!("Write \"type\": \"{}\".", "请写成 \"type\": \"{}\"。", dialect.type_name(meant)?)
-            }
-            _ => return None,
-        };
-        Some(
-            Problem::new("ignored-key", text!("{label} ignores the key {key}.", "{label} 会忽略 {key} 这个键。"))
-                .fix(fix)
-                .evidence(key),
-        )
-    });
-    ignored.collect()
+    let server = dialect.read(entry);
+    let rename = |own: &str| {
+        let respelling = Respelling::Key { from: key.into(), to: own.into() };
+        if entry.get(own).is_some() {
+            (text!("Move its values to {own}.", "请把其中的值移到 {own}。"), None)
+        } else {
+            (text!("Rename it to {own}.", "请改名为 {own}。"), Some(respelling))
+        }
+    };
+    let (fix, respelling) = match (key, &entry[key]) {
+        ("disabled", Value::Bool(true)) | ("enabled", Value::Bool(false)) => (
+            text!("Switch the server off here instead.", "请改为在此处关闭该服务器。"),
+            Some(Respelling::SwitchOff { key: key.into() }),
+        ),
+        ("cwd", _) => {
+            (text!("Use absolute paths in the command and its arguments.", "请在命令和参数中使用绝对路径。"), None)
+        }
+        ("headers" | "http_headers", _) if server.is_remote() => rename(dialect.key(Field::Headers)?),
+        ("environment", _) if !server.is_remote() => rename(dialect.key(Field::Env)?),
+        ("transport" | "transportType", Value::String(spelling)) => {
+            let meant = Transport::meant_by(spelling).filter(|meant| *meant != server.transport)?;
+            let fix = text!("Write \"type\": \"{}\".", "请写成 \"type\": \"{}\"。", dialect.type_name(meant)?);
+            (fix, Some(Respelling::Type(meant)))
+        }
+        _ => return None,
+    };
+    let problem = Problem::new("ignored-key", text!("{label} ignores the key {key}.", "{label} 会忽略 {key} 这个键。"));
+    Some(Fault { finding: problem.fix(fix).evidence(key).warning(Layer::Entry), respelling })
 }

@@ -22,6 +22,7 @@ mod location;
 mod off_switch;
 mod own_files;
 mod recording;
+mod rehearsal;
 pub mod respell;
 mod secrets;
 mod server;

@@ -11,7 +11,7 @@ use crate::import::config::collect;
 use crate::location::Location;
 use crate::switching::format_of;
 use crate::variables::Syntax;
-use crate::{CLIENTS, Catalog, Draft, Imported, Source};
+use crate::{CLIENTS, Catalog, Draft, Entry, Imported, Source};
 
 const TABLE_NAMES: [&str; 8] =
     ["mcpServers", "servers", "mcp_servers", "mcpservers", "MCPServers", "mcpServer", "mcp-servers", "mcp"];
@@ -23,6 +23,8 @@ pub struct Stray {
     /// The keys that lead to it.
     pub keys: Vec<String>,
     pub server: Imported,
+    /// As it is written.
+    pub value: serde_json::Value,
     /// Where the client would read it.
     pub home: Source,
     /// There is a server of that name there already.
@@ -33,6 +35,12 @@ pub struct Stray {
 }
 
 impl Stray {
+    /// Its own name, unless its client refuses that.
+    pub fn name_at_home(&self) -> String {
+        let Imported { name, server, .. } = &self.server;
+        self.home.client.better_name(name, server).unwrap_or(name.clone())
+    }
+
     fn table(&self) -> &[String] {
         &self.keys[..self.keys.len() - 1]
     }
@@ -56,7 +64,9 @@ impl Catalog {
                 );
                 let is_read = |table: &[String]| table == source.table && home.id() == source.id();
                 strays.extend(
-                    self.strays_in(&file, home, source.shared).into_iter().filter(|stray| !is_read(stray.table())),
+                    self.strays_in(&file, home, source.may_be_foreign())
+                        .into_iter()
+                        .filter(|stray| !is_read(stray.table())),
                 );
             }
             let users_own = (client.decoys)(&Search { projects: &[], ..self.search() });
@@ -111,6 +121,7 @@ impl Catalog {
                 location: file.at(keys.clone()),
                 keys,
                 server,
+                value,
                 home: home.clone(),
                 is_duplicate,
                 shared,
@@ -121,13 +132,27 @@ impl Catalog {
 }
 
 impl Draft {
-    /// Moves a stray to where its client reads it.
-    pub fn adopt(&mut self, stray: &Stray) -> Result<()> {
-        self.add_imported(&stray.server, &stray.home)?;
+    /// Moves a stray, with every key and comment, to where its client reads it. Returns it as it then stands.
+    pub fn adopt(&mut self, stray: &Stray) -> Result<Entry> {
+        let (home, name) = (&stray.home, stray.name_at_home());
+        let destination = Location::of(home, &name);
+        if self.catalog.entry(&home.entry_id(&name)).is_ok() {
+            return Err(crate::edit::name_taken(home, &name));
+        }
+        if self.get(&stray.location)?.as_ref() != Some(&stray.value) {
+            return Err(crate::change::changed_meanwhile(&stray.file));
+        }
+        let comments = self.catalog.comments_in(&[&stray.file, &home.file]);
+        self.note_reload(home);
+        self.set(&destination, &stray.value)?;
         self.remove(&stray.location)?;
         let table = stray.location.at(stray.table().to_vec());
-        let is_emptied =
-            !table.path.is_empty() && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table));
-        if is_emptied { self.remove(&table) } else { Ok(()) }
+        if !table.path.is_empty() && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table)) {
+            self.remove(&table)?;
+        }
+
+        let entry = self.respell_fully(&home.entry_id(&name))?;
+        self.restore_comments(&entry, &comments)?;
+        Ok(entry)
     }
 }

@@ -10,11 +10,15 @@ pub enum Syntax {
     None,
     /// `${NAME}` and `${NAME:-default}`.
     Braced,
-    /// `$NAME` and `${NAME}`.
+    /// `$NAME`, `${NAME}` and `${NAME:-default}`.
     Shell,
     /// `${env:NAME}`.
     Prefixed,
-    /// `${env:NAME}`, `${userHome}` and `${workspaceFolder}`.
+    /// `${env:NAME}` and `${file:PATH}`.
+    PrefixedAndFiles,
+    /// `${env:NAME}`, `${userHome}`, `${workspaceFolder}`, `${workspaceFolderBasename}` and `${/}`.
+    PrefixedAndFolders,
+    /// All of those folders, and what only a running editor knows, such as `${input:id}`.
     Editor,
 }
 
@@ -26,9 +30,31 @@ pub enum Reference {
     },
     Home,
     Workspace,
+    /// The last part of the workspace's path.
+    WorkspaceName,
+    PathSeparator,
     /// Something that only its own client can fill in, such as `${input:id}`.
     Private,
 }
+
+const EDITOR_PREFIXES: [&str; 5] = ["input", "command", "config", "workspaceFolder", "extensionInstallFolder"];
+const EDITOR_NAMES: [&str; 15] = [
+    "columnNumber",
+    "cwd",
+    "defaultBuildTask",
+    "execPath",
+    "file",
+    "fileBasename",
+    "fileBasenameNoExtension",
+    "fileDirname",
+    "fileDirnameBasename",
+    "fileExtname",
+    "fileWorkspaceFolder",
+    "lineNumber",
+    "relativeFile",
+    "relativeFileDirname",
+    "selectedText",
+];
 
 static PATTERN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([^}]+)\}|\$([A-Za-z_][A-Za-z0-9_]*)").expect("a fixed pattern"));
@@ -36,7 +62,7 @@ static PATTERN: LazyLock<Regex> =
 impl Syntax {
     /// The syntax that a text from nowhere in particular seems to use.
     pub(crate) fn guess(text: &str) -> Self {
-        let editor = ["${env:", "${input:", "${userHome}", "${workspaceFolder}"];
+        let editor = ["${env:", "${input:", "${userHome}", "${workspaceFolder", "${pathSeparator}", "${/}"];
         if editor.iter().any(|mark| text.contains(mark)) { Self::Editor } else { Self::Braced }
     }
 
@@ -56,39 +82,70 @@ impl Syntax {
         }
     }
 
+    /// None where this syntax cannot say it. A default is left out where the syntax has none.
     pub fn write(self, reference: &Reference) -> Option<String> {
-        match (self, reference) {
-            (Self::Braced, Reference::Variable { name, default: Some(default) }) => {
-                Some(format!("${{{name}:-{default}}}"))
-            }
-            (Self::Braced | Self::Shell, Reference::Variable { name, .. }) => Some(format!("${{{name}}}")),
-            (Self::Prefixed | Self::Editor, Reference::Variable { name, .. }) => Some(format!("${{env:{name}}}")),
-            (Self::Editor, Reference::Home) => Some("${userHome}".into()),
-            (Self::Editor, Reference::Workspace) => Some("${workspaceFolder}".into()),
+        match reference {
+            Reference::Variable { name, default } => match (self, default) {
+                (Self::None, _) => None,
+                (Self::Braced | Self::Shell, Some(default)) => Some(format!("${{{name}:-{default}}}")),
+                (Self::Braced | Self::Shell, None) => Some(format!("${{{name}}}")),
+                _ => Some(format!("${{env:{name}}}")),
+            },
+            Reference::Home if self.has_folders() => Some("${userHome}".into()),
+            Reference::Workspace if self.has_folders() => Some("${workspaceFolder}".into()),
+            Reference::WorkspaceName if self.has_folders() => Some("${workspaceFolderBasename}".into()),
+            Reference::PathSeparator if self.has_folders() => Some("${/}".into()),
+            // Windows takes this one too.
+            Reference::PathSeparator => Some("/".into()),
             _ => None,
         }
     }
 
+    fn has_folders(self) -> bool {
+        matches!(self, Self::PrefixedAndFolders | Self::Editor)
+    }
+
     fn read(self, found: &Captures) -> Option<Reference> {
-        let variable = |name: &str, default: Option<&str>| {
-            let valid = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-            valid.then(|| Reference::Variable { name: name.into(), default: default.map(str::to_owned) })
+        let Some(inside) = found.get(1) else {
+            return if self == Self::Shell { variable(&found[2], None) } else { None };
         };
-        let Some(inside) = found.get(1).map(|inside| inside.as_str()) else {
-            return variable(&found[2], None).filter(|_| self == Self::Shell);
-        };
-        match (self, inside) {
-            (Self::None, _) => None,
-            (Self::Braced, _) => inside
-                .split_once(":-")
-                .map_or_else(|| variable(inside, None), |(name, default)| variable(name, Some(default))),
-            (Self::Shell, _) => variable(inside, None),
-            (Self::Editor, "userHome") => Some(Reference::Home),
-            (Self::Editor, "workspaceFolder") => Some(Reference::Workspace),
-            (Self::Editor, _) if inside.starts_with("input:") || inside.starts_with("file:") => {
-                Some(Reference::Private)
-            }
-            (Self::Prefixed | Self::Editor, _) => variable(inside.strip_prefix("env:")?, None),
+        match self {
+            Self::None => None,
+            Self::Braced | Self::Shell => match inside.as_str().split_once(":-") {
+                Some((name, default)) => variable(name, Some(default)),
+                None => variable(inside.as_str(), None),
+            },
+            _ => self.read_prefixed(inside.as_str()),
         }
     }
+
+    fn read_prefixed(self, inside: &str) -> Option<Reference> {
+        if let Some((prefix, rest)) = inside.split_once(':') {
+            return match prefix {
+                "env" => variable(rest, None),
+                "file" if self == Self::PrefixedAndFiles => Some(Reference::Private),
+                _ if self == Self::Editor && EDITOR_PREFIXES.contains(&prefix) => Some(Reference::Private),
+                _ => None,
+            };
+        }
+        if !self.has_folders() {
+            return None;
+        }
+        match inside {
+            "userHome" => Some(Reference::Home),
+            "workspaceFolder" | "workspaceRoot" => Some(Reference::Workspace),
+            "workspaceFolderBasename" | "workspaceRootFolderName" => Some(Reference::WorkspaceName),
+            "pathSeparator" | "/" => Some(Reference::PathSeparator),
+            _ if self == Self::Editor && EDITOR_NAMES.contains(&inside) => Some(Reference::Private),
+            _ => None,
+        }
+    }
+}
+
+fn variable(name: &str, default: Option<&str>) -> Option<Reference> {
+    // Windows has `ProgramFiles(x86)`.
+    if !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_()".contains(letter)) {
+        return None;
+    }
+    Some(Reference::Variable { name: name.into(), default: default.map(str::to_owned) })
 }

@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use mcplumb_clients::launch::Gap;
 use mcplumb_clients::{Client, Entry, Host, Launch, Server};
 use mcplumb_findings::Problem;
 use mcplumb_mcp::{Content, Direction, Envelope, Frame, Kind};
 use serde_json::Value;
+
+use crate::Suspect;
 
 /// Any part may be missing: recorded traffic has no set-up, and a server that was not started has no probe.
 #[derive(Clone, Copy)]
@@ -45,8 +48,10 @@ pub struct Trials {
     pub tap_is_missing: bool,
     /// Where the login shell finds the command that the client does not.
     pub command_in_shell: Option<PathBuf>,
-    /// The fewest of the login shell's variables with which the server works.
+    /// The fewest of the login shell's harmless variables with which the server works.
     pub needed_variables: BTreeMap<String, String>,
+    /// The names of the shell's other variables that the client withholds. Any may be a secret, so none was tried.
+    pub withheld_variables: Vec<String>,
     /// Interpreters that the client's PATH and the shell's resolve differently, in that order.
     pub interpreters: Vec<(PathBuf, PathBuf)>,
     /// Relative paths that lead nowhere from the working folder, and where they do exist.
@@ -59,6 +64,16 @@ pub struct Trials {
     pub working_address: Option<Server>,
     /// The variable that names a proxy, and what went wrong through it.
     pub proxy_failure: Option<(String, Problem)>,
+    /// With these mended, the server works.
+    pub proven: Vec<Suspect>,
+    /// With one of these mended, the server fails just as it did.
+    pub cleared: Vec<Suspect>,
+}
+
+impl Trials {
+    pub(crate) fn rules_out(&self, suspect: &Suspect) -> bool {
+        if self.proven.is_empty() { self.cleared.contains(suspect) } else { !self.proven.contains(suspect) }
+    }
 }
 
 #[derive(Clone)]
@@ -99,6 +114,19 @@ impl<'a> Case<'a> {
 
     pub(crate) fn failed_with(&self, codes: &[&str]) -> Option<&'a Problem> {
         self.failure().filter(|failure| codes.contains(&failure.code))
+    }
+
+    /// A difference from the client's own launch that could have caused the failure.
+    pub(crate) fn gap_behind_failure(&self) -> Option<&'a Gap> {
+        let (code, launch) = (self.failure()?.code, self.setup?.launch);
+        let is_filled_in = |value: &str| !value.contains("${");
+        launch.gaps.iter().find(|gap| match (gap, code) {
+            (Gap::Sandbox, _) => false,
+            (Gap::Login, _) => ["http-unauthorized", "http-forbidden", "sign-in"].contains(&code),
+            (Gap::OwnValue(_), "command-not-found") => !is_filled_in(&launch.server.command),
+            (Gap::OwnValue(_) | Gap::VariableFile(_), "unreachable") => !is_filled_in(&launch.server.url),
+            _ => true,
+        })
     }
 
     pub(crate) fn local(&self) -> Option<Setup<'a>> {
@@ -191,28 +219,39 @@ impl Setup<'_> {
         Path::new(name).file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
-    /// The server with `change` applied to every value, if that changes any; and the first value that it changes.
-    pub(crate) fn rewritten(&self, change: impl Fn(&str) -> Option<String>) -> Option<(Server, String)> {
+    /// Whether a shell reads this argument, here or on another system, with its own `~` and variables.
+    pub(crate) fn is_for_a_shell(&self, value: &str) -> bool {
+        let Some(index) = self.server.args.iter().position(|arg| arg == value) else { return false };
+        let opens_a_script = |arg: &String| ["-c", "-lc", "-ic", "-command"].contains(&arg.to_lowercase().as_str());
+        ["ssh", "wsl", "kubectl"].contains(&self.program().as_str())
+            || self.server.args[..index].iter().any(opens_a_script)
+    }
+
+    /// Each value in which a client would expand variables, as it is written.
+    pub(crate) fn values(&self) -> Vec<String> {
+        self.server.clone().values_mut().map(|value| value.clone()).collect()
+    }
+
+    /// The server with `new` wherever a value is `old`.
+    pub(crate) fn with_value(&self, old: &str, new: &str) -> Server {
         let mut server = self.server.clone();
-        let old: Vec<_> = server
-            .values_mut()
-            .filter_map(|value| Some(std::mem::replace(value, change(value).filter(|new| new != value)?)))
-            .collect();
-        Some((server, old.into_iter().next()?))
+        for value in server.values_mut().filter(|value| *value == old) {
+            *value = new.to_owned();
+        }
+        server
     }
 
     /// The server with this folder in front of the PATH that it gets.
     pub(crate) fn with_path_first(&self, folder: &Path) -> Server {
         let separator = if self.host.os == mcplumb_clients::Os::Windows { ';' } else { ':' };
-        let path = self
-            .launch
-            .env
-            .iter()
-            .find(|(name, _)| self.host.is_same_variable(name, "PATH"))
-            .map_or("", |(_, path)| path);
+        let is_path = |name: &str| self.host.is_same_variable(name, "PATH");
         let mut server = self.server.clone();
-        server.env.retain(|pair| !self.host.is_same_variable(&pair.name, "PATH"));
-        server.env.push(mcplumb_clients::Pair::new("PATH", format!("{}{separator}{path}", folder.display())));
+        if let Some(own) = server.env.iter_mut().find(|pair| is_path(&pair.name)) {
+            own.value = format!("{}{separator}{}", folder.display(), own.value);
+        } else {
+            let inherited = self.launch.env.iter().find(|(name, _)| is_path(name)).map_or("", |(_, path)| path);
+            server.env.push(mcplumb_clients::Pair::new("PATH", format!("{}{separator}{inherited}", folder.display())));
+        }
         server
     }
 }

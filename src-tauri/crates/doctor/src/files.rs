@@ -1,53 +1,58 @@
-//! Repairs for what the clients' own rules find in their files, and the checks of model settings.
+//! Remedies for what the clients' own rules find in their files, and the checks of model settings.
 
 use mcplumb_clients::document::Format;
-use mcplumb_clients::{CLIENTS, Catalog, Stray};
+use mcplumb_clients::{CLIENTS, Catalog, Entry, Stray};
 use mcplumb_findings::{Finding, Layer, Problem, text};
 
-use crate::{Diagnosis, Remedy, Repair, mend};
+use crate::{Diagnosis, Mend, Reading, Remedy, Suspect, mend};
 
+/// About whole files and stray servers. Entries have [`diagnose_entry`].
 pub fn diagnose_files(catalog: &Catalog, strays: Vec<Stray>) -> Vec<Diagnosis> {
-    let found = catalog.findings().into_iter().map(|finding| with_repair(catalog, finding));
+    let mut found = Vec::new();
+    for finding in catalog.findings().into_iter().filter(|finding| finding.layer != Layer::Entry) {
+        let remedy = file_remedy(catalog, &finding);
+        found.push(with_remedy(finding, remedy));
+    }
     // A stale copy of a server that the client does read is no fault.
     let is_stale_copy = |stray: &Stray| {
         stray.is_duplicate && catalog.sources.iter().any(|source| source.file == stray.file && source.unread.is_some())
     };
-    found.chain(strays.into_iter().filter(|stray| !is_stale_copy(stray)).map(stray)).collect()
+    found.extend(strays.into_iter().filter(|stray| !is_stale_copy(stray)).map(stray));
+    found
 }
 
-pub fn with_repair(catalog: &Catalog, finding: Finding) -> Diagnosis {
-    Diagnosis { repair: repair(catalog, &finding), finding, exchange: None }
+/// What the entry's client would refuse or ignore.
+pub fn diagnose_entry(catalog: &Catalog, entry: &Entry) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    for finding in catalog.entry_findings(entry) {
+        let remedy = match finding.problem.code {
+            "bad-name" => entry.source.client.better_name(&entry.name, &entry.server).map(Remedy::Rename),
+            _ => entry.respelling(&finding).map(Remedy::Respell),
+        };
+        found.push(with_remedy(finding, remedy));
+    }
+    found
 }
 
-fn repair(catalog: &Catalog, finding: &Finding) -> Option<Repair> {
+fn with_remedy(finding: Finding, remedy: Option<Remedy>) -> Diagnosis {
+    let suspect = Suspect { code: finding.problem.code, subject: finding.problem.message.en.to_string() };
+    Diagnosis { mend: remedy.map(|remedy| Mend { suspect, remedy }), finding, exchange: None }
+}
+
+fn file_remedy(catalog: &Catalog, finding: &Finding) -> Option<Remedy> {
     let source = catalog.sources.iter().find(|source| {
         Some(&source.file) == finding.file.as_ref() && Some(source.client.id) == finding.client.as_deref()
     })?;
     let (text, format, ..) = catalog.text(source).ok()?;
-    let rewrite = |text| Remedy::Rewrite { source: source.id(), text };
-    let (remedy, safe) = match finding.problem.code {
-        "bom" | "utf-16" => (Remedy::PlainUtf8 { source: source.id() }, true),
-        "syntax" => mend::syntax(text, format).map(|(text, certain)| (rewrite(text), certain))?,
-        "trailing-comma" => (rewrite(mend::strict(text, false)), true),
-        "comment" => (rewrite(mend::strict(text, true)), false),
-        "empty-file" if format == Format::Json => (rewrite("{}\n".into()), true),
-        "type-spelling" | "type-missing" | "remote-unsupported" => {
-            (Remedy::Respell, !source.shared || finding.problem.code != "remote-unsupported")
-        }
-        // A number in quotes means the same. Anything else in the wrong shape needs a look.
-        "value-type" => (
-            Remedy::Respell,
-            finding.problem.evidence.as_ref().is_some_and(|value| value.contains("\": {") || value.contains("\": [")),
-        ),
-        "bad-name" => {
-            let entry = catalog.entries().into_iter().find(|entry| entry.is_subject_of(finding))?;
-            (Remedy::Rename(source.client.better_name(&entry.name, &entry.server)?), false)
-        }
-        "mixed-transports" => (Remedy::Respell, false),
-        "ignored-key" if finding.problem.evidence.as_deref() != Some("cwd") => (Remedy::Respell, true),
+    let (text, reading) = match finding.problem.code {
+        "bom" | "utf-16" => return Some(Remedy::PlainUtf8 { source: source.id() }),
+        "syntax" => mend::syntax(text, format)?,
+        "trailing-comma" => (mend::strict(text, false), Reading::OnlyOne),
+        "comment" => (mend::strict(text, true), Reading::OnlyOne),
+        "empty-file" if format == Format::Json => ("{}\n".into(), Reading::OnlyOne),
         _ => return None,
     };
-    Some(Repair { remedy, safe })
+    Some(Remedy::Rewrite { source: source.id(), text, reading })
 }
 
 fn stray(stray: Stray) -> Diagnosis {
@@ -70,18 +75,16 @@ fn stray(stray: Stray) -> Diagnosis {
             .fix(text!("Move {name} to the servers in {home}.", "请把 {name} 移到 {home} 的服务器列表中。"))
             .error(Layer::File),
     };
-    Diagnosis {
-        finding: Finding {
-            client: Some(stray.home.client.id.into()),
-            server: Some(name.clone()),
-            file: Some(stray.file.clone()),
-            position: stray.position,
-            ..finding
-        },
-        // Moving it makes the client run a command that it has not run before, so a project's is left to the user.
-        repair: (!stray.is_duplicate).then(|| Repair { safe: !stray.shared, remedy: Remedy::Adopt(Box::new(stray)) }),
-        exchange: None,
-    }
+    let finding = Finding {
+        client: Some(stray.home.client.id.into()),
+        server: Some(name.clone()),
+        file: Some(stray.file.clone()),
+        project: stray.home.project.clone(),
+        position: stray.position,
+        ..finding
+    };
+    let remedy = if stray.is_duplicate { None } else { Some(Remedy::Adopt(Box::new(stray))) };
+    with_remedy(finding, remedy)
 }
 
 /// What is wrong with each client's model settings, without sending a request.
@@ -99,11 +102,9 @@ pub fn diagnose_models(catalog: &mut Catalog) -> Vec<Diagnosis> {
                 .fix(text!("Remove it there, unless it is meant.", "如非有意，请在那里将其删除。"))
                 .warning(Layer::Model)
         });
-        found.extend(hazards.chain(overrides).map(|finding| Diagnosis {
-            finding: Finding { client: Some(client.id.into()), ..finding },
-            repair: None,
-            exchange: None,
-        }));
+        for finding in hazards.chain(overrides) {
+            found.push(Finding { client: Some(client.id.into()), ..finding }.into());
+        }
     }
     found
 }

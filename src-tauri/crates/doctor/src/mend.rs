@@ -5,38 +5,70 @@ use std::ops::Range;
 use mcplumb_clients::document::{Document, Format, child};
 use serde_json::Value;
 
+use crate::Reading;
+
 const MAX_STEPS: usize = 300;
 /// Each step parses the whole text.
 const MAX_WORK_BYTES: usize = 256 << 20;
 
-/// A text that parses, and whether no guess went into it.
-pub fn syntax(text: &str, format: Format) -> Option<(String, bool)> {
-    let progress = |text: &str| Document::new(text.to_owned(), format).error().map_or(usize::MAX, |error| error.offset);
-    let (mut text, mut certain) = (text.to_owned(), true);
+/// A text that parses, and whether a guess went into it.
+pub fn syntax(text: &str, format: Format) -> Option<(String, Reading)> {
+    let (mut text, mut reading) = (text.to_owned(), Reading::OnlyOne);
     for _ in 0..MAX_STEPS.min(MAX_WORK_BYTES / (8 * text.len() + 1)) {
-        let offset = progress(&text);
-        if offset == usize::MAX {
-            return Some((text, certain));
+        let Some(offset) = error_offset(&text, format) else { return Some((text, reading)) };
+        let (next, step) = step(&text, text.floor_char_boundary(offset), format)?;
+        text = next;
+        if step == Reading::Guessed {
+            reading = step;
         }
-        let offset = text.floor_char_boundary(offset);
-        let mut edited = candidates(&text, offset, format)
-            .into_iter()
-            .map(|(range, new)| format!("{}{new}{}", &text[..range.start], &text[range.end..]));
-        // Measured from the end, which an edit does not move. TOML's errors do not come in the order of the text.
-        let gets_further =
-            |candidate: &String| candidate.len().saturating_sub(progress(candidate)) < text.len() - offset;
-        text = match edited
-            .find(|candidate| if format == Format::Toml { *candidate != text } else { gets_further(candidate) })
-        {
-            Some(candidate) => candidate,
-            None if format == Format::Toml => return None,
-            None => merged(&text, offset).or_else(|| {
-                certain = false;
-                closed(&text)
-            })?,
-        };
     }
     None
+}
+
+fn error_offset(text: &str, format: Format) -> Option<usize> {
+    Document::new(text.to_owned(), format).error().map(|error| error.offset)
+}
+
+fn step(text: &str, offset: usize, format: Format) -> Option<(String, Reading)> {
+    for (range, new) in candidates(text, offset, format) {
+        let edited = format!("{}{new}{}", &text[..range.start], &text[range.end..]);
+        // Measured from the end, which an edit does not move. TOML's errors do not come in the order of the text.
+        let gets_further = match format {
+            Format::Toml => edited != text,
+            Format::Json => error_offset(&edited, format).is_none_or(|next| edited.len() - next < text.len() - offset),
+        };
+        if gets_further {
+            return Some((edited, reading_of(&text[range], &new)));
+        }
+    }
+    if format == Format::Toml {
+        return None;
+    }
+    match merged(text, offset) {
+        Some(merged) => Some((merged, Reading::OnlyOne)),
+        None => Some((closed(text)?, Reading::Guessed)),
+    }
+}
+
+/// In a Windows path no backslash is an escape. Anywhere else, `\n` or `\\` beside a `\d` may well be one.
+fn reading_of(old: &str, new: &str) -> Reading {
+    let backslashes = |text: &str| text.matches('\\').count();
+    let has_escapes =
+        ["\\\\", "\\\"", "\\/", "\\b", "\\f", "\\n", "\\r", "\\t", "\\u"].iter().any(|escape| old.contains(escape));
+    let has_drive = old
+        .as_bytes()
+        .windows(4)
+        .any(|bytes| !bytes[0].is_ascii_alphanumeric() && bytes[1].is_ascii_alphabetic() && &bytes[2..] == b":\\");
+    if backslashes(old) != backslashes(new) && has_escapes && !has_drive { Reading::Guessed } else { Reading::OnlyOne }
+}
+
+/// The string with each backslash written twice. The two that open a network path are both meant.
+fn doubled_backslashes(string: &str) -> String {
+    let doubled = |text: &str| text.replace("\\\\", "\\").replace('\\', "\\\\");
+    match string.strip_prefix("\"\\\\") {
+        Some(rest) if !rest.starts_with('\\') => format!("\"\\\\\\\\{}", doubled(rest)),
+        _ => doubled(string),
+    }
 }
 
 fn candidates(text: &str, offset: usize, format: Format) -> Vec<(Range<usize>, String)> {
@@ -58,7 +90,7 @@ fn candidates(text: &str, offset: usize, format: Format) -> Vec<(Range<usize>, S
     edits.extend(
         string
             .filter(|span| text[span.clone()].contains('\\'))
-            .map(|span| (span.clone(), text[span].replace("\\\\", "\\").replace('\\', "\\\\"))),
+            .map(|span| (span.clone(), doubled_backslashes(&text[span]))),
     );
     if format == Format::Json {
         let rest = text[offset..].trim_start();
@@ -185,9 +217,9 @@ mod tests {
             (r#"{"a": {"b": ["D:\\new\\work", "“你”，好"], "c": 1}"#, false),
             (r#""a": {"b": ["D:\\new\\work", "“你”，好"], "c": 1}"#, false),
         ] {
-            let (mended, is_certain) = syntax(damaged, Format::Json).unwrap_or_else(|| panic!("{damaged}"));
+            let (mended, reading) = syntax(damaged, Format::Json).unwrap_or_else(|| panic!("{damaged}"));
             assert_eq!(
-                (Document::new(mended, Format::Json).get(&[]), is_certain),
+                (Document::new(mended, Format::Json).get(&[]), reading == Reading::OnlyOne),
                 (Some(meant.clone()), certain),
                 "{damaged}"
             );
@@ -195,6 +227,18 @@ mod tests {
         let (mended, _) = syntax("[a]\nb = [\"D:\\new\\work\"， \"“你”，好\"] # “x”\nc ＝ 1\n", Format::Toml).unwrap();
         assert!(mended.contains("# “x”"));
         assert_eq!(Document::new(mended, Format::Toml).get(&[]), Some(meant));
+    }
+
+    #[test]
+    fn backslashes_outside_a_drive_path_are_a_guess_if_some_could_be_escapes() {
+        for (damaged, meant, reading) in [
+            (r#"["\d+"]"#, r"\d+", Reading::OnlyOne),
+            (r#"["\d+\n"]"#, r"\d+\n", Reading::Guessed),
+            (r#"["\\host\share"]"#, r"\\host\share", Reading::Guessed),
+        ] {
+            let (mended, found) = syntax(damaged, Format::Json).unwrap();
+            assert_eq!((Document::new(mended, Format::Json).get(&[]), found), (Some(json!([meant])), reading));
+        }
     }
 
     #[test]

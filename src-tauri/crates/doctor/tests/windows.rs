@@ -11,7 +11,7 @@ fn mended(client_id: &str, words: &[&str]) -> Option<String> {
     let setup = Setup { host: &host, entry: None, server: &server, launch: &launch, trials: &Trials::default() };
     let case = Case { setup: Some(setup), ..Case::of_traffic(client(client_id).ok(), "s", &[], &[]) };
     let found = diagnose(&case).into_iter().find(|diagnosis| diagnosis.finding.problem.code == "windows-wrapper")?;
-    let Remedy::Server(server) = found.repair?.remedy else { return None };
+    let Remedy::Server(server) = found.mend?.remedy else { return None };
     Some(server.words().join("|"))
 }
 

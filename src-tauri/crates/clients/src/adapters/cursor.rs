@@ -1,4 +1,5 @@
-use crate::launch::LaunchRules;
+use crate::dialect::Dialect;
+use crate::launch::{LaunchRules, Quirk};
 use crate::variables::Syntax;
 use crate::{Client, Source};
 
@@ -10,6 +11,12 @@ pub static CLIENT: Client = Client {
         let projects = search.projects.iter().map(|project| Source::in_project(&CLIENT, project, file(project)));
         [Source::new(&CLIENT, "user", file(&search.host.home))].into_iter().chain(projects).collect()
     },
-    launch: LaunchRules { variables: Syntax::Editor, falls_back_to_sse: true, ..LaunchRules::COMMON },
+    dialect: Dialect { loose_env: true, ..Dialect::COMMON },
+    launch: LaunchRules {
+        variables: Syntax::PrefixedAndFolders,
+        falls_back_to_sse: true,
+        quirks: &[Quirk::SplitsCommand, Quirk::ReadsEnvFile, Quirk::ReadsLoginShell, Quirk::WaitIsUnknown],
+        ..LaunchRules::COMMON
+    },
     ..Client::COMMON
 };

@@ -2,7 +2,7 @@ use mcplumb_findings::{mask, text};
 
 use crate::client::Tolerance;
 use crate::dialect::{Dialect, Field};
-use crate::launch::LaunchRules;
+use crate::launch::{LaunchRules, Quirk};
 use crate::off_switch::OffSwitch;
 use crate::variables::Syntax;
 use crate::{Client, Source, Transport};
@@ -30,7 +30,14 @@ pub static CLIENT: Client = Client {
             (Field::Timeout, "timeout"),
             (Field::DisabledTools, "excludeTools"),
         ],
-        types: &[("stdio", Transport::Stdio), ("http", Transport::Http), ("sse", Transport::Sse)],
+        types: &[
+            ("stdio", Transport::Stdio),
+            ("http", Transport::Http),
+            ("sse", Transport::Sse),
+            // Not its own spellings, but they work, so an edit keeps them.
+            ("streamable-http", Transport::Http),
+            ("streamableHttp", Transport::Http),
+        ],
         url_keys: &["url", "httpUrl"],
         timeout_scale: 1000.0,
         login_keys: &["oauth"],
@@ -40,6 +47,17 @@ pub static CLIENT: Client = Client {
         variables: Syntax::Shell,
         inherits: |_, name| !mask::is_secret_name(name),
         falls_back_to_sse: true,
+        variable_files: |host, folder| {
+            let folders = folder.ancestors().chain([host.home.as_path()]);
+            folders.flat_map(|folder| [folder.join(".gemini").join(".env"), folder.join(".env")]).collect()
+        },
+        quirks: &[
+            Quirk::InfersType,
+            Quirk::ReadsAnyTimeout,
+            Quirk::TakesNumbersInArgs,
+            // It waits ten minutes, which is too long for a check.
+            Quirk::WaitIsUnknown,
+        ],
         ..LaunchRules::COMMON
     },
     ..Client::COMMON

@@ -2,7 +2,7 @@ use mcplumb_findings::text;
 
 use crate::client::Tolerance;
 use crate::dialect::{Dialect, Field};
-use crate::launch::LaunchRules;
+use crate::launch::{LaunchRules, Quirk};
 use crate::variables::Syntax;
 use crate::{Client, Source, Transport};
 
@@ -28,12 +28,33 @@ pub static CLIENT: Client = Client {
     tolerates: Tolerance::LENIENT,
     dialect: Dialect {
         keys: &[(Field::Env, "env"), (Field::Cwd, "cwd"), (Field::Headers, "headers")],
-        types: &[("stdio", Transport::Stdio), ("http", Transport::Http), ("sse", Transport::Sse)],
+        types: &[
+            ("stdio", Transport::Stdio),
+            ("http", Transport::Http),
+            ("sse", Transport::Sse),
+            // Not its own spellings, but they work, so an edit keeps them.
+            ("streamable-http", Transport::Http),
+            ("streamableHttp", Transport::Http),
+        ],
         types_stdio: true,
         loose_env: true,
         ..Dialect::COMMON
     },
-    launch: LaunchRules { variables: Syntax::Editor, falls_back_to_sse: true, ..LaunchRules::COMMON },
+    launch: LaunchRules {
+        variables: Syntax::Editor,
+        falls_back_to_sse: true,
+        quirks: &[
+            Quirk::ExpandsTilde,
+            Quirk::AppendsPath,
+            Quirk::ReadsEnvFile,
+            Quirk::UnsetIsEmpty,
+            Quirk::ReadsLoginShell,
+            Quirk::ReachesSockets,
+            Quirk::InfersType,
+            Quirk::WaitIsUnknown,
+        ],
+        ..LaunchRules::COMMON
+    },
     sandboxes: |entry| entry["sandboxEnabled"] == true,
     ..Client::COMMON
 };

@@ -1,5 +1,5 @@
 use crate::dialect::Dialect;
-use crate::launch::LaunchRules;
+use crate::launch::{LaunchRules, Quirk};
 use crate::variables::Syntax;
 use crate::{Client, Os, Source};
 
@@ -15,7 +15,12 @@ pub static CLIENT: Client = Client {
             Source { optional: true, ..Source::new(&CLIENT, "devin", devin.join("mcp_config.json")) },
         ]
     },
-    dialect: Dialect { url_keys: &["serverUrl", "url"], ..Dialect::COMMON },
-    launch: LaunchRules { variables: Syntax::Prefixed, falls_back_to_sse: true, ..LaunchRules::COMMON },
+    dialect: Dialect { url_keys: &["serverUrl", "url"], loose_env: true, ..Dialect::COMMON },
+    launch: LaunchRules {
+        variables: Syntax::PrefixedAndFiles,
+        falls_back_to_sse: true,
+        quirks: &[Quirk::ReadsLoginShell, Quirk::WaitIsUnknown],
+        ..LaunchRules::COMMON
+    },
     ..Client::COMMON
 };

@@ -1,5 +1,4 @@
 use super::*;
-use mcplumb_clients::Pair;
 
 pub const RULE: Rule = Rule {
     code: "accept-header",
@@ -10,21 +9,23 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let mut server = case.setup?.server.clone();
-    let is_narrow = |header: &mut Pair| {
-        header.name.eq_ignore_ascii_case("accept")
-            && !(header.value.contains("application/json") && header.value.contains("text/event-stream"))
-    };
-    let header = server.headers.extract_if(.., is_narrow).next()?;
+    let header = server.headers.iter_mut().find(|header| header.name.eq_ignore_ascii_case("accept"))?;
+    let written = header.value.clone();
+    for needed in ["application/json", "text/event-stream"] {
+        if !written.contains(needed) {
+            header.value += &format!(", {needed}");
+        }
+    }
+    if header.value == written {
+        return None;
+    }
     let message = text!(
         "The entry replaces the Accept header with one that strict servers refuse.",
         "条目把 Accept 请求头改成了严格的服务器会拒绝的值。"
     );
-    Hit::new(
-        Weight::Cause,
-        message,
-        text!("Remove it; the client sends the right one.", "请删除它；客户端会发送正确的值。"),
-    )
-    .evidence(format!("Accept: {}", header.value))
-    .server(server, true)
-    .only()
+    let fix = text!(
+        "List both application/json and text/event-stream in it, or remove it.",
+        "请在其中同时列出 application/json 和 text/event-stream，或删除它。"
+    );
+    Hit::new(Weight::Cause, message, fix).evidence(format!("Accept: {written}")).server(server).only()
 }

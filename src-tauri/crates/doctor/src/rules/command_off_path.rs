@@ -25,7 +25,5 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
             "请固定为完整路径，并把其目录加入条目的 PATH。"
         ),
     );
-    hit.evidence(case.failure()?.evidence.as_deref().unwrap_or_default())
-        .server(server, !setup.entry.is_some_and(|entry| entry.source.shared))
-        .only()
+    hit.evidence(case.failure()?.evidence.as_deref().unwrap_or_default()).server(server).only()
 }

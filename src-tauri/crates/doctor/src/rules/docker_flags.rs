@@ -3,41 +3,63 @@ use super::*;
 pub const RULE: Rule =
     Rule { code: "docker-flags", layer: Layer::Launch, about: "`docker run` lacks `-i`, or has `-t` or `-d`.", check };
 
+/// Docker's own flags end at the image, so those with a value have to be told from those without.
+const WITHOUT_VALUE: [&str; 12] = [
+    "--detach",
+    "--disable-content-trust",
+    "--init",
+    "--interactive",
+    "--no-healthcheck",
+    "--oom-kill-disable",
+    "--privileged",
+    "--publish-all",
+    "--quiet",
+    "--read-only",
+    "--rm",
+    "--tty",
+];
+
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let setup = case.local().filter(|setup| ["docker", "podman"].contains(&setup.program().as_str()))?;
-    let mut server = setup.server.clone();
-    let run = server
-        .args
-        .iter()
-        .position(|arg| arg == "run" || arg == "exec")
-        .filter(|_| !server.args.contains(&"compose".into()))?
-        + 1;
-    // Docker's own flags end at the image.
-    let takes_no_value = |flag: &str| {
-        flag.contains('=')
-            || ["--rm", "--init", "--interactive", "--tty", "--detach", "--privileged", "--read-only"].contains(&flag)
-            || is_cluster(flag)
-    };
-    let mut index = run;
-    let mut interactive = false;
-    while let Some(flag) = server.args.get(index).filter(|arg| arg.starts_with('-')).cloned() {
-        let kept = if is_cluster(&flag) { flag.replace(['t', 'd'], "") } else { flag.clone() };
-        interactive |= flag == "--interactive" || (is_cluster(&flag) && flag.contains('i'));
-        if ["-", "--tty", "--detach"].contains(&kept.as_str()) {
-            server.args.remove(index);
-        } else {
-            server.args[index] = kept;
-            index += if takes_no_value(&flag) { 1 } else { 2 };
+    let setup = case.local()?;
+    let args = &setup.server.args;
+    if !["docker", "podman"].contains(&setup.program().as_str()) || args.iter().any(|arg| arg == "compose") {
+        return None;
+    }
+    let (head, flags) = args.split_at(args.iter().position(|arg| arg == "run" || arg == "exec")? + 1);
+    let mut rest = flags.iter().peekable();
+    let mut kept = Vec::new();
+    let mut is_interactive = false;
+    while let Some(flag) = rest.next_if(|arg| arg.starts_with('-')) {
+        is_interactive |=
+            flag.starts_with("--interactive") || flag == "-i=true" || (is_cluster(flag) && flag.contains('i'));
+        let mended = if is_cluster(flag) { flag.replace(['t', 'd'], "") } else { flag.clone() };
+        if !["-", "--tty", "--detach"].contains(&mended.as_str()) {
+            kept.push(mended);
+        }
+        if takes_next_word(flag) {
+            kept.extend(rest.next().cloned());
         }
     }
-    server.args.splice(run..run, (!interactive).then(|| "-i".to_owned()));
+    if !is_interactive {
+        kept.insert(0, "-i".into());
+    }
+    let mended = [head.to_vec(), kept, rest.cloned().collect()].concat();
+    if mended == *args {
+        return None;
+    }
     let message = text!(
         "A container that speaks over stdio needs -i, and neither -t nor -d.",
         "通过 stdio 通信的容器需要 -i，且不能带 -t 或 -d。"
     );
-    let hit =
-        Hit::new(Weight::Cause, message, text!("Use -i alone.", "请只使用 -i。")).evidence(setup.server.summary());
-    (server != *setup.server).then(|| vec![hit.server(server, true)])
+    Hit::new(Weight::Cause, message, text!("Use -i alone.", "请只使用 -i。"))
+        .evidence(setup.server.summary())
+        .server(Server { args: mended, ..setup.server.clone() })
+        .only()
+}
+
+fn takes_next_word(flag: &str) -> bool {
+    let has_its_value = flag.contains('=') || (!flag.starts_with("--") && flag.len() > 2);
+    !has_its_value && !is_cluster(flag) && !WITHOUT_VALUE.contains(&flag)
 }
 
 fn is_cluster(flag: &str) -> bool {

@@ -7,18 +7,20 @@ pub const RULE: Rule = Rule {
     check,
 };
 
+pub const PHRASES: [&str; 8] = [
+    "ModuleNotFoundError",
+    "No module named",
+    "ImportError",
+    "Cannot find module",
+    "Cannot find package",
+    "can't open file",
+    "Could not open input file",
+    "404 Not Found",
+];
+
 fn check(case: &Case) -> Option<Vec<Hit>> {
     case.failed_with(&["exited"])?;
-    let line = case.stderr_with(&[
-        "ModuleNotFoundError",
-        "No module named",
-        "ImportError",
-        "Cannot find module",
-        "Cannot find package",
-        "can't open file",
-        "Could not open input file",
-        "404 Not Found",
-    ])?;
+    let line = case.stderr_with(&PHRASES)?;
     let message = text!("The server cannot load a file or a package that it needs.", "服务器无法加载所需的文件或包。");
     let fix = text!(
         "Check the path or name. Install the package for the very interpreter that the \

@@ -1,11 +1,11 @@
 //! One file per rule. Adding a rule means a file here and its line below.
 
 use mcplumb_clients::{Api, Server};
-use mcplumb_findings::{Layer, text};
+use mcplumb_findings::{Layer, mask, text};
 use mcplumb_mcp::{Content, Envelope, Kind};
 use serde_json::Value;
 
-use crate::{Case, Hit, Remedy, Rule, Seen, Weight};
+use crate::{Case, Hit, Remedy, Rule, Seen, Setup, Weight};
 
 macro_rules! rules {
     ($($rule:ident,)*) => {
@@ -58,11 +58,6 @@ rules! {
     result_shape,
     result_too_large,
     unwritable_folder,
-}
-
-/// An error for a client that speaks only this API, and a warning where that depends on the model.
-fn certain_if_only(case: &Case, api: Api) -> Weight {
-    if case.client.is_some_and(|client| client.habits.apis == [api]) { Weight::Error } else { Weight::Warning }
 }
 
 fn is_api_character(letter: char) -> bool {

@@ -23,7 +23,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "服务器要求登录。从这里无法判断客户端是否已登录。"
     );
     Hit::new(
-        Weight::Cause,
+        Weight::OurFailure,
         message,
         text!(
             "Sign in from the playground, or with `mcplumb login`, to check further.",

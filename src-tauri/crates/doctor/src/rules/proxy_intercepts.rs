@@ -17,7 +17,5 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "Add the server's host to NO_PROXY where the client is started.",
         "请在启动客户端的环境中把服务器的主机加入 NO_PROXY。"
     );
-    Hit::new(if case.failure().is_some() { Weight::Cause } else { Weight::Error }, message, fix)
-        .evidence(failure.to_string())
-        .only()
+    Hit::new(Weight::Cause, message, fix).evidence(failure.to_string()).only()
 }

@@ -39,6 +39,6 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     server.args.splice(index..index, ["--with".into(), "mcp<2".into()]);
     Hit::new(Weight::Cause, message, text!("Add --with \"mcp<2\".", "请加上 --with \"mcp<2\"。"))
         .seen(line)
-        .server(server, true)
+        .server(server)
         .only()
 }

@@ -16,12 +16,6 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "{label} 在 {folder} 中启动服务器，那里没有 {path}。"
     );
     let hit = Hit::new(Weight::Cause, message, text!("Use the full path.", "请使用完整路径。")).evidence(path);
-    match found
-        .as_ref()
-        .and_then(|found| setup.rewritten(|value| (value == path).then(|| found.to_string_lossy().into())))
-    {
-        // A file of that name elsewhere is likely the one that was meant, but it would be run.
-        Some((server, _)) => hit.server(server, false).only(),
-        None => hit.only(),
-    }
+    let Some(found) = found else { return hit.only() };
+    hit.remedy(Remedy::Substitute(Box::new(setup.with_value(path, &found.to_string_lossy())))).only()
 }

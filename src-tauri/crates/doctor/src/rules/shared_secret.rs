@@ -1,5 +1,4 @@
 use super::*;
-use mcplumb_findings::mask;
 
 pub const RULE: Rule = Rule {
     code: "shared-secret",

@@ -18,7 +18,5 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         message,
         text!("Point it at this installation, or switch recording off.", "请让它指向当前安装，或关闭记录。"),
     );
-    hit.evidence(&setup.entry?.wrapper.as_ref()?.program)
-        .repair(Remedy::RecordAgain, !setup.entry?.source.shared)
-        .only()
+    hit.evidence(&setup.entry?.wrapper.as_ref()?.program).remedy(Remedy::RecordAgain).only()
 }

@@ -23,5 +23,5 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
             "请只使用字母、数字、_ 和 -。在此之前请关闭该工具。"
         ),
     );
-    hit.evidence(name).repair(Remedy::DisableTool(name.into()), false).only()
+    hit.evidence(name).remedy(Remedy::DisableTool(name.into())).only()
 }

@@ -30,9 +30,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         .only();
     }
     let shorter = case.name.chars().take(room).collect::<String>().trim_end_matches(['-', '_', ' ']).to_owned();
-    // Saved permissions go by the server's name, so this needs a look.
-    Hit::new(Weight::Error, message, text!("Rename the server to {shorter}.", "请把服务器改名为 {shorter}。"))
+    Hit::new(Weight::Warning, message, text!("Rename the server to {shorter}.", "请把服务器改名为 {shorter}。"))
         .evidence(longest)
-        .repair(Remedy::Rename(shorter), false)
+        .remedy(Remedy::Rename(shorter))
         .only()
 }

@@ -17,7 +17,9 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "The server tried to write where it may not. Some clients start servers in the root folder.",
         "服务器试图写入无权写入的位置。有些客户端会在根目录中启动服务器。"
     );
-    let weight = if case.failure().is_some() { Weight::Cause } else { Weight::Error };
+    // On stderr it may be a remark that the server got over.
+    let is_in_an_answer = seen.frame.content != Content::Stderr && case.failure().is_none();
+    let weight = if is_in_an_answer { Weight::Error } else { Weight::Cause };
     Hit::new(
         weight,
         message,

@@ -28,5 +28,15 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
             text!("Use that address, with {transport}.", "请改用该地址，传输方式为 {transport}。"),
         ),
     };
-    Hit::new(Weight::Cause, message, fix).evidence(case.failure()?.to_string()).server(working.clone(), true).only()
+    let server = Box::new(working.clone());
+    // `/mcp` may be another server than `/team/mcp`.
+    let is_same_place = stem(&working.url) == stem(&setup.server.url);
+    let remedy = if is_same_place { Remedy::Server(server) } else { Remedy::Substitute(server) };
+    Hit::new(Weight::Cause, message, fix).evidence(case.failure()?.to_string()).remedy(remedy).only()
+}
+
+/// The address without its query and the usual endings of its path.
+fn stem(url: &str) -> &str {
+    let path = url.split(['?', '#']).next().unwrap_or(url).trim_end_matches('/');
+    path.strip_suffix("/sse").or(path.strip_suffix("/mcp")).unwrap_or(path)
 }

@@ -33,7 +33,5 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         message,
         text!("Put the right folder first in the entry's PATH.", "请把正确的目录放在条目 PATH 的最前面。"),
     );
-    hit.evidence(case.failure()?.evidence.as_deref().unwrap_or_default())
-        .server(server, !setup.entry.is_some_and(|entry| entry.source.shared))
-        .only()
+    hit.evidence(case.failure()?.evidence.as_deref().unwrap_or_default()).server(server).only()
 }

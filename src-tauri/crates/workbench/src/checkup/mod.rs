@@ -1,40 +1,37 @@
-//! The doctor's rounds: gathers the evidence, runs the rules, and turns their repairs into changes.
+//! The doctor's rounds: gathers the evidence, runs the rules, tries their remedies, and turns those into changes.
 
+mod chain;
+mod environment;
+mod evidence;
+mod experiment;
+mod fixing;
+mod recorded;
 mod repairs;
 mod report;
+mod servers;
+mod setup;
 mod tools;
 mod trials;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcplumb_clients::{CLIENTS, Catalog};
-use mcplumb_doctor::{Diagnosis, Trials};
-use mcplumb_findings::{Finding, Layer, Result};
-use mcplumb_traffic::Origin;
+use mcplumb_clients::{Catalog, Entry};
+use mcplumb_doctor::Diagnosis;
+pub use mcplumb_doctor::decision::Decision;
+use mcplumb_findings::{Finding, Layer, Result, Text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use chain::Link;
+pub use fixing::{FixOptions, Fixed};
 pub(crate) use repairs::Repairs;
 pub use tools::ToolCost;
 pub(crate) use tools::definition;
 
-use crate::probe::{Visit, seconds};
-use crate::target::Resolved;
-use crate::{Target, Workbench};
-
-/// A slow start is allowed to finish, so that it can be timed and its download is not cut off.
-const OVERTIME: Duration = Duration::from_secs(20);
-const CHAIN: [Layer; 8] = [
-    Layer::File,
-    Layer::Entry,
-    Layer::Launch,
-    Layer::Transport,
-    Layer::Handshake,
-    Layer::Tools,
-    Layer::Results,
-    Layer::Model,
-];
+use crate::probe::seconds;
+use crate::{Target, Workbench, locked};
 
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -42,38 +39,67 @@ pub struct CheckupOptions {
     pub timeout_seconds: Option<f64>,
     /// Also send each client's gateway one request, which costs tokens.
     pub test_models: bool,
+    /// Changes no file, and leaves changed tools to be reported again.
+    pub dry_run: bool,
 }
 
 #[derive(Clone, Serialize, TS)]
 pub struct Issue {
     pub finding: Finding,
-    /// For [`crate::Action::Fix`].
-    pub repair: Option<u64>,
-    pub safe: bool,
+    pub repair: Option<Repair>,
     pub exchange: Option<i64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, TS)]
-#[serde(rename_all = "lowercase")]
-pub enum Link {
-    Sound,
-    Warning,
-    Broken,
-    /// Not reached, or nothing to judge it by.
-    Unknown,
+#[derive(Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Repair {
+    /// For [`crate::Action::Fix`]. Issues that are mended together have the same one.
+    pub id: u64,
+    pub decision: Decision,
+    pub why_offered: Option<Text>,
+}
+
+impl Issue {
+    pub fn is_mended_automatically(&self) -> bool {
+        self.repair.as_ref().is_some_and(|repair| repair.decision == Decision::Automatic)
+    }
+
+    /// Quoted for a POSIX shell.
+    pub fn command_to_see_fix(&self, address: Option<&str>) -> String {
+        let mut words = vec!["mcplumb", "doctor"];
+        words.extend(address);
+        words.extend(["--fix", "--pick", self.finding.problem.code, "--dry-run"]);
+        shell_words::join(words)
+    }
 }
 
 #[derive(Clone, Serialize, TS)]
 pub struct ServerCheckup {
     pub name: String,
+    /// The entry's full address. None for a server in no file.
+    pub id: Option<String>,
+    pub project: Option<PathBuf>,
     pub chain: Vec<(Layer, Link)>,
     pub issues: Vec<Issue>,
 }
 
+impl ServerCheckup {
+    /// The name, with the folder for a project's server.
+    pub fn title(&self) -> String {
+        match &self.project {
+            Some(project) => format!("{} ({})", self.name, project.display()),
+            None => self.name.clone(),
+        }
+    }
+}
+
+#[derive(Default)]
 pub struct Checkup {
     /// About files and models.
     pub general: Vec<Issue>,
     pub servers: Vec<ServerCheckup>,
+    /// Noted as seen only once this checkup is the one that the user gets.
+    listings: Vec<tools::Listing>,
 }
 
 impl Checkup {
@@ -82,172 +108,132 @@ impl Checkup {
     }
 }
 
+/// One look at the files, and at the servers in them.
+#[derive(Clone, Copy)]
+struct Round<'a> {
+    catalog: &'a Catalog,
+    timeout: Option<Duration>,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Checking,
+    Fixing,
+    /// The catalog has edits that are on no disk.
+    Rehearsing,
+}
+
 impl Workbench {
     /// One server with its file, or every enabled one side by side with all files and models.
     pub async fn checkup(&self, target: Option<Target>, options: CheckupOptions) -> Result<Checkup> {
-        let mut catalog = self.catalog().await;
-        let (general, targets) = match &target {
-            None => (
-                self.setup_issues(&mut catalog, options.test_models).await,
-                catalog
-                    .entries()
-                    .into_iter()
-                    .filter(|entry| entry.enabled && !entry.is_pasted_table())
-                    .map(|entry| self.resolve_entry(entry))
-                    .collect(),
-            ),
-            Some(Target::Entry { id }) => {
-                let client = id.split([':', '/']).next();
-                let mut general = self.setup_issues(&mut catalog, false).await;
-                general.retain(|issue| {
-                    issue.finding.client.as_deref() == client
-                        && issue.finding.layer == Layer::File
-                        && issue.finding.server.as_ref().is_none_or(|name| id.ends_with(&format!("/{name}")))
-                });
-                // The server may be in a file that cannot be read, or that the client does not read.
-                match catalog.entry(id) {
-                    Err(problem) if general.is_empty() || problem.code == "ambiguous" => return Err(problem),
-                    entry => (general, entry.into_iter().map(|entry| self.resolve_entry(entry)).collect()),
-                }
-            }
-            Some(direct) => (Vec::new(), vec![self.resolve(direct).await?]),
-        };
-        let servers = join_all(
-            targets
-                .into_iter()
-                .map(|resolved| self.examine(&catalog, &general, resolved, seconds(options.timeout_seconds))),
-        )
-        .await;
-        Ok(Checkup { general, servers })
+        let mut catalog = self.catalog_of(target.as_ref()).await;
+        let checkup = self.go_round(&mut catalog, target.as_ref(), &options, Stage::Checking).await?;
+        if !options.dry_run {
+            self.note_as_reported(&checkup.listings).await;
+        }
+        Ok(checkup)
     }
 
     /// The files and the model settings. It starts nothing, and sends nothing unless `test_models` is set.
     pub async fn check_setup(&self, test_models: bool) -> Result<Vec<Issue>> {
-        Ok(self.setup_issues(&mut self.catalog().await, test_models).await)
-    }
-
-    async fn setup_issues(&self, catalog: &mut Catalog, test_models: bool) -> Vec<Issue> {
-        let strays = catalog.strays();
-        let mut diagnoses = mcplumb_doctor::diagnose_files(catalog, strays);
-        // An entry's own findings are reported with its server, unless that is switched off.
-        let entries = catalog.entries();
-        diagnoses.retain(|Diagnosis { finding, .. }| {
-            finding.layer != Layer::Entry || entries.iter().any(|entry| !entry.enabled && entry.is_subject_of(finding))
-        });
-        diagnoses.extend(mcplumb_doctor::diagnose_models(catalog));
-        for client in CLIENTS.iter().filter(|client| test_models && client.models.is_some()) {
-            let failure = self.test_model(None, client.id.into()).await.ok().and_then(|report| report.problem);
-            let explained = diagnoses.iter().any(|known| {
-                known.finding.is_error()
-                    && known.finding.layer == Layer::Model
-                    && known.finding.client.as_deref() == Some(client.id)
-            });
-            let finding = failure
-                .filter(|_| !explained)
-                .map(|problem| Finding { client: Some(client.id.into()), ..problem.error(Layer::Model) });
-            diagnoses.extend(finding.map(|finding| Diagnosis { finding, repair: None, exchange: None }));
-        }
-        diagnoses.into_iter().map(|diagnosis| self.offer(catalog, diagnosis, None)).collect()
+        let mut catalog = self.catalog().await;
+        let diagnoses = self.diagnose_setup(&mut catalog, test_models).await;
+        let round = Round { catalog: &catalog, timeout: None, stage: Stage::Checking };
+        let mut issues = self.setup_issues(round, diagnoses).await;
+        issues.extend(self.issues_of_disabled(&catalog));
+        Ok(issues)
     }
 
     pub async fn check_server(&self, target: Target) -> Result<ServerCheckup> {
-        let mut catalog = self.catalog().await;
+        let mut catalog = self.catalog_of(Some(&target)).await;
         let resolved = match &target {
             Target::Entry { id } => self.resolve_entry(catalog.entry(id)?),
             direct => self.resolve(direct).await?,
         };
-        let general = self.setup_issues(&mut catalog, false).await;
-        let checkup = self.examine(&catalog, &general, resolved, None).await;
-        crate::locked(&self.repairs).latest.insert(checkup.name.clone(), checkup.clone());
+        let identity = resolved.identity.key();
+        let general = findings_of(&self.diagnose_setup(&mut catalog, false).await);
+        let round = Round { catalog: &catalog, timeout: None, stage: Stage::Checking };
+        let (checkup, listing) = self.examine(round, &general, resolved).await;
+        self.note_as_reported(listing.as_slice()).await;
+        locked(&self.repairs).latest.insert(identity, checkup.clone());
         Ok(checkup)
-    }
-
-    /// `general` is what was found in files and models, which are the two ends of the server's chain.
-    async fn examine(
-        &self,
-        catalog: &Catalog,
-        general: &[Issue],
-        mut resolved: Resolved,
-        limit: Option<Duration>,
-    ) -> ServerCheckup {
-        let entry = resolved.entry.clone();
-        let of_entry = entry
-            .iter()
-            .flat_map(|entry| catalog.entry_findings(entry))
-            .map(|finding| mcplumb_doctor::with_repair(catalog, finding));
-        let mut diagnoses: Vec<_> = of_entry.collect();
-        let recorded = self.recorded_frames(&resolved.label(Origin::Tap)).await;
-        trials::as_last_seen(&mut resolved, &recorded);
-
-        // What an entry that the client refuses would do is beside the point.
-        let is_read = entry.as_ref().is_none_or(|entry| entry.source.unread.is_none() || entry.source.shared);
-        let (mut visit, mut trials) = (Visit::default(), Trials::default());
-        if is_read && !diagnoses.iter().any(|diagnosis| diagnosis.finding.is_error()) {
-            let limit = limit.unwrap_or(resolved.launch.startup_limit + OVERTIME);
-            visit = self.visit(&resolved, Some(limit), None).await;
-            visit.probed.tool_changes = self.unreported_changes(&resolved, &visit.tools).await.unwrap_or_default();
-            trials = self.try_things(&resolved, &visit, limit).await;
-        }
-        let host = &self.surroundings.host;
-        diagnoses.extend(mcplumb_doctor::diagnose(&visit.case(&resolved, host, &trials)));
-        for diagnosis in mcplumb_doctor::diagnose(&mcplumb_doctor::Case::of_traffic(
-            resolved.client(),
-            &resolved.name,
-            &visit.tools,
-            &recorded,
-        )) {
-            if !diagnoses.iter().any(|known| known.finding.problem.code == diagnosis.finding.problem.code)
-                && diagnosis.exchange.is_some()
-            {
-                diagnoses.push(diagnosis);
-            }
-        }
-        for Diagnosis { finding, .. } in &mut diagnoses {
-            if finding.problem.code == "not-accepted" {
-                finding.severity = mcplumb_findings::Severity::Warning;
-            }
-            entry.iter().for_each(|entry| *finding = catalog.locate(entry, finding.clone()));
-        }
-
-        let concerns_it = |finding: &Finding| match (&entry, finding.layer) {
-            (Some(entry), Layer::Model) => finding.client.as_deref() == Some(entry.source.client.id),
-            (Some(entry), Layer::File) => {
-                finding.file.as_ref() == Some(&entry.source.file)
-                    && finding.server.as_ref().is_none_or(|name| *name == entry.name)
-            }
-            _ => false,
-        };
-        let at_the_ends = general.iter().map(|issue| issue.finding.clone()).filter(concerns_it);
-        let findings: Vec<_> = at_the_ends.chain(diagnoses.iter().map(|diagnosis| diagnosis.finding.clone())).collect();
-        let has_results = recorded.iter().any(|seen| mcplumb_mcp::Envelope::parse(&seen.frame.bytes).is("tools/call"));
-        let reached = match (
-            visit.probed.startup,
-            findings
-                .iter()
-                .filter(|finding| finding.is_error() && finding.layer != Layer::Model)
-                .map(|finding| finding.layer as usize)
-                .max(),
-        ) {
-            (Some(_), _) if visit.works() => Layer::Results as usize + usize::from(has_results),
-            (_, broken) => broken.unwrap_or(Layer::Launch as usize),
-        };
-        let link = |(index, layer): (usize, Layer)| {
-            let worst = findings.iter().filter(|finding| finding.layer == layer).map(Finding::is_error).max();
-            (
-                layer,
-                worst.map_or(if index < reached { Link::Sound } else { Link::Unknown }, |is_error| {
-                    if is_error { Link::Broken } else { Link::Warning }
-                }),
-            )
-        };
-        ServerCheckup {
-            name: entry.as_ref().map_or(resolved.name.clone(), |entry| entry.address.clone()),
-            chain: CHAIN.into_iter().enumerate().map(link).collect(),
-            issues: diagnoses.into_iter().map(|diagnosis| self.offer(catalog, diagnosis, entry.as_ref())).collect(),
-        }
     }
 
     pub async fn explain_error(&self, error: String) -> Result<Vec<mcplumb_doctor::Explanation>> {
         Ok(mcplumb_doctor::explain(&error))
+    }
+
+    async fn catalog_of(&self, target: Option<&Target>) -> Catalog {
+        match target {
+            Some(Target::Entry { id }) => self.catalog_for(id).await,
+            _ => self.catalog().await,
+        }
+    }
+
+    async fn go_round(
+        &self,
+        catalog: &mut Catalog,
+        target: Option<&Target>,
+        options: &CheckupOptions,
+        stage: Stage,
+    ) -> Result<Checkup> {
+        let mut diagnoses = Vec::new();
+        let mut servers = Vec::new();
+        match target {
+            None => {
+                diagnoses = self.diagnose_setup(catalog, options.test_models && stage != Stage::Rehearsing).await;
+                let is_examined = |entry: &Entry| entry.enabled && !entry.is_pasted_table();
+                servers
+                    .extend(catalog.entries().into_iter().filter(is_examined).map(|entry| self.resolve_entry(entry)));
+            }
+            Some(Target::Entry { id }) => {
+                diagnoses = self.diagnose_setup(catalog, false).await;
+                let entry = catalog.entry(id);
+                diagnoses.retain(|diagnosis| concerns(&diagnosis.finding, id, entry.as_ref().ok(), catalog));
+                match entry {
+                    Ok(entry) => servers.push(self.resolve_entry(entry)),
+                    Err(problem) if diagnoses.is_empty() || problem.code == "ambiguous" => return Err(problem),
+                    // The server may be in a file that cannot be read, or that the client does not read.
+                    Err(_) => {}
+                }
+            }
+            Some(direct) => servers.push(self.resolve(direct).await?),
+        }
+
+        let round = Round { catalog, timeout: seconds(options.timeout_seconds), stage };
+        let general = findings_of(&diagnoses);
+        let mut checkup = Checkup { general: self.setup_issues(round, diagnoses).await, ..Checkup::default() };
+        if target.is_none() {
+            checkup.general.extend(self.issues_of_disabled(catalog));
+        }
+        for (server, listing) in join_all(servers.into_iter().map(|server| self.examine(round, &general, server))).await
+        {
+            checkup.servers.push(server);
+            checkup.listings.extend(listing);
+        }
+        Ok(checkup)
+    }
+}
+
+fn findings_of(diagnoses: &[Diagnosis]) -> Vec<Finding> {
+    diagnoses.iter().map(|diagnosis| diagnosis.finding.clone()).collect()
+}
+
+/// Whether a finding is about the file that holds the server at `address`, or about a stray of that name.
+fn concerns(finding: &Finding, address: &str, entry: Option<&Entry>, catalog: &Catalog) -> bool {
+    if finding.layer != Layer::File || finding.client.as_deref() != address.split([':', '/']).next() {
+        return false;
+    }
+    let source = match (entry, address.rsplit_once('/')) {
+        (Some(entry), _) => Some(&entry.source),
+        (None, Some((place, _))) if place.contains(':') => catalog.source(place).ok(),
+        (None, _) => None,
+    };
+    match &finding.server {
+        Some(name) => {
+            address.ends_with(&format!("/{name}")) && source.is_none_or(|source| source.project == finding.project)
+        }
+        None => source.is_none_or(|source| finding.file.as_ref() == Some(&source.file)),
     }
 }

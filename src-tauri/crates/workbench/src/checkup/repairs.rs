@@ -1,150 +1,161 @@
+//! The fixes on offer, and how each edits a draft.
+
 use std::collections::BTreeMap;
 
-use mcplumb_clients::{Catalog, Draft, Entry};
-use mcplumb_doctor::{Diagnosis, Remedy};
+use mcplumb_clients::{Draft, Entry, Source, Stray, fingerprint};
+use mcplumb_doctor::decision::Decision;
+use mcplumb_doctor::{Mend, Remedy};
 use mcplumb_findings::{Problem, Result, Text, text};
 
-use super::{Checkup, CheckupOptions, Issue};
-use crate::{Action, Preview, Target, Workbench, locked};
+use super::{Repair, ServerCheckup};
+use crate::{Workbench, locked};
 
-const KEPT_REPAIRS: usize = 2000;
-/// Mending one layer uncovers the next, so `--fix` goes round again.
-const MAX_ROUNDS: usize = 12;
+const KEPT_OFFERS: usize = 10_000;
 
-/// The repairs on offer. They may hold secrets, so a front gets only their numbers.
+/// They may hold secrets, so a front gets only their numbers.
 #[derive(Default)]
 pub(crate) struct Repairs {
     offers: BTreeMap<u64, Offer>,
-    /// Each server's latest checkup, for the report.
-    pub(super) latest: BTreeMap<String, super::ServerCheckup>,
+    /// Each server's latest checkup, by the key of its identity, for the report.
+    pub(super) latest: BTreeMap<String, ServerCheckup>,
 }
 
 #[derive(Clone)]
 struct Offer {
-    code: &'static str,
-    remedy: Remedy,
-    entry: Option<Entry>,
-    /// Of the file that a rewrite was made from.
-    fingerprint: Option<String>,
+    subject: Subject,
+    steps: Vec<Mend>,
+}
+
+/// What a fix was worked out on. Once that has changed, the fix is stale.
+#[derive(Clone)]
+pub(super) enum Subject {
+    File { source: Box<Source>, text_fingerprint: String },
+    Entry(Box<Entry>),
+    Stray(Box<Stray>),
+}
+
+impl Subject {
+    pub fn file(source: &Source, text: &str) -> Self {
+        Self::File { source: Box::new(source.clone()), text_fingerprint: fingerprint(text) }
+    }
+
+    pub fn entry(entry: &Entry) -> Self {
+        Self::Entry(Box::new(entry.clone()))
+    }
+
+    fn source(&self) -> &Source {
+        match self {
+            Self::File { source, .. } => source,
+            Self::Entry(entry) => &entry.source,
+            Self::Stray(stray) => &stray.home,
+        }
+    }
 }
 
 impl Workbench {
-    pub(super) fn offer(
-        &self,
-        catalog: &Catalog,
-        Diagnosis { finding, repair, exchange }: Diagnosis,
-        entry: Option<&Entry>,
-    ) -> Issue {
-        let safe = repair.as_ref().is_some_and(|repair| repair.safe);
-        let repair = repair.map(|repair| {
-            let named = || catalog.entries().into_iter().find(|entry| entry.is_subject_of(&finding));
-            let fingerprint = if let Remedy::Rewrite { source, .. } = &repair.remedy {
-                catalog.source(source).and_then(|source| catalog.text(source)).ok().and_then(|file| file.3)
-            } else {
-                None
-            };
-            let offers = &mut locked(&self.repairs).offers;
-            let number = offers.last_key_value().map_or(1, |(last, _)| last + 1);
-            offers.insert(
-                number,
-                Offer {
-                    code: finding.problem.code,
-                    remedy: repair.remedy,
-                    entry: entry.cloned().or_else(named),
-                    fingerprint,
-                },
-            );
-            if offers.len() > KEPT_REPAIRS {
-                offers.pop_first();
-            }
-            number
-        });
-        Issue { finding, repair, safe, exchange }
+    pub(super) fn offer(&self, subject: Subject, steps: Vec<Mend>, decision: Decision) -> Repair {
+        let offers = &mut locked(&self.repairs).offers;
+        let id = offers.last_key_value().map_or(1, |(last, _)| last + 1);
+        offers.insert(id, Offer { subject, steps });
+        if offers.len() > KEPT_OFFERS {
+            offers.pop_first();
+        }
+        let why_offered = match decision {
+            Decision::Automatic => None,
+            Decision::Offered(reason) => Some(reason.explanation()),
+        };
+        Repair { id, decision, why_offered }
     }
 
-    pub(crate) fn repair(&self, draft: &mut Draft, number: u64) -> Result<Text> {
-        let stale = || {
-            Problem::new(
-                "stale-fix",
-                text!("Things have changed since this fix was worked out.", "得出这个修复方案之后，情况已经变化。"),
-            )
-            .fix(text!("Check again.", "请重新检查。"))
+    /// The full address that the entry has after this fix, if the fix is about one.
+    pub(super) fn address_after(&self, id: u64) -> Option<String> {
+        let repairs = locked(&self.repairs);
+        let Offer { subject, steps } = repairs.offers.get(&id)?;
+        let name = match (subject, steps.first().map(|step| &step.remedy)) {
+            (Subject::File { .. }, _) => return None,
+            (Subject::Entry(_), Some(Remedy::Rename(name))) => name.clone(),
+            (Subject::Entry(entry), _) => entry.name.clone(),
+            (Subject::Stray(stray), _) => stray.name_at_home(),
         };
-        let Offer { code, remedy, entry, fingerprint } =
-            locked(&self.repairs).offers.get(&number).cloned().ok_or_else(stale)?;
-        let current = || {
-            entry
-                .as_ref()
-                .and_then(|seen| draft.catalog.entry(&seen.id()).ok().filter(|now| now.value == seen.value))
-                .ok_or_else(stale)
-        };
-        let file_of = |source: &mcplumb_clients::Source| {
-            text!("Fix {code} in the file of {}", "修复 {} 文件中的 {code}", source.client.label)
-        };
-        let entry = match remedy {
-            Remedy::Rewrite { source, text } => {
-                let source = draft.catalog.source(&source)?.clone();
-                return draft
-                    .replace_file(&source, &text, fingerprint.as_deref())
-                    .map(|()| file_of(&source))
-                    .map_err(|_| stale());
-            }
-            Remedy::PlainUtf8 { source } => {
-                let source = draft.catalog.source(&source)?.clone();
-                return draft.save_as_plain_utf8(&source).map(|()| file_of(&source));
-            }
-            Remedy::Adopt(stray) => {
-                return draft.adopt(&stray).map(|()| {
-                    text!(
-                        "Move {} to where {} reads it",
-                        "把 {} 移到 {} 会读取的位置",
-                        stray.server.name,
-                        stray.home.client.label
-                    )
-                });
-            }
-            Remedy::Server(server) => {
-                current().and_then(|entry| draft.update(&entry, &entry.name, &server).map(|()| entry))
-            }
-            Remedy::Rename(name) => {
-                current().and_then(|entry| draft.update(&entry, &name, &entry.server).map(|()| entry))
-            }
-            Remedy::Respell => current().and_then(|entry| draft.respell(&entry).map(|()| entry)),
-            Remedy::DisableTool(tool) => {
-                current().and_then(|entry| draft.set_tool_enabled(&entry, &tool, false).map(|()| entry))
-            }
-            Remedy::RecordAgain => current().and_then(|entry| draft.start_recording(&entry).map(|()| entry)),
-        }?;
-        Ok(crate::changes::about(text!("Fix {code} for", "修复 {code}："), &entry))
+        Some(subject.source().entry_id(&name))
     }
 
-    /// Applies the safe repairs and checks again, until none is left. Returns the last checkup.
-    pub async fn fix_safely(
-        &self,
-        target: Option<Target>,
-        options: CheckupOptions,
-        force: bool,
-        mut tell: impl FnMut(Result<Preview>),
-    ) -> Result<Checkup> {
-        // Each repair gets one try at each fault, so the rounds end even if one does not help.
-        let mut tried = Vec::new();
-        for _ in 0..MAX_ROUNDS {
-            let checkup = self.checkup(target.clone(), options.clone()).await?;
-            let mut mended = false;
-            let untried: Vec<_> =
-                checkup.issues().filter(|issue| issue.safe && !tried.contains(&issue.finding)).cloned().collect();
-            for (repair, finding) in untried.into_iter().filter_map(|issue| Some((issue.repair?, issue.finding))) {
-                let outcome = self.perform(Action::Fix { repair }, force).await;
-                if !outcome.as_ref().is_err_and(|problem| problem.code == "stale-fix") {
-                    mended |= outcome.is_ok();
-                    tried.push(finding);
-                    tell(outcome);
+    /// `draft` must be a new one.
+    pub(crate) fn repair(&self, draft: &mut Draft, id: u64) -> Result<Text> {
+        let Offer { subject, steps } = locked(&self.repairs).offers.get(&id).cloned().ok_or_else(stale)?;
+        let source = subject.source();
+        // A full address can name a project that is not otherwise looked at.
+        if let Some(project) = &source.project
+            && draft.catalog.source(&source.id()).is_err()
+        {
+            *draft = Draft::new(draft.catalog.clone().with_project(project), self.tap_site());
+        }
+        let mut codes: Vec<&str> = steps.iter().map(|step| step.suspect.code).collect();
+        codes.dedup();
+        let (codes, label) = (codes.join(", "), source.client.label);
+        match &subject {
+            Subject::File { text_fingerprint, .. } => {
+                for step in &steps {
+                    mend_file(draft, source, text_fingerprint, &step.remedy)?;
                 }
+                Ok(text!("Fix {codes} in the file of {label}", "修复 {label} 文件中的 {codes}"))
             }
-            if !mended {
-                return Ok(checkup);
+            Subject::Entry(seen) => {
+                let entry = draft.catalog.entry(&seen.id()).map_err(|_| stale())?;
+                if entry.value != seen.value {
+                    return Err(stale());
+                }
+                mend_in_turn(draft, entry, &steps)?;
+                Ok(crate::changes::about(text!("Fix {codes} for", "修复 {codes}："), seen))
+            }
+            Subject::Stray(stray) => {
+                let entry = draft.adopt(stray)?;
+                mend_in_turn(draft, entry, &steps)?;
+                Ok(text!("Move {} to where {label} reads it", "把 {} 移到 {label} 会读取的位置", stray.server.name))
             }
         }
-        self.checkup(target, options).await
     }
+}
+
+fn mend_file(draft: &mut Draft, source: &Source, text_fingerprint: &str, remedy: &Remedy) -> Result<()> {
+    let (text, _, _, version) = draft.catalog.text(source)?;
+    if fingerprint(text) != text_fingerprint {
+        return Err(stale());
+    }
+    match remedy {
+        Remedy::Rewrite { text, .. } => draft.replace_file(source, text, version.as_deref()),
+        _ => draft.save_as_plain_utf8(source),
+    }
+}
+
+fn mend_in_turn(draft: &mut Draft, mut entry: Entry, steps: &[Mend]) -> Result<()> {
+    for step in steps {
+        entry = mend_entry(draft, &entry, &step.remedy)?;
+    }
+    Ok(())
+}
+
+/// Trials and real fixes both edit through here. Returns the entry as it then stands.
+pub(super) fn mend_entry(draft: &mut Draft, entry: &Entry, remedy: &Remedy) -> Result<Entry> {
+    let comments = draft.catalog.comments_in(&[&entry.source.file]);
+    let mut name = &entry.name;
+    match remedy {
+        Remedy::Server(server) | Remedy::Substitute(server) => draft.update(entry, name, server)?,
+        Remedy::Rename(new) => {
+            name = new;
+            draft.update(entry, name, &entry.server)?;
+        }
+        Remedy::Respell(respelling) => draft.respell(entry, respelling)?,
+        Remedy::DisableTool(tool) => draft.set_tool_enabled(entry, tool, false)?,
+        Remedy::RecordAgain => draft.renew_tap(entry)?,
+        Remedy::Rewrite { .. } | Remedy::PlainUtf8 { .. } | Remedy::Adopt(_) => return Err(stale()),
+    }
+    let mended = draft.catalog.entry(&entry.source.entry_id(name))?;
+    draft.restore_comments(&mended, &comments)?;
+    Ok(mended)
+}
+
+fn stale() -> Problem {
+    let message = text!("Things have changed since this fix was worked out.", "得出这个修复方案之后，情况已经变化。");
+    Problem::new("stale-fix", message).fix(text!("Check again.", "请重新检查。"))
 }

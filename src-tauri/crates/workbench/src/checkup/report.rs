@@ -2,7 +2,7 @@
 
 use mcplumb_findings::{Result, mask};
 
-use super::{Checkup, Issue, Link, ServerCheckup};
+use super::{Checkup, Issue, ServerCheckup};
 use crate::{Workbench, locked};
 
 impl Workbench {
@@ -12,7 +12,7 @@ impl Workbench {
         report.extend(checkup.general.iter().map(issue));
         for server in &checkup.servers {
             let links = server.chain.iter().map(|(layer, link)| format!("{} {}", layer.name().en, link.mark()));
-            report += &format!("\n## {}\n\n{}\n", inert(&server.name), links.collect::<Vec<_>>().join(" → "));
+            report += &format!("\n## {}\n\n{}\n", inert(&server.title()), links.collect::<Vec<_>>().join(" → "));
             report.extend(server.issues.iter().map(issue));
         }
         mask::text(&report).replace(&*self.surroundings.host.home.to_string_lossy(), "~")
@@ -20,19 +20,9 @@ impl Workbench {
 
     /// The files as they are now, and each server's latest checkup.
     pub async fn doctor_report(&self) -> Result<String> {
-        let servers: Vec<ServerCheckup> = locked(&self.repairs).latest.values().cloned().collect();
-        Ok(self.markdown(&Checkup { general: self.check_setup(false).await?, servers }))
-    }
-}
-
-impl Link {
-    pub fn mark(self) -> char {
-        match self {
-            Self::Sound => '✓',
-            Self::Warning => '!',
-            Self::Broken => '✗',
-            Self::Unknown => '·',
-        }
+        let mut servers: Vec<ServerCheckup> = locked(&self.repairs).latest.values().cloned().collect();
+        servers.sort_by_key(ServerCheckup::title);
+        Ok(self.markdown(&Checkup { general: self.check_setup(false).await?, servers, ..Checkup::default() }))
     }
 }
 

@@ -1,11 +1,17 @@
 //! What tools cost, how much they are used, and whether they have changed.
 
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use mcplumb_clients::{Entry, unified_diff};
 use mcplumb_doctor::ToolChange;
 use mcplumb_findings::Result;
+use mcplumb_traffic::{Origin, ToolUse};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
 
+use super::recorded::was_started_in_project;
 use crate::target::Resolved;
 use crate::{Workbench, blocking};
 
@@ -15,6 +21,7 @@ pub struct ToolCost {
     pub id: String,
     pub client: &'static str,
     pub server: String,
+    pub project: Option<PathBuf>,
     pub tool: String,
     /// An estimate.
     pub tokens: usize,
@@ -25,44 +32,99 @@ pub struct ToolCost {
     pub changed: Option<String>,
 }
 
-type SeenTool = (String, String, String, Option<String>);
+#[derive(sqlx::FromRow)]
+struct SeenTool {
+    /// The entry's address.
+    server: String,
+    tool: String,
+    definition: String,
+    /// The definition before the latest change, until the doctor has reported that.
+    previous: Option<String>,
+}
+
+/// The tools that a server has just listed.
+pub(super) struct Listing {
+    entry: Entry,
+    definitions: BTreeMap<String, String>,
+}
+
+impl Listing {
+    pub fn new(entry: &Entry, tools: &[Value]) -> Self {
+        let named = tools.iter().filter_map(|tool| Some((tool["name"].as_str()?.to_owned(), definition(tool))));
+        Self { entry: entry.clone(), definitions: named.collect() }
+    }
+}
 
 impl Workbench {
     /// The tools of every enabled server, as they were when it was last checked.
     pub async fn tool_costs(&self) -> Result<Vec<ToolCost>> {
-        let (entries, seen) = (self.catalog().await.entries(), self.seen_tools(None).await?);
+        let entries = self.catalog().await.entries();
         let used = if let Ok(log) = self.log().await { log.tool_use().await? } else { Vec::new() };
-        let of_entry = move |entry: &mcplumb_clients::Entry| -> Vec<ToolCost> {
-            let (id, client) = (entry.id(), entry.source.client.id);
-            let used: Vec<_> =
-                used.iter().filter(|row| row.client.as_deref() == Some(client) && row.server == entry.name).collect();
-            let cost = |(_, tool, definition, previous): &SeenTool| ToolCost {
-                id: id.clone(),
-                client,
-                server: entry.name.clone(),
-                tool: tool.clone(),
-                tokens: mcplumb_doctor::tokens(&serde_json::from_str(definition).unwrap_or_default()),
-                calls: (entry.wrapper.is_some() || !used.is_empty())
-                    .then(|| used.iter().filter(|row| row.tool == *tool).map(|row| row.calls).sum()),
-                enabled: !entry.disabled_tools().contains(tool),
-                changed: previous.as_ref().map(|previous| mcplumb_clients::unified_diff(previous, definition)),
-            };
-            seen.iter().filter(|(server, ..)| *server == id).map(cost).collect()
+        let mut used_by_name: HashMap<(String, String), Vec<ToolUse>> = HashMap::new();
+        for row in used {
+            used_by_name.entry((row.client.clone().unwrap_or_default(), row.server.clone())).or_default().push(row);
+        }
+        let mut seen = Vec::new();
+        for entry in entries.into_iter().filter(|entry| entry.enabled) {
+            seen.push((self.seen_tools(&entry).await?, entry));
+        }
+        let count = move || {
+            let mut costs = Vec::new();
+            for (tools, entry) in seen {
+                let of_name = used_by_name.get(&(entry.source.client.id.to_owned(), entry.name.clone()));
+                let used: Vec<&ToolUse> = of_name.into_iter().flatten().filter(|row| is_use_of(&entry, row)).collect();
+                costs.extend(tools.iter().map(|tool| cost(&entry, tool, &used)));
+            }
+            costs
         };
-        Ok(blocking(move || entries.iter().filter(|entry| entry.enabled).flat_map(of_entry).collect()).await)
+        Ok(blocking(count).await)
     }
 
     pub(crate) async fn remember_tools(&self, resolved: &Resolved, tools: &[Value]) -> Result<()> {
-        let Some(entry) = resolved.entry.as_ref().filter(|_| !tools.is_empty()) else { return Ok(()) };
-        let definitions: Value =
-            tools.iter().filter_map(|tool| Some((tool["name"].as_str()?, definition(tool)))).collect();
-        let (id, definitions) = (entry.id(), definitions.to_string());
+        match &resolved.entry {
+            Some(entry) => self.remember(&Listing::new(entry, tools)).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Reads only. The changes stay unreported until [`Self::note_as_reported`].
+    pub(super) async fn unreported_changes(&self, listing: &Listing) -> Result<Vec<ToolChange>> {
+        let mut changes = Vec::new();
+        for SeenTool { tool, definition, previous, .. } in self.seen_tools(&listing.entry).await? {
+            // A server that failed has listed nothing.
+            let now = if listing.definitions.is_empty() { Some(&definition) } else { listing.definitions.get(&tool) };
+            let reported = previous.as_ref().unwrap_or(&definition);
+            if let Some(now) = now.filter(|now| *now != reported) {
+                changes.push(ToolChange { diff: unified_diff(reported, now), tool });
+            }
+        }
+        Ok(changes)
+    }
+
+    /// If this cannot be stored, the changes are merely reported again.
+    pub(super) async fn note_as_reported(&self, listings: &[Listing]) {
+        for listing in listings {
+            if self.remember(listing).await.is_ok() {
+                let forget = "UPDATE seen_tools SET previous = NULL WHERE server = ? AND previous IS NOT NULL";
+                self.execute(forget, &[Some(&listing.entry.id())]).await.ok();
+            }
+        }
+    }
+
+    async fn remember(&self, Listing { entry, definitions }: &Listing) -> Result<()> {
+        let id = entry.id();
+        if let Some(row) = self.seen_tools(entry).await?.first()
+            && row.server != id
+        {
+            self.execute("UPDATE seen_tools SET server = ? WHERE server = ?", &[Some(&id), Some(&row.server)]).await?;
+        }
+        if definitions.is_empty() {
+            return Ok(());
+        }
+        let definitions = json!(definitions).to_string();
         let values = [Some(id.as_str()), Some(&definitions)];
-        self.execute(
-            "DELETE FROM seen_tools WHERE server = ?1 AND tool NOT IN (SELECT key FROM json_each(?2))",
-            &values,
-        )
-        .await?;
+        let forget = "DELETE FROM seen_tools WHERE server = ?1 AND tool NOT IN (SELECT key FROM json_each(?2))";
+        self.execute(forget, &values).await?;
         let remember =
             "INSERT INTO seen_tools (server, tool, definition) SELECT ?1, key, value FROM json_each(?2) WHERE true
             ON CONFLICT DO UPDATE SET previous = nullif(coalesce(previous, definition), excluded.definition),
@@ -71,29 +133,49 @@ impl Workbench {
         self.execute(remember, &values).await
     }
 
-    /// Each change is reported once.
-    pub(super) async fn unreported_changes(&self, resolved: &Resolved, tools: &[Value]) -> Result<Vec<ToolChange>> {
-        let Some(id) = resolved.entry.as_ref().map(mcplumb_clients::Entry::id) else { return Ok(Vec::new()) };
-        self.remember_tools(resolved, tools).await?;
-        let seen = self.seen_tools(Some(&id)).await?;
-        self.execute("UPDATE seen_tools SET previous = NULL WHERE server = ? AND previous IS NOT NULL", &[Some(&id)])
-            .await?;
-        Ok(seen
-            .into_iter()
-            .filter_map(|(_, tool, definition, previous)| {
-                Some(ToolChange { tool, diff: mcplumb_clients::unified_diff(&previous?, &definition) })
-            })
-            .collect())
+    /// Rows are kept under the full address. Older ones have the short one, which other folders may share.
+    async fn seen_tools(&self, entry: &Entry) -> Result<Vec<SeenTool>> {
+        let rows = self.rows_under(&entry.id()).await?;
+        if !rows.is_empty() || entry.short_id() == entry.id() {
+            return Ok(rows);
+        }
+        let rows = self.rows_under(&entry.short_id()).await?;
+        // The short address is unique among the projects that a client's own file lists, but not among all on disk.
+        if rows.is_empty() || !entry.source.shared {
+            return Ok(rows);
+        }
+        let last_probe = self.recorded_by_name(entry, Origin::Probe).await;
+        Ok(if was_started_in_project(entry, &last_probe) { rows } else { Vec::new() })
     }
 
-    async fn seen_tools(&self, server: Option<&str>) -> Result<Vec<SeenTool>> {
-        let store = self.store().await?;
-        store.checked(
-            sqlx::query_as("SELECT * FROM seen_tools WHERE server = coalesce(?, server) ORDER BY tool")
-                .bind(server)
-                .fetch_all(&store.pool)
-                .await,
-        )
+    async fn rows_under(&self, address: &str) -> Result<Vec<SeenTool>> {
+        let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
+        let rows = sqlx::query_as("SELECT * FROM seen_tools WHERE server = ? ORDER BY tool").bind(address);
+        store.checked(rows.fetch_all(&store.pool).await)
+    }
+}
+
+/// For a row with the entry's client and name. Without an identity it counts only if no other entry could be meant.
+fn is_use_of(entry: &Entry, row: &ToolUse) -> bool {
+    match &row.identity {
+        Some(identity) => *identity == entry.identity(),
+        None => !entry.source.shared && entry.address == format!("{}/{}", entry.source.client.id, entry.name),
+    }
+}
+
+fn cost(entry: &Entry, SeenTool { tool, definition, previous, .. }: &SeenTool, used: &[&ToolUse]) -> ToolCost {
+    let is_counted = entry.is_logged() || !used.is_empty();
+    let calls = used.iter().filter(|row| row.tool == *tool).map(|row| row.calls).sum();
+    ToolCost {
+        id: entry.id(),
+        client: entry.source.client.id,
+        server: entry.name.clone(),
+        project: entry.source.project.clone(),
+        tool: tool.clone(),
+        tokens: mcplumb_doctor::tokens(&serde_json::from_str(definition).unwrap_or_default()),
+        calls: if is_counted { Some(calls) } else { None },
+        enabled: !entry.disabled_tools().contains(tool),
+        changed: previous.as_ref().map(|previous| unified_diff(previous, definition)),
     }
 }
 

@@ -5,30 +5,16 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcplumb_clients::{Server, Transport};
-use mcplumb_doctor::{Seen, Trials};
-use mcplumb_mcp::{Content, MODERN, Program, REVISIONS, Route};
+use mcplumb_doctor::Trials;
+use mcplumb_findings::Problem;
+use mcplumb_mcp::{MODERN, Program, REVISIONS, Route};
 use mcplumb_traffic::Origin;
 
 use crate::Workbench;
 use crate::probe::Visit;
-use crate::shell::Variables;
 use crate::target::Resolved;
 
 const QUICK: Duration = Duration::from_secs(5);
-const INTERPRETERS: [&str; 6] = ["node", "python3", "python", "java", "php", "ruby"];
-
-/// Where a tap has seen the client start this server, its real PATH and folder beat our model of them.
-pub(super) fn as_last_seen(resolved: &mut Resolved, recorded: &[Seen]) -> Option<()> {
-    let start = recorded.iter().find(|seen| seen.frame.content == Content::Start)?;
-    let start: serde_json::Value = serde_json::from_slice(&start.frame.bytes).ok()?;
-    if !resolved.server.env.iter().any(|pair| pair.name.eq_ignore_ascii_case("PATH")) {
-        resolved.launch.env.retain(|name, _| !name.eq_ignore_ascii_case("PATH"));
-        resolved.launch.env.insert("PATH".into(), start["path"].as_str()?.into());
-    }
-    resolved.launch.cwd =
-        Some(PathBuf::from(start["cwd"].as_str()?)).filter(|cwd| cwd.is_dir() && resolved.server.cwd.is_none())?;
-    Some(())
-}
 
 impl Workbench {
     /// What can be learnt without starting anything.
@@ -80,11 +66,10 @@ impl Workbench {
         }
     }
 
-    pub(super) async fn try_things(&self, resolved: &Resolved, visit: &Visit, limit: Duration) -> Trials {
-        let mut trials = self.look_around(resolved);
+    pub(super) async fn try_things(&self, resolved: &Resolved, visit: &Visit, limit: Duration, trials: &mut Trials) {
         let failure = visit.probed.failure.as_ref().map(|failure| failure.code);
         match (failure, resolved.server.is_remote()) {
-            (Some("not-accepted"), _) => return trials,
+            (Some("not-accepted"), _) => return,
             (None, _) => {
                 if visit.probed.startup > Some(resolved.launch.startup_limit) {
                     trials.warm_startup = self.visit(resolved, Some(limit), None).await.probed.startup;
@@ -112,56 +97,19 @@ impl Workbench {
                     self.compare_with_shell(
                         resolved,
                         if code == "no-answer" { QUICK.min(limit) } else { limit },
-                        &mut trials,
+                        trials,
                     )
                     .await;
                 }
             }
             (Some("unreachable" | "http-unauthorized" | "http-forbidden" | "http-not-acceptable"), true) => {}
+            // The server behind this address is down, and what answers beside it is no better address.
+            (Some("http-gateway"), true) => {}
             (Some(_), true) => trials.working_address = self.find_address(resolved, QUICK.min(limit)).await,
         }
         if resolved.server.is_remote() {
             trials.proxy_failure = self.compare_routes(resolved, visit, QUICK.min(limit)).await;
         }
-        trials
-    }
-
-    /// Halves the differences until only the variables that matter are left.
-    async fn compare_with_shell(&self, resolved: &Resolved, limit: Duration, trials: &mut Trials) {
-        let shell = self.shell_variables().await;
-        let is_noise = |name: &str| {
-            ["_", "PWD", "OLDPWD", "SHLVL"].contains(&name) || resolved.server.env.iter().any(|own| own.name == name)
-        };
-        let differing =
-            shell.iter().filter(|(name, value)| !is_noise(name) && resolved.launch.env.get(*name) != Some(value));
-        let mut needed: Vec<_> = differing.map(|(name, value)| (name.clone(), value.clone())).collect();
-        let works = async |variables: &[(String, String)]| {
-            let mut trial = resolved.clone();
-            trial.launch.env.extend(variables.iter().cloned());
-            self.visit(&trial, Some(limit), None).await.works()
-        };
-        // Without this second try, a server that fails only now and then would blame a variable.
-        if needed.is_empty() || !works(&needed).await || works(&[]).await {
-            return;
-        }
-        let mut size = needed.len();
-        while size > 1 {
-            size = size.div_ceil(2);
-            let mut start = 0;
-            while start < needed.len() {
-                let without = [&needed[..start], &needed[(start + size).min(needed.len())..]].concat();
-                if !without.is_empty() && works(&without).await { needed = without } else { start += size }
-            }
-        }
-        trials.needed_variables = needed.into_iter().collect::<Variables>();
-        let find = |name: &str, env: &Variables| {
-            Program { command: name.into(), env: Some(env.clone()), ..resolved.program() }.resolve()
-        };
-        let names = [resolved.launch.server.command.as_str()].into_iter().chain(INTERPRETERS);
-        trials.interpreters = names
-            .filter_map(|name| find(name, &resolved.launch.env).zip(find(name, shell)))
-            .filter(|(theirs, yours)| theirs != yours)
-            .collect();
     }
 
     async fn find_address(&self, resolved: &Resolved, limit: Duration) -> Option<Server> {
@@ -202,12 +150,7 @@ impl Workbench {
     }
 
     /// We go to this machine directly and elsewhere through the proxy. A client may do either.
-    async fn compare_routes(
-        &self,
-        resolved: &Resolved,
-        visit: &Visit,
-        limit: Duration,
-    ) -> Option<(String, mcplumb_findings::Problem)> {
+    async fn compare_routes(&self, resolved: &Resolved, visit: &Visit, limit: Duration) -> Option<(String, Problem)> {
         let (host, url) = (&self.surroundings.host, url::Url::parse(&resolved.launch.server.url).ok()?);
         let either_case = |name: String| {
             [name.to_uppercase(), name].into_iter().find_map(|name| Some((host.var(&name)?.to_owned(), name)))
@@ -218,12 +161,22 @@ impl Workbench {
         let is_exempt = exempt.split(',').map(str::trim).any(|listed| {
             listed == "*" || (!listed.is_empty() && url.host_str().is_some_and(|name| name.ends_with(listed)))
         });
-        let by =
-            async |route| self.visit(&Resolved { route, ..resolved.clone() }, Some(limit), None).await.probed.failure;
-        match &visit.probed.failure {
-            _ if is_exempt => None,
-            None => Some((variable, by(Route::Proxy(proxy)).await?)),
-            Some(failure) => by(Route::Direct).await.is_none().then(|| (variable, failure.clone())),
+        if is_exempt {
+            return None;
         }
+        let failure_by = async |resolved: &Resolved, route| {
+            self.visit(&Resolved { route, ..resolved.clone() }, Some(limit), None).await.probed.failure
+        };
+        if let Some(failure) = &visit.probed.failure {
+            let works_directly = failure_by(resolved, Route::Direct).await.is_none();
+            return if works_directly { Some((variable, failure.clone())) } else { None };
+        }
+        // A proxy reads plain HTTP, so it gets a request with nothing of the entry's but the host and the port.
+        let mut bare = resolved.clone();
+        bare.launch.server.headers.clear();
+        bare.launch.server.url = format!("{}/mcplumb-route-check", url.origin().ascii_serialization());
+        let proxied = failure_by(&bare, Route::Proxy(proxy)).await?;
+        let direct = failure_by(&bare, Route::Direct).await;
+        if direct.is_some_and(|direct| direct.code == proxied.code) { None } else { Some((variable, proxied)) }
     }
 }

@@ -38,7 +38,7 @@ pub static CLIENT: Client = Client {
         login_keys: &["headersHelper", "oauth"],
         ..Dialect::COMMON
     },
-    launch: LaunchRules { variables: Syntax::Braced, ..LaunchRules::COMMON },
+    launch: LaunchRules { variables: Syntax::Braced, variable_files, ..LaunchRules::COMMON },
     on_bad_entry: || text!("Claude Code skips this server.", "Claude Code 会跳过此服务器。"),
     models: Some(models::SWITCH),
     habits: Habits {
@@ -61,6 +61,12 @@ pub static CLIENT: Client = Client {
     },
     ..Client::COMMON
 };
+
+/// Their `env` counts as Claude Code's own environment.
+fn variable_files(host: &Host, folder: &Path) -> Vec<PathBuf> {
+    let project = folder.join(".claude");
+    vec![models::settings_file(host), project.join("settings.json"), project.join("settings.local.json")]
+}
 
 fn state_file(host: &Host) -> PathBuf {
     host.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| host.home.clone()).join(".claude.json")

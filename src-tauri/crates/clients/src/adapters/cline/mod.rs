@@ -9,13 +9,18 @@ use crate::change::Lock;
 use crate::client::Habits;
 use crate::client::Search;
 use crate::dialect::{Dialect, Field};
-use crate::launch::{LaunchRules, sdk_default};
+use crate::launch::{LaunchRules, Quirk, sdk_default};
 use crate::variables::Syntax;
 use crate::{Client, Host, Server, Source, Transport};
 
 const FILE_NAME: &str = "cline_mcp_settings.json";
-const EXTENSION: LaunchRules =
-    LaunchRules { variables: Syntax::Prefixed, inherits: sdk_default, startup_seconds: 60, ..LaunchRules::COMMON };
+const EXTENSION: LaunchRules = LaunchRules {
+    variables: Syntax::Prefixed,
+    inherits: sdk_default,
+    startup_seconds: 60,
+    own_wait,
+    ..LaunchRules::COMMON
+};
 
 pub static CLIENT: Client = Client {
     id: "cline",
@@ -45,7 +50,7 @@ pub static CLIENT: Client = Client {
         token_keys: &["oauth"],
         ..Dialect::COMMON
     },
-    launch: LaunchRules { startup_seconds: 10, ..LaunchRules::COMMON },
+    launch: LaunchRules { startup_seconds: 10, own_wait, quirks: &[Quirk::ReadsAnyTimeout], ..LaunchRules::COMMON },
     on_bad_entry: || text!("Cline then loads none of the file's servers.", "Cline 因此不会加载该文件中的任何服务器。"),
     takes_over: is_mcp_remote,
     models: Some(models::SWITCH),
@@ -64,6 +69,11 @@ pub static CLIENT: Client = Client {
     },
     ..Client::COMMON
 };
+
+/// The timeout for a call is the one for start-up too.
+fn own_wait(entry: &serde_json::Value) -> Option<f64> {
+    entry["timeout"].as_f64().filter(|seconds| *seconds >= 1.0)
+}
 
 fn data_dir(host: &Host) -> PathBuf {
     host.path_var("CLINE_DATA_DIR")

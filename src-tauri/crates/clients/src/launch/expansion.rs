@@ -1,0 +1,104 @@
+//! Fills in an entry's variables as its client would, and notes what could not be filled in.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Gap, LaunchRules, Quirk};
+use crate::variables::Reference;
+use crate::{Host, Os, Pair, Server};
+
+pub struct Expansion<'a> {
+    pub rules: &'a LaunchRules,
+    pub host: &'a Host,
+    pub folder: &'a Path,
+    /// The variables whose values were used.
+    pub read: BTreeSet<String>,
+    pub unresolved: Vec<String>,
+    pub gaps: Vec<Gap>,
+}
+
+impl<'a> Expansion<'a> {
+    pub fn new(rules: &'a LaunchRules, host: &'a Host, folder: &'a Path) -> Self {
+        Self { rules, host, folder, read: BTreeSet::new(), unresolved: Vec::new(), gaps: Vec::new() }
+    }
+
+    pub fn server(&mut self, mut server: Server) -> Server {
+        for value in [&mut server.command].into_iter().chain(&mut server.args).chain(&mut server.cwd) {
+            *value = self.path(value);
+        }
+        for pair in server.env.iter_mut().chain(&mut server.headers) {
+            pair.value = self.text(&pair.value);
+        }
+        server.url = self.text(&server.url);
+        for header in std::mem::take(&mut server.env_headers) {
+            server.headers.extend(self.header(&header.name, "", &header.value));
+        }
+        if let Some(variable) = server.bearer_env.take() {
+            server.headers.extend(self.header("Authorization", "Bearer ", &variable));
+        }
+        server
+    }
+
+    pub fn path(&mut self, written: &str) -> String {
+        let path = self.text(written);
+        match path.strip_prefix('~') {
+            Some(rest) if self.rules.has(Quirk::ExpandsTilde) && (rest.is_empty() || rest.starts_with(['/', '\\'])) => {
+                format!("{}{rest}", self.host.home.display())
+            }
+            _ => path,
+        }
+    }
+
+    fn text(&mut self, written: &str) -> String {
+        self.rules.variables.replace(written, |reference, written| self.reference(reference, written))
+    }
+
+    fn reference(&mut self, reference: Reference, written: &str) -> Option<String> {
+        match reference {
+            Reference::Variable { name, default } => {
+                self.variable(&name).or(default).or_else(|| self.unset(&name, written))
+            }
+            Reference::Home => Some(self.host.home.to_string_lossy().into()),
+            Reference::Workspace => Some(self.folder.to_string_lossy().into()),
+            Reference::WorkspaceName => Some(self.folder.file_name().unwrap_or_default().to_string_lossy().into()),
+            Reference::PathSeparator => Some(if self.host.os == Os::Windows { "\\" } else { "/" }.into()),
+            Reference::Private => {
+                self.gaps.push(Gap::OwnValue(written.to_owned()));
+                None
+            }
+        }
+    }
+
+    fn header(&mut self, name: &str, prefix: &str, variable: &str) -> Option<Pair> {
+        let Some(value) = self.variable(variable) else {
+            self.unresolved.push(variable.to_owned());
+            return None;
+        };
+        Some(Pair::new(name, format!("{prefix}{value}")))
+    }
+
+    fn variable(&mut self, name: &str) -> Option<String> {
+        let value = self.host.var(name)?;
+        self.read.insert(name.to_owned());
+        Some(value.to_owned())
+    }
+
+    /// What stands for a variable that we do not have. None leaves the reference as it is written.
+    fn unset(&mut self, name: &str, written: &str) -> Option<String> {
+        let files = (self.rules.variable_files)(self.host, self.folder);
+        match files.into_iter().find(|file| read_text(file).is_some_and(|text| has_word(&text, name))) {
+            Some(file) => self.gaps.push(Gap::VariableFile(file)),
+            None => self.unresolved.push(written.to_owned()),
+        }
+        if self.rules.has(Quirk::UnsetIsEmpty) { Some(String::new()) } else { None }
+    }
+}
+
+pub fn read_text(file: &Path) -> Option<String> {
+    let bytes = crate::file::read_bytes(file).ok()??;
+    crate::Encoding::decode(&bytes).ok().map(|(_, text)| text)
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(|found| found == word)
+}

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use mcplumb_findings::{Text, text};
+
+use crate::Entry;
+
+/// Something that the client does and we cannot, so that a failure here is no proof of a failure there.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gap {
+    /// A reference such as `${input:id}`.
+    OwnValue(String),
+    VariableFile(PathBuf),
+    /// The command is a whole line, which the client may split in another way than we do.
+    CommandLine,
+    /// A socket, a pipe or a WebSocket.
+    Transport,
+    /// The client signs in by itself.
+    Login,
+    Sandbox,
+    /// The login shell has what the server lacks, and the client may ask it.
+    LoginShell,
+}
+
+impl Gap {
+    pub(super) fn of_entry(entry: &Entry) -> Vec<Self> {
+        let mut gaps = Vec::new();
+        if ["unix:", "pipe:", "ws:", "wss:"].iter().any(|scheme| entry.server.url.starts_with(scheme)) {
+            gaps.push(Self::Transport);
+        }
+        let login_keys = entry.source.client.dialect.login_keys;
+        if entry.server.is_remote() && login_keys.iter().any(|key| entry.value.get(key).is_some()) {
+            gaps.push(Self::Login);
+        }
+        if entry.is_sandboxed() {
+            gaps.push(Self::Sandbox);
+        }
+        gaps
+    }
+
+    pub fn explanation(&self, client: &str) -> Text {
+        match self {
+            Self::OwnValue(written) => {
+                text!("Only {client} can fill in {written}.", "只有 {client} 能填入 {written}。")
+            }
+            Self::VariableFile(file) => text!(
+                "{client} takes variables from {}, which is not loaded here.",
+                "{client} 会从 {} 读取变量，而这里没有加载该文件。",
+                file.display()
+            ),
+            Self::CommandLine => {
+                text!("{client} splits the command line in its own way.", "{client} 会按自己的方式拆分命令行。")
+            }
+            Self::Transport => text!(
+                "{client} reaches this address over a transport that mcplumb lacks.",
+                "{client} 通过 mcplumb 不支持的传输方式连接该地址。"
+            ),
+            Self::Login => text!("{client} signs in to this server by itself.", "{client} 会自行登录该服务器。"),
+            Self::Sandbox => text!("{client} runs this server in a sandbox.", "{client} 会在沙箱中运行该服务器。"),
+            Self::LoginShell => text!(
+                "{client} may have more of your login shell's environment than mcplumb has.",
+                "{client} 得到的登录 shell 环境可能比 mcplumb 的更完整。"
+            ),
+        }
+    }
+}

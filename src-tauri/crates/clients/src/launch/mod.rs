@@ -1,0 +1,175 @@
+//! How a client would start a server: its variables, its environment and its working folder.
+
+mod expansion;
+mod gap;
+mod rules;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use expansion::Expansion;
+pub use gap::Gap;
+pub use rules::{LaunchRules, Quirk, is_listed, sdk_default};
+
+use crate::{Entry, Host, Os, Pair, Server, Transport};
+
+/// A server ready to start or to contact.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    /// With variables expanded, and every header among `headers`.
+    pub server: Server,
+    /// The whole environment.
+    pub env: BTreeMap<String, String>,
+    pub cwd: PathBuf,
+    pub startup_limit: Duration,
+    pub falls_back_to_sse: bool,
+    /// References that stayed as they were written, or variables that had no value.
+    pub unresolved: Vec<String>,
+    /// The variables of ours whose values reach the server, by any way.
+    pub handed_over: BTreeSet<String>,
+    /// Where this launch is known to differ from the client's.
+    pub gaps: Vec<Gap>,
+    /// The client may have the login shell's PATH and variables, though we were started without them.
+    pub may_have_login_shell: bool,
+    pub quirks: &'static [Quirk],
+}
+
+impl Launch {
+    /// For a server in no client's file.
+    pub fn direct(server: &Server, host: &Host, here: &Path) -> Self {
+        let rules = LaunchRules { falls_back_to_sse: true, ..LaunchRules::COMMON };
+        Self::new(server.clone(), Expansion::new(&rules, host, here))
+    }
+
+    fn new(server: Server, mut expansion: Expansion) -> Self {
+        let Expansion { rules, host, folder, .. } = expansion;
+        let mut server = expansion.server(server);
+        let mut env = host.env.clone();
+        let desktop_path = if rules.from_desktop { host.desktop_path.clone() } else { None };
+        let may_have_login_shell = rules.has(Quirk::ReadsLoginShell) || desktop_path.is_some();
+        if let Some(path) = desktop_path {
+            env.insert("PATH".into(), path);
+        }
+        env.retain(|name, _| (rules.inherits)(host.os, name) || server.passed_env.contains(name));
+        if rules.has(Quirk::AppendsPath) {
+            append_own_path(&mut server, host);
+        }
+        env.retain(|name, _| !server.env.iter().any(|own| host.is_same_variable(&own.name, name)));
+
+        let mut handed_over = expansion.read;
+        if !server.is_remote() {
+            handed_over.extend(env.keys().cloned());
+        }
+        env.extend(server.env.iter().map(|pair| (pair.name.clone(), pair.value.clone())));
+        let base = if rules.from_desktop { folder.ancestors().last().unwrap_or(folder) } else { folder };
+        let own_limit = server.startup_timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        Self {
+            cwd: server.cwd.as_ref().map_or(base.to_owned(), |cwd| base.join(cwd)),
+            startup_limit: own_limit.unwrap_or(Duration::from_secs(rules.startup_seconds)),
+            falls_back_to_sse: rules.falls_back_to_sse && server.transport == Transport::Http,
+            server,
+            env,
+            unresolved: expansion.unresolved,
+            handed_over,
+            gaps: expansion.gaps,
+            may_have_login_shell,
+            quirks: rules.quirks,
+        }
+    }
+}
+
+impl Entry {
+    /// `here` is where the client would have been started, for an entry of no project.
+    pub fn launch(&self, host: &Host, here: &Path) -> Launch {
+        let bridged = self.is_bridged();
+        let rules =
+            LaunchRules { falls_back_to_sse: self.source.launch.falls_back_to_sse || bridged, ..self.source.launch };
+        let mut expansion = Expansion::new(&rules, host, self.source.project.as_deref().unwrap_or(here));
+        let mut server = self.server.clone();
+        server.startup_timeout = server.startup_timeout.or((rules.own_wait)(&self.value));
+        let from_file = self.env_file(&mut expansion);
+
+        let mut launch = Launch::new(server, expansion);
+        for pair in from_file {
+            if !launch.server.env.iter().any(|own| own.name == pair.name) {
+                launch.env.insert(pair.name.clone(), pair.value.clone());
+                launch.server.env.push(pair);
+            }
+        }
+        for (name, value) in self.value["env"].as_object().into_iter().flatten() {
+            if *value == Value::Null {
+                launch.env.remove(name);
+            }
+        }
+        // Behind the tap, the command is only an argument.
+        if rules.has(Quirk::SplitsCommand) && self.wrapper.is_none() {
+            split_command(&mut launch);
+        }
+        launch.gaps.extend(Gap::of_entry(self));
+        launch
+    }
+
+    pub fn variable_syntax(&self) -> crate::variables::Syntax {
+        self.source.launch.variables
+    }
+
+    /// A project's file of variables can change what runs, and accepting a command does not cover it.
+    fn env_file(&self, expansion: &mut Expansion) -> Vec<Pair> {
+        let Some(written) = self.value["envFile"].as_str() else { return Vec::new() };
+        if !expansion.rules.has(Quirk::ReadsEnvFile) || self.server.is_remote() {
+            return Vec::new();
+        }
+        let file = PathBuf::from(expansion.path(written));
+        let is_users_own = !self.source.may_be_foreign() && file.is_absolute() && !written.contains("${workspace");
+        if is_users_own && let Some(text) = expansion::read_text(&file) {
+            return text.lines().filter_map(assignment).collect();
+        }
+        expansion.gaps.push(Gap::VariableFile(file));
+        Vec::new()
+    }
+}
+
+/// A line of an `envFile`. Unlike a shell, the editors substitute nothing in it.
+fn assignment(line: &str) -> Option<Pair> {
+    let line = line.trim();
+    if line.starts_with('#') {
+        return None;
+    }
+    let Pair { name, value } = Pair::parse(line.strip_prefix("export ").unwrap_or(line), '=')?;
+    let value = value.trim();
+    for quote in ['"', '\'', '`'] {
+        if let Some((quoted, _)) = value.strip_prefix(quote).and_then(|rest| rest.split_once(quote)) {
+            return Some(Pair::new(name, quoted));
+        }
+    }
+    let before_comment = value.split('#').next().unwrap_or_default();
+    Some(Pair::new(name, before_comment.trim_end()))
+}
+
+fn append_own_path(server: &mut Server, host: &Host) {
+    let separator = if host.os == Os::Windows { ';' } else { ':' };
+    for own in &mut server.env {
+        if let Some(inherited) = host.var("PATH")
+            && host.is_same_variable(&own.name, "PATH")
+        {
+            own.value = format!("{inherited}{separator}{}", own.value);
+        }
+    }
+}
+
+fn split_command(launch: &mut Launch) {
+    let server = &mut launch.server;
+    if !server.command.contains(' ') || launch.cwd.join(&server.command).exists() {
+        return;
+    }
+    // Backslashes belong to Windows paths here.
+    let words = shell_words::split(&server.command.replace('\\', "\\\\")).unwrap_or_default();
+    if let Some((program, args)) = words.split_first() {
+        server.command = program.clone();
+        server.args.splice(..0, args.iter().cloned());
+        launch.gaps.push(Gap::CommandLine);
+    }
+}

@@ -1,0 +1,84 @@
+//! What an adapter says about the way its client starts servers.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::variables::Syntax;
+use crate::{Host, Os};
+
+#[derive(Clone, Copy)]
+pub struct LaunchRules {
+    pub variables: Syntax,
+    /// Files from which the client takes variables too, given the folder that it runs in.
+    pub variable_files: fn(&Host, &Path) -> Vec<PathBuf>,
+    /// Which of the client's own variables a server gets.
+    pub inherits: fn(Os, &str) -> bool,
+    /// The client is started from the desktop: servers get that PATH, and start in the root folder.
+    pub from_desktop: bool,
+    pub startup_seconds: u64,
+    /// The seconds that an entry allows for start-up, in a key that is no field of ours.
+    pub own_wait: fn(&Value) -> Option<f64>,
+    /// Tries legacy SSE when Streamable HTTP fails.
+    pub falls_back_to_sse: bool,
+    pub quirks: &'static [Quirk],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quirk {
+    /// A leading `~` in the command, an argument or the folder is the home folder.
+    ExpandsTilde,
+    /// An entry's PATH goes after the client's, and not in its place.
+    AppendsPath,
+    /// `envFile` names a file of variables.
+    ReadsEnvFile,
+    /// A reference to a variable that is not set becomes empty.
+    UnsetIsEmpty,
+    /// The command may be a whole command line.
+    SplitsCommand,
+    /// The client asks the login shell for its environment when it starts.
+    ReadsLoginShell,
+    /// `unix://` and `pipe://` are addresses too.
+    ReachesSockets,
+    /// A `type` that it does not know is worked out from the other keys.
+    InfersType,
+    /// A timeout that is not a number does no harm.
+    ReadsAnyTimeout,
+    /// An argument may be a number.
+    TakesNumbersInArgs,
+    /// `startup_seconds` is only our own patience.
+    WaitIsUnknown,
+}
+
+impl LaunchRules {
+    pub const COMMON: Self = Self {
+        variables: Syntax::None,
+        variable_files: |_, _| Vec::new(),
+        inherits: |_, _| true,
+        from_desktop: false,
+        startup_seconds: 30,
+        own_wait: |_| None,
+        falls_back_to_sse: false,
+        quirks: &[],
+    };
+
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.contains(&quirk)
+    }
+}
+
+/// The short list that the official SDKs hand to a server.
+pub fn sdk_default(os: Os, name: &str) -> bool {
+    let names = match os {
+        Os::Windows => {
+            "APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE \
+             PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE"
+        }
+        Os::Linux | Os::Mac => "HOME LOGNAME PATH SHELL TERM USER",
+    };
+    is_listed(names, os, name)
+}
+
+pub fn is_listed(names: &str, os: Os, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name || (os == Os::Windows && listed.eq_ignore_ascii_case(name)))
+}

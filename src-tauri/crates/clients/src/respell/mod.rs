@@ -1,0 +1,94 @@
+//! Entries that are written in another client's way. A respelling changes one thing, and keeps every value.
+
+mod comments;
+mod shapes;
+
+use mcplumb_findings::{Finding, Result};
+use serde_json::Value;
+
+pub use comments::Comments;
+
+use crate::document::child;
+use crate::{Draft, Entry, Server, Transport, check};
+
+/// An entry has few keys, and each respelling settles one.
+const MAX_RESPELLINGS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Respelling {
+    /// `type`, as the client spells this transport.
+    Type(Transport),
+    /// A key gets another name.
+    Key { from: String, to: String },
+    /// Keys get the same values in the shapes that the client takes.
+    Values(Vec<(String, Value)>),
+    /// A remote server goes through the bridge.
+    Bridge,
+    /// The client's own switch takes the place of another client's key.
+    SwitchOff { key: String },
+}
+
+impl Entry {
+    /// What would end one of this entry's own findings.
+    pub fn respelling(&self, finding: &Finding) -> Option<Respelling> {
+        check::faults(self).into_iter().find(|fault| fault.finding.problem == finding.problem)?.respelling
+    }
+}
+
+impl Draft {
+    pub fn respell(&mut self, entry: &Entry, respelling: &Respelling) -> Result<()> {
+        let dialect = &entry.source.client.dialect;
+        // A nested entry keeps its switches and limits beside the object that holds its transport.
+        let holder_of = |key: &str| match dialect.nesting(&entry.value) {
+            Some(nest) if entry.value.get(key).is_none() => entry.location.child(nest),
+            _ => entry.location.clone(),
+        };
+        self.note_reload(&entry.source);
+        self.touch(&entry.location)?;
+        match respelling {
+            Respelling::Type(transport) => {
+                self.set(&holder_of("type").child("type"), &dialect.type_name(*transport).into())
+            }
+            Respelling::Key { from, to } => {
+                self.document(&entry.location)?.rename(&child(&holder_of(from).path, from), to)
+            }
+            Respelling::Values(values) => {
+                for (key, value) in values {
+                    self.set(&holder_of(key).child(key), value)?;
+                }
+                Ok(())
+            }
+            Respelling::Bridge => self.bridge(entry),
+            Respelling::SwitchOff { key } => {
+                self.remove(&entry.location.child(key))?;
+                self.set_enabled(&self.catalog.entry(&entry.id())?, false)
+            }
+        }
+    }
+
+    /// Makes every respelling that the entry needs. Returns it as it then stands.
+    pub(crate) fn respell_fully(&mut self, id: &str) -> Result<Entry> {
+        for _ in 0..MAX_RESPELLINGS {
+            let entry = self.catalog.entry(id)?;
+            let mut needed: Vec<_> = check::faults(&entry).into_iter().filter_map(|fault| fault.respelling).collect();
+            // Once it is switched off, the entry may have left the file.
+            needed.sort_by_key(|respelling| matches!(respelling, Respelling::SwitchOff { .. }));
+            match needed.first() {
+                Some(respelling) if !entry.set_aside => self.respell(&entry, respelling)?,
+                _ => break,
+            }
+        }
+        self.catalog.entry(id)
+    }
+
+    /// The client's own dialect reads no headers, so the entry is read as any client's.
+    fn bridge(&mut self, entry: &Entry) -> Result<()> {
+        let (syntax, format) = (entry.variable_syntax(), entry.location.format);
+        let Some(meant) = crate::import::config::collect(Some(&entry.name), &entry.value, syntax, format).pop() else {
+            return Ok(());
+        };
+        let server = Server { timeout: entry.server.timeout, ..meant.server };
+        let value = self.spell(&entry.source, &entry.name, &server, &entry.value)?;
+        self.set_entry(entry, &value)
+    }
+}

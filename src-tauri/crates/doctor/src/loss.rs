@@ -1,0 +1,123 @@
+//! Whether all that the user wrote is still there after a fix. It may stand under another key or in another shape.
+
+use std::collections::HashSet;
+
+use mcplumb_clients::{Entry, Server, Stray};
+use serde_json::Value;
+
+use crate::Remedy;
+
+/// For a text that need not parse, and with its comments. A code fence is no part of what was meant.
+pub fn text_survives(old: &str, new: &str) -> bool {
+    let kept: HashSet<&str> = words(new).collect();
+    let mut lines = old.lines().filter(|line| !line.trim_start().starts_with("```"));
+    let slashes = |text: &str| text.matches('/').count();
+    // A comment's words may all stand elsewhere too.
+    slashes(new) >= slashes(old) && lines.all(|line| words(line).all(|word| kept.contains(word)))
+}
+
+/// Only the very values that a remedy names as wrong may go.
+pub fn entry_survives(old: &Entry, remedy: &Remedy, new: &Entry) -> bool {
+    let lost = without(entry_pieces(old), &entry_pieces(new));
+    let replaced = match remedy {
+        Remedy::Server(server) => without(server_pieces(&old.server), &server_pieces(server)),
+        _ => Vec::new(),
+    };
+    without(lost, &replaced).is_empty()
+}
+
+pub fn stray_survives(stray: &Stray, moved: &Entry) -> bool {
+    without(value_pieces(&stray.value), &value_pieces(&moved.value)).is_empty()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// The tap's own arguments are ours, not the user's.
+fn entry_pieces(entry: &Entry) -> Vec<String> {
+    let mut value = entry.value.clone();
+    if entry.wrapper.is_some()
+        && let Some(members) = value.as_object_mut()
+    {
+        let link = if members.contains_key("command") { &mut value } else { &mut value["transport"] };
+        link["command"] = Value::Null;
+        link["args"] = serde_json::json!([entry.server.words(), entry.server.url, entry.server.headers]);
+    }
+    value_pieces(&value)
+}
+
+fn server_pieces(server: &Server) -> Vec<String> {
+    value_pieces(&serde_json::json!(server))
+}
+
+/// An entry's own keys, and the spelling of its `type`, are the client's vocabulary.
+fn value_pieces(entry: &Value) -> Vec<String> {
+    let mut pieces = Vec::new();
+    for (key, value) in entry.as_object().into_iter().flatten() {
+        match key.as_str() {
+            "type" => {}
+            "transport" if value.is_object() => pieces.extend(value_pieces(value)),
+            _ => collect(value, &mut pieces),
+        }
+    }
+    pieces
+}
+
+fn collect(value: &Value, pieces: &mut Vec<String>) {
+    match value {
+        Value::Null => {}
+        Value::Array(items) => items.iter().for_each(|item| collect(item, pieces)),
+        Value::Object(members) => {
+            for (name, member) in members {
+                cut(name, pieces);
+                collect(member, pieces);
+            }
+        }
+        Value::String(string) => cut(string, pieces),
+        other => cut(&other.to_string(), pieces),
+    }
+}
+
+/// At the marks that a change of shape adds or takes away. `2.0` is `2`.
+fn cut(text: &str, pieces: &mut Vec<String>) {
+    let is_mark = |letter: char| letter.is_whitespace() || "=:,\"'[]{}".contains(letter);
+    for piece in text.split(is_mark).filter(|piece| !piece.is_empty()) {
+        pieces.push(piece.strip_suffix(".0").unwrap_or(piece).to_owned());
+    }
+}
+
+/// Each of `taken` cancels one of `pieces`.
+fn without(mut pieces: Vec<String>, taken: &[String]) -> Vec<String> {
+    for piece in taken {
+        if let Some(index) = pieces.iter().position(|known| known == piece) {
+            pieces.swap_remove(index);
+        }
+    }
+    pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_survives_a_new_shape_but_not_being_dropped() {
+        let lost = |old, new| without(value_pieces(&old), &value_pieces(&new));
+        assert!(
+            lost(json!({ "env": ["A=b c"], "timeout": "6" }), json!({ "env": { "A": "b c" }, "timeout": 6.0 }))
+                .is_empty()
+        );
+        assert_eq!(lost(json!({ "env": ["A=b"] }), json!({ "env": { "A": "" } })), ["b"]);
+        assert_eq!(lost(json!({ "args": ["x", "x"] }), json!({ "args": ["x"] })), ["x"]);
+    }
+
+    #[test]
+    fn a_text_must_keep_its_words_and_its_comments() {
+        assert!(text_survives("```json\n{“a”: 1,}\n```", "{\"a\": 1}"));
+        assert!(!text_survives("{\"a\": 1} {\"b\": 2, \"b\": 3}", "{\"a\": 1, \"b\": 3}"));
+        assert!(!text_survives("{\"a\": 1} // a", "{\"a\": 1}"));
+    }
+}

@@ -1,0 +1,106 @@
+//! Compares a failing server's environment with the login shell's. No variable that could be a secret is tried.
+
+use std::time::Duration;
+
+use mcplumb_clients::launch::Gap;
+use mcplumb_clients::{Host, Launch};
+use mcplumb_doctor::Trials;
+use mcplumb_findings::mask;
+use mcplumb_mcp::Program;
+
+use crate::Workbench;
+use crate::shell::Variables;
+use crate::target::Resolved;
+
+const INTERPRETERS: [&str; 6] = ["node", "python3", "python", "java", "php", "ruby"];
+/// Every shell has its own.
+const NOISE: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
+const NEVER_SECRET: [&str; 5] = ["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ"];
+
+/// A secret can have any name, so this goes by the value: it must list folders that exist, as `JAVA_HOME` does.
+fn is_harmless(name: &str, value: &str) -> bool {
+    let lists_folders = || std::env::split_paths(value).all(|folder| folder.is_absolute() && folder.is_dir());
+    NEVER_SECRET.iter().any(|known| known.eq_ignore_ascii_case(name))
+        || (!mask::is_secret(name, value) && lists_folders())
+}
+
+/// The variables that `after` hands to the server and `before` does not, unless they are harmless.
+pub fn possible_secrets(host: &Host, before: &Launch, after: &Launch) -> Vec<String> {
+    let new = after.handed_over.difference(&before.handed_over);
+    new.filter(|name| !is_harmless(name, host.var(name).unwrap_or_default())).cloned().collect()
+}
+
+impl Workbench {
+    pub(super) async fn compare_with_shell(&self, resolved: &Resolved, limit: Duration, trials: &mut Trials) {
+        let shell = self.shell_variables().await;
+        let mut harmless = Vec::new();
+        for (name, value) in shell {
+            let is_own = resolved.launch.server.env.iter().any(|own| own.name == *name);
+            let given = resolved.launch.env.get(name);
+            if is_own || NOISE.contains(&name.as_str()) || given == Some(value) {
+                continue;
+            }
+            if is_harmless(name, value) {
+                harmless.push((name.clone(), value.clone()));
+            } else if given.is_none() {
+                trials.withheld_variables.push(name.clone());
+            }
+        }
+        trials.needed_variables = self.fewest_that_work(resolved, limit, harmless).await;
+
+        let find = |name: &str, env: &Variables| {
+            Program { command: name.into(), env: Some(env.clone()), ..resolved.program() }.resolve()
+        };
+        for name in [resolved.launch.server.command.as_str()].into_iter().chain(INTERPRETERS) {
+            if let (Some(theirs), Some(yours)) = (find(name, &resolved.launch.env), find(name, shell))
+                && theirs != yours
+            {
+                trials.interpreters.push((theirs, yours));
+            }
+        }
+    }
+
+    /// Halves the variables until only those that matter are left. Empty if they make no difference.
+    async fn fewest_that_work(
+        &self,
+        resolved: &Resolved,
+        limit: Duration,
+        mut needed: Vec<(String, String)>,
+    ) -> Variables {
+        let works = async |variables: &[(String, String)]| {
+            let mut trial = resolved.clone();
+            trial.launch.env.extend(variables.iter().cloned());
+            self.visit(&trial, Some(limit), None).await.works()
+        };
+        // Without the second try, a server that fails only now and then would blame a variable.
+        if needed.is_empty() || !works(&needed).await || works(&[]).await {
+            return Variables::new();
+        }
+        let mut size = needed.len();
+        while size > 1 {
+            size = size.div_ceil(2);
+            let mut start = 0;
+            while start < needed.len() {
+                let without = [&needed[..start], &needed[(start + size).min(needed.len())..]].concat();
+                if !without.is_empty() && works(&without).await { needed = without } else { start += size }
+            }
+        }
+        needed.into_iter().collect()
+    }
+
+    /// Where the client asks the login shell itself, it may not lack what we lack.
+    pub(super) async fn allow_for_login_shell(&self, resolved: &mut Resolved, trials: &Trials) {
+        let launch = &mut resolved.launch;
+        if !launch.may_have_login_shell {
+            return;
+        }
+        let mut shell_has_more = trials.command_in_shell.is_some() || !trials.needed_variables.is_empty();
+        for reference in &launch.unresolved {
+            let name = reference.trim_start_matches("${env:").trim_end_matches('}');
+            shell_has_more |= self.shell_variables().await.get(name).is_some_and(|value| !value.is_empty());
+        }
+        if shell_has_more {
+            launch.gaps.push(Gap::LoginShell);
+        }
+    }
+}

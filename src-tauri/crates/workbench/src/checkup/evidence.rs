@@ -1,0 +1,92 @@
+//! What starting a server showed, be it as it is written or as a trial has changed it.
+
+use std::time::Duration;
+
+use mcplumb_clients::Host;
+use mcplumb_doctor::{Diagnosis, Mend, Seen, Trials};
+use mcplumb_findings::Layer;
+
+use super::{Round, Stage, recorded};
+use crate::Workbench;
+use crate::probe::Visit;
+use crate::target::Resolved;
+
+/// A slow start is allowed to finish, so that it can be timed and its download is not cut off.
+const OVERTIME: Duration = Duration::from_secs(20);
+
+pub struct Evidence {
+    pub resolved: Resolved,
+    /// What its client would refuse or ignore.
+    of_entry: Vec<Diagnosis>,
+    pub visit: Visit,
+    pub trials: Trials,
+}
+
+impl Evidence {
+    pub fn was_started(&self) -> bool {
+        self.visit.probed.startup.is_some() || self.visit.probed.failure.is_some()
+    }
+
+    pub fn diagnoses(&self, host: &Host) -> Vec<Diagnosis> {
+        let of_server = mcplumb_doctor::diagnose(&self.visit.case(&self.resolved, host, &self.trials));
+        [self.of_entry.clone(), of_server].concat()
+    }
+
+    /// Its client would take the entry, and have the server's tools in time.
+    pub fn works(&self, host: &Host) -> bool {
+        let stops_it = |Diagnosis { finding, .. }: &Diagnosis| {
+            finding.is_error() && matches!(finding.layer, Layer::Entry | Layer::Launch)
+        };
+        self.was_started() && self.visit.works() && !self.diagnoses(host).iter().any(stops_it)
+    }
+
+    pub fn mends(&self, host: &Host) -> Vec<Mend> {
+        let mut mends: Vec<Mend> = self.of_entry.iter().filter_map(|diagnosis| diagnosis.mend.clone()).collect();
+        mends.extend(mcplumb_doctor::mends(&self.visit.case(&self.resolved, host, &self.trials)));
+        mends
+    }
+}
+
+impl Round<'_> {
+    fn limit(&self, resolved: &Resolved) -> Duration {
+        self.timeout.unwrap_or(resolved.launch.startup_limit + OVERTIME)
+    }
+}
+
+impl Workbench {
+    /// Starts the server once, unless its client would not.
+    pub(super) async fn start(&self, round: Round<'_>, mut resolved: Resolved, recorded: &[Seen]) -> Evidence {
+        recorded::launch_as_last_seen(&mut resolved, recorded);
+        let mut evidence =
+            Evidence { resolved, of_entry: Vec::new(), visit: Visit::default(), trials: Trials::default() };
+        let resolved = &evidence.resolved;
+        if let Some(entry) = &resolved.entry {
+            evidence.of_entry = mcplumb_doctor::diagnose_entry(round.catalog, entry);
+            let is_refused = evidence.of_entry.iter().any(|diagnosis| diagnosis.finding.is_error());
+            if is_refused || (entry.source.unread.is_some() && !entry.source.shared) {
+                return evidence;
+            }
+        }
+        evidence.visit = self.visit(resolved, Some(round.limit(resolved)), None).await;
+        evidence.trials = self.look_around(resolved);
+        // Writing a change that needs our tap also puts the tap in its place.
+        let tap = self.tap_site().program;
+        let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
+        if round.stage == Stage::Rehearsing && wrapper.is_some_and(|wrapper| tap.as_os_str() == &*wrapper.program) {
+            evidence.trials.tap_is_missing = false;
+        }
+        evidence
+    }
+
+    /// Starts or contacts it in other ways, to tell one cause from another.
+    pub(super) async fn investigate(&self, round: Round<'_>, evidence: &mut Evidence) {
+        if !evidence.was_started() {
+            return;
+        }
+        let Evidence { resolved, visit, trials, .. } = evidence;
+        self.try_things(resolved, visit, round.limit(resolved), trials).await;
+        if !visit.works() {
+            self.allow_for_login_shell(resolved, trials).await;
+        }
+    }
+}

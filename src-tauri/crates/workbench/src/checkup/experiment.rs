@@ -1,0 +1,240 @@
+//! Tries remedies on a copy of the files in memory, and finds the fewest that make a failing server work.
+
+use std::collections::HashMap;
+
+use mcplumb_clients::{Catalog, Draft, Entry, Launch, Stray};
+use mcplumb_doctor::decision::{self, Changed, Decision, Outcome, Reason};
+use mcplumb_doctor::{Mend, Seen, Suspect};
+use mcplumb_findings::Problem;
+
+use super::evidence::Evidence;
+use super::{Round, Stage, environment, repairs};
+use crate::Workbench;
+
+/// Variants of one entry that are started, at most.
+const MAX_TRIALS: usize = 60;
+/// Each of these takes the whole time limit.
+const MAX_SILENT_TRIALS: usize = 3;
+
+#[derive(Default)]
+pub struct Results {
+    /// In this order they make the server work, and none can be left out. Empty if nothing does.
+    pub proof: Vec<Mend>,
+    /// With one of these mended, the server failed just as before.
+    pub cleared: Vec<Suspect>,
+    barred: Vec<(Suspect, Reason)>,
+    /// Holds for every remedy alike.
+    for_all: Option<Outcome>,
+}
+
+impl Results {
+    fn for_all(outcome: Outcome) -> Self {
+        Self { for_all: Some(outcome), ..Self::default() }
+    }
+
+    pub fn outcome(&self, suspect: &Suspect) -> Outcome {
+        if let Some(outcome) = self.for_all {
+            outcome
+        } else if self.proof.iter().any(|mend| mend.suspect == *suspect) {
+            Outcome::Needed
+        } else if let Some((_, reason)) = self.barred.iter().find(|(barred, _)| barred == suspect) {
+            Outcome::Barred(*reason)
+        } else if self.proof.is_empty() {
+            Outcome::StillFails
+        } else {
+            Outcome::WorksWithout
+        }
+    }
+}
+
+/// One variant of the entry, and how it fared.
+#[derive(Clone)]
+struct Trial {
+    entry: Entry,
+    launch: Launch,
+    works: bool,
+    failure: Option<Problem>,
+    mends: Vec<Mend>,
+}
+
+/// Remedies applied one after another.
+struct Course {
+    steps: Vec<Mend>,
+    works: bool,
+}
+
+struct Experiment<'a> {
+    workbench: &'a Workbench,
+    round: Round<'a>,
+    recorded: &'a [Seen],
+    unchanged: Trial,
+    /// By the text of the entry's value, so that no variant is started twice.
+    trials: HashMap<String, Trial>,
+    results: Results,
+}
+
+impl Workbench {
+    pub(super) async fn experiment(
+        &self,
+        round: Round<'_>,
+        entry: &Entry,
+        evidence: &Evidence,
+        recorded: &[Seen],
+    ) -> Results {
+        let host = &self.surroundings.host;
+        if let Err(reason) = decision::may_experiment(entry, &evidence.resolved.launch) {
+            return Results::for_all(Outcome::Barred(reason));
+        }
+        if evidence.works(host) {
+            return Results::for_all(Outcome::WorksUnchanged);
+        }
+        let results = Experiment::new(self, round, recorded, self.trial_of(entry, evidence)).run().await;
+        // A server that fails only now and then, or only when it is cold, would make any change look good.
+        if !results.proof.is_empty() && self.start(round, self.resolve_entry(entry.clone()), recorded).await.works(host)
+        {
+            return Results::for_all(Outcome::WorksUnchanged);
+        }
+        results
+    }
+
+    /// Also returns what else the stray needs, once it is moved, in order to work.
+    pub(super) async fn experiment_on_stray(&self, round: Round<'_>, stray: &Stray) -> (Decision, Vec<Mend>) {
+        let alone = |outcome| (decision::of_experiment(outcome), Vec::new());
+        let comments = round.catalog.comments_in(&[&stray.file, &stray.home.file]);
+        let mut draft = self.draft_for_trial(round.catalog);
+        let Ok(entry) = draft.adopt(stray) else { return alone(Outcome::StillFails) };
+        let launch = self.resolve_entry(entry.clone()).launch;
+        let lost_comments = comments.lost_in(&draft.catalog);
+        let moved = Changed { entry: &entry, launch: &launch, lost_comments, new_variables: Vec::new() };
+        if let Err(reason) = decision::may_try_stray(stray, &moved) {
+            return alone(Outcome::Barred(reason));
+        }
+        if round.stage == Stage::Checking {
+            return alone(Outcome::Barred(Reason::NotTriedYet));
+        }
+
+        let round = Round { catalog: &draft.catalog, stage: Stage::Rehearsing, ..round };
+        let trial = self.try_entry(round, &entry, &[]).await;
+        if trial.works {
+            return alone(Outcome::Needed);
+        }
+        let proof = Experiment::new(self, round, &[], trial).run().await.proof;
+        if proof.is_empty() { alone(Outcome::StillFails) } else { (decision::of_experiment(Outcome::Needed), proof) }
+    }
+
+    async fn try_entry(&self, round: Round<'_>, entry: &Entry, recorded: &[Seen]) -> Trial {
+        let mut evidence = self.start(round, self.resolve_entry(entry.clone()), recorded).await;
+        if !evidence.works(&self.surroundings.host) {
+            self.investigate(round, &mut evidence).await;
+        }
+        self.trial_of(entry, &evidence)
+    }
+
+    fn trial_of(&self, entry: &Entry, evidence: &Evidence) -> Trial {
+        let host = &self.surroundings.host;
+        Trial {
+            entry: entry.clone(),
+            launch: evidence.resolved.launch.clone(),
+            works: evidence.works(host),
+            failure: evidence.visit.probed.failure.clone(),
+            mends: evidence.mends(host),
+        }
+    }
+
+    /// A new draft lists the faults of every entry, for the sake of `finish`. This one is never finished.
+    fn draft_for_trial(&self, catalog: &Catalog) -> Draft {
+        let mut catalog = catalog.clone();
+        let sources = std::mem::take(&mut catalog.sources);
+        let mut draft = Draft::new(catalog, self.tap_site());
+        draft.catalog.sources = sources;
+        draft
+    }
+}
+
+impl<'a> Experiment<'a> {
+    fn new(workbench: &'a Workbench, round: Round<'a>, recorded: &'a [Seen], unchanged: Trial) -> Self {
+        let trials = HashMap::from([(unchanged.entry.value.to_string(), unchanged.clone())]);
+        Self { workbench, round, recorded, unchanged, trials, results: Results::default() }
+    }
+
+    /// Leaves out each step in turn. That drops a needless one, and gets past a wrong guess that did harm.
+    async fn run(mut self) -> Results {
+        let mut left_out = Vec::new();
+        let mut needed = Vec::new();
+        let mut best = self.follow(&left_out).await;
+        while let Some(step) = best.steps.iter().find(|step| !needed.contains(&step.suspect)) {
+            let suspect = step.suspect.clone();
+            let without = self.follow(&[left_out.as_slice(), std::slice::from_ref(&suspect)].concat()).await;
+            if without.works {
+                left_out.push(suspect);
+                needed.clear();
+                best = without;
+            } else {
+                needed.push(suspect);
+            }
+        }
+        // Cut short, it cannot tell that each step is needed.
+        if best.works && !self.is_exhausted() {
+            self.results.proof = best.steps;
+        }
+        self.results
+    }
+
+    /// Applies the likeliest remedy and looks again, until the server works or no remedy is left.
+    async fn follow(&mut self, left_out: &[Suspect]) -> Course {
+        let mut passed = left_out.to_vec();
+        let mut steps = Vec::new();
+        let mut now = self.unchanged.clone();
+        let mut edited: Option<Catalog> = None;
+        while !now.works && !self.is_exhausted() {
+            let Some(mend) = now.mends.iter().find(|mend| !passed.contains(&mend.suspect)).cloned() else { break };
+            passed.push(mend.suspect.clone());
+            let (catalog, entry) = match self.apply(edited.as_ref().unwrap_or(self.round.catalog), &now, &mend) {
+                Ok(changed) => changed,
+                Err(reason) => {
+                    self.results.barred.push((mend.suspect, reason));
+                    continue;
+                }
+            };
+            let next = self.trial(&catalog, &entry).await;
+            if next.failure.is_some() && next.failure == now.failure {
+                self.results.cleared.push(mend.suspect.clone());
+            }
+            steps.push(mend);
+            edited = Some(catalog);
+            now = next;
+        }
+        Course { steps, works: now.works }
+    }
+
+    fn apply(&self, catalog: &Catalog, now: &Trial, mend: &Mend) -> Result<(Catalog, Entry), Reason> {
+        decision::may_experiment(&now.entry, &now.launch)?;
+        let mut draft = self.workbench.draft_for_trial(catalog);
+        let entry = repairs::mend_entry(&mut draft, &now.entry, &mend.remedy).map_err(|_| Reason::DidNotHelp)?;
+        let launch = self.workbench.resolve_entry(entry.clone()).launch;
+        let changed = Changed {
+            entry: &entry,
+            launch: &launch,
+            lost_comments: catalog.comments_in(&[&entry.source.file]).lost_in(&draft.catalog),
+            new_variables: environment::possible_secrets(&catalog.host, &now.launch, &launch),
+        };
+        decision::may_try(&now.entry, &now.launch, &mend.remedy, &changed)?;
+        Ok((draft.catalog, entry))
+    }
+
+    async fn trial(&mut self, catalog: &Catalog, entry: &Entry) -> Trial {
+        let key = entry.value.to_string();
+        if let Some(known) = self.trials.get(&key) {
+            return known.clone();
+        }
+        let round = Round { catalog, stage: Stage::Rehearsing, ..self.round };
+        let trial = self.workbench.try_entry(round, entry, self.recorded).await;
+        self.trials.insert(key, trial.clone());
+        trial
+    }
+
+    fn is_exhausted(&self) -> bool {
+        let is_silent = |trial: &&Trial| trial.failure.as_ref().is_some_and(|failure| failure.code == "no-answer");
+        self.trials.len() > MAX_TRIALS || self.trials.values().filter(is_silent).count() > MAX_SILENT_TRIALS
+    }
+}

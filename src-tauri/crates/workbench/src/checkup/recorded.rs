@@ -1,0 +1,68 @@
+//! What the log has of one server, and of no namesake.
+
+use std::path::PathBuf;
+
+use mcplumb_clients::{Catalog, Entry};
+use mcplumb_doctor::Seen;
+use mcplumb_mcp::Content;
+use mcplumb_traffic::{Label, Origin};
+use serde::Deserialize;
+
+use crate::Workbench;
+use crate::target::Resolved;
+
+#[derive(Deserialize)]
+struct Start {
+    cwd: PathBuf,
+    path: String,
+}
+
+impl Workbench {
+    /// The frames of the real client's newest session.
+    pub(super) async fn recorded_by_client(&self, catalog: &Catalog, resolved: &Resolved) -> Vec<Seen> {
+        let own = self.recorded_frames(&resolved.label(Origin::Tap)).await;
+        let Some(entry) = resolved.entry.as_ref().filter(|_| own.is_empty()) else { return own };
+        let by_name = self.recorded_by_name(entry, Origin::Tap).await;
+        if by_name.is_empty() || catalog.namesakes(entry.source.client.id, &entry.name).len() > 1 {
+            return Vec::new();
+        }
+        // Projects that are not looked at from here may have a namesake too.
+        let is_its_own = match (&entry.source.project, start_of(&by_name)) {
+            (None, _) => true,
+            (Some(_), Some(_)) => was_started_in_project(entry, &by_name),
+            (Some(_), None) => !entry.source.shared,
+        };
+        if is_its_own { by_name } else { Vec::new() }
+    }
+
+    /// The newest session that was stored with a client and a name, but no identity.
+    pub(super) async fn recorded_by_name(&self, entry: &Entry, origin: Origin) -> Vec<Seen> {
+        let client = Some(entry.source.client.id.to_owned());
+        self.recorded_frames(&Label { origin, client, server: entry.name.clone(), identity: None }).await
+    }
+}
+
+pub fn was_started_in_project(entry: &Entry, frames: &[Seen]) -> bool {
+    match (&entry.source.project, start_of(frames)) {
+        (Some(project), Some(start)) => start.cwd == project.join(entry.server.cwd.as_deref().unwrap_or_default()),
+        _ => false,
+    }
+}
+
+/// Where a tap has seen the client start this server, its real PATH and folder beat our model of them.
+pub fn launch_as_last_seen(resolved: &mut Resolved, recorded: &[Seen]) {
+    let Some(start) = start_of(recorded) else { return };
+    let launch = &mut resolved.launch;
+    if !resolved.server.env.iter().any(|pair| pair.name.eq_ignore_ascii_case("PATH")) {
+        launch.env.retain(|name, _| !name.eq_ignore_ascii_case("PATH"));
+        launch.env.insert("PATH".into(), start.path);
+    }
+    if resolved.server.cwd.is_none() && start.cwd.is_dir() {
+        launch.cwd = start.cwd;
+    }
+}
+
+fn start_of(frames: &[Seen]) -> Option<Start> {
+    let start = frames.iter().find(|seen| seen.frame.content == Content::Start)?;
+    serde_json::from_slice(&start.frame.bytes).ok()
+}

@@ -1,0 +1,92 @@
+//! One server's checkup.
+
+use mcplumb_clients::Entry;
+use mcplumb_doctor::decision::{self, Decision};
+use mcplumb_doctor::{Case, Diagnosis, Seen};
+use mcplumb_findings::{Finding, Severity};
+
+use super::evidence::Evidence;
+use super::experiment::Results;
+use super::repairs::Subject;
+use super::tools::Listing;
+use super::{Issue, Repair, Round, ServerCheckup, chain};
+use crate::Workbench;
+use crate::target::Resolved;
+
+impl Workbench {
+    /// `general` is what was found in files and models, which are the two ends of the server's chain.
+    pub(super) async fn examine(
+        &self,
+        round: Round<'_>,
+        general: &[Finding],
+        resolved: Resolved,
+    ) -> (ServerCheckup, Option<Listing>) {
+        let recorded = self.recorded_by_client(round.catalog, &resolved).await;
+        let mut evidence = self.start(round, resolved, &recorded).await;
+        self.investigate(round, &mut evidence).await;
+        let entry = evidence.resolved.entry.clone();
+        let mut results = Results::default();
+        let mut listing = None;
+        if let Some(entry) = &entry
+            && evidence.was_started()
+        {
+            let listed = Listing::new(entry, &evidence.visit.tools);
+            evidence.visit.probed.tool_changes = self.unreported_changes(&listed).await.unwrap_or_default();
+            listing = Some(listed);
+        }
+        if let Some(entry) = &entry {
+            results = self.experiment(round, entry, &evidence, &recorded).await;
+            evidence.trials.proven = results.proof.iter().map(|mend| mend.suspect.clone()).collect();
+            evidence.trials.cleared = results.cleared.clone();
+        }
+
+        let mut diagnoses = evidence.diagnoses(&self.surroundings.host);
+        add_from_traffic(&mut diagnoses, &evidence, &recorded);
+        for Diagnosis { finding, .. } in &mut diagnoses {
+            if finding.problem.code == "not-accepted" {
+                finding.severity = Severity::Warning;
+            }
+            if let Some(entry) = &entry {
+                *finding = round.catalog.locate(entry, finding.clone());
+            }
+        }
+        let checkup = ServerCheckup {
+            name: entry.as_ref().map_or(evidence.resolved.name.clone(), |entry| entry.address.clone()),
+            id: entry.as_ref().map(Entry::id),
+            project: entry.as_ref().and_then(|entry| entry.source.project.clone()),
+            chain: chain::links(&evidence, general, &diagnoses, &recorded),
+            issues: self.issues(entry.as_ref(), diagnoses, &results),
+        };
+        (checkup, listing)
+    }
+
+    fn issues(&self, entry: Option<&Entry>, diagnoses: Vec<Diagnosis>, results: &Results) -> Vec<Issue> {
+        let mut together: Option<Repair> = None;
+        let mut issues = Vec::new();
+        for Diagnosis { finding, mend, exchange } in diagnoses {
+            let mut repair = None;
+            if let (Some(entry), Some(mend)) = (entry, mend) {
+                let decision = decision::of_experiment(results.outcome(&mend.suspect));
+                let offer = |steps| self.offer(Subject::entry(entry), steps, decision);
+                repair = Some(match decision {
+                    Decision::Automatic => together.get_or_insert_with(|| offer(results.proof.clone())).clone(),
+                    Decision::Offered(_) => offer(vec![mend]),
+                });
+            }
+            issues.push(Issue { finding, repair, exchange });
+        }
+        issues
+    }
+}
+
+/// What shows only in the real client's session.
+fn add_from_traffic(diagnoses: &mut Vec<Diagnosis>, evidence: &Evidence, recorded: &[Seen]) {
+    let Evidence { resolved, visit, .. } = evidence;
+    for found in mcplumb_doctor::diagnose(&Case::of_traffic(resolved.client(), &resolved.name, &visit.tools, recorded))
+    {
+        let is_known = diagnoses.iter().any(|known| known.finding.problem.code == found.finding.problem.code);
+        if found.exchange.is_some() && !is_known {
+            diagnoses.push(found);
+        }
+    }
+}
