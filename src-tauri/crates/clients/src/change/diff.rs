@@ -11,27 +11,42 @@ const CONTEXT_LINES: usize = 3;
 const CONTEXT_BYTES: usize = 400;
 const LONGEST_LINE: usize = 2000;
 
-/// What was removed from the old text, and what was added to the new one in its place.
-type Difference = (Range<usize>, Range<usize>);
+struct Difference<'t> {
+    removed: Part<'t>,
+    added: Part<'t>,
+}
+
+/// A stretch of a text, with the secrets in it.
+struct Part<'t> {
+    text: &'t str,
+    range: Range<usize>,
+    secrets: Vec<Range<usize>>,
+}
 
 /// Where secrets differ, their masks are numbered: `••••••(1)` becomes `••••••(2)`.
 /// Of a long line it shows the part that changed, and counts the rest as `…(N B)…`.
 pub fn unified(old: &str, new: &str) -> String {
-    let differences = differences(old, new);
-    let numbers = number_changed_secrets(old, new, &differences);
+    let differences: Vec<Difference> = differences(old, new)
+        .into_iter()
+        .map(|(removed, added)| Difference { removed: Part::of(old, removed), added: Part::of(new, added) })
+        .collect();
+    let numbers = number_changed_secrets(&differences);
+    let share_context = |one: &Difference, next: &Difference| {
+        context_end(old, one.removed.range.end) >= context_start(old, next.removed.range.start)
+    };
     let (mut old_lines, mut new_lines) = (LineCounter::of(old), LineCounter::of(new));
     let mut diff = String::new();
-    for hunk in differences.chunk_by(|one, next| context_end(old, one.0.end) >= context_start(old, next.0.start)) {
-        let (first_removed, first_added) = &hunk[0];
+    for hunk in differences.chunk_by(share_context) {
+        let (first_removed, first_added) = (&hunk[0].removed.range, &hunk[0].added.range);
         let old_start = context_start(old, first_removed.start);
         let new_start = new.floor_char_boundary(first_added.start.saturating_sub(first_removed.start - old_start));
 
         let mut body = String::new();
         let mut from = old_start;
-        for (removed, added) in hunk {
-            push_lines(&mut body, ' ', &mask::excerpt(old, from..removed.start));
-            push_change(&mut body, &masked(old, removed, &numbers), &masked(new, added, &numbers));
-            from = removed.end;
+        for Difference { removed, added } in hunk {
+            push_lines(&mut body, ' ', &mask::excerpt(old, from..removed.range.start));
+            push_change(&mut body, &removed.masked(&numbers), &added.masked(&numbers));
+            from = removed.range.end;
         }
         push_lines(&mut body, ' ', &mask::excerpt(old, from..context_end(old, from)));
 
@@ -43,12 +58,9 @@ pub fn unified(old: &str, new: &str) -> String {
 }
 
 /// Empty if no secret takes the place of another.
-fn number_changed_secrets<'t>(old: &'t str, new: &'t str, differences: &[Difference]) -> HashMap<&'t str, usize> {
-    let (mut removed, mut added) = (Vec::new(), Vec::new());
-    for (old_part, new_part) in differences {
-        removed.extend(mask::locate(old, old_part.clone()).into_iter().map(|secret| &old[secret]));
-        added.extend(mask::locate(new, new_part.clone()).into_iter().map(|secret| &new[secret]));
-    }
+fn number_changed_secrets<'t>(differences: &[Difference<'t>]) -> HashMap<&'t str, usize> {
+    let removed: Vec<&str> = differences.iter().flat_map(|difference| difference.removed.secret_values()).collect();
+    let added: Vec<&str> = differences.iter().flat_map(|difference| difference.added.secret_values()).collect();
     let mut numbers = HashMap::new();
     if removed.is_empty() || added.is_empty() || removed == added {
         return numbers;
@@ -60,18 +72,28 @@ fn number_changed_secrets<'t>(old: &'t str, new: &'t str, differences: &[Differe
     numbers
 }
 
-fn masked(text: &str, part: &Range<usize>, numbers: &HashMap<&str, usize>) -> String {
-    let mut masked = String::new();
-    let mut from = part.start;
-    for secret in mask::locate(text, part.clone()) {
-        masked.push_str(&text[from..secret.start]);
-        masked.push_str(mask::MASK);
-        if let Some(number) = numbers.get(&text[secret.clone()]) {
-            masked.push_str(&format!("({number})"));
-        }
-        from = secret.end;
+impl<'t> Part<'t> {
+    fn of(text: &'t str, range: Range<usize>) -> Self {
+        Self { text, secrets: mask::locate(text, range.clone()), range }
     }
-    masked + &text[from..part.end]
+
+    fn secret_values(&self) -> Vec<&'t str> {
+        self.secrets.iter().map(|secret| &self.text[secret.clone()]).collect()
+    }
+
+    fn masked(&self, numbers: &HashMap<&str, usize>) -> String {
+        let mut masked = String::new();
+        let mut from = self.range.start;
+        for secret in &self.secrets {
+            masked.push_str(&self.text[from..secret.start]);
+            masked.push_str(mask::MASK);
+            if let Some(number) = numbers.get(&self.text[secret.clone()]) {
+                masked.push_str(&format!("({number})"));
+            }
+            from = secret.end;
+        }
+        masked + &self.text[from..self.range.end]
+    }
 }
 
 fn push_change(body: &mut String, removed: &str, added: &str) {

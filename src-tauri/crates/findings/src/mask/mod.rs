@@ -49,6 +49,9 @@ pub fn excerpt(text: &str, part: Range<usize>) -> String {
 
 /// Where the secrets in a part of `text` are, in order. It looks around the part too, where their names may stand.
 pub fn locate(text: &str, part: Range<usize>) -> Vec<Range<usize>> {
+    if part.is_empty() {
+        return Vec::new();
+    }
     let start = text.floor_char_boundary(part.start.saturating_sub(MARGIN));
     let around = &text[start..text.ceil_char_boundary(part.end + MARGIN)];
     let mut found = Vec::new();
