@@ -11,6 +11,7 @@ mod pairing;
 mod recorder;
 pub mod sqlite;
 mod stats;
+mod turn;
 mod upkeep;
 mod writer;
 

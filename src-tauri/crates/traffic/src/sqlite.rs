@@ -9,6 +9,14 @@ use mcplumb_findings::{Problem, Result, text};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection, SqlitePool};
 
+use crate::turn;
+
+const TURN_PATIENCE: Duration = Duration::from_secs(15);
+
+/// Tells a database's file from one that has taken its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct FileId(u64);
+
 pub struct Database {
     pub file_name: &'static str,
     /// The format version is how many of these have run.
@@ -23,10 +31,8 @@ impl Database {
     }
 
     pub async fn connect(&self, folder: &Path, patience: Duration) -> Result<SqliteConnection> {
-        let path = self.path(folder);
-        // Made here because SQLite would let others read it.
-        if !path.exists() {
-            open_private(&path).map_err(|error| Problem::io(&path, &error))?;
+        if !self.path(folder).exists() {
+            self.create(folder).await?;
         }
         let explain = |error| self.explain(folder, error);
         // Every tap holds one of these, and it only appends.
@@ -49,13 +55,23 @@ impl Database {
             .connect_lazy_with(self.options(folder, patience)))
     }
 
-    /// Queues our own writers in the kernel. SQLite's busy handler polls, and lets one of many starve.
+    /// Waits for our other writers, but not without end. The turn lasts until the file is dropped.
     pub async fn take_turn(&self, folder: &Path) -> Result<File> {
-        let path = self.path(folder).with_extension("lock");
-        let locking = move || {
-            open_private(&path).and_then(|file| file.lock().map(|()| file)).map_err(|error| Problem::io(&path, &error))
-        };
-        tokio::task::spawn_blocking(locking).await.expect("locking does not panic")
+        self.take_turn_within(folder, TURN_PATIENCE).await
+    }
+
+    pub(crate) async fn take_turn_within(&self, folder: &Path, patience: Duration) -> Result<File> {
+        turn::take(&self.path(folder).with_extension("lock"), patience).await
+    }
+
+    pub(crate) fn file_id(&self, folder: &Path) -> Option<FileId> {
+        let metadata = self.path(folder).metadata().ok()?;
+        #[cfg(unix)]
+        let number = std::os::unix::fs::MetadataExt::ino(&metadata);
+        // Windows does not let a database be deleted while it is open.
+        #[cfg(not(unix))]
+        let number = u64::from(metadata.is_file());
+        Some(FileId(number))
     }
 
     pub async fn check_version(&self, folder: &Path, connection: &mut SqliteConnection) -> Result<usize> {
@@ -107,6 +123,20 @@ impl Database {
             _ => Problem::new("database", text!("{path} cannot be used.", "无法使用 {path}。")),
         };
         problem.evidence(&error.to_string())
+    }
+
+    /// Made here because SQLite would let others read it.
+    async fn create(&self, folder: &Path) -> Result<()> {
+        let path = self.path(folder);
+        let _turn = self.take_turn(folder).await?;
+        if path.exists() {
+            return Ok(());
+        }
+        // These belong to a database that was deleted, and a process that still has it open goes on using them.
+        for ending in ["-wal", "-shm"] {
+            std::fs::remove_file(folder.join(format!("{}{ending}", self.file_name))).ok();
+        }
+        open_private(&path).map(drop).map_err(|error| Problem::io(&path, &error))
     }
 
     fn options(&self, folder: &Path, patience: Duration) -> SqliteConnectOptions {
