@@ -59,7 +59,7 @@ test("a search of a long log misses nothing, repeats nothing and keeps the order
     await box.ok(["log", `"${word}"`, "--export", "out.har"]);
     assert.deepEqual(
       box.readJson("project/out.har").log.entries.map(({ request }) => request.postData.text),
-      lines.filter((line) => line.includes(word)).reverse(),
+      lines.filter((line) => line.includes(word)),
     );
   }
 });
@@ -83,11 +83,11 @@ test("exports are masked, and ours imports to the same exchanges", async (t) => 
   assert.deepEqual(box.holding("project", "hunter2"), []);
   const { entries } = box.readJson("project/out.har").log;
   assert.deepEqual(
-    entries.map(({ response }) => [response.status, response.statusText]),
+    entries.map(({ response, _status }) => [response.status, _status]),
     [
-      [0, "tool-error"],
-      [0, "ok"],
       [200, "ok"],
+      [0, "ok"],
+      [0, "tool-error"],
     ],
   );
 

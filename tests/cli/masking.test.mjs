@@ -22,6 +22,16 @@ test("an entry's secret is hidden where its server repeats it", async (t) => {
   assert.deepEqual(leaks(report + (await box.ok("log")) + (await exported(box))), []);
 });
 
+test("a project's secret is hidden in an export that is made from another folder", async (t) => {
+  const box = scratch(t);
+  const [file, project] = [box.path("elsewhere/.cursor/mcp.json"), box.path("elsewhere")];
+  box.write("elsewhere/.cursor/mcp.json", { mcpServers: { s: { command: "cat", env: { API_KEY: "ZZfar0123" } } } });
+  const tap = ["tap", "--client", "cursor", "--name", "s", "--file", file, "--project", project, "--", "cat"];
+  await box.ok(tap, { input: "refused ZZfar0123\n" });
+  assert.match(await exported(box), /refused ••••••/);
+  assert.deepEqual(leaks((await box.ok("log")) + (await exported(box))), []);
+});
+
 test("secrets under any name and in a URL stay out of lists, diffs and exports", async (t) => {
   const box = scratch(t);
   const url = await php(box);

@@ -2,16 +2,19 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use clap::{Args, Subcommand};
-use mcplumb_workbench::findings::{mask, text};
-use mcplumb_workbench::log::{ExportFormat, Filter, FrameLine, StoredFrame};
-use mcplumb_workbench::mcp::Direction;
+use mcplumb_workbench::findings::{Result, text};
+use mcplumb_workbench::log::{ExportFormat, Filter, FrameLine, Places, StoredFrame};
+use mcplumb_workbench::mcp::{Direction, HttpHead};
+use mcplumb_workbench::traffic::{Exported, Imported};
 use serde_json::json;
 
-use crate::output::{Output, READER_GONE, local_time};
+use crate::output::{Output, READER_GONE, local_time, merged};
 use crate::{Context, Success};
 
 const FOLLOW_FROM: u32 = 20;
 const SHOWN_BYTES: usize = 2000;
+/// More than is shown, so that a secret at the edge is still recognised.
+const MASKED_BYTES: usize = 8 * SHOWN_BYTES;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -28,7 +31,7 @@ pub enum Command {
 #[derive(Args)]
 #[command(group(clap::ArgGroup::new("job").args(["follow", "stats", "export", "import", "clear", "max_size"])))]
 pub struct Log {
-    /// Free text, and client: server: method: tool: status: since: slower: via: is:pinned. A leading ! or - negates
+    /// Free text, and client: server: server-id: method: tool: status: since: slower: via: is:pinned. A leading ! or - negates
     #[arg(allow_hyphen_values = true, value_parser = filter)]
     filter: Option<String>,
     /// Apart from the first word, so that a flag after it is still read as one.
@@ -74,80 +77,123 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
     }
 }
 
-async fn log(Context { workbench, out }: &Context, request: Log) -> Success {
-    let filter = Filter::parse(&[request.filter.as_slice(), &request.more].concat().join(" "))?;
-    let log = workbench.log().await?;
-    log.settle().await.ok();
-    workbench.remember_secrets().await;
+async fn log(context: &Context, request: Log) -> Success {
+    let typed = [request.filter.as_slice(), &request.more].concat().join(" ");
+    let filter = Filter::parse(&typed)?;
+    let log = context.workbench.log().await?;
+    if let Err(problem) = log.settle().await {
+        let message = text!(
+            "The log is read as it is, so what a tap could not store may not show as a gap yet.",
+            "日志按现状读取，因此 tap 未能保存的内容可能尚未显示为缺口。"
+        );
+        context.out.aside(&problem.message.then(&message));
+    }
     if let Some(path) = request.export {
-        let format = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("har")) {
-            ExportFormat::Har
-        } else {
-            ExportFormat::Jsonl
-        };
-        let count = log.export(&filter, format, &path).await?;
-        out.say(&text!("Wrote {count} records to {}.", "已向 {} 写入 {count} 条。", path.display()));
-        out.value(json!({ "exported": count }));
+        export(context, typed, path).await?;
     } else if let Some(path) = request.import {
-        let count = log.import(&path).await?;
-        out.say(&text!("Imported {count} frames.", "已导入 {count} 帧。"));
-        out.value(json!({ "imported": count }));
-    } else if request.clear || request.max_size.is_some() {
-        if let Some(mebibytes) = request.max_size {
-            log.set_size_limit(i64::from(mebibytes) << 20).await?
-        } else {
-            log.clear().await?
-        }
-        let usage = log.usage().await?;
-        out.say(&text!(
-            "The log takes {} of {} MiB.",
-            "日志占用 {} MiB，上限 {} MiB。",
-            usage.bytes >> 20,
-            usage.limit >> 20
-        ));
-        out.value(json!(usage));
+        import(context, path).await?;
+    } else if let Some(mebibytes) = request.max_size {
+        log.set_size_limit(i64::from(mebibytes) << 20).await?;
+        print_usage(context).await?;
+    } else if request.clear {
+        log.clear().await?;
+        print_usage(context).await?;
     } else if request.stats {
-        let stats = log.tool_stats(&filter).await?;
-        let milliseconds =
-            |micros: Option<i64>| micros.map_or("-".into(), |micros| format!("{:.1} ms", micros as f64 / 1000.0));
-        let header = text!("server,tool,calls,errors,p50,p95", "服务器,工具,调用,错误,p50,p95")
-            .get(out.language)
-            .split(',')
-            .map(str::to_owned)
-            .collect();
-        let rows = stats.iter().map(|tool| {
-            vec![
-                tool.server.clone(),
-                tool.tool.clone(),
-                tool.calls.to_string(),
-                tool.errors.to_string(),
-                milliseconds(tool.p50),
-                milliseconds(tool.p95),
-            ]
-        });
-        out.table([header].into_iter().chain(rows).collect());
-        out.value(json!({ "tools": stats }));
+        print_stats(context, &filter).await?;
     } else {
-        let last = request.limit.or(request.follow.then_some(FOLLOW_FROM));
-        let mut cursor = if let Some(count) = last { log.cursor_before_last(&filter, count).await? } else { 0 };
-        let mut changes = log.changes().await?;
-        let mut left = request.limit.filter(|_| !request.follow).map_or(usize::MAX, |limit| limit as usize);
-        while !READER_GONE.load(Ordering::Relaxed) && left > 0 {
-            let frames = log.frames_after(&filter, &mut cursor).await?;
-            match frames.len() {
-                0 if request.follow => changes.next().await,
-                0 => break,
-                count => {
-                    frames.into_iter().take(left).for_each(|frame| print_frame(out, frame));
-                    left = left.saturating_sub(count);
-                }
-            }
-        }
+        print_frames(context, &filter, &request).await?;
     }
     Ok(true)
 }
 
-fn filter(text: &str) -> Result<String, &'static str> {
+async fn export(Context { workbench, out }: &Context, filter: String, path: PathBuf) -> Result<()> {
+    let is_har = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("har"));
+    let format = if is_har { ExportFormat::Har } else { ExportFormat::Jsonl };
+    let Exported { summary, omissions, report } = workbench.export_log(filter, format, path).await?;
+    for line in [summary].iter().chain(&omissions) {
+        out.say(line);
+    }
+    let count = if is_har { report.exchanges } else { report.frames };
+    out.value(merged(json!({ "exported": count }), json!(report)));
+    Ok(())
+}
+
+async fn import(Context { workbench, out }: &Context, path: PathBuf) -> Result<()> {
+    let Imported { summary, omissions, report } = workbench.import_log(path).await?;
+    for line in [summary].iter().chain(&omissions) {
+        out.say(line);
+    }
+    out.value(merged(json!({ "imported": report.frames }), json!(report)));
+    Ok(())
+}
+
+async fn print_usage(Context { workbench, out }: &Context) -> Result<()> {
+    let usage = workbench.log().await?.usage().await?;
+    let (used, limit) = (usage.bytes >> 20, usage.limit >> 20);
+    out.say(&text!("The log takes {used} of {limit} MiB.", "日志占用 {used} MiB，上限 {limit} MiB。"));
+    out.value(json!(usage));
+    Ok(())
+}
+
+async fn print_stats(Context { workbench, out }: &Context, filter: &Filter) -> Result<()> {
+    let stats = workbench.log().await?.tool_stats(filter).await?;
+    let milliseconds =
+        |micros: Option<i64>| micros.map_or("-".into(), |micros| format!("{:.1} ms", micros as f64 / 1000.0));
+    let header = text!("server,tool,calls,errors,p50,p95", "服务器,工具,调用,错误,p50,p95");
+    let mut rows = vec![header.get(out.language).split(',').map(str::to_owned).collect()];
+    for tool in &stats {
+        rows.push(vec![
+            server_name(tool.client.as_deref(), &tool.server, tool.place.as_deref()),
+            tool.tool.clone(),
+            tool.calls.to_string(),
+            tool.errors.to_string(),
+            milliseconds(tool.p50),
+            milliseconds(tool.p95),
+        ]);
+    }
+    out.table(rows);
+    out.value(json!({ "tools": stats }));
+    Ok(())
+}
+
+async fn print_frames(Context { workbench, out }: &Context, filter: &Filter, request: &Log) -> Result<()> {
+    let log = workbench.log().await?;
+    let mut changes = log.changes().await?;
+    let (mut cursor, mut left) = match (request.limit, request.follow) {
+        (None, false) => (0, usize::MAX),
+        (Some(limit), false) => (log.cursor_before_last(filter, limit).await?, limit as usize),
+        (limit, true) => (log.cursor_before_last(filter, limit.unwrap_or(FOLLOW_FROM)).await?, usize::MAX),
+    };
+    if !out.json {
+        workbench.remember_logged_secrets().await?;
+    }
+    while !READER_GONE.load(Ordering::Relaxed) && left > 0 {
+        let page = async { Ok((log.frames_after(filter, &mut cursor).await?, log.places().await?)) };
+        let page: Result<_> = page.await;
+        let (frames, places) = match page {
+            // The cursor means nothing in the log that takes its place.
+            _ if request.follow && changes.is_gone() => Default::default(),
+            page => page?,
+        };
+        if frames.is_empty() {
+            if !request.follow {
+                break;
+            }
+            changes.next().await;
+            if changes.is_new_log() {
+                cursor = 0;
+            }
+            continue;
+        }
+        for frame in frames.into_iter().take(left) {
+            print_frame(out, frame, &places);
+            left -= 1;
+        }
+    }
+    Ok(())
+}
+
+fn filter(text: &str) -> std::result::Result<String, &'static str> {
     if text.starts_with("--") {
         Err("no such option; to search for this text, put it in double quotes")
     } else {
@@ -156,22 +202,31 @@ fn filter(text: &str) -> Result<String, &'static str> {
 }
 
 /// JSON has the exact bytes. The lines for people are masked and cut short.
-fn print_frame(out: &Output, frame: StoredFrame) {
+fn print_frame(out: &Output, mut frame: StoredFrame, places: &Places) {
     if out.json {
         return out.value(json!(FrameLine::from(frame)));
     }
-    let text = String::from_utf8_lossy(&frame.raw[..frame.raw.len().min(4 * SHOWN_BYTES)]);
-    let shown = mask::excerpt(&text, 0..text.floor_char_boundary(SHOWN_BYTES)).replace('\n', " ");
-    let rest = if frame.raw.len() > SHOWN_BYTES { format!("… ({} B)", frame.raw.len()) } else { String::new() };
-    let who = frame.label.client.iter().chain([&frame.label.server]).cloned().collect::<Vec<_>>().join("/");
-    let http = frame
-        .head
-        .map(|head| head.status.map_or(format!("{} {} ", head.method, head.url), |status| format!("HTTP {status} ")))
-        .unwrap_or_default();
+    let (time, size) = (local_time(frame.time, "%T%.3f"), frame.size);
+    frame.raw.truncate(MASKED_BYTES);
+    let frame = FrameLine::from(frame).masked();
+    let shown = &frame.raw[..frame.raw.floor_char_boundary(SHOWN_BYTES)];
+    let is_cut = shown.len() < frame.raw.len() || size as usize > MASKED_BYTES;
+    let rest = if is_cut { format!("… ({size} B)") } else { String::new() };
+    let who = server_name(frame.client.as_deref(), &frame.server, places.of(frame.server_id.as_deref()).as_deref());
+    let http = match &frame.http {
+        Some(HttpHead { status: Some(status), .. }) => format!("HTTP {status} "),
+        Some(HttpHead { method, url, .. }) => format!("{method} {url} "),
+        None => String::new(),
+    };
     let arrow = if frame.direction == Direction::ToServer { '→' } else { '←' };
-    out.line(format!(
-        "{} {who} {arrow} {:<12} {http}{shown}{rest}",
-        local_time(frame.time, "%T%.3f"),
-        json!(frame.kind).as_str().unwrap_or_default()
-    ));
+    let kind = json!(frame.kind);
+    let kind = kind.as_str().unwrap_or_default();
+    out.line(format!("{time} {who} {arrow} {kind:<12} {http}{}{rest}", shown.replace('\n', " ")));
+}
+
+/// `claude-code/db (shop)`.
+fn server_name(client: Option<&str>, server: &str, place: Option<&str>) -> String {
+    let client = client.map(|client| format!("{client}/")).unwrap_or_default();
+    let place = place.map(|place| format!(" ({place})")).unwrap_or_default();
+    format!("{client}{server}{place}")
 }

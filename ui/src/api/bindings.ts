@@ -36,17 +36,37 @@ export type ClientRow = { id: string, label: string, fields: Array<Field>,
  */
 transports: Array<Transport>, defaultSource: string, };
 
+export type Comparison = { 
+/**
+ * Unified, and empty if the messages are the same.
+ */
+diff: string, 
+/**
+ * What the diff does not show.
+ */
+notes: Array<Text>, };
+
 export type ConnectOptions = { revision: string | null, 
 /**
  * Set to sign in through the browser if the server asks.
  */
 signIn: Identity | null, timeoutSeconds: number | null, };
 
-export type ConnectionRow = { id: number, started: number, open: boolean, exchanges: number, origin: Origin, client: string | null, server: string, 
+export type ConnectionRow = { id: number, started: number, 
+/**
+ * What tells its server from a namesake.
+ */
+place: string | null, open: boolean, exchanges: number, origin: Origin, client: string | null, server: string, 
 /**
  * None where only the name is known.
  */
 identity: ServerId | null, };
+
+export type Copied = { text: string, 
+/**
+ * How the text differs from what was sent.
+ */
+notes: Array<Text>, };
 
 export type CopyAs = "json" | "curl" | "call";
 
@@ -62,6 +82,14 @@ export type EntryDetail = { name: string, server: Server, otherKeys: Array<strin
 
 export type Exchange = { id: number, connectionId: number, 
 /**
+ * For the filter `server-id:`.
+ */
+serverId: string | null, 
+/**
+ * What tells its server from a namesake, such as its project's folder.
+ */
+place: string | null, 
+/**
  * Microseconds, as is the duration.
  */
 time: number, fromServer: boolean, method: string | null, subject: string | null, status: Status, duration: number | null, size: number, pinned: boolean, origin: Origin, client: string | null, server: string, 
@@ -70,7 +98,11 @@ time: number, fromServer: boolean, method: string | null, subject: string | null
  */
 identity: ServerId | null, };
 
-export type ExchangeDetail = { exchange: Exchange, frames: Array<FrameView>, findings: Array<Finding>, };
+export type ExchangeDetail = { exchange: Exchange, frames: Array<FrameView>, 
+/**
+ * Of a long exchange, only the first and the last frames are given.
+ */
+omitted: Omitted | null, findings: Array<Finding>, };
 
 export type Explanation = { layer: Layer, meaning: Text, 
 /**
@@ -79,6 +111,12 @@ export type Explanation = { layer: Layer, meaning: Text,
 check: Text, command: string, };
 
 export type ExportFormat = "jsonl" | "har";
+
+export type Exported = { summary: Text, 
+/**
+ * What is not in the file.
+ */
+omissions: Array<Text>, };
 
 export type Extra = { client: string, name: string, value: string, };
 
@@ -150,6 +188,12 @@ clientId: string | null, clientSecret: string | null,
  */
 callbackPort: number | null, };
 
+export type Imported = { summary: Text, 
+/**
+ * What did not come into the log.
+ */
+omissions: Array<Text>, };
+
 export type Issue = { finding: Finding, repair: Repair | null, exchange: number | null, };
 
 export type KeyHeader = "bearer" | "x-api-key" | "both";
@@ -173,6 +217,12 @@ export type Offerings = { tools: Array<string>, resources: Array<string>, templa
  * A list that fails hides no other.
  */
 problems: Array<Problem>, };
+
+export type Omitted = { frames: number, 
+/**
+ * How many of the given frames come before them.
+ */
+after: number, };
 
 export type Operation = { "kind": "tool", name: string, arguments: string, } | { "kind": "resource", uri: string, } | { "kind": "prompt", name: string, arguments: string, } | { "kind": "raw", message: string, };
 
@@ -462,7 +512,15 @@ calls: number | null, enabled: boolean,
  */
 changed: string | null, };
 
-export type ToolStats = { server: string, tool: string, calls: number, errors: number, 
+export type ToolStats = { client: string | null, server: string, 
+/**
+ * For the filter `server-id:`.
+ */
+server_id: string | null, 
+/**
+ * What tells its server from a namesake.
+ */
+place: string | null, tool: string, calls: number, errors: number, 
 /**
  * Microseconds, by nearest rank.
  */
@@ -538,13 +596,13 @@ export interface Commands {
   suggest_filter: { input: { filter: string }; output: Array<Suggestion> };
   pin: { input: { id: number; pinned: boolean }; output: null };
   replay: { input: { id: number }; output: Replay };
-  copy_exchange: { input: { id: number; format: CopyAs }; output: string };
-  compare: { input: { first: number; second: number }; output: string };
+  copy_exchange: { input: { id: number; format: CopyAs }; output: Copied };
+  compare: { input: { first: number; second: number }; output: Comparison };
   storage: { input: {  }; output: Storage };
   set_log_limit: { input: { bytes: number }; output: null };
   clear_log: { input: {  }; output: null };
-  export_log: { input: { filter: string; format: ExportFormat; path: string }; output: number };
-  import_log: { input: { path: string }; output: number };
+  export_log: { input: { filter: string; format: ExportFormat; path: string }; output: Exported };
+  import_log: { input: { path: string }; output: Imported };
   proxies: { input: {  }; output: Array<ProxyRow> };
   start_proxy: { input: { upstream: string; port: number }; output: ProxyRow };
   stop_proxy: { input: { url: string }; output: null };

@@ -21,8 +21,8 @@ export function LogSettings() {
       <ProblemNote problem={error ?? setLimit.error} />
       <p>
         {t(
-          `It takes ${used}. At the limit the oldest exchanges go first, and pinned ones stay.`,
-          `当前占用 ${used}。达到上限后会先删除最早的交互，已固定的会保留。`,
+          `It takes ${used}. At the limit the oldest exchanges go first, and pinned ones stay. A message over a quarter of the limit is not stored, and shows as a gap.`,
+          `当前占用 ${used}。达到上限后会先删除最早的交互，已固定的会保留。超过上限四分之一的消息不会被保存，而是显示为缺口。`,
         )}
       </p>
       <form

@@ -7,6 +7,7 @@ import { dateTime } from "../lib/format";
 import { t } from "../lib/i18n";
 import { originName } from "../lib/labels";
 import { openTraffic } from "../lib/navigation";
+import { ServerName } from "./ServerName";
 
 export function Connections() {
   const { data: connections, error } = useCommand("connections", {}, { refetchInterval: 2000 });
@@ -26,11 +27,11 @@ export function Connections() {
           </tr>
         </thead>
         <tbody>
-          {connections?.map(({ id, server, client, origin, started, open, exchanges }) => (
+          {connections?.map(({ id, server, place, client, origin, started, open, exchanges }) => (
             <tr key={id}>
               <td>
                 <button type="button" className="link" onClick={() => openTraffic(`connection:${id} `)}>
-                  {server}
+                  <ServerName server={server} place={place} />
                 </button>
               </td>
               <td>{client}</td>

@@ -1,23 +1,26 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Ellipsis, Pin, X } from "lucide-react";
-import { useState } from "react";
-import type { CopyAs, ExchangeDetail as Detail, FrameView } from "../api/bindings";
-import { run, useCommand } from "../api/client";
+import { Fragment, useState } from "react";
+import type { CopyAs, ExchangeDetail as Detail, Exchange, FrameView } from "../api/bindings";
+import { useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Tabs } from "../components/Layout";
+import { Mark } from "../components/Mark";
 import { Menu } from "../components/Menu";
 import { Findings, Note, ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
-import { attempt, copy, toast } from "../components/Toasts";
+import { attempt, toast } from "../components/Toasts";
 import { dateTime, duration, size, sum } from "../lib/format";
-import { t } from "../lib/i18n";
+import { say, t } from "../lib/i18n";
 import { originName } from "../lib/labels";
 import { openTraffic } from "../lib/navigation";
 import { setPinned } from "./ExchangeList";
 import { Frame, type FrameLook } from "./Frame";
 import { Replay } from "./Replay";
+import { filterFor } from "./ServerName";
 import { StatusMark } from "./StatusMark";
+import { copyExchange } from "./transfer";
 
 export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => void }) {
   const isOpen = (detail: Detail | undefined) => detail?.exchange.status === "pending";
@@ -36,7 +39,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
       </div>
     );
   }
-  const { exchange, frames, findings } = data;
+  const { exchange, frames, omitted, findings } = data;
   const isHttp = frames.some((frame) => frame.head);
   const isRequest = frames[0]?.kind === "request" && !exchange.fromServer;
   const isCall = ["tools/call", "prompts/get", "resources/read"].includes(exchange.method ?? "");
@@ -47,7 +50,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
     ["bytes", t("Bytes", "原始字节")],
     ["headers", t("Headers", "HTTP 头")],
   ];
-  const copyAs = (format: CopyAs) => () => copy(run("copy_exchange", { id, format }));
+  const copyAs = (format: CopyAs) => () => attempt(copyExchange(id, format));
   const chooseBaseline = () => {
     setBaseline(id);
     toast({
@@ -81,6 +84,10 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
               t("Show its connection", "查看它所在的连接"),
               () => openTraffic(`connection:${exchange.connectionId} `, id),
             ],
+            [
+              t("Show this server's traffic", "查看该服务器的流量"),
+              () => openTraffic(filterFor(exchange.client, exchange.server, exchange.serverId), id),
+            ],
           ]}
         />
         <Button icon={X} label={t("Close", "关闭")} onClick={onClose} />
@@ -92,7 +99,6 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
           <span className="muted">
             {[
               `#${exchange.id}`,
-              exchange.client,
               originName(exchange.origin),
               dateTime(exchange.time),
               duration(exchange.duration),
@@ -102,6 +108,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
               .join(" · ")}
           </span>
         </div>
+        <p className="muted wrap">{serverInFull(exchange)}</p>
         <Findings findings={findings} />
         {exchange.method === "server/discover" && exchange.status !== "ok" && exchange.status !== "pending" && (
           <Note>
@@ -111,23 +118,40 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
             )}
           </Note>
         )}
-        {joinedLines(frames).map((frame) => (
-          <Frame key={frame.id} frame={frame} look={look} />
-        ))}
-        {sum(frames.map((frame) => frame.size)) < exchange.size && (
+        {omitted && (
           <Note>
             {t(
-              `Frames in the middle are left out. “mcplumb log id:${id}” prints them all.`,
-              `中间的帧已省略。“mcplumb log id:${id}”会打印全部。`,
+              `The first and the last frames are shown, and ${omitted.frames} between them are not. Copy, compare and export take them all.`,
+              `只显示开头和结尾的帧，中间的 ${omitted.frames} 帧未显示。复制、比较和导出会包含全部帧。`,
             )}
           </Note>
         )}
+        {(omitted ? frames : joinedLines(frames)).map((frame, index) => (
+          <Fragment key={frame.id}>
+            {index === omitted?.after && (
+              <Note>
+                {t(
+                  `Frames not shown here: ${omitted.frames}. “mcplumb log id:${id}” prints them.`,
+                  `此处未显示的帧：${omitted.frames}。“mcplumb log id:${id}”会打印它们。`,
+                )}
+              </Note>
+            )}
+            <Frame frame={frame} look={look} />
+          </Fragment>
+        ))}
       </div>
       {comparing && baseline !== undefined && (
         <Comparison first={baseline} second={id} onClose={() => setComparing(false)} />
       )}
     </section>
   );
+}
+
+function serverInFull({ client, server, identity, place }: Exchange) {
+  const name = client ? `${client}/${server}` : server;
+  const where = identity?.kind === "entry" ? (identity.project ?? identity.file) : place;
+  const full = where ? `${name} · ${where}` : name;
+  return t(`Server: ${full}`, `服务器：${full}`);
 }
 
 /** The lines of one burst of stderr read best as one text. */
@@ -138,11 +162,16 @@ function joinedLines(frames: FrameView[]): FrameView[] {
 }
 
 function Comparison({ first, second, onClose }: { first: number; second: number; onClose: () => void }) {
-  const { data, error } = useCommand("compare", { first, second });
+  const { data, error, isPending } = useCommand("compare", { first, second });
   return (
     <Dialog wide title={`#${first} → #${second}`} onClose={onClose}>
       <ProblemNote problem={error} />
-      {data === "" ? <p>{t("Their messages are the same.", "它们的消息完全相同。")}</p> : data && <Diff diff={data} />}
+      {isPending && <Mark tone="busy">{t("Comparing…", "正在比较…")}</Mark>}
+      {data?.notes.map((note) => (
+        <Note key={note.en}>{say(note)}</Note>
+      ))}
+      {data?.diff === "" && <p>{t("Their messages are the same.", "它们的消息完全相同。")}</p>}
+      {data?.diff && <Diff diff={data.diff} />}
     </Dialog>
   );
 }

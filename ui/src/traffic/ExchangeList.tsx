@@ -14,6 +14,7 @@ import { t } from "../lib/i18n";
 import { originName } from "../lib/labels";
 import { screen } from "../lib/navigation";
 import { useSettled } from "../lib/store";
+import { ServerName } from "./ServerName";
 import { StatusMark } from "./StatusMark";
 
 const ROW_HEIGHT = 24;
@@ -117,7 +118,7 @@ export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Pr
   }
   const isSelectionShown = visible.some(({ index }) => rows[index]?.id === selected);
   return (
-    <div className="pane exchanges">
+    <div className={rows.some((row) => row.place) ? "pane exchanges with-places" : "pane exchanges"}>
       <div className="exchange heading" aria-hidden>
         <span>{t("Time", "时间")}</span>
         <span className="roomy">{t("Client", "客户端")}</span>
@@ -172,7 +173,9 @@ const Cells = memo(function Cells({ row, flagged }: { row: Exchange; flagged: bo
         {row.client}
         {row.origin !== "tap" && <span className="muted">{`${row.client ? " · " : ""}${originName(row.origin)}`}</span>}
       </span>
-      <span>{row.server}</span>
+      <span title={[row.server, row.place].filter(Boolean).join(" · ")}>
+        <ServerName server={row.server} place={row.place} />
+      </span>
       <span className="row method">
         <Arrow className="muted" />
         <span className={row.method ? "mono clip" : "mono clip muted"}>

@@ -5,7 +5,8 @@ import { Empty } from "../components/Layout";
 import { ProblemNote } from "../components/Note";
 import { dateTime, duration } from "../lib/format";
 import { t } from "../lib/i18n";
-import { openTraffic, serverFilter } from "../lib/navigation";
+import { openTraffic } from "../lib/navigation";
+import { filterFor, ServerName } from "./ServerName";
 
 const CHART_HEIGHT = 20;
 const BAR_PITCH = 6;
@@ -26,6 +27,7 @@ export function ToolStats({ filter }: { filter: string }) {
           <tr>
             <th>{t("Tool", "工具")}</th>
             <th>{t("Server", "服务器")}</th>
+            <th>{t("Client", "客户端")}</th>
             {[t("Calls", "调用"), t("Errors", "错误"), "p50", "p95"].map((name) => (
               <th key={name} className="number">
                 {name}
@@ -36,17 +38,22 @@ export function ToolStats({ filter }: { filter: string }) {
         </thead>
         <tbody>
           {tools.map((stats) => (
-            <tr key={`${stats.server} ${stats.tool}`}>
+            <tr key={JSON.stringify([stats.client, stats.server, stats.server_id, stats.tool])}>
               <td>
                 <button
                   type="button"
                   className="link mono"
-                  onClick={() => openTraffic(`${serverFilter(null, stats.server)}tool:"${stats.tool}" `)}
+                  onClick={() =>
+                    openTraffic(`${filterFor(stats.client, stats.server, stats.server_id)}tool:"${stats.tool}" `)
+                  }
                 >
                   {stats.tool}
                 </button>
               </td>
-              <td>{stats.server}</td>
+              <td>
+                <ServerName server={stats.server} place={stats.place} />
+              </td>
+              <td>{stats.client}</td>
               <td className="number">{stats.calls}</td>
               <td className={stats.errors > 0 ? "number bad" : "number"}>{stats.errors}</td>
               <td className="number">{duration(stats.p50)}</td>

@@ -1,15 +1,13 @@
-import { open, save } from "@tauri-apps/plugin-dialog";
 import { Ellipsis, Pause, Play } from "lucide-react";
 import { useState } from "react";
-import type { ExportFormat } from "../api/bindings";
-import { run, useCommand } from "../api/client";
+import { useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Split, Tabs, Toolbar } from "../components/Layout";
 import { Menu } from "../components/Menu";
 import { ProblemNote } from "../components/Note";
-import { attempt, toast } from "../components/Toasts";
+import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
-import { openTraffic, traffic } from "../lib/navigation";
+import { traffic } from "../lib/navigation";
 import { useSettled } from "../lib/store";
 import { ClearLog } from "./ClearLog";
 import { Connections } from "./Connections";
@@ -18,21 +16,10 @@ import { ExchangeList } from "./ExchangeList";
 import { FilterInput } from "./FilterInput";
 import { ProxyDialog } from "./ProxyDialog";
 import { ToolStats } from "./ToolStats";
+import { exportLog, importLog } from "./transfer";
 import "./traffic.css";
 
 type View = "exchanges" | "connections" | "tools";
-
-async function exportLog(filter: string, format: ExportFormat) {
-  const path = await save({ defaultPath: `traffic.${format}` });
-  if (!path) return;
-  const written = await run("export_log", { filter, format, path });
-  toast({ lines: [t(`Exported ${written}, with secrets masked.`, `已导出 ${written} 条，密钥已遮盖。`)] });
-}
-
-async function importLog() {
-  const path = await open();
-  if (path) await run("import_log", { path }).then(() => openTraffic("via:import "));
-}
 
 export default function TrafficScreen() {
   const state = traffic.useValue();
@@ -52,6 +39,10 @@ export default function TrafficScreen() {
     change({ filter: typed, paused: false, view: view === "tools" ? view : "exchanges" });
     traffic.set({ ...state, filter: typed });
   };
+  const exportLabel = (format: string) =>
+    filter.trim() === ""
+      ? t(`Export as ${format}…`, `导出为 ${format}…`)
+      : t(`Export what the filter matches as ${format}…`, `将筛选结果导出为 ${format}…`);
   return (
     <>
       <Toolbar title={t("Traffic", "流量")}>
@@ -63,8 +54,8 @@ export default function TrafficScreen() {
           icon={Ellipsis}
           label={t("More", "更多")}
           items={[
-            [t("Export as JSON Lines…", "导出为 JSON Lines…"), () => attempt(exportLog(filter, "jsonl"))],
-            [t("Export as HAR…", "导出为 HAR…"), () => attempt(exportLog(filter, "har"))],
+            [exportLabel("JSON Lines"), () => attempt(exportLog(filter, "jsonl"))],
+            [exportLabel("HAR"), () => attempt(exportLog(filter, "har"))],
             [t("Import an export…", "导入已导出的文件…"), () => attempt(importLog())],
             [t("Reverse proxy…", "反向代理…"), () => setDialog("proxy")],
             [t("Clear the log…", "清空日志…"), () => setDialog("clear")],

@@ -1,19 +1,21 @@
-//! JSON Lines and HAR, with secrets masked.
+//! Writes the log to a file, with secrets masked.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_findings::{Problem, Result, ServerId, mask};
-use mcplumb_mcp::{Direction, HttpHead};
+use futures_util::TryStreamExt;
+use mcplumb_findings::{Problem, Result, Text, mask, text};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
+use sqlx::{QueryBuilder, SqliteConnection};
 use ts_rs::TS;
 
-use crate::{Exchange, Filter, FrameKind, Log, Origin, StoredFrame};
+use crate::jsonl::{FORMAT_NAME, FORMAT_VERSION, Header};
+use crate::log::{WHOLE, select_exchanges, select_frames, select_frames_of};
+use crate::{Exchange, Filter, FrameLine, Log, StoredFrame, har};
 
-pub const FORMAT_NAME: &str = "mcplumb-traffic";
-pub const FORMAT_VERSION: u64 = 2;
+const EXCHANGES_PER_PAGE: u32 = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -22,163 +24,172 @@ pub enum ExportFormat {
     Har,
 }
 
-/// A frame as `mcplumb log --json` prints it and as an export holds it.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct FrameLine {
-    pub time: String,
-    pub client: Option<String>,
-    pub server: String,
-    pub identity: Option<ServerId>,
-    pub direction: Direction,
-    pub kind: FrameKind,
-    pub method: Option<String>,
-    pub raw: String,
-    /// The exact bytes, where they are not UTF-8.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub raw_base64: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub http: Option<HttpHead>,
-    pub via: Origin,
-    pub connection: i64,
-    pub exchange: i64,
+/// What an export holds, and what it does not.
+#[derive(Debug, Serialize)]
+pub struct ExportReport {
+    pub frames: i64,
+    pub exchanges: i64,
+    /// Masked, since one may well search for a secret.
+    pub filter: Option<String>,
+    /// The frames of the log that the filter kept out.
+    pub left_out: i64,
+    /// Places where the log itself lacks frames.
+    pub gaps: i64,
 }
 
-impl From<StoredFrame> for FrameLine {
-    fn from(frame: StoredFrame) -> Self {
-        let (raw, raw_base64) = match String::from_utf8(frame.raw) {
-            Ok(raw) => (raw, None),
-            Err(error) => {
-                (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(BASE64_STANDARD.encode(error.as_bytes())))
-            }
-        };
-        Self {
-            time: timestamp(frame.time),
-            client: frame.label.client,
-            server: frame.label.server,
-            identity: frame.label.identity,
-            direction: frame.direction,
-            kind: frame.kind,
-            method: frame.method,
-            raw,
-            raw_base64,
-            http: frame.head,
-            via: frame.label.origin,
-            connection: frame.connection_id,
-            exchange: frame.exchange_id,
+impl ExportReport {
+    /// A sentence for each thing that is not in the file.
+    pub fn omissions(&self) -> Vec<Text> {
+        let Self { left_out, gaps, .. } = self;
+        let mut omissions = Vec::new();
+        if let Some(filter) = &self.filter {
+            omissions.push(text!(
+                "The filter “{filter}” applied. Frames of the log that it left out: {left_out}.",
+                "已应用筛选条件“{filter}”。日志中因此未导出的帧：{left_out}。"
+            ));
         }
+        if *gaps > 0 {
+            omissions.push(text!(
+                "Gaps, where the log itself lacks frames: {gaps}. The filter status:gap shows them.",
+                "日志本身缺少帧的缺口：{gaps} 处。可用筛选条件 status:gap 查看。"
+            ));
+        }
+        omissions
     }
 }
 
-impl FrameLine {
-    pub fn masked(self) -> Self {
-        let raw = mask::message(&self.raw);
-        // The exact bytes would give away what was masked.
-        let raw_base64 = if raw == self.raw { self.raw_base64 } else { None };
-        Self { raw, raw_base64, http: self.http.map(masked_head), ..self }
-    }
+struct Output<'p> {
+    path: &'p Path,
+    file: BufWriter<File>,
 }
 
-/// It was masked when it was stored, but by a process that may not have known every secret.
-pub fn masked_head(head: HttpHead) -> HttpHead {
-    let mut headers = head.headers;
-    for (name, value) in &mut headers {
-        *value = mask::value(name, value);
+impl<'p> Output<'p> {
+    fn create(path: &'p Path) -> Result<Self> {
+        let file = crate::sqlite::open_private(path).map_err(|error| Problem::io(path, &error))?;
+        file.set_len(0).map_err(|error| Problem::io(path, &error))?;
+        Ok(Self { path, file: BufWriter::new(file) })
     }
-    HttpHead { url: mask::text(&head.url), headers, ..head }
+
+    fn text(&mut self, text: &str) -> Result<()> {
+        let written = self.file.write_all(text.as_bytes());
+        self.checked(written)
+    }
+
+    fn line(&mut self, value: &impl Serialize) -> Result<()> {
+        let written = serde_json::to_writer(&mut self.file, value);
+        self.checked(written.map_err(io::Error::from))?;
+        self.text("\n")
+    }
+
+    fn finish(mut self) -> Result<()> {
+        let flushed = self.file.flush();
+        self.checked(flushed)
+    }
+
+    fn checked(&self, result: io::Result<()>) -> Result<()> {
+        result.map_err(|error| Problem::io(self.path, &error))
+    }
 }
 
 impl Log {
-    /// Returns how many frames or, for HAR, exchanges were written.
-    pub async fn export(&self, filter: &Filter, format: ExportFormat, path: &Path) -> Result<usize> {
-        let failed = |error| Problem::io(path, &error);
-        let file = crate::sqlite::open_private(path).and_then(|file| file.set_len(0).map(|()| file)).map_err(failed)?;
-        let mut file = std::io::BufWriter::new(file);
-        let mut write =
-            |text: String| file.write_all(text.as_bytes()).and_then(|()| file.write_all(b"\n")).map_err(failed);
-        let mut count = 0;
-        if format == ExportFormat::Jsonl {
-            write(json!({ "format": FORMAT_NAME, "version": FORMAT_VERSION }).to_string())?;
-            let mut cursor = 0;
-            while let frames = self.frames_after(filter, &mut cursor).await?
-                && !frames.is_empty()
-            {
-                count += frames.len();
-                frames.into_iter().try_for_each(|frame| write(json!(FrameLine::from(frame).masked()).to_string()))?;
-            }
-        } else {
-            let creator = json!({ "name": "mcplumb", "version": env!("CARGO_PKG_VERSION") });
-            write(format!(r#"{{"log":{{"version":"1.2","creator":{creator},"entries":["#))?;
-            let mut before = None;
-            while let exchanges = self.exchanges(filter, before, 500).await?
-                && let Some(last) = exchanges.last()
-            {
-                before = Some(last.id);
-                for exchange in &exchanges {
-                    let frames = self.frames_of(exchange.id, i32::MAX.into()).await?;
-                    let frames: Vec<_> = frames.into_iter().map(|frame| FrameLine::from(frame).masked()).collect();
-                    write(format!("{}{}", if count == 0 { "" } else { "," }, har_entry(exchange, &frames)))?;
-                    count += 1;
+    /// Exports the log as it is now, whatever is added or pruned meanwhile.
+    pub async fn export(&self, filter: &Filter, format: ExportFormat, path: &Path) -> Result<ExportReport> {
+        let mut snapshot = self.checked(self.pool().await?.begin().await)?;
+        let report = self.checked(count(&mut snapshot, filter).await)?;
+        let mut output = Output::create(path)?;
+        match format {
+            ExportFormat::Jsonl => self.write_jsonl(&mut snapshot, filter, &report, &mut output).await?,
+            ExportFormat::Har => self.write_har(&mut snapshot, filter, &report, &mut output).await?,
+        }
+        output.finish()?;
+        Ok(report)
+    }
+
+    async fn write_jsonl(
+        &self,
+        snapshot: &mut SqliteConnection,
+        filter: &Filter,
+        report: &ExportReport,
+        output: &mut Output<'_>,
+    ) -> Result<()> {
+        output.line(&Header {
+            format: FORMAT_NAME.to_owned(),
+            version: FORMAT_VERSION,
+            frames: Some(report.frames),
+            filter: report.filter.clone(),
+            left_out: report.left_out,
+        })?;
+        let mut query = select_frames(WHOLE);
+        query.push(" +f.exchange_id IN (SELECT id FROM exchanges e WHERE 1");
+        filter.push_to(&mut query);
+        let mut frames = query.push(") ORDER BY f.id").build_query_as::<StoredFrame>().fetch(snapshot);
+        while let Some(frame) = self.checked(frames.try_next().await)? {
+            output.line(&FrameLine::from(frame).masked())?;
+        }
+        Ok(())
+    }
+
+    async fn write_har(
+        &self,
+        snapshot: &mut SqliteConnection,
+        filter: &Filter,
+        report: &ExportReport,
+        output: &mut Output<'_>,
+    ) -> Result<()> {
+        let creator = json!({ "name": "mcplumb", "version": env!("CARGO_PKG_VERSION") });
+        let mut comment = "Secrets are masked.".to_owned();
+        for omission in report.omissions() {
+            comment = format!("{comment} {}", omission.en);
+        }
+        let comment = json!(comment);
+        output.text(&format!(r#"{{"log":{{"version":"1.2","creator":{creator},"comment":{comment},"entries":["#))?;
+
+        let (mut separator, mut after) = ("\n", 0);
+        loop {
+            let mut query = select_exchanges();
+            filter.push_to(query.push(" e.id > ").push_bind(after));
+            query.push(" ORDER BY e.id LIMIT ").push_bind(EXCHANGES_PER_PAGE);
+            let exchanges: Vec<Exchange> = self.checked(query.build_query_as().fetch_all(&mut *snapshot).await)?;
+            let Some(last) = exchanges.last() else { break };
+            after = last.id;
+            for exchange in &exchanges {
+                let frames = self.checked(frames_with_heads(snapshot, exchange).await)?;
+                for entry in har::entries(exchange, frames) {
+                    output.text(separator)?;
+                    output.line(&entry)?;
+                    separator = ",";
                 }
             }
-            write("]}}".into())?;
         }
-        file.flush().map_err(failed)?;
-        Ok(count)
+        output.text("]}}\n")
     }
 }
 
-/// A stdio exchange has no HTTP side, so it gets a `stdio:` address and status 0.
-fn har_entry(exchange: &Exchange, frames: &[FrameLine]) -> Value {
-    let (asked, answered): (Vec<_>, Vec<_>) =
-        frames.iter().partition(|frame| (frame.direction == Direction::ToClient) == exchange.from_server);
-    let side = |frames: &[&FrameLine]| {
-        let head = frames.iter().rev().find_map(|frame| frame.http.clone());
-        let headers: Vec<_> = head
-            .iter()
-            .flat_map(|head| &head.headers)
-            .map(|(name, value)| json!({ "name": name, "value": value }))
-            .collect();
-        (
-            head,
-            headers,
-            frames.iter().map(|frame| frame.raw.as_str()).filter(|raw| !raw.is_empty()).collect::<Vec<_>>().join("\n"),
-        )
-    };
-    let ((request, request_headers, request_body), (response, response_headers, response_body)) =
-        (side(&asked), side(&answered));
-    let milliseconds = exchange.duration.unwrap_or(0) as f64 / 1000.0;
-    let stdio_address =
-        format!("stdio:///{}/{}", exchange.label.server, exchange.method.as_deref().unwrap_or_default());
-    json!({
-        "startedDateTime": timestamp(exchange.time),
-        "time": milliseconds,
-        "request": {
-            "method": request.as_ref().map_or("POST", |head| &head.method),
-            "url": request.as_ref().map_or(&stdio_address, |head| &head.url),
-            "httpVersion": "",
-            "cookies": [],
-            "queryString": [],
-            "headers": request_headers,
-            "headersSize": -1,
-            "bodySize": request_body.len(),
-            "postData": { "mimeType": "application/json", "text": request_body },
-        },
-        "response": {
-            "status": response.and_then(|head| head.status).unwrap_or(0),
-            "statusText": exchange.status,
-            "httpVersion": "",
-            "cookies": [],
-            "redirectURL": "",
-            "headers": response_headers,
-            "headersSize": -1,
-            "bodySize": response_body.len(),
-            "content": { "size": response_body.len(), "mimeType": "application/json", "text": response_body },
-        },
-        "cache": {},
-        "timings": { "send": 0, "wait": milliseconds, "receive": 0 },
-    })
+async fn count(snapshot: &mut SqliteConnection, filter: &Filter) -> sqlx::Result<ExportReport> {
+    let mut query = QueryBuilder::new(
+        "SELECT count(*), coalesce(sum((SELECT count(*) FROM frames WHERE exchange_id = e.id)), 0),
+         coalesce(sum(e.status = 'gap'), 0), (SELECT count(*) FROM frames) FROM exchanges e WHERE 1",
+    );
+    filter.push_to(&mut query);
+    let (exchanges, frames, gaps, all): (i64, i64, i64, i64) = query.build_query_as().fetch_one(snapshot).await?;
+    Ok(ExportReport { frames, exchanges, filter: filter.as_typed().map(mask::text), left_out: all - frames, gaps })
 }
 
-fn timestamp(micros: i64) -> String {
-    format!("{:.6}", jiff::Timestamp::from_microsecond(micros).unwrap_or_default())
+/// In a log of format 1, a response's head is only on the notification that came before the answer.
+async fn frames_with_heads(snapshot: &mut SqliteConnection, exchange: &Exchange) -> sqlx::Result<Vec<StoredFrame>> {
+    let mut frames: Vec<StoredFrame> = select_frames_of(exchange.id).build_query_as().fetch_all(&mut *snapshot).await?;
+    if let [request, replies @ ..] = frames.as_mut_slice()
+        && request.head.as_ref().is_some_and(|head| head.status.is_none())
+        && replies.iter().all(|reply| reply.head.is_none())
+        && let Some(first_reply) = replies.first_mut()
+    {
+        let mut query = select_frames(0);
+        query.push(" f.id > ").push_bind(request.id).push(" AND f.id < ").push_bind(first_reply.id);
+        query.push(" AND +e.connection_id = ").push_bind(exchange.connection_id);
+        query.push(" AND e.direction = 'to-client' AND f.direction = 'to-client' AND f.head IS NOT NULL");
+        query.push(" ORDER BY f.id LIMIT 1");
+        let notification: Option<StoredFrame> = query.build_query_as().fetch_optional(snapshot).await?;
+        first_reply.head = notification.and_then(|frame| frame.head);
+    }
+    Ok(frames)
 }

@@ -38,6 +38,7 @@ enum Test {
     Connection(&'static str),
     /// A column of the exchange.
     Exchange(&'static str),
+    ServerKey,
     Status,
     Since,
     Slower,
@@ -45,9 +46,14 @@ enum Test {
     Pinned,
 }
 
-const FIELDS: [Field; 11] = [
+const FIELDS: [Field; 12] = [
     Field { name: "client", test: Test::Connection("client"), help: || text!("the client", "客户端") },
     Field { name: "server", test: Test::Connection("server"), help: || text!("the server's name", "服务器名称") },
+    Field {
+        name: "server-id",
+        test: Test::ServerKey,
+        help: || text!("one server and not its namesakes, by its id", "按 id 指定一个服务器，不含同名服务器"),
+    },
     Field {
         name: "method",
         test: Test::Exchange("method"),
@@ -79,9 +85,12 @@ const FIELDS: [Field; 11] = [
     Field { name: "is", test: Test::Pinned, help: || text!("is:pinned", "is:pinned（已固定）") },
 ];
 
-/// Terms that must all hold, each with alternatives.
 #[derive(Clone, Default)]
-pub struct Filter(Vec<(bool, Vec<Condition>)>);
+pub struct Filter {
+    /// They must all hold. Each may be negated, and has alternatives.
+    terms: Vec<(bool, Vec<Condition>)>,
+    typed: String,
+}
 
 /// SQL with one value between two fixed parts. What the user typed is only ever the value.
 #[derive(Clone)]
@@ -101,12 +110,18 @@ pub struct Suggestion {
 
 impl Filter {
     pub fn parse(filter: &str) -> Result<Self> {
-        words(filter).iter().map(|word| term(word)).collect::<Result<_>>().map(Self)
+        let terms = words(filter).iter().map(|word| term(word)).collect::<Result<_>>()?;
+        Ok(Self { terms, typed: filter.trim().to_owned() })
+    }
+
+    /// None for the filter that lets everything through.
+    pub fn as_typed(&self) -> Option<&str> {
+        if self.terms.is_empty() { None } else { Some(&self.typed) }
     }
 
     /// Continues a WHERE clause in which `e` is the exchange.
     pub(crate) fn push_to(&self, query: &mut QueryBuilder<Sqlite>) {
-        for (negated, alternatives) in &self.0 {
+        for (negated, alternatives) in &self.terms {
             query.push(" AND (0");
             for condition in alternatives {
                 query.push(" OR ");
@@ -183,6 +198,16 @@ fn conditions(test: Test, value: &str) -> Option<Vec<Condition>> {
             pattern,
             " ESCAPE '\\')",
         ),
+        Test::ServerKey if value == "*" => Condition::Text(
+            "+e.connection_id IN (SELECT id FROM connections WHERE server_key != ".into(),
+            String::new(),
+            ")",
+        ),
+        Test::ServerKey => Condition::Text(
+            "+e.connection_id IN (SELECT id FROM connections WHERE server_key = ".into(),
+            value.to_owned(),
+            ")",
+        ),
         Test::Exchange("method") => Condition::Text("e.method LIKE ".into(), pattern, " ESCAPE '\\'"),
         Test::Exchange(column) => Condition::Text(format!("{column} LIKE "), pattern, " ESCAPE '\\'"),
         Test::Status if value == "error" => return Some(ERRORS.map(status).into()),
@@ -241,6 +266,7 @@ impl Log {
         let values: Vec<String> = match FIELDS.iter().find(|field| field.name == name).map(|field| field.test) {
             Some(Test::Connection(column)) => self.distinct(column, "connections").await?,
             Some(Test::Exchange(column)) => self.distinct(column, "exchanges").await?,
+            Some(Test::ServerKey) => self.distinct("server_key", "connections").await?,
             Some(Test::Status) => fixed(&STATUSES),
             Some(Test::Since) => fixed(&["5m", "1h", "1d"]),
             Some(Test::Slower) => fixed(&["100ms", "1s", "10s"]),
@@ -260,6 +286,6 @@ impl Log {
             "SELECT DISTINCT value FROM (SELECT {column} AS value FROM {table} e ORDER BY \
              id DESC LIMIT 20000) WHERE value IS NOT NULL ORDER BY value"
         );
-        self.checked(sqlx::query_scalar(sqlx::AssertSqlSafe(recent)).fetch_all(&self.pool).await)
+        self.checked(sqlx::query_scalar(sqlx::AssertSqlSafe(recent)).fetch_all(&self.pool().await?).await)
     }
 }

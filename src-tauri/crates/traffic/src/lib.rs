@@ -2,23 +2,33 @@
 //!
 //! It knows frames and JSON-RPC, and nothing of clients' files.
 
+mod changes;
 mod export;
 mod filter;
+mod gaps;
+mod har;
 mod import;
+mod jsonl;
 mod log;
 mod model;
+mod namesakes;
 mod pairing;
 mod recorder;
 pub mod sqlite;
 mod stats;
+mod store;
 mod turn;
 mod upkeep;
 mod writer;
 
-pub use export::{ExportFormat, FrameLine};
+pub use changes::Changes;
+pub use export::{ExportFormat, ExportReport};
 pub use filter::{Filter, Suggestion};
-pub use log::{Changes, Log};
+pub use import::ImportReport;
+pub use jsonl::FrameLine;
+pub use log::{FRAMES_AT_EACH_END, Log};
 pub use model::{ConnectionRow, Exchange, FrameKind, Label, Origin, Status, StoredFrame};
+pub use namesakes::Places;
 pub use recorder::{Recorder, Recording};
 pub use stats::{ToolStats, ToolUse};
 pub use upkeep::Usage;

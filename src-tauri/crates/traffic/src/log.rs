@@ -3,56 +3,62 @@
 use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
 use mcplumb_findings::{Result, ServerId};
 use sqlx::{QueryBuilder, Sqlite, SqlitePool, Transaction};
+use tokio::sync::Mutex;
 
-use crate::{ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
+use crate::namesakes::{Namesakes, Places};
+use crate::sqlite::FileId;
+use crate::{Changes, ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
 
-const POLL: Duration = Duration::from_millis(50);
 /// Most pages fill from this many exchanges.
 const RECENT: i64 = 20_000;
 
+/// How many frames of each end of an exchange [`Log::frames_of`] gives.
+pub const FRAMES_AT_EACH_END: usize = 100;
+/// As a limit on a frame's bytes: none.
+pub const WHOLE: i64 = i32::MAX as i64;
+
 #[derive(Clone)]
 pub struct Log {
-    pub(crate) pool: SqlitePool,
     pub(crate) folder: PathBuf,
+    open: Arc<Mutex<Open>>,
 }
 
-/// Wakes when any process has changed the log.
-pub struct Changes {
-    connection: sqlx::SqliteConnection,
-    version: i64,
+struct Open {
+    pool: SqlitePool,
+    file: Option<FileId>,
+    namesakes: Namesakes,
 }
 
-impl Changes {
-    /// Polls, because a file event can come before the commit that caused it.
-    pub async fn next(&mut self) {
-        loop {
-            let version =
-                sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut self.connection).await.unwrap_or(self.version);
-            if std::mem::replace(&mut self.version, version) != version {
-                return;
-            }
-            tokio::time::sleep(POLL).await;
-        }
+impl Open {
+    async fn new(folder: &Path) -> Result<Self> {
+        let pool = DATABASE.pool(folder).await?;
+        Ok(Self { pool, file: DATABASE.file_id(folder), namesakes: Namesakes::default() })
     }
 }
 
 impl Log {
     pub async fn open(folder: &Path) -> Result<Self> {
-        Ok(Self { pool: DATABASE.pool(folder).await?, folder: folder.to_owned() })
+        Ok(Self { folder: folder.to_owned(), open: Arc::new(Mutex::new(Open::new(folder).await?)) })
     }
 
     pub async fn changes(&self) -> Result<Changes> {
-        Ok(Changes { connection: DATABASE.connect(&self.folder, POLL).await?, version: 0 })
+        Changes::of(&self.folder).await
+    }
+
+    /// What tells apart the servers that share a name.
+    pub async fn places(&self) -> Result<Arc<Places>> {
+        let pool = self.pool().await?;
+        self.checked(self.open.lock().await.namesakes.update(&pool).await)
     }
 
     /// Newest first, from just below `before`.
     pub async fn exchanges(&self, filter: &Filter, before: Option<i64>, limit: u32) -> Result<Vec<Exchange>> {
         let ends = "SELECT coalesce((SELECT min(id) FROM exchanges), 0), coalesce((SELECT max(id) FROM exchanges), 0)";
-        let (oldest, newest): (i64, i64) = self.checked(sqlx::query_as(ends).fetch_one(&self.pool).await)?;
+        let (oldest, newest): (i64, i64) = self.checked(sqlx::query_as(ends).fetch_one(&self.pool().await?).await)?;
         let end = before.unwrap_or(newest + 1);
         let recent = end.saturating_sub(RECENT);
         let mut found = self.exchanges_in(filter, recent..end, limit).await?;
@@ -65,29 +71,39 @@ impl Log {
             )?;
             found.extend(newer.into_iter().chain(older).take(limit as usize - found.len()));
         }
+        let places = self.places().await?;
+        for exchange in &mut found {
+            exchange.place = places.of(exchange.server_id.as_deref());
+        }
         Ok(found)
     }
 
     async fn exchanges_in(&self, filter: &Filter, ids: Range<i64>, limit: u32) -> Result<Vec<Exchange>> {
-        let mut query = QueryBuilder::new(
-            "SELECT e.*, e.direction = 'to-client' AS from_server, c.origin, c.client, c.server, c.identity
-             FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE e.id < ",
-        );
+        let mut query = select_exchanges();
+        query.push(" e.id < ");
         filter.push_to(query.push_bind(ids.end).push(" AND e.id >= ").push_bind(ids.start));
         query.push(" ORDER BY e.id DESC LIMIT ").push_bind(limit);
-        self.checked(query.build_query_as().fetch_all(&self.pool).await)
+        self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
     }
 
     /// An exchange's first and last frames, each cut to `byte_limit`.
     pub async fn frames_of(&self, exchange: i64, byte_limit: i64) -> Result<Vec<StoredFrame>> {
         let mut query = select_frames(byte_limit);
         query.push(" f.id IN (SELECT id FROM (SELECT id FROM frames WHERE exchange_id = ").push_bind(exchange);
-        query
-            .push(" ORDER BY id LIMIT 100) UNION SELECT id FROM (SELECT id FROM frames WHERE exchange_id = ")
-            .push_bind(exchange);
-        self.checked(
-            query.push(" ORDER BY id DESC LIMIT 100)) ORDER BY f.id").build_query_as().fetch_all(&self.pool).await,
-        )
+        query.push(format!(" ORDER BY id LIMIT {FRAMES_AT_EACH_END})"));
+        query.push(" UNION SELECT id FROM (SELECT id FROM frames WHERE exchange_id = ").push_bind(exchange);
+        query.push(format!(" ORDER BY id DESC LIMIT {FRAMES_AT_EACH_END})) ORDER BY f.id"));
+        self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
+    }
+
+    /// Every frame of an exchange, whole.
+    pub async fn all_frames_of(&self, exchange: i64) -> Result<Vec<StoredFrame>> {
+        self.checked(select_frames_of(exchange).build_query_as().fetch_all(&self.pool().await?).await)
+    }
+
+    pub async fn count_frames_of(&self, exchange: i64) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT count(*) FROM frames WHERE exchange_id = ?").bind(exchange);
+        self.checked(query.fetch_one(&self.pool().await?).await)
     }
 
     pub async fn frame_bytes(&self, frame: i64, offset: i64, length: i64) -> Result<Vec<u8>> {
@@ -95,18 +111,19 @@ impl Log {
             .bind(offset)
             .bind(length)
             .bind(frame);
-        Ok(self.checked(query.fetch_optional(&self.pool).await)?.unwrap_or_default())
+        Ok(self.checked(query.fetch_optional(&self.pool().await?).await)?.unwrap_or_default())
     }
 
     /// The next frames of matching exchanges, oldest first. Moves `cursor` past all that it has looked at.
     pub async fn frames_after(&self, filter: &Filter, cursor: &mut i64) -> Result<Vec<StoredFrame>> {
         const PAGE: usize = 200;
         let newest: Option<i64> =
-            self.checked(sqlx::query_scalar("SELECT max(id) FROM frames").fetch_one(&self.pool).await)?;
-        let mut query = select_frames(i32::MAX.into());
+            self.checked(sqlx::query_scalar("SELECT max(id) FROM frames").fetch_one(&self.pool().await?).await)?;
+        let mut query = select_frames(WHOLE);
         filter.push_to(query.push(" f.id > ").push_bind(*cursor).push(" AND f.id <= ").push_bind(newest));
-        let frames: Vec<StoredFrame> = self
-            .checked(query.push(format!(" ORDER BY f.id LIMIT {PAGE}")).build_query_as().fetch_all(&self.pool).await)?;
+        let frames: Vec<StoredFrame> = self.checked(
+            query.push(format!(" ORDER BY f.id LIMIT {PAGE}")).build_query_as().fetch_all(&self.pool().await?).await,
+        )?;
         *cursor = frames.get(PAGE - 1).map(|last| last.id).or(newest).unwrap_or(*cursor).max(*cursor);
         Ok(frames)
     }
@@ -117,7 +134,7 @@ impl Log {
             QueryBuilder::new("SELECT f.id FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id WHERE 1");
         filter.push_to(&mut query);
         query.push(" ORDER BY f.id DESC LIMIT 1 OFFSET ").push_bind(count);
-        Ok(self.checked(query.build_query_scalar().fetch_optional(&self.pool).await)?.unwrap_or(0))
+        Ok(self.checked(query.build_query_scalar().fetch_optional(&self.pool().await?).await)?.unwrap_or(0))
     }
 
     /// The newest connections, or the newest with this label.
@@ -137,9 +154,21 @@ impl Log {
                 .push(" AND server_key IS ")
                 .push_bind(identity.as_ref().map(ServerId::key));
         }
-        self.checked(
-            query.push(" ORDER BY id DESC LIMIT ").push_bind(limit).build_query_as().fetch_all(&self.pool).await,
-        )
+        query.push(" ORDER BY id DESC LIMIT ").push_bind(limit);
+        let mut rows: Vec<ConnectionRow> = self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
+        let places = self.places().await?;
+        for row in &mut rows {
+            row.place = places.of(row.label.identity.as_ref().map(ServerId::key).as_deref());
+        }
+        Ok(rows)
+    }
+
+    /// The projects whose servers were recorded here. What an import names is someone else's word, and is left out.
+    pub async fn projects(&self) -> Result<Vec<PathBuf>> {
+        let query = "SELECT DISTINCT identity ->> 'project' AS project FROM connections
+            WHERE origin != 'import' AND project IS NOT NULL";
+        let projects: Vec<String> = self.checked(sqlx::query_scalar(query).fetch_all(&self.pool().await?).await)?;
+        Ok(projects.into_iter().map(PathBuf::from).collect())
     }
 
     /// A connection's opening frames and its latest ones, each cut to `byte_limit`.
@@ -155,7 +184,7 @@ impl Log {
             query
                 .push(" ORDER BY id DESC LIMIT 400)) ORDER BY f.id LIMIT 5000")
                 .build_query_as()
-                .fetch_all(&self.pool)
+                .fetch_all(&self.pool().await?)
                 .await,
         )
     }
@@ -164,12 +193,22 @@ impl Log {
     pub async fn first_with_method(&self, connection: i64, method: &str) -> Result<Option<i64>> {
         let query = "SELECT id FROM (SELECT id, method FROM exchanges WHERE \
             connection_id = ? ORDER BY id LIMIT 500) WHERE method = ?";
-        self.checked(sqlx::query_scalar(query).bind(connection).bind(method).fetch_optional(&self.pool).await)
+        self.checked(sqlx::query_scalar(query).bind(connection).bind(method).fetch_optional(&self.pool().await?).await)
+    }
+
+    /// Follows the file if it has been deleted or replaced, which a connection that is open would not notice.
+    pub(crate) async fn pool(&self) -> Result<SqlitePool> {
+        let mut open = self.open.lock().await;
+        if open.file != DATABASE.file_id(&self.folder) {
+            *open = Open::new(&self.folder).await?;
+        }
+        Ok(open.pool.clone())
     }
 
     pub(crate) async fn begin(&self) -> Result<(Transaction<'static, Sqlite>, File)> {
+        let pool = self.pool().await?;
         let turn = DATABASE.take_turn(&self.folder).await?;
-        Ok((self.checked(self.pool.begin_with("BEGIN IMMEDIATE").await)?, turn))
+        Ok((self.checked(pool.begin_with("BEGIN IMMEDIATE").await)?, turn))
     }
 
     pub(crate) fn checked<T>(&self, result: sqlx::Result<T>) -> Result<T> {
@@ -178,7 +217,21 @@ impl Log {
 }
 
 /// Up to and including WHERE.
-fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
+pub fn select_exchanges() -> QueryBuilder<Sqlite> {
+    QueryBuilder::new(
+        "SELECT e.*, e.direction = 'to-client' AS from_server, c.origin, c.client, c.server, c.identity,
+         c.server_key AS server_id FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE",
+    )
+}
+
+pub fn select_frames_of(exchange: i64) -> QueryBuilder<Sqlite> {
+    let mut query = select_frames(WHOLE);
+    query.push(" f.exchange_id = ").push_bind(exchange).push(" ORDER BY f.id");
+    query
+}
+
+/// Up to and including WHERE.
+pub fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
     let mut query = QueryBuilder::new(
         "SELECT f.id, f.exchange_id, f.time, f.direction, f.kind, f.method, \
          f.head, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",

@@ -116,6 +116,11 @@ pub struct Exchange {
     #[sqlx(flatten)]
     #[serde(flatten)]
     pub label: Label,
+    /// For the filter `server-id:`.
+    pub server_id: Option<String>,
+    /// What tells its server from a namesake, such as its project's folder.
+    #[sqlx(skip)]
+    pub place: Option<String>,
     /// Microseconds, as is the duration.
     pub time: i64,
     pub from_server: bool,
@@ -134,6 +139,9 @@ pub struct ConnectionRow {
     #[sqlx(flatten)]
     #[serde(flatten)]
     pub label: Label,
+    /// What tells its server from a namesake.
+    #[sqlx(skip)]
+    pub place: Option<String>,
     pub open: bool,
     pub exchanges: i64,
 }

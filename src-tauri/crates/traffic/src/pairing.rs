@@ -1,12 +1,13 @@
 //! Decides which exchange each frame of a connection belongs to. It does no I/O.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use mcplumb_findings::mask;
-use mcplumb_mcp::{Content, Direction, Envelope, Frame, Kind};
+use mcplumb_mcp::{Content, Direction, Envelope, Frame, HttpHead, Kind};
 use serde_json::value::RawValue;
 
+use crate::writer::RowId;
 use crate::{FrameKind, Status};
 
 /// Beyond this many unanswered requests, the older ones stay pending in the log but are no longer matched.
@@ -25,7 +26,7 @@ pub struct Opening {
     pub method: Option<String>,
     pub subject: Option<String>,
     pub status: Status,
-    pub row: OnceLock<i64>,
+    pub row: RowId,
 }
 
 pub struct Step {
@@ -53,6 +54,8 @@ pub struct Pairing {
     open: HashMap<Key, Vec<Open>>,
     progress: HashMap<Key, Arc<Opening>>,
     lanes: BTreeMap<u64, Arc<Opening>>,
+    /// Heads of HTTP responses that began with something other than their answer, by lane.
+    early_heads: BTreeMap<u64, Box<HttpHead>>,
     /// The latest run of stderr, with its number of lines.
     burst: Option<(Arc<Opening>, usize)>,
 }
@@ -96,7 +99,24 @@ impl Pairing {
                 self.lanes.pop_first();
             }
         }
+        if frame.lane != 0 && frame.direction == Direction::ToClient {
+            self.keep_head_with_request(&mut frame, &exchange);
+        }
         Step { frame, kind, method, exchange, ends }
+    }
+
+    /// A response's head is on its first frame. If that is an exchange of its own, the request's gets a copy.
+    fn keep_head_with_request(&mut self, frame: &mut Frame, exchange: &Arc<Opening>) {
+        let Some(request) = self.lanes.get(&frame.lane) else { return };
+        if Arc::ptr_eq(request, exchange) {
+            let early_head = self.early_heads.remove(&frame.lane);
+            frame.head = frame.head.take().or(early_head);
+        } else if let Some(head) = &frame.head {
+            self.early_heads.insert(frame.lane, head.clone());
+            if self.early_heads.len() > MAX_LANES {
+                self.early_heads.pop_first();
+            }
+        }
     }
 
     /// Ends every request that still waits.
@@ -232,16 +252,12 @@ impl Pairing {
     }
 }
 
-pub fn gap(lost: u64) -> Step {
-    gap_at(Frame::new(Direction::ToClient, Content::Note, format!("{lost} frames could not be stored")))
-}
-
-pub fn gap_at(frame: Frame) -> Step {
+pub fn gap(frame: Frame) -> Step {
     Step { exchange: alone(&frame, Status::Gap), frame, kind: FrameKind::Gap, method: None, ends: Vec::new() }
 }
 
 fn opening(frame: &Frame, status: Status) -> Opening {
-    Opening { time: frame.time, direction: frame.direction, method: None, subject: None, status, row: OnceLock::new() }
+    Opening { time: frame.time, direction: frame.direction, method: None, subject: None, status, row: RowId::default() }
 }
 
 /// An exchange of one frame, named by the start of its text.

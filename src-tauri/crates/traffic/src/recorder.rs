@@ -6,14 +6,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
-use mcplumb_findings::{Problem, Result};
+use mcplumb_findings::Problem;
 use mcplumb_mcp::{Frame, Observer, now_micros};
-use sqlx::{Connection as _, SqliteConnection};
 
-use crate::pairing::{self, Pairing};
-use crate::upkeep::{self, Presence};
+use crate::pairing::Pairing;
+use crate::store::Store;
 use crate::writer::{Batch, Connection};
-use crate::{DATABASE, Label};
+use crate::{Label, gaps, upkeep};
 
 /// Frames that wait for the database may take this much memory. Beyond it they are counted instead.
 const MAX_QUEUED_BYTES: usize = 96 << 20;
@@ -90,7 +89,7 @@ impl Recorder {
             });
         });
         self.0.queue().last_label = Some(label.clone());
-        let connection = Arc::new(Connection { label, started: now_micros(), row: OnceLock::new() });
+        let connection = Connection::new(label, now_micros());
         Recording(Arc::new(Open {
             shared: self.0.clone(),
             connection,
@@ -133,7 +132,7 @@ impl Recording {
 
     /// The connection's id in the log, once something of it is stored.
     pub fn id(&self) -> Option<i64> {
-        self.0.connection.row.get().copied()
+        self.0.connection.row.latest()
     }
 }
 
@@ -181,7 +180,7 @@ impl Shared {
 
     async fn store_for_ever(&self) {
         let mut pairings: HashMap<*const Connection, (Arc<Connection>, Pairing)> = HashMap::new();
-        let mut database = None;
+        let mut store = Store::new(&self.folder);
         loop {
             let items = self.next_items();
             let (count, mut frames, mut bytes) = (items.len(), 0, 0);
@@ -199,7 +198,7 @@ impl Shared {
                     }
                     Item::Gap(lost) => {
                         frames += lost;
-                        batches[index].steps.push(pairing::gap(lost));
+                        batches[index].steps.push(gaps::unstored(lost));
                     }
                     Item::End => {
                         batches[index].ending.get_or_insert_default().extend(pairing.finish());
@@ -207,7 +206,7 @@ impl Shared {
                     }
                 }
             }
-            while let Err(problem) = self.commit(&mut database, &batches).await {
+            while let Err(problem) = store.commit(&mut batches).await {
                 let previous = self.queue().trouble.replace(problem.clone());
                 if previous.is_none_or(|previous| previous.code != problem.code) {
                     (self.on_trouble)(&problem);
@@ -228,28 +227,5 @@ impl Shared {
         let mut queue = self.changed.wait_timeout_while(queue, GATHER, is_gathering).expect("not poisoned").0;
         let count = queue.items.len().min(FRAMES_PER_COMMIT);
         queue.items.drain(..count).collect()
-    }
-
-    async fn commit(&self, database: &mut Option<(SqliteConnection, Presence)>, batches: &[Batch]) -> Result<()> {
-        let (connection, presence) = match database {
-            Some(database) => database,
-            None => database.insert((
-                DATABASE.connect(&self.folder, Duration::from_secs(1)).await?,
-                Presence::announce(&self.folder)?,
-            )),
-        };
-        let explain = |error| DATABASE.explain(&self.folder, error);
-        let _turn = DATABASE.take_turn(&self.folder).await?;
-        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await.map_err(explain)?;
-        // A newer mcplumb may have moved the format on while this one kept running.
-        DATABASE.check_version(&self.folder, &mut transaction).await?;
-        let mut written = Vec::new();
-        for batch in batches {
-            written.push(batch.write(&mut transaction, &presence.id).await.map_err(explain)?);
-        }
-        upkeep::prune(&mut transaction).await.map_err(explain)?;
-        transaction.commit().await.map_err(explain)?;
-        written.into_iter().for_each(|written| written.committed());
-        Ok(())
     }
 }

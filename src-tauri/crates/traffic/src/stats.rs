@@ -16,7 +16,12 @@ const BUCKETS: usize = 30;
 
 #[derive(Debug, Serialize, TS)]
 pub struct ToolStats {
+    pub client: Option<String>,
     pub server: String,
+    /// For the filter `server-id:`.
+    pub server_id: Option<String>,
+    /// What tells its server from a namesake.
+    pub place: Option<String>,
     pub tool: String,
     pub calls: usize,
     pub errors: usize,
@@ -51,10 +56,18 @@ impl FromRow<'_, SqliteRow> for ToolUse {
     }
 }
 
-#[derive(sqlx::FromRow)]
-struct Call {
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, FromRow)]
+struct Tool {
     server: String,
-    tool: String,
+    client: Option<String>,
+    server_key: Option<String>,
+    name: String,
+}
+
+#[derive(FromRow)]
+struct Call {
+    #[sqlx(flatten)]
+    tool: Tool,
     time: i64,
     duration: Option<i64>,
     status: Status,
@@ -63,44 +76,41 @@ struct Call {
 impl Log {
     pub async fn tool_stats(&self, filter: &Filter) -> Result<Vec<ToolStats>> {
         let mut query = QueryBuilder::new(
-            "SELECT c.server, coalesce(e.subject, '') AS tool, e.time, e.duration, e.status
+            "SELECT c.server, c.client, c.server_key, coalesce(e.subject, '') AS name, e.time, e.duration, e.status
              FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE e.method = 'tools/call'",
         );
         filter.push_to(&mut query);
-        let calls: Vec<Call> = self.checked(
-            query.push(" ORDER BY e.id DESC LIMIT ").push_bind(MAX_CALLS).build_query_as().fetch_all(&self.pool).await,
-        )?;
+        query.push(" ORDER BY e.id DESC LIMIT ").push_bind(MAX_CALLS);
+        let calls: Vec<Call> = self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
         let times = || calls.iter().map(|call| call.time);
         let (from, to) = (times().min().unwrap_or(0), times().max().unwrap_or(0));
-        let mut by_tool: BTreeMap<_, Vec<&Call>> = BTreeMap::new();
-        calls.iter().for_each(|call| by_tool.entry((&call.server, &call.tool)).or_default().push(call));
+        let mut by_tool: BTreeMap<&Tool, Vec<&Call>> = BTreeMap::new();
+        for call in &calls {
+            by_tool.entry(&call.tool).or_default().push(call);
+        }
 
-        let summarise = |((server, tool), calls): ((&String, &String), Vec<&Call>)| {
-            let mut buckets = vec![(0, 0); BUCKETS];
-            for call in &calls {
-                let bucket =
-                    &mut buckets[((call.time - from) as i128 * BUCKETS as i128 / (to - from + 1) as i128) as usize];
-                let failed = !matches!(call.status, Status::Ok | Status::Pending | Status::Cancelled);
-                *bucket = (bucket.0 + 1, bucket.1 + usize::from(failed));
-            }
+        let places = self.places().await?;
+        let mut stats = Vec::new();
+        for (tool, calls) in by_tool {
+            let buckets = buckets(&calls, from, to);
             let mut durations: Vec<_> = calls.iter().filter_map(|call| call.duration).collect();
             durations.sort_unstable();
-            let percentile =
-                |percent: usize| durations.get((durations.len() * percent).div_ceil(100).saturating_sub(1)).copied();
-            let errors = buckets.iter().map(|(_, errors)| errors).sum();
-            ToolStats {
-                server: server.clone(),
-                tool: tool.clone(),
+            let Tool { server, client, server_key, name } = tool.clone();
+            stats.push(ToolStats {
+                client,
+                server,
+                place: places.of(server_key.as_deref()),
+                server_id: server_key,
+                tool: name,
                 calls: calls.len(),
-                errors,
-                p50: percentile(50),
-                p95: percentile(95),
+                errors: buckets.iter().map(|(_, errors)| errors).sum(),
+                p50: percentile(&durations, 50),
+                p95: percentile(&durations, 95),
                 buckets,
                 from,
                 to,
-            }
-        };
-        let mut stats: Vec<_> = by_tool.into_iter().map(summarise).collect();
+            });
+        }
         stats.sort_by_key(|tool| std::cmp::Reverse(tool.calls));
         Ok(stats)
     }
@@ -109,6 +119,23 @@ impl Log {
         let query = "SELECT c.client, c.server, c.identity, e.subject AS tool, count(*) AS calls
             FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
              WHERE e.method = 'tools/call' AND e.subject IS NOT NULL AND c.origin = 'tap' GROUP BY 1, 2, 3, 4";
-        self.checked(sqlx::query_as(query).fetch_all(&self.pool).await)
+        self.checked(sqlx::query_as(query).fetch_all(&self.pool().await?).await)
     }
+}
+
+fn buckets(calls: &[&Call], from: i64, to: i64) -> Vec<(usize, usize)> {
+    let mut buckets = vec![(0, 0); BUCKETS];
+    for call in calls {
+        let index = i128::from(call.time - from) * BUCKETS as i128 / i128::from(to - from + 1);
+        let (count, errors) = &mut buckets[index as usize];
+        *count += 1;
+        if !matches!(call.status, Status::Ok | Status::Pending | Status::Cancelled) {
+            *errors += 1;
+        }
+    }
+    buckets
+}
+
+fn percentile(sorted: &[i64], percent: usize) -> Option<i64> {
+    sorted.get((sorted.len() * percent).div_ceil(100).saturating_sub(1)).copied()
 }

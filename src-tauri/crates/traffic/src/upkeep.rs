@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use mcplumb_findings::{Problem, Result, text};
 use serde::Serialize;
@@ -11,12 +11,14 @@ use sqlx::{Executor, SqliteConnection};
 use ts_rs::TS;
 
 use crate::sqlite::open_private;
-use crate::writer::{Batch, Connection};
-use crate::{Label, Log, Origin, pairing};
+use crate::writer::{Batch, Connection, Writer};
+use crate::{DATABASE, Label, Log, Origin, gaps};
 
 const WRITERS: &str = "writers";
 const LOST: &str = "lost";
 const SMALLEST_LIMIT: i64 = 1 << 20;
+/// Settling can be left for later, so it does not hold up a reader for long.
+const SETTLE_PATIENCE: Duration = Duration::from_secs(2);
 const USAGE: &str = "SELECT (page_count - freelist_count) * page_size AS bytes, size_limit AS \"limit\"
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size, settings";
 const DELETE_EMPTY_CONNECTIONS: &str = "DELETE FROM connections WHERE recorder IS NULL AND NOT EXISTS (SELECT 1 \
@@ -52,6 +54,14 @@ pub fn leave_word_of_loss(folder: &Path, label: &Label, frames: u64) {
     open_private(&path).and_then(|mut file| file.write_all(&serde_json::to_vec(label)?)).ok();
 }
 
+pub async fn usage(database: &mut SqliteConnection) -> sqlx::Result<Usage> {
+    sqlx::query_as(USAGE).fetch_one(database).await
+}
+
+pub async fn size_limit(database: &mut SqliteConnection) -> sqlx::Result<i64> {
+    sqlx::query_scalar("SELECT size_limit FROM settings").fetch_one(database).await
+}
+
 /// Deletes the oldest exchanges that are not pinned, until a tenth of the limit is free again.
 pub async fn prune(database: &mut SqliteConnection) -> sqlx::Result<()> {
     let mut usage: Usage = sqlx::query_as(USAGE).fetch_one(&mut *database).await?;
@@ -85,7 +95,7 @@ async fn delete_through(database: &mut SqliteConnection, last: i64) -> sqlx::Res
 
 impl Log {
     pub async fn usage(&self) -> Result<Usage> {
-        self.checked(sqlx::query_as(USAGE).fetch_one(&self.pool).await)
+        self.checked(sqlx::query_as(USAGE).fetch_one(&self.pool().await?).await)
     }
 
     pub async fn set_size_limit(&self, bytes: i64) -> Result<()> {
@@ -107,7 +117,7 @@ impl Log {
         self.checked(delete_through(&mut transaction, i64::MAX).await)?;
         self.checked(transaction.execute("PRAGMA incremental_vacuum").await)?;
         self.checked(transaction.commit().await)?;
-        self.checked(self.pool.execute("PRAGMA wal_checkpoint(TRUNCATE)").await).map(drop)
+        self.checked(self.pool().await?.execute("PRAGMA wal_checkpoint(TRUNCATE)").await).map(drop)
     }
 
     pub async fn pin(&self, exchange: i64, pinned: bool) -> Result<()> {
@@ -115,7 +125,7 @@ impl Log {
             sqlx::query("UPDATE exchanges SET pinned = ? WHERE id = ?")
                 .bind(pinned)
                 .bind(exchange)
-                .execute(&self.pool)
+                .execute(&self.pool().await?)
                 .await,
         )
         .map(drop)
@@ -130,7 +140,9 @@ impl Log {
         };
         for path in files.filter(is_dead).collect::<Vec<_>>() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let (mut transaction, _turn) = self.begin().await?;
+            let pool = self.pool().await?;
+            let _turn = DATABASE.take_turn_within(&self.folder, SETTLE_PATIENCE).await?;
+            let mut transaction = self.checked(pool.begin_with("BEGIN IMMEDIATE").await)?;
             let Ok(content) = fs::read(&path) else { continue };
             if let Some(lost) = name.split_once('_').and_then(|(count, _)| count.parse().ok()) {
                 let label = serde_json::from_slice(&content).unwrap_or(Label {
@@ -139,10 +151,12 @@ impl Log {
                     client: None,
                     server: "?".into(),
                 });
-                let step = pairing::gap(lost);
-                let connection = Arc::new(Connection { label, started: step.frame.time, row: OnceLock::new() });
+                let step = gaps::unstored(lost);
+                let connection = Connection::new(label, step.frame.time);
                 self.checked(
-                    Batch { connection, steps: vec![step], ending: Some(Vec::new()) }.write(&mut transaction, "").await,
+                    Batch { connection, steps: vec![step], ending: Some(Vec::new()) }
+                        .write(&mut transaction, &Writer::PASSING)
+                        .await,
                 )?;
             }
             for statement in [

@@ -1,29 +1,26 @@
 //! The traffic log as the window asks for it.
 
+mod files;
+mod layout;
 mod proxies;
 mod reuse;
 
-use std::path::PathBuf;
-
 use mcplumb_doctor::{Case, Seen};
-use mcplumb_findings::{Finding, Problem, Result};
+use mcplumb_findings::{Finding, Problem, Result, text};
 use mcplumb_mcp::{Direction, Frame, HttpHead};
 use mcplumb_traffic::{
-    ConnectionRow, Exchange, ExportFormat, Filter, FrameKind, Label, Log, StoredFrame, Suggestion, ToolStats, Usage,
+    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Label, Log, StoredFrame, Suggestion, ToolStats,
+    Usage,
 };
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use files::{Exported, Imported};
 pub use proxies::ProxyRow;
 pub(crate) use proxies::RunningProxy;
-pub use reuse::CopyAs;
+pub use reuse::{Comparison, Copied, CopyAs};
 
 use crate::{Workbench, locked};
-
-pub type Exported = usize;
-pub type Imported = usize;
-pub type Copied = String;
-pub type Comparison = String;
 
 const PAGE_ROWS: u32 = 200;
 /// A frame up to this size goes to the window whole. A larger one is paged through.
@@ -36,7 +33,16 @@ const JUDGED_BYTES: i64 = 256 << 10;
 pub struct ExchangeDetail {
     pub exchange: Exchange,
     pub frames: Vec<FrameView>,
+    /// Of a long exchange, only the first and the last frames are given.
+    pub omitted: Option<Omitted>,
     pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize, TS)]
+pub struct Omitted {
+    pub frames: i64,
+    /// How many of the given frames come before them.
+    pub after: usize,
 }
 
 #[derive(Serialize, TS)]
@@ -72,6 +78,18 @@ impl Workbench {
         self.log.get_or_try_init(|| Log::open(&self.surroundings.data_dir)).await
     }
 
+    /// Before traffic leaves the log. It may be that of a project that we do not look at from this folder.
+    pub async fn remember_logged_secrets(&self) -> Result<()> {
+        self.remember_secrets().await;
+        let projects = self.log().await?.projects().await?;
+        if !projects.is_empty() {
+            for entry in self.catalog_with(projects).await.entries() {
+                entry.launch(&self.surroundings.host, &self.here()).server.remember_secrets();
+            }
+        }
+        Ok(())
+    }
+
     pub async fn traffic_page(&self, filter: String, before: Option<i64>) -> Result<Vec<Exchange>> {
         self.log().await?.exchanges(&Filter::parse(&filter)?, before, PAGE_ROWS).await
     }
@@ -79,6 +97,13 @@ impl Workbench {
     pub async fn exchange(&self, id: i64) -> Result<ExchangeDetail> {
         let (exchange, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
         let findings = self.judge(&exchange, &frames).await;
+        let mut omitted = None;
+        if frames.len() == 2 * FRAMES_AT_EACH_END {
+            let count = self.log().await?.count_frames_of(id).await? - frames.len() as i64;
+            if count > 0 {
+                omitted = Some(Omitted { frames: count, after: FRAMES_AT_EACH_END });
+            }
+        }
         let view = |frame: StoredFrame| FrameView {
             id: frame.id,
             time: frame.time,
@@ -88,7 +113,7 @@ impl Workbench {
             size: frame.size,
             text: String::from_utf8(frame.raw).ok().filter(|_| frame.size <= WHOLE_FRAME_BYTES),
         };
-        Ok(ExchangeDetail { exchange, frames: frames.into_iter().map(view).collect(), findings })
+        Ok(ExchangeDetail { exchange, frames: frames.into_iter().map(view).collect(), omitted, findings })
     }
 
     /// Those of the exchanges in which the doctor's rules find something.
@@ -111,9 +136,7 @@ impl Workbench {
             .filter(|_| bytes.len() == SLICE_BYTES as usize)
             .map_or(0, |last| last.invalid().len());
         bytes.truncate(bytes.len() - torn);
-        let text =
-            bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect();
-        Ok(Slice { text, end: offset + bytes.len() as i64 })
+        Ok(Slice { text: escaped(&bytes), end: offset + bytes.len() as i64 })
     }
 
     pub async fn connections(&self) -> Result<Vec<ConnectionRow>> {
@@ -144,15 +167,6 @@ impl Workbench {
         self.log().await?.clear().await
     }
 
-    pub async fn export_log(&self, filter: String, format: ExportFormat, path: PathBuf) -> Result<usize> {
-        self.remember_secrets().await;
-        self.log().await?.export(&Filter::parse(&filter)?, format, &path).await
-    }
-
-    pub async fn import_log(&self, path: PathBuf) -> Result<usize> {
-        self.log().await?.import(&path).await
-    }
-
     /// The frames of the newest connection with this label.
     pub(crate) async fn recorded_frames(&self, label: &Label) -> Vec<Seen> {
         let sample = async {
@@ -163,15 +177,14 @@ impl Workbench {
     }
 
     pub(crate) async fn exchange_with_frames(&self, id: i64, byte_limit: i64) -> Result<(Exchange, Vec<StoredFrame>)> {
-        let log = self.log().await?;
-        let gone = || {
-            Problem::new(
-                "no-such-exchange",
-                mcplumb_findings::text!("This exchange is no longer in the log.", "该交互已不在日志中。"),
-            )
-        };
-        let exchange = log.exchanges(&Filter::parse(&format!("id:{id}"))?, None, 1).await?.pop().ok_or_else(gone)?;
-        Ok((exchange, log.frames_of(id, byte_limit).await?))
+        Ok((self.stored_exchange(id).await?, self.log().await?.frames_of(id, byte_limit).await?))
+    }
+
+    async fn stored_exchange(&self, id: i64) -> Result<Exchange> {
+        let mut found = self.log().await?.exchanges(&Filter::parse(&format!("id:{id}"))?, None, 1).await?;
+        found.pop().ok_or_else(|| {
+            Problem::new("no-such-exchange", text!("This exchange is no longer in the log.", "该交互已不在日志中。"))
+        })
     }
 
     /// The doctor's rules on one exchange, with the tools that its connection listed.
@@ -206,6 +219,11 @@ impl Workbench {
             .await
             .ok()
     }
+}
+
+/// Bytes that are not UTF-8 are written as `\xNN`.
+fn escaped(bytes: &[u8]) -> String {
+    bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 fn seen(stored: &StoredFrame) -> Seen {

@@ -1,12 +1,16 @@
-//! Taking a recorded exchange elsewhere: into the clipboard or a comparison.
+//! Taking a recorded exchange elsewhere: into the clipboard or a comparison. It is taken whole or not at all.
 
 use mcplumb_findings::{Problem, Result, Text, mask, text};
-use mcplumb_traffic::StoredFrame;
-use serde::Deserialize;
+use mcplumb_traffic::{FrameKind, FrameLine, StoredFrame};
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::WHOLE_FRAME_BYTES;
-use crate::{Call, Operation, Target, Workbench};
+use super::layout;
+use crate::{Call, Operation, Target, Workbench, blocking};
+
+const MAX_EXCHANGE_BYTES: i64 = 64 << 20;
+/// curl writes these itself.
+const IMPLIED_HEADERS: [&str; 4] = ["host", "content-length", "connection", "accept-encoding"];
 
 #[derive(Clone, Copy, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -16,89 +20,164 @@ pub enum CopyAs {
     Call,
 }
 
+#[derive(Serialize, TS)]
+pub struct Copied {
+    pub text: String,
+    /// How the text differs from what was sent.
+    pub notes: Vec<Text>,
+}
+
+#[derive(Serialize, TS)]
+pub struct Comparison {
+    /// Unified, and empty if the messages are the same.
+    pub diff: String,
+    /// What the diff does not show.
+    pub notes: Vec<Text>,
+}
+
 impl Workbench {
-    /// Masked, and quoted for a POSIX shell.
-    pub async fn copy_exchange(&self, id: i64, format: CopyAs) -> Result<String> {
-        self.remember_secrets().await;
-        let (_, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
-        let words = |words: &[&str]| -> Vec<String> { words.iter().map(|word| (*word).to_owned()).collect() };
-        let command = match format {
-            CopyAs::Json => return Ok(mask::message(&as_json(&frames))),
-            CopyAs::Curl => {
-                let (request, head) = frames
-                    .first()
-                    .and_then(|frame| Some((frame, frame.head.as_ref()?)))
-                    .ok_or_else(|| not_reusable(text!("an HTTP request.", " HTTP 请求。")))?;
-                let headers = head.headers.iter().filter(|(name, _)| {
-                    !["host", "content-length", "connection", "accept-encoding"].contains(&name.as_str())
-                });
-                let headers = headers.flat_map(|(name, value)| ["-H".to_owned(), format!("{name}: {value}")]).collect();
-                let body = if request.raw.is_empty() {
-                    Vec::new()
-                } else {
-                    words(&["--data-raw", &String::from_utf8_lossy(&request.raw)])
-                };
-                [words(&["curl", "-N", "-X", &head.method, &head.url]), headers, body].concat()
-            }
-            CopyAs::Call => {
-                let Call { target, operation } = self.recorded_call(id).await?;
-                let (verb, rest) = match &operation {
-                    Operation::Tool { name, arguments } => ("call", words(&[name, "--args", arguments])),
-                    Operation::Prompt { name, arguments } => ("prompt", words(&[name, "--args", arguments])),
-                    Operation::Resource { uri } => ("read", words(&[uri])),
-                    Operation::Raw { .. } => return Err(not_reusable(text!("a call.", "调用。"))),
-                };
-                match target {
-                    Target::Entry { id } => [words(&["mcplumb", verb, &id]), rest].concat(),
-                    Target::Direct { server } if server.is_remote() => {
-                        [words(&["mcplumb", verb, "--url", &server.url]), rest].concat()
-                    }
-                    Target::Direct { server } => {
-                        [words(&["mcplumb", verb]), rest, words(&["--"]), server.words()].concat()
-                    }
-                }
-            }
+    /// Masked. A command is quoted for a POSIX shell.
+    pub async fn copy_exchange(&self, id: i64, format: CopyAs) -> Result<Copied> {
+        self.remember_logged_secrets().await?;
+        let mut frames = self.whole_exchange(id).await?;
+        if !matches!(format, CopyAs::Json) {
+            frames.truncate(1);
+        }
+        let mut notes = notes_on(&frames);
+        let text = match format {
+            CopyAs::Json => blocking(move || as_json(&frames, mask::message)).await,
+            CopyAs::Curl => as_curl(frames.pop())?,
+            CopyAs::Call => as_command(self.recorded_call(id).await?)?,
         };
-        // Word by word, so that a mask never swallows a quote.
-        let masked = command.iter().enumerate().map(|(index, word)| {
-            let follows_flag = index > 0
-                && command[index - 1].starts_with("--")
-                && mask::is_secret_name(&command[index - 1])
-                && !command[index - 1].contains('=');
-            if follows_flag { mask::MASK.to_owned() } else { mask::text(word) }
-        });
-        Ok(shell_words::join(masked))
+        if text.contains(mask::MASK) {
+            notes.push(text!("Secrets in it are masked.", "其中的密钥已遮盖。"));
+        }
+        Ok(Copied { text, notes })
     }
 
-    /// A unified diff of two exchanges.
-    pub async fn compare(&self, first: i64, second: i64) -> Result<String> {
-        self.remember_secrets().await;
-        let laid_out = async |id| {
-            let json = as_json(&self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?.1);
-            Ok::<_, Problem>(
-                serde_json::from_str::<serde_json::Value>(&json).map_or(json, |frames| format!("{frames:#}\n")),
-            )
-        };
-        Ok(mcplumb_clients::unified_diff(&laid_out(first).await?, &laid_out(second).await?))
+    pub async fn compare(&self, first: i64, second: i64) -> Result<Comparison> {
+        self.remember_logged_secrets().await?;
+        let (first, second) = (self.whole_exchange(first).await?, self.whole_exchange(second).await?);
+        let mut notes = notes_on(first.iter().chain(&second));
+        let laid_out = |frames: &[StoredFrame]| layout::indented(&as_json(frames, str::to_owned));
+        let diff = blocking(move || mcplumb_clients::unified_diff(&laid_out(&first), &laid_out(&second))).await;
+        if diff.contains(" B)…") {
+            notes.push(text!(
+                "A long line is shown from its first difference, with a count of the bytes that are not shown.",
+                "过长的行从第一处差异开始显示，并标出未显示的字节数。"
+            ));
+        }
+        if diff.contains(&format!("{}(", mask::MASK)) {
+            notes.push(text!(
+                "Secrets are masked. Masks with different numbers stand for different values.",
+                "密钥已遮盖。编号不同表示值不同。"
+            ));
+        }
+        Ok(Comparison { diff, notes })
     }
+
+    async fn whole_exchange(&self, id: i64) -> Result<Vec<StoredFrame>> {
+        if self.stored_exchange(id).await?.size > MAX_EXCHANGE_BYTES {
+            let limit = MAX_EXCHANGE_BYTES >> 20;
+            let message = text!(
+                "Exchange #{id} is larger than {limit} MiB, which is too large to copy or compare.",
+                "交互 #{id} 超过 {limit} MiB，太大而无法复制或比较。"
+            );
+            let fix = text!("Filter by id:{id} and export it.", "请用 id:{id} 筛选后导出。");
+            return Err(Problem::new("too-large", message).fix(fix));
+        }
+        self.log().await?.all_frames_of(id).await
+    }
+}
+
+fn notes_on<'f>(frames: impl IntoIterator<Item = &'f StoredFrame>) -> Vec<Text> {
+    let has_other_bytes = frames.into_iter().any(|frame| str::from_utf8(&frame.raw).is_err());
+    if has_other_bytes {
+        return vec![text!("Bytes that are not UTF-8 are written as \\xNN.", "非 UTF-8 的字节写作 \\xNN。")];
+    }
+    Vec::new()
 }
 
 /// An array of the messages as they were written. What is not JSON goes in as a string.
-fn as_json(frames: &[StoredFrame]) -> String {
-    let message = |frame: &StoredFrame| {
-        let text = String::from_utf8_lossy(&frame.raw);
-        if serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok() {
-            text.into_owned()
-        } else {
-            serde_json::Value::from(text).to_string()
-        }
-    };
-    format!(
-        "[\n{}\n]",
-        frames.iter().filter(|frame| !frame.raw.is_empty()).map(message).collect::<Vec<_>>().join(",\n")
-    )
+fn as_json(frames: &[StoredFrame], masked: fn(&str) -> String) -> String {
+    let mut messages = Vec::new();
+    for frame in frames.iter().filter(|frame| !frame.raw.is_empty()) {
+        let text = masked(&super::escaped(&frame.raw));
+        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
+        messages.push(if is_json { text } else { serde_json::Value::from(text).to_string() });
+    }
+    format!("[\n{}\n]", messages.join(",\n"))
 }
 
-fn not_reusable(what: Text) -> Problem {
-    Problem::new("not-reusable", text!("This exchange does not start with", "该交互的开头不是").then(&what))
+fn as_curl(request: Option<StoredFrame>) -> Result<String> {
+    let not_http = || {
+        let message = text!("This exchange does not start with an HTTP request.", "该交互的开头不是 HTTP 请求。");
+        Problem::new("not-reusable", message)
+    };
+    let request = request.ok_or_else(not_http)?;
+    if request.kind == FrameKind::Note {
+        let message =
+            text!("The request was too large for the log, and is not stored.", "该请求对日志来说太大，没有被保存。");
+        return Err(Problem::new("not-reusable", message));
+    }
+    let body = mask::message(&super::escaped(&request.raw));
+    let head = match FrameLine::from(StoredFrame { raw: Vec::new(), ..request }).masked().http {
+        Some(head) if head.status.is_none() => head,
+        _ => return Err(not_http()),
+    };
+    let mut words = vec!["curl".to_owned(), "-N".to_owned(), "-X".to_owned(), head.method, head.url];
+    for (name, value) in head.headers {
+        if !IMPLIED_HEADERS.contains(&name.as_str()) {
+            words.extend(["-H".to_owned(), format!("{name}: {value}")]);
+        }
+    }
+    if !body.is_empty() {
+        words.extend(["--data-raw".to_owned(), body]);
+    }
+    Ok(shell_words::join(words))
+}
+
+/// Masked word by word, so that a mask never swallows a quote.
+fn as_command(Call { target, operation }: Call) -> Result<String> {
+    let (verb, what) = match operation {
+        Operation::Tool { name, arguments } => ("call", vec![name, "--args".to_owned(), mask::message(&arguments)]),
+        Operation::Prompt { name, arguments } => ("prompt", vec![name, "--args".to_owned(), mask::message(&arguments)]),
+        Operation::Resource { uri } => ("read", vec![mask::message(&uri)]),
+        Operation::Raw { .. } => {
+            let message = text!("This exchange does not start with a call.", "该交互的开头不是调用。");
+            return Err(Problem::new("not-reusable", message));
+        }
+    };
+    let mut words = vec!["mcplumb".to_owned(), verb.to_owned()];
+    match target {
+        Target::Entry { id } => {
+            words.push(id);
+            words.extend(what);
+        }
+        Target::Direct { server } if server.is_remote() => {
+            server.remember_secrets();
+            words.extend(["--url".to_owned(), mask::text(&server.url)]);
+            for header in &server.headers {
+                let value = mask::value(&header.name, &header.value);
+                words.extend(["--header".to_owned(), format!("{}: {value}", header.name)]);
+            }
+            words.extend(what);
+        }
+        Target::Direct { server } => {
+            server.remember_secrets();
+            words.extend(what);
+            for variable in &server.env {
+                let value = mask::value(&variable.name, &variable.value);
+                words.extend(["--env".to_owned(), format!("{}={value}", variable.name)]);
+            }
+            words.push("--".to_owned());
+            let mut flag = String::new();
+            for word in server.words() {
+                let is_flag = word.starts_with('-');
+                words.push(mask::value(if is_flag { "" } else { &flag }, &word));
+                flag = if is_flag && !word.contains('=') { word } else { String::new() };
+            }
+        }
+    }
+    Ok(shell_words::join(words))
 }

@@ -1,0 +1,54 @@
+//! Exports and imports, with what to tell the user about them.
+
+use std::path::PathBuf;
+
+use mcplumb_findings::{Result, Text, text};
+use mcplumb_traffic::{ExportFormat, ExportReport, Filter, ImportReport};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Workbench;
+
+#[derive(Serialize, TS)]
+pub struct Exported {
+    pub summary: Text,
+    /// What is not in the file.
+    pub omissions: Vec<Text>,
+    #[serde(skip)]
+    pub report: ExportReport,
+}
+
+#[derive(Serialize, TS)]
+pub struct Imported {
+    pub summary: Text,
+    /// What did not come into the log.
+    pub omissions: Vec<Text>,
+    #[serde(skip)]
+    pub report: ImportReport,
+}
+
+impl Workbench {
+    pub async fn export_log(&self, filter: String, format: ExportFormat, path: PathBuf) -> Result<Exported> {
+        let filter = Filter::parse(&filter)?;
+        self.remember_logged_secrets().await?;
+        let report = self.log().await?.export(&filter, format, &path).await?;
+        let (frames, path) = (report.frames, path.display());
+        let summary = match frames {
+            1 => text!("Exported 1 frame to {path}, with secrets masked.", "已向 {path} 导出 1 帧，密钥已遮盖。"),
+            _ => text!(
+                "Exported {frames} frames to {path}, with secrets masked.",
+                "已向 {path} 导出 {frames} 帧，密钥已遮盖。"
+            ),
+        };
+        Ok(Exported { summary, omissions: report.omissions(), report })
+    }
+
+    pub async fn import_log(&self, path: PathBuf) -> Result<Imported> {
+        let report = self.log().await?.import(&path).await?;
+        let summary = match report.frames {
+            1 => text!("Imported 1 frame.", "已导入 1 帧。"),
+            frames => text!("Imported {frames} frames.", "已导入 {frames} 帧。"),
+        };
+        Ok(Imported { summary, omissions: report.omissions(), report })
+    }
+}

@@ -1,0 +1,36 @@
+import { open, save } from "@tauri-apps/plugin-dialog";
+import type { CopyAs, ExportFormat } from "../api/bindings";
+import { run } from "../api/client";
+import { attempt, toast } from "../components/Toasts";
+import { say, t } from "../lib/i18n";
+import { openTraffic } from "../lib/navigation";
+
+export async function exportLog(filter: string, format: ExportFormat) {
+  const path = await save({ defaultPath: `traffic.${format}` });
+  if (!path) return;
+  toast({ lines: [t("Exporting…", "正在导出…")] });
+  const { summary, omissions } = await run("export_log", { filter, format, path });
+  const lines = [summary, ...omissions].map((line) => say(line));
+  if (filter.trim() === "") {
+    toast({ lines });
+  } else {
+    toast({ lines, action: [t("Export everything…", "全部导出…"), () => attempt(exportLog("", format))] });
+  }
+}
+
+export async function importLog() {
+  const path = await open();
+  if (!path) return;
+  toast({ lines: [t("Importing…", "正在导入…")] });
+  const { summary, omissions } = await run("import_log", { path });
+  openTraffic("via:import ");
+  toast({ lines: [summary, ...omissions].map((line) => say(line)) });
+}
+
+export async function copyExchange(id: number, format: CopyAs) {
+  const copied = run("copy_exchange", { id, format });
+  // WebKit allows a write only during the click, so it is given the promise.
+  const item = new ClipboardItem({ "text/plain": copied.then(({ text }) => new Blob([text], { type: "text/plain" })) });
+  const [{ notes }] = await Promise.all([copied, navigator.clipboard.write([item])]);
+  toast({ lines: [t("Copied.", "已复制。"), ...notes.map((note) => say(note))] });
+}
