@@ -81,3 +81,21 @@ test("a server that the bridge could not reach is not put behind it, to record o
   await box.ok("record on --all");
   assert.deepEqual(box.readJson(".cursor/mcp.json"), { mcpServers });
 });
+
+test("an entry that its client starts in a way that the tap cannot is not recorded", async (t) => {
+  const box = scratch(t);
+  box.write(".cursor/mcp.json", { mcpServers: { s: { command: "npx -y package" } } });
+  box.write(".config/Code/User/mcp.json", { servers: { s: { command: "x", sandboxEnabled: true } } });
+  box.write(CODEX, "[mcp_servers.s]\ncommand = 'x'\nenvironment_id = 'remote'\n");
+  for (const client of ["cursor", "vscode", "codex"])
+    assert.equal((await box.json(`record on ${client}/s`)).error.code, "not-recordable");
+});
+
+test("a timeout that is written as text survives recording", async (t) => {
+  const box = scratch(t);
+  const before = fs.readFileSync(box.write(CLINE, { mcpServers: { s: { command: "x", timeout: "60" } } }), "utf8");
+  await box.ok("record on cline/s");
+  assert.equal(box.readJson(CLINE).mcpServers.s.timeout, "60");
+  await box.ok("record off cline/s");
+  assert.equal(box.read(CLINE), before);
+});

@@ -226,6 +226,10 @@ impl Dialect {
                     *name = old.iter().find(|old| variable_name(old) == name).unwrap_or(name).clone();
                 }
             }
+            // A timeout that we cannot read is still the user's.
+            if *field == Field::Timeout && value.is_null() && object.get(*key).is_some_and(Value::is_string) {
+                continue;
+            }
             put(object, key, value);
         }
     }

@@ -1,12 +1,14 @@
 //! Refusing an entry that the tap would break.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use mcplumb_findings::{Problem, Result, Text, text};
 use serde_json::Value;
 
 use super::Wrapper;
 use super::wrapper::header_variable;
+use crate::launch::Quirk;
 use crate::{Draft, Entry};
 
 impl Draft {
@@ -61,6 +63,20 @@ fn obstacle(entry: &Entry) -> Option<Text> {
         return Some(text!(
             "Recording would break {address}: two of its headers differ only in case or punctuation.",
             "记录会导致 {address} 无法工作：有两个请求头仅大小写或标点不同。"
+        ));
+    }
+    let command = &entry.server.command;
+    if entry.source.launch.has(Quirk::SplitsCommand) && command.contains(' ') && !Path::new(command).exists() {
+        return Some(text!(
+            "Recording would break {address}: {label} splits its command into words, and the tap would not. \
+             Give the program as the command and the rest as arguments first.",
+            "记录会导致 {address} 无法工作：{label} 会把命令拆成多个词，而 tap 不会。请先把程序填为命令，其余填为参数。"
+        ));
+    }
+    if entry.is_sandboxed() {
+        return Some(text!(
+            "Recording would break {address}: {label} runs it in a sandbox, from which the tap could not reach its log.",
+            "记录会导致 {address} 无法工作：{label} 会在沙箱中运行它，tap 在其中无法写入日志。"
         ));
     }
     if (entry.source.client.takes_over)(&entry.server) {

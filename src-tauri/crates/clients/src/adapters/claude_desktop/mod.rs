@@ -40,7 +40,6 @@ pub static CLIENT: Client = Client {
     },
     models: Some(models::SWITCH),
     habits: Habits {
-        tolerates_junk: false,
         apis: &[Api::Anthropic],
         cleans_tool_names: false,
         wants_2020_output_schemas: true,
