@@ -53,10 +53,10 @@ impl Workbench {
     /// Opens a session in which the user answers the server's questions.
     pub async fn connect(&self, target: Target, options: ConnectOptions) -> Result<u64> {
         let session = self.open_session(target, options, self.browser(), true).await?;
-        if let Target::Direct { server } = &session.target {
-            if let Err(problem) = self.keep_typed_in(server).await {
-                self.note_in_own_log(&format!("a typed-in server was not kept: {problem}"));
-            }
+        if let Target::Direct { server } = &session.target
+            && let Err(problem) = self.keep_typed_in(server).await
+        {
+            self.note_in_own_log(&format!("a typed-in server was not kept: {problem}"));
         }
         let id = self.playground.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         self.adopt_session(id, session).await;
