@@ -249,3 +249,15 @@ test("the trial through a proxy carries none of the entry's secrets", async (t) 
   assert.equal((await box.json("doctor")).findings[0].code, "proxy-intercepts");
   assert.doesNotMatch(JSON.stringify(proxy.seen.map(({ url, headers }) => [url, headers])), /hunter/);
 });
+
+test("an entry behind the bridge is mended too, and keeps its headers and variables", async (t) => {
+  const box = scratch(t);
+  const isRight = ({ url, headers }) => url === "/mcp?a=1" && headers["x-key"] === "hunter2";
+  const { url } = await serve(box, (q, r) => (isRight(q) ? answerMcp(q, r) : reply(r, 404, "")));
+  const server = { type: "http", url: `${url}/mcp/?a=1`, headers: { "X-Key": "hunter2" } };
+  one(box, CLAUDE, server);
+  await box.ok("record on claude-code/s");
+  one(box, DESKTOP, { ...server, env: { MINE: "kept" } });
+  const { fixed, findings } = await box.json("doctor --fix");
+  assert.deepEqual([fixed.length, findings, box.readJson(DESKTOP).mcpServers.s.env.MINE], [2, [], "kept"]);
+});

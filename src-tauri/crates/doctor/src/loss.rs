@@ -34,7 +34,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// The tap's own arguments are ours, not the user's.
+/// The tap's own arguments and variables are ours, not the user's.
 fn entry_pieces(entry: &Entry) -> Vec<String> {
     let mut value = entry.value.clone();
     if entry.wrapper.is_some()
@@ -42,6 +42,9 @@ fn entry_pieces(entry: &Entry) -> Vec<String> {
     {
         let link = if members.contains_key("command") { &mut value } else { &mut value["transport"] };
         link["command"] = Value::Null;
+        if let Some(env) = link["env"].as_object_mut() {
+            env.retain(|name, _| name != "MCPLUMB_URL" && !name.starts_with("MCPLUMB_HEADER_"));
+        }
         link["args"] = serde_json::json!([entry.server.words(), entry.server.url, entry.server.headers]);
     }
     value_pieces(&value)

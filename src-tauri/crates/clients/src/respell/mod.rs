@@ -9,7 +9,7 @@ use serde_json::Value;
 pub use comments::Comments;
 
 use crate::document::child;
-use crate::{Draft, Entry, Server, Transport, check};
+use crate::{Draft, Entry, Pair, Server, Transport, check};
 
 /// An entry has few keys, and each respelling settles one.
 const MAX_RESPELLINGS: usize = 16;
@@ -87,7 +87,10 @@ impl Draft {
         let Some(meant) = crate::import::config::collect(Some(&entry.name), &entry.value, syntax, format).pop() else {
             return Ok(());
         };
-        let server = Server { timeout: entry.server.timeout, ..meant.server };
+        // A remote server has no variables, but the bridge may as well get those that were written.
+        let written = entry.value["env"].as_object().into_iter().flatten();
+        let env = written.filter_map(|(name, value)| Some(Pair::new(name, value.as_str()?))).collect();
+        let server = Server { timeout: entry.server.timeout, env, ..meant.server };
         let value = self.spell(&entry.source, &entry.name, &server, &entry.value)?;
         self.set_entry(entry, &value)
     }
