@@ -30,6 +30,8 @@ pub enum Reason {
     NotAsClient,
     /// A stray is started only when fixes are asked for.
     NotTriedYet,
+    /// Too weak a guess for a trial, or no cause of a failure at all.
+    NotTried,
     DidNotHelp,
     NotNeeded,
     Loses,
@@ -52,6 +54,7 @@ impl Reason {
                 "The server has not been started. `mcplumb doctor --fix` tries it, and moves it if it works.",
                 "该服务器尚未启动过。`mcplumb doctor --fix` 会先试运行，成功后再移动。"
             ),
+            Self::NotTried => text!("It was not tried.", "它没有经过试验。"),
             Self::DidNotHelp => text!("It did not make the server work.", "它未能让服务器正常工作。"),
             Self::NotNeeded => {
                 text!("Another fix makes the server work without it.", "另一项修复无需它就能让服务器正常工作。")
@@ -120,7 +123,7 @@ pub fn may_try(old: &Entry, launch: &Launch, remedy: &Remedy, changed: &Changed)
         Remedy::Substitute(_) => return Err(Reason::Substitute),
         // Saved permissions go by the server's name.
         Remedy::Rename(_) | Remedy::DisableTool(_) => return Err(Reason::Loses),
-        Remedy::Respell(Respelling::SwitchOff { .. }) => return Err(Reason::DidNotHelp),
+        Remedy::Respell(Respelling::SwitchOff { .. }) => return Err(Reason::NotTried),
         _ => {}
     }
     if !changed.new_variables.is_empty() {
@@ -130,7 +133,7 @@ pub fn may_try(old: &Entry, launch: &Launch, remedy: &Remedy, changed: &Changed)
     } else if !changed.launch.gaps.is_empty() {
         Err(Reason::NotAsClient)
     } else if changed.launch.unresolved.len() > launch.unresolved.len() {
-        Err(Reason::DidNotHelp)
+        Err(Reason::NotTried)
     } else if !changed.lost_comments.is_empty() || !loss::entry_survives(old, remedy, changed.entry) {
         Err(Reason::Loses)
     } else {

@@ -22,6 +22,7 @@ pub struct Results {
     pub proof: Vec<Mend>,
     /// With one of these mended, the server failed just as before.
     pub cleared: Vec<Suspect>,
+    tried: Vec<Suspect>,
     barred: Vec<(Suspect, Reason)>,
     /// Holds for every remedy alike.
     for_all: Option<Outcome>,
@@ -39,10 +40,12 @@ impl Results {
             Outcome::Needed
         } else if let Some((_, reason)) = self.barred.iter().find(|(barred, _)| barred == suspect) {
             Outcome::Barred(*reason)
-        } else if self.proof.is_empty() {
+        } else if !self.proof.is_empty() {
+            Outcome::WorksWithout
+        } else if self.tried.contains(suspect) {
             Outcome::StillFails
         } else {
-            Outcome::WorksWithout
+            Outcome::Barred(Reason::NotTried)
         }
     }
 }
@@ -102,7 +105,7 @@ impl Workbench {
         let alone = |outcome| (decision::of_experiment(outcome), Vec::new());
         let comments = round.catalog.comments_in(&[&stray.file, &stray.home.file]);
         let mut draft = self.draft_for_trial(round.catalog);
-        let Ok(entry) = draft.adopt(stray) else { return alone(Outcome::StillFails) };
+        let Ok(entry) = draft.adopt(stray) else { return alone(Outcome::Barred(Reason::NotTried)) };
         let launch = self.resolve_entry(entry.clone()).launch;
         let lost_comments = comments.lost_in(&draft.catalog);
         let moved = Changed { entry: &entry, launch: &launch, lost_comments, new_variables: Vec::new() };
@@ -200,6 +203,7 @@ impl<'a> Experiment<'a> {
             if next.failure.is_some() && next.failure == now.failure {
                 self.results.cleared.push(mend.suspect.clone());
             }
+            self.results.tried.push(mend.suspect.clone());
             steps.push(mend);
             edited = Some(catalog);
             now = next;
@@ -210,7 +214,7 @@ impl<'a> Experiment<'a> {
     fn apply(&self, catalog: &Catalog, now: &Trial, mend: &Mend) -> Result<(Catalog, Entry), Reason> {
         decision::may_experiment(&now.entry, &now.launch)?;
         let mut draft = self.workbench.draft_for_trial(catalog);
-        let entry = repairs::mend_entry(&mut draft, &now.entry, &mend.remedy).map_err(|_| Reason::DidNotHelp)?;
+        let entry = repairs::mend_entry(&mut draft, &now.entry, &mend.remedy).map_err(|_| Reason::NotTried)?;
         let launch = self.workbench.resolve_entry(entry.clone()).launch;
         let changed = Changed {
             entry: &entry,
