@@ -97,3 +97,17 @@ test("tools stored under a short address go to the project that was probed, and 
   const codes = async (folder) => (await box.json("doctor", within(folder))).findings.map(({ code }) => code);
   assert.deepEqual([await codes("b/app"), await codes("a/app"), await codes("a/app")], [[], ["tool-changed"], []]);
 });
+
+test("a recorded entry that was copied to another project is told to record as itself", async (t) => {
+  const box = scratch(t);
+  const [first, second] = twoProjects(box);
+  await box.ok(["record", "on", first]);
+  const recorded = box.readJson(CLAUDE).projects[box.path("a/app")].mcpServers.db;
+  twoProjects(box, [recorded, recorded]);
+  const { findings, fixed } = await box.json("doctor --fix");
+  assert.deepEqual(
+    [findings.map(({ code, severity, project }) => [code, severity, project]), fixed],
+    [[["stale-tap", "warning", box.path("b/app")]], []],
+  );
+  assert.deepEqual((await box.json(["doctor", second, "--fix", "--pick", "stale-tap"])).findings, []);
+});
