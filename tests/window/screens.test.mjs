@@ -170,14 +170,17 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
         }),
       { format },
     );
-  assert.match((await box.exec(["sh", "-c", await copied("curl")])).out, /\\u5929\\u6c14/);
-  assert.equal((await box.exec(["sh", "-c", `PATH=${BIN}:$PATH; ${await copied("call")}`])).out, "你说的是：天气\n");
+  assert.match((await box.exec(["sh", "-c", (await copied("curl")).text])).out, /\\u5929\\u6c14/);
+  assert.equal(
+    (await box.exec(["sh", "-c", `PATH=${BIN}:$PATH; ${(await copied("call")).text}`])).out,
+    "你说的是：天气\n",
+  );
   await window.click("Open in the playground");
   await eventually(() => window.evaluate(() => document.querySelector("[aria-label=message]").value === "天气"));
 
   await window.go("traffic");
   await window.click("Tool statistics");
-  await window.sees(/echo\s+clock\s+3\s+0/);
+  await window.sees(/echo\s+clock\s+cline\s+3\s+0/);
   await window.screenshot("stats");
   await window.click("Connections");
   await window.click("odd");
