@@ -6,6 +6,7 @@ mod clock;
 mod connection;
 mod frame;
 mod json;
+mod leftovers;
 mod lines;
 mod link;
 mod message;
