@@ -1,4 +1,4 @@
-use mcplumb_findings::{mask, text};
+use mcplumb_findings::text;
 
 use crate::client::Tolerance;
 use crate::dialect::{Dialect, Field};
@@ -45,7 +45,7 @@ pub static CLIENT: Client = Client {
     },
     launch: LaunchRules {
         variables: Syntax::Shell,
-        inherits: |_, name| !mask::is_secret_name(name),
+        inherits: |_, name| !is_withheld(name),
         falls_back_to_sse: true,
         variable_files: |host, folder| {
             let folders = folder.ancestors().chain([host.home.as_path()]);
@@ -62,3 +62,10 @@ pub static CLIENT: Client = Client {
     },
     ..Client::COMMON
 };
+
+/// Gemini CLI keeps a variable from its servers if the name holds one of these words.
+fn is_withheld(name: &str) -> bool {
+    let words = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
+    let name = name.to_ascii_uppercase();
+    words.iter().any(|word| name.contains(word))
+}
