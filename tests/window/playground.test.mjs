@@ -145,6 +145,7 @@ test("the form sends exactly what was entered, and the call can be repeated, sav
   await window.go("playground");
   await window.click("Saved calls");
   await window.click("Run them all");
+  await window.click("Run them too");
   await window.sees("Passed");
   await window.click("Close");
   await window.click("claude-code/forms");

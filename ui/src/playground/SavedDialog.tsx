@@ -137,7 +137,7 @@ export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void;
         >
           <p>
             {t(
-              "Nothing has run yet. These calls use a tool that its server marks as destructive, or does not list:",
+              "Nothing has run yet. These calls use a tool that is marked destructive, or a server whose tools could not be listed:",
               "尚未运行任何调用。以下调用所用的工具被服务器标记为具有破坏性，或服务器未能列出工具：",
             )}
           </p>
