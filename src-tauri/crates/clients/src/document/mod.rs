@@ -353,7 +353,8 @@ impl Document {
         self.outermost(path).and_then(|(node, rest)| node.container_of(rest))
     }
 
-    fn text_at(&self, path: &[String]) -> Option<&str> {
+    /// A value as it is written. None for a TOML table that has a header.
+    pub fn text_at(&self, path: &[String]) -> Option<&str> {
         self.node(path).map(|node| &self.text[node.span.clone()])
     }
 
