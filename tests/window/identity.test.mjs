@@ -4,14 +4,14 @@ import { events, stream } from "../support/gateway.mjs";
 import { saying, twoProjects } from "../support/projects.mjs";
 import { CLAUDE, DATA, eventually, scratch } from "../support/scratch.mjs";
 import { odd, serve } from "../support/servers.mjs";
-import { openWindow } from "../support/window.mjs";
+import { KEYS, openWindow } from "../support/window.mjs";
 
 const calls = async (box, filter = "") =>
   (await box.frames(`method:tools/call ${filter}`)).filter(({ kind }) => kind === "request");
 
 async function replayFirst(window, filter) {
   await window.go("traffic");
-  await window.type("Filter traffic", filter);
+  await window.type("Filter traffic", filter + KEYS.enter);
   await window.click("echo", "[role=option]");
   await window.click("Open in the playground");
 }
