@@ -99,3 +99,14 @@ test("a timeout that is written as text survives recording", async (t) => {
   await box.ok("record off cline/s");
   assert.equal(box.read(CLINE), before);
 });
+
+test("a list of allowed tools is copied, or the copy is refused", async (t) => {
+  const box = scratch(t);
+  box.write(CODEX, "[mcp_servers.s]\ncommand = 'x'\nenabled_tools = ['read']\n");
+  box.write(".codeium/windsurf/mcp_config.json", { mcpServers: { w: { command: "x", disabledTools: ["wipe"] } } });
+  assert.equal((await box.json("copy codex/s --to claude-code")).error.code, "tools-would-be-on");
+  await box.ok("copy codex/s --to gemini");
+  await box.ok("copy windsurf/w --to gemini");
+  const { s, w } = box.readJson(".gemini/settings.json").mcpServers;
+  assert.deepEqual([s.includeTools, w.excludeTools], [["read"], ["wipe"]]);
+});

@@ -1,21 +1,45 @@
 //! Carrying a server from one client's way of writing it to another's.
 
-use mcplumb_findings::{Result, Text, text};
+use mcplumb_findings::{Problem, Result, Text, text};
+use serde_json::Value;
 
 use crate::dialect::{Dialect, Field, is_empty};
+use crate::location::Location;
 use crate::variables::{Reference, Syntax};
 use crate::{Draft, Entry, Host, Imported, Pair, Server, Source};
+
+/// A client's key for the tools that are off, with its key for the only ones that are on.
+const TOOL_LISTS: [(&str, &str); 2] = [("disabled_tools", "enabled_tools"), ("excludeTools", "includeTools")];
+
+impl Imported {
+    /// Reads the keys that switch tools off and that no field of the server stands for.
+    pub(crate) fn take_tool_lists(&mut self, entry: &Value) {
+        for key in std::mem::take(&mut self.other_keys) {
+            match entry[&key].as_array() {
+                Some(tools) if key == "disabledTools" => {
+                    self.server.disabled_tools.extend(tools.iter().filter_map(Value::as_str).map(str::to_owned));
+                }
+                Some(tools) if TOOL_LISTS.iter().any(|(_, only)| *only == key) => {
+                    self.only_tools = Some(tools.clone().into());
+                }
+                _ => self.other_keys.push(key),
+            }
+        }
+    }
+}
 
 impl Draft {
     /// Returns the full address of the copy.
     pub fn copy(&mut self, entry: &Entry, to: &Source, name: &str) -> Result<String> {
-        let copied = Imported {
+        let mut copied = Imported {
             name: name.to_owned(),
             server: Server { disabled_tools: entry.disabled_tools(), ..entry.server.clone() },
             enabled: entry.enabled,
+            only_tools: None,
             variables: entry.variable_syntax(),
             other_keys: entry.other_keys.clone(),
         };
+        copied.take_tool_lists(&entry.value);
         self.add_translated(&copied, to)
     }
 
@@ -33,6 +57,9 @@ impl Draft {
         self.add(to, name, &server)?;
         let heading = text!("{} in {}:", "{}（{}）：", imported.name, to.client.label);
         losses.iter().for_each(|loss| self.note(heading.then(loss)));
+        if let Some(tools) = &imported.only_tools {
+            self.set(&Location::of(to, name).child(only_tools_key(imported, to)?), tools)?;
+        }
         let id = to.entry_id(name);
         if to.client.dialect.key(Field::DisabledTools).is_none() {
             for tool in &server.disabled_tools {
@@ -42,6 +69,23 @@ impl Draft {
         self.set_enabled(&self.catalog.entry(&id)?, imported.enabled)?;
         Ok(id)
     }
+}
+
+fn only_tools_key(imported: &Imported, to: &Source) -> Result<&'static str> {
+    let off_key = to.client.dialect.key(Field::DisabledTools);
+    if let Some((_, key)) = TOOL_LISTS.iter().find(|(off, _)| Some(*off) == off_key) {
+        return Ok(key);
+    }
+    let (name, label) = (&imported.name, to.client.label);
+    let message = text!(
+        "{name} allows only some of its tools. {label} has no such list, so all of them would be on there.",
+        "{name} 只允许使用部分工具。{label} 没有这种列表，因此在那里所有工具都会被开启。"
+    );
+    let fix = text!(
+        "Switch the other tools off one by one in place of that list, or add the server to {label} anew.",
+        "请改为逐个关闭其他工具来代替该列表，或在 {label} 中重新添加该服务器。"
+    );
+    Err(Problem::new("tools-would-be-on", message).fix(fix))
 }
 
 /// The server for that source, and what could not be carried over.

@@ -27,12 +27,13 @@ const ANY_CLIENT: Dialect = Dialect {
     nested: Some("transport"),
     ..Dialect::COMMON
 };
-const SYNONYMS: [(&str, &str); 6] = [
+const SYNONYMS: [(&str, &str); 7] = [
     ("http_headers", "headers"),
     ("environment", "env"),
     ("tool_timeout_sec", "timeout"),
     ("alwaysAllow", "autoApprove"),
     ("excludeTools", "disabled_tools"),
+    ("disabledTools", "disabled_tools"),
     ("transportType", "type"),
 ];
 
@@ -111,6 +112,12 @@ fn entry(name: Option<&str>, value: &Value, variables: Syntax, format: Format) -
     {
         server.transport = Server::remote(&server.url).transport;
     }
-    let server = Wrapper::unwrap(&server).map_or(server, |(real, _)| real);
-    Imported { enabled, other_keys: ANY_CLIENT.other_keys(&entry), ..Imported::new(name, server, variables) }
+    if let Some((real, wrapper)) = Wrapper::unwrap(&server) {
+        server = real;
+        server.disabled_tools.extend(wrapper.hidden_tools);
+    }
+    let mut imported =
+        Imported { enabled, other_keys: ANY_CLIENT.other_keys(&entry), ..Imported::new(name, server, variables) };
+    imported.take_tool_lists(&entry);
+    imported
 }

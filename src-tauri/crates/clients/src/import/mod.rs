@@ -16,6 +16,8 @@ pub struct Imported {
     pub name: String,
     pub server: Server,
     pub enabled: bool,
+    /// Where the entry lists the tools that are on, so that all others are off.
+    pub(crate) only_tools: Option<serde_json::Value>,
     pub(crate) variables: Syntax,
     pub(crate) other_keys: Vec<String>,
 }
@@ -26,6 +28,7 @@ impl Imported {
             name: name.map_or_else(|| suggest_name(&server), str::to_owned),
             server,
             enabled: true,
+            only_tools: None,
             variables,
             other_keys: Vec::new(),
         }
