@@ -42,6 +42,7 @@ test("a secret that cannot become a reference is refused, whichever way it comes
   const file = JSON.stringify({ mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } });
   for (const [args, input] of [
     [`add s --client codex --scope project -- x --token ${TOKEN}`, ""],
+    ["add s --client codex --scope project --url http://127.0.0.1:1/mcp?code=Zk20short9", ""],
     ["edit-file --client claude-code --scope project --from -", file],
   ]) {
     assert.equal((await box.json(args, { input })).error.code, "shared-secret");

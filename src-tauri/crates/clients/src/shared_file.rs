@@ -15,13 +15,22 @@ impl Server {
             parameters.extend(query.split('&').filter_map(|parameter| Pair::parse(parameter, '=')));
         }
         parameters.retain(|parameter| {
-            let could_be_a_key = parameter.value.len() >= 12 && parameter.value.contains(|c: char| c.is_ascii_digit());
-            !could_be_a_key && !mask::is_secret(&parameter.name, &parameter.value)
+            !could_be_a_key(&parameter.value) && !mask::is_secret(&parameter.name, &parameter.value)
         });
         let mut secrets = self.secrets();
         secrets.retain(|secret| parameters.iter().all(|setting| setting.value != *secret));
         secrets
     }
+}
+
+/// Settings are words, numbers and dates. A key mixes digits with letters, or is long.
+fn could_be_a_key(value: &str) -> bool {
+    let is_mixed = |word: &str| {
+        word.len() >= 6
+            && word.contains(|letter: char| letter.is_ascii_digit())
+            && word.contains(|letter: char| letter.is_ascii_alphabetic())
+    };
+    value.split(['-', '_', '.', ',', ' ']).any(|word| is_mixed(word) || word.len() >= 16)
 }
 
 impl Draft {
