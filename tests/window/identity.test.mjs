@@ -9,9 +9,11 @@ import { KEYS, openWindow } from "../support/window.mjs";
 const calls = async (box, filter = "") =>
   (await box.frames(`method:tools/call ${filter}`)).filter(({ kind }) => kind === "request");
 
-async function replayFirst(window, filter) {
+async function replayFirst(window, filter, rows = 1) {
   await window.go("traffic");
   await window.type("Filter traffic", filter + KEYS.enter);
+  const shown = () => window.evaluate(() => document.querySelectorAll("[role=option]").length);
+  await eventually(async () => (await shown()) === rows);
   await window.click("echo", "[role=option]");
   await window.click("Open in the playground");
 }
@@ -26,7 +28,7 @@ test("a replayed call goes to the project that it came from, and the window asks
   await window.click("~/staging/app");
   await window.screenshot("namesakes");
   await window.click("Import");
-  await window.find("legend", "~/production/app");
+  await window.find("[role=group]", "~/production/app");
   await window.screenshot("destinations");
   await window.click("Cancel");
 
@@ -35,7 +37,7 @@ test("a replayed call goes to the project that it came from, and the window asks
   await window.sees("on staging");
 
   await box.exec(["sqlite3", box.path(`${DATA}/traffic.sqlite`), "UPDATE connections SET identity = NULL"]);
-  await replayFirst(window, "tool:echo ");
+  await replayFirst(window, "tool:echo ", 2);
   await window.sees("Which server is this call for?");
   await window.screenshot("which-server");
   await window.click("~/production/app");

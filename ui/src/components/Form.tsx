@@ -28,10 +28,11 @@ export function Field({
 /** A label over several. */
 export function Group({ label, children }: { label: string; children: ReactNode }) {
   return (
-    <fieldset className="field">
-      <legend>{label}</legend>
+    // biome-ignore lint/a11y/useSemanticElements: WebKit counts a legend twice until the first click, and buttons then jump.
+    <div className="field" role="group" aria-label={label}>
+      <span>{label}</span>
       {children}
-    </fieldset>
+    </div>
   );
 }
 
