@@ -121,7 +121,9 @@ test("a set-aside server stays in sight when the home folder moves, and goes bac
 
 test("a project's set-aside server stays in sight from other folders, and after the project moves", async (t) => {
   const box = scratch(t);
-  box.write("old/.cursor/mcp.json", { mcpServers: { s: { command: "x" }, live: { command: "y" } } });
+  box.write("old/.cursor/mcp.json", {
+    mcpServers: { s: { command: "x", env: { API_KEY: "fake-7f3k2m9q" } }, live: { command: "y" } },
+  });
   await box.ok("accept cursor/s", { cwd: box.path("old") });
   await box.ok("disable cursor/s", { cwd: box.path("old") });
   assert.deepEqual(await listed(box), ["cursor/s off"]);
@@ -135,6 +137,7 @@ test("a project's set-aside server stays in sight from other folders, and after 
   await box.ok("remove cursor:project@old/s", moved);
   await box.ok("enable cursor/s", moved);
   assert.deepEqual(await listed(box, moved), ["cursor/live on", "cursor/s on"]);
+  assert.equal(box.readJson("new/.cursor/mcp.json").mcpServers.s.env.API_KEY, "fake-7f3k2m9q");
 });
 
 test("an entry that the client wrote back can be switched off again, and neither is lost", async (t) => {

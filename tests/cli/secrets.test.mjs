@@ -40,14 +40,79 @@ test("a project's shared file gets that client's reference in place of a secret"
 test("a secret that cannot become a reference is refused, whichever way it comes", async (t) => {
   const box = scratch(t);
   const file = JSON.stringify({ mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } });
+  const withOauth = JSON.stringify({
+    mcpServers: { s: { url: "http://127.0.0.1:1", oauth: { clientSecret: TOKEN } } },
+  });
   for (const [args, input] of [
     [`add s --client codex --scope project -- x --token ${TOKEN}`, ""],
     ["add s --client codex --scope project --url http://127.0.0.1:1/mcp?code=Zk20short9", ""],
+    ["edit-file --client gemini --scope project --from -", withOauth],
     ["edit-file --client claude-code --scope project --from -", file],
   ]) {
     assert.equal((await box.json(args, { input })).error.code, "shared-secret");
   }
   assert.deepEqual(fs.readdirSync(box.path("project")), []);
+});
+
+test("only the secret itself is replaced, and two servers never share a variable", async (t) => {
+  const box = scratch(t);
+  const add = (name, rest) => box.ok(`add ${name} --client claude-code --scope project ${rest}`);
+  await add("pg", "-- npx server-postgres postgresql://postgres:postgres@localhost/app");
+  for (const stage of ["st", "pr"])
+    await add(stage, `--env API_KEY=${stage}-${TOKEN} --env DB=mysql://u:pw${stage}@${stage}/db -- x`);
+  await add("admin-tools", "--env GRAFANA_PASSWORD=admin -- x");
+  const { pg, st, pr, "admin-tools": grafana } = box.readJson("project/.mcp.json").mcpServers;
+  assert.deepEqual(pg.args, ["server-postgres", `postgresql://postgres:${variable("PG_PASSWORD")}@localhost/app`]);
+  assert.deepEqual(st.env, { API_KEY: variable("API_KEY"), DB: `mysql://u:${variable("ST_PASSWORD")}@st/db` });
+  assert.deepEqual(pr.env, { API_KEY: variable("PR_API_KEY"), DB: `mysql://u:${variable("PR_PASSWORD")}@pr/db` });
+  assert.deepEqual(grafana.env, { GRAFANA_PASSWORD: variable("GRAFANA_PASSWORD") });
+});
+
+test("ordinary settings go into a shared file as they are, and a doubtful one only when the user insists", async (t) => {
+  const box = scratch(t);
+  const env = {
+    AZURE_TOKEN_CREDENTIALS: "AzureCliCredential",
+    TOKEN_ENCODING: "cl100k_base",
+    MEMORY_KEY: "notes",
+    PWD: "/srv",
+  };
+  const args = [
+    "--authentication",
+    "azcli",
+    "--session",
+    "main",
+    "--header",
+    "X-Team: platform",
+    "https://h.example/mcp?workspace=acme",
+  ];
+  box.write(CLINE, { mcpServers: { s: { command: "x", args, env } } });
+  await box.ok("copy cline/s --to claude-code:project,codex:project");
+  assert.deepEqual(box.readJson("project/.mcp.json").mcpServers.s, { type: "stdio", command: "x", args, env });
+
+  const url = "https://h.example/mcp?project_ref=abcd1234efgh5678ijkl";
+  const add = `add r --client claude-code --scope project --url ${url}`;
+  assert.equal((await box.json(add)).error.code, "shared-secret");
+  await box.ok(`${add} --force`);
+  assert.equal(box.readJson("project/.mcp.json").mcpServers.r.url, url);
+});
+
+test("a file of saved calls replaces the secret, and not the text around it", async (t) => {
+  const box = scratch(t);
+  const args = `{"token": "ETH", "sql": "select 1 where password = 'fake-pw-1'", "pin_password": 918273}`;
+  await box.ok([
+    "call",
+    "echo",
+    "--args",
+    args,
+    "--save",
+    "s",
+    "--",
+    ...odd(),
+    "postgresql://postgres:postgres@db/app",
+  ]);
+  const [{ target, operation }] = await box.json("saved list");
+  assert.match(target.server.args.at(-1), /^postgresql:\/\/postgres:\$\{\w+\}@db\/app$/);
+  assert.equal(operation.arguments.replace(/\$\{\w+\}/g, "…"), args.replace(/fake-pw-1|918273/g, "…"));
 });
 
 test("a secret that a shared file already holds is left as it is by other changes", async (t) => {

@@ -39,6 +39,10 @@ impl Draft {
             variables: entry.variable_syntax(),
             other_keys: entry.other_keys.clone(),
         };
+        // It is on its way back into its project, which has moved.
+        if entry.source.stranded_from.is_some() && entry.source.shared {
+            self.restored_secrets.extend(entry.server.secrets());
+        }
         copied.take_tool_lists(&entry.value);
         self.add_translated(&copied, to)
     }

@@ -1,8 +1,11 @@
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Problem, Result, ServerId, mask, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+use crate::shared_file::credentials::name_before;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -42,6 +45,13 @@ pub struct Pair {
 }
 
 impl Pair {
+    /// The name and the value of the secret at `range` of a text, unless it is too plain to be a credential.
+    pub fn secret_at(text: &str, range: Range<usize>) -> Option<Self> {
+        let (name, value) = (name_before(&text[..range.start]).unwrap_or("secret"), &text[range]);
+        let is_plain = value.len() < 6 && !name.to_ascii_lowercase().contains("pass");
+        if is_plain { None } else { Some(Self::new(name, value)) }
+    }
+
     pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
         Self { name: name.into(), value: value.into() }
     }

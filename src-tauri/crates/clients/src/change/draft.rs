@@ -91,12 +91,11 @@ impl Draft {
             return Err(Problem { message, ..error.problem.clone() });
         }
 
-        self.check_shared_files()?;
-
         let mut change = Change {
             record: Record { files: Vec::new(), indivisible: self.indivisible },
             diffs: Vec::new(),
             notes: Vec::new(),
+            warnings: self.check_shared_files()?,
             clients: Vec::new(),
             uses_tap: !self.tapped.is_empty(),
             shared_files_with_local_paths: self
@@ -155,16 +154,21 @@ impl Draft {
         Ok(change)
     }
 
-    fn check_shared_files(&self) -> Result<()> {
+    fn check_shared_files(&self) -> Result<Vec<Problem>> {
+        let mut warnings = Vec::new();
         if self.is_taking_back {
-            return Ok(());
+            return Ok(warnings);
         }
         for touched in &self.touched {
             for source in self.sources_in(&touched.location.file).filter(|source| source.shared) {
-                self.catalog.check_gained_no_secret(source, &touched.original, &self.restored_secrets)?;
+                warnings.extend(self.catalog.check_gained_secrets(
+                    source,
+                    &touched.original,
+                    &self.restored_secrets,
+                )?);
             }
         }
-        Ok(())
+        Ok(warnings)
     }
 
     pub(crate) fn note_reload(&mut self, source: &Source) {

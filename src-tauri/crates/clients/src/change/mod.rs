@@ -27,6 +27,8 @@ pub struct Change {
     pub record: Record,
     pub diffs: Vec<FileDiff>,
     pub notes: Vec<Text>,
+    /// What the user has to agree to first.
+    pub warnings: Vec<Problem>,
     /// The clients whose files it touches.
     pub clients: Vec<&'static Client>,
     /// An entry will start the tap, so the tap must be in its place.

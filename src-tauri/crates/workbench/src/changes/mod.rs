@@ -138,7 +138,7 @@ impl Workbench {
             summary: intent.summary.clone(),
             diffs: change.diffs.clone(),
             notes: change.notes.clone(),
-            warnings: self.warnings(change).await,
+            warnings: [change.warnings.clone(), self.warnings(change).await].concat(),
         }
     }
 

@@ -10,9 +10,6 @@ use serde_json::Value;
 use super::SavedCall;
 use crate::{Operation, Target, Workbench};
 
-/// A shorter secret is replaced only where it is a whole value, since it would also be found inside other words.
-const DISTINCTIVE_LENGTH: usize = 8;
-
 #[derive(Serialize, Deserialize)]
 pub struct FileCall {
     #[serde(flatten)]
@@ -28,13 +25,7 @@ impl Workbench {
         let mut references: Vec<Pair> = Vec::new();
         let mut calls = Vec::new();
         for mut call in self.stored_calls().await? {
-            let mut variables = Vec::new();
-            for secret in secrets_in(&call) {
-                let variable = variable_for(&secret, &mut references);
-                if replace(&mut call, &secret.value, &format!("${{{variable}}}")) {
-                    variables.push(variable);
-                }
-            }
+            let variables = put_references(&mut call, &mut references);
             calls.push(FileCall { call, variables });
         }
         Ok(calls)
@@ -56,7 +47,7 @@ impl Workbench {
             for variable in &variables {
                 let value = self.surroundings.host.var(variable).ok_or_else(|| unset(&call.name, variable))?;
                 mask::remember(value);
-                replace(&mut call, &format!("${{{variable}}}"), value);
+                fill_in(&mut call, &format!("${{{variable}}}"), value);
             }
             let was_saved_here = stored.iter().any(|own| own.server == call.server && own.folder == call.folder);
             match place_of(&call) {
@@ -112,98 +103,66 @@ fn variable_for(secret: &Pair, references: &mut Vec<Pair>) -> String {
     name
 }
 
-/// Each secret with the name that it stands under: the server's first, then those in the arguments and the result.
-pub(super) fn secrets_in(saved: &SavedCall) -> Vec<Pair> {
-    let mut secrets = Vec::new();
-    if let Target::Direct { server } = &saved.call.target {
-        for value in server.credentials() {
-            let holder = server.env.iter().chain(&server.headers).find(|pair| pair.value.contains(&value));
-            let name = holder.map(|pair| pair.name.as_str()).filter(|name| !name.eq_ignore_ascii_case("authorization"));
-            secrets.push(Pair::new(name.unwrap_or("MCP_TOKEN"), value));
-        }
-    }
-    match &saved.call.operation {
-        Operation::Tool { arguments: json, .. }
-        | Operation::Prompt { arguments: json, .. }
-        | Operation::Raw { message: json } => {
-            find_secrets("value", &serde_json::from_str(json).unwrap_or_default(), &mut secrets)
-        }
-        Operation::Resource { uri } => find_secrets("uri", &uri.as_str().into(), &mut secrets),
-    }
-    if let Some(expected) = &saved.expected {
-        find_secrets("value", &serde_json::from_str(expected).unwrap_or_default(), &mut secrets);
-    }
-    secrets
+pub(super) fn holds_a_secret(saved: &SavedCall) -> bool {
+    let has_masked_setting = matches!(&saved.call.target, Target::Direct { server } if !server.secrets().is_empty());
+    has_masked_setting || !put_references(&mut saved.clone(), &mut Vec::new()).is_empty()
 }
 
-/// Whatever a masked export would hide.
-fn find_secrets(name: &str, value: &Value, secrets: &mut Vec<Pair>) {
-    let document = serde_json::json!({ name: value });
-    let masked: Value = serde_json::from_str(&mask::message(&document.to_string())).unwrap_or_default();
-    collect_differences(name, value, &masked[name], secrets);
-}
-
-fn collect_differences(name: &str, value: &Value, masked: &Value, secrets: &mut Vec<Pair>) {
-    match value {
-        Value::Object(members) => {
-            for (key, member) in members {
-                collect_differences(key, member, &masked[key], secrets);
-            }
+/// Replaces each secret where it stands, and nothing else. Returns the variables that the call then reads.
+fn put_references(saved: &mut SavedCall, references: &mut Vec<Pair>) -> Vec<String> {
+    let mut variables = Vec::new();
+    let mut reference_to = |secret: Pair| {
+        let variable = variable_for(&secret, references);
+        if !variables.contains(&variable) {
+            variables.push(variable.clone());
         }
-        Value::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
-                collect_differences(name, item, &masked[index], secrets);
-            }
-        }
-        Value::String(text) if value != masked => secrets.push(Pair::new(name, text)),
-        _ => {}
-    }
-}
-
-/// Replaces a text in the server, the arguments and the expected result. Returns whether it was anywhere.
-fn replace(saved: &mut SavedCall, from: &str, to: &str) -> bool {
-    let mut found = false;
-    let mut in_text = |text: &mut String| {
-        if text == from || (text.contains(from) && (from.len() >= DISTINCTIVE_LENGTH || from.starts_with("${"))) {
-            *text = text.replace(from, to);
-            found = true;
-        }
+        format!("${{{variable}}}")
     };
     if let Target::Direct { server } = &mut saved.call.target {
-        for value in server.values_mut() {
-            in_text(value);
+        for credential in server.credentials() {
+            let is_unnamed = credential.name.is_empty() || credential.name.eq_ignore_ascii_case("authorization");
+            let name = if is_unnamed { "MCP_TOKEN" } else { credential.name.trim_start_matches('-') };
+            server.replace_credential(&credential, &reference_to(Pair::new(name, &credential.value)));
         }
     }
-    match &mut saved.call.operation {
-        Operation::Tool { arguments: json, .. }
-        | Operation::Prompt { arguments: json, .. }
-        | Operation::Raw { message: json } => in_json_strings(json, &mut in_text),
-        Operation::Resource { uri } => in_text(uri),
+    for (text, is_json) in texts_of(saved) {
+        let as_message = mask::message(text);
+        for range in mask::locate(text, 0..text.len()).into_iter().rev() {
+            let Some(mut secret) = Pair::secret_at(text, range.clone()) else { continue };
+            // The id in an ordinary link would be a key in a server's address, but is none in a message.
+            if secret.value.len() >= 16 && as_message.contains(&secret.value) {
+                continue;
+            }
+            if is_json {
+                secret.value = serde_json::from_str(&format!("\"{}\"", secret.value)).unwrap_or(secret.value);
+            }
+            text.replace_range(range, &reference_to(secret));
+        }
     }
-    if let Some(expected) = &mut saved.expected {
-        in_json_strings(expected, &mut in_text);
-    }
-    found
+    variables
 }
 
-/// Edits each string of a JSON text. All else stays as it was typed, so that no number changes.
-fn in_json_strings(json: &mut String, edit: &mut impl FnMut(&mut String)) {
-    let mut edited = String::new();
-    let mut rest = json.as_str();
-    while let Some(quote) = rest.find('"') {
-        edited.push_str(&rest[..quote]);
-        rest = &rest[quote..];
-        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
-        let Some(Ok(original)) = strings.next() else { break };
-        let (written, after) = rest.split_at(strings.byte_offset());
-        let mut text = original.clone();
-        edit(&mut text);
-        if text == original {
-            edited.push_str(written);
-        } else {
-            edited.push_str(&Value::from(text).to_string());
+fn fill_in(saved: &mut SavedCall, reference: &str, secret: &str) {
+    if let Target::Direct { server } = &mut saved.call.target {
+        for value in server.values_mut() {
+            *value = value.replace(reference, secret);
         }
-        rest = after;
     }
-    *json = edited + rest;
+    let quoted = Value::from(secret).to_string();
+    for (text, is_json) in texts_of(saved) {
+        *text = text.replace(reference, if is_json { &quoted[1..quoted.len() - 1] } else { secret });
+    }
+}
+
+/// What is sent and what is expected, each with whether it is JSON.
+fn texts_of(saved: &mut SavedCall) -> Vec<(&mut String, bool)> {
+    let mut texts = vec![match &mut saved.call.operation {
+        Operation::Tool { arguments, .. } | Operation::Prompt { arguments, .. } => (arguments, true),
+        Operation::Raw { message } => (message, true),
+        Operation::Resource { uri } => (uri, false),
+    }];
+    if let Some(expected) = &mut saved.expected {
+        texts.push((expected, true));
+    }
+    texts
 }

@@ -92,7 +92,7 @@ impl Workbench {
 
     pub(crate) async fn store_call(&self, call: &SavedCall) -> Result<()> {
         let mut json = to_json(call)?;
-        if !file::secrets_in(call).is_empty() {
+        if file::holds_a_secret(call) {
             json = self.seal(&json).await?;
         }
         self.execute("REPLACE INTO saved_calls VALUES (?, ?)", &[Some(&call.name), Some(&json)]).await

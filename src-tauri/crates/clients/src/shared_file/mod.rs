@@ -1,0 +1,151 @@
+//! A project's shared file is meant to be committed, so no secret is written into one.
+
+mod check;
+pub(crate) mod credentials;
+
+use mcplumb_findings::text;
+use serde_json::Value;
+
+use crate::dialect::Field;
+use crate::document::Document;
+use crate::variables::Reference;
+use crate::{Draft, Pair, Server, Source};
+use credentials::{Credential, Slot};
+
+impl Draft {
+    /// The server with that client's reference to a variable in place of each secret that the file does not hold yet.
+    /// Where the client has no way to refer to one, the secret stays, and the finished draft is refused.
+    pub(crate) fn with_references(&mut self, source: &Source, name: &str, written: &Server) -> Server {
+        let mut server = written.clone();
+        let Some(document) = self.catalog.files.document(&source.file).filter(|_| source.shared) else { return server };
+        let held = Held::in_document(document, &self.restored_secrets);
+        let mut others = self.catalog.entries_of(source);
+        others.retain(|entry| entry.name != name);
+        let mut taken: Vec<String> = others.iter().flat_map(|entry| variables_read_by(&entry.server)).collect();
+        let mut chosen: Vec<Pair> = Vec::new();
+        for credential in written.credentials() {
+            if !credential.is_certain || held.contains(written.slot(credential.slot), &credential.value) {
+                continue;
+            }
+            let variable = match chosen.iter().find(|known| known.value == credential.value) {
+                Some(known) => known.name.clone(),
+                None => free_variable(written, name, &credential, &taken),
+            };
+            if refer_to(&mut server, source, &credential, &variable) && !taken.contains(&variable) {
+                taken.push(variable.clone());
+                chosen.push(Pair::new(variable, credential.value));
+            }
+        }
+        // What has moved to a key of its own is left without a name.
+        server.env.retain(|pair| !pair.name.is_empty());
+        server.headers.retain(|pair| !pair.name.is_empty());
+        let (file, label) = (source.file.display(), source.client.label);
+        for Pair { name: variable, .. } in chosen {
+            self.note(text!(
+                "{file} is shared with the project, so {name} reads a secret from the variable {variable} and its value \
+                 is not written. Set {variable} where {label} is started.",
+                "{file} 是项目的共享文件，因此 {name} 会从变量 {variable} 读取密钥，其值不会写入。请在启动 {label} 的环境中设置 {variable}。"
+            ));
+        }
+        server
+    }
+}
+
+/// The values that a file has already, so that writing them again gives nothing away.
+struct Held {
+    strings: Vec<String>,
+    restored: Vec<String>,
+}
+
+impl Held {
+    fn in_document(document: &Document, restored: &[String]) -> Self {
+        let strings = match document.get(&[]) {
+            Some(value) => strings_in("", &value).into_iter().map(|pair| pair.value).collect(),
+            // What a file that does not parse holds can only be seen in its text.
+            None => vec![document.text().to_owned()],
+        };
+        Self { strings, restored: restored.to_vec() }
+    }
+
+    /// `whole` is the value that the secret is a part of.
+    fn contains(&self, whole: &str, secret: &str) -> bool {
+        let quoted = format!("\"{whole}\"");
+        // A short secret would also be found inside other words.
+        let is_in =
+            |held: &String| held == whole || held.contains(&quoted) || (secret.len() >= 8 && held.contains(secret));
+        self.restored.iter().any(|restored| restored == secret) || self.strings.iter().any(is_in)
+    }
+}
+
+/// Each string with the key that it stands under.
+fn strings_in(name: &str, value: &Value) -> Vec<Pair> {
+    match value {
+        Value::String(text) => vec![Pair::new(name, text)],
+        Value::Array(items) => items.iter().flat_map(|item| strings_in(name, item)).collect(),
+        Value::Object(members) => members.iter().flat_map(|(key, member)| strings_in(key, member)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Every word that could be the name of a variable that the server reads.
+fn variables_read_by(server: &Server) -> Vec<String> {
+    let mut names = server.passed_env.clone();
+    names.extend(server.bearer_env.clone());
+    names.extend(server.env_headers.iter().map(|header| header.value.clone()));
+    for value in server.clone().values_mut().filter(|value| value.contains('$')) {
+        names.extend(value.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').map(str::to_owned));
+    }
+    names
+}
+
+/// The entry's own variable if it is the secret, or else a name made from the server's.
+/// Never one that another entry reads: the two secrets may differ.
+fn free_variable(server: &Server, server_name: &str, credential: &Credential, taken: &[String]) -> String {
+    let is_own_variable =
+        matches!(credential.slot, Slot::Variable(_)) && server.slot(credential.slot) == credential.value;
+    let own = Pair::variable_name(&credential.name);
+    if is_own_variable && !taken.contains(&own) {
+        return own;
+    }
+    let name = credential.name.trim_start_matches('-').trim_start_matches("X-");
+    let is_unnamed = !name.contains(char::is_alphabetic) || name.eq_ignore_ascii_case("authorization");
+    let wanted = Pair::variable_name(&format!("{server_name}_{}", if is_unnamed { "TOKEN" } else { name }));
+    let mut variable = wanted.clone();
+    let mut number = 1;
+    while taken.contains(&variable) {
+        number += 1;
+        variable = format!("{wanted}_{number}");
+    }
+    variable
+}
+
+/// False where the client cannot read that variable in that place.
+fn refer_to(server: &mut Server, source: &Source, credential: &Credential, variable: &str) -> bool {
+    let reference = Reference::Variable { name: variable.to_owned(), default: None };
+    if let Some(reference) = source.launch.variables.write(&reference) {
+        server.replace_credential(credential, &reference);
+        return true;
+    }
+    if source.client.dialect.key(Field::PassedEnv).is_none() {
+        return false;
+    }
+    // This client names variables in keys of their own, and only for whole values.
+    let whole = server.slot(credential.slot).to_owned();
+    match credential.slot {
+        Slot::Variable(index) if whole == credential.value && server.env[index].name == variable => {
+            server.passed_env.push(std::mem::take(&mut server.env[index].name));
+        }
+        Slot::Header(index) if whole == credential.value => {
+            server.env_headers.push(Pair::new(std::mem::take(&mut server.headers[index].name), variable));
+        }
+        Slot::Header(index)
+            if server.headers[index].name.eq_ignore_ascii_case("authorization")
+                && whole == format!("Bearer {}", credential.value) =>
+        {
+            server.headers[index].name.clear();
+            server.bearer_env = Some(variable.to_owned());
+        }
+        _ => return false,
+    }
+    true
+}
