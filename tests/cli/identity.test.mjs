@@ -51,6 +51,13 @@ test("a saved command starts in the folder that it was saved in", async (t) => {
   await box.ok("call echo --save wipe -- sh run.sh", { cwd: box.path("staging") });
   await box.ok("saved run", { cwd: box.path("production") });
   assert.deepEqual(await answers(box), ["staging", "staging"]);
+
+  await box.exec([
+    "sqlite3",
+    box.path(`${DATA}/user.sqlite`),
+    "UPDATE saved_calls SET call = json_remove(call, '$.folder')",
+  ]);
+  assert.equal((await box.json("saved run", { cwd: box.path("production") })).calls[0].failure.code, "ambiguous");
 });
 
 test("a call that was saved by name alone runs only where no project's server could be meant", async (t) => {
@@ -71,7 +78,12 @@ test("a call that was saved by name alone runs only where no project's server co
     calls.map(({ failure }) => failure?.code),
     ["ambiguous", undefined],
   );
-  assert.deepEqual(await answers(box), ["the user's own"]);
+  const file = box.write("calls.json", await box.ok("saved list --json"));
+  assert.match(
+    (await box.run(`saved run --file ${file}`, production)).out,
+    /✗ claude-code.*On db · Cursor:\n✓ cursor/s,
+  );
+  assert.deepEqual(await answers(box), ["the user's own", "the user's own"]);
 });
 
 test("a full address means one entry in any folder, and a short one that two share is refused", async (t) => {

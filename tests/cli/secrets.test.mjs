@@ -218,3 +218,13 @@ test("our JSON files are neither read nor written when a newer mcplumb made them
   assert.equal((await box.json("list")).findings[0].code, "newer-format");
   assert.deepEqual(files(), before);
 });
+
+test("a saved call whose sealing key is lost is named, and the others still run", async (t) => {
+  const box = scratch(t);
+  await box.ok(["call", "echo", "--save", "sealed", "--env", `API_KEY=${TOKEN}`, "--", ...odd()]);
+  await box.ok(["call", "echo", "--save", "plain", "--", ...odd()]);
+  fs.rmSync(box.path(`${DATA}/secrets`), { recursive: true });
+  assert.equal(await box.ok("saved list"), "plain\nsealed\n");
+  assert.match((await box.run("saved run")).err, /The saved call sealed/);
+  await box.ok("saved run plain");
+});

@@ -213,18 +213,17 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
             Ok(true)
         }
         Saved::List => {
-            for call in workbench.stored_calls().await? {
-                out.line(&call.name);
+            for name in workbench.saved_names().await? {
+                out.line(name);
             }
             Ok(true)
         }
         Saved::Remove { name } => workbench.remove_saved_call(name).await.map(|()| true),
         Saved::Run { names, file, target } => {
-            let mut calls = match file {
+            let calls = match file {
                 Some(file) => workbench.saved_calls_from_file(&read_text(Some(&file)).await?, &names).await?,
-                None => workbench.stored_calls().await?,
+                None => workbench.stored_calls(&names).await?,
             };
-            calls.retain(|call| names.is_empty() || names.contains(&call.name));
             // Passing with nothing run would hide a typing mistake from a server's CI.
             if calls.is_empty() || calls.len() < names.len() {
                 return Err(Problem::new(
@@ -233,14 +232,22 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
                 ));
             }
             let runs = workbench.run_saved_unattended(calls, target.map(|id| Target::Entry { id })).await;
-            runs.iter().for_each(|run| {
-                out.line(run.failure.as_ref().map_or(format!("✓ {}", run.name), |failure| {
-                    format!("✗ {}\n  {}", run.name, out.describe(failure))
-                }))
-            });
+            let mut last_server = None;
+            for run in &runs {
+                if let Some(server) = &run.server
+                    && last_server.replace(server) != Some(server)
+                {
+                    out.say(&text!("On {server}:", "在 {server} 上："));
+                }
+                match &run.failure {
+                    None => out.line(format!("✓ {}", run.name)),
+                    Some(failure) => out.line(format!("✗ {}\n  {}", run.name, out.describe(failure))),
+                }
+            }
             let entries = runs.iter().map(|run| {
                 json!({
                     "name": run.name,
+                    "server": run.server,
                     "passed": run.failure.is_none(),
                     "failure": run.failure.as_ref().map(|failure| out.problem_json(failure)),
                 })

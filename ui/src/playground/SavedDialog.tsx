@@ -1,12 +1,13 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Call, Candidate, Outcome, SavedRow } from "../api/bindings";
+import type { Call, Candidate, Operation, Outcome, SavedRow } from "../api/bindings";
 import { run, useAction, useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Confirm, Dialog } from "../components/Dialog";
 import { Field, Input, TextArea } from "../components/Form";
 import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
+import { Payload } from "../components/Payload";
 import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
 import { readJson, writeJson } from "../lib/json";
@@ -144,9 +145,12 @@ export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void;
           {rows
             .filter(({ call }) => unapproved.includes(call.name))
             .map((row) => (
-              <div key={row.call.name} className="row">
-                <strong className="clip">{row.call.name}</strong>
-                <span className="muted grow wrap">{serverOf(row)}</span>
+              <div key={row.call.name} className="stack tight">
+                <div className="row">
+                  <strong className="clip">{row.call.name}</strong>
+                  <span className="muted grow wrap">{serverOf(row)}</span>
+                </div>
+                <Payload text={whatIsSent(row.call.operation)} />
               </div>
             ))}
         </Confirm>
@@ -157,4 +161,9 @@ export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void;
 
 function serverOf({ destination }: SavedRow) {
   return destination.kind === "certain" ? `${destination.server.name} · ${destination.server.place}` : "";
+}
+
+function whatIsSent(operation: Operation) {
+  if (operation.kind === "raw") return operation.message;
+  return operation.kind === "resource" ? operation.uri : `${operation.name} ${operation.arguments}`;
 }

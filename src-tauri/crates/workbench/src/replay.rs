@@ -1,6 +1,6 @@
 //! From a recorded exchange back to the call, and to the server that it went to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mcplumb_clients::{Entry, Server};
 use mcplumb_findings::{Problem, Result, ServerId, mask, text};
@@ -47,20 +47,14 @@ impl Workbench {
 
     async fn entry_destination(&self, client: &str, label: &Label, seen: Option<Server>) -> Destination {
         let name = &label.server;
-        let started_in = seen.and_then(|server| server.cwd).map(PathBuf::from);
+        let started_in = seen.as_ref().and_then(|server| server.cwd.clone()).map(PathBuf::from);
         let named_project = label.identity.as_ref().and_then(ServerId::project).map(PathBuf::from);
         let projects = named_project.into_iter().chain(started_in.clone()).collect();
         let namesakes = self.catalog_with(projects).await.namesakes(client, name);
 
         let Some(identity) = &label.identity else {
-            // A project's server that is the only one in sight may still not be the one that was meant.
-            let was_in_reach = |entry: &Entry| match (&entry.source.project, &started_in) {
-                (None, _) => label.origin != Origin::Import,
-                (Some(project), Some(folder)) => folder.starts_with(project),
-                (Some(_), None) => false,
-            };
-            if let [only] = namesakes.as_slice()
-                && was_in_reach(only)
+            if let ([only], Some(seen)) = (namesakes.as_slice(), &seen)
+                && self.is_surely_the_same(only, seen)
             {
                 return Destination::Certain { server: self.entry_candidate(only) };
             }
@@ -87,6 +81,16 @@ impl Workbench {
             ),
         };
         self.ask_among(reason, &namesakes)
+    }
+
+    /// Being the only one of its name in sight is not enough: the call may have gone to a project that is not.
+    fn is_surely_the_same(&self, entry: &Entry, seen: &Server) -> bool {
+        let is_in_its_project = match (&entry.source.project, &seen.cwd) {
+            (None, _) => true,
+            (Some(project), Some(folder)) => Path::new(folder).starts_with(project),
+            (Some(_), None) => false,
+        };
+        is_in_its_project && self.resolve_entry(entry.clone()).launch.server.summary() == seen.summary()
     }
 
     async fn typed_in_destination(&self, label: &Label, seen: Option<Server>) -> Result<Destination> {

@@ -31,7 +31,9 @@ impl Workbench {
         let rows: Vec<String> = store.checked(rows.fetch_all(&store.pool).await)?;
         let mut servers = Vec::new();
         for sealed in rows {
-            let server: Server = from_json(&self.unseal(&sealed).await?)?;
+            // One whose key is lost must not hide the others.
+            let Ok(json) = self.unseal(&sealed).await else { continue };
+            let server: Server = from_json(&json)?;
             server.remember_secrets();
             servers.push(server);
         }

@@ -24,7 +24,7 @@ impl Workbench {
         let _turn = DATABASE.take_turn(&self.surroundings.data_dir).await?;
         self.remember_secrets().await;
         self.seal_old_changes().await?;
-        for call in self.stored_calls().await? {
+        for call in self.stored_calls(&[]).await? {
             self.store_call(&call).await?;
         }
         let store = self.store().await?;

@@ -24,7 +24,7 @@ impl Workbench {
         self.remember_secrets().await;
         let mut references: Vec<Pair> = Vec::new();
         let mut calls = Vec::new();
-        for mut call in self.stored_calls().await? {
+        for mut call in self.stored_calls(&[]).await? {
             let variables = put_references(&mut call, &mut references);
             calls.push(FileCall { call, variables });
         }
@@ -38,7 +38,7 @@ impl Workbench {
                 text!("The file is not a list of saved calls: {error}", "该文件不是已保存调用的列表：{error}");
             Problem::new("bad-input", message)
         })?;
-        let stored = self.stored_calls().await.unwrap_or_default();
+        let stored = self.stored_calls(&[]).await.unwrap_or_default();
         let mut calls = Vec::new();
         for FileCall { mut call, variables } in listed {
             if !names.is_empty() && !names.contains(&call.name) {
@@ -49,10 +49,12 @@ impl Workbench {
                 mask::remember(value);
                 fill_in(&mut call, &format!("${{{variable}}}"), value);
             }
-            let was_saved_here = stored.iter().any(|own| own.server == call.server && own.folder == call.folder);
-            match place_of(&call) {
-                Some(place) if place.exists() || was_saved_here => {}
-                _ => self.bind_to_this_checkout(&mut call).await,
+            let was_saved_here = stored.iter().any(|own| {
+                let is_tied_alike = own.server == call.server && own.folder == call.folder;
+                is_tied_alike && (place_of(own).is_some() || own.name == call.name)
+            });
+            if !was_saved_here && !place_of(&call).is_some_and(Path::exists) {
+                self.bind_to_this_checkout(&mut call).await;
             }
             calls.push(call);
         }
@@ -61,7 +63,7 @@ impl Workbench {
 
     /// A file from another machine is run in a checkout of its project, so its short names mean what they mean here.
     async fn bind_to_this_checkout(&self, saved: &mut SavedCall) {
-        saved.folder = None;
+        saved.folder = Some(self.here());
         if let Target::Entry { id } = &saved.call.target
             && let Ok(entry) = self.find_entry(id).await
         {

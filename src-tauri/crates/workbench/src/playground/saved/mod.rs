@@ -4,7 +4,7 @@ mod expectation;
 mod file;
 mod running;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Problem, Result, ServerId, text};
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ pub struct SavedRow {
 impl Workbench {
     pub async fn saved_calls(&self) -> Result<Vec<SavedRow>> {
         let mut rows = Vec::new();
-        for call in self.stored_calls().await? {
+        for call in self.stored_calls(&[]).await? {
             rows.push(SavedRow { destination: self.destination_of(&call).await, call });
         }
         Ok(rows)
@@ -79,15 +79,25 @@ impl Workbench {
         Ok(())
     }
 
-    pub async fn stored_calls(&self) -> Result<Vec<SavedCall>> {
-        let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
-        let rows = sqlx::query_scalar("SELECT call FROM saved_calls ORDER BY name").fetch_all(&store.pool).await;
-        let rows: Vec<String> = store.checked(rows)?;
+    /// The calls with these names, or all.
+    pub async fn stored_calls(&self, names: &[String]) -> Result<Vec<SavedCall>> {
         let mut calls = Vec::new();
-        for row in rows {
-            calls.push(from_json(&self.unseal(&row).await?)?);
+        for (name, stored) in self.saved_rows().await? {
+            if names.is_empty() || names.contains(&name) {
+                let json = self.unseal(&stored).await.map_err(|cause| unopened(&name, &cause))?;
+                calls.push(from_json(&json)?);
+            }
         }
         Ok(calls)
+    }
+
+    pub async fn saved_names(&self) -> Result<Vec<String>> {
+        Ok(self.saved_rows().await?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    async fn saved_rows(&self) -> Result<Vec<(String, String)>> {
+        let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
+        store.checked(sqlx::query_as("SELECT name, call FROM saved_calls ORDER BY name").fetch_all(&store.pool).await)
     }
 
     pub(crate) async fn store_call(&self, call: &SavedCall) -> Result<()> {
@@ -107,6 +117,14 @@ impl Workbench {
                 if let Some(folder) = saved.folder.as_ref().filter(|folder| **folder != self.here()) {
                     let cwd: PathBuf = folder.join(server.cwd.unwrap_or_default()).components().collect();
                     server.cwd = Some(cwd.to_string_lossy().into_owned());
+                }
+                let is_local_file = |word: &String| Path::new(word).is_relative() && self.here().join(word).is_file();
+                if saved.folder.is_none() && server.cwd.is_none() && server.words().iter().any(is_local_file) {
+                    let reason = text!(
+                        "The call was saved without the folder that its command starts in. Save it again in that folder.",
+                        "该调用保存时没有记下其命令的启动文件夹。请在那个文件夹中重新保存它。"
+                    );
+                    return Destination::Unclear { reason, candidates: vec![self.typed_in_candidate(server)] };
                 }
                 Destination::Certain { server: self.typed_in_candidate(server) }
             }
@@ -146,4 +164,16 @@ impl Workbench {
             }
         }
     }
+}
+
+fn unopened(name: &str, cause: &Problem) -> Problem {
+    let message = text!(
+        "The saved call {name} holds a secret, and the key that it is sealed with cannot be read.",
+        "已存调用 {name} 含有密钥，而加密它所用的密钥无法读取。"
+    );
+    let fix = text!(
+        "Unlock the keychain. If the key is lost, remove the call with `mcplumb saved remove`; the others still run by name.",
+        "请解锁钥匙串。如果密钥已丢失，请用 `mcplumb saved remove` 删除该调用；其他调用仍可按名称运行。"
+    );
+    Problem::new("keychain", message).fix(fix).evidence(&cause.to_string())
 }

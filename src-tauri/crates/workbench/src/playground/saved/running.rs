@@ -13,6 +13,8 @@ use crate::{Operation, Target, Workbench, locked};
 #[derive(Serialize, TS)]
 pub struct SavedRun {
     pub name: String,
+    /// The server that it ran on, if it got that far.
+    pub server: Option<String>,
     /// None if it passed.
     pub failure: Option<Problem>,
 }
@@ -101,7 +103,9 @@ impl Prepared {
                 Err(problem) => Err(problem.clone()),
             };
             let failure = outcome.and_then(|outcome| judge(&outcome, saved.expected.as_deref())).err();
-            runs.push(SavedRun { name: saved.name.clone(), failure });
+            let ran_on = session.as_ref().ok().map(|index| &self.sessions[*index].server);
+            let server = ran_on.map(|server| format!("{} · {}", server.name, server.place));
+            runs.push(SavedRun { name: saved.name.clone(), server, failure });
         }
         self.close().await;
         runs
