@@ -8,6 +8,8 @@ import { CLINE, CODEX, DATA, scratch, TESTS } from "../support/scratch.mjs";
 import { answerMcp, entry, odd, serve } from "../support/servers.mjs";
 
 const TOKEN = "fake-7f3k2m9q1x";
+/** Of an entry that only History still has. */
+const OLD = "fake-8h4w6c2v0z";
 const variable = (name) => `\${${name}}`;
 const sql = (box, query) => box.exec(["sqlite3", box.path(`${DATA}/user.sqlite`), query]);
 
@@ -175,11 +177,13 @@ test("what version 1 kept in the clear is sealed, and still works", async (t) =>
     box,
     `INSERT INTO settings VALUES ('direct/odd', '${JSON.stringify(server)}');
      INSERT INTO saved_calls VALUES ('typed', '${JSON.stringify(call)}');
-     UPDATE changes SET record = replace(record, './greeting', '${TOKEN}')`,
+     UPDATE changes SET record = replace(record, '"command":"./greeting"', '"url":"http://h","headers":{"X-Own":"${OLD}"}'),
+       diffs = replace(diffs, './greeting', '${OLD}')`,
   );
-  assert.deepEqual(box.holding(DATA, TOKEN), ["user.sqlite"]);
+  const holders = () => [TOKEN, OLD].flatMap((secret) => box.holding(DATA, secret));
+  assert.deepEqual(holders(), ["user.sqlite", "user.sqlite"]);
   assert.equal((await box.json("history")).changes.length, 4);
-  assert.deepEqual(box.holding(DATA, TOKEN), []);
+  assert.deepEqual(holders(), []);
   assert.equal((await sql(box, "SELECT count(*) FROM typed_in_servers")).out, "1\n");
   await box.ok("saved run typed");
   await box.ok("undo 1 --dry-run");

@@ -1,6 +1,6 @@
 //! What is left to do when a newer mcplumb first meets an older one's data.
 
-use mcplumb_clients::{FileDiff, Server};
+use mcplumb_clients::{FileDiff, Record, Server};
 use mcplumb_findings::{Result, mask};
 
 use crate::Workbench;
@@ -43,11 +43,12 @@ impl Workbench {
     async fn seal_old_changes(&self) -> Result<()> {
         let store = self.store().await?;
         let rows = sqlx::query_as("SELECT id, diffs, record FROM changes").fetch_all(&store.pool).await;
-        let rows: Vec<(i64, String, String)> = store.checked(rows)?;
+        let mut rows: Vec<(i64, String, String)> = store.checked(rows)?;
+        rows.retain(|(_, _, record)| !is_sealed(record));
+        for (_, _, record) in &rows {
+            from_json::<Record>(record)?.remember_secrets();
+        }
         for (id, diffs, record) in rows {
-            if is_sealed(&record) {
-                continue;
-            }
             let mut diffs: Vec<FileDiff> = from_json(&diffs)?;
             for file in &mut diffs {
                 file.diff = mask::text(&file.diff);

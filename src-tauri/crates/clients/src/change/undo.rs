@@ -10,7 +10,9 @@ use super::draft::equal;
 use super::{Draft, FileChange, Record, ValueChange};
 use crate::Catalog;
 use crate::document::{Document, Splice};
+use crate::import::config::collect;
 use crate::location::Location;
+use crate::variables::Syntax;
 
 impl FileChange {
     fn location(&self) -> Location {
@@ -206,6 +208,19 @@ impl Catalog {
 }
 
 impl Record {
+    /// Its entries may be in no file any more, so masking has no other way to know their secrets.
+    pub fn remember_secrets(&self) {
+        for file in &self.files {
+            for change in file.values.iter().flatten() {
+                for value in change.before.iter().chain(&change.after) {
+                    for entry in collect(None, value, Syntax::None, file.format) {
+                        entry.server.remember_secrets();
+                    }
+                }
+            }
+        }
+    }
+
     /// Forgets the values that later changes have spoken for, and speaks for its own.
     pub fn without(mut self, later: &mut HashSet<(PathBuf, Vec<String>)>) -> Self {
         for FileChange { path, values, .. } in &mut self.files {
