@@ -131,6 +131,15 @@ test("a set-aside server stays in sight when the home folder moves, and goes bac
   }
 });
 
+test("a server that was set aside from a folder that a variable named goes back there", async (t) => {
+  const [box, elsewhere] = [scratch(t), scratch(t)];
+  elsewhere.write(CLAUDE, { mcpServers: { db: { command: "x" } } });
+  await box.ok("disable claude-code/db", { env: { CLAUDE_CONFIG_DIR: elsewhere.home } });
+  await box.ok("enable claude-code/db");
+  assert.deepEqual(elsewhere.readJson(CLAUDE).mcpServers, { db: { command: "x" } });
+  assert.equal(fs.existsSync(box.path(CLAUDE)), false);
+});
+
 test("a project's set-aside server stays in sight from other folders, and after the project moves", async (t) => {
   const box = scratch(t);
   box.write("old/.cursor/mcp.json", {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::document::{check_size, same};
 use crate::location::Location;
+use crate::off_switch::OffSwitch;
 use crate::{Draft, Entry, Server, Source, Wrapper};
 
 impl Draft {
@@ -113,7 +114,11 @@ impl Draft {
             );
             return Err(Problem::new("bad-input", message));
         }
-        for location in [Location::of(source, name), self.catalog.shelf(source).child(name)] {
+        let mut locations = vec![Location::of(source, name)];
+        if source.off_switch == OffSwitch::SetAside {
+            locations.push(self.catalog.shelf(source).child(name));
+        }
+        for location in locations {
             if self.get(&location)?.is_some() {
                 return Err(name_taken(source, name));
             }

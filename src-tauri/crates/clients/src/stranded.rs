@@ -36,15 +36,28 @@ impl Catalog {
         let is_its_like = |source: &&Source| match &waiting.from {
             Some(from) => *from == source.id(),
             None => {
-                let within_home = source.file.strip_prefix(&self.host.home).unwrap_or(&source.file);
-                waiting.file.ends_with(within_home) && Source::of_project_file(&self.host, &waiting.file).is_none()
+                let could_be_a_projects = Source::of_project_file(&self.host, &waiting.file).is_some();
+                let is_in_a_home = self.former_home(source, &waiting.file).is_some();
+                is_in_a_home && (!could_be_a_projects || self.is_in_copied_home(source, &waiting.file))
             }
         };
         let own = self.sources.iter().filter(|source| source.place().is_none() && source.table == waiting.table);
         let source = own.into_iter().find(is_its_like)?;
-        let is_still_ours = waiting.file.starts_with(&self.host.home) && waiting.file.exists();
+        let is_still_ours = waiting.file.exists() && !self.is_in_copied_home(source, &waiting.file);
         let file = if is_still_ours { &waiting.file } else { &source.file };
         Some(Source { scope: scope_at("moved", &waiting.file), file: file.clone(), ..source.clone() })
+    }
+
+    /// The folder in which `file` stands as the source's own file stands in the home folder.
+    fn former_home<'f>(&self, source: &Source, file: &'f Path) -> Option<&'f Path> {
+        let within_home = source.file.strip_prefix(&self.host.home).ok()?;
+        file.ancestors().find(|folder| folder.join(within_home) == file)
+    }
+
+    /// The home that ours was copied from has a file of set-aside entries too. A client's other folder has none.
+    fn is_in_copied_home(&self, source: &Source, file: &Path) -> bool {
+        let Some(home) = self.former_home(source, file) else { return false };
+        self.set_aside_file.strip_prefix(&self.host.home).is_ok_and(|ours| home.join(ours).exists())
     }
 
     fn where_it_was(&self, waiting: &Waiting) -> Source {
