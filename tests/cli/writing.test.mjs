@@ -204,3 +204,13 @@ test("a file that root adds to someone's project is theirs", { skip: process.get
   await box.ok("add s --client cursor --scope project -- x");
   assert.equal((await box.exec(["find", box.path("project"), "-not", "-user", "1234"])).out, "");
 });
+
+test("a file that two clients share through a hard link is changed once, and undone", async (t) => {
+  const box = scratch(t);
+  const original = fs.readFileSync(box.write(CLINE, { mcpServers: { s: { command: "x" } } }), "utf8");
+  box.write(".cursor/.keep", "");
+  fs.linkSync(box.path(CLINE), box.path(".cursor/mcp.json"));
+  await box.ok("record on --all");
+  await box.ok("undo");
+  assert.equal(box.read(".cursor/mcp.json"), original);
+});

@@ -121,9 +121,28 @@ pub struct Files {
 
 impl Files {
     pub fn load(&mut self, path: &Path, format: Format) -> Result<&mut File> {
-        let target = self.targets.entry(path.to_owned()).or_insert_with(|| resolve(path));
+        if !self.targets.contains_key(path) {
+            let resolved = resolve(path);
+            let target = self.other_name_of(&resolved).unwrap_or(resolved);
+            self.targets.insert(path.to_owned(), target);
+        }
+        let target = &self.targets[path];
         let file = self.by_target.entry(target.clone()).or_insert_with(|| File::read(path, format));
         file.as_mut().map_err(|problem| problem.clone())
+    }
+
+    /// A loaded file that this one is a hard link to.
+    #[cfg(unix)]
+    fn other_name_of(&self, file: &Path) -> Option<PathBuf> {
+        use std::os::unix::fs::MetadataExt;
+        let linked = file.metadata().ok().filter(|metadata| metadata.nlink() > 1)?;
+        let is_it = |other: std::fs::Metadata| other.dev() == linked.dev() && other.ino() == linked.ino();
+        self.by_target.keys().find(|known| known.metadata().is_ok_and(is_it)).cloned()
+    }
+
+    #[cfg(not(unix))]
+    fn other_name_of(&self, _file: &Path) -> Option<PathBuf> {
+        None
     }
 
     /// For a file that was loaded.
