@@ -103,6 +103,8 @@ test("a full address means one entry in any folder, and a short one that two sha
   const { staging, production } = await twoProjects(box);
   const { id } = (await box.json("list", staging)).servers.find(({ name }) => name === "db");
   assert.match(await box.ok(["call", id, "echo"], production), /on staging/);
+  fs.symlinkSync(staging.cwd, box.path("link"));
+  assert.match(await box.ok(`call claude-code:project@${box.path("link")}/db echo`), /on staging/);
 });
 
 test("the tap logs the identity of the entry that started it", async (t) => {

@@ -35,7 +35,15 @@ impl<'a> Address<'a> {
 /// The project that an entry's full address names, so that it can be read from any folder.
 pub fn project_of_address(address: &str) -> Option<PathBuf> {
     let (kind, path) = full_path_in(Address::parse(address).ok()?.place)?;
-    if ["project", "local"].contains(&kind) { Some(path.to_owned()) } else { None }
+    if ["project", "local"].contains(&kind) { Some(real_path(path)) } else { None }
+}
+
+/// Projects are known without their links. On Windows the canonical form is one that no client uses.
+fn real_path(path: &Path) -> PathBuf {
+    match path.canonicalize() {
+        Ok(real) if cfg!(unix) => real,
+        _ => path.to_owned(),
+    }
 }
 
 fn full_path_in(place: &str) -> Option<(&str, &Path)> {
@@ -82,9 +90,11 @@ impl Source {
         let Some((kind, named)) = scope.split_once('@') else { return scope == self.kind() };
         let Some(place) = self.place() else { return false };
         let last_part = place.file_name().unwrap_or_default().to_string_lossy();
+        let path = Path::new(named);
+        let is_its_path = path == place || (path.is_absolute() && real_path(path) == place);
         // Stored calls may name a folder by its last part and the start of its hash.
         let with_hash = || format!("{last_part}-{}", &fingerprint(place.as_os_str().as_encoded_bytes())[..4]);
-        kind == self.kind() && (Path::new(named) == place || named == last_part || named == with_hash())
+        kind == self.kind() && (is_its_path || named == last_part || named == with_hash())
     }
 
     /// `user`, `project`, `local` and the like.

@@ -253,5 +253,8 @@ impl Workbench {
 
 pub(crate) fn about(verb: Text, entry: &Entry) -> Text {
     let (name, label) = (&entry.name, entry.source.client.label);
-    verb.then(&text!("{name} in {label}", " {label} 中的 {name}"))
+    match &entry.source.project {
+        Some(project) => verb.then(&text!("{name} in {label} ({})", " {label}（{}）中的 {name}", project.display())),
+        None => verb.then(&text!("{name} in {label}", " {label} 中的 {name}")),
+    }
 }
