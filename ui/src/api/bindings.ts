@@ -362,6 +362,10 @@ export type SavedRow = { call: SavedCall, destination: Destination, };
 
 export type SavedRun = { name: string, 
 /**
+ * The server that it ran on, if it got that far.
+ */
+server: string | null, 
+/**
  * None if it passed.
  */
 failure: Problem | null, };

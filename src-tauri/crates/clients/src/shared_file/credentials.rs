@@ -122,11 +122,6 @@ impl Credential {
         let name = if is_url_password { "password" } else { name_before(&text[..range.start]).unwrap_or(outer_name) };
         let has_shape_of_a_key = mask::is_secret("", value);
         let is_certain = is_credential_name(name, value) || has_shape_of_a_key;
-        let is_found_by_name = name == outer_name && range.len() == text.len();
-        // The secret of an earlier argument may also be a harmless word of this one.
-        if is_found_by_name && matches!(slot, Slot::Argument(_)) && !is_certain && !mask::is_secret_name(name) {
-            return None;
-        }
         if !is_certain && !could_be_a_key(value) {
             return None;
         }
