@@ -4,7 +4,7 @@ use mcplumb_findings::{Finding, Problem, Result, Text, text};
 use serde_json::Value;
 
 use super::{Change, Content, FileChange, FileDiff, Record, ValueChange, diff};
-use crate::document::{Document, same};
+use crate::document::{Document, child, same};
 use crate::file::{Encoding, Version, fingerprint};
 use crate::location::Location;
 use crate::own_files::{SET_ASIDE_FILE, SWITCHES_FILE, check_version};
@@ -279,29 +279,36 @@ fn errors(catalog: &Catalog) -> Vec<Finding> {
 fn value_changes(touched: &[(Vec<String>, Option<Value>)], document: &Document) -> Vec<ValueChange> {
     let mut changes = Vec::new();
     for (path, before) in touched {
-        let change = ValueChange { path: path.clone(), before: before.clone(), after: document.get(path) };
+        let after = document.get(path);
         // A rewritten file is not kept whole.
-        changes.extend(if path.is_empty() { change.leaves() } else { vec![change] });
+        if path.is_empty() {
+            collect_leaves(path, before.as_ref(), after.as_ref(), &mut changes);
+        } else {
+            changes.push(ValueChange { path: path.clone(), before: before.clone(), after });
+        }
     }
     changes
 }
 
 impl ValueChange {
     /// The innermost values that differ.
-    pub(super) fn leaves(self) -> Vec<Self> {
-        match (&self.before, &self.after) {
-            (Some(Value::Object(before)), Some(Value::Object(after))) => {
-                let keys = before.keys().chain(after.keys().filter(|key| !before.contains_key(*key)));
-                let member = |key: &String| Self {
-                    path: crate::document::child(&self.path, key),
-                    before: before.get(key).cloned(),
-                    after: after.get(key).cloned(),
-                };
-                keys.flat_map(|key| member(key).leaves()).collect()
+    pub(super) fn leaves(&self) -> Vec<Self> {
+        let mut leaves = Vec::new();
+        collect_leaves(&self.path, self.before.as_ref(), self.after.as_ref(), &mut leaves);
+        leaves
+    }
+}
+
+fn collect_leaves(path: &[String], before: Option<&Value>, after: Option<&Value>, leaves: &mut Vec<ValueChange>) {
+    match (before, after) {
+        (Some(Value::Object(before)), Some(Value::Object(after))) => {
+            for key in before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))) {
+                collect_leaves(&child(path, key), before.get(key), after.get(key), leaves);
             }
-            (before, after) if equal(before, after) => Vec::new(),
-            _ => vec![self],
         }
+        (Some(before), Some(after)) if same(before, after) => {}
+        (None, None) => {}
+        _ => leaves.push(ValueChange { path: path.to_vec(), before: before.cloned(), after: after.cloned() }),
     }
 }
 

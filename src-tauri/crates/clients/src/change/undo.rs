@@ -115,7 +115,7 @@ impl Draft {
             }
             self.touch(&location.at(value.path.clone()))?;
         }
-        for leaf in values.iter().cloned().flat_map(ValueChange::leaves) {
+        for leaf in values.iter().flat_map(ValueChange::leaves) {
             let now = current.get(&leaf.path);
             if equal(&now, &leaf.before) || self.is_login(&location.at(leaf.path.clone())) {
                 continue;

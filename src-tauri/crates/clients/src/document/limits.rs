@@ -7,7 +7,7 @@ use toml_parser::lexer::TokenKind;
 
 use super::Format;
 
-const MAX_VALUES: usize = 1_000_000;
+const MAX_VALUES: usize = 500_000;
 const MAX_LINES: usize = 2_000_000;
 
 /// Refuses a text that would take too much memory to parse and edit. It only counts, and keeps nothing.

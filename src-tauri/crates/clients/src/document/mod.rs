@@ -131,7 +131,10 @@ impl Document {
     }
 
     pub fn contains(&self, path: &[String]) -> bool {
-        self.node(path).is_some() || self.get(path).is_some()
+        match &self.syntax {
+            Ok(Syntax::Toml(layout)) => value_at(&layout.value, path).is_some(),
+            _ => self.node(path).is_some() || self.get(path).is_some(),
+        }
     }
 
     /// Like `contains`, but an array's item does not count.
