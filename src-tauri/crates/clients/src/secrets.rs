@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::{Host, Pair, Server};
 
 /// Flags after which a bridge such as `mcp-remote` takes a header.
-const HEADER_FLAGS: [&str; 2] = ["--header", "-H"];
+const HEADER_FLAGS: [&str; 3] = ["--header", "--headers", "-H"];
 
 /// In any client's syntax, or in that of a shell that the server is started through.
 static REFERENCE: LazyLock<Regex> =
@@ -65,6 +65,16 @@ impl Server {
             found.extend(in_argument(previous, argument));
             previous = argument;
         }
+        // `mcp-proxy` takes a header's name and its value apart.
+        for arguments in self.args.windows(3) {
+            if let [flag, name, value] = arguments
+                && HEADER_FLAGS.contains(&flag.as_str())
+                && mask::is_header_name(name)
+                && !value.starts_with('-')
+            {
+                found.extend(in_parameter(name, value));
+            }
+        }
         found
     }
 }
@@ -78,17 +88,29 @@ fn remember(secrets: Vec<Pair>) {
 fn in_argument(previous: &str, argument: &str) -> Vec<Pair> {
     if HEADER_FLAGS.contains(&previous)
         && let Some(header) = Pair::parse(argument, ':')
+        && !header.name.starts_with(['{', '['])
     {
         return in_parameter(&header.name, &header.value);
     }
+    if let Some((flag, header)) = argument.split_once('=')
+        && HEADER_FLAGS.contains(&flag)
+    {
+        return in_argument(flag, header);
+    }
     let follows_flag = previous.starts_with('-') && !previous.contains('=') && !argument.starts_with('-');
-    if follows_flag && mask::is_secret_name(previous) {
-        return in_setting(previous, argument);
+    let flag = if follows_flag { previous } else { "" };
+    if mask::is_secret_name(flag) {
+        return in_setting(flag, argument);
     }
     match Pair::parse(argument, '=') {
-        Some(setting) if !setting.name.contains([' ', '/', '"']) => in_setting(&setting.name, &setting.value),
-        _ => in_setting("", argument),
+        Some(setting) if is_setting(&setting) => in_setting(&setting.name, &setting.value),
+        _ => in_setting(flag, argument),
     }
+}
+
+/// Not a URL, a login, JSON or padded base64.
+fn is_setting(pair: &Pair) -> bool {
+    !pair.name.contains([' ', '/', '"', ':']) && !pair.value.trim_matches('=').is_empty()
 }
 
 fn in_setting(name: &str, value: &str) -> Vec<Pair> {
@@ -160,6 +182,51 @@ mod tests {
             &[("PASSWORD", "$ix6"), ("MCP_HEADERS", r#"{"Authorization": "Bearer seven"}"#), ("TOKEN", "${T:-eight}")],
         );
         assert_eq!(server.secrets(), ["$ix6", "seven", "eight", "one", "two", "three", "four", "five"]);
+    }
+
+    #[test]
+    fn a_key_is_secret_under_any_name_that_speaks_of_one() {
+        let names = "RAILWAY_PROJECT_TOKEN FACEBOOK_PAGE_TOKEN PAGERDUTY_ROUTING_KEY CONTEXT_TOKEN NO_CODE_API_KEY \
+            USE_X_PAT AUTH_USER SESSION_NAME KEYCLOAK_ADMIN PUBLIC_KEY projectToken";
+        for name in names.split(' ') {
+            for key in
+                ["0a1b2c3d-1111-2222-3333-444455556666", "qHwzRtbnKpLmvcXsdfgy", "c2VjcmV0MTIzNA==", "a9$Kd!2x#Lm7Qp"]
+            {
+                assert_eq!(local(&[], &[(name, key)]).secrets(), [key], "{name}");
+                assert_eq!(local(&[&format!("--{name}"), key], &[]).secrets(), [key], "--{name}");
+            }
+        }
+        let key = "Aa1Bb2Cc3Dd4Ee5Ff6";
+        assert_eq!(remote("https://example.com", &[("X-Access-Env", key)]).secrets(), [key]);
+    }
+
+    #[test]
+    fn a_password_may_look_like_a_stand_in() {
+        for password in ["your-zk13-mom", "$ZK03SECRET", "$UPERMAN", "TOP_SECRET", "[zk-qq]"] {
+            let server = local(&[], &[("DB_PASSWORD", password)]);
+            assert_eq!(server.secrets(), [password]);
+            server.remember_secrets();
+            assert_eq!(mask::message(&format!("refused {password}")), "refused ••••••");
+        }
+        for stand_in in ["your-password", "REPLACE_ME", "$DB_PASS", "$PGPASSWORD", "$my_password", "YOUR_PASSWORD"] {
+            assert_eq!(local(&[], &[("DB_PASSWORD", stand_in)]).secrets(), Vec::<String>::new());
+        }
+    }
+
+    #[test]
+    fn finds_headers_and_logins_however_they_are_passed() {
+        let args = ["--headers", "X-API-Key", "one", "--header=X-Other: two", "-u", "admin:three", "-u", "1000:1000"];
+        let env = [("A", "postgres://app:fo/ur@db/app"), ("ORACLE", "scott/five@db"), ("B", "Uid=a;Password=s ix;")];
+        assert_eq!(local(&args, &env).secrets(), ["fo/ur", "five", "s ix", "two", "three", "one"]);
+    }
+
+    #[test]
+    fn the_words_in_a_header_stay_readable_elsewhere() {
+        remote("https://example.com", &[("X-Project", "billing-service"), ("X-Client-Id", "claude-desktop")])
+            .remember_secrets();
+        let said = "claude-desktop opened billing-service";
+        assert_eq!(mask::message(said), said);
+        assert_eq!(mask::text("X-Project: billing-service"), "X-Project: ••••••");
     }
 
     #[test]

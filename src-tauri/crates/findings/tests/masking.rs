@@ -51,6 +51,33 @@ const WITH_A_SECRET: &[&str] = &[
     r#"{"ACCESS_TOKENS": "hunter2"}"#,
     "<password>hunter2</password>",
     "数据库密码：hunter2",
+    "RAILWAY_PROJECT_TOKEN=hunter2abc",
+    "postgres://app:hunter2/cd@db/app",
+    "postgres://app:a/b@hunter2#1@db/app",
+    "root:hunter2@tcp(127.0.0.1:3306)/db",
+    "sqlplus scott/hunter2@db.example:1521/xe",
+    "ORACLE_CONNECTION=scott/hunter2@db",
+    "curl -u admin:hunter2 localhost",
+    r#"["--headers", "X-API-Key", "hunter2"]"#,
+    "mcp-proxy --headers X-API-Key hunter2",
+    "https://example.com/bot/v2/hook/0hunter2-1111-2222-3333-444455556666",
+    "Server=db;Password=with hunter2 in it;Database=app",
+    "Password=with hunter2;",
+    "jdbc:sqlserver://db;password={a;hunter2}",
+    r#"export const apiKey: string = "hunter2";"#,
+    r#"API_KEY: Optional[str] = "hunter2""#,
+    "define('DB_PASSWORD', 'hunter2');",
+    r#"os.environ.setdefault("API_KEY", "hunter2")"#,
+    r#"<add key="ApiKey" value="hunter2"/>"#,
+    "Your API Key: hunter2",
+    "CREATE USER a WITH PASSWORD 'hunter2';",
+    "CREATE USER a IDENTIFIED BY 'hunter2';",
+    "**Password:** hunter2",
+    "- **API key**: `hunter2`",
+    r#"{"user": "me", "pass": "hunter2"}"#,
+    "Basic hunter2hunter2",
+    "\x1b[32mpassword\x1b[39m: \x1b[33m'hunter2'\x1b[39m",
+    "key \x1b[1msk-hunter2hunter2hunter2\x1b[0m",
     "-----BEGIN RSA PRIVATE KEY-----\nabc\nhunter2\n-----END RSA PRIVATE KEY-----",
 ];
 
@@ -70,6 +97,17 @@ const WITHOUT_A_SECRET: &[&str] = &[
     r#""auth-server": { "url": "http://127.0.0.1:8000/mcp" }"#,
     r#"{"mcpServers": {"secrets": {"command": "vault", "alwaysAllow": ["list"]}}}"#,
     "KeyError: 'name'",
+    "Missing secret: GITHUB_TOKEN",
+    "Error: invalid token: signature mismatch",
+    "password: authentication failed",
+    "令牌：已过期",
+    "token: \x1b[31mexpired\x1b[0m",
+    "PASS: TestFoo (0.00s)\n    --- PASS: TestBar (0.01s)",
+    "Basic JavaScript",
+    r#"{"tokenSymbol": "ETH", "tokenPrice": 1234.56, "token_balance": "1234.5", "pass": 1500}"#,
+    "http://localhost:3000?email=a@b.com http://[::1]:3000/@scope/a file://C:/a/@scope/b",
+    "docker run -u 1000:1000 --user node:node mcp/time@sha256:12ab actions/checkout@v4",
+    "AUTH_REGION=us-east-1 JIRA_PROJECT_KEY=PROJ TOKEN_URL=https://auth0.example/oauth2/token",
     r#"WWW-Authenticate: Bearer resource_metadata="http://127.0.0.1/metadata""#,
     "Enter your password:",
     r#"input("Password: "), print("TOKEN=" + token)"#,
@@ -154,6 +192,43 @@ fn a_remembered_value_is_hidden_however_it_is_written() {
 }
 
 #[test]
+fn colours_hide_no_secret_and_are_kept() {
+    mask::remember("teal-42");
+    assert_eq!(mask::text("\x1b[31mteal-42\x1b[0m te\x1b[1mal-42"), format!("\x1b[31m{MASK}\x1b[0m {MASK}"));
+}
+
+#[test]
+fn exact_text_loses_only_known_values() {
+    mask::remember("olive/42");
+    let listing = r#"{"description": "Uses olive\/42, as in password=abc", "token": "abc"}"#;
+    assert_eq!(mask::known_values(listing), listing.replace(r"olive\/42", MASK));
+}
+
+#[test]
+fn a_secret_of_several_lines_is_hidden_a_line_at_a_time() {
+    mask::remember("first half\nsecond half");
+    let outputs = [
+        "-----BEGIN PRIVATE KEY-----\n<MIIEvQIBADANBgkqhkiG9w0BAQEFAASC>\n<abcd>\n-----END PRIVATE KEY-----\nready",
+        "1 -----BEGIN EC PRIVATE KEY-----\n2 <MIIEvQIBADANBgkqhkiG9w0BAQEFAASC>\n3 <abc=>",
+        "{\n  \"api_keys\": [\n    \"<one>\",\n    \"<two>\"\n  ],\n  \"hosts\": [\n    \"db\"\n  ]\n}",
+        "config credentials: {\n  type: 'plain',\n  value: \x1b[32m'<one>'\x1b[39m\n}\n  ready",
+        "api_keys:\n- <one>\nsecret: |\n  <two>\nport: 1",
+        "  if not token:\n    raise Refused",
+        "got <first half>\n<second half>",
+    ];
+    for output in outputs {
+        let mut lines = mask::Lines::default();
+        for line in output.lines() {
+            let expected = match (line.find('<'), line.find('>')) {
+                (Some(start), Some(end)) => format!("{}{MASK}{}", &line[..start], &line[end + 1..]),
+                _ => line.to_owned(),
+            };
+            assert_eq!(lines.mask(&line.replace(['<', '>'], "")), expected);
+        }
+    }
+}
+
+#[test]
 fn short_and_common_values_are_not_hidden_everywhere() {
     for value in ["true", "1", "", "admin", "postgres", "YOUR_API_KEY", "${SOME_TOKEN}", "tulip7", "20481024"] {
         mask::remember(value);
@@ -221,6 +296,9 @@ fn tricky_text() -> impl Strategy<Value = String> {
         "1234",
         "密码",
         "😀",
+        "\x1b[1m",
+        ";",
+        "**",
         PLANTED,
     ];
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..12).prop_map(|pieces| pieces.concat())

@@ -200,6 +200,14 @@ mod tests {
     }
 
     #[test]
+    fn so_does_the_name_of_a_variable() {
+        for value in ["$my_token", "GITHUB_TOKEN", "MY_API_KEY", "在此填写密钥"] {
+            let line = format!(r#""A_KEY": "{value}""#);
+            assert_eq!(changed_lines("", &line), [format!("+{line}")]);
+        }
+    }
+
+    #[test]
     fn a_long_line_is_shown_where_it_changed() {
         let start = "x ".repeat(5000);
         let shown = &start[..CONTEXT_BYTES];

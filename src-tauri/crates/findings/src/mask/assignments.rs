@@ -16,21 +16,32 @@ const REACH: usize = 4096;
 /// How far the text around a name is read for what kind of text it is.
 const CONTEXT: usize = 600;
 /// Text with one of these is a sentence about a secret, as in `api_key: The key to use`.
-const SENTENCE_WORDS: &str = "the a an to for of is was has not no your or and in if must expected key token password";
+const SENTENCE_WORDS: &str = "the a an to for of is was has not no your or and in if must expected key token password \
+    failed denied rejected mismatch";
 
 /// A name, perhaps closed by a quote, and what joins it to a value.
-static NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"([A-Za-z0-9_.-]+|密码|密钥|口令|令牌)(["']\]?)?([ \t]*)(:=|=>|::|==|://|[:=：])"#));
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let name = "(?i-u:(?:api|access|secret|private|license) keys?)|[A-Za-z0-9_.-]+|密码|密钥|口令|令牌";
+    pattern(&format!(r#"({name})(?:\*\*)?(["']\]?)?([ \t]*)(:=|=>|::|==|://|[:=：])"#))
+});
+
+/// What can stand before a value: the end of Markdown's bold type, or the type in a declaration.
+static BEFORE_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^(?:\*\*[ \t]+|([ \t]*[A-Za-z&][A-Za-z_.|&<>\[\]? ]{0,40} = *)["'`])"#));
 
 /// A flag, and what parts it from the next argument on a command line or in a list.
 static FLAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:^|[ \t\n"'])(--?[A-Za-z][A-Za-z0-9_-]*)(["'][ \t\r\n]*,[ \t\r\n]*| +)"#));
 
-/// Each captures a name and its value: an XML element, and `name` beside `value`.
-static PAIRS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+/// Each captures a name and its value: an XML element, `name` beside `value` in YAML and in XML, two arguments of a
+/// function, and a header as two arguments of a command.
+static PAIRS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     [
         "<([A-Za-z_][A-Za-z0-9_.-]*)>([^<>\n]+)</",
         r#"name["']?: *["']?([A-Za-z0-9_.-]+)["']?[, \r\n]+["']?value["']?: *["']?([^"'\r\n]+)"#,
+        r#"(?i-u:name|key)=["']([A-Za-z0-9_.:-]+)["'][ \t\r\n]+(?i-u:value)=["']([^"'\r\n]+)"#,
+        r#"[A-Za-z]\( *["']([A-Za-z][A-Za-z0-9_.-]*)["'], *["']([^"'\r\n]+)["']"#,
+        r#"--headers["', \t\r\n]+([A-Za-z][A-Za-z0-9_-]*)["', \t\r\n]+((?:Bearer )?[^-"' \r\n][^"' \r\n]*)"#,
     ]
     .map(pattern)
 });
@@ -165,6 +176,9 @@ impl Assignment<'_> {
     }
 
     fn value_start(&self) -> usize {
+        if let Some(skipped) = BEFORE_VALUE.captures(self.rest()) {
+            return self.after + skipped.get(1).unwrap_or(skipped.get_match()).end();
+        }
         let rest = match (self.is_tight, self.is_quoted) {
             (_, true) => self.rest().trim_start(),
             (true, false) if !self.rest().trim_start_matches(BLANKS).starts_with(QUOTES) => self.rest(),
@@ -208,7 +222,7 @@ impl Assignment<'_> {
 
     /// A line of the text, or a string in it.
     fn starts_line(&self) -> bool {
-        let before = self.before.trim_end_matches([' ', '\t', '-']);
+        let before = self.before.trim_end_matches([' ', '\t', '-', '*']);
         before.is_empty() || before.ends_with('\n') || self.opening_quote().is_some()
     }
 
@@ -223,8 +237,43 @@ impl Assignment<'_> {
         if CODE.is_match(line) && !is_variable {
             return start..start;
         }
+        if let Some(length) = self.length_in_connection_string(line) {
+            return start..start + length;
+        }
         let ends: &[char] = if is_variable && !self.before.ends_with(';') { &[] } else { &['&', ';'] };
         word(self.text, start, ends)
+    }
+
+    /// In `Server=db;Password=two words;`, only the semicolon ends a password, and not even that inside braces.
+    fn length_in_connection_string(&self, line: &str) -> Option<usize> {
+        let follows_setting = self.before.ends_with(';');
+        let is_field = Place::of(self.name) == Place::Field && !self.before.ends_with(['?', '&']);
+        if !names::is_chosen_freely(self.name) || !(follows_setting || is_field) {
+            return None;
+        }
+        let line = line.split(QUOTES).next().unwrap_or(line).trim_end_matches('\\');
+        if follows_setting && line.starts_with('{') {
+            return line.find('}').map(|brace| brace + 1);
+        }
+        let length = match line.find(';') {
+            Some(semicolon) => semicolon,
+            None if follows_setting => line.len(),
+            None => return None,
+        };
+        let has_another_setting = line[..length].split(' ').skip(1).any(|word| word.contains('='));
+        if has_another_setting { None } else { Some(length) }
+    }
+
+    /// As in `invalid token: signature mismatch`, `Missing secret: GITHUB_TOKEN` or `--- PASS: TestLogin`.
+    fn is_report(&self, first_word: &str, line: &str) -> bool {
+        let is_word = |word: &str| word.len() <= 14 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let second_word = line.split(' ').nth(1).unwrap_or_default().trim_end_matches(['.', ',']);
+        let is_reason = is_word(first_word) && !second_word.is_empty() && is_word(second_word);
+        let is_chinese = !first_word.is_empty() && !first_word.contains(|letter: char| letter.is_ascii_alphanumeric());
+        let is_at_margin = self.before.is_empty() || self.before.ends_with('\n') || self.before.ends_with("--- ");
+        (self.name == "PASS" && is_at_margin && self.text[..self.after].ends_with(':'))
+            || (is_chinese && first_word.contains(char::is_alphabetic))
+            || (!self.starts_line() && (is_reason || values::is_secret_variable(first_word)))
     }
 
     /// After `name: ` or `name = `, with no quotes.
@@ -241,6 +290,9 @@ impl Assignment<'_> {
         let first_word = &self.text[first.clone()];
         if is_listed("Bearer Basic Token", first_word) && line.len() > first.len() {
             return Some(start..word(self.text, self.text.ceil_char_boundary(first.end + 1), &[]).end);
+        }
+        if self.is_report(first_word, line) {
+            return None;
         }
         if is_sentence(line) {
             let is_word = first_word.chars().all(char::is_alphabetic);

@@ -1,11 +1,25 @@
-//! Undoes backslash escapes and percent-encoding, and keeps the way back to the text as it was written.
+//! Undoes backslash escapes, percent-encoding and colours, and keeps the way back to the text as it was written.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+
+/// What sets a terminal's colour or moves its cursor.
+static TERMINAL_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\(B)"));
 
 pub struct Decoded {
     pub text: String,
-    /// Where each escape ends, in `text` and in the source.
-    ends: Vec<(usize, usize)>,
+    replacements: Vec<Replacement>,
+}
+
+/// What an escape became.
+struct Replacement {
+    /// In the decoded text. It is empty for a colour.
+    range: Range<usize>,
+    source_end: usize,
 }
 
 /// A character, and how many bytes it was written with.
@@ -23,24 +37,43 @@ impl Decoded {
             return None;
         }
         let decoded = Self::new(source, &['\\', '%']);
-        if decoded.ends.is_empty() { None } else { Some(decoded) }
+        if decoded.replacements.is_empty() { None } else { Some(decoded) }
     }
 
-    /// It never starts or ends inside an escape.
+    /// None if the text has no colours.
+    pub fn without_colours(source: &str) -> Option<Self> {
+        let mut decoded = Self { text: String::new(), replacements: Vec::new() };
+        let mut copied = 0;
+        for code in TERMINAL_CODE.find_iter(source) {
+            decoded.text.push_str(&source[copied..code.start()]);
+            copied = code.end();
+            let at = decoded.text.len();
+            decoded.replacements.push(Replacement { range: at..at, source_end: copied });
+        }
+        if copied == 0 {
+            return None;
+        }
+        decoded.text.push_str(&source[copied..]);
+        Some(decoded)
+    }
+
+    /// It never starts or ends inside an escape, and leaves out the colours at its ends.
     pub fn source_range(&self, range: Range<usize>) -> Range<usize> {
-        self.source_offset(range.start)..self.source_offset(range.end)
+        let before_start = self.replacements.partition_point(|replacement| replacement.range.end <= range.start);
+        let before_end = self.replacements.partition_point(|replacement| replacement.range.start < range.end);
+        let start = self.source_offset(range.start, before_start);
+        start..self.source_offset(range.end, before_end).max(start)
     }
 
-    fn source_offset(&self, offset: usize) -> usize {
-        let escapes_before = self.ends.partition_point(|(end, _)| *end <= offset);
-        match self.ends[..escapes_before].last() {
-            Some((end, source_end)) => source_end + (offset - end),
+    fn source_offset(&self, offset: usize, replacements_before: usize) -> usize {
+        match self.replacements[..replacements_before].last() {
+            Some(last) => last.source_end + (offset - last.range.end),
             None => offset,
         }
     }
 
     fn new(source: &str, marks: &[char]) -> Self {
-        let mut decoded = Self { text: String::with_capacity(source.len()), ends: Vec::new() };
+        let mut decoded = Self { text: String::with_capacity(source.len()), replacements: Vec::new() };
         let mut copied = 0;
         for (at, mark) in source.match_indices(marks) {
             if at < copied {
@@ -49,9 +82,10 @@ impl Decoded {
             let escape = if mark == "%" { percent_escape(&source[at..]) } else { backslash_escape(&source[at..]) };
             if let Some((letter, length)) = escape {
                 decoded.text.push_str(&source[copied..at]);
+                let start = decoded.text.len();
                 decoded.text.push(letter);
                 copied = at + length;
-                decoded.ends.push((decoded.text.len(), copied));
+                decoded.replacements.push(Replacement { range: start..decoded.text.len(), source_end: copied });
             }
         }
         decoded.text.push_str(&source[copied..]);

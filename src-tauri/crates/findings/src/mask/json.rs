@@ -118,6 +118,10 @@ impl Container {
 
     fn is_secret_number(&self, scan: Scan, number: &str) -> bool {
         let name = self.member_name();
+        // A test report counts what passed.
+        if name == "pass" && number.len() < 6 {
+            return false;
+        }
         let is_known = scan.known_values(number).iter().any(|secret| secret.range.len() == number.len());
         !self.is_in_envelope() && (is_known || !scan.by_name(name, Place::of(name), number).is_empty())
     }
@@ -158,6 +162,9 @@ impl Container {
             Some("name" | "key" | "Name" | "Key") => self.label = Some(text.to_owned()),
             Some(_) => {}
             None if is_flag(text) && !text.contains(['=', ' ']) => self.label = Some(text.to_owned()),
+            None if self.label.as_deref() == Some(names::HEADER_PAIR_FLAG) && names::is_header_name(text) => {
+                self.label = Some(text.to_owned());
+            }
             None => self.label = None,
         }
     }

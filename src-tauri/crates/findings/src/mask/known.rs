@@ -49,7 +49,7 @@ impl Known {
 
     pub fn add(&mut self, secret: &str) {
         let secret = secret.trim();
-        if self.values.contains(secret) || values::literal_parts(secret).is_empty() {
+        if self.values.contains(secret) {
             return;
         }
         for spelling in spellings(secret) {
@@ -105,7 +105,7 @@ fn spellings(secret: &str) -> BTreeSet<String> {
     }
     // A key of several lines may be shown a line at a time.
     for line in secret.lines() {
-        if values::looks_random(line.trim()) {
+        if !line.trim().starts_with("-----") {
             spellings.insert(line.trim().to_owned());
         }
     }

@@ -4,6 +4,8 @@ mod assignments;
 mod decode;
 mod json;
 mod known;
+mod lines;
+mod logins;
 mod names;
 mod scan;
 mod shapes;
@@ -11,6 +13,9 @@ mod values;
 
 use std::ops::Range;
 
+use known::Known;
+pub use lines::Lines;
+pub use names::is_header_name;
 use names::{Place, Secrecy};
 use scan::{Scan, Secret, Subject};
 
@@ -27,6 +32,11 @@ pub fn text(text: &str) -> String {
 /// Masks what a client or a server said. Unlike [`text`], it leaves the ids in ordinary links alone.
 pub fn message(text: &str) -> String {
     masked(text, Subject::Message)
+}
+
+/// Masks only the values that have been remembered, for text that is otherwise wanted exactly. JSON stays valid.
+pub fn known_values(text: &str) -> String {
+    masked(text, Subject::Exact)
 }
 
 /// Masks the value of a header or a variable.
@@ -66,7 +76,7 @@ pub fn locate(text: &str, part: Range<usize>) -> Vec<Range<usize>> {
 
 /// Whether a variable, header or flag of this name holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    names::secrecy(name) != Secrecy::Harmless
+    matches!(names::secrecy(name), Secrecy::Possible | Secrecy::Certain)
 }
 
 /// Whether a setting holds a secret, for its name or for what it contains.
@@ -89,7 +99,7 @@ pub fn secrets_in_parameter<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
         || values::is_ordinary(name, value)
         || values::is_quantity(value)
         || value.contains("://");
-    if !certain.is_empty() || is_harmless {
+    if !certain.is_empty() || (is_harmless && !values::is_random_key(value)) {
         return certain;
     }
     values::literal_parts(value).into_iter().map(|part| &value[part]).collect()
@@ -98,7 +108,9 @@ pub fn secrets_in_parameter<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
 /// From now on this process hides the value wherever it turns up, unless it is short or a common word.
 pub fn remember(secret: &str) {
     known::change(|known| {
-        known.add(secret);
+        if !values::literal_parts(secret.trim()).is_empty() {
+            known.add(secret);
+        }
         // A key may be quoted without its `Bearer`, or a password without its URL.
         for part in secrets_in("", secret) {
             known.add(part);
@@ -106,10 +118,17 @@ pub fn remember(secret: &str) {
     });
 }
 
-/// Like [`remember`], and a value too plain to be hidden everywhere is still hidden under this name.
+/// Like [`remember`], for what [`secrets_in`] or [`secrets_in_parameter`] has found. A value too plain to be hidden
+/// everywhere is still hidden under this name.
 pub fn remember_under(name: &str, secret: &str) {
     known::change(|known| known.add_under(name, secret));
-    if names::secrecy(name) == Secrecy::Certain || !values::is_plain_word(secret) {
+    let is_plain = match names::secrecy(name) {
+        Secrecy::Certain => false,
+        Secrecy::Possible => secret.len() < Known::LONG && values::is_words(secret),
+        Secrecy::Unlikely | Secrecy::Harmless => values::is_words(secret),
+    };
+    if !is_plain {
+        known::change(|known| known.add(secret));
         remember(secret);
     }
 }

@@ -4,11 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{is_listed, pattern};
+use super::{is_listed, pattern, values};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Secrecy {
     Harmless,
+    /// Such as `PAGE_TOKEN` or `AUTH_MODE`: it speaks of a secret, and holds one only if the value could be a key.
+    Unlikely,
     /// Such as `key` or `session`: a secret in a server's settings, but mostly an ordinary word in a message.
     Possible,
     Certain,
@@ -82,10 +84,26 @@ static ANY_HINT: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+static SPEAKS_OF_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(?i-u:key|token|secret|pass|pwd|credential|auth|cookie|signature|session|[_.-](?:pat|sig|dsn|jwt)$)")
+});
+/// They only sound like it, or are the protocol's own.
+static SOUNDS_SECRET: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u:author|keywords?|progresstoken)$"));
+
+static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u:pass|pw|secret)|密码|口令"));
+static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*$"));
+
 pub fn secrecy(name: &str) -> Secrecy {
     if !ANY_HINT.is_match(name) {
         return Secrecy::Harmless;
     }
+    match secrecy_of_words(name) {
+        Secrecy::Harmless if SPEAKS_OF_SECRET.is_match(name) && !SOUNDS_SECRET.is_match(name) => Secrecy::Unlikely,
+        secrecy => secrecy,
+    }
+}
+
+fn secrecy_of_words(name: &str) -> Secrecy {
     let words = words(name);
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return Secrecy::Harmless };
     let has = |list: &str| words.iter().any(|word| is_listed(list, word));
@@ -112,7 +130,9 @@ pub fn secrecy(name: &str) -> Secrecy {
         if !(is_key || is_token || word == "tokens") || is_listed(OTHER_KINDS, kind) {
             continue;
         }
-        return if is_token || is_listed(CREDENTIAL_KINDS, kind) { Secrecy::Certain } else { Secrecy::Possible };
+        // The last word says what a thing is: `tokenPrice` is a price.
+        let is_the_token = is_token && (word == last || last == "value");
+        return if is_the_token || is_listed(CREDENTIAL_KINDS, kind) { Secrecy::Certain } else { Secrecy::Possible };
     }
     if has(POSSIBLE_WORDS) || is_listed(POSSIBLE_ENDINGS, last) { Secrecy::Possible } else { Secrecy::Harmless }
 }
@@ -120,6 +140,19 @@ pub fn secrecy(name: &str) -> Secrecy {
 pub fn is_password(name: &str) -> bool {
     name.to_ascii_lowercase().contains("passw")
 }
+
+/// Whether a person may have made up the value, which can then look like anything.
+pub fn is_chosen_freely(name: &str) -> bool {
+    PASSWORD.is_match(name)
+}
+
+/// Whether a word could be the name of an HTTP header.
+pub fn is_header_name(word: &str) -> bool {
+    HEADER.is_match(word) && !values::could_be_a_key(word)
+}
+
+/// After it, `mcp-proxy` takes a header's name and its value as two arguments.
+pub const HEADER_PAIR_FLAG: &str = "--headers";
 
 pub fn is_harmless_parameter(name: &str) -> bool {
     words(name).last().is_some_and(|last| is_listed(HARMLESS_PARAMETERS, last))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::decode::Decoded;
 use super::known::Known;
 use super::names::{self, Place, Secrecy};
-use super::{MASK, assignments, json, shapes, values};
+use super::{MASK, assignments, json, logins, shapes, values};
 
 /// How many encodings inside one another are undone.
 const MAX_DEPTH: usize = 6;
@@ -15,6 +15,8 @@ pub enum Subject {
     /// A server's settings, where a long id in a URL is taken for a key.
     Setup,
     Message,
+    /// Text in which only known values are hidden.
+    Exact,
 }
 
 pub struct Secret {
@@ -71,21 +73,29 @@ impl<'k> Scan<'k> {
 
     /// Whether a value could be secret just for standing under this name.
     pub fn minds(self, name: &str) -> bool {
-        names::secrecy(name) != Secrecy::Harmless || self.known.is_some_and(|known| known.has_name(name))
+        names::secrecy(name) != Secrecy::Harmless
+            || logins::may_stand_under(name)
+            || self.known.is_some_and(|known| known.has_name(name))
     }
 
     pub fn by_name(self, name: &str, place: Place, value: &str) -> Vec<Secret> {
+        if self.subject == Subject::Exact {
+            return Vec::new();
+        }
+        let is_setting = place == Place::Setting || self.subject == Subject::Setup;
         let is_secret = match names::secrecy(name) {
             Secrecy::Certain => true,
             Secrecy::Possible if place == Place::Setting => !values::is_quantity(value),
+            Secrecy::Possible if is_setting => values::could_be_a_key(value),
             Secrecy::Possible => values::looks_random(value),
+            Secrecy::Unlikely => is_setting && values::could_be_a_key(value),
             Secrecy::Harmless => false,
         };
         let is_known = self.known.is_some_and(|known| known.stands_under(name, value));
         if is_known || (is_secret && !values::is_ordinary(name, value)) {
-            return values::literal_parts(value).into_iter().map(Secret::at).collect();
+            return values::literal_parts_under(name, value).into_iter().map(Secret::at).collect();
         }
-        Vec::new()
+        logins::password_under(name, value).into_iter().map(Secret::at).collect()
     }
 
     pub fn known_values(self, text: &str) -> Vec<Secret> {
@@ -112,20 +122,32 @@ impl<'k> Scan<'k> {
             return self.long_known_values(text);
         }
         let mut found = self.known_values(text);
-        found.extend(assignments::secrets(self, text));
-        found.extend(shapes::secrets(text, self.subject).into_iter().map(Secret::at));
+        if let Some(inside) = self.deeper()
+            && let Some(uncoloured) = Decoded::without_colours(text)
+        {
+            found.extend(inside.decoded(&uncoloured));
+            return found;
+        }
+        if self.subject != Subject::Exact {
+            found.extend(assignments::secrets(self, text));
+            found.extend(shapes::secrets(text, self.subject).into_iter().map(Secret::at));
+            found.extend(logins::passwords(text).into_iter().map(Secret::at));
+        }
         if let Some(inside) = self.deeper()
             && let Some(decoded) = Decoded::of_any_escapes(text)
         {
-            for secret in inside.plain(&decoded.text) {
-                found.push(Secret::at(decoded.source_range(secret.range)));
-            }
+            found.extend(inside.decoded(&decoded));
         }
         found
     }
+
+    /// The places are those in the text as it was written.
+    fn decoded(self, decoded: &Decoded) -> Vec<Secret> {
+        self.plain(&decoded.text).into_iter().map(|secret| Secret::at(decoded.source_range(secret.range))).collect()
+    }
 }
 
-fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
+pub fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| secret.range.start);
     let mut merged: Vec<Secret> = Vec::new();
     for secret in found {

@@ -1,11 +1,11 @@
-//! Values that are secret under any name: well-known kinds of key, and the credentials in a URL.
+//! Values that are secret under any name: well-known kinds of key, and the keys in a URL.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use regex::Regex;
 
-use super::names::is_harmless_parameter;
 use super::scan::Subject;
 use super::{is_listed, pattern, values};
 
@@ -19,8 +19,9 @@ static KEYS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
         "(?:^|[^A-Za-z0-9_+/-])(AKIA[A-Z0-9]{12,}|AIza[A-Za-z0-9_-]{12,})",
         r"(?-u:\b)(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9._-]*[A-Za-z0-9_-])",
         r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[ \r\n]*((?:[A-Za-z0-9+/=:, \r\n]|-[A-Za-z0-9])*[A-Za-z0-9+/=])",
-        // A password in a URL, then a key in the place of the user.
-        r#"://(?:\$\{[^}]*\}|[^/:@ \r\n"'{])*:([^/ \r\n"']+)@"#,
+        // A password in SQL.
+        r"(?i-u:password|identified (?:with [a-z0-9_]+ )?by) +'([^' ,)\r\n][^'\r\n]*)'",
+        // A key in the place of a URL's user.
         r#"https?://([^/:@ \r\n"'?]+)(?::|:x-oauth-basic)?@"#,
         r"https://hooks\.slack\.com/services/[A-Z0-9]+/[A-Z0-9]+/([A-Za-z0-9]+)",
     ]
@@ -34,7 +35,7 @@ static URL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:https?|wss?)://([^/?# \r\n"'<>\\]*)([^?# \r\n"'<>\\)]*)\??([^# \r\n"'<>\\)]*)"#));
 
 /// Addresses that are known to carry their key.
-static KEYED_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[/.](?:mcp|sse|webhooks?)(?-u:\b)|/bot[0-9]"));
+static KEYED_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[/.](?:mcp|sse|(?:web)?hooks?)(?-u:\b)|/bot[0-9]"));
 
 pub fn secrets(text: &str, subject: Subject) -> Vec<Range<usize>> {
     let mut candidates = Vec::new();
@@ -69,7 +70,8 @@ pub fn secrets(text: &str, subject: Subject) -> Vec<Range<usize>> {
 /// Not the next word of a sentence, nor what a server sends to ask for a token.
 fn is_credential(scheme: &str, word: &str) -> bool {
     if scheme == "Basic" {
-        return word[1..].contains(|letter: char| letter.is_ascii_uppercase() || letter.is_ascii_digit());
+        let login = BASE64_STANDARD_NO_PAD.decode(word.trim_end_matches(['=', '.'])).unwrap_or_default();
+        return login.contains(&b':') || values::could_be_a_key(word);
     }
     let first_word = word.split(['=', '.']).next().unwrap_or(word);
     !is_listed("resource_metadata realm error scope authentication authorization credentials tokens", first_word)
@@ -95,7 +97,7 @@ fn keys_in_query(query: regex::Match) -> Vec<Range<usize>> {
     for parameter in query.as_str().split('&') {
         let (name, value) = parameter.split_once('=').unwrap_or(("", parameter));
         let end = start + parameter.len();
-        if values::looks_random(value) && !is_harmless_parameter(name) && name != "client_id" {
+        if values::looks_random(value) && name != "client_id" {
             found.push(end - value.len()..end);
         }
         start = end + 1;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{is_listed, names, pattern};
+use super::{is_listed, is_secret_name, names, pattern};
 
 /// Switches, choices of a method, and the types that stand after a name in source code.
 const ORDINARY_WORDS: &str = "true false yes no on off none null nil undefined auto enabled disabled required \
@@ -25,12 +25,20 @@ static WHOLE_REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"));
+static SHELL_VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\$([A-Za-z_][A-Za-z0-9_]*)$"));
+
+/// Such as `your-api-key` or `PASTE_IT_HERE`.
+static INSTRUCTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^(?i-u:(?:[a-z0-9]+[-_ ])*(?:your|insert|replace|paste)[-_ ][a-z0-9_ .-]*)$"));
+static WHAT_TO_FILL_IN: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(?i-u:key|token|secret|pass|pw|credential|value|[-_ ](?:here|me|this)$)"));
+
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"<[a-z][a-z0-9_ ./:'-]*>",
         r"\[[a-z_ -]+\]",
         r"\$?\{\{?[a-z_ .:-]+\}\}?",
-        r"(?:[a-z0-9]+[-_ ])*(?:your|insert|replace|paste)[-_ ][a-z0-9_ .-]*",
         r"your[a-z]*(?:key|token|secret|password)",
         r"[a-z_ -]+[-_ ]here",
         r"[a-z_-]*placeholder[a-z_-]*",
@@ -38,13 +46,13 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         "(?:[a-z]+-)?no-key",
         "todo",
     ];
-    pattern(&format!("^(?:(?i-u:{})|•+|…|.{{0,12}}[你您]的.*)$", forms.join("|")))
+    pattern(&format!("^(?:(?i-u:{})|•+|…|.{{0,12}}(?:[你您]的|填[写入]|在此|此处|替换).*)$", forms.join("|")))
 });
 
 static FILE_PATH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-zA-Z._-]+/[^+=]*$)|\.(?:json|pem|key|p12|txt)$"));
 
-static UUID: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"));
+static UUID: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9a-zA-Z]{8}(?:-[0-9a-zA-Z]{4}){3}-[0-9a-zA-Z]{12}"));
 
 /// What is left of a secret value without its scheme, its references to variables and its placeholders.
 pub fn literal_parts(value: &str) -> Vec<Range<usize>> {
@@ -67,9 +75,21 @@ pub fn literal_parts(value: &str) -> Vec<Range<usize>> {
     parts
 }
 
+/// The same for a value under a name. A password may look like a stand-in by chance, so it takes a clearer one.
+pub fn literal_parts_under(name: &str, value: &str) -> Vec<Range<usize>> {
+    if names::is_chosen_freely(name) && is_doubtful_stand_in(value) {
+        let whole = 0..value.len();
+        return vec![whole];
+    }
+    literal_parts(value)
+}
+
 /// A switch, a small number or a file's path, which is no secret even under a secret's name.
 pub fn is_ordinary(name: &str, value: &str) -> bool {
     if is_listed(ORDINARY_WORDS, value) || repeats_name(name, value) {
+        return true;
+    }
+    if name == names::HEADER_PAIR_FLAG && names::is_header_name(value) {
         return true;
     }
     if names::is_password(name) {
@@ -83,9 +103,28 @@ pub fn is_quantity(value: &str) -> bool {
     value.len() < 8 && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'-')
 }
 
-/// Such as `platform`, `Acme` or `team-a`.
-pub fn is_plain_word(value: &str) -> bool {
-    value.len() < 12 && value.chars().skip(1).all(|letter| letter.is_ascii_lowercase() || "-_ ".contains(letter))
+/// Such as `platform`, `Acme` or `billing-service`.
+pub fn is_words(value: &str) -> bool {
+    let is_word = |word: &str| word.len() <= 12 && word.chars().skip(1).all(|letter| letter.is_ascii_lowercase());
+    !value.starts_with(char::is_numeric) && value.split(['-', '_', ' ', '.', ',', '/', '@']).all(is_word)
+}
+
+/// A lower bar than [`looks_random`], for a value whose name already hints at a secret.
+pub fn could_be_a_key(value: &str) -> bool {
+    let value = &value[SCHEME.find(value).map_or(0, |scheme| scheme.end())..];
+    if value.contains("://") || value.contains(char::is_whitespace) {
+        return false;
+    }
+    let is_mixed = |run: &str| run.len() >= 8 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
+    let has_mixed_run = value.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_mixed);
+    let changes = value.as_bytes().windows(2).filter(|pair| changes_kind(pair[0], pair[1])).count();
+    let is_jumbled = value.len() >= 12 && changes >= 3 && changes * 7 >= value.len();
+    has_mixed_run || is_jumbled || looks_random(value)
+}
+
+/// Random, and not an address with a random part.
+pub fn is_random_key(value: &str) -> bool {
+    looks_random(value) && !value.contains("://")
 }
 
 /// Whether a machine made it up, as it does a key.
@@ -116,7 +155,30 @@ pub fn is_base64(byte: u8) -> bool {
 }
 
 fn is_stand_in(value: &str) -> bool {
-    value.is_empty() || WHOLE_REFERENCE.is_match(value) || (PLACEHOLDER.is_match(value) && !looks_random(value))
+    let is_placeholder = PLACEHOLDER.is_match(value) || INSTRUCTION.is_match(value);
+    let is_reference = match SHELL_VARIABLE.captures(value) {
+        Some(variable) if variable[1].contains('_') && is_secret_name(&variable[1]) => !could_be_a_key(&variable[1]),
+        _ => WHOLE_REFERENCE.is_match(value),
+    };
+    value.is_empty() || is_reference || is_secret_variable(value) || (is_placeholder && !looks_random(value))
+}
+
+/// `$UPERMAN1`, `your-mom` or `TOP_SECRET`, but not `$DB_PASS`, `$PGPASSWORD` or `your-password`.
+fn is_doubtful_stand_in(value: &str) -> bool {
+    if let Some(variable) = SHELL_VARIABLE.captures(value) {
+        let name = &variable[1];
+        let says_what_it_holds = is_secret_name(name) && !name.contains(char::is_numeric);
+        return name.len() > 4 && !name.contains('_') && !says_what_it_holds;
+    }
+    if INSTRUCTION.is_match(value) || (value.starts_with('[') && PLACEHOLDER.is_match(value)) {
+        return !WHAT_TO_FILL_IN.is_match(value);
+    }
+    is_secret_variable(value) && !PLACEHOLDER.is_match(value)
+}
+
+/// The name of a variable that holds a secret, such as `GITHUB_TOKEN`.
+pub fn is_secret_variable(value: &str) -> bool {
+    VARIABLE.is_match(value) && is_secret_name(value) && !could_be_a_key(value)
 }
 
 /// Text beside a reference is mostly a prefix, a separator or the rest of a path.
