@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use mcplumb_workbench::findings::{Problem, Text, text};
+use mcplumb_workbench::findings::{Problem, Text, mask, text};
 use mcplumb_workbench::mcp::Identity;
 use mcplumb_workbench::{Call, Operation, Target};
 use serde_json::{Value, json};
@@ -159,7 +159,8 @@ async fn call(
         workbench.save_call(name, call.clone(), request.expect).await?;
     }
     let outcome = workbench.call_once(call, request.protocol, request.timeout).await?;
-    match (&outcome.result, &outcome.error) {
+    // A result is what was asked for, and stays exact. An error may repeat the key that it refuses.
+    match (&outcome.result, &outcome.error.as_deref().map(mask::known_values)) {
         (Some(result), _) if out.json => out.raw_json(result),
         (Some(result), _) => out.line(mcplumb_workbench::result_as_text(result)),
         (_, Some(error)) if out.json => out.raw_json(&format!("{{\"error\":{error}}}")),
@@ -185,6 +186,8 @@ async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
         ("resourceTemplates", &offerings.templates, "uriTemplate"),
         ("prompts", &offerings.prompts, "name"),
     ];
+    let masked = |items: &[String]| items.iter().map(|item| mask::known_values(item)).collect::<Vec<_>>();
+    let lists = lists.map(|(kind, items, key)| (kind, masked(items), key));
     let row = |kind: &str, item: &str, key: &str| {
         let item: Value = serde_json::from_str(item).unwrap_or_default();
         [

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use mcplumb_doctor::{Case, Probed, Seen, Setup, Trials};
-use mcplumb_findings::{Finding, Problem, Result, text};
+use mcplumb_findings::{Finding, Problem, Result, mask, text};
 use mcplumb_mcp::{Connection, Greeting, Listing, Observer, Wire};
 use mcplumb_traffic::{Origin, Recording};
 use serde::{Deserialize, Serialize};
@@ -119,8 +119,8 @@ impl Workbench {
         let info = greeting.as_ref().map(|greeting| &greeting.info);
         let (ok, startup) = (visit.works(), visit.probed.startup);
         let summary = move |tool: &Value| ToolSummary {
-            name: tool["name"].as_str().unwrap_or("?").to_owned(),
-            description: tool["description"].as_str().unwrap_or_default().to_owned(),
+            name: mask::known_values(tool["name"].as_str().unwrap_or("?")),
+            description: mask::known_values(tool["description"].as_str().unwrap_or_default()),
             tokens: options.count_tokens.then(|| mcplumb_doctor::tokens(tool)),
         };
         Ok(ProbeReport {
@@ -128,7 +128,8 @@ impl Workbench {
             name: resolved.name,
             ok,
             identity: info.and_then(|info| {
-                Some(format!("{} {}", info["name"].as_str()?, info["version"].as_str().unwrap_or_default()))
+                let (name, version) = (info["name"].as_str()?, info["version"].as_str().unwrap_or_default());
+                Some(mask::known_values(&format!("{name} {version}")))
             }),
             protocol: greeting.map(|greeting| greeting.revision),
             transport,

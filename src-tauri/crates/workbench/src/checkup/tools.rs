@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use mcplumb_clients::{Entry, unified_diff};
 use mcplumb_doctor::ToolChange;
-use mcplumb_findings::Result;
+use mcplumb_findings::{Result, mask};
 use mcplumb_traffic::{Origin, ToolUse};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -32,7 +32,7 @@ pub struct ToolCost {
     pub changed: Option<String>,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(Clone, PartialEq, sqlx::FromRow)]
 struct SeenTool {
     /// The entry's address.
     server: String,
@@ -40,6 +40,15 @@ struct SeenTool {
     definition: String,
     /// The definition before the latest change, until the doctor has reported that.
     previous: Option<String>,
+}
+
+impl SeenTool {
+    /// A row may have been stored before its secret was known.
+    fn masked(self) -> Self {
+        let definition = mask::known_values(&self.definition);
+        let previous = self.previous.as_deref().map(mask::known_values).filter(|previous| *previous != definition);
+        Self { definition, previous, ..self }
+    }
 }
 
 /// The tools that a server has just listed.
@@ -50,8 +59,14 @@ pub(super) struct Listing {
 
 impl Listing {
     pub fn new(entry: &Entry, tools: &[Value]) -> Self {
-        let named = tools.iter().filter_map(|tool| Some((tool["name"].as_str()?.to_owned(), definition(tool))));
-        Self { entry: entry.clone(), definitions: named.collect() }
+        let mut definitions = BTreeMap::new();
+        for tool in tools {
+            if let Some(name) = tool["name"].as_str() {
+                // A server may put its own key into a description.
+                definitions.insert(name.to_owned(), mask::known_values(&definition(tool)));
+            }
+        }
+        Self { entry: entry.clone(), definitions }
     }
 }
 
@@ -73,7 +88,7 @@ impl Workbench {
             for (tools, entry) in seen {
                 let of_name = used_by_name.get(&(entry.source.client.id.to_owned(), entry.name.clone()));
                 let used: Vec<&ToolUse> = of_name.into_iter().flatten().filter(|row| is_use_of(&entry, row)).collect();
-                costs.extend(tools.iter().map(|tool| cost(&entry, tool, &used)));
+                costs.extend(tools.into_iter().map(|tool| cost(&entry, &tool.masked(), &used)));
             }
             costs
         };
@@ -90,7 +105,8 @@ impl Workbench {
     /// Reads only. The changes stay unreported until [`Self::note_as_reported`].
     pub(super) async fn unreported_changes(&self, listing: &Listing) -> Result<Vec<ToolChange>> {
         let mut changes = Vec::new();
-        for SeenTool { tool, definition, previous, .. } in self.seen_tools(&listing.entry).await? {
+        for row in self.seen_tools(&listing.entry).await? {
+            let SeenTool { tool, definition, previous, .. } = row.masked();
             // A server that failed has listed nothing.
             let now = if listing.definitions.is_empty() { Some(&definition) } else { listing.definitions.get(&tool) };
             let reported = previous.as_ref().unwrap_or(&definition);
@@ -113,7 +129,9 @@ impl Workbench {
 
     async fn remember(&self, Listing { entry, definitions }: &Listing) -> Result<()> {
         let id = entry.id();
-        if let Some(row) = self.seen_tools(entry).await?.first()
+        let rows = self.seen_tools(entry).await?;
+        self.mask_stored(&rows).await?;
+        if let Some(row) = rows.first()
             && row.server != id
         {
             self.execute("UPDATE seen_tools SET server = ? WHERE server = ?", &[Some(&id), Some(&row.server)]).await?;
@@ -131,6 +149,18 @@ impl Workbench {
                 definition = excluded.definition
             WHERE definition != excluded.definition";
         self.execute(remember, &values).await
+    }
+
+    async fn mask_stored(&self, rows: &[SeenTool]) -> Result<()> {
+        for row in rows {
+            let masked = row.clone().masked();
+            if masked != *row {
+                let update = "UPDATE seen_tools SET definition = ?, previous = ? WHERE server = ? AND tool = ?";
+                let SeenTool { server, tool, definition, previous } = &masked;
+                self.execute(update, &[Some(definition), previous.as_deref(), Some(server), Some(tool)]).await?;
+            }
+        }
+        Ok(())
     }
 
     /// Rows are kept under the full address. Older ones have the short one, which other folders may share.

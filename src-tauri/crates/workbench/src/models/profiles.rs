@@ -133,6 +133,14 @@ impl Workbench {
             if is_sealed(&extra.value) {
                 extra.value = self.unseal(&extra.value).await?;
                 mask::remember(&extra.value);
+                // It may be a list of headers, and a server repeats a header's value without its name.
+                for (name, value) in extra.value.lines().filter_map(|header| header.split_once(':')) {
+                    if mask::is_header_name(name.trim()) && !value.starts_with("//") {
+                        for secret in mask::secrets_in_parameter(name.trim(), value.trim()) {
+                            mask::remember_under(name.trim(), secret);
+                        }
+                    }
+                }
             }
         }
         let Some(reference) = key_reference else { return Ok((profile, None)) };
