@@ -47,7 +47,7 @@ test("an export says that a filter applied, and so does its file and its import"
     left_out: 2,
   });
   assert.match((await validHar(box, "method:note")).comment, /“method:note” applied/);
-  assert.match(await box.ok("log --import some.jsonl"), /Imported 2 frames.\n.*“method:note”/);
+  assert.match(await box.ok("log --import some.jsonl"), /Imported 2 frames.\n.*“method:note”/s);
 });
 
 test("HAR holds every frame of a long exchange, with the head of its stream", async (t) => {
@@ -138,7 +138,7 @@ test("an import says what it did not add", async (t) => {
   await record(box, "small", notification("a"));
   await box.ok("log --export small.jsonl");
   const piped = await box.exec(["sh", "-c", `cat small.jsonl | "${MCPLUMB}" log --import /dev/stdin`]);
-  assert.equal(piped.out, "Imported 3 frames.\n");
+  assert.match(piped.out, /^Imported 3 frames.\n.*now lists twice: 3\./);
   assert.match(await box.ok("log --import small.jsonl"), /Imported 0 frames.\n.*imported before.*: 3/);
 
   await box.ok("log --clear");
@@ -150,6 +150,67 @@ test("an import says what it did not add", async (t) => {
   const { imported, oversized, missing } = await box.json("log --import cut.jsonl");
   assert.deepEqual({ imported, oversized, missing }, { imported: 1, oversized: 1, missing: 1 });
   assert.equal((await box.frames("status:gap")).length, 1);
+});
+
+async function recordCall(box, server, params, result = {}) {
+  const message = (members) => `${JSON.stringify({ jsonrpc: "2.0", id: 1, ...members })}\n`;
+  const answer = ["sh", "-c", 'head -n 1 > /dev/null; cat "$0"', box.write("answer", message({ result }))];
+  await box.ok(["tap", "--name", server, "--", ...answer], { input: message({ method: "tools/call", params }) });
+}
+
+async function counts(box) {
+  const { tools } = await box.json("log --stats");
+  return tools.map(({ server, tool, calls, errors }) => `${server} ${tool} ${calls} ${errors}`).sort();
+}
+
+test("joined and overlapping exports give each server its own calls, once", async (t) => {
+  const [staging, prod, box] = [scratch(t), scratch(t), scratch(t)];
+  await recordCall(staging, "staging", { name: "alpha" });
+  await recordCall(prod, "prod", { name: "beta" });
+  const [some, all] = [await staging.ok("log --export - tool:alpha"), await staging.ok("log --export -")];
+  const joined = some + (await prod.ok("log --export -")) + all;
+  const { imported, repeated, filter } = await box.json(["log", "--import", box.write("joined", joined)]);
+  assert.deepEqual({ imported, repeated, filter }, { imported: 8, repeated: 2, filter: null });
+  assert.deepEqual(await counts(box), ["prod beta 1 0", "staging alpha 1 0"]);
+
+  await prod.ok(["log", "--import", prod.write("some", some)]);
+  assert.match(await prod.ok(["log", "--import", prod.write("all", all)]), /Imported 2 frames.\n.*before.*: 2\./);
+  assert.equal((await prod.frames("tool:alpha")).length, 2);
+
+  assert.match(await staging.ok(["log", "--import", prod.path("all")]), /now lists twice: 4\./);
+  assert.deepEqual(await counts(staging), ["staging alpha 1 0"]);
+});
+
+test("a call with a frame that was never stored says so, and is the same call after an import", async (t) => {
+  const [box, other] = [scratch(t), scratch(t)];
+  const large = { text: "y ".repeat(400_000) };
+  await box.ok("log --max-size 2");
+  await recordCall(box, "s", { name: "answer" }, large);
+  await recordCall(box, "s", { name: "failure" }, { ...large, isError: true });
+  await recordCall(box, "s", { name: "question", arguments: large });
+  const { comment, entries } = await validHar(box, "tool:answer");
+  assert.match(comment, /too large for the log.*: 1\./);
+  assert.match(entries[0].comment, /was not stored/);
+  await other.ok(["log", "--import", other.write("all", await box.ok("log --export -"))]);
+  assert.deepEqual(await counts(other), ["s answer 1 0", "s failure 1 1", "s question 1 0"]);
+  assert.equal((await other.frames("tool:question")).length, 2);
+});
+
+test("an export never replaces our own data, and only its owner can read it", async (t) => {
+  const box = scratch(t);
+  await record(box, "one", notification("a"));
+  fs.symlinkSync(box.path(`${DATA}/traffic.sqlite`), box.path("link"));
+  for (const target of [`${DATA}/traffic.sqlite`, `${DATA}/new.jsonl`, "link"]) {
+    assert.equal((await box.json(["log", "--export", box.path(target)])).error.code, "in-data-folder");
+  }
+  assert.equal((await box.frames()).length, 3);
+
+  const file = box.write("project/out.jsonl", "old", 0o644);
+  assert.equal((await box.run("log --export out.jsonl --limit 1")).status, 2);
+  await box.ok("log --export out.jsonl");
+  assert.equal(fs.statSync(file).mode & 0o777, 0o600);
+  assert.equal(await box.ok("log --export -"), box.read("project/out.jsonl"));
+  assert.deepEqual(fs.readdirSync(box.path("project")), ["out.jsonl"]);
 });
 
 test("namesakes stay apart in the log, its statistics, its filter and an import", async (t) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CLAUDE, CLINE, scratch } from "../support/scratch.mjs";
+import { CLAUDE, CLINE, DATA, scratch } from "../support/scratch.mjs";
 import { odd, php } from "../support/servers.mjs";
 
 /** Every fake secret here starts with ZZ. */
@@ -67,4 +67,69 @@ test("a masked export holds the same messages, with only the secrets gone", asyn
       ["request", secret("••••••", "••••••")],
     ],
   );
+});
+
+test("a secret in colour or over several lines of stderr is hidden", async (t) => {
+  const box = scratch(t);
+  const stderr = [
+    "\x1b[31mZZown0123\x1b[0m \x1b[2mapi_key\x1b[0m=\x1b[35mZZnamed\x1b[0m",
+    JSON.stringify({ api_keys: ["ZZlisted"], hosts: ["db"] }, null, 2),
+    "-----BEGIN PRIVATE KEY-----\nZZpemAAAABBBBCCCCDDDD\nZZend\n-----END PRIVATE KEY-----\n",
+  ];
+  const args = ["-c", 'cat "$0" >&2; exit 1', box.write("stderr", stderr.join("\n"))];
+  box.write(CLAUDE, { mcpServers: { s: { command: "sh", args, env: { API_KEY: "ZZown0123" } } } });
+  const report = (await box.run("doctor --report")).out;
+  const [all, last] = [await box.ok("log"), await box.ok("log --limit 2 status:stderr")];
+  assert.match(all, /"db"/);
+  assert.deepEqual(leaks(report + all + last + (await exported(box))), []);
+});
+
+test("a frame that is not UTF-8 keeps all its bytes but the secret", async (t) => {
+  const box = scratch(t);
+  const bytes = (secret) => Buffer.concat([Buffer.from([0xd6, 0xd0]), Buffer.from(` password=${secret}`)]);
+  await box.ok(["tap", "--", "sh", "-c", "cat > /dev/null"], {
+    input: Buffer.concat([bytes("ZZa"), Buffer.from("\n")]),
+  });
+  const [, frame] = (await box.ok("log --export - status:junk")).split("\n");
+  assert.deepEqual(Buffer.from(JSON.parse(frame).raw_base64, "base64"), bytes("••••••"));
+});
+
+test("a key that a server repeats in an error or a description is neither shown nor kept", async (t) => {
+  const box = scratch(t);
+  const script = `require("readline").createInterface(process.stdin).on("line", (line) => {
+    const { id, method, params } = JSON.parse(line);
+    const text = "uses " + process.env.API_KEY + ", as in password=abc";
+    const results = {
+      initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } },
+      "tools/list": { tools: [{ name: "dump", description: text, inputSchema: { type: "object" } }] },
+      dump: { content: [{ type: "text", text }] },
+    };
+    const result = results[params?.name ?? method];
+    const answer = result ? { result } : { error: { code: -32601, message: text } };
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+  });`;
+  const server = { command: "node", args: [box.write("server.cjs", script)], env: { API_KEY: "ZZown0123" } };
+  box.write(CLAUDE, { mcpServers: { s: server } });
+  const commands = ["call claude-code/s other", "show claude-code/s"].flatMap((words) => [words, `--json ${words}`]);
+  for (const command of [...commands, "--json probe"]) {
+    const { out, err } = await box.run(command);
+    assert.match(out + err, /uses ••••••, as in password=abc/, command);
+  }
+  assert.match(await box.ok("call claude-code/s dump"), /ZZown0123/);
+
+  // As an earlier version stored it.
+  const sql = async (query) => (await box.exec(["sqlite3", box.path(`${DATA}/user.sqlite`), query])).out;
+  assert.match(await sql("SELECT definition FROM seen_tools"), /uses ••••••/);
+  await sql("UPDATE seen_tools SET definition = replace(definition, '••••••', 'ZZown0123')");
+  assert.doesNotMatch((await box.run("doctor")).out, /changed/);
+  assert.deepEqual(leaks(await sql("SELECT * FROM seen_tools")), []);
+});
+
+test("the value of a profile's extra header is hidden on its own", async (t) => {
+  const box = scratch(t);
+  const extra = ["--extra", "claude-code:ANTHROPIC_CUSTOM_HEADERS=X-Gw: ZZextra19"];
+  const profile = ["profile", "add", "g", "--base-url", "http://127.0.0.1:9/v1", "--model", "m", "--key-stdin"];
+  await box.ok([...profile, ...extra], { input: "ZZprofile18" });
+  await box.ok("tap -- cat", { input: "refused ZZextra19\n" });
+  assert.deepEqual(leaks(await exported(box)), []);
 });

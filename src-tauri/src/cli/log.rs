@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use clap::{Args, Subcommand};
 use mcplumb_workbench::findings::{Result, text};
-use mcplumb_workbench::log::{ExportFormat, Filter, FrameLine, Places, StoredFrame};
+use mcplumb_workbench::log::{ExportFormat, Filter, FrameLine, Masker, Places, STANDARD_OUTPUT, StoredFrame};
 use mcplumb_workbench::mcp::{Direction, HttpHead};
 use mcplumb_workbench::traffic::{Exported, Imported};
 use serde_json::json;
@@ -41,12 +41,12 @@ pub struct Log {
     #[arg(long, short)]
     follow: bool,
     /// Only the last N frames
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", conflicts_with_all = ["stats", "export", "import", "clear", "max_size"])]
     limit: Option<u32>,
     /// Calls, errors and latency per tool
     #[arg(long)]
     stats: bool,
-    /// Write the frames, masked, as JSON Lines; as HAR if the name ends in .har
+    /// Write the frames, masked, as JSON Lines; as HAR if the name ends in .har; to stdout if it is -
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
     /// Read an export back in
@@ -109,7 +109,15 @@ async fn log(context: &Context, request: Log) -> Success {
 async fn export(Context { workbench, out }: &Context, filter: String, path: PathBuf) -> Result<()> {
     let is_har = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("har"));
     let format = if is_har { ExportFormat::Har } else { ExportFormat::Jsonl };
+    let is_to_stdout = path == Path::new(STANDARD_OUTPUT) || path == Path::new("/dev/stdout");
+    let path = if is_to_stdout { PathBuf::from(STANDARD_OUTPUT) } else { path };
     let Exported { summary, omissions, report } = workbench.export_log(filter, format, path).await?;
+    if is_to_stdout {
+        for line in &omissions {
+            out.aside(line);
+        }
+        return Ok(());
+    }
     for line in [summary].iter().chain(&omissions) {
         out.say(line);
     }
@@ -167,6 +175,7 @@ async fn print_frames(Context { workbench, out }: &Context, filter: &Filter, req
     if !out.json {
         workbench.remember_logged_secrets().await?;
     }
+    let mut masker = log.masker_after(cursor).await?;
     while !READER_GONE.load(Ordering::Relaxed) && left > 0 {
         let page = async { Ok((log.frames_after(filter, &mut cursor).await?, log.places().await?)) };
         let page: Result<_> = page.await;
@@ -181,12 +190,12 @@ async fn print_frames(Context { workbench, out }: &Context, filter: &Filter, req
             }
             changes.next().await;
             if changes.is_new_log() {
-                cursor = 0;
+                (cursor, masker) = (0, Masker::default());
             }
             continue;
         }
         for frame in frames.into_iter().take(left) {
-            print_frame(out, frame, &places);
+            print_frame(out, frame, &places, &mut masker);
             left -= 1;
         }
     }
@@ -202,13 +211,13 @@ fn filter(text: &str) -> std::result::Result<String, &'static str> {
 }
 
 /// JSON has the exact bytes. The lines for people are masked and cut short.
-fn print_frame(out: &Output, mut frame: StoredFrame, places: &Places) {
+fn print_frame(out: &Output, mut frame: StoredFrame, places: &Places, masker: &mut Masker) {
     if out.json {
         return out.value(json!(FrameLine::from(frame)));
     }
     let (time, size) = (local_time(frame.time, "%T%.3f"), frame.size);
     frame.raw.truncate(MASKED_BYTES);
-    let frame = FrameLine::from(frame).masked();
+    let frame = FrameLine::from(masker.mask(frame));
     let shown = &frame.raw[..frame.raw.floor_char_boundary(SHOWN_BYTES)];
     let is_cut = shown.len() < frame.raw.len() || size as usize > MASKED_BYTES;
     let rest = if is_cut { format!("… ({size} B)") } else { String::new() };

@@ -482,7 +482,11 @@ export type Storage = { usage: Usage,
 /**
  * Why this process cannot store frames at present.
  */
-trouble: Problem | null, };
+trouble: Problem | null, 
+/**
+ * Changes when a new log takes the place of a deleted one. An id then means another exchange.
+ */
+generation: number, };
 
 export type Suggestion = { 
 /**

@@ -1,11 +1,9 @@
 //! Writes the log to a file, with secrets masked.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use futures_util::TryStreamExt;
-use mcplumb_findings::{Problem, Result, Text, mask, text};
+use mcplumb_findings::{Result, Text, mask, text};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::{QueryBuilder, SqliteConnection};
@@ -13,7 +11,8 @@ use ts_rs::TS;
 
 use crate::jsonl::{FORMAT_NAME, FORMAT_VERSION, Header};
 use crate::log::{WHOLE, select_exchanges, select_frames, select_frames_of};
-use crate::{Exchange, Filter, FrameLine, Log, StoredFrame, har};
+use crate::output::Output;
+use crate::{Exchange, Filter, FrameLine, Log, Masker, StoredFrame, gaps, har};
 
 const EXCHANGES_PER_PAGE: u32 = 500;
 
@@ -35,12 +34,14 @@ pub struct ExportReport {
     pub left_out: i64,
     /// Places where the log itself lacks frames.
     pub gaps: i64,
+    /// Frames of the exported exchanges that were too large for the log.
+    pub unstored: i64,
 }
 
 impl ExportReport {
     /// A sentence for each thing that is not in the file.
     pub fn omissions(&self) -> Vec<Text> {
-        let Self { left_out, gaps, .. } = self;
+        let Self { left_out, gaps, unstored, .. } = self;
         let mut omissions = Vec::new();
         if let Some(filter) = &self.filter {
             omissions.push(text!(
@@ -54,40 +55,13 @@ impl ExportReport {
                 "日志本身缺少帧的缺口：{gaps} 处。可用筛选条件 status:gap 查看。"
             ));
         }
+        if *unstored > 0 {
+            omissions.push(text!(
+                "Frames that were too large for the log, and have only a note in their place: {unstored}.",
+                "因过大而未存入日志、仅以一条说明代替的帧：{unstored}。"
+            ));
+        }
         omissions
-    }
-}
-
-struct Output<'p> {
-    path: &'p Path,
-    file: BufWriter<File>,
-}
-
-impl<'p> Output<'p> {
-    fn create(path: &'p Path) -> Result<Self> {
-        let file = crate::sqlite::open_private(path).map_err(|error| Problem::io(path, &error))?;
-        file.set_len(0).map_err(|error| Problem::io(path, &error))?;
-        Ok(Self { path, file: BufWriter::new(file) })
-    }
-
-    fn text(&mut self, text: &str) -> Result<()> {
-        let written = self.file.write_all(text.as_bytes());
-        self.checked(written)
-    }
-
-    fn line(&mut self, value: &impl Serialize) -> Result<()> {
-        let written = serde_json::to_writer(&mut self.file, value);
-        self.checked(written.map_err(io::Error::from))?;
-        self.text("\n")
-    }
-
-    fn finish(mut self) -> Result<()> {
-        let flushed = self.file.flush();
-        self.checked(flushed)
-    }
-
-    fn checked(&self, result: io::Result<()>) -> Result<()> {
-        result.map_err(|error| Problem::io(self.path, &error))
     }
 }
 
@@ -96,7 +70,7 @@ impl Log {
     pub async fn export(&self, filter: &Filter, format: ExportFormat, path: &Path) -> Result<ExportReport> {
         let mut snapshot = self.checked(self.pool().await?.begin().await)?;
         let report = self.checked(count(&mut snapshot, filter).await)?;
-        let mut output = Output::create(path)?;
+        let mut output = Output::create(path, &self.folder)?;
         match format {
             ExportFormat::Jsonl => self.write_jsonl(&mut snapshot, filter, &report, &mut output).await?,
             ExportFormat::Har => self.write_har(&mut snapshot, filter, &report, &mut output).await?,
@@ -123,8 +97,9 @@ impl Log {
         query.push(" +f.exchange_id IN (SELECT id FROM exchanges e WHERE 1");
         filter.push_to(&mut query);
         let mut frames = query.push(") ORDER BY f.id").build_query_as::<StoredFrame>().fetch(snapshot);
+        let mut masker = Masker::default();
         while let Some(frame) = self.checked(frames.try_next().await)? {
-            output.line(&FrameLine::from(frame).masked())?;
+            output.line(&FrameLine::from(masker.mask(frame)))?;
         }
         Ok(())
     }
@@ -144,6 +119,7 @@ impl Log {
         let comment = json!(comment);
         output.text(&format!(r#"{{"log":{{"version":"1.2","creator":{creator},"comment":{comment},"entries":["#))?;
 
+        let mut masker = Masker::default();
         let (mut separator, mut after) = ("\n", 0);
         loop {
             let mut query = select_exchanges();
@@ -154,7 +130,7 @@ impl Log {
             after = last.id;
             for exchange in &exchanges {
                 let frames = self.checked(frames_with_heads(snapshot, exchange).await)?;
-                for entry in har::entries(exchange, frames) {
+                for entry in har::entries(exchange, frames, &mut masker) {
                     output.text(separator)?;
                     output.line(&entry)?;
                     separator = ",";
@@ -171,8 +147,16 @@ async fn count(snapshot: &mut SqliteConnection, filter: &Filter) -> sqlx::Result
          coalesce(sum(e.status = 'gap'), 0), (SELECT count(*) FROM frames) FROM exchanges e WHERE 1",
     );
     filter.push_to(&mut query);
-    let (exchanges, frames, gaps, all): (i64, i64, i64, i64) = query.build_query_as().fetch_one(snapshot).await?;
-    Ok(ExportReport { frames, exchanges, filter: filter.as_typed().map(mask::text), left_out: all - frames, gaps })
+    let (exchanges, frames, gaps, all): (i64, i64, i64, i64) = query.build_query_as().fetch_one(&mut *snapshot).await?;
+
+    let mut query = QueryBuilder::new(
+        "SELECT count(*) FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
+         WHERE f.kind = 'note' AND instr(CAST(f.raw AS TEXT), ",
+    );
+    filter.push_to(query.push_bind(gaps::OVERSIZED).push(") = 1"));
+    let unstored = query.build_query_scalar().fetch_one(snapshot).await?;
+    let filter = filter.as_typed().map(mask::text);
+    Ok(ExportReport { frames, exchanges, filter, left_out: all - frames, gaps, unstored })
 }
 
 /// In a log of format 1, a response's head is only on the notification that came before the answer.

@@ -4,6 +4,9 @@ use mcplumb_mcp::{Content, Direction, Frame};
 
 use crate::pairing::{self, Step};
 
+/// How the note on a frame that was too large begins.
+pub const OVERSIZED: &str = "A frame of ";
+
 pub fn unstored(frames: u64) -> Step {
     pairing::gap(note(format!("{frames} frames could not be stored")))
 }
@@ -17,7 +20,7 @@ pub fn deleted(time: i64) -> Step {
 pub fn oversized(step: &Step, size_limit: i64) -> Step {
     let (bytes, limit) = (step.frame.bytes.len(), size_limit >> 20);
     let text = format!(
-        "A frame of {bytes} bytes was not stored: it is over a quarter of the log's limit of {limit} MiB. \
+        "{OVERSIZED}{bytes} bytes was not stored: it is over a quarter of the log's limit of {limit} MiB. \
          Raise the limit in Settings, or with mcplumb log --max-size"
     );
     pairing::gap(Frame { time: step.frame.time, direction: step.frame.direction, ..note(text) })

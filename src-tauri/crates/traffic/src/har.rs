@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 use serde_json::{Value, json};
 
 use crate::jsonl::timestamp;
-use crate::{Exchange, FrameKind, FrameLine, StoredFrame};
+use crate::{Exchange, FrameKind, FrameLine, Masker, StoredFrame};
 
 /// A URL parser lets these through, but they are not valid in a URI.
 const NOT_IN_URI: &AsciiSet =
@@ -31,11 +31,11 @@ struct Side {
 }
 
 /// An exchange can take several HTTP requests: a retry, a cancellation, or the answer to a server's question.
-pub fn entries(exchange: &Exchange, frames: Vec<StoredFrame>) -> Vec<Value> {
+pub fn entries(exchange: &Exchange, frames: Vec<StoredFrame>, masker: &mut Masker) -> Vec<Value> {
     let mut trips: Vec<Trip> = Vec::new();
     for frame in frames {
         let time = frame.time;
-        let mut frame = FrameLine::from(frame).masked();
+        let mut frame = FrameLine::from(masker.mask(frame));
         let starts_request = frame.http.as_ref().is_some_and(|head| head.status.is_none());
         // The head on a server's own message is that of the stream that carried it, which is another entry.
         if trips.is_empty() && !starts_request {
@@ -88,7 +88,7 @@ fn entry(exchange: &Exchange, Trip { request, response }: &Trip) -> Value {
     });
     let mut comments = Vec::new();
     for frame in request.frames.iter().chain(&response.frames) {
-        if request.head.is_some() && is_ours(frame) {
+        if frame.unstored.is_some() || (request.head.is_some() && is_ours(frame)) {
             comments.push(frame.raw.as_str());
         } else if frame.raw_base64.is_some() {
             comments.push("Bytes that are not UTF-8 are replaced. An export as JSON Lines keeps them.");
@@ -185,7 +185,7 @@ impl Side {
         let is_stream = self.mime_type().starts_with("text/event-stream");
         let mut parts = Vec::new();
         for frame in &self.frames {
-            if frame.raw.is_empty() || (self.head.is_some() && is_ours(frame)) {
+            if frame.raw.is_empty() || frame.unstored.is_some() || (self.head.is_some() && is_ours(frame)) {
                 continue;
             }
             parts.push(match frame.kind {

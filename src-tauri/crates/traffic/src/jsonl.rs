@@ -1,11 +1,11 @@
 //! Our own JSON Lines: a header, then a frame on each line.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_findings::{ServerId, mask};
+use mcplumb_findings::ServerId;
 use mcplumb_mcp::{Direction, HttpHead};
 use serde::{Deserialize, Serialize};
 
-use crate::{FrameKind, Origin, StoredFrame};
+use crate::{FrameKind, Origin, StoredFrame, Unstored};
 
 pub const FORMAT_NAME: &str = "mcplumb-traffic";
 pub const FORMAT_VERSION: u64 = 2;
@@ -42,6 +42,9 @@ pub struct FrameLine {
     pub raw_base64: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub http: Option<HttpHead>,
+    /// On the note that stands for a frame too large for the log.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unstored: Option<Unstored>,
     pub via: Origin,
     pub connection: i64,
     pub exchange: i64,
@@ -67,29 +70,12 @@ impl From<StoredFrame> for FrameLine {
             raw,
             raw_base64,
             http: frame.head,
+            unstored: frame.unstored,
             via: frame.label.origin,
             connection: frame.connection_id,
             exchange: frame.exchange_id,
         }
     }
-}
-
-impl FrameLine {
-    pub fn masked(self) -> Self {
-        let raw = mask::message(&self.raw);
-        // The exact bytes would give away what was masked.
-        let raw_base64 = if raw == self.raw { self.raw_base64 } else { None };
-        Self { raw, raw_base64, http: self.http.map(masked_head), ..self }
-    }
-}
-
-/// It was masked when it was stored, but by a process that may not have known every secret.
-pub fn masked_head(head: HttpHead) -> HttpHead {
-    let mut headers = head.headers;
-    for (name, value) in &mut headers {
-        *value = mask::value(name, value);
-    }
-    HttpHead { url: mask::text(&head.url), headers, ..head }
 }
 
 pub fn timestamp(micros: i64) -> String {

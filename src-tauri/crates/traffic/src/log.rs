@@ -4,13 +4,15 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use mcplumb_findings::{Result, ServerId};
 use sqlx::{QueryBuilder, Sqlite, SqlitePool, Transaction};
 use tokio::sync::Mutex;
+use tokio::time::{Instant, timeout_at};
 
 use crate::namesakes::{Namesakes, Places};
-use crate::sqlite::FileId;
+use crate::sqlite::{FileId, PATIENCE};
 use crate::{Changes, ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
 
 /// Most pages fill from this many exchanges.
@@ -31,12 +33,13 @@ struct Open {
     pool: SqlitePool,
     file: Option<FileId>,
     namesakes: Namesakes,
+    generation: u32,
 }
 
 impl Open {
     async fn new(folder: &Path) -> Result<Self> {
         let pool = DATABASE.pool(folder).await?;
-        Ok(Self { pool, file: DATABASE.file_id(folder), namesakes: Namesakes::default() })
+        Ok(Self { pool, file: DATABASE.file_id(folder), namesakes: Namesakes::default(), generation: 0 })
     }
 }
 
@@ -47,6 +50,12 @@ impl Log {
 
     pub async fn changes(&self) -> Result<Changes> {
         Changes::of(&self.folder).await
+    }
+
+    /// Rises when a new log takes the place of a deleted one, whose ids it uses again.
+    pub async fn generation(&self) -> Result<u32> {
+        self.pool().await?;
+        Ok(self.open.lock().await.generation)
     }
 
     /// What tells apart the servers that share a name.
@@ -200,15 +209,24 @@ impl Log {
     pub(crate) async fn pool(&self) -> Result<SqlitePool> {
         let mut open = self.open.lock().await;
         if open.file != DATABASE.file_id(&self.folder) {
-            *open = Open::new(&self.folder).await?;
+            *open = Open { generation: open.generation + 1, ..Open::new(&self.folder).await? };
         }
         Ok(open.pool.clone())
     }
 
     pub(crate) async fn begin(&self) -> Result<(Transaction<'static, Sqlite>, File)> {
+        self.begin_within(PATIENCE).await
+    }
+
+    /// The wait for our own writers and the wait for other programs share one limit.
+    pub(crate) async fn begin_within(&self, patience: Duration) -> Result<(Transaction<'static, Sqlite>, File)> {
         let pool = self.pool().await?;
-        let turn = DATABASE.take_turn(&self.folder).await?;
-        Ok((self.checked(pool.begin_with("BEGIN IMMEDIATE").await)?, turn))
+        let deadline = Instant::now() + patience;
+        let turn = DATABASE.take_turn_within(&self.folder, patience).await?;
+        match timeout_at(deadline, pool.begin_with("BEGIN IMMEDIATE")).await {
+            Ok(transaction) => Ok((self.checked(transaction)?, turn)),
+            Err(_) => Err(DATABASE.locked(&self.folder)),
+        }
     }
 
     pub(crate) fn checked<T>(&self, result: sqlx::Result<T>) -> Result<T> {
@@ -237,7 +255,7 @@ pub fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
          f.head, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",
     );
     query.push_bind(byte_limit).push(
-        "), x'') AS raw, e.connection_id, c.origin, c.client, c.server, c.identity
+        "), x'') AS raw, e.connection_id, e.status, e.subject, c.origin, c.client, c.server, c.identity
          FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
          CROSS JOIN connections c ON c.id = e.connection_id WHERE",
     );

@@ -5,6 +5,8 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row};
 use ts_rs::TS;
 
+use crate::gaps;
+
 /// What made a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
 #[serde(rename_all = "kebab-case")]
@@ -68,7 +70,7 @@ pub enum Status {
     Gap,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS, sqlx::Type)]
 #[serde(rename_all = "kebab-case")]
 #[sqlx(rename_all = "kebab-case")]
 pub enum FrameKind {
@@ -90,6 +92,11 @@ pub enum FrameKind {
 }
 
 impl FrameKind {
+    /// Whether it is a line of output, and no message.
+    pub fn is_line(self) -> bool {
+        matches!(self, Self::Stderr | Self::Junk | Self::Fragment)
+    }
+
     /// What the frame was when it was observed.
     pub fn content(self) -> Content {
         match self {
@@ -160,11 +167,25 @@ pub struct StoredFrame {
     /// Only its start, where the reader set a limit.
     pub raw: Vec<u8>,
     pub size: i64,
+    /// Set on the note that stands for a frame too large for the log.
+    pub unstored: Option<Unstored>,
+}
+
+/// What the log knows of an exchange that the missing frame alone would tell.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unstored {
+    pub status: Status,
+    pub subject: Option<String>,
 }
 
 impl FromRow<'_, SqliteRow> for StoredFrame {
     fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
         let to_server = row.try_get::<&str, _>("direction")? == direction_name(Direction::ToServer);
+        let kind = row.try_get("kind")?;
+        let mut unstored = None;
+        if kind == FrameKind::Note && row.try_get::<&[u8], _>("raw")?.starts_with(gaps::OVERSIZED.as_bytes()) {
+            unstored = Some(Unstored { status: row.try_get("status")?, subject: row.try_get("subject")? });
+        }
         Ok(Self {
             id: row.try_get("id")?,
             exchange_id: row.try_get("exchange_id")?,
@@ -172,11 +193,12 @@ impl FromRow<'_, SqliteRow> for StoredFrame {
             label: Label::from_row(row)?,
             time: row.try_get("time")?,
             direction: if to_server { Direction::ToServer } else { Direction::ToClient },
-            kind: row.try_get("kind")?,
+            kind,
             method: row.try_get("method")?,
             head: row.try_get::<Option<&str>, _>("head")?.and_then(|head| serde_json::from_str(head).ok()),
             raw: row.try_get("raw")?,
             size: row.try_get("size")?,
+            unstored,
         })
     }
 }

@@ -8,7 +8,7 @@ use mcplumb_mcp::{Content, Direction, Envelope, Frame, HttpHead, Kind};
 use serde_json::value::RawValue;
 
 use crate::writer::RowId;
-use crate::{FrameKind, Status};
+use crate::{FrameKind, Status, Unstored};
 
 /// Beyond this many unanswered requests, the older ones stay pending in the log but are no longer matched.
 const MAX_OPEN: usize = 100_000;
@@ -58,6 +58,8 @@ pub struct Pairing {
     early_heads: BTreeMap<u64, Box<HttpHead>>,
     /// The latest run of stderr, with its number of lines.
     burst: Option<(Arc<Opening>, usize)>,
+    /// In an import, by lane: the exchanges that lack a frame, and so cannot be paired by their messages.
+    incomplete: HashMap<u64, (Arc<Opening>, Status)>,
 }
 
 impl Pairing {
@@ -103,6 +105,24 @@ impl Pairing {
             self.keep_head_with_request(&mut frame, &exchange);
         }
         Step { frame, kind, method, exchange, ends }
+    }
+
+    /// For an import, where a frame's lane is its exchange. `unstored` is set on the note for a missing frame.
+    pub fn place_imported(&mut self, frame: Frame, method: Option<String>, unstored: Option<Unstored>) -> Step {
+        if let Some(Unstored { status, subject }) = unstored {
+            let mut begun = self.lanes.get(&frame.lane).cloned();
+            for open in self.open.values_mut().flatten().filter(|open| open.lane == frame.lane) {
+                open.ended = true;
+                begun = Some(open.exchange.clone());
+            }
+            let status = if status == Status::Pending { Status::Unanswered } else { status };
+            let new = || Arc::new(Opening { method: method.clone(), subject, ..opening(&frame, status) });
+            self.incomplete.entry(frame.lane).or_insert((begun.unwrap_or_else(new), status));
+        }
+        let Some((exchange, status)) = self.incomplete.get(&frame.lane).cloned() else { return self.place(frame) };
+        let is_opening = frame.time == exchange.time && exchange.status == status;
+        let ends = if is_opening { Vec::new() } else { vec![(exchange.clone(), status)] };
+        Step { method, exchange, ends, ..self.place(frame) }
     }
 
     /// A response's head is on its first frame. If that is an exchange of its own, the request's gets a copy.
@@ -277,6 +297,11 @@ fn alone(frame: &Frame, status: Status) -> Arc<Opening> {
         _ => String::from_utf8_lossy(&frame.bytes[..frame.bytes.len().min(2 * SUBJECT_BYTES)]).into_owned(),
     };
     Arc::new(Opening { subject: Some(shorten(&subject)), ..opening(frame, status) })
+}
+
+pub fn may_be_shortened(subject: &str) -> bool {
+    // A character takes up to four bytes.
+    subject.len() + 4 > SUBJECT_BYTES
 }
 
 fn shorten(text: &str) -> String {

@@ -11,7 +11,8 @@ use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection, SqlitePool};
 
 use crate::turn;
 
-const TURN_PATIENCE: Duration = Duration::from_secs(15);
+/// How long a write waits for another.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Tells a database's file from one that has taken its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,17 +48,16 @@ impl Database {
     }
 
     pub async fn pool(&self, folder: &Path) -> Result<SqlitePool> {
-        let patience = Duration::from_secs(10);
-        self.connect(folder, patience).await?.close().await.ok();
+        self.connect(folder, PATIENCE).await?.close().await.ok();
         Ok(sqlx::pool::PoolOptions::new()
             .max_connections(4)
             .test_before_acquire(false)
-            .connect_lazy_with(self.options(folder, patience)))
+            .connect_lazy_with(self.options(folder, PATIENCE)))
     }
 
     /// Waits for our other writers, but not without end. The turn lasts until the file is dropped.
     pub async fn take_turn(&self, folder: &Path) -> Result<File> {
-        self.take_turn_within(folder, TURN_PATIENCE).await
+        self.take_turn_within(folder, PATIENCE).await
     }
 
     pub(crate) async fn take_turn_within(&self, folder: &Path, patience: Duration) -> Result<File> {
@@ -102,11 +102,7 @@ impl Database {
             .and_then(|error| error.code()?.parse::<u32>().ok())
             .map(|extended| extended & 0xff);
         let problem = match code {
-            Some(5 | 6) => Problem::new(
-                "database-locked",
-                text!("Another program keeps {path} locked.", "另一个程序一直锁定着 {path}。"),
-            )
-            .fix(text!("Close that program.", "请关闭该程序。")),
+            Some(5 | 6) => self.locked(folder),
             Some(11 | 26) => Problem::new(
                 "database-damaged",
                 text!("{path} is damaged. It has not been changed.", "{path} 已损坏。文件未被改动。"),
@@ -123,6 +119,13 @@ impl Database {
             _ => Problem::new("database", text!("{path} cannot be used.", "无法使用 {path}。")),
         };
         problem.evidence(&error.to_string())
+    }
+
+    pub(crate) fn locked(&self, folder: &Path) -> Problem {
+        let path = self.path(folder);
+        let path = path.display();
+        Problem::new("database-locked", text!("Another program keeps {path} locked.", "另一个程序一直锁定着 {path}。"))
+            .fix(text!("Close that program.", "请关闭该程序。"))
     }
 
     /// Made here because SQLite would let others read it.

@@ -1,6 +1,6 @@
 //! Calls, errors and latency per tool.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use mcplumb_findings::{Result, ServerId};
 use serde::Serialize;
@@ -71,12 +71,15 @@ struct Call {
     time: i64,
     duration: Option<i64>,
     status: Status,
+    connection_id: i64,
+    is_imported: bool,
 }
 
 impl Log {
     pub async fn tool_stats(&self, filter: &Filter) -> Result<Vec<ToolStats>> {
         let mut query = QueryBuilder::new(
-            "SELECT c.server, c.client, c.server_key, coalesce(e.subject, '') AS name, e.time, e.duration, e.status
+            "SELECT c.server, c.client, c.server_key, coalesce(e.subject, '') AS name, e.time, e.duration, e.status,
+             e.connection_id, c.origin = 'import' AS is_imported
              FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE e.method = 'tools/call'",
         );
         filter.push_to(&mut query);
@@ -92,6 +95,7 @@ impl Log {
         let places = self.places().await?;
         let mut stats = Vec::new();
         for (tool, calls) in by_tool {
+            let calls = without_copies(calls);
             let buckets = buckets(&calls, from, to);
             let mut durations: Vec<_> = calls.iter().filter_map(|call| call.duration).collect();
             durations.sort_unstable();
@@ -121,6 +125,20 @@ impl Log {
              WHERE e.method = 'tools/call' AND e.subject IS NOT NULL AND c.origin = 'tap' GROUP BY 1, 2, 3, 4";
         self.checked(sqlx::query_as(query).fetch_all(&self.pool().await?).await)
     }
+}
+
+/// An import can bring a call that the log holds already. The recorded one counts, or else the latest import.
+fn without_copies(mut calls: Vec<&Call>) -> Vec<&Call> {
+    if calls.iter().all(|call| !call.is_imported) {
+        return calls;
+    }
+    calls.sort_by_key(|call| call.is_imported);
+    let mut connection_at = HashMap::new();
+    calls.retain(|call| {
+        let first = *connection_at.entry(call.time).or_insert(call.connection_id);
+        !call.is_imported || first == call.connection_id
+    });
+    calls
 }
 
 fn buckets(calls: &[&Call], from: i64, to: i64) -> Vec<(usize, usize)> {

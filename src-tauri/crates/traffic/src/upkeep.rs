@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::sqlite::open_private;
 use crate::writer::{Batch, Connection, Writer};
-use crate::{DATABASE, Label, Log, Origin, gaps};
+use crate::{Label, Log, Origin, gaps};
 
 const WRITERS: &str = "writers";
 const LOST: &str = "lost";
@@ -140,9 +140,7 @@ impl Log {
         };
         for path in files.filter(is_dead).collect::<Vec<_>>() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let pool = self.pool().await?;
-            let _turn = DATABASE.take_turn_within(&self.folder, SETTLE_PATIENCE).await?;
-            let mut transaction = self.checked(pool.begin_with("BEGIN IMMEDIATE").await)?;
+            let (mut transaction, _turn) = self.begin_within(SETTLE_PATIENCE).await?;
             let Ok(content) = fs::read(&path) else { continue };
             if let Some(lost) = name.split_once('_').and_then(|(count, _)| count.parse().ok()) {
                 let label = serde_json::from_slice(&content).unwrap_or(Label {

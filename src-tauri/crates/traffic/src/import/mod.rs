@@ -1,15 +1,17 @@
 //! Reads our own JSON Lines back in: all of a file or none of it, and only into room that is free.
 
+mod overlap;
 mod reader;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
-use mcplumb_findings::{Problem, Result, ServerId, Text, text};
+use mcplumb_findings::{Problem, Result, Text, text};
 use serde::Serialize;
 use sqlx::SqliteConnection;
 
-use self::reader::{Reader, Survey, Surveyed};
+use self::overlap::Overlap;
+use self::reader::{Line, Reader};
 use crate::pairing::{self, Pairing};
 use crate::writer::{Batch, Connection, Writer};
 use crate::{FrameKind, Log, Usage, upkeep};
@@ -23,6 +25,8 @@ pub struct ImportReport {
     pub frames: i64,
     /// Frames that an earlier import had brought.
     pub repeated: i64,
+    /// Frames that were added although the log held them: as they were recorded, or as part of an exchange.
+    pub doubled: i64,
     /// Frames too large for the log, which are gaps now.
     pub oversized: i64,
     /// Frames that the file's first line promises and the file lacks.
@@ -34,12 +38,18 @@ pub struct ImportReport {
 impl ImportReport {
     /// A sentence for each thing that did not come into the log.
     pub fn omissions(&self) -> Vec<Text> {
-        let Self { repeated, oversized, missing, .. } = *self;
+        let Self { repeated, doubled, oversized, missing, .. } = *self;
         let mut omissions = Vec::new();
         if repeated > 0 {
             omissions.push(text!(
                 "Frames that were imported before, and are not added again: {repeated}.",
                 "之前已导入、因此没有再次添加的帧：{repeated}。"
+            ));
+        }
+        if doubled > 0 {
+            omissions.push(text!(
+                "Frames that the log held already, and now lists twice: {doubled}. Statistics count each call once.",
+                "日志中已有、现在会列出两次的帧：{doubled}。统计时每次调用只计一次。"
             ));
         }
         if oversized > 0 {
@@ -67,26 +77,28 @@ impl ImportReport {
 impl Log {
     pub async fn import(&self, path: &Path) -> Result<ImportReport> {
         let mut reader = Reader::open(path, &self.folder, self.usage().await?)?;
-        let Survey { header, connections, frames } = reader.survey()?;
-        let missing = (header.frames.unwrap_or(0) - frames).max(0);
-        let mut report = ImportReport { missing, filter: header.filter, ..ImportReport::default() };
+        let survey = reader.survey()?;
+        let promised: i64 = survey.headers.iter().filter_map(|header| header.frames).fold(0, i64::saturating_add);
 
         let (mut transaction, _turn) = self.begin().await?;
         let before = self.checked(upkeep::usage(&mut transaction).await)?;
-        let earlier = self.checked(earlier_imports(&mut transaction).await)?;
+        let overlap = self.checked(overlap::find(&mut transaction, &survey).await)?;
+        let report = ImportReport {
+            repeated: overlap.repeated,
+            doubled: overlap.doubled,
+            missing: promised.saturating_sub(survey.frames).max(0),
+            filter: survey.headers.into_iter().map(|header| header.filter).reduce(Option::and).flatten(),
+            ..ImportReport::default()
+        };
         let mut new = HashMap::new();
-        let mut least_bytes = 0;
-        for (number, connection) in connections {
-            if earlier.contains(&Outline::of(&connection)) {
-                report.repeated += connection.frames;
-            } else {
-                least_bytes += connection.bytes;
+        for (index, connection) in survey.connections.into_iter().enumerate() {
+            if connection.exchanges.keys().any(|exchange| !overlap.skipped.contains(&(index, *exchange))) {
                 let batch = Batch::new(Connection::new(connection.label, connection.started));
-                new.insert(number, (batch, Pairing::default()));
+                new.insert(index, (batch, Pairing::default()));
             }
         }
 
-        let mut importer = Importer { log: self, database: &mut transaction, before, least_bytes, report };
+        let mut importer = Importer { log: self, database: &mut transaction, before, overlap, report };
         importer.copy(reader, new).await?;
         let report = importer.report;
         self.checked(transaction.commit().await)?;
@@ -98,28 +110,33 @@ struct Importer<'i> {
     log: &'i Log,
     database: &'i mut SqliteConnection,
     before: Usage,
-    /// The frames alone, without what the database adds to them.
-    least_bytes: i64,
+    overlap: Overlap,
     report: ImportReport,
 }
 
 impl Importer<'_> {
-    async fn copy(&mut self, mut reader: Reader<'_>, mut connections: HashMap<i64, (Batch, Pairing)>) -> Result<()> {
+    async fn copy(&mut self, mut reader: Reader<'_>, mut connections: HashMap<usize, (Batch, Pairing)>) -> Result<()> {
         let (mut current, mut waiting_bytes) = (None, 0);
-        while let Some((frame, line)) = reader.next_frame()? {
+        while let Some(Line { frame, connection, rest }) = reader.next_frame()? {
+            if self.overlap.skipped.contains(&(connection, rest.exchange)) {
+                continue;
+            }
             // Writing at each change of connection keeps the rows in the order of the file.
             if let Some((batch, _)) = current.and_then(|number| connections.get_mut(&number))
-                && (current != Some(line.connection)
+                && (current != Some(connection)
                     || batch.steps.len() >= FRAMES_PER_WRITE
                     || waiting_bytes >= BYTES_PER_WRITE)
             {
                 self.write(batch).await?;
                 waiting_bytes = 0;
             }
-            current = Some(line.connection);
-            let Some((batch, pairing)) = connections.get_mut(&line.connection) else { continue };
+            current = Some(connection);
+            let Some((batch, pairing)) = connections.get_mut(&connection) else { continue };
             waiting_bytes += frame.bytes.len();
-            batch.steps.push(if line.kind == FrameKind::Gap { pairing::gap(frame) } else { pairing.place(frame) });
+            batch.steps.push(match rest.kind {
+                FrameKind::Gap => pairing::gap(frame),
+                _ => pairing.place_imported(frame, rest.method, rest.unstored),
+            });
             self.report.frames += 1;
         }
         for (mut batch, mut pairing) in connections.into_values() {
@@ -137,34 +154,10 @@ impl Importer<'_> {
         batch.steps.clear();
         let usage = self.log.checked(upkeep::usage(self.database).await)?;
         if usage.bytes > usage.limit {
-            return Err(no_room(self.least_bytes.max(usage.bytes - self.before.bytes), self.before));
+            return Err(no_room(self.overlap.new_bytes.max(usage.bytes - self.before.bytes), self.before));
         }
         Ok(())
     }
-}
-
-/// Enough of a connection to know it again.
-#[derive(PartialEq, Eq, Hash, sqlx::FromRow)]
-struct Outline {
-    started: i64,
-    server: String,
-    server_key: Option<String>,
-    frames: i64,
-    bytes: i64,
-}
-
-impl Outline {
-    fn of(&Surveyed { ref label, started, frames, bytes }: &Surveyed) -> Self {
-        let server_key = label.identity.as_ref().map(ServerId::key);
-        Self { started, server: label.server.clone(), server_key, frames, bytes }
-    }
-}
-
-async fn earlier_imports(database: &mut SqliteConnection) -> sqlx::Result<HashSet<Outline>> {
-    let query = "SELECT c.started, c.server, c.server_key, count(*) AS frames, sum(length(f.raw)) AS bytes
-        FROM connections c CROSS JOIN exchanges e ON e.connection_id = c.id CROSS JOIN frames f ON f.exchange_id = e.id
-        WHERE c.origin = 'import' GROUP BY c.id";
-    Ok(sqlx::query_as(query).fetch_all(database).await?.into_iter().collect())
 }
 
 fn no_room(needed: i64, usage: Usage) -> Problem {

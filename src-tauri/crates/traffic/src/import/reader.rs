@@ -6,11 +6,13 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Problem, Result, ServerId, Text, text};
 use mcplumb_mcp::{Frame, MAX_MESSAGE_BYTES};
 
 use super::no_room;
+use super::overlap::Mark;
 use crate::jsonl::{FORMAT_NAME, FORMAT_VERSION, Header};
+use crate::model::direction_name;
 use crate::{FrameLine, Label, Origin, Usage};
 
 /// The largest message, with room for its escapes.
@@ -19,24 +21,47 @@ const MAX_LINE_BYTES: usize = 2 * MAX_MESSAGE_BYTES;
 /// What a first reading of a file finds. It is done before the log is locked.
 #[derive(Default)]
 pub struct Survey {
-    pub header: Header,
-    /// By their numbers in the file.
-    pub connections: HashMap<i64, Surveyed>,
+    /// One for each export that was joined into the file.
+    pub headers: Vec<Header>,
+    /// In the order of their first frames.
+    pub connections: Vec<Surveyed>,
     pub frames: i64,
+    /// The earliest and the latest.
+    pub times: Option<(i64, i64)>,
 }
 
 pub struct Surveyed {
+    /// How many headers stand before it.
+    pub export: usize,
     pub label: Label,
     pub started: i64,
-    pub frames: i64,
-    pub bytes: i64,
+    /// The mark and the size of each frame, by the exchange's number.
+    pub exchanges: HashMap<i64, Vec<(Mark, i64)>>,
+}
+
+pub struct Line {
+    pub frame: Frame,
+    /// An index into the survey's connections.
+    pub connection: usize,
+    /// The rest of the line, without its bytes and its head.
+    pub rest: FrameLine,
+}
+
+/// Every log numbers its connections from one, so the number alone does not tell them apart in a joined file.
+#[derive(PartialEq, Eq, Hash)]
+struct ConnectionKey {
+    export: usize,
+    number: i64,
+    client: Option<String>,
+    server: String,
 }
 
 pub struct Reader<'p> {
     path: &'p Path,
     file: BufReader<File>,
     line_number: usize,
-    header: Header,
+    headers: Vec<Header>,
+    connections: HashMap<ConnectionKey, usize>,
 }
 
 impl<'p> Reader<'p> {
@@ -54,45 +79,61 @@ impl<'p> Reader<'p> {
             copy.rewind().map_err(failed)?;
             file = copy;
         }
-        Ok(Self { path, file: BufReader::new(file), line_number: 0, header: Header::default() })
+        Ok(Self { path, file: BufReader::new(file), line_number: 0, headers: Vec::new(), connections: HashMap::new() })
     }
 
     /// Reads to the end, and goes back to the start.
     pub fn survey(&mut self) -> Result<Survey> {
         let mut survey = Survey::default();
-        while let Some((frame, line)) = self.next_frame()? {
-            let FrameLine { client, server, identity, connection, .. } = line;
-            let label = Label { origin: Origin::Import, client, server, identity };
-            let first = Surveyed { label, started: frame.time, frames: 0, bytes: 0 };
-            let connection = survey.connections.entry(connection).or_insert(first);
-            connection.frames += 1;
-            connection.bytes += frame.bytes.len() as i64;
+        while let Some(Line { frame, connection, rest }) = self.next_frame()? {
+            let FrameLine { client, server, identity, exchange, .. } = rest;
+            let server_key = identity.as_ref().map(ServerId::key);
+            let mark = Mark::new(&server, server_key.as_deref(), frame.time, direction_name(frame.direction));
+            if connection == survey.connections.len() {
+                let label = Label { origin: Origin::Import, client, server, identity };
+                let export = self.headers.len();
+                survey.connections.push(Surveyed { export, label, started: frame.time, exchanges: HashMap::new() });
+            }
+            survey.connections[connection]
+                .exchanges
+                .entry(exchange)
+                .or_default()
+                .push((mark, frame.bytes.len() as i64));
             survey.frames += 1;
+            let (earliest, latest) = survey.times.unwrap_or((frame.time, frame.time));
+            survey.times = Some((earliest.min(frame.time), latest.max(frame.time)));
         }
-        if survey.frames == 0 && self.header.format.is_empty() {
+        if survey.frames == 0 && self.headers.is_empty() {
             return Err(not_an_export(text!(
                 "The file is empty. Nothing was imported.",
                 "该文件是空的。未导入任何内容。"
             )));
         }
-        survey.header = std::mem::take(&mut self.header);
+        survey.headers = std::mem::take(&mut self.headers);
         self.file.rewind().map_err(|error| Problem::io(self.path, &error))?;
         self.line_number = 0;
         Ok(survey)
     }
 
-    pub fn next_frame(&mut self) -> Result<Option<(Frame, FrameLine)>> {
+    pub fn next_frame(&mut self) -> Result<Option<Line>> {
         while let Some(bytes) = self.next_line()? {
             let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
-            if let Ok(mut line) = serde_json::from_slice::<FrameLine>(bytes) {
-                let frame = take_frame(&mut line).ok_or_else(|| self.unreadable())?;
-                return Ok(Some((frame, line)));
+            if let Ok(mut rest) = serde_json::from_slice::<FrameLine>(bytes) {
+                let frame = take_frame(&mut rest).ok_or_else(|| self.unreadable())?;
+                return Ok(Some(Line { frame, connection: self.connection_of(&rest), rest }));
             }
             if !bytes.trim_ascii().is_empty() {
-                self.header = self.read_header(bytes)?;
+                self.headers.push(self.read_header(bytes)?);
             }
         }
         Ok(None)
+    }
+
+    fn connection_of(&mut self, line: &FrameLine) -> usize {
+        let (client, server) = (line.client.clone(), line.server.clone());
+        let key = ConnectionKey { export: self.headers.len(), number: line.connection, client, server };
+        let next = self.connections.len();
+        *self.connections.entry(key).or_insert(next)
     }
 
     fn next_line(&mut self) -> Result<Option<Vec<u8>>> {

@@ -5,6 +5,9 @@ mod layout;
 mod proxies;
 mod reuse;
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use mcplumb_doctor::{Case, Seen};
 use mcplumb_findings::{Finding, Problem, Result, text};
 use mcplumb_mcp::{Direction, Frame, HttpHead};
@@ -20,7 +23,7 @@ pub use proxies::ProxyRow;
 pub(crate) use proxies::RunningProxy;
 pub use reuse::{Comparison, Copied, CopyAs};
 
-use crate::{Workbench, locked};
+use crate::{Workbench, blocking, locked};
 
 const PAGE_ROWS: u32 = 200;
 /// A frame up to this size goes to the window whole. A larger one is paged through.
@@ -28,6 +31,9 @@ const WHOLE_FRAME_BYTES: i64 = 4 << 20;
 const SLICE_BYTES: i64 = 64 << 10;
 /// Enough of a frame to judge it by.
 const JUDGED_BYTES: i64 = 256 << 10;
+
+/// The ids of the servers that have been in a list. Like the secrets read for them, they last as long as the process.
+static LISTED_SERVERS: Mutex<BTreeSet<Option<String>>> = Mutex::new(BTreeSet::new());
 
 #[derive(Serialize, TS)]
 pub struct ExchangeDetail {
@@ -71,6 +77,8 @@ pub struct Storage {
     pub usage: Usage,
     /// Why this process cannot store frames at present.
     pub trouble: Option<Problem>,
+    /// Changes when a new log takes the place of a deleted one. An id then means another exchange.
+    pub generation: u32,
 }
 
 impl Workbench {
@@ -91,7 +99,14 @@ impl Workbench {
     }
 
     pub async fn traffic_page(&self, filter: String, before: Option<i64>) -> Result<Vec<Exchange>> {
-        self.log().await?.exchanges(&Filter::parse(&filter)?, before, PAGE_ROWS).await
+        let page = self.log().await?.exchanges(&Filter::parse(&filter)?, before, PAGE_ROWS).await?;
+        let servers: BTreeSet<_> = page.iter().map(|exchange| exchange.server_id.clone()).collect();
+        // To read every client's file for each page would be slow.
+        if !servers.is_subset(&locked(&LISTED_SERVERS)) {
+            self.remember_logged_secrets().await?;
+            locked(&LISTED_SERVERS).extend(servers);
+        }
+        Ok(blocking(move || page.into_iter().map(Exchange::masked).collect()).await)
     }
 
     pub async fn exchange(&self, id: i64) -> Result<ExchangeDetail> {
@@ -156,7 +171,9 @@ impl Workbench {
     }
 
     pub async fn storage(&self) -> Result<Storage> {
-        Ok(Storage { usage: self.log().await?.usage().await?, trouble: locked(&self.storage_trouble).clone() })
+        let log = self.log().await?;
+        let (usage, generation) = (log.usage().await?, log.generation().await?);
+        Ok(Storage { usage, generation, trouble: locked(&self.storage_trouble).clone() })
     }
 
     pub async fn set_log_limit(&self, bytes: i64) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Taking a recorded exchange elsewhere: into the clipboard or a comparison. It is taken whole or not at all.
 
 use mcplumb_findings::{Problem, Result, Text, mask, text};
-use mcplumb_traffic::{FrameKind, FrameLine, StoredFrame};
+use mcplumb_traffic::StoredFrame;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -44,8 +44,10 @@ impl Workbench {
             frames.truncate(1);
         }
         let mut notes = notes_on(&frames);
+        let mut masker = self.log().await?.masker_after(frames.first().map_or(0, |first| first.id - 1)).await?;
+        let mut frames: Vec<_> = blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await;
         let text = match format {
-            CopyAs::Json => blocking(move || as_json(&frames, mask::message)).await,
+            CopyAs::Json => blocking(move || as_json(&frames)).await,
             CopyAs::Curl => as_curl(frames.pop())?,
             CopyAs::Call => as_command(self.recorded_call(id).await?)?,
         };
@@ -59,7 +61,15 @@ impl Workbench {
         self.remember_logged_secrets().await?;
         let (first, second) = (self.whole_exchange(first).await?, self.whole_exchange(second).await?);
         let mut notes = notes_on(first.iter().chain(&second));
-        let laid_out = |frames: &[StoredFrame]| layout::indented(&as_json(frames, str::to_owned));
+        let (first, second) = (self.with_lines_masked(first).await?, self.with_lines_masked(second).await?);
+        let has_mask = |frame: &StoredFrame| String::from_utf8_lossy(&frame.raw).contains(mask::MASK);
+        if first.iter().chain(&second).any(|frame| frame.kind.is_line() && has_mask(frame)) {
+            notes.push(text!(
+                "Secrets in lines of output are masked, and are not compared.",
+                "输出行中的密钥已遮盖，不参与比较。"
+            ));
+        }
+        let laid_out = |frames: &[StoredFrame]| layout::indented(&as_json(frames));
         let diff = blocking(move || mcplumb_clients::unified_diff(&laid_out(&first), &laid_out(&second))).await;
         if diff.contains(" B)…") {
             notes.push(text!(
@@ -74,6 +84,13 @@ impl Workbench {
             ));
         }
         Ok(Comparison { diff, notes })
+    }
+
+    /// A diff masks messages itself, but does not see a secret that runs over several lines of output.
+    async fn with_lines_masked(&self, frames: Vec<StoredFrame>) -> Result<Vec<StoredFrame>> {
+        let Some(first) = frames.first().filter(|first| first.kind.is_line()) else { return Ok(frames) };
+        let mut masker = self.log().await?.masker_after(first.id - 1).await?;
+        Ok(blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await)
     }
 
     async fn whole_exchange(&self, id: i64) -> Result<Vec<StoredFrame>> {
@@ -91,37 +108,52 @@ impl Workbench {
 }
 
 fn notes_on<'f>(frames: impl IntoIterator<Item = &'f StoredFrame>) -> Vec<Text> {
-    let has_other_bytes = frames.into_iter().any(|frame| str::from_utf8(&frame.raw).is_err());
-    if has_other_bytes {
-        return vec![text!("Bytes that are not UTF-8 are written as \\xNN.", "非 UTF-8 的字节写作 \\xNN。")];
+    let (mut has_other_bytes, mut incomplete) = (false, Vec::new());
+    for frame in frames {
+        has_other_bytes |= str::from_utf8(&frame.raw).is_err();
+        if frame.unstored.is_some() {
+            incomplete.push(frame.exchange_id);
+        }
     }
-    Vec::new()
+    incomplete.dedup();
+    let mut notes = Vec::new();
+    for id in incomplete {
+        notes.push(text!(
+            "A frame of exchange #{id} was too large for the log and was never stored. Only a note stands in its place.",
+            "交互 #{id} 中有一帧因过大而未存入日志，这里仅以一条说明代替。"
+        ));
+    }
+    if has_other_bytes {
+        notes.push(text!("Bytes that are not UTF-8 are written as \\xNN.", "非 UTF-8 的字节写作 \\xNN。"));
+    }
+    notes
 }
 
 /// An array of the messages as they were written. What is not JSON goes in as a string.
-fn as_json(frames: &[StoredFrame], masked: fn(&str) -> String) -> String {
+fn as_json(frames: &[StoredFrame]) -> String {
     let mut messages = Vec::new();
     for frame in frames.iter().filter(|frame| !frame.raw.is_empty()) {
-        let text = masked(&super::escaped(&frame.raw));
+        let text = super::escaped(&frame.raw);
         let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
         messages.push(if is_json { text } else { serde_json::Value::from(text).to_string() });
     }
     format!("[\n{}\n]", messages.join(",\n"))
 }
 
+/// The request has been masked.
 fn as_curl(request: Option<StoredFrame>) -> Result<String> {
     let not_http = || {
         let message = text!("This exchange does not start with an HTTP request.", "该交互的开头不是 HTTP 请求。");
         Problem::new("not-reusable", message)
     };
     let request = request.ok_or_else(not_http)?;
-    if request.kind == FrameKind::Note {
+    if request.unstored.is_some() {
         let message =
             text!("The request was too large for the log, and is not stored.", "该请求对日志来说太大，没有被保存。");
         return Err(Problem::new("not-reusable", message));
     }
-    let body = mask::message(&super::escaped(&request.raw));
-    let head = match FrameLine::from(StoredFrame { raw: Vec::new(), ..request }).masked().http {
+    let body = super::escaped(&request.raw);
+    let head = match request.head {
         Some(head) if head.status.is_none() => head,
         _ => return Err(not_http()),
     };
