@@ -43,9 +43,28 @@ test("Traffic tells namesakes apart, and goes on when the log is deleted", async
   await eventually(() => window.evaluate(() => document.querySelectorAll(".exchange[role=option]").length === 1));
 
   await window.type("Filter traffic", "");
+  await window.click("tools/call echo");
+  const hasDetail = () => window.evaluate(() => document.querySelector(".detail-bar") !== null);
+  await eventually(hasDetail);
   fs.rmSync(box.path(`${DATA}/traffic.sqlite`));
   await box.ok("tap --name newcomer -- true");
   await window.sees("newcomer");
+  await eventually(async () => !(await hasDetail()));
+});
+
+test("the list is masked, and a copy and a comparison say that a frame was never stored", async (t) => {
+  const box = scratch(t);
+  box.write(CLAUDE, { mcpServers: { s: { command: "cat", env: { API_KEY: "ZZown0123" } } } });
+  await box.ok("log --max-size 2");
+  const large = await recordCall(box, "large", line({ id: 1, result: { text: "y ".repeat(400_000) } }));
+  const small = await recordCall(box, "small", "refused ZZown0123\n");
+  const window = await openWindow(box);
+  await window.go("traffic");
+  await window.sees("refused ••••••");
+  await window.screenshot("traffic-masked-list");
+  const copied = await run(window, "copy_exchange", { id: large, format: "json" });
+  const compared = await run(window, "compare", { first: small, second: large });
+  for (const { notes } of [copied, compared]) assert.match(notes[0].en, new RegExp(`#${large} .* never stored`));
 });
 
 test("a comparison and a copy are whole, and the detail says what it leaves out", async (t) => {

@@ -1,5 +1,5 @@
 import { Ellipsis, Pause, Play } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Split, Tabs, Toolbar } from "../components/Layout";
@@ -21,6 +21,9 @@ import "./traffic.css";
 
 type View = "exchanges" | "connections" | "tools";
 
+/** Of the log that the selection was made in. Like the selection, it outlasts the screen. */
+let shownGeneration: number | undefined;
+
 export default function TrafficScreen() {
   const state = traffic.useValue();
   const filter = useSettled(state.filter, 120);
@@ -31,7 +34,17 @@ export default function TrafficScreen() {
     filter,
   });
   const [dialog, setDialog] = useState<"proxy" | "clear" | null>(null);
-  const storage = useCommand("storage", {}, { refetchInterval: 5000 });
+  const storage = useCommand("storage", {}, { topic: "traffic", refetchInterval: 5000 });
+  const generation = storage.data?.generation;
+  useEffect(() => {
+    if (generation === undefined) return;
+    // A new log uses the old one's ids again. Closing the detail also drops the exchange chosen for comparing.
+    if (shownGeneration !== undefined && shownGeneration !== generation) {
+      traffic.set({ ...traffic.get(), selected: null });
+      setViewed((old) => ({ ...old, paused: false }));
+    }
+    shownGeneration = generation;
+  }, [generation]);
   const { view, paused } = viewed.filter === state.filter ? viewed : { view: "exchanges" as View, paused: false };
   const change = (changes: Partial<typeof viewed>) => setViewed({ view, paused, filter: state.filter, ...changes });
   const select = (selected: number | null) => traffic.set({ ...traffic.get(), selected });
