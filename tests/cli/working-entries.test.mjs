@@ -107,6 +107,11 @@ const STARTS = (box, { open }) => ({
     "a type that it does not know": entry(odd(), { type: "local" }),
     "a timeout in quotes": entry(odd(), { timeout: "60000" }),
     "a number as an argument": withArgs(5),
+    "true as an argument": withArgs("--port", 5, true),
+    "a list among the arguments": withArgs(["a", "b"], null),
+    "a list in place of env": withEnv(["A=b"]),
+    "null as a variable": withEnv({ A: null }),
+    "one tool to exclude, without a list": entry(odd(), { excludeTools: "echo" }),
     httpUrl: { httpUrl: open },
   },
   [WINDSURF]: {

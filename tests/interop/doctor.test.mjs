@@ -23,6 +23,11 @@ test("entries that Claude Code and Gemini CLI connect to get no error and no aut
     typed: entry(odd(), { type: "local" }),
     quoted: entry(odd(), { timeout: "60000" }),
     number: entry(odd("-", 5)),
+    flag: entry(odd("-", true)),
+    nested: entry(odd("-", ["a", "b"], null)),
+    listed: entry(odd(), { env: ["A=b"] }),
+    unset: entry(odd(), { env: { A: null } }),
+    excluding: entry(odd(), { excludeTools: "echo" }),
   };
   for (const [client, file, mcpServers] of [
     ["claude", CLAUDE, inBoth],

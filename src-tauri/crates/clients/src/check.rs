@@ -278,8 +278,11 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
     let link = dialect.link(entry);
     let mut args = strings();
     if source.launch.has(Quirk::TakesNumbersInArgs) {
-        args.0 =
-            |value| value.as_array().is_some_and(|items| items.iter().all(|item| item.is_string() || item.is_number()));
+        // Node turns each into text when it starts the server.
+        args.0 = |value| {
+            let is_taken = |item: &Value| item.is_string() || item.is_number() || item.is_boolean();
+            value.as_array().is_some_and(|items| items.iter().all(is_taken))
+        };
     }
     let mut expectations = vec![(link, "command", string()), (link, "args", args)];
     expectations.extend(dialect.url_keys.iter().map(|key| (link, *key, string())));
@@ -303,9 +306,22 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
             zh: format!("{key} 必须是{}。", kind.zh).into(),
         };
         let problem = Problem::new("value-type", message).evidence(&format!("\"{key}\": {value}"));
-        faults.push(Fault::error(problem, Respelling::of_value(key, object, fits)));
+        let is_survived = source.launch.has(Quirk::TakesNumbersInArgs) && starts_despite(key, value);
+        let finding = if is_survived { problem.warning(Layer::Entry) } else { problem.error(Layer::Entry) };
+        faults.push(Fault { finding, respelling: Respelling::of_value(key, object, fits) });
     }
     faults
+}
+
+/// Gemini CLI complains of these values and starts the server all the same, though not always as it was meant.
+fn starts_despite(key: &str, value: &Value) -> bool {
+    let is_text = |item: &Value| item.is_string() || item.is_null();
+    match (key, value) {
+        ("args", Value::Array(_)) | ("excludeTools", Value::String(_)) => true,
+        ("env", Value::Array(items)) => items.iter().all(is_text),
+        ("env", Value::Object(members)) => members.values().all(is_text),
+        _ => false,
+    }
 }
 
 /// A key that works in another client, and that this one passes over in silence.
