@@ -100,17 +100,9 @@ const MENDED = [
   ],
   ["a URL in Claude Desktop", "remote-unsupported", one(DESKTOP, async (box) => ({ url: await php(box) }))],
   ["servers in settings.json", "never-read", one(SETTINGS, entry(odd()))],
-  ["the file that Cline's docs name", "never-read", one(".cline/mcp.json", entry(odd()))],
   ["mcpServers in VS Code", "never-read", one(VSCODE, entry(odd()))],
   ["mcpServers in Codex", "never-read", text(CODEX, toml("s", odd()).replace("mcp_servers", "mcpServers"))],
   ["a snippet inside the table", "never-read", text(CLINE, `{"mcpServers": {"mcpServers": {"s": ${GOOD}}}}`)],
-  [
-    "a file that Cline has left behind",
-    "never-read",
-    (box) =>
-      box.write(".cline/data/globalState.json", { __vscodeLegacyMcpSettingsMigration: 1 }) &&
-      one(".config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json", entry(odd()))(box),
-  ],
   [
     "a launcher under a version manager",
     "command-off-path",
@@ -229,6 +221,14 @@ const NAMED = [
   ["GBK", "not-unicode", text(CLINE, Buffer.from('{"a": "\xc4\xe3"}', "latin1"))],
   ["a space in a name in Codex", "bad-name", text(CODEX, toml('"my files"', odd()))],
   ["a project's server in a file that is never read", "never-read", one("project/.cline/mcp.json", entry(odd()))],
+  ["the file that Cline's docs name", "never-read", one(".cline/mcp.json", entry(odd()))],
+  [
+    "a file that Cline has left behind",
+    "never-read",
+    (box) =>
+      box.write(".cline/data/globalState.json", { __vscodeLegacyMcpSettingsMigration: 1 }) &&
+      one(".config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json", entry(odd()))(box),
+  ],
   ["the chat API in Codex", "fatal-setting", text(CODEX, '[model_providers.x]\nwire_api = "chat"')],
   [
     "a shadowed entry",

@@ -9,6 +9,8 @@ const [NODE, ODD] = odd();
 const GOOD = JSON.stringify(entry(odd()));
 const VSCODE = ".config/Code/User/mcp.json";
 const CURSOR = ".cursor/mcp.json";
+const GEMINI = ".gemini/settings.json";
+const SETTINGS = ".claude/settings.json";
 const SERVE = `exec ${NODE} ${ODD}`;
 
 const ref = (inside) => `$\{${inside}}`;
@@ -47,7 +49,42 @@ const OFFERED = [
     (box) => box.write("project/.mcp.json", '{"mcpServers": {},}'),
   ],
   ["a project's stray", "never-read", "shared-file", (box) => one(box, "project/.cline/mcp.json", entry(odd()))],
-  ["a stray that fails", "never-read", "did-not-help", (box) => one(box, ".cline/mcp.json", entry(odd("crash")))],
+  ["a stray that fails", "never-read", "did-not-help", (box) => one(box, SETTINGS, entry(odd("crash")))],
+  ["a file for --mcp-config", "never-read", "separate-file", (box) => one(box, ".claude/mcp.json", entry(odd()))],
+  [
+    "a stray with another client's list of allowed tools",
+    "never-read",
+    "unknown-key",
+    (box) => box.write(CODEX, toml("s", odd(), 'includeTools = ["echo"]').replace("mcp_servers", "mcpServers")),
+  ],
+  [
+    "a stray with a line as args",
+    "never-read",
+    "guess",
+    (box) => one(box, SETTINGS, { command: NODE, args: `${ODD} -` }),
+  ],
+  [
+    "a stray with a key twice",
+    "never-read",
+    "loses",
+    (box) => box.write(SETTINGS, `{"mcpServers": {"s": {"command": "first", ${GOOD.slice(1)}}}`),
+  ],
+  [
+    "a fix that would rewrite a number",
+    "packed-command",
+    "loses",
+    (box) => box.write(GEMINI, `{"mcpServers": {"s": {"command": "${NODE} ${ODD}", "args": ["-", 3.10]}}}`),
+  ],
+  [
+    "a command with shell syntax",
+    "packed-command",
+    "guess",
+    (box) => one(box, CLAUDE, { command: `${NODE} ${ODD} - 2>log` }),
+  ],
+  ["null as a variable", "value-type", "guess", (box) => one(box, CLAUDE, entry(odd(), { env: { A: null } }))],
+  ["two variables in one item", "value-type", "guess", (box) => one(box, CLAUDE, entry(odd(), { env: ["A=1 B=2"] }))],
+  ["a list inside args", "value-type", "guess", (box) => one(box, CLAUDE, entry(odd("-", ["a", "b"])))],
+  ["words on a code fence", "syntax", "guess", (box) => box.write(CLINE, "```json my key\n{}\n```\n")],
   [
     "a stray whose comment has nowhere to go",
     "never-read",
@@ -137,7 +174,7 @@ test("a new shape keeps every value", async (t) => {
     mcpServers: {
       list: entry(odd(), { env: ["A=b=c"] }),
       header: { type: "http", url, headers: ["X-Team: a:b"] },
-      nested: { command: NODE, args: [ODD, ["-", 2]], env: { CONFIG: { a: 1 } } },
+      word: { command: NODE, args: ODD },
       unclear: entry(odd(), { env: ["no name"] }),
     },
   });
@@ -145,16 +182,58 @@ test("a new shape keeps every value", async (t) => {
   assert.deepEqual(box.readJson(CLAUDE).mcpServers, {
     list: entry(odd(), { env: { A: "b=c" } }),
     header: { type: "http", url, headers: { "X-Team": "a:b" } },
-    nested: { command: NODE, args: [ODD, "-", "2"], env: { CONFIG: '{"a":1}' } },
+    word: entry(odd()),
     unclear: entry(odd(), { env: ["no name"] }),
   });
+});
+
+test("a number goes into quotes with its digits as they are written, in a stray too", async (t) => {
+  const box = scratch(t);
+  const server = `{"command": "${NODE}", "args": ["${ODD}", "-", 1e3], "env": {"V": 3.10, "ID": 123456789012345678901}}`;
+  box.write(CLAUDE, `{"mcpServers": {"s": ${server}}}`);
+  box.write(SETTINGS, `{"mcpServers": {"stray": ${server}}}`);
+  box.write(CODEX, `[mcp_servers.s]\ncommand = "${NODE}"\nargs = ["${ODD}", "-", 3.10, 0o755]\nenv.N = 1_000\n`);
+  assert.deepEqual((await box.json("doctor --fix")).findings, []);
+  const meant = entry(odd("-", "1e3"), { env: { V: "3.10", ID: "123456789012345678901" } });
+  assert.deepEqual(box.readJson(CLAUDE).mcpServers, { s: meant, stray: meant });
+  assert.match(box.read(CODEX), /"3\.10", "0o755"\]\nenv\.N = "1_000"/);
+});
+
+test("a guess at a shape, once picked, is the likeliest one", async (t) => {
+  const box = scratch(t);
+  const script = program(box, SERVE);
+  const values = `"args": "--read-only --root '/my files'", "env": "A=1 READ_ONLY=1"`;
+  box.write(CLAUDE, `{"mcpServers": {"s": {"command": "${script}", ${values}}}}`);
+  box.write(CLINE, `{"mcpServers": {"s": {"command": "${script}", "env": {"CONFIG": {"a": [1.10]}}}}}`);
+  assert.deepEqual(offers(await box.json("doctor --fix")), Array(3).fill(["value-type", "guess"]));
+  await box.ok("doctor claude-code/s --fix --pick value-type");
+  await box.ok("doctor cline/s --fix --pick value-type");
+  const meant = entry([script, "--read-only", "--root", "/my files"], { env: { A: "1", READ_ONLY: "1" } });
+  assert.deepEqual(box.readJson(CLAUDE).mcpServers.s, meant);
+  assert.deepEqual(box.readJson(CLINE).mcpServers.s.env, { CONFIG: '{"a":[1.10]}' });
+});
+
+test("a broken entry with another client's off switch is not made to start", async (t) => {
+  const box = scratch(t);
+  one(box, CLAUDE, { command: odd().join(" "), disabled: true });
+  assert.deepEqual((await box.json("doctor --fix")).fixed, []);
+});
+
+test("a stray's switched-off tools stay off", async (t) => {
+  const box = scratch(t);
+  box.write(CODEX, toml("s", odd(), 'disabledTools = ["echo"]').replace("mcp_servers", "mcpServers"));
+  assert.deepEqual((await box.json("doctor --fix")).findings, []);
+  assert.match(box.read(CODEX), /^disabled_tools = \["echo"\]/m);
 });
 
 test("a stray moves with its keys and comments, and only `--fix` starts it", async (t) => {
   const box = scratch(t);
   const script = program(box, `touch ~/started; ${SERVE}`);
-  box.write(CODEX, `# one\n[mcpServers.a] # two\ncommand = "${script}"\n# three\nmine = "kept"\n`);
-  box.write(VSCODE, `{"mcpServers": { // one\n"a": {"command": "${script}", /* two */ "mine": "kept"} // three\n}}`);
+  box.write(CODEX, `# one\n[mcpServers.a] # two\ncommand = "${script}"\n# three\nenv.mine = "kept"\n`);
+  box.write(
+    VSCODE,
+    `{"mcpServers": { // one\n"a": {"command": "${script}", /* two */ "env": {"mine": "kept"}} // three\n}}`,
+  );
   const before = [CODEX, VSCODE].map(box.read);
   assert.deepEqual(offers(await box.json("doctor")), Array(2).fill(["never-read", "not-tried-yet"]));
   assert.equal(fs.existsSync(box.path("started")), false);
@@ -174,11 +253,11 @@ test("a dry run shows what `--fix` then applies, later rounds included", async (
   fs.mkdirSync(box.path("elsewhere"));
   box.write(CLAUDE, `{“projects”: ${local},}`);
   box.write(DESKTOP, `\uFEFF{"mcpServers": {"r": {"url": "${(await serve(box, answerMcp)).url}"},}}`);
-  one(box, ".cline/mcp.json", { command: odd().join(" ") });
-  const files = [CLAUDE, DESKTOP, ".cline/mcp.json"];
+  one(box, VSCODE, { command: odd().join(" ") });
+  const files = [CLAUDE, DESKTOP, VSCODE];
   const before = files.map(box.read);
   const dry = await box.json("doctor --fix --dry-run");
-  assert.deepEqual([files.map(box.read), fs.existsSync(box.path(CLINE))], [before, false]);
+  assert.deepEqual(files.map(box.read), before);
   const real = await box.json("doctor --fix");
   assert.deepEqual([diffsOf(dry), real.findings], [diffsOf(real), []]);
   assert.equal(real.servers.length, 3);
@@ -227,6 +306,7 @@ test("a variable that the server asks for is named, and handed over only when pi
   const named = report.findings.filter(({ code }) => code === "missing-variable").map(({ message }) => message);
   assert.match(named.toSorted().join("\n"), /may need your shell's GITHUB_TOKEN,.*\n.*speaks of DEMO_DB,/);
   assert.deepEqual(offers(report), [["missing-variable", "hands-over-variable"]]);
+  assert.equal((await box.json("doctor codex/s --fix --pick missing-variable --dry-run")).fixed.length, 1);
   assert.doesNotMatch(box.read("seen") + JSON.stringify(report), /hunter/);
   await box.ok("doctor codex/s --fix --pick missing-variable");
   assert.match(box.read(CODEX), /env_vars = \["DEMO_DB"\]/);
@@ -238,6 +318,21 @@ test("a respelled reference that would send a token is not tried", async (t) => 
   one(box, CURSOR, { url: server.url, headers: { Authorization: `Bearer ${ref("DEMO")}` } });
   assert.deepEqual(offers(await box.json("doctor --fix")), [["unresolved-variable", "hands-over-variable"]]);
   assert.ok(server.seen.every(({ headers }) => !headers.authorization.includes("hunter2")));
+});
+
+test("no trial and no dry run puts an inherited secret into arguments", async (t) => {
+  const box = scratch(t, { DEMO: "hunter2" });
+  const script = program(box, `echo "$@" >> ~/seen; [ "$1" = hunter2 ] && ${SERVE}`);
+  one(box, CLAUDE, entry([script, ref("env:DEMO")], { env: { ALSO: ref("DEMO") } }));
+  box.write(SETTINGS, { mcpServers: { stray: entry([script, ref("DEMO")]) } });
+  assert.deepEqual(offers(await box.json("doctor --fix")), [
+    ["never-read", "hands-over-variable"],
+    ["unresolved-variable", "hands-over-variable"],
+  ]);
+  for (const code of ["never-read", "unresolved-variable"]) {
+    assert.equal((await box.json(`doctor --fix --pick ${code} --dry-run`)).fixed.length, 1);
+  }
+  assert.doesNotMatch(box.read("seen"), /hunter2/);
 });
 
 test("the trial through a proxy carries none of the entry's secrets", async (t) => {

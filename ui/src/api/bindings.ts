@@ -210,7 +210,7 @@ export type ModelsOverview = { clients: Array<ClientModel>, profiles: Array<Prof
 
 export type Notice = { time: number, method: string, params: string, };
 
-export type OfferReason = "shared-file" | "not-in-use" | "works" | "not-as-client" | "not-tried-yet" | "not-tried" | "did-not-help" | "not-needed" | "loses" | "guess" | "substitute" | "hands-over-variable";
+export type OfferReason = "shared-file" | "separate-file" | "unknown-key" | "not-in-use" | "works" | "not-as-client" | "not-tried-yet" | "not-tried" | "did-not-help" | "not-needed" | "loses" | "guess" | "substitute" | "hands-over-variable";
 
 export type Offerings = { tools: Array<string>, resources: Array<string>, templates: Array<string>, prompts: Array<string>, 
 /**

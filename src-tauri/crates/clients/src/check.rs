@@ -346,6 +346,7 @@ fn ignored_key(client: &Client, entry: &Value, key: &str) -> Option<Fault> {
         }
         ("headers" | "http_headers", _) if server.is_remote() => rename(dialect.key(Field::Headers)?),
         ("environment", _) if !server.is_remote() => rename(dialect.key(Field::Env)?),
+        ("disabledTools" | "disabled_tools" | "excludeTools", _) => rename(dialect.key(Field::DisabledTools)?),
         ("transport" | "transportType", Value::String(spelling)) => {
             let meant = Transport::meant_by(spelling).filter(|meant| *meant != server.transport)?;
             let fix = text!("Write \"type\": \"{}\".", "请写成 \"type\": \"{}\"。", dialect.type_name(meant)?);

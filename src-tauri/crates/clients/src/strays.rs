@@ -9,12 +9,17 @@ use crate::client::Search;
 use crate::document::{child, path};
 use crate::import::config::collect;
 use crate::location::Location;
+use crate::respell::{Reading, Written};
 use crate::switching::format_of;
 use crate::variables::Syntax;
 use crate::{CLIENTS, Catalog, Draft, Entry, Imported, Source};
 
 const TABLE_NAMES: [&str; 8] =
     ["mcpServers", "servers", "mcp_servers", "mcpservers", "MCPServers", "mcpServer", "mcp-servers", "mcp"];
+/// The client reads these files for other things than servers, so they are no other program's.
+const SETTINGS_FILES: [&str; 2] = ["settings.json", "settings.local.json"];
+/// A number under these keys reaches the server as text.
+const TEXT_KEYS: [&str; 6] = ["command", "args", "env", "environment", "headers", "http_headers"];
 
 #[derive(Clone)]
 pub struct Stray {
@@ -23,14 +28,19 @@ pub struct Stray {
     /// The keys that lead to it.
     pub keys: Vec<String>,
     pub server: Imported,
-    /// As it is written.
-    pub value: serde_json::Value,
+    value: serde_json::Value,
+    /// See [`Written::with_exact_numbers`].
+    pub exact_value: serde_json::Value,
+    /// A move keeps only the last of the two.
+    pub repeats_a_key: bool,
     /// Where the client would read it.
     pub home: Source,
     /// There is a server of that name there already.
     pub is_duplicate: bool,
     /// It is in a project's file, which other people may have written.
     pub shared: bool,
+    /// Its client does not open the file by itself. A command line may name it, or another program use it.
+    pub is_in_separate_file: bool,
     location: Location,
 }
 
@@ -95,6 +105,10 @@ impl Catalog {
 
     fn strays_in(&mut self, file: &Location, home: &Source, shared: bool) -> Vec<Stray> {
         let taken = self.files.document(&home.file).and_then(|document| document.keys(&home.table)).unwrap_or_default();
+        let is_read =
+            |source: &Source| source.client.id == home.client.id && source.file == file.file && source.unread.is_none();
+        let is_in_separate_file =
+            !self.sources.iter().any(is_read) && !SETTINGS_FILES.iter().any(|name| file.file.ends_with(name));
         let Ok(document) = self.files.load(&file.file, file.format).map(|loaded| &loaded.document) else {
             return Vec::new();
         };
@@ -115,7 +129,10 @@ impl Catalog {
                 collect(keys.last().map(String::as_str), &value, Syntax::guess(&value.to_string()), file.format)
                     .pop()?;
             let is_duplicate = taken.contains(&server.name);
+            let written = Written { document, path: keys.clone(), value: &value };
             Some(Stray {
+                exact_value: written.with_exact_numbers(),
+                repeats_a_key: written.repeats_a_key(),
                 file: file.file.clone(),
                 position: document.position(&keys),
                 location: file.at(keys.clone()),
@@ -125,6 +142,7 @@ impl Catalog {
                 home: home.clone(),
                 is_duplicate,
                 shared,
+                is_in_separate_file,
             })
         };
         entries.filter(is_entry).filter_map(stray).collect()
@@ -132,8 +150,9 @@ impl Catalog {
 }
 
 impl Draft {
-    /// Moves a stray, with every key and comment, to where its client reads it. Returns it as it then stands.
-    pub fn adopt(&mut self, stray: &Stray) -> Result<Entry> {
+    /// Moves a stray, with every key and comment, to where its client reads it.
+    /// Returns it as it then stands, and whether its new spelling is a guess.
+    pub fn adopt(&mut self, stray: &Stray) -> Result<(Entry, Reading)> {
         let (home, name) = (&stray.home, stray.name_at_home());
         let destination = Location::of(home, &name);
         if self.catalog.entry(&home.entry_id(&name)).is_ok() {
@@ -144,15 +163,21 @@ impl Draft {
         }
         let comments = self.catalog.comments_in(&[&stray.file, &home.file]);
         self.note_reload(home);
-        self.set(&destination, &stray.value)?;
+        let mut value = stray.value.clone();
+        for key in TEXT_KEYS {
+            if let Some(exact) = stray.exact_value.get(key) {
+                value[key] = exact.clone();
+            }
+        }
+        self.set(&destination, &value)?;
         self.remove(&stray.location)?;
         let table = stray.location.at(stray.table().to_vec());
         if !table.path.is_empty() && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table)) {
             self.remove(&table)?;
         }
 
-        let entry = self.respell_fully(&home.entry_id(&name))?;
+        let (entry, reading) = self.respell_fully(&home.entry_id(&name))?;
         self.restore_comments(&entry, &comments)?;
-        Ok(entry)
+        Ok((entry, reading))
     }
 }

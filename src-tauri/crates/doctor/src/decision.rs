@@ -7,9 +7,10 @@ use mcplumb_clients::respell::Respelling;
 use mcplumb_clients::{Entry, Launch, Source, Stray};
 use mcplumb_findings::{Text, text};
 use serde::Serialize;
+use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Reading, Remedy, loss};
+use crate::{Mend, Reading, Remedy, loss};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", content = "reason", rename_all = "kebab-case")]
@@ -24,6 +25,10 @@ pub enum Decision {
 #[ts(rename = "OfferReason")]
 pub enum Reason {
     SharedFile,
+    /// A stray's file may be in use in a way that we cannot see.
+    SeparateFile,
+    /// A stray has a key whose effect may not move with it.
+    UnknownKey,
     /// The server is off, or its client does not read the file.
     NotInUse,
     Works,
@@ -44,6 +49,14 @@ impl Reason {
     pub fn explanation(self) -> Text {
         match self {
             Self::SharedFile => text!("Other people may use this file too.", "其他人可能也在使用这个文件。"),
+            Self::SeparateFile => text!(
+                "A command line may name this file, or another program may use it.",
+                "命令行可能指定了这个文件，其他程序也可能在使用它。"
+            ),
+            Self::UnknownKey => text!(
+                "The client may ignore one of the server's keys. If that key restricts the server, the restriction would end.",
+                "客户端可能会忽略该服务器的某个键。如果该键用于限制服务器，这项限制将会失效。"
+            ),
             Self::NotInUse => text!("The client does not use this at present.", "客户端目前没有使用它。"),
             Self::Works => text!("The server starts as it is.", "服务器现在就能启动。"),
             Self::NotAsClient => text!(
@@ -60,7 +73,7 @@ impl Reason {
                 text!("Another fix makes the server work without it.", "另一项修复无需它就能让服务器正常工作。")
             }
             Self::Loses => text!("It would lose a name, a value or a comment.", "它会丢失某个名称、值或注释。"),
-            Self::Guess => text!("The damaged text could have meant something else.", "损坏的文本也可能另有含义。"),
+            Self::Guess => text!("What is written could have meant something else.", "所写的内容也可能另有含义。"),
             Self::Substitute => text!(
                 "It would use another file or address than the entry names.",
                 "它会改用条目所指之外的文件或地址。"
@@ -99,26 +112,46 @@ pub fn may_experiment(entry: &Entry, launch: &Launch) -> Result<(), Reason> {
 }
 
 /// Whether a stray may be started where it would be moved to. `moved` is how it stands there.
-pub fn may_try_stray(stray: &Stray, moved: &Changed) -> Result<(), Reason> {
+pub fn may_try_stray(stray: &Stray, moved: &Changed, reading: Reading) -> Result<(), Reason> {
     if stray.shared {
         return Err(Reason::SharedFile);
     }
     may_experiment(moved.entry, moved.launch)?;
-    let is_whole = moved.entry.name == stray.server.name && loss::stray_survives(stray, moved.entry);
-    if is_whole && moved.lost_comments.is_empty() { Ok(()) } else { Err(Reason::Loses) }
+    let is_whole = moved.entry.name == stray.server.name && loss::stray_survives(stray, &moved.exact_value);
+    if !is_whole || !moved.lost_comments.is_empty() {
+        Err(Reason::Loses)
+    } else if !moved.entry.other_keys.is_empty() {
+        Err(Reason::UnknownKey)
+    } else if reading == Reading::Guessed {
+        Err(Reason::Guess)
+    } else if !moved.new_variables.is_empty() {
+        Err(Reason::HandsOverVariable)
+    } else if stray.is_in_separate_file {
+        Err(Reason::SeparateFile)
+    } else {
+        Ok(())
+    }
 }
 
 /// An entry after a step that has been made in memory.
 pub struct Changed<'a> {
     pub entry: &'a Entry,
     pub launch: &'a Launch,
+    /// Its value, with the numbers as they are written.
+    pub exact_value: Value,
     pub lost_comments: Vec<String>,
-    /// Variables that may be secrets, and that the server did not get before.
+    /// Variables that may be secrets, and that the server did not get in this way before.
     pub new_variables: Vec<String>,
 }
 
-/// Whether the server may be started with one more remedy applied. `old` and `launch` are how it was before that.
-pub fn may_try(old: &Entry, launch: &Launch, remedy: &Remedy, changed: &Changed) -> Result<(), Reason> {
+/// Whether the server may be started with one more remedy applied. The first three say how it was before that.
+pub fn may_try(
+    old: &Entry,
+    exact_value: &Value,
+    launch: &Launch,
+    remedy: &Remedy,
+    changed: &Changed,
+) -> Result<(), Reason> {
     match remedy {
         Remedy::Substitute(_) => return Err(Reason::Substitute),
         // Saved permissions go by the server's name.
@@ -126,7 +159,10 @@ pub fn may_try(old: &Entry, launch: &Launch, remedy: &Remedy, changed: &Changed)
         Remedy::Respell(Respelling::SwitchOff { .. }) => return Err(Reason::NotTried),
         _ => {}
     }
-    if !changed.new_variables.is_empty() {
+    // The client ignores another client's off switch, so a fix would start a server that may be meant to be off.
+    if old.value["disabled"] == true || old.value["enabled"] == false {
+        Err(Reason::NotTried)
+    } else if !changed.new_variables.is_empty() {
         Err(Reason::HandsOverVariable)
     } else if launch.server.is_remote() && origin(&launch.server.url) != origin(&changed.launch.server.url) {
         Err(Reason::Substitute)
@@ -134,7 +170,7 @@ pub fn may_try(old: &Entry, launch: &Launch, remedy: &Remedy, changed: &Changed)
         Err(Reason::NotAsClient)
     } else if changed.launch.unresolved.len() > launch.unresolved.len() {
         Err(Reason::NotTried)
-    } else if !changed.lost_comments.is_empty() || !loss::entry_survives(old, remedy, changed.entry) {
+    } else if !changed.lost_comments.is_empty() || !loss::entry_survives(old, exact_value, remedy, changed) {
         Err(Reason::Loses)
     } else {
         Ok(())
@@ -152,11 +188,22 @@ pub enum Outcome {
     WorksWithout,
     /// The server works with it, perhaps along with others, and fails without it.
     Needed,
+    /// As `Needed`, but it or one of the others is a guess. A server that starts does not show that it was right.
+    NeededWithGuess,
+}
+
+impl Outcome {
+    /// For each of the steps that together make a server work.
+    pub fn of_proof(steps: &[Mend]) -> Self {
+        let has_guess = steps.iter().any(|step| step.remedy.reading() == Reading::Guessed);
+        if has_guess { Self::NeededWithGuess } else { Self::Needed }
+    }
 }
 
 pub fn of_experiment(outcome: Outcome) -> Decision {
     match outcome {
         Outcome::Needed => Decision::Automatic,
+        Outcome::NeededWithGuess => Decision::Offered(Reason::Guess),
         Outcome::Barred(reason) => Decision::Offered(reason),
         Outcome::WorksUnchanged => Decision::Offered(Reason::Works),
         Outcome::StillFails => Decision::Offered(Reason::DidNotHelp),

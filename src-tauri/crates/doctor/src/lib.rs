@@ -8,12 +8,13 @@ mod loss;
 mod manual;
 mod mend;
 mod pasted;
+mod reading;
 mod relayed;
 mod rules;
 mod schema;
 mod shape;
 
-use mcplumb_clients::respell::Respelling;
+use mcplumb_clients::respell::{Reading, Respelling};
 use mcplumb_clients::{Server, Stray};
 use mcplumb_findings::{Finding, Layer, Problem, Severity, Text, text};
 
@@ -61,6 +62,8 @@ pub enum Remedy {
     Server(Box<Server>),
     /// Another file or address takes the place of the one that the entry names.
     Substitute(Box<Server>),
+    /// The likeliest of several ways to read what the entry says.
+    Guess(Box<Server>),
     Rename(String),
     Respell(Respelling),
     DisableTool(String),
@@ -77,11 +80,15 @@ pub enum Remedy {
     Adopt(Box<Stray>),
 }
 
-/// How many meanings a damaged text could have had.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
-    OnlyOne,
-    Guessed,
+impl Remedy {
+    fn reading(&self) -> Reading {
+        match self {
+            Self::Guess(_) => Reading::Guessed,
+            Self::Respell(respelling) => respelling.reading(),
+            Self::Rewrite { reading, .. } => *reading,
+            _ => Reading::OnlyOne,
+        }
+    }
 }
 
 struct Rule {

@@ -1,33 +1,52 @@
 //! Whether all that the user wrote is still there after a fix. It may stand under another key or in another shape.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use mcplumb_clients::{Entry, Server, Stray};
 use serde_json::Value;
 
 use crate::Remedy;
+use crate::decision::Changed;
+use crate::reading::is_bare_fence;
 
-/// For a text that need not parse, and with its comments. A code fence is no part of what was meant.
+/// For a text that need not parse, and with its comments. Each word must be there as often as before.
 pub fn text_survives(old: &str, new: &str) -> bool {
-    let kept: HashSet<&str> = words(new).collect();
-    let mut lines = old.lines().filter(|line| !line.trim_start().starts_with("```"));
-    let slashes = |text: &str| text.matches('/').count();
-    // A comment's words may all stand elsewhere too.
-    slashes(new) >= slashes(old) && lines.all(|line| words(line).all(|word| kept.contains(word)))
+    let mut kept: HashMap<&str, usize> = HashMap::new();
+    for word in words(new) {
+        *kept.entry(word).or_default() += 1;
+    }
+    let mut keys = HashSet::new();
+    for line in old.lines().filter(|line| !is_bare_fence(line)) {
+        for stretch in line.split_inclusive("\":") {
+            let mut words: Vec<&str> = words(stretch).collect();
+            // Two objects that become one share their keys.
+            if stretch.ends_with("\":") && words.last().is_some_and(|key| !keys.insert(*key)) {
+                words.pop();
+            }
+            for word in words {
+                match kept.get_mut(word) {
+                    Some(count) if *count > 0 => *count -= 1,
+                    _ => return false,
+                }
+            }
+        }
+    }
+    // A comment need not have a word in it.
+    new.matches('/').count() >= old.matches('/').count()
 }
 
 /// Only the very values that a remedy names as wrong may go.
-pub fn entry_survives(old: &Entry, remedy: &Remedy, new: &Entry) -> bool {
-    let lost = without(entry_pieces(old), &entry_pieces(new));
+pub fn entry_survives(old: &Entry, exact_value: &Value, remedy: &Remedy, new: &Changed) -> bool {
+    let lost = without(entry_pieces(old, exact_value), &entry_pieces(new.entry, &new.exact_value));
     let replaced = match remedy {
-        Remedy::Server(server) => without(server_pieces(&old.server), &server_pieces(server)),
+        Remedy::Server(server) | Remedy::Guess(server) => without(server_pieces(&old.server), &server_pieces(server)),
         _ => Vec::new(),
     };
     without(lost, &replaced).is_empty()
 }
 
-pub fn stray_survives(stray: &Stray, moved: &Entry) -> bool {
-    without(value_pieces(&stray.value), &value_pieces(&moved.value)).is_empty()
+pub fn stray_survives(stray: &Stray, exact_value: &Value) -> bool {
+    !stray.repeats_a_key && without(value_pieces(&stray.exact_value), &value_pieces(exact_value)).is_empty()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -35,8 +54,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The tap's own arguments and variables are ours, not the user's.
-fn entry_pieces(entry: &Entry) -> Vec<String> {
-    let mut value = entry.value.clone();
+fn entry_pieces(entry: &Entry, exact_value: &Value) -> Vec<String> {
+    let mut value = exact_value.clone();
     if entry.wrapper.is_some()
         && let Some(members) = value.as_object_mut()
     {
@@ -122,5 +141,8 @@ mod tests {
         assert!(text_survives("```json\n{“a”: 1,}\n```", "{\"a\": 1}"));
         assert!(!text_survives("{\"a\": 1} {\"b\": 2, \"b\": 3}", "{\"a\": 1, \"b\": 3}"));
         assert!(!text_survives("{\"a\": 1} // a", "{\"a\": 1}"));
+        assert!(!text_survives(r#"{"s": 1} {"K": "s", "K": "a"}"#, r#"{"s": 1, "K": "a"}"#));
+        assert!(!text_survives("```json my key\n{}\n```", "{}"));
+        assert!(text_survives(r#"{"a": {"b": 1}} {"a": {"c": 2}}"#, r#"{"a": {"b": 1, "c": 2}}"#));
     }
 }

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use mcplumb_clients::document::{Document, Format, child};
+use jsonc_parser::{Scanner, ScannerOptions};
+use mcplumb_clients::document::{Document, Format, Snippet};
+use mcplumb_clients::respell::Written;
 use serde_json::Value;
 
 use crate::Reading;
+use crate::reading::{self, only_one_if};
 
 const MAX_STEPS: usize = 300;
 /// Each step parses the whole text.
@@ -18,9 +21,7 @@ pub fn syntax(text: &str, format: Format) -> Option<(String, Reading)> {
         let Some(offset) = error_offset(&text, format) else { return Some((text, reading)) };
         let (next, step) = step(&text, text.floor_char_boundary(offset), format)?;
         text = next;
-        if step == Reading::Guessed {
-            reading = step;
-        }
+        reading = reading.max(step);
     }
     None
 }
@@ -30,7 +31,7 @@ fn error_offset(text: &str, format: Format) -> Option<usize> {
 }
 
 fn step(text: &str, offset: usize, format: Format) -> Option<(String, Reading)> {
-    for (range, new) in candidates(text, offset, format) {
+    for Edit { range, new, reading } in candidates(text, offset, format) {
         let edited = format!("{}{new}{}", &text[..range.start], &text[range.end..]);
         // Measured from the end, which an edit does not move. TOML's errors do not come in the order of the text.
         let gets_further = match format {
@@ -38,28 +39,22 @@ fn step(text: &str, offset: usize, format: Format) -> Option<(String, Reading)> 
             Format::Json => error_offset(&edited, format).is_none_or(|next| edited.len() - next < text.len() - offset),
         };
         if gets_further {
-            return Some((edited, reading_of(&text[range], &new)));
+            return Some((edited, reading));
         }
     }
     if format == Format::Toml {
         return None;
     }
     match merged(text, offset) {
-        Some(merged) => Some((merged, Reading::OnlyOne)),
+        Some(merged) => Some(merged),
         None => Some((closed(text)?, Reading::Guessed)),
     }
 }
 
-/// In a Windows path no backslash is an escape. Anywhere else, `\n` or `\\` beside a `\d` may well be one.
-fn reading_of(old: &str, new: &str) -> Reading {
-    let backslashes = |text: &str| text.matches('\\').count();
-    let has_escapes =
-        ["\\\\", "\\\"", "\\/", "\\b", "\\f", "\\n", "\\r", "\\t", "\\u"].iter().any(|escape| old.contains(escape));
-    let has_drive = old
-        .as_bytes()
-        .windows(4)
-        .any(|bytes| !bytes[0].is_ascii_alphanumeric() && bytes[1].is_ascii_alphabetic() && &bytes[2..] == b":\\");
-    if backslashes(old) != backslashes(new) && has_escapes && !has_drive { Reading::Guessed } else { Reading::OnlyOne }
+struct Edit {
+    range: Range<usize>,
+    new: String,
+    reading: Reading,
 }
 
 /// The string with each backslash written twice. The two that open a network path are both meant.
@@ -71,39 +66,90 @@ fn doubled_backslashes(string: &str) -> String {
     }
 }
 
-fn candidates(text: &str, offset: usize, format: Format) -> Vec<(Range<usize>, String)> {
+fn candidates(text: &str, offset: usize, format: Format) -> Vec<Edit> {
     // A missing comma is reported at the end of the value before it.
     let next = text.len() - text[offset..].trim_start().len();
     let start = text[..next].rfind('\n').map_or(0, |newline| newline + 1);
     let end = text[next..].find('\n').map_or(text.len(), |newline| next + newline + 1);
-    let mut edits = Vec::new();
-    if text[start..end].trim().starts_with("```") {
-        edits.push((start..end, String::new()));
-    }
-    let plain = plain_punctuation(&text[start..end], format);
-    edits.extend((plain != text[start..end]).then_some((start..end, plain)));
-    // In `"D:\new\work"` the `\n` is as wrong as the `\w`, so the whole string is mended.
-    let string = strings(&text[start..end])
-        .into_iter()
-        .map(|span| start + span.start..start + span.end)
-        .find(|span| span.contains(&offset));
-    edits.extend(
-        string
-            .filter(|span| text[span.clone()].contains('\\'))
-            .map(|span| (span.clone(), doubled_backslashes(&text[span]))),
-    );
+    let mut edits = match format {
+        Format::Toml => match long_toml_string(text, start..end) {
+            Some(range) => {
+                vec![Edit { new: doubled_backslashes(&text[range.clone()]), range, reading: Reading::Guessed }]
+            }
+            None => line_edits(text, start..end, offset, format),
+        },
+        Format::Json if ends_inside_a_token(&text[..start]) => Vec::new(),
+        Format::Json => line_edits(text, start..end, offset, format),
+    };
     if format == Format::Json {
-        let rest = text[offset..].trim_start();
-        if text[offset..].starts_with(',') {
-            edits.push((offset..offset + 1, String::new()));
-        } else if rest.starts_with(['"', '{', '['])
-            && Document::new(text[..offset].to_owned(), format).error().is_some()
-        {
-            let after_value = text[..offset].trim_end().len();
-            edits.push((after_value..after_value, ",".into()));
+        edits.extend(comma_edit(text, offset));
+    }
+    edits
+}
+
+/// A string in triple quotes that touches the line. By the line alone, its words would look like syntax.
+fn long_toml_string(text: &str, line: Range<usize>) -> Option<Range<usize>> {
+    use toml_parser::lexer::TokenKind::{MlBasicString, MlLiteralString};
+    for token in toml_parser::Source::new(text).lex() {
+        let span = token.span().start()..token.span().end();
+        if span.start < line.end && line.start < span.end {
+            match token.kind() {
+                MlBasicString => return Some(span),
+                // It has no escapes, so nothing in it can be wrong.
+                MlLiteralString => return Some(span.start..span.start),
+                _ => {}
+            }
+        }
+    }
+    None
+}
+
+/// For JSON that is sound as far as it goes: whether it stops within a string or a comment.
+fn ends_inside_a_token(text: &str) -> bool {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    loop {
+        match scanner.scan() {
+            Ok(Some(_)) => {}
+            Ok(None) => return false,
+            Err(_) => return true,
+        }
+    }
+}
+
+fn line_edits(text: &str, range: Range<usize>, offset: usize, format: Format) -> Vec<Edit> {
+    let line = &text[range.clone()];
+    let mut edits = Vec::new();
+    if line.trim().starts_with("```") {
+        let reading = only_one_if(reading::is_bare_fence(line));
+        edits.push(Edit { range: range.clone(), new: String::new(), reading });
+    }
+    let (plain, reading) = plain_punctuation(line, format);
+    if plain != line {
+        edits.push(Edit { range: range.clone(), new: plain, reading });
+    }
+    // In `"D:\new\work"` the `\n` is as wrong as the `\w`, so the whole string is mended.
+    for span in strings(line) {
+        let range = range.start + span.start..range.start + span.end;
+        let string = &line[span];
+        if range.contains(&offset) && string.contains('\\') {
+            edits.push(Edit { range, new: doubled_backslashes(string), reading: reading::of_backslashes(string) });
         }
     }
     edits
+}
+
+fn comma_edit(text: &str, offset: usize) -> Option<Edit> {
+    let (before, rest) = text.split_at(offset);
+    if rest.starts_with(',') {
+        return Some(Edit { range: offset..offset + 1, new: String::new(), reading: Reading::OnlyOne });
+    }
+    if !rest.trim_start().starts_with(['"', '{', '[']) || error_offset(before, Format::Json).is_none() {
+        return None;
+    }
+    let end = before.trim_end().len();
+    // What touches a closing quote, as in `"a=""b"""`, may be meant as part of that string.
+    let is_apart = text[..end].ends_with(['}', ']']) || text[end..].starts_with(char::is_whitespace);
+    Some(Edit { range: end..end, new: ",".into(), reading: only_one_if(is_apart) })
 }
 
 /// The double-quoted strings of a line. A backslash before the closing quote is taken for the end of a path.
@@ -119,49 +165,72 @@ fn strings(line: &str) -> Vec<Range<usize>> {
 
 /// Straightens what word processors, web pages and Chinese input methods put between the values.
 /// Inside a string it is left alone.
-fn plain_punctuation(line: &str, format: Format) -> String {
-    let mut plain = String::new();
-    let mut closers: Option<&[char]> = None;
-    let mut escaped = false;
-    for (index, letter) in line.char_indices() {
-        match (closers, letter) {
-            (Some(ends), _) if ends.contains(&letter) && !escaped => {
-                plain.push(if ends == ['\''] && format == Format::Toml { '\'' } else { '"' });
-                closers = None;
-            }
-            (Some(_), _) => plain.push(letter),
-            (None, '#' | '/') => return plain + &line[index..],
-            (None, '"' | '“' | '”' | '＂' | '\'' | '‘') => {
-                closers = Some(match letter {
-                    '"' if line[index + 1..].contains('"') => &['"'],
-                    '\'' => &['\''],
-                    '‘' => &['’'],
-                    _ => &['”', '“', '＂', '"'],
-                });
-                plain.push(if letter == '\'' && format == Format::Toml { '\'' } else { '"' });
-            }
-            (None, '\u{200B}' | '\u{FEFF}' | '\u{2060}') => {}
-            (None, '\u{A0}' | '\u{3000}') => plain.push(' '),
-            (None, '！'..='～') => plain.extend(char::from_u32(letter as u32 - 0xFEE0)),
-            (None, '【' | '】') => plain.push(if letter == '【' { '[' } else { ']' }),
-            (None, _) => plain.push(letter),
+fn plain_punctuation(line: &str, format: Format) -> (String, Reading) {
+    let (mut plain, mut reading) = (String::new(), Reading::OnlyOne);
+    let mut rest = line;
+    while let Some(letter) = rest.chars().next() {
+        if matches!(letter, '#' | '/') {
+            break;
         }
-        escaped = letter == '\\' && !escaped;
+        let after = &rest[letter.len_utf8()..];
+        match letter {
+            '"' | '“' | '”' | '＂' | '\'' | '‘' => {
+                let Some((inside, close)) = quoted(letter, after, format) else { break };
+                let (string, step) = straight_string(letter, inside, close, format);
+                plain.push_str(&string);
+                reading = reading.max(step);
+                rest = &after[inside.len() + close.len_utf8()..];
+                continue;
+            }
+            '\u{200B}' | '\u{FEFF}' | '\u{2060}' => {}
+            '\u{A0}' | '\u{3000}' => plain.push(' '),
+            '【' => plain.push('['),
+            '】' => plain.push(']'),
+            '！'..='～' => {
+                plain.extend(char::from_u32(letter as u32 - 0xFEE0));
+                // Any other could open a string or a comment, or be part of a value.
+                reading = reading.max(only_one_if("，：＝［］｛｝".contains(letter)));
+            }
+            _ => plain.push(letter),
+        }
+        rest = after;
     }
-    plain
+    (plain + rest, reading)
 }
 
-/// A second object that was pasted below the first goes into it, unless the two disagree.
-fn merged(text: &str, offset: usize) -> Option<String> {
-    fn merge(into: &mut Document, path: &[String], value: &Value) -> Option<()> {
-        match (into.get(path), value) {
-            (None, _) => into.set(path, value).ok(),
-            (Some(Value::Object(_)), Value::Object(members)) => {
-                members.iter().try_for_each(|(key, value)| merge(into, &child(path, key), value))
-            }
-            (Some(existing), _) => (existing == *value).then_some(()),
+/// What stands between `open` and its closing quote, and that quote. `rest` is the line after `open`.
+fn quoted(open: char, rest: &str, format: Format) -> Option<(&str, char)> {
+    let closers: &[char] = match open {
+        '"' if rest.contains('"') => &['"'],
+        '\'' => &['\''],
+        '‘' => &['’'],
+        _ => &['”', '“', '＂', '"'],
+    };
+    let has_escapes = format == Format::Json || !matches!(open, '\'' | '‘');
+    let mut is_escaped = false;
+    for (index, letter) in rest.char_indices() {
+        if closers.contains(&letter) && !is_escaped {
+            return Some((&rest[..index], letter));
         }
+        is_escaped = has_escapes && letter == '\\' && !is_escaped;
     }
+    None
+}
+
+fn straight_string(open: char, inside: &str, close: char, format: Format) -> (String, Reading) {
+    let string = match (open, format) {
+        ('\'' | '‘', Format::Toml) => format!("'{inside}'"),
+        ('\'' | '‘', Format::Json) => {
+            format!("\"{}\"", inside.replace("\\'", "'").replace("\\\"", "\"").replace('"', "\\\""))
+        }
+        _ => format!("\"{inside}\""),
+    };
+    let was_straight = string.starts_with(open) && string.ends_with(close);
+    (string, if was_straight { Reading::OnlyOne } else { reading::of_requoting(open, inside, close) })
+}
+
+/// A second object that was pasted below the first goes into it as it is written, unless the two disagree.
+fn merged(text: &str, offset: usize) -> Option<(String, Reading)> {
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut first = Document::new(text[..offset].trim_end().to_owned() + line_end, Format::Json);
     let second = text[offset..].trim_start_matches(',');
@@ -169,8 +238,34 @@ fn merged(text: &str, offset: usize) -> Option<String> {
         if second.trim_start().starts_with('"') { format!("{{{second}}}") } else { second.to_owned() },
         Format::Json,
     );
-    first.get(&[]).filter(|_| second.json_extensions().0.is_none())?;
-    merge(&mut first, &[], &second.get(&[]).filter(Value::is_object)?).map(|()| first.text().to_owned())
+    let value = second.get(&[])?;
+    if first.error().is_some() || !value.is_object() || second.json_extensions().0.is_some() {
+        return None;
+    }
+    let pasted = Written { document: &second, path: Vec::new(), value: &value };
+    let reading = merge(&mut first, &pasted)?.max(only_one_if(!pasted.repeats_a_key()));
+    Some((first.text().to_owned(), reading))
+}
+
+fn merge(into: &mut Document, pasted: &Written) -> Option<Reading> {
+    let path = &pasted.path;
+    match (into.get(path), pasted.value) {
+        (None, _) => {
+            let snippet = Snippet { text: pasted.document.text_at(path)?.to_owned(), before: None };
+            into.paste(path, &snippet).ok()?;
+            Some(Reading::OnlyOne)
+        }
+        (Some(existing), value) if existing == *value => Some(Reading::OnlyOne),
+        (Some(Value::Object(_)), Value::Object(_)) => {
+            // Below the table of servers, the second may be meant to replace the first.
+            let mut reading = only_one_if(path.len() < 2);
+            for (_, member) in pasted.parts() {
+                reading = reading.max(merge(into, &member)?);
+            }
+            Some(reading)
+        }
+        _ => None,
+    }
 }
 
 /// A file that lacks its last brackets or its outermost ones, or has one too many.
@@ -239,6 +334,51 @@ mod tests {
             let (mended, found) = syntax(damaged, Format::Json).unwrap();
             assert_eq!((Document::new(mended, Format::Json).get(&[]), found), (Some(json!([meant])), reading));
         }
+    }
+
+    #[test]
+    fn text_with_more_than_one_reading_is_never_mended_with_certainty() {
+        let json = [
+            r#"["Line one\nLine two: files in C:\work"]"#,
+            r#"["D:\work\u6587\u6863"]"#,
+            r#"["C:\db\x.db;Password=a\\b"]"#,
+            r#"["C:\work\/sub"]"#,
+            r#"["it\'s"]"#,
+            r#"["--name=""My App"""]"#,
+            r#"['a","b']"#,
+            r"['a\'b']",
+            r"[“C:\new”]",
+            "[“他说“，”好”]",
+            "[\"one\n二，C:\\work\"]",
+            r#"{"m": {"s": 1}} {"m": {"t": {"K": "s", "K": "a"}}}"#,
+            r#"{"m": {"s": {"command": "a"}}} {"m": {"s": {"url": "b"}}}"#,
+            "```json my key\n{}\n```\n",
+        ];
+        let toml = [r"a = [‘C:\new\table’]", r#"a = "one\ntwo C:\work""#, "a = \"\"\"\n好，C:\\work！\n\"\"\""];
+        for (format, texts) in [(Format::Json, &json[..]), (Format::Toml, &toml)] {
+            for damaged in texts {
+                assert!(!matches!(syntax(damaged, format), Some((_, Reading::OnlyOne))), "{damaged}");
+            }
+        }
+    }
+
+    #[test]
+    fn even_a_guess_leaves_what_is_inside_a_string() {
+        for (format, damaged, meant) in [
+            (Format::Json, r#"{"a": 'x","y'}"#, r#"x","y"#),
+            (Format::Json, r#"{"a": 'x\'y'}"#, "x'y"),
+            (Format::Toml, r"a = ‘C:\new\table’", r"C:\new\table"),
+            (Format::Toml, "a = \"\"\"\n好，C:\\work！\"\"\"", r"好，C:\work！"),
+        ] {
+            let (mended, _) = syntax(damaged, format).unwrap();
+            assert_eq!(Document::new(mended, format).get(&[]), Some(json!({ "a": meant })));
+        }
+    }
+
+    #[test]
+    fn a_pasted_object_keeps_its_digits() {
+        let (mended, reading) = syntax(r#"{"m": {"s": 1}} {"m": {"t": [1.10, 1e3]}}"#, Format::Json).unwrap();
+        assert_eq!((mended.trim(), reading), (r#"{"m": {"s": 1, "t": [1.10, 1e3]}}"#, Reading::OnlyOne));
     }
 
     #[test]

@@ -2,11 +2,13 @@
 
 mod comments;
 mod shapes;
+mod written;
 
 use mcplumb_findings::{Finding, Result};
-use serde_json::Value;
 
 pub use comments::Comments;
+pub use shapes::Shape;
+pub use written::Written;
 
 use crate::document::child;
 use crate::{Draft, Entry, Pair, Server, Transport, check};
@@ -20,12 +22,28 @@ pub enum Respelling {
     Type(Transport),
     /// A key gets another name.
     Key { from: String, to: String },
-    /// Keys get the same values in the shapes that the client takes.
-    Values(Vec<(String, Value)>),
+    /// A key gets the same value in a shape that the client takes.
+    Shape { key: String, shape: Shape, reading: Reading },
     /// A remote server goes through the bridge.
     Bridge,
     /// The client's own switch takes the place of another client's key.
     SwitchOff { key: String },
+}
+
+/// How many meanings a damaged text could have had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reading {
+    OnlyOne,
+    Guessed,
+}
+
+impl Respelling {
+    pub fn reading(&self) -> Reading {
+        match self {
+            Self::Shape { reading, .. } => *reading,
+            _ => Reading::OnlyOne,
+        }
+    }
 }
 
 impl Entry {
@@ -52,9 +70,12 @@ impl Draft {
             Respelling::Key { from, to } => {
                 self.document(&entry.location)?.rename(&child(&holder_of(from).path, from), to)
             }
-            Respelling::Values(values) => {
-                for (key, value) in values {
-                    self.set(&holder_of(key).child(key), value)?;
+            Respelling::Shape { key, shape, .. } => {
+                let holder = holder_of(key);
+                let value = if holder == entry.location { &entry.value } else { dialect.link(&entry.value) };
+                let object = Written { document: self.document(&holder)?, path: holder.path.clone(), value };
+                for (key, value) in shape.values(key, &object) {
+                    self.set(&holder.child(&key), &value)?;
                 }
                 Ok(())
             }
@@ -66,19 +87,23 @@ impl Draft {
         }
     }
 
-    /// Makes every respelling that the entry needs. Returns it as it then stands.
-    pub(crate) fn respell_fully(&mut self, id: &str) -> Result<Entry> {
+    /// Makes every respelling that the entry needs. Returns it as it then stands, and whether one was a guess.
+    pub(crate) fn respell_fully(&mut self, id: &str) -> Result<(Entry, Reading)> {
+        let mut reading = Reading::OnlyOne;
         for _ in 0..MAX_RESPELLINGS {
             let entry = self.catalog.entry(id)?;
             let mut needed: Vec<_> = check::faults(&entry).into_iter().filter_map(|fault| fault.respelling).collect();
             // Once it is switched off, the entry may have left the file.
             needed.sort_by_key(|respelling| matches!(respelling, Respelling::SwitchOff { .. }));
             match needed.first() {
-                Some(respelling) if !entry.set_aside => self.respell(&entry, respelling)?,
+                Some(respelling) if !entry.set_aside => {
+                    reading = reading.max(respelling.reading());
+                    self.respell(&entry, respelling)?;
+                }
                 _ => break,
             }
         }
-        self.catalog.entry(id)
+        Ok((self.catalog.entry(id)?, reading))
     }
 
     /// The client's own dialect reads no headers, so the entry is read as any client's.

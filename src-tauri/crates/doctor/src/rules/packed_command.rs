@@ -1,4 +1,5 @@
 use super::*;
+use crate::{Reading, reading};
 use mcplumb_clients::launch::Gap;
 use mcplumb_findings::Text;
 
@@ -22,11 +23,14 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
             continue;
         }
         let Some(words) = words(arg) else { continue };
+        // In `--title My App`, the last two words may be one value.
+        let is_one_value_each = words.windows(2).all(|pair| pair.iter().any(|word| word.starts_with('-')));
+        let reading = reading::of_command_line(arg, setup.host.os).max(reading::only_one_if(is_one_value_each));
         let mut server = setup.server.clone();
         server.args.splice(index..=index, words);
         let message =
             text!("The server gets this as one argument, exactly as it is written.", "服务器会把它原样当作一个参数。");
-        hits.push(Hit::new(Weight::Cause, message, fix()).evidence(arg).subject(arg).server(server));
+        hits.push(Hit::new(Weight::Cause, message, fix()).evidence(arg).subject(arg).remedy(remedy(server, reading)));
     }
     Some(hits)
 }
@@ -50,7 +54,15 @@ fn packed_command(case: &Case, setup: Setup) -> Option<Hit> {
     let message =
         text!("The whole command line is taken as the name of one program.", "整条命令行被当成了一个程序的名称。");
     let server = Server { command: words[0].clone(), args, ..setup.server.clone() };
-    Some(Hit::new(Weight::Cause, message, fix()).evidence(&setup.server.command).server(server))
+    let reading = reading::of_command_line(&setup.server.command, setup.host.os);
+    Some(Hit::new(Weight::Cause, message, fix()).evidence(&setup.server.command).remedy(remedy(server, reading)))
+}
+
+fn remedy(server: Server, reading: Reading) -> Remedy {
+    match reading {
+        Reading::OnlyOne => Remedy::Server(Box::new(server)),
+        Reading::Guessed => Remedy::Guess(Box::new(server)),
+    }
 }
 
 /// None if a shell would leave the text as it is. Backslashes belong to Windows paths here.

@@ -1,9 +1,11 @@
 //! Compares a failing server's environment with the login shell's. No variable that could be a secret is tried.
 
+use std::path::Path;
 use std::time::Duration;
 
 use mcplumb_clients::launch::Gap;
-use mcplumb_clients::{Host, Launch};
+use mcplumb_clients::variables::Reference;
+use mcplumb_clients::{Entry, Host};
 use mcplumb_doctor::Trials;
 use mcplumb_findings::mask;
 use mcplumb_mcp::Program;
@@ -24,10 +26,41 @@ fn is_harmless(name: &str, value: &str) -> bool {
         || (!mask::is_secret(name, value) && lists_folders())
 }
 
-/// The variables that `after` hands to the server and `before` does not, unless they are harmless.
-pub fn possible_secrets(host: &Host, before: &Launch, after: &Launch) -> Vec<String> {
-    let new = after.handed_over.difference(&before.handed_over);
-    new.filter(|name| !is_harmless(name, host.var(name).unwrap_or_default())).cloned().collect()
+/// The variables that `after` names in more places than `before` does, unless they are harmless.
+/// One that the server inherits anyway counts too: in an argument, every user of the machine can see it.
+pub fn possible_secrets(host: &Host, before: Option<&Entry>, after: &Entry) -> Vec<String> {
+    let mut known = before.map(named_variables).unwrap_or_default();
+    let mut secrets = Vec::new();
+    for name in named_variables(after) {
+        if let Some(index) = known.iter().position(|known| *known == name) {
+            known.swap_remove(index);
+            continue;
+        }
+        let Some(value) = host.var(&name) else { continue };
+        let is_a_file = !mask::is_secret(&name, value) && Path::new(value).is_absolute() && Path::new(value).is_file();
+        let had_it_before = || before.is_some_and(|entry| entry.launch(host, &host.home).handed_over.contains(&name));
+        if !(is_harmless(&name, value) || (is_a_file && had_it_before())) {
+            secrets.push(name);
+        }
+    }
+    secrets
+}
+
+/// Once for each place where the client would fill one in.
+fn named_variables(entry: &Entry) -> Vec<String> {
+    let mut server = entry.server.clone();
+    let mut names = server.passed_env.clone();
+    names.extend(server.bearer_env.clone());
+    names.extend(server.env_headers.iter().map(|header| header.value.clone()));
+    for value in server.values_mut() {
+        entry.variable_syntax().replace(value, |reference, _| {
+            if let Reference::Variable { name, .. } = reference {
+                names.push(name);
+            }
+            None
+        });
+    }
+    names
 }
 
 impl Workbench {

@@ -37,7 +37,7 @@ impl Results {
         if let Some(outcome) = self.for_all {
             outcome
         } else if self.proof.iter().any(|mend| mend.suspect == *suspect) {
-            Outcome::Needed
+            Outcome::of_proof(&self.proof)
         } else if let Some((_, reason)) = self.barred.iter().find(|(barred, _)| barred == suspect) {
             Outcome::Barred(*reason)
         } else if !self.proof.is_empty() {
@@ -105,11 +105,16 @@ impl Workbench {
         let alone = |outcome| (decision::of_experiment(outcome), Vec::new());
         let comments = round.catalog.comments_in(&[&stray.file, &stray.home.file]);
         let mut draft = self.draft_for_trial(round.catalog);
-        let Ok(entry) = draft.adopt(stray) else { return alone(Outcome::Barred(Reason::NotTried)) };
+        let Ok((entry, reading)) = draft.adopt(stray) else { return alone(Outcome::Barred(Reason::NotTried)) };
         let launch = self.resolve_entry(entry.clone()).launch;
-        let lost_comments = comments.lost_in(&draft.catalog);
-        let moved = Changed { entry: &entry, launch: &launch, lost_comments, new_variables: Vec::new() };
-        if let Err(reason) = decision::may_try_stray(stray, &moved) {
+        let moved = Changed {
+            entry: &entry,
+            launch: &launch,
+            exact_value: draft.catalog.exact_value(&entry),
+            lost_comments: comments.lost_in(&draft.catalog),
+            new_variables: environment::possible_secrets(&round.catalog.host, None, &entry),
+        };
+        if let Err(reason) = decision::may_try_stray(stray, &moved, reading) {
             return alone(Outcome::Barred(reason));
         }
         if round.stage == Stage::Checking {
@@ -122,7 +127,11 @@ impl Workbench {
             return alone(Outcome::Needed);
         }
         let proof = Experiment::new(self, round, &[], trial).run().await.proof;
-        if proof.is_empty() { alone(Outcome::StillFails) } else { (decision::of_experiment(Outcome::Needed), proof) }
+        if proof.is_empty() {
+            alone(Outcome::StillFails)
+        } else {
+            (decision::of_experiment(Outcome::of_proof(&proof)), proof)
+        }
     }
 
     async fn try_entry(&self, round: Round<'_>, entry: &Entry, recorded: &[Seen]) -> Trial {
@@ -219,10 +228,11 @@ impl<'a> Experiment<'a> {
         let changed = Changed {
             entry: &entry,
             launch: &launch,
+            exact_value: draft.catalog.exact_value(&entry),
             lost_comments: catalog.comments_in(&[&entry.source.file]).lost_in(&draft.catalog),
-            new_variables: environment::possible_secrets(&catalog.host, &now.launch, &launch),
+            new_variables: environment::possible_secrets(&catalog.host, Some(&now.entry), &entry),
         };
-        decision::may_try(&now.entry, &now.launch, &mend.remedy, &changed)?;
+        decision::may_try(&now.entry, &catalog.exact_value(&now.entry), &now.launch, &mend.remedy, &changed)?;
         Ok((draft.catalog, entry))
     }
 

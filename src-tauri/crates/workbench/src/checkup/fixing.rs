@@ -1,9 +1,11 @@
 //! `doctor --fix`: applies fixes and checks again. A dry run takes the same rounds through a copy in memory.
 
-use mcplumb_clients::{Catalog, Draft};
+use std::collections::HashMap;
+
+use mcplumb_clients::{Catalog, Draft, Entry};
 use mcplumb_findings::{Finding, Problem, Result, text};
 
-use super::{Checkup, CheckupOptions, Issue, Stage};
+use super::{Checkup, CheckupOptions, Issue, Stage, environment};
 use crate::{Action, Preview, Target, Workbench, blocking};
 
 /// Mending one layer uncovers the next.
@@ -42,6 +44,9 @@ impl Workbench {
             if chosen.is_empty() {
                 break;
             }
+            let are_picked = !checkup.issues().any(|issue| issue.is_mended_automatically() && !choice.is_done(issue));
+            let before_picks = if options.dry_run && are_picked { Some(catalog.entries()) } else { None };
+            let mut is_last_round = false;
             let mut has_changed = false;
             for (id, finding) in chosen {
                 let outcome = if options.dry_run {
@@ -53,8 +58,15 @@ impl Workbench {
                     // An earlier fix may be in the way, so the next round works this one out anew.
                     Err(_) if has_changed => continue,
                     Err(problem) => choice.refusals.push(problem),
-                    Ok(preview) => {
+                    Ok(mut preview) => {
                         has_changed = true;
+                        if before_picks.as_ref().is_some_and(|before| hands_over_secrets(before, &catalog)) {
+                            is_last_round = true;
+                            preview.notes.push(text!(
+                                "A dry run hands over no variable, so it stops here. The real run may find more to fix.",
+                                "试运行不会交出任何变量，因此到此为止。实际运行时可能还会发现其他需要修复的问题。"
+                            ));
+                        }
                         tell(preview);
                         if let (Some(Target::Entry { id: address }), Some(new)) = (&mut target, self.address_after(id))
                         {
@@ -63,6 +75,9 @@ impl Workbench {
                     }
                 }
                 choice.done.push(finding);
+            }
+            if is_last_round {
+                break;
             }
             if !has_changed {
                 continue;
@@ -98,6 +113,15 @@ impl Workbench {
         *catalog = after.as_if_written(&change)?;
         Ok(Preview { id: 0, summary, diffs: change.diffs, notes: change.notes, warnings })
     }
+}
+
+/// Whether starting the servers of `after` would give one of them a secret in a way that is new.
+fn hands_over_secrets(before: &[Entry], after: &Catalog) -> bool {
+    let before: HashMap<String, &Entry> = before.iter().map(|entry| (entry.id(), entry)).collect();
+    after
+        .entries()
+        .iter()
+        .any(|entry| !environment::possible_secrets(&after.host, before.get(&entry.id()).copied(), entry).is_empty())
 }
 
 /// Which fixes to apply. Each finding gets one try, so the rounds end.

@@ -109,7 +109,7 @@ impl Workbench {
                 Ok(crate::changes::about(text!("Fix {codes} for", "修复 {codes}："), seen))
             }
             Subject::Stray(stray) => {
-                let entry = draft.adopt(stray)?;
+                let (entry, _) = draft.adopt(stray)?;
                 mend_in_turn(draft, entry, &steps)?;
                 Ok(text!("Move {} to where {label} reads it", "把 {} 移到 {label} 会读取的位置", stray.server.name))
             }
@@ -140,7 +140,9 @@ pub(super) fn mend_entry(draft: &mut Draft, entry: &Entry, remedy: &Remedy) -> R
     let comments = draft.catalog.comments_in(&[&entry.source.file]);
     let mut name = &entry.name;
     match remedy {
-        Remedy::Server(server) | Remedy::Substitute(server) => draft.update(entry, name, server)?,
+        Remedy::Server(server) | Remedy::Substitute(server) | Remedy::Guess(server) => {
+            draft.update(entry, name, server)?
+        }
         Remedy::Rename(new) => {
             name = new;
             draft.update(entry, name, &entry.server)?;
