@@ -199,3 +199,22 @@ test("Codex starts after record on and off, whatever it refuses beside a command
     assert.equal(box.read(CODEX), before);
   }
 });
+
+test("a probe keeps from a remote server the variables that Claude Code keeps from it", async (t) => {
+  const names = `ANTHROPIC_API_KEY anthropic_auth_token CLAUDE_CODE_OAUTH_TOKEN NPM_TOKEN INPUT_NPM_TOKEN OTEL_X
+    AWS_SECRET_ACCESS_KEY CARGO_REGISTRIES_X_TOKEN BUNDLE_GITHUB__COM ORG_GRADLE_PROJECT_xPassword PIP_INDEX_URL
+    ANTHROPIC_BASE_URL MY_NPM_TOKEN GITHUB_TOKEN OPENAI_API_KEY AWS_ACCESS_KEY_ID BUNDLE_PATH`.split(/\s+/);
+  const box = clientHome(t);
+  const server = await sessionServer(box);
+  for (const name of names) box.env[name] = name.endsWith("_URL") ? server.url.replace("//", "//me:fake@") : "fake";
+  const headers = { "X-All": names.map((name) => `${name}=\${${name}}`).join(",") };
+  box.write(CLAUDE, { ...box.readJson(CLAUDE), mcpServers: { s: { type: "http", url: server.url, headers } } });
+  const lastSent = () => server.seen.findLast((request) => request.headers["x-all"]).headers["x-all"];
+  await box.client("claude", "mcp", "list");
+  const byClient = lastSent();
+  assert.match(byClient, /,NPM_TOKEN=,.*GITHUB_TOKEN=fake/);
+  server.seen.length = 0;
+  await box.ok("probe claude-code/s");
+  assert.equal(lastSent(), byClient);
+  assert.equal((await box.json("record on claude-code/s")).error.code, "not-recordable");
+});

@@ -1,6 +1,8 @@
 //! Running an entry through `mcplumb tap`, and back. All that is needed to go back is in the entry.
 
+mod commented;
 mod keys;
+mod moved_values;
 mod network;
 mod recordable;
 mod wrapper;
@@ -12,7 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::dialect::Field;
 use crate::document::child;
-use crate::{Draft, Entry, Source};
+use crate::{Draft, Entry, Server, Source};
 use keys::Rename;
 pub(crate) use wrapper::Purpose;
 pub use wrapper::Wrapper;
@@ -85,7 +87,8 @@ impl Draft {
             return Ok(());
         }
         let dialect = &entry.source.client.dialect;
-        let entry = self.rename_keys(entry, keys::from_tap(entry, wrapper))?;
+        let entry = self.uncomment_parked_headers(entry)?;
+        let entry = self.rename_keys(&entry, keys::from_tap(&entry, wrapper))?;
         let unparked = keys::unpark(dialect, &entry.value);
 
         let mut value = entry.value.clone();
@@ -104,7 +107,7 @@ impl Draft {
         if unparked.iter().any(|rename| dialect.key(Field::EnvHeaders) == Some(&rename.to)) {
             server.env_headers.clear();
         }
-        self.set_entry(&entry, &dialect.write(&server, &value))?;
+        self.write_keeping_spelling(&entry, &server, &value)?;
         self.note_reload(&entry.source);
         self.rename_keys(&entry, unparked)?;
         Ok(())
@@ -151,7 +154,24 @@ impl Draft {
             *name = "stdio".into();
         }
         let wrapped = Wrapper { was, ..wrapper }.wrap(&entry.server);
-        self.set_entry(&entry, &entry.source.client.dialect.write(&wrapped, &value))
+        self.write_keeping_spelling(&entry, &wrapped, &value)?;
+        self.comment_out_parked_headers(&entry)
+    }
+
+    /// The server's own arguments are the end of the list, with or without the tap. A number or a boolean stays one.
+    fn write_keeping_spelling(&mut self, entry: &Entry, server: &Server, existing: &Value) -> Result<()> {
+        let dialect = &entry.source.client.dialect;
+        let mut value = dialect.write(server, existing);
+        if let Some(old_args) = dialect.link(existing)["args"].as_array()
+            && let Some(Value::Array(new_args)) = link_mut(entry, &mut value).get_mut("args")
+        {
+            for (old, new) in old_args.iter().rev().zip(new_args.iter_mut().rev()) {
+                if !old.is_string() && new.as_str() == Some(&old.to_string()) {
+                    *new = old.clone();
+                }
+            }
+        }
+        self.set_entry(entry, &value)
     }
 
     /// Returns the entry with its value as it then stands.

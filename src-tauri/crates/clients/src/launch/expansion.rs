@@ -14,15 +14,27 @@ pub struct Expansion<'a> {
     /// The variables whose values were used.
     pub read: BTreeSet<String>,
     pub unresolved: Vec<String>,
+    pub blanked: BTreeSet<String>,
     pub gaps: Vec<Gap>,
+    is_for_remote: bool,
 }
 
 impl<'a> Expansion<'a> {
     pub fn new(rules: &'a LaunchRules, host: &'a Host, folder: &'a Path) -> Self {
-        Self { rules, host, folder, read: BTreeSet::new(), unresolved: Vec::new(), gaps: Vec::new() }
+        Self {
+            rules,
+            host,
+            folder,
+            read: BTreeSet::new(),
+            unresolved: Vec::new(),
+            blanked: BTreeSet::new(),
+            gaps: Vec::new(),
+            is_for_remote: false,
+        }
     }
 
     pub fn server(&mut self, mut server: Server) -> Server {
+        self.is_for_remote = server.is_remote();
         for value in [&mut server.command].into_iter().chain(&mut server.args).chain(&mut server.cwd) {
             *value = self.path(value);
         }
@@ -55,6 +67,10 @@ impl<'a> Expansion<'a> {
 
     fn reference(&mut self, reference: Reference, written: &str) -> Option<String> {
         match reference {
+            Reference::Variable { name, .. } if self.is_blanked(&name) => {
+                self.blanked.insert(name);
+                Some(String::new())
+            }
             Reference::Variable { name, default } => {
                 self.variable(&name).or(default).or_else(|| self.unset(&name, written))
             }
@@ -67,6 +83,10 @@ impl<'a> Expansion<'a> {
                 None
             }
         }
+    }
+
+    fn is_blanked(&self, name: &str) -> bool {
+        self.is_for_remote && (self.rules.blanks_for_remote)(name, self.host.var(name).unwrap_or_default())
     }
 
     fn header(&mut self, name: &str, prefix: &str, variable: &str) -> Option<Pair> {

@@ -28,6 +28,8 @@ pub struct Launch {
     pub falls_back_to_sse: bool,
     /// References that stayed as they were written, or variables that had no value.
     pub unresolved: Vec<String>,
+    /// Credentials that the client reads as empty, so that no remote server gets them.
+    pub blanked: BTreeSet<String>,
     /// The variables of ours whose values reach the server, by any way.
     pub handed_over: BTreeSet<String>,
     /// Where this launch is known to differ from the client's.
@@ -73,6 +75,7 @@ impl Launch {
             server,
             env,
             unresolved: expansion.unresolved,
+            blanked: expansion.blanked,
             handed_over,
             gaps: expansion.gaps,
             may_have_login_shell,

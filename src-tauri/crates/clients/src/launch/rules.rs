@@ -14,6 +14,8 @@ pub struct LaunchRules {
     pub variable_files: fn(&Host, &Path) -> Vec<PathBuf>,
     /// Which of the client's own variables a server gets.
     pub inherits: fn(Os, &str) -> bool,
+    /// Whether a variable, given its name and value, reads as empty in a remote server's URL and headers.
+    pub blanks_for_remote: fn(&str, &str) -> bool,
     /// The client is started from the desktop: servers get that PATH, and start in the root folder.
     pub from_desktop: bool,
     pub startup_seconds: u64,
@@ -55,12 +57,19 @@ impl LaunchRules {
         variables: Syntax::None,
         variable_files: |_, _| Vec::new(),
         inherits: |_, _| true,
+        blanks_for_remote: |_, _| false,
         from_desktop: false,
         startup_seconds: 30,
         own_wait: |_| None,
         falls_back_to_sse: false,
         quirks: &[],
     };
+
+    /// The shell's syntax comes with a second pass over `env` and headers, which a URL is spared.
+    /// That pass empties what is not set, and knows `\$` and, on Windows, `%NAME%`.
+    pub fn expands_env_twice(&self) -> bool {
+        self.variables == Syntax::Shell
+    }
 
     pub fn has(&self, quirk: Quirk) -> bool {
         self.quirks.contains(&quirk)

@@ -79,7 +79,11 @@ pub(super) fn park_strays(entry: &Entry) -> Vec<Rename> {
 
 fn park(link: &Value, keys: &[&str]) -> Vec<Rename> {
     let present = keys.iter().filter(|key| link.get(**key).is_some());
-    present.map(|key| Rename::key(key, &format!("{PARKED_PREFIX}{key}"))).collect()
+    present.map(|key| Rename::key(key, &parked_name(key))).collect()
+}
+
+pub(super) fn parked_name(key: &str) -> String {
+    format!("{PARKED_PREFIX}{key}")
 }
 
 /// The reverse of [`to_tap`], but for the parked keys.

@@ -6,8 +6,8 @@ use std::path::Path;
 use mcplumb_findings::{Problem, Result, Text, text};
 use serde_json::Value;
 
-use super::Wrapper;
 use super::wrapper::header_variable;
+use super::{Wrapper, moved_values};
 use crate::launch::Quirk;
 use crate::{Draft, Entry};
 
@@ -28,6 +28,7 @@ impl Draft {
         if let Some(obstacle) = obstacle(entry) {
             return Err(not_recordable(obstacle));
         }
+        moved_values::check(entry, &self.catalog.host)?;
         let wrapped = entry.source.client.dialect.write(&wrapper.wrap(&entry.server), &entry.value);
         match client_refusal(entry, wrapped) {
             Some(problem) => Err(problem),
@@ -102,6 +103,6 @@ fn login_key(entry: &Entry) -> Option<&'static str> {
     entry.source.client.dialect.login_keys.iter().copied().find(holds_login)
 }
 
-fn not_recordable(message: Text) -> Problem {
+pub(super) fn not_recordable(message: Text) -> Problem {
     Problem::new("not-recordable", message)
 }

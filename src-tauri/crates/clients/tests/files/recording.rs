@@ -43,6 +43,10 @@ fn recording_shows_the_real_server_and_gives_back_the_same_bytes() {
             ),
         ),
         ("gemini", GEMINI, json(r#"{"httpUrl": "http://h/?token=1", /* c */ "trust": true}"#)),
+        ("gemini", GEMINI, json(r#"{"command": "x", "args": ["--port", 5, "5", 3.10, 1e3, 12345678901234567890123]}"#)),
+        ("codex", CODEX, toml("url = 'http://h'\nenv_http_headers.A = 'B' # c\nenv_http_headers.C = 'D'")),
+        ("codex", CODEX, toml("url = 'http://h'\n\n[mcp_servers.s.env_http_headers]\n# c\n\nA = 'B'")),
+        ("codex", CODEX, "[mcp_servers]\ns = { url = 'http://h', env_http_headers = { A = 'B' } }".to_owned()),
         ("codex", CODEX, toml("command = 'C:\\x' # c")),
         ("codex", CODEX, toml("args = [\n  'a', # c\n]\ncommand = \"x\"")),
         ("codex", CODEX, toml("url = 'http://h?a=1' # c\nenabled = true")),
@@ -224,4 +228,79 @@ fn switching_the_last_tool_on_ends_only_a_recording_that_came_with_it() {
         switch_tool(&home, "cline/s", "a", true);
         assert_eq!(home.read(CLINE), before);
     }
+}
+
+#[test]
+fn a_credential_that_claude_code_blanks_is_blank_in_our_launch_and_is_not_recorded() {
+    let mut home = Home::new();
+    for name in ["NPM_TOKEN", "anthropic_api_key", "MY_NPM_TOKEN"] {
+        home.host.env.insert(name.into(), "hunter2".into());
+    }
+    let launched = |home: &Home| home.entry("claude-code/s").launch(&home.host, &home.host.home).server;
+    for (url, header) in [("http://h/${NPM_TOKEN}", "k"), ("http://h/", "k${anthropic_api_key}${VAULT_TOKEN:-d}")] {
+        home.write(CLAUDE, one_server(json!({ "type": "http", "url": url, "headers": { "A": header } })));
+        let server = launched(&home);
+        assert_eq!((server.url.as_str(), server.headers[0].value.as_str()), ("http://h/", "k"));
+        let entry = home.entry("claude-code/s");
+        assert_eq!(refusal(home.apply(|draft| draft.start_recording(&entry))), "not-recordable");
+        assert_eq!(refusal(home.apply(|draft| draft.set_tool_enabled(&entry, "a", false))), "not-recordable");
+    }
+
+    home.write(CLAUDE, one_server(json!({ "command": "x", "env": { "A": "${NPM_TOKEN}" } })));
+    home.change("claude-code/s", Draft::start_recording);
+    assert_eq!(launched(&home).env[0].value, "hunter2");
+
+    home.write(CLAUDE, one_server(json!({ "type": "http", "url": "http://h/${MY_NPM_TOKEN}" })));
+    home.change("claude-code/s", Draft::start_recording);
+    assert_eq!(launched(&home).url, "http://h/hunter2");
+    let (entry, leaking) = (home.entry("claude-code/s"), Server::remote("http://h/${NPM_TOKEN}"));
+    assert_eq!(refusal(home.apply(|draft| draft.update(&entry, "s", &leaking))), "not-recordable");
+}
+
+#[test]
+fn a_url_that_gemini_would_change_in_env_is_refused() {
+    for (os, query, is_recordable) in [
+        (Os::Linux, "$filter=open", false),
+        (Os::Linux, "key=pa$word9", false),
+        (Os::Linux, "key=${ODD}", false),
+        (Os::Linux, "%24filter=$PLAIN&key=${ELSEWHERE}&price=$5&q=%E4%B8%AD", true),
+        (Os::Windows, "q=%E4%B8%AD", false),
+        (Os::Windows, "q=a%20b", true),
+    ] {
+        let mut home = Home::on(os).with(GEMINI, one_server(json!({ "httpUrl": format!("http://h/?{query}") })));
+        home.host.env.extend([("ODD".into(), "pa$word".into()), ("PLAIN".into(), "open".into())]);
+        let outcome = home.plan(|draft| draft.start_recording(&home.entry("gemini/s")));
+        let code = outcome.err().map(|problem| problem.code);
+        assert_eq!(code, if is_recordable { None } else { Some("not-recordable") }, "{query}");
+    }
+}
+
+#[test]
+fn codex_sees_no_key_of_ours_and_header_variables_come_back_however_they_were_parked() {
+    let table = |name| format!("[mcp_servers.{name}]\nurl = 'http://h'\nenv_http_headers = {{ A = 'B' }} # c\n");
+    let original = table("r") + &table("s");
+    let home = Home::new().with(CODEX, &original);
+    let record = || ["codex/r", "codex/s"].map(|address| home.change(address, Draft::start_recording));
+    let stop = || ["codex/s", "codex/r"].map(|address| home.change(address, Draft::stop_recording));
+    record();
+    assert!(home.entry("codex/s").value.get("mcplumb_env_http_headers").is_none());
+    let recorded = home.read(CODEX);
+
+    // Earlier versions left the parked table as a key.
+    for text in [recorded.clone(), recorded.replace("#mcplumb: ", "")] {
+        for records_again in [false, true] {
+            home.write(CODEX, &text);
+            if records_again {
+                record();
+                assert_eq!(home.read(CODEX), recorded);
+            }
+            stop();
+            assert_eq!(home.read(CODEX), original);
+        }
+    }
+
+    let without_comments: String = recorded.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
+    home.write(CODEX, without_comments);
+    stop();
+    assert_eq!(home.entry("codex/s").value, json!({ "url": "http://h", "env_http_headers": { "A": "B" } }));
 }

@@ -1,3 +1,4 @@
+mod credentials;
 mod models;
 
 use std::path::{Path, PathBuf};
@@ -38,7 +39,12 @@ pub static CLIENT: Client = Client {
         login_keys: &["headersHelper", "oauth"],
         ..Dialect::COMMON
     },
-    launch: LaunchRules { variables: Syntax::Braced, variable_files, ..LaunchRules::COMMON },
+    launch: LaunchRules {
+        variables: Syntax::Braced,
+        variable_files,
+        blanks_for_remote: credentials::is_blanked,
+        ..LaunchRules::COMMON
+    },
     on_bad_entry: || text!("Claude Code skips this server.", "Claude Code 会跳过此服务器。"),
     models: Some(models::SWITCH),
     habits: Habits {
