@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { pipeline } from "node:stream";
 import { test } from "node:test";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { CLINE, CODEX, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
-import { freePort, launch, odd, reply, restartableEverything, speakTo } from "../support/servers.mjs";
+import { freePort, launch, odd, reply, restartableEverything, serve, speakTo } from "../support/servers.mjs";
 import {
   answerTo,
   certificate,
@@ -49,6 +50,7 @@ for (const [name, refuse] of [
   ["a 400", (response) => reply(response, 400, rpcError(null, "Bad Request: No valid session ID provided"))],
   ["a 400 with the request's id", (response, { id }) => reply(response, 400, rpcError(id, "Server not initialized"))],
   ["a 400 in plain text", (response) => reply(response, 400, "Invalid session ID")],
+  ["a 404 that differs each time", (response) => reply(response, 404, { at: performance.now(), detail: "Not found" })],
 ]) {
   test(`after ${name}, all waiting calls share one new session and run once`, async (t) => {
     const box = scratch(t);
@@ -93,6 +95,9 @@ test("a call that the server has read is never sent again, however it fails", as
     400: (response, id) => reply(response, 400, rpcError(id, "No valid session in the browser")),
     404: (response, id) => reply(response, 404, rpcError(id, "No such page")),
     plain: (response) => reply(response, 400, "The browser's session crashed"),
+    "bare 404": (response) => reply(response, 404, ""),
+    detail: (response) => reply(response, 404, { detail: "Invoice 7 not found" }),
+    "no valid session": (response) => reply(response, 400, "No valid session in the browser"),
     reset: (response) => response.destroy(),
     "lost while running"(response) {
       server.sessions.clear();
@@ -108,6 +113,123 @@ test("a call that the server has read is never sent again, however it fails", as
   const client = await greeted(box, server.url);
   for (const name of Object.keys(failures)) assert.ok((await call(client, name)).error, name);
   assert.deepEqual([server.calls, server.opened], [Object.keys(failures), 1]);
+});
+
+test("a call that fails as its session ends is not repeated, and the next one has a new session", async (t) => {
+  const box = scratch(t);
+  const server = await sessionServer(box, {
+    intercept({ params }, response) {
+      if (params?.name !== "erase") return false;
+      server.sessions.clear();
+      reply(response, 404, { detail: "Invoice 7 not found" });
+      return true;
+    },
+  });
+  const client = await greeted(box, server.url);
+  assert.match(textOf(await call(client, "erase")), /HTTP 404/);
+  assert.equal(textOf(await call(client)), GREETING);
+  assert.deepEqual([server.calls, server.opened], [["erase", "hello"], 2]);
+});
+
+test("a call that a legacy server runs and then refuses is not sent again", async (t) => {
+  const box = scratch(t);
+  const [streams, calls] = [[], []];
+  const { url } = await serve(box, (request, response) => {
+    if (request.method === "GET") {
+      streams.push(openStream(response));
+      return response.write("event: endpoint\ndata: /message\n\n");
+    }
+    const message = JSON.parse(request.body);
+    if (message.method === "tools/call") {
+      calls.push(message.params.name);
+      return reply(response, Number(message.params.name), "database session rolled back");
+    }
+    reply(response, 202, "");
+    if (message.id) sendEvent(streams.at(-1), { ...answerTo(message), id: String(message.id) });
+  });
+  const client = await greeted(box, url, ["--transport", "sse"]);
+  for (const status of ["400", "404"]) assert.match(textOf(await call(client, status)), new RegExp(`HTTP ${status}`));
+  await client.request("ping");
+  assert.deepEqual([calls, streams.length, client.messages().length], [["400", "404"], 1, 5]);
+});
+
+for (const transport of ["http", "sse"]) {
+  test(`a new session over ${transport} gets the log level and the subscriptions again`, async (t) => {
+    const box = scratch(t);
+    const heard = [];
+    function intercept({ method, params }) {
+      if (/^(logging|resources)/.test(method)) heard.push(`${method} ${params.level ?? params.uri}`);
+    }
+    const server = await (transport === "sse" ? legacyServer(box, intercept) : sessionServer(box, { intercept }));
+    const client = await greeted(box, server.url, ["--transport", transport]);
+    for (const level of ["info", "debug"]) await client.request("logging/setLevel", { level });
+    for (const uri of ["a:", "b:"]) await client.request("resources/subscribe", { uri });
+    await client.request("resources/unsubscribe", { uri: "a:" });
+    if (transport === "sse") server.streams[0].isForgotten = true;
+    else server.sessions.clear();
+    assert.equal(textOf(await call(client)), GREETING);
+    assert.deepEqual(heard.slice(5), ["logging/setLevel debug", "resources/subscribe b:"]);
+    assert.equal(client.messages().length, 8);
+  });
+}
+
+const encoded = (encoding, compress) => (response, answer) =>
+  response
+    .writeHead(200, { "content-type": "application/json", "content-encoding": encoding })
+    .end(compress(JSON.stringify(answer)));
+const withTextId = (answer) => ({ ...answer, id: String(answer.id) });
+
+for (const [name, send] of Object.entries({
+  async "on the GET stream after a 202"(response, answer, server, opened) {
+    reply(response, 202, "");
+    sendEvent(await eventually(() => server.streams[opened - 1]), answer);
+  },
+  "with its id as a string": (response, answer) => reply(response, 200, withTextId(answer)),
+  "as an event with its id as a string": (response, answer) => sendEvent(openStream(response), withTextId(answer)),
+  "after a byte order mark": (response, answer) => reply(response, 200, `\uFEFF${JSON.stringify(answer)}`),
+  "in a list of one": (response, answer) => reply(response, 200, [answer]),
+  "in gzip": encoded("gzip", gzipSync),
+  "in deflate": encoded("deflate", deflateSync),
+  "in brotli": encoded("br", brotliCompressSync),
+})) {
+  test(`an answer that comes ${name} reaches the client and a probe`, async (t) => {
+    const box = scratch(t);
+    const server = await sessionServer(box, {
+      intercept(message, response) {
+        if (!message.method.startsWith("tools/")) return false;
+        send(response, answerTo(message), server, server.opened);
+        return true;
+      },
+    });
+    const client = await greeted(box, server.url);
+    assert.equal(textOf(await call(client)), GREETING);
+    await client.request("ping");
+    assert.deepEqual([server.calls.length, client.messages().length], [1, 4]);
+    await box.ok(["probe", "--url", server.url]);
+  });
+}
+
+test("what follows the answer on a call's stream is passed on, though the stream stays open", async (t) => {
+  const box = scratch(t);
+  let stream;
+  const server = await sessionServer(box, {
+    intercept(message, response) {
+      if (message.method !== "tools/call") return false;
+      stream = openStream(response);
+      sendEvent(stream, answerTo(message));
+      return true;
+    },
+  });
+  const client = await greeted(box, server.url);
+  assert.equal(textOf(await call(client)), GREETING);
+  sendEvent(stream, LIST_CHANGED);
+  sendEvent(stream, { id: "p", method: "ping" });
+  await hears(client, LIST_CHANGED.method);
+  await hears(client, "ping");
+
+  const first = stream;
+  await Promise.all(Array.from({ length: 40 }, () => call(client)));
+  await eventually(() => first.destroyed);
 });
 
 test("a call's stream is taken up again, also after a failed try", async (t) => {

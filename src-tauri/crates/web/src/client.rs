@@ -2,7 +2,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use mcplumb_findings::{Problem, Result, mask, text};
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderName, HeaderValue};
 use url::{Host, Url};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +22,8 @@ pub fn client(url: &Url, route: &Route) -> Result<reqwest::Client> {
 pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder> {
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("mcplumb/", env!("CARGO_PKG_VERSION")))
+        // Compression can hold events back, so none is asked for. What comes compressed anyway is decoded.
+        .default_headers(HeaderMap::from_iter([(ACCEPT_ENCODING, HeaderValue::from_static("identity"))]))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(15));
     let is_direct = *route == Route::Direct || (*route == Route::Usual && is_loopback(url));

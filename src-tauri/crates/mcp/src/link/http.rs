@@ -14,6 +14,7 @@ use crate::{Content, Direction, Frame, HttpHead, Observer};
 
 const MAX_REDIRECTS: usize = 5;
 const MAX_AUTHORIZATIONS: usize = 3;
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 /// Records one HTTP exchange, putting each head on the first frame that follows it.
 pub struct Tracer {
@@ -198,8 +199,15 @@ impl Reply {
     }
 
     pub async fn body(&mut self) -> Result<Vec<u8>> {
-        let (body, _) = mcplumb_web::read_limited(&mut self.response, MAX_MESSAGE_BYTES).await;
-        if body.len() > MAX_MESSAGE_BYTES { Err(self.tracer.failed(too_large())) } else { Ok(body) }
+        let (mut body, _) = mcplumb_web::read_limited(&mut self.response, MAX_MESSAGE_BYTES).await;
+        if body.len() > MAX_MESSAGE_BYTES {
+            return Err(self.tracer.failed(too_large()));
+        }
+        // Like compression, the mark belongs to the encoding: `fetch` drops it.
+        if body.starts_with(BYTE_ORDER_MARK) {
+            body.drain(..BYTE_ORDER_MARK.len());
+        }
+        Ok(body)
     }
 
     /// Records a response that is not what was asked for, and says why.

@@ -2,8 +2,10 @@
 
 mod backoff;
 mod http;
+pub(crate) mod loss;
 mod mirror;
 mod sse;
+pub(crate) mod standing;
 mod stdio;
 mod streamable;
 
@@ -23,7 +25,7 @@ pub use mirror::invalid_annotation;
 pub(crate) use sse::closed as sse_closed;
 pub use stdio::OUTLIVED_INPUT;
 
-use crate::{Observer, Program};
+use crate::{Envelope, Observer, Program, RawObject};
 
 #[derive(Clone)]
 pub enum Target {
@@ -98,7 +100,8 @@ impl Link {
         }
     }
 
-    /// Over Streamable HTTP this lasts until the answer is in the inbox, and dropping it closes the stream.
+    /// Over Streamable HTTP this lasts until the answer is in the inbox or is promised for the GET stream.
+    /// Dropping it closes the request's stream.
     pub async fn send(&self, message: Vec<u8>) -> Result<()> {
         match self {
             Self::Stdio(stdio) => stdio.send(message),
@@ -137,4 +140,18 @@ pub fn no_answer(limit: Duration) -> Problem {
     let seconds = limit.as_secs_f64();
     let message = text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。");
     Problem::new("no-answer", message)
+}
+
+/// Over HTTP, clients take `"1"` for an answer to request `1`. Such an answer gets the request's own id.
+pub(crate) fn with_request_id(message: Vec<u8>, is_open: impl Fn(&str) -> bool) -> Vec<u8> {
+    let received = Envelope::parse(&message);
+    let Some(id) = &received.id else { return message };
+    let Ok(number) = id.trim_matches('"').parse::<i64>() else { return message };
+    if !received.is_answer() || is_open(id) || !is_open(&number.to_string()) {
+        return message;
+    }
+    match serde_json::from_slice::<RawObject>(&message) {
+        Ok(answer) => answer.with("id", &number).to_line().into(),
+        Err(_) => message,
+    }
 }

@@ -4,6 +4,7 @@ mod listener;
 mod post;
 mod session;
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -14,7 +15,9 @@ use tokio::task::AbortHandle;
 
 use super::Inbox;
 use super::http::Endpoint;
+use super::loss::{Loss, Reason};
 use super::mirror::Mirror;
+use super::standing::StandingRequests;
 use crate::Envelope;
 use post::{Asker, Posted};
 use session::Session;
@@ -30,6 +33,8 @@ pub struct Streamable {
     session: watch::Sender<Session>,
     /// Held while a session is renewed, so that all who lost it share one new one.
     renewal: tokio::sync::Mutex<()>,
+    /// The number of the last session that proved to be lost, and the words in which a ping was refused in it.
+    last_loss: tokio::sync::Mutex<Option<(u64, Reason)>>,
     state: Mutex<State>,
 }
 
@@ -37,14 +42,19 @@ pub struct Streamable {
 struct State {
     /// The client's own handshake, sent again if the server forgets the session.
     handshake: Vec<Vec<u8>>,
+    standing: StandingRequests,
     mirror: Mirror,
     listener: Option<AbortHandle>,
+    /// The number of a session in which the server gives no GET stream.
+    streamless_session: Option<u64>,
+    /// The readers of POST streams that have brought their answer and are still open, oldest first.
+    lingering: VecDeque<AbortHandle>,
 }
 
 impl Streamable {
     pub fn new(endpoint: Endpoint, listens: bool, inbox: Inbox) -> Arc<Self> {
-        let (session, renewal, state) = Default::default();
-        Arc::new(Self { endpoint, inbox, listens, session, renewal, state })
+        let (session, renewal, last_loss, state) = Default::default();
+        Arc::new(Self { endpoint, inbox, listens, session, renewal, last_loss, state })
     }
 
     pub async fn send(self: &Arc<Self>, message: Vec<u8>) -> Result<()> {
@@ -64,7 +74,8 @@ impl Streamable {
             state.handshake.push(message.clone());
         }
         self.send_in_session(&sent, &message).await?;
-        if ends_handshake {
+        self.state().standing.note(&sent);
+        if ends_handshake && self.listens {
             self.start_listening();
         }
         Ok(())
@@ -79,26 +90,32 @@ impl Streamable {
         }
     }
 
-    async fn initialize(&self, message: Vec<u8>) -> Result<()> {
+    async fn initialize(self: &Arc<Self>, message: Vec<u8>) -> Result<()> {
         self.stop_listening();
         self.state().handshake = vec![message.clone()];
+        self.state().standing = StandingRequests::default();
         let sent = Envelope::parse(&message);
         let posted = self.post(&sent, &message, &mut self.session().successor(), Asker::Client).await?;
         self.settle(posted).await
     }
 
     /// A message is sent again only if the server turned it away unread, so no tool is run twice.
-    async fn send_in_session(&self, sent: &Envelope<'_>, message: &[u8]) -> Result<()> {
+    async fn send_in_session(self: &Arc<Self>, sent: &Envelope<'_>, message: &[u8]) -> Result<()> {
         let mut session = self.session();
-        match self.post(sent, message, &mut session, Asker::Client).await? {
-            Posted::Refused(mut refusal) if self.is_lost(&session, &refusal).await => {
-                refusal.record();
-                self.renew(&session).await?;
-                let posted = self.post(sent, message, &mut self.session(), Asker::Client).await?;
-                self.settle(posted).await
+        let mut posted = self.post(sent, message, &mut session, Asker::Client).await?;
+        if let Posted::Refused(refusal) = &mut posted {
+            match self.judge_loss(&session, refusal.reason()).await {
+                Loss::Unproven => {}
+                // For the next call's sake. This one keeps its own error.
+                Loss::PerhapsAfterReading => self.renew(&session).await.unwrap_or_default(),
+                Loss::BeforeReading => {
+                    refusal.record();
+                    self.renew(&session).await?;
+                    posted = self.post(sent, message, &mut self.session(), Asker::Client).await?;
+                }
             }
-            posted => self.settle(posted).await,
         }
+        self.settle(posted).await
     }
 
     fn session(&self) -> Session {

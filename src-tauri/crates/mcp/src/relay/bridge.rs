@@ -99,6 +99,7 @@ impl Bridge {
 
     async fn serve_server(self: &Arc<Self>, mut incoming: mpsc::Receiver<Incoming>) {
         while let Some(Incoming::Message(message)) = incoming.recv().await {
+            let message = link::with_request_id(message, |id| self.open().contains_key(id));
             let received = Envelope::parse(&message);
             if received.kind == Kind::Request && !self.options.client_answers {
                 self.send_unanswered(plain_answer(&received).into(), Duration::ZERO).await;

@@ -1,4 +1,4 @@
-//! The GET stream, on which a server says what answers no request. It is kept open for as long as the link is.
+//! What a server says unasked: on the GET stream, which is kept open for as long as the link is, and after an answer.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -6,8 +6,13 @@ use std::time::Instant;
 use super::Streamable;
 use super::post::Cursor;
 use super::session::Session;
+use crate::Envelope;
 use crate::link::http::Reply;
+use crate::link::loss::answers_own_request;
 use crate::link::{Backoff, Incoming};
+
+/// Some servers never end a POST's stream, and each one holds a connection.
+const MAX_LINGERING_STREAMS: usize = 32;
 
 /// What came of one try to listen.
 enum Hearing {
@@ -21,16 +26,45 @@ enum Hearing {
 }
 
 impl Streamable {
+    /// Does nothing if it listens already.
     pub(super) fn start_listening(self: &Arc<Self>) {
-        self.stop_listening();
-        if self.listens {
-            self.state().listener = Some(tokio::spawn(self.clone().listen_to_each_session()).abort_handle());
+        let mut state = self.state();
+        if state.listener.is_none() {
+            state.listener = Some(tokio::spawn(self.clone().listen_to_each_session()).abort_handle());
         }
     }
 
     pub(super) fn stop_listening(&self) {
-        if let Some(listener) = self.state().listener.take() {
+        let mut state = self.state();
+        if let Some(listener) = state.listener.take() {
             listener.abort();
+        }
+        for reader in state.lingering.drain(..) {
+            reader.abort();
+        }
+    }
+
+    /// Passes on what follows the answer in a POST's stream, without holding up the request.
+    pub(super) fn keep_reading(&self, mut reply: Reply) {
+        if !self.listens {
+            return;
+        }
+        reply.tracer.flush();
+        let inbox = self.inbox.clone();
+        let reader = tokio::spawn(async move {
+            while let Some(event) = reply.next_event().await {
+                if let Some(message) = reply.tracer.event(event) {
+                    inbox.send(Incoming::Message(message)).await.ok();
+                }
+            }
+        });
+        let lingering = &mut self.state().lingering;
+        lingering.retain(|reader| !reader.is_finished());
+        lingering.push_back(reader.abort_handle());
+        if lingering.len() > MAX_LINGERING_STREAMS
+            && let Some(oldest) = lingering.pop_front()
+        {
+            oldest.abort();
         }
     }
 
@@ -40,7 +74,10 @@ impl Streamable {
         loop {
             let session = sessions.borrow_and_update().clone();
             tokio::select! {
-                () = self.listen(&session, &mut backoff) => sessions.changed().await.ok(),
+                () = self.listen(&session, &mut backoff) => {
+                    self.state().streamless_session = Some(session.number);
+                    sessions.changed().await.ok()
+                }
                 changed = sessions.changed() => changed.ok(),
             };
         }
@@ -95,7 +132,9 @@ impl Streamable {
                 hearing = Hearing::NoSuchStream;
             }
             if let Some(message) = reply.tracer.event(event) {
-                self.inbox.send(Incoming::Message(message)).await.ok();
+                if !answers_own_request(&Envelope::parse(&message)) {
+                    self.inbox.send(Incoming::Message(message)).await.ok();
+                }
                 hearing = Hearing::Messages;
             }
         }

@@ -1,16 +1,18 @@
 //! One POST, and all that comes back for it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_findings::{Problem, Result, text};
 use mcplumb_web::Event;
-use reqwest::Method;
 use reqwest::header::HeaderMap;
+use reqwest::{Method, StatusCode};
 
 use super::session::{SESSION_HEADER, Session};
 use super::{JSON_OR_EVENTS, Streamable};
 use crate::link::http::Reply;
-use crate::link::{Incoming, may_pass};
+use crate::link::loss::Reason;
+use crate::link::{Incoming, may_pass, with_request_id};
 use crate::revision::VERSION_KEY;
 use crate::{Content, Envelope, Kind};
 
@@ -28,6 +30,8 @@ pub enum Asker {
 
 pub enum Posted {
     Done,
+    /// The server has accepted the request, and may answer on the GET stream.
+    Deferred,
     /// The status was no success. Nothing of it has been delivered or recorded yet.
     Refused(Box<Refusal>),
 }
@@ -42,6 +46,10 @@ pub struct Refusal {
 impl Refusal {
     pub fn status(&self) -> u16 {
         self.reply.response.status().as_u16()
+    }
+
+    pub fn reason(&self) -> Reason {
+        Reason::new(self.status(), &self.body)
     }
 
     pub fn record(&mut self) -> Problem {
@@ -75,6 +83,20 @@ struct Exchange<'e> {
     awaited: Vec<String>,
 }
 
+impl Exchange<'_> {
+    fn awaits(&self, id: &str) -> bool {
+        self.awaited.iter().any(|awaited| awaited == id)
+    }
+
+    fn is_answered_by(&self, received: &Envelope) -> bool {
+        if received.kind == Kind::Batch {
+            return true;
+        }
+        let unquoted_id = received.id.as_deref().map(|id| id.trim_matches('"'));
+        received.is_answer() && (received.id == self.sent.id || unquoted_id == self.sent.id.as_deref())
+    }
+}
+
 impl Streamable {
     /// For `initialize`, `session` takes on what the server says.
     pub(super) async fn post(
@@ -99,7 +121,7 @@ impl Streamable {
 
         let body = reply.body().await?;
         let received = Envelope::parse(&body);
-        let is_answer = received.kind == Kind::Batch || (received.is_answer() && received.id == sent.id);
+        let is_answer = exchange.is_answered_by(&received);
         if !is_success {
             return Ok(Posted::Refused(Box::new(Refusal { reply, body, is_answer })));
         }
@@ -110,15 +132,30 @@ impl Streamable {
         } else if is_answer || (sent.kind == Kind::Batch && received.is_answer()) {
             reply.tracer.received(Content::Message, body.clone());
             self.deliver(body, &mut exchange).await;
+        } else if reply.response.status() == StatusCode::ACCEPTED && self.may_have_stream(exchange.session) {
+            reply.tracer.received(Content::Http, body);
+            return Ok(Posted::Deferred);
         } else {
             return Err(reply.refusal(&body));
         }
         Ok(Posted::Done)
     }
 
+    /// The GET stream comes after the handshake.
+    fn may_have_stream(&self, session: &Session) -> bool {
+        session.revision.is_some() && self.state().streamless_session != Some(session.number)
+    }
+
     /// A refusal that is the server's answer to the request goes to the client. Any other is an error.
-    pub(super) async fn settle(&self, posted: Posted) -> Result<()> {
-        let Posted::Refused(mut refusal) = posted else { return Ok(()) };
+    pub(super) async fn settle(self: &Arc<Self>, posted: Posted) -> Result<()> {
+        let mut refusal = match posted {
+            Posted::Done => return Ok(()),
+            Posted::Deferred => {
+                self.start_listening();
+                return Ok(());
+            }
+            Posted::Refused(refusal) => refusal,
+        };
         if !refusal.is_answer || [401, 403].contains(&refusal.status()) {
             return Err(refusal.record());
         }
@@ -152,6 +189,7 @@ impl Streamable {
             let before = cursor.last_id.clone();
             self.read_stream(&mut reply, &mut cursor, exchange).await;
             if exchange.awaited.is_empty() {
+                self.keep_reading(reply);
                 return Ok(());
             }
             idle_resumptions = if cursor.last_id == before { idle_resumptions + 1 } else { 0 };
@@ -194,10 +232,22 @@ impl Streamable {
         }
     }
 
+    /// Clients take a list in answer to a single request over HTTP, but not over stdio.
     async fn deliver(&self, message: Vec<u8>, exchange: &mut Exchange<'_>) {
         let received = Envelope::parse(&message);
+        if received.kind != Kind::Batch || exchange.sent.kind == Kind::Batch {
+            return self.deliver_one(message, exchange).await;
+        }
+        for part in received.parts {
+            self.deliver_one(part.get().into(), exchange).await;
+        }
+    }
+
+    async fn deliver_one(&self, message: Vec<u8>, exchange: &mut Exchange<'_>) {
+        let message = with_request_id(message, |id| exchange.awaits(id));
+        let received = Envelope::parse(&message);
         let answered = received.answer_ids();
-        let is_awaited = answered.iter().any(|id| exchange.awaited.contains(id));
+        let is_awaited = answered.iter().any(|id| exchange.awaits(id));
         exchange.awaited.retain(|id| !answered.contains(id));
         if is_awaited && exchange.sent.is("initialize") {
             exchange.session.revision = received.get("protocolVersion");

@@ -8,12 +8,13 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use super::Streamable;
 use super::post::{Asker, Posted, Refusal};
 use crate::link::http::accept;
-use crate::{Envelope, RawObject, no_answer};
+use crate::link::loss::{Loss, PING_LIMIT, Reason, own_request};
+use crate::link::standing::REPLAY_LIMIT;
+use crate::{Envelope, no_answer};
 
 pub const SESSION_HEADER: &str = "mcp-session-id";
 /// All requests wait for a renewal, so a server that leaves it hanging must not hold them for ever.
 const RENEWAL_LIMIT: Duration = Duration::from_secs(30);
-const PING_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
 pub struct Session {
@@ -39,39 +40,24 @@ impl Session {
     }
 }
 
-impl Refusal {
-    /// The protocol prescribes 404 for an unknown session, but many servers send 400.
-    fn may_blame_session(&self) -> bool {
-        self.status() == 404 || (self.status() == 400 && (self.says("session") || self.says("not initialized")))
-    }
-
-    fn says(&self, words: &str) -> bool {
-        String::from_utf8_lossy(&self.body).to_lowercase().contains(words)
-    }
-
-    /// The part that does not depend on the request.
-    fn reason(&self) -> (u16, &[u8]) {
-        match Envelope::parse(&self.body).member("error") {
-            Some(error) => (self.status(), error.get().as_bytes()),
-            None => (self.status(), &self.body),
-        }
-    }
-}
-
 impl Streamable {
-    /// Whether the message was turned away unread because the session is gone.
-    pub(super) async fn is_lost(&self, session: &Session, refusal: &Refusal) -> bool {
-        if session.id.is_none() || !refusal.may_blame_session() {
-            return false;
+    /// One ping serves all the calls that a lost session has turned away.
+    pub(super) async fn judge_loss(&self, session: &Session, reason: Reason) -> Loss {
+        if session.id.is_none() || !reason.may_blame_session() {
+            return Loss::Unproven;
         }
-        if !refusal.is_answer && (refusal.status() == 404 || refusal.says("no valid session")) {
-            return true;
+        let mut last_loss = self.last_loss.lock().await;
+        if let Some((number, of_ping)) = &*last_loss
+            && *number == session.number
+        {
+            return reason.judge(of_ping);
         }
-        // A tool that ran and failed may speak of some session too. Then a ping fares differently.
-        match self.refusal_of_ping(session).await {
-            Some(of_ping) => of_ping.reason() == refusal.reason(),
-            None => false,
+        let Some(of_ping) = self.refusal_of_ping(session).await else { return Loss::Unproven };
+        let loss = reason.judge(&of_ping.reason());
+        if loss != Loss::Unproven {
+            *last_loss = Some((session.number, of_ping.reason()));
         }
+        loss
     }
 
     /// For when no request of the client's is at hand to find out.
@@ -81,12 +67,11 @@ impl Streamable {
         }
         let Some(refusal) = self.refusal_of_ping(session).await else { return false };
         let lacks_ping = Envelope::parse(&refusal.body).get::<i64>("code") == Some(-32601);
-        refusal.may_blame_session() && !lacks_ping
+        refusal.reason().may_blame_session() && !lacks_ping
     }
 
     async fn refusal_of_ping(&self, session: &Session) -> Option<Box<Refusal>> {
-        let id = format!("mcplumb-{}", uuid::Uuid::new_v4());
-        let ping = RawObject::default().with("jsonrpc", "2.0").with("id", &id).with("method", "ping").to_line();
+        let ping = own_request("ping").to_line();
         let (sent, mut session) = (Envelope::parse(ping.as_bytes()), session.clone());
         let posting = self.post(&sent, ping.as_bytes(), &mut session, Asker::Ourselves);
         let Ok(Ok(Posted::Refused(mut refusal))) = tokio::time::timeout(PING_LIMIT, posting).await else { return None };
@@ -101,8 +86,23 @@ impl Streamable {
             return Ok(());
         }
         let renewed = tokio::time::timeout(RENEWAL_LIMIT, self.repeat_handshake(lost.successor())).await;
-        self.session.send_replace(renewed.map_err(|_| no_answer(RENEWAL_LIMIT))??);
+        let mut session = renewed.map_err(|_| no_answer(RENEWAL_LIMIT))??;
+        tokio::time::timeout(REPLAY_LIMIT, self.repeat_standing_requests(&mut session)).await.ok();
+        self.session.send_replace(session);
         Ok(())
+    }
+
+    /// A failure is on the timeline, and is no reason to give up the session.
+    async fn repeat_standing_requests(&self, session: &mut Session) {
+        let messages = self.state().standing.to_messages();
+        for message in messages {
+            let sent = Envelope::parse(message.as_bytes());
+            if let Ok(Posted::Refused(mut refusal)) =
+                self.post(&sent, message.as_bytes(), session, Asker::Ourselves).await
+            {
+                refusal.record();
+            }
+        }
     }
 
     async fn repeat_handshake(&self, mut session: Session) -> Result<Session> {

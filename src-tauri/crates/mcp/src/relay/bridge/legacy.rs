@@ -8,6 +8,8 @@ use mcplumb_findings::{Problem, Result, text};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use crate::link::loss::{Loss, PING_LIMIT, Reason, own_request};
+use crate::link::standing::{REPLAY_LIMIT, StandingRequests};
 use crate::link::{self, Backoff, Inbox, Incoming, Link};
 use crate::{Content, Direction, Envelope, Frame, Observer, Remote, Wire};
 
@@ -20,6 +22,7 @@ pub struct Legacy {
     /// Locked while a stream is opened, so that all who wait share it.
     current: tokio::sync::Mutex<Option<Arc<Stream>>>,
     handshake: Mutex<Vec<Vec<u8>>>,
+    standing: Mutex<StandingRequests>,
     keeper: Once,
     closed: CancellationToken,
 }
@@ -33,14 +36,14 @@ struct Stream {
 struct Waiter {
     /// Dropped when the request is answered or cancelled.
     _done: oneshot::Sender<()>,
-    /// The client has its answer from an earlier stream.
-    is_repeat: bool,
+    /// The client is not waiting for this answer.
+    is_own: bool,
 }
 
 impl Legacy {
     pub fn new(remote: Remote, observer: Observer, inbox: Inbox) -> Arc<Self> {
-        let (current, handshake, closed) = Default::default();
-        Arc::new(Self { remote, observer, inbox, current, handshake, keeper: Once::new(), closed })
+        let (current, handshake, standing, closed) = Default::default();
+        Arc::new(Self { remote, observer, inbox, current, handshake, standing, keeper: Once::new(), closed })
     }
 
     /// Lasts until the answer is in the inbox. A request that the server has accepted is never sent again.
@@ -48,15 +51,20 @@ impl Legacy {
         let sent = Envelope::parse(&message);
         if sent.is("initialize") {
             self.handshake().clear();
+            *self.standing() = StandingRequests::default();
         }
         let stream = self.stream_for(&message).await?;
-        match stream.exchange(&message, false).await {
-            Err(problem) if blames_session(&problem) && !sent.is_answer() => {
+        if let Err(problem) = stream.exchange(&message, false).await {
+            let loss = if sent.is_answer() { Loss::Unproven } else { stream.judge_loss(&problem).await };
+            if loss != Loss::Unproven {
                 stream.ended.cancel();
-                self.stream_for(&message).await?.exchange(&message, false).await?;
             }
-            outcome => outcome?,
+            if loss != Loss::BeforeReading {
+                return Err(problem);
+            }
+            self.stream_for(&message).await?.exchange(&message, false).await?;
         }
+        self.standing().note(&sent);
         if sent.is("initialize") {
             *self.handshake() = vec![message];
         } else if sent.is("notifications/initialized") {
@@ -120,8 +128,21 @@ impl Legacy {
         for message in handshake {
             stream.exchange(&message, true).await?;
         }
+        tokio::time::timeout(REPLAY_LIMIT, self.repeat_standing_requests(&stream)).await.ok();
         end_on_failure.disarm();
         Ok(stream)
+    }
+
+    /// A failure is on the timeline, and is no reason to give up the stream.
+    async fn repeat_standing_requests(&self, stream: &Stream) {
+        let messages = self.standing().to_messages();
+        for message in messages {
+            stream.exchange(message.as_bytes(), true).await.ok();
+        }
+    }
+
+    fn standing(&self) -> MutexGuard<'_, StandingRequests> {
+        self.standing.lock().expect("not poisoned")
     }
 
     fn handshake(&self) -> MutexGuard<'_, Vec<Vec<u8>>> {
@@ -130,7 +151,7 @@ impl Legacy {
 }
 
 impl Stream {
-    async fn exchange(&self, message: &[u8], is_repeat: bool) -> Result<()> {
+    async fn exchange(&self, message: &[u8], is_own: bool) -> Result<()> {
         let sent = Envelope::parse(message);
         if sent.is("notifications/cancelled")
             && let Some(id) = sent.reference("requestId")
@@ -141,7 +162,7 @@ impl Stream {
         let mut answers = Vec::new();
         for id in &ids {
             let (done, answer) = oneshot::channel();
-            self.waiting().insert(id.clone(), Waiter { _done: done, is_repeat });
+            self.waiting().insert(id.clone(), Waiter { _done: done, is_own });
             answers.push(answer);
         }
         if let Err(problem) = self.link.send(message.to_vec()).await {
@@ -155,11 +176,24 @@ impl Stream {
         }
     }
 
+    async fn judge_loss(&self, problem: &Problem) -> Loss {
+        let Some(reason) = suspect_reason(problem) else { return Loss::Unproven };
+        let ping = own_request("ping").to_line();
+        let Ok(Err(refusal)) = tokio::time::timeout(PING_LIMIT, self.exchange(ping.as_bytes(), true)).await else {
+            return Loss::Unproven;
+        };
+        match suspect_reason(&refusal) {
+            Some(of_ping) => reason.judge(&of_ping),
+            None => Loss::Unproven,
+        }
+    }
+
     async fn pass_on(self: Arc<Self>, mut incoming: mpsc::Receiver<Incoming>, inbox: Inbox) {
         while let Some(Some(Incoming::Message(message))) = self.ended.run_until_cancelled(incoming.recv()).await {
+            let message = link::with_request_id(message, |id| self.waiting().contains_key(id));
             let answered = Envelope::parse(&message).answer_ids();
             let waiters: Vec<_> = answered.iter().filter_map(|id| self.waiting().remove(id)).collect();
-            if !waiters.iter().any(|waiter| waiter.is_repeat) {
+            if !waiters.iter().any(|waiter| waiter.is_own) {
                 inbox.send(Incoming::Message(message)).await.ok();
             }
         }
@@ -172,8 +206,13 @@ impl Stream {
     }
 }
 
-/// Results come on the stream, so a refusal of the POST itself means that the message was not read.
-fn blames_session(problem: &Problem) -> bool {
-    let names_session = problem.evidence.as_ref().is_some_and(|body| body.to_lowercase().contains("session"));
-    problem.code == "http-not-found" || (problem.code == "http-bad-request" && names_session)
+/// None for a failure that cannot mean a lost session.
+fn suspect_reason(problem: &Problem) -> Option<Reason> {
+    let status = match problem.code {
+        "http-bad-request" => 400,
+        "http-not-found" => 404,
+        _ => return None,
+    };
+    let reason = Reason::new(status, problem.evidence.as_deref().unwrap_or_default().as_bytes());
+    if reason.may_blame_session() { Some(reason) } else { None }
 }

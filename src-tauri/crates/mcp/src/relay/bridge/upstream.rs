@@ -49,7 +49,7 @@ impl Upstream {
         !self.uses_legacy.load(Ordering::Relaxed)
     }
 
-    /// Lasts until the answer is in the inbox.
+    /// Lasts until the answer is in the inbox, or is promised for the GET stream.
     pub async fn send(&self, message: Vec<u8>) -> Result<()> {
         let method = Envelope::parse(&message).method.unwrap_or_default();
         if REPEATABLE.contains(&method.as_str()) {
