@@ -232,6 +232,31 @@ test("what follows the answer on a call's stream is passed on, though the stream
   await eventually(() => first.destroyed);
 });
 
+test("a server that turns the bridge away is not recorded, and one that is down is", async (t) => {
+  const box = scratch(t);
+  const server = await serve(box, ({ url }, response) =>
+    reply(response, Number.parseInt(url.slice(1), 10), "no", url.includes("?") ? { "www-authenticate": "Bearer" } : {}),
+  );
+  const unknownHere = ["$", "{env:ONLY_THE_CLIENT_HAS_IT}"].join("");
+  async function record(url, key = "fake") {
+    box.write(".cursor/mcp.json", { mcpServers: { s: { type: "http", url, headers: { "X-Api-Key": key } } } });
+    return box.run("record on cursor/s");
+  }
+  for (const path of ["200", "400", "401", "401?challenge", "403", "404", "451"]) {
+    const { status, err } = await record(`${server.url}/${path}`);
+    assert.deepEqual(
+      [status, /mcplumb proxy/.test(err), /mcplumb login/.test(err)],
+      [1, true, path.includes("?")],
+      err,
+    );
+  }
+  box.write(CLINE, { mcpServers: { local: { command: "x" } } });
+  assert.match(await box.ok("record on --all"), /left as it is.*mcplumb proxy/s);
+  for (const url of [`${server.url}/429`, `${server.url}/503`, `http://127.0.0.1:${await freePort(box)}`])
+    assert.equal((await record(url)).status, 0, url);
+  assert.equal((await record(`${server.url}/403`, unknownHere)).status, 0);
+});
+
 test("a call's stream is taken up again, also after a failed try", async (t) => {
   const box = scratch(t);
   let [running, resumptions] = [null, 0];

@@ -3,44 +3,39 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcplumb_clients::{Draft, Entry};
+use mcplumb_clients::{Draft, Entry, Launch};
 use mcplumb_findings::{Problem, Result, Text, mask, text};
 
 use crate::Workbench;
+use crate::probe::Visit;
 
 const REACH_LIMIT: Duration = Duration::from_secs(5);
 
 impl Workbench {
-    /// A client may have a login or a trust that the bridge lacks, and only the server can say so.
+    /// A client may have a login, a trust or a welcome that the bridge lacks, and only the server can say so.
     /// One that is merely down is no reason to refuse.
     pub(super) async fn check_bridge_gets_through(&self, entry: &Entry) -> Result<()> {
         if !entry.server.is_remote() || entry.wrapper.is_some() {
             return Ok(());
         }
-        let visit = self.visit(&self.resolve_entry(entry.clone()), Some(REACH_LIMIT), None).await;
-        let Some(failure) = visit.probed.failure else { return Ok(()) };
-        let address = &entry.address;
-        match failure.code {
-            "http-unauthorized" if !has_token(entry) => {
-                let message = text!(
-                    "{address} wants a login, and the client's own would not pass through the bridge.",
-                    "{address} 需要登录，而客户端自己的登录无法通过桥接。"
-                );
-                let fix = text!(
-                    "Sign in first, in the playground or with `mcplumb login {address}`.",
-                    "请先在调试台中登录，或运行 `mcplumb login {address}`。"
-                );
-                Err(Problem::new("not-recordable", message).fix(fix))
-            }
-            "tls" | "http-redirect" => {
-                let message = text!(
-                    "The bridge cannot reach {address}, so putting it in between would break the server.",
-                    "桥接无法连接 {address}，因此经由桥接会使该服务器无法工作。"
-                );
-                Err(Problem { code: "not-recordable", message: message.then(&failure.message), ..failure })
-            }
-            _ => Ok(()),
+        let resolved = self.resolve_entry(entry.clone());
+        let visit = self.visit(&resolved, Some(REACH_LIMIT), None).await;
+        let Some(failure) = &visit.probed.failure else { return Ok(()) };
+        let is_unauthorized = failure.code == "http-unauthorized";
+        if ["tls", "http-redirect"].contains(&failure.code) {
+            return Err(cannot_get_through(entry, failure));
         }
+        if is_unauthorized && !has_token(entry) {
+            return Err(wants_login(entry));
+        }
+        if lacks_values(&resolved.launch) || !was_refused(&visit, failure) {
+            return Ok(());
+        }
+        let is_challenged = failure.evidence.as_ref().is_some_and(|evidence| evidence.starts_with("WWW-Authenticate"));
+        if is_unauthorized && is_challenged && !sends_authorization(&resolved.launch) {
+            return Err(wants_login(entry));
+        }
+        Err(cannot_get_through(entry, failure))
     }
 
     pub(super) async fn start_recording_all(&self, draft: &mut Draft) -> Text {
@@ -55,7 +50,11 @@ impl Workbench {
         let checks = join_all(own.iter().map(|entry| self.check_bridge_gets_through(entry))).await;
         for (entry, check) in own.iter().zip(checks) {
             if let Err(problem) = check.and_then(|()| draft.start_recording(entry)) {
-                note_left_alone(draft, entry, &problem.message);
+                let reason = match &problem.fix {
+                    Some(fix) => problem.message.then(fix),
+                    None => problem.message,
+                };
+                note_left_alone(draft, entry, &reason);
             }
         }
         text!("Start recording every server", "开始记录所有服务器")
@@ -74,6 +73,62 @@ pub(super) fn stop_recording_all(draft: &mut Draft) -> Text {
 fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
     let address = &entry.address;
     draft.note(text!("{address} was left as it is.", "{address} 保持不变。").then(reason));
+}
+
+/// The server is up and turns us away, as opposed to being down or busy.
+fn was_refused(visit: &Visit, failure: &Problem) -> bool {
+    match failure.code {
+        "not-mcp" | "sign-in" => true,
+        code if code.starts_with("http-") => matches!(last_status(visit), Some(400..=407 | 409..=428 | 430..=499)),
+        _ => false,
+    }
+}
+
+fn last_status(visit: &Visit) -> Option<u16> {
+    let heads = visit.frames.iter().filter_map(|seen| seen.frame.head.as_ref());
+    heads.filter(|head| head.method != "DELETE").rev().find_map(|head| head.status)
+}
+
+/// The client will hand the bridge values that our visit went without, so a refusal of it proves nothing.
+fn lacks_values(launch: &Launch) -> bool {
+    !launch.unresolved.is_empty() || !launch.gaps.is_empty() || !launch.blanked.is_empty()
+}
+
+fn sends_authorization(launch: &Launch) -> bool {
+    launch.server.headers.iter().any(|header| header.name.eq_ignore_ascii_case("authorization"))
+}
+
+fn wants_login(entry: &Entry) -> Problem {
+    let address = &entry.address;
+    let message = text!(
+        "{address} wants a login, and the client's own would not pass through the bridge.",
+        "{address} 需要登录，而客户端自己的登录无法通过桥接。"
+    );
+    let fix = text!(
+        "Sign in first, in the playground or with `mcplumb login {address}`.",
+        "请先在调试台中登录，或运行 `mcplumb login {address}`。"
+    );
+    Problem::new("not-recordable", message).fix(fix.then(&proxy_advice()))
+}
+
+fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
+    let address = &entry.address;
+    let message = text!(
+        "The bridge cannot get through to {address}, so putting it in between could break the server.",
+        "桥接无法连通 {address}，因此经由桥接可能会使该服务器无法工作。"
+    );
+    let fix = match &failure.fix {
+        Some(fix) => fix.then(&proxy_advice()),
+        None => proxy_advice(),
+    };
+    Problem { code: "not-recordable", message: message.then(&failure.message), ..failure.clone() }.fix(fix)
+}
+
+fn proxy_advice() -> Text {
+    text!(
+        "To record the client's own requests, run `mcplumb proxy URL` and give the client the address that it prints.",
+        "要记录客户端自己的请求，请运行 `mcplumb proxy URL`，并让客户端使用它输出的地址。"
+    )
 }
 
 fn has_token(entry: &Entry) -> bool {
