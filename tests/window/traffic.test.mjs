@@ -42,8 +42,8 @@ test("Traffic tells namesakes apart, and goes on when the log is deleted", async
   await window.sees("tools/call echo");
   await eventually(() => window.evaluate(() => document.querySelectorAll(".exchange[role=option]").length === 1));
 
-  await window.type("Filter traffic", "");
   await window.click("tools/call echo");
+  await window.type("Filter traffic", "");
   const hasDetail = () => window.evaluate(() => document.querySelector(".detail-bar") !== null);
   await eventually(hasDetail);
   fs.rmSync(box.path(`${DATA}/traffic.sqlite`));
