@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::names::{self, HEADER_VARIABLE_LISTS, Place, Secrecy};
 use super::scan::{Scan, Secret};
-use super::{is_listed, json, pattern, values};
+use super::{is_listed, json, logins, pattern, values};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -82,7 +82,7 @@ fn after_names(scan: Scan, text: &str) -> Vec<Secret> {
         let whole = captures.get_match();
         from = whole.end();
         let (name, separator) = (&captures[1], &captures[4]);
-        if ["::", "==", "://"].contains(&separator) || !scan.minds(name) {
+        if ["::", "==", "://"].contains(&separator) || !(scan.minds(name) || logins::may_follow(name, &text[from..])) {
             continue;
         }
         let assignment = Assignment {
@@ -111,7 +111,7 @@ fn after_flags(scan: Scan, text: &str) -> Vec<Secret> {
         // The last space may stand before the next flag.
         from = start - 1;
         let flag = &captures[1];
-        if !scan.minds(flag) {
+        if !scan.minds(flag) && !logins::may_follow(flag, &text[start..]) {
             continue;
         }
         let value = quoted(text, start).unwrap_or_else(|| word(text, start, &[]));

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::{pattern, values};
 
+const LONGEST_LOGIN: usize = 200;
 const USER_FLAGS: [&str; 3] = ["-u", "--user", "--proxy-user"];
 
 /// Captures the scheme and the password. People leave a `/` or an `@` in it unescaped.
@@ -52,8 +53,10 @@ pub fn passwords(text: &str) -> Vec<Range<usize>> {
     found.into_iter().flat_map(|password| literal_parts(text, password.range())).collect()
 }
 
-pub fn may_stand_under(name: &str) -> bool {
-    USER_FLAGS.contains(&name) || CONNECTION_NAME.is_match(name)
+/// A quick look at a name and the text after it.
+pub fn may_follow(name: &str, rest: &str) -> bool {
+    let next_word = rest[..rest.floor_char_boundary(LONGEST_LOGIN)].split_whitespace().next().unwrap_or_default();
+    USER_FLAGS.contains(&name) || (next_word.contains('@') && CONNECTION_NAME.is_match(name))
 }
 
 /// Those that only the name above them gives away.
@@ -67,7 +70,8 @@ pub fn password_under(name: &str, value: &str) -> Vec<Range<usize>> {
             return literal_parts(value, user.len() + 1..value.len());
         }
     }
-    if CONNECTION_NAME.is_match(name)
+    if value.contains('@')
+        && CONNECTION_NAME.is_match(name)
         && let Some(password) = AFTER_SLASH.captures(value).and_then(|login| login.get(1))
     {
         return literal_parts(value, password.range());

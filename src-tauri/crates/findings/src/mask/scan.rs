@@ -73,9 +73,7 @@ impl<'k> Scan<'k> {
 
     /// Whether a value could be secret just for standing under this name.
     pub fn minds(self, name: &str) -> bool {
-        names::secrecy(name) != Secrecy::Harmless
-            || logins::may_stand_under(name)
-            || self.known.is_some_and(|known| known.has_name(name))
+        names::secrecy(name) != Secrecy::Harmless || self.known.is_some_and(|known| known.has_name(name))
     }
 
     pub fn by_name(self, name: &str, place: Place, value: &str) -> Vec<Secret> {
