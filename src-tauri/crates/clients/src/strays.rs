@@ -115,14 +115,11 @@ impl Catalog {
         let nested = [path(["mcp", "servers"]), path([home.client.table, home.client.table])];
         let tables = TABLE_NAMES.map(|name| path([name])).into_iter().chain(nested).chain([Vec::new()]);
         let entries = tables.flat_map(|table| {
-            document.keys(&table).unwrap_or_default().into_iter().map(move |name| child(&table, &name))
+            // At the top of a settings file, a status line has a command too.
+            let marks: &[&str] =
+                if table.is_empty() { &["args", "url"] } else { &["command", "url", "serverUrl", "httpUrl"] };
+            document.keys_with_any(&table, marks).into_iter().map(move |name| child(&table, &name))
         });
-        // At the top of a settings file, a status line has a command too.
-        let is_entry = |keys: &Vec<String>| {
-            (if keys.len() == 1 { &["args", "url"][..] } else { &["command", "url", "serverUrl", "httpUrl"] })
-                .iter()
-                .any(|key| document.contains(&child(keys, key)))
-        };
         let stray = |keys: Vec<String>| {
             let value = document.get(&keys)?;
             let server =
@@ -145,7 +142,7 @@ impl Catalog {
                 is_in_separate_file,
             })
         };
-        entries.filter(is_entry).filter_map(stray).collect()
+        entries.filter_map(stray).collect()
     }
 }
 

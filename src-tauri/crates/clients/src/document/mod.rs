@@ -130,6 +130,25 @@ impl Document {
         having.filter_map(|member| Some(member.keys.first()?.name.clone())).collect()
     }
 
+    /// The keys of an object whose value has any of the `inner` keys, found in one pass over it.
+    pub fn keys_with_any(&self, path: &[String], inner: &[&str]) -> Vec<String> {
+        let mut keys = Vec::new();
+        if let Ok(Syntax::Toml(layout)) = &self.syntax {
+            for (key, value) in value_at(&layout.value, path).and_then(Value::as_object).into_iter().flatten() {
+                if inner.iter().any(|name| value.get(name).is_some()) {
+                    keys.push(key.clone());
+                }
+            }
+            return keys;
+        }
+        for member in self.node(path).into_iter().flat_map(|object| &object.items) {
+            if inner.iter().any(|name| member.value.index_of(name).is_some()) {
+                keys.extend(member.keys.first().map(|key| key.name.clone()));
+            }
+        }
+        keys
+    }
+
     pub fn contains(&self, path: &[String]) -> bool {
         match &self.syntax {
             Ok(Syntax::Toml(layout)) => value_at(&layout.value, path).is_some(),
