@@ -350,8 +350,9 @@ test("an entry behind the bridge is mended too, and keeps its headers and variab
   const isRight = ({ url, headers }) => url === "/mcp?a=1" && headers["x-key"] === "hunter2";
   const { url } = await serve(box, (q, r) => (isRight(q) ? answerMcp(q, r) : reply(r, 404, "")));
   const server = { type: "http", url: `${url}/mcp/?a=1`, headers: { "X-Key": "hunter2" } };
-  one(box, CLAUDE, server);
+  one(box, CLAUDE, { ...server, url: `${url}/mcp?a=1` });
   await box.ok("record on claude-code/s");
+  box.write(CLAUDE, box.read(CLAUDE).replace("/mcp?a=1", "/mcp/?a=1"));
   one(box, DESKTOP, { ...server, env: { MINE: "kept" } });
   const { fixed, findings } = await box.json("doctor --fix");
   assert.deepEqual([fixed.length, findings, box.readJson(DESKTOP).mcpServers.s.env.MINE], [2, [], "kept"]);
