@@ -277,7 +277,7 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
     };
     let link = dialect.link(entry);
     let mut args = strings();
-    if source.launch.has(Quirk::TakesNumbersInArgs) {
+    if source.launch.has(Quirk::StartsDespiteOddValues) {
         // Node turns each into text when it starts the server.
         args.0 = |value| {
             let is_taken = |item: &Value| item.is_string() || item.is_number() || item.is_boolean();
@@ -306,7 +306,7 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
             zh: format!("{key} 必须是{}。", kind.zh).into(),
         };
         let problem = Problem::new("value-type", message).evidence(&format!("\"{key}\": {value}"));
-        let is_survived = source.launch.has(Quirk::TakesNumbersInArgs) && starts_despite(key, value);
+        let is_survived = source.launch.has(Quirk::StartsDespiteOddValues) && starts_despite(key, value);
         let finding = if is_survived { problem.warning(Layer::Entry) } else { problem.error(Layer::Entry) };
         faults.push(Fault { finding, respelling: Respelling::of_value(key, object, fits) });
     }

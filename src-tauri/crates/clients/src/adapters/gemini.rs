@@ -54,7 +54,7 @@ pub static CLIENT: Client = Client {
         quirks: &[
             Quirk::InfersType,
             Quirk::ReadsAnyTimeout,
-            Quirk::TakesNumbersInArgs,
+            Quirk::StartsDespiteOddValues,
             // It waits ten minutes, which is too long for a check.
             Quirk::WaitIsUnknown,
         ],

@@ -46,8 +46,8 @@ pub enum Quirk {
     InfersType,
     /// A timeout that is not a number does no harm.
     ReadsAnyTimeout,
-    /// An argument may be a number.
-    TakesNumbersInArgs,
+    /// Most values of a wrong type only get a warning.
+    StartsDespiteOddValues,
     /// `startup_seconds` is only our own patience.
     WaitIsUnknown,
 }
