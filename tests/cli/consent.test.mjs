@@ -78,7 +78,7 @@ test("a server that the bridge could not reach is not put behind it, to record o
     for (const args of [`record on cursor/${name}`, `disable cursor/${name} --tool t`])
       assert.equal((await box.json(args)).error.code, "not-recordable");
   }
-  await box.ok("record on --all");
+  assert.match(await box.ok("record on --all"), /cursor\/moved was left as it is.*cursor\/locked was left as it is/s);
   assert.deepEqual(box.readJson(".cursor/mcp.json"), { mcpServers });
 });
 

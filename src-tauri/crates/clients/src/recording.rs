@@ -69,7 +69,7 @@ impl Draft {
             return self.remove_tap(entry);
         }
         let tools = wrapper.hidden_tools.join(", ");
-        self.note(text!(
+        self.note_omission(text!(
             "{address} is not recorded, but still starts through mcplumb, which keeps these tools off: {tools}. \
              Switch them on before you uninstall.",
             "{address} 不再被记录，但仍通过 mcplumb 启动，以保持这些工具关闭：{tools}。卸载前请先开启它们。"

@@ -18,6 +18,8 @@ pub struct Draft {
     known_errors: Vec<Finding>,
     touched: Vec<Touched>,
     notes: Vec<Text>,
+    /// What was asked for and not done. Unlike notes, these are told also when nothing changes.
+    omissions: Vec<Text>,
     tapped: Vec<Source>,
     pub(crate) indivisible: bool,
     /// Secrets that go back into the file that they came from.
@@ -46,6 +48,7 @@ impl Draft {
             known_errors,
             touched: Vec::new(),
             notes: Vec::new(),
+            omissions: Vec::new(),
             tapped: Vec::new(),
             indivisible: false,
             restored_secrets: Vec::new(),
@@ -58,6 +61,10 @@ impl Draft {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
+    }
+
+    pub fn note_omission(&mut self, omission: Text) {
+        self.omissions.push(omission);
     }
 
     /// Saves a source's file as UTF-8 without a byte order mark.
@@ -151,6 +158,7 @@ impl Draft {
         }
         change.clients.dedup_by_key(|client| client.id);
         change.notes = if change.is_empty() { Vec::new() } else { self.notes };
+        change.notes.extend(self.omissions);
         Ok(change)
     }
 

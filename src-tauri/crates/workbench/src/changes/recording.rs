@@ -72,7 +72,7 @@ pub(super) fn stop_recording_all(draft: &mut Draft) -> Text {
 
 fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
     let address = &entry.address;
-    draft.note(text!("{address} was left as it is.", "{address} 保持不变。").then(reason));
+    draft.note_omission(text!("{address} was left as it is.", "{address} 保持不变。").then(reason));
 }
 
 /// The server is up and turns us away, as opposed to being down or busy.
