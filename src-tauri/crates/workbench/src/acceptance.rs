@@ -80,7 +80,8 @@ fn what_runs(server: &Server) -> String {
         lines.push(format!("cwd={cwd}"));
     }
     for pair in server.env.iter().chain(&server.headers) {
-        let is_hidden = mask::is_secret_name(&pair.name) && !pair.value.contains('$');
+        let is_all_secret = mask::secrets_in(&pair.name, &pair.value) == [pair.value.as_str()];
+        let is_hidden = (mask::is_secret_name(&pair.name) || is_all_secret) && !pair.value.contains('$');
         lines.push(format!("{}={}", pair.name, if is_hidden { mask::MASK } else { &pair.value }));
     }
     let for_headers = server.env_headers.iter().map(|header| &header.value);
