@@ -47,7 +47,11 @@ pub static CLIENT: Client = Client {
         exclusive_keys: true,
         ..Dialect::COMMON
     },
-    launch: LaunchRules { inherits, own_wait: |entry| Some(entry["startup_timeout_ms"].as_f64()? / 1000.0), ..LaunchRules::COMMON },
+    launch: LaunchRules {
+        inherits,
+        own_wait: |entry| Some(entry["startup_timeout_ms"].as_f64()? / 1000.0),
+        ..LaunchRules::COMMON
+    },
     on_bad_entry: || text!("Codex then does not start at all.", "Codex 因此完全无法启动。"),
     allows_in_name: |letter| letter.is_ascii_alphanumeric() || "_:@/.-".contains(letter),
     check_file,
