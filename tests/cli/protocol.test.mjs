@@ -35,7 +35,15 @@ test("a dual-era server is met in the modern era, or in the one that is forced",
   const box = scratch(t);
   const time = ["--", ...python("mcp-2", "-m", "mcp_server_time", "--local-timezone", "UTC")];
   assert.match(await box.ok(["call", "get_current_time", "--args", '{"timezone":"UTC"}', ...time]), /datetime/);
-  assert.deepEqual(await box.frames("method:initialize"), []);
+  // A slow start makes both openings wait in its input, so only what follows the first answer is certain.
+  const frames = await box.frames();
+  const answered = frames.findIndex(({ kind }) => kind === "response");
+  assert.equal(frames[answered].method, "server/discover");
+  const sentLater = frames.slice(answered).filter(({ direction }) => direction === "to-server");
+  assert.deepEqual(
+    sentLater.map(({ method }) => method),
+    ["tools/list", "tools/call"],
+  );
   assert.equal((await probe(box, time)).protocol, "2026-07-28");
   assert.equal((await probe(box, ["--protocol", "2025-03-26", ...time])).protocol, "2025-03-26");
 });
