@@ -70,10 +70,31 @@ test("only the secret itself is replaced, and two servers never share a variable
   assert.deepEqual(grafana.env, { GRAFANA_PASSWORD: variable("GRAFANA_PASSWORD") });
 });
 
+test("a secret is found under a qualified name, in a login, in a shell command and where it is repeated", async (t) => {
+  const box = scratch(t);
+  const stock = "postgresql://postgres:postgres@localhost/app";
+  const mcpServers = {
+    first: { command: "npx", args: ["server-postgres"], env: { POSTGRES_USER: "postgres" } },
+    second: { command: "npx", args: ["server-postgres", stock, "--dsn", "sqlite://./a.db"] },
+    shell: { command: "sh", args: ["-c", "API_KEY=ZZone12345 npx -y foo"] },
+    names: { command: "x", env: { DB_PASSWORD_PROD: "ZZtwo-2024!", API_KEY_2: "ZZthreeabc", SSHPASS: "ZZfour" } },
+    login: { command: "x", args: ["-u", "admin:ZZfive"], env: { AUTH_HEADER: "Bearer ZZsixabcdef" } },
+    twice: { command: "x", args: ["-p", "ZZseven123"], env: { DB_PASSWORD: "ZZseven123" } },
+  };
+  await box.ok("import --client claude-code --scope project", { input: JSON.stringify({ mcpServers }) });
+  assert.doesNotMatch(box.read("project/.mcp.json"), /ZZ|:postgres@/);
+  const { second, shell, twice } = box.readJson("project/.mcp.json").mcpServers;
+  assert.deepEqual(second.args.slice(2), ["--dsn", "sqlite://./a.db"]);
+  assert.equal(shell.args[1], `API_KEY=${variable("SHELL_API_KEY")} npx -y foo`);
+  assert.deepEqual(twice.args, ["-p", variable("DB_PASSWORD")]);
+
+  for (const rest of ["--url https://h.example/mcp?key=ZZeightabc", `--env A_TOKEN=${variable("T:-ZZnine1234")} -- x`])
+    assert.equal((await box.json(`add s --client claude-code --scope project ${rest}`)).error.code, "shared-secret");
+});
+
 test("ordinary settings go into a shared file as they are, and a doubtful one only when the user insists", async (t) => {
   const box = scratch(t);
   const env = {
-    AZURE_TOKEN_CREDENTIALS: "AzureCliCredential",
     TOKEN_ENCODING: "cl100k_base",
     MEMORY_KEY: "notes",
     PWD: "/srv",
@@ -100,7 +121,7 @@ test("ordinary settings go into a shared file as they are, and a doubtful one on
 
 test("a file of saved calls replaces the secret, and not the text around it", async (t) => {
   const box = scratch(t);
-  const args = `{"token": "ETH", "sql": "select 1 where password = 'fake-pw-1'", "pin_password": 918273}`;
+  const args = `{"token": "ETH", "sql": "select 1 where password = 'fake-pw-1'", "again": "fake-pw-1", "pin_password": 918273}`;
   await box.ok([
     "call",
     "echo",
@@ -121,8 +142,14 @@ test("a secret that a shared file already holds is left as it is by other change
   const box = scratch(t);
   const file = "project/.cursor/mcp.json";
   box.write(file, { mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } });
-  for (const args of ["edit cursor/s --env A=1", "disable cursor/s", "enable cursor/s", "remove cursor/s", "undo"])
-    await box.ok(args);
+  const steps = [
+    "edit cursor/s --env A=1",
+    "disable cursor/s",
+    "rename cursor/s r",
+    "enable cursor/r",
+    "rename cursor/r s",
+  ];
+  for (const args of [...steps, "remove cursor/s", "undo"]) await box.ok(args);
   assert.deepEqual(box.readJson(file).mcpServers.s.env, { API_KEY: TOKEN, A: "1" });
 });
 

@@ -18,6 +18,10 @@ impl Draft {
 
     /// Gives an entry new values and perhaps a new name. One that is being recorded stays so.
     pub fn update(&mut self, entry: &Entry, name: &str, server: &Server) -> Result<()> {
+        // A set-aside entry's secrets are in no file of the project just now, and must not be lost by an edit.
+        if entry.set_aside {
+            self.restored_secrets.extend(entry.server.secrets());
+        }
         let wrapper = entry.wrapper.clone();
         self.remove_tap(entry)?;
         let plain = self.catalog.entry(&entry.id())?;

@@ -102,8 +102,11 @@ fn in_argument(previous: &str, argument: &str) -> Vec<Pair> {
     if mask::is_secret_name(flag) {
         return in_setting(flag, argument);
     }
+    // After `sh -c`, an assignment is only the start of a command.
+    let is_one_setting =
+        !argument.contains(char::is_whitespace) || argument.starts_with('-') || ["-e", "--env"].contains(&flag);
     match Pair::parse(argument, '=') {
-        Some(setting) if is_setting(&setting) => in_setting(&setting.name, &setting.value),
+        Some(setting) if is_one_setting && is_setting(&setting) => in_setting(&setting.name, &setting.value),
         _ => in_setting(flag, argument),
     }
 }

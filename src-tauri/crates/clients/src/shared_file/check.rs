@@ -20,12 +20,12 @@ impl Catalog {
         let before = Held::in_document(&Document::new(before.to_owned(), source.client.format), restored);
         let Some(document) = self.files.document(&source.file) else { return Ok(Vec::new()) };
         // An entry may show values of the user's file that it extends.
-        let now = Held::in_document(document, &[]);
-        let is_gained = |whole: &str, secret: &str| now.contains(whole, secret) && !before.contains(whole, secret);
+        let now = strings_in("", &document.get(&[]).unwrap_or_default());
+        let is_gained = |secret: &str| !before.contains(secret) && now.iter().any(|pair| pair.value.contains(secret));
         let mut warnings = Vec::new();
-        for entry in self.entries_of(source) {
+        for entry in self.entries_of(source).into_iter().filter(|entry| !entry.set_aside) {
             for credential in entry.server.credentials() {
-                if !is_gained(entry.server.slot(credential.slot), &credential.value) {
+                if !is_gained(&credential.value) {
                     continue;
                 }
                 if credential.is_certain {
@@ -35,7 +35,7 @@ impl Catalog {
             }
             for key in &entry.other_keys {
                 for pair in strings_in(key, &entry.value[key]) {
-                    if Credential::is_certain_under(&pair.name, &pair.value) && is_gained(&pair.value, &pair.value) {
+                    if Credential::is_certain_under(&pair.name, &pair.value) && is_gained(&pair.value) {
                         return Err(refusal(&entry, &pair.name));
                     }
                 }

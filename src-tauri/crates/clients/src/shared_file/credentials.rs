@@ -1,5 +1,6 @@
 //! Where exactly a server's credentials stand. Masking may hide too much, but a rewrite must not touch a setting.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use mcplumb_findings::mask;
@@ -7,7 +8,7 @@ use mcplumb_findings::mask;
 use crate::{Pair, Server};
 
 /// As the last word of a name, each says that its value gives access.
-const CREDENTIAL_WORDS: [&str; 14] = [
+const CREDENTIAL_WORDS: [&str; 13] = [
     "password",
     "passwd",
     "pass",
@@ -19,10 +20,11 @@ const CREDENTIAL_WORDS: [&str; 14] = [
     "authorization",
     "cookie",
     "apikey",
-    "dsn",
     "jwt",
     "bearer",
 ];
+/// These may follow that word, as in `API_KEY_PROD`.
+const STAGES: [&str; 8] = ["prod", "production", "dev", "staging", "test", "live", "old", "new"];
 const KINDS_OF_KEY: [&str; 4] = ["api", "access", "secret", "private"];
 
 /// One value of a server.
@@ -55,19 +57,31 @@ impl Server {
         slots.extend((0..self.headers.len()).map(Slot::Header));
         slots.extend((0..self.args.len()).map(Slot::Argument));
         let mut found = Vec::new();
-        for slot in slots {
-            let (text, outer_name) = (self.slot(slot), self.name_of(slot));
-            let mut in_slot = Vec::new();
-            for secret in self.only(slot).secrets() {
+        for slot in &slots {
+            let (text, outer_name) = (self.slot(*slot), self.name_of(*slot));
+            for secret in self.only(*slot).secrets() {
                 for range in places_of(&secret, text) {
-                    in_slot.extend(Credential::judge(slot, text, range, outer_name));
+                    found.extend(Credential::judge(*slot, text, range, outer_name));
                 }
             }
-            in_slot.sort_by_key(|credential| std::cmp::Reverse(credential.range.start));
-            in_slot.dedup_by(|earlier, later| earlier.range.end > later.range.start);
-            found.extend(in_slot);
         }
-        found
+        let mut known = found.clone();
+        known.retain(|credential| credential.is_certain && is_distinctive(&credential.value));
+
+        let mut all = Vec::new();
+        for slot in slots {
+            let mut in_slot: Vec<_> = found.iter().filter(|credential| credential.slot == slot).cloned().collect();
+            // A secret is still one where it is repeated under a harmless name.
+            for credential in known.iter().filter(|credential| credential.slot != slot) {
+                for range in places_of(&credential.value, self.slot(slot)) {
+                    in_slot.push(Credential { slot, range, ..credential.clone() });
+                }
+            }
+            in_slot.sort_by_key(|credential| (Reverse(credential.range.start), !credential.is_certain));
+            in_slot.dedup_by(|earlier, later| earlier.range.end > later.range.start);
+            all.extend(in_slot);
+        }
+        all
     }
 
     pub fn replace_credential(&mut self, credential: &Credential, reference: &str) {
@@ -118,11 +132,15 @@ impl Credential {
     /// None for what masking hides but is plainly a setting, such as `--session main`.
     fn judge(slot: Slot, text: &str, range: Range<usize>, outer_name: &str) -> Option<Self> {
         let value = &text[range.clone()];
-        let is_url_password = text[..range.start].ends_with(':') && text[range.end..].starts_with('@');
-        let name = if is_url_password { "password" } else { name_before(&text[..range.start]).unwrap_or(outer_name) };
-        let has_shape_of_a_key = mask::is_secret("", value);
+        let before = &text[..range.start];
+        let is_login =
+            before.ends_with(':') && (text[range.end..].starts_with('@') || ["-u", "--user"].contains(&outer_name));
+        let name = if is_login { "password" } else { name_before(before).unwrap_or(outer_name) };
+        let has_shape_of_a_key =
+            mask::is_secret("", value) || before.ends_with("Bearer ") || before.ends_with("Basic ");
         let is_certain = is_credential_name(name, value) || has_shape_of_a_key;
-        if !is_certain && !could_be_a_key(value) {
+        let is_doubtful = could_be_a_key(value) || (is_distinctive(value) && !value.contains("://"));
+        if !is_certain && !is_doubtful {
             return None;
         }
         Some(Self { slot, range, name: name.to_owned(), value: value.to_owned(), is_certain })
@@ -167,12 +185,14 @@ fn is_credential_name(name: &str, value: &str) -> bool {
         spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
         previous = letter;
     }
-    match spaced.split_whitespace().collect::<Vec<_>>().as_slice() {
+    let mut words: Vec<_> = spaced.split_whitespace().map(|word| word.trim_end_matches(char::is_numeric)).collect();
+    words.retain(|word| !word.is_empty() && !STAGES.contains(word));
+    match words.as_slice() {
         [.., kind, "key"] if KINDS_OF_KEY.contains(kind) => true,
         [.., "key"] => could_be_a_key(value),
         // Alone, it is the working folder.
         [_, .., "pwd"] => true,
-        [.., last] => CREDENTIAL_WORDS.contains(last) || last.ends_with("password"),
+        [.., last] => CREDENTIAL_WORDS.contains(last) || last.ends_with("password") || last.ends_with("pass"),
         [] => false,
     }
 }
@@ -185,4 +205,10 @@ fn could_be_a_key(value: &str) -> bool {
             && word.contains(|letter: char| letter.is_ascii_alphabetic())
     };
     value.split(['-', '_', '.', ',', ' ']).any(|word| is_mixed(word) || word.len() >= 20)
+}
+
+/// Too unusual to stand anywhere else by chance, unlike `postgres` or `eu-west-1`.
+pub(super) fn is_distinctive(value: &str) -> bool {
+    let is_plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || "-_.,/:* ".contains(letter);
+    could_be_a_key(value) || (value.len() >= 8 && !value.chars().all(is_plain))
 }

@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use crate::dialect::Field;
 use crate::document::Document;
-use crate::variables::Reference;
+use crate::import::config::collect;
+use crate::variables::{Reference, Syntax};
 use crate::{Draft, Pair, Server, Source};
-use credentials::{Credential, Slot};
+use credentials::{Credential, Slot, is_distinctive};
 
 impl Draft {
     /// The server with that client's reference to a variable in place of each secret that the file does not hold yet.
@@ -24,7 +25,9 @@ impl Draft {
         let mut taken: Vec<String> = others.iter().flat_map(|entry| variables_read_by(&entry.server)).collect();
         let mut chosen: Vec<Pair> = Vec::new();
         for credential in written.credentials() {
-            if !credential.is_certain || held.contains(written.slot(credential.slot), &credential.value) {
+            // No client reads a reference inside another's default value.
+            let is_a_default = written.slot(credential.slot)[..credential.range.start].ends_with(":-");
+            if !credential.is_certain || is_a_default || held.contains(&credential.value) {
                 continue;
             }
             let variable = match chosen.iter().find(|known| known.value == credential.value) {
@@ -51,29 +54,32 @@ impl Draft {
     }
 }
 
-/// The values that a file has already, so that writing them again gives nothing away.
+/// The secrets that a file has already, so that writing them again gives nothing away.
 struct Held {
-    strings: Vec<String>,
-    restored: Vec<String>,
+    secrets: Vec<String>,
+    text: String,
 }
 
 impl Held {
     fn in_document(document: &Document, restored: &[String]) -> Self {
-        let strings = match document.get(&[]) {
-            Some(value) => strings_in("", &value).into_iter().map(|pair| pair.value).collect(),
-            // What a file that does not parse holds can only be seen in its text.
-            None => vec![document.text().to_owned()],
-        };
-        Self { strings, restored: restored.to_vec() }
+        let mut secrets = restored.to_vec();
+        let value = document.get(&[]).unwrap_or_default();
+        for entry in collect(None, &value, Syntax::None, document.format()) {
+            secrets.extend(entry.server.secrets());
+        }
+        for pair in strings_in("", &value) {
+            if Credential::is_certain_under(&pair.name, &pair.value) {
+                secrets.push(pair.value);
+            }
+        }
+        // What a file that does not parse holds can only be seen in its text.
+        let text = if document.error().is_some() { document.text().to_owned() } else { String::new() };
+        Self { secrets, text }
     }
 
-    /// `whole` is the value that the secret is a part of.
-    fn contains(&self, whole: &str, secret: &str) -> bool {
-        let quoted = format!("\"{whole}\"");
-        // A short secret would also be found inside other words.
-        let is_in =
-            |held: &String| held == whole || held.contains(&quoted) || (secret.len() >= 8 && held.contains(secret));
-        self.restored.iter().any(|restored| restored == secret) || self.strings.iter().any(is_in)
+    fn contains(&self, secret: &str) -> bool {
+        let is_part_of = |held: &String| is_distinctive(secret) && held.contains(secret);
+        self.secrets.iter().any(|held| held == secret || is_part_of(held)) || self.text.contains(secret)
     }
 }
 

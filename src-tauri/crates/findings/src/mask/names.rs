@@ -64,6 +64,7 @@ const CREDENTIAL_KINDS: &str = "api access private secret license signing encryp
 const OTHER_KINDS: &str = "max min num input output total prompt completion cached cache thinking reasoning context \
     progress page next continuation pagination cursor public publishable project space issue sort \
     partition idempotency object routing";
+const NOT_PASSWORDS: &str = "bypass compass overpass lowpass highpass";
 const NOT_KEYS: &str = "monkey hotkey turkey hockey donkey";
 
 /// Headers and query parameters that choose how a server behaves.
@@ -120,6 +121,7 @@ fn secrecy_of_words(name: &str) -> Secrecy {
         || has(SECRET_WORDS)
         || joined.ends_with("secret")
         || is_listed(SECRET_ENDINGS, last)
+        || (last.ends_with("pass") && !is_listed(NOT_PASSWORDS, last))
     {
         return Secrecy::Certain;
     }

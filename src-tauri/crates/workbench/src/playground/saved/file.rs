@@ -124,7 +124,17 @@ fn put_references(saved: &mut SavedCall, references: &mut Vec<Pair>) -> Vec<Stri
         for credential in server.credentials() {
             let is_unnamed = credential.name.is_empty() || credential.name.eq_ignore_ascii_case("authorization");
             let name = if is_unnamed { "MCP_TOKEN" } else { credential.name.trim_start_matches('-') };
+            mask::remember(&credential.value);
             server.replace_credential(&credential, &reference_to(Pair::new(name, &credential.value)));
+        }
+    }
+    // So that each is also found where it is repeated under a harmless name.
+    for (text, _) in texts_of(saved) {
+        for range in mask::locate(text, 0..text.len()) {
+            let is_part_of_a_link = text[..range.start].ends_with('/');
+            if !is_part_of_a_link {
+                mask::remember(&text[range]);
+            }
         }
     }
     for (text, is_json) in texts_of(saved) {
