@@ -34,7 +34,7 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   await window.type("Name", "extra");
   await window.choose("Client", "Codex");
   await window.type("Command", "tool");
-  await window.click("Add", "fieldset button");
+  await window.click("Add", "[role=group] button");
   await window.type("Arguments 1", "--flag");
   await window.screenshot("add");
   await window.click("Review the change");
