@@ -6,7 +6,6 @@ mod clock;
 mod connection;
 mod frame;
 mod json;
-mod leftovers;
 mod lines;
 mod link;
 mod message;

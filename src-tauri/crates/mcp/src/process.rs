@@ -11,8 +11,10 @@ use mcplumb_findings::{Problem, Result, mask, text};
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use serde_json::json;
 
-use crate::leftovers::TREE_VARIABLE;
 use crate::{Content, Direction, Frame, Observer};
+
+/// Inherited by every descendant, so one that left the process group can still be found.
+const TREE_VARIABLE: &str = "MCPLUMB_TREE";
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -146,7 +148,16 @@ impl Process {
     pub async fn sweep(&mut self) {
         self.child.start_kill().ok();
         let Some(marker) = self.marker.take().filter(|_| cfg!(unix)) else { return };
-        tokio::task::spawn_blocking(move || crate::leftovers::kill(&marker)).await.ok();
+        let sweep = move || {
+            use sysinfo::{ProcessRefreshKind, RefreshKind, System, UpdateKind};
+            let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+            let Ok(system) = System::new_with_specifics(RefreshKind::nothing().with_processes(wanted)) else { return };
+            let assignment = OsString::from(format!("{TREE_VARIABLE}={marker}"));
+            for process in system.processes().values().filter(|process| process.environ().contains(&assignment)) {
+                process.kill();
+            }
+        };
+        tokio::task::spawn_blocking(sweep).await.ok();
     }
 }
 
