@@ -10,8 +10,14 @@ mod window {
     use std::process::Command;
     use std::{env, fs};
 
-    const INPUTS: [&str; 6] =
-        ["package.json", "package-lock.json", "index.html", "vite.config.ts", "tsconfig.json", "src"];
+    const INPUTS: [&str; 6] = [
+        "package.json",
+        "package-lock.json",
+        "index.html",
+        "vite.config.ts",
+        "tsconfig.json",
+        "src",
+    ];
 
     /// Builds the UI outside the source tree, so that `cargo install` works, and tells Tauri where it is.
     pub fn build() {
@@ -25,7 +31,10 @@ mod window {
         }
         if !is_installed {
             npm(&work, &["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
-            copy(&work.join("package-lock.json"), &work.join("node_modules").join("package-lock.json"));
+            copy(
+                &work.join("package-lock.json"),
+                &work.join("node_modules").join("package-lock.json"),
+            );
         }
         npm(&work, &["run", "build"]);
 
@@ -39,7 +48,9 @@ mod window {
 
     fn copy(from: &Path, to: &Path) {
         if let Ok(entries) = from.read_dir() {
-            return entries.flatten().for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+            return entries
+                .flatten()
+                .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
         }
         to.parent()
             .map_or(Ok(()), fs::create_dir_all)

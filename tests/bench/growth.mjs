@@ -10,7 +10,13 @@ async function cost(box, job) {
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)`;
-  const { status, out, err } = await box.exec(["python3", "-c", script, MCPLUMB, ...job.split(" ")]);
+  const { status, out, err } = await box.exec([
+    "python3",
+    "-c",
+    script,
+    MCPLUMB,
+    ...job.split(" "),
+  ]);
   if (status !== 0) throw new Error(err);
   const [seconds, megabytes] = out.split(" ").map(Number);
   return { seconds, megabytes };
@@ -19,9 +25,13 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)`;
 export async function growth(box) {
   const command = box.write("trivial", TRIVIAL, 0o755);
   const files = {
-    [CLINE]: (names) => ({ mcpServers: Object.fromEntries(names.map((name) => [name, { command, args: [name] }])) }),
+    [CLINE]: (names) => ({
+      mcpServers: Object.fromEntries(names.map((name) => [name, { command, args: [name] }])),
+    }),
     [CODEX]: (names) =>
-      names.map((name) => `[mcp_servers.${name}]\ncommand = "${command}"\nargs = ["${name}"]\n`).join("\n"),
+      names
+        .map((name) => `[mcp_servers.${name}]\ncommand = "${command}"\nargs = ["${name}"]\n`)
+        .join("\n"),
   };
   for (const [file, content] of Object.entries(files)) {
     const measure = async (count) => {
@@ -36,7 +46,12 @@ export async function growth(box) {
     const format = file.split(".").at(-1);
     for (const [index, job] of JOBS.entries()) {
       report(`${format}: ${job}, processor time of 600 servers`, many[index].seconds * 1000, "ms");
-      report(`${format}: ${job}, 600 servers ÷ 60`, many[index].seconds / few[index].seconds, "×", 12);
+      report(
+        `${format}: ${job}, 600 servers ÷ 60`,
+        many[index].seconds / few[index].seconds,
+        "×",
+        12,
+      );
     }
     report(`${format}: probe, memory with 600 servers`, many[0].megabytes, "MB", 150);
     box.write(file, content([]));

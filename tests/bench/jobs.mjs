@@ -70,8 +70,12 @@ export async function edit(box) {
     projects: Object.fromEntries(Array.from({ length: 2000 }, (_, index) => project(index))),
   });
   const megabytes = (Buffer.byteLength(box.read(CLAUDE)) / 1e6).toFixed(0);
-  const rewrite = median(await repeat(5, () => timed(() => box.write("copy.json", box.readJson(CLAUDE)))));
-  const added = median(await repeat(5, (index) => timed(() => box.ok(`add s${index} --client claude-code -- x`))));
+  const rewrite = median(
+    await repeat(5, () => timed(() => box.write("copy.json", box.readJson(CLAUDE)))),
+  );
+  const added = median(
+    await repeat(5, (index) => timed(() => box.ok(`add s${index} --client claude-code -- x`))),
+  );
   report(`add a server to a ${megabytes} MB .claude.json`, added, "ms", 1000);
   report(
     "record on",

@@ -5,7 +5,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BIN, DATA, MCPLUMB } from "../support/scratch.mjs";
 import { entry, odd } from "../support/servers.mjs";
 import { desktop, openWindow } from "../support/window.mjs";
-import { descendants, median, memory, percentile, processorSeconds, repeat, report, timed } from "./measure.mjs";
+import {
+  descendants,
+  median,
+  memory,
+  percentile,
+  processorSeconds,
+  repeat,
+  report,
+  timed,
+} from "./measure.mjs";
 
 const ANSWERING = ["sed", "-e", 's/"method":"tools.call","params"/"result"/'];
 const call = (id, word = "") =>
@@ -18,7 +27,9 @@ async function fill(box, from, to) {
       stdio: ["pipe", "ignore", "inherit"],
     });
     tap.stdin.end(
-      Array.from({ length: 25_000 }, (_, index) => call(start + index, start + index === 10 ? "天气" : "")).join(""),
+      Array.from({ length: 25_000 }, (_, index) =>
+        call(start + index, start + index === 10 ? "天气" : ""),
+      ).join(""),
     );
     await tap.done;
   }
@@ -28,7 +39,11 @@ async function fill(box, from, to) {
 function page(window, filter, before = null) {
   return window.evaluate(async (input) => {
     const started = performance.now();
-    const rows = await globalThis.__TAURI_INTERNALS__.invoke("run", { job: 1, name: "traffic_page", input });
+    const rows = await globalThis.__TAURI_INTERNALS__.invoke("run", {
+      job: 1,
+      name: "traffic_page",
+      input,
+    });
     return { rows: rows.length, milliseconds: performance.now() - started };
   }, JSON.stringify({ filter, before }));
 }
@@ -39,7 +54,10 @@ async function settled(box, program) {
   const pids = [app.pid, ...descendants(app.pid)];
   const before = processorSeconds(pids);
   await sleep(15_000);
-  const measured = { megabytes: memory(pids), percent: ((processorSeconds(pids) - before) / 15) * 100 };
+  const measured = {
+    megabytes: memory(pids),
+    percent: ((processorSeconds(pids) - before) / 15) * 100,
+  };
   process.kill(-app.pid, "SIGKILL");
   await app.done;
   return measured;
@@ -55,7 +73,13 @@ export async function log(box) {
   ]) {
     const filling = await timed(() => fill(box, from, to));
     const stored = Number(
-      (await box.exec(["sqlite3", box.path(`${DATA}/traffic.sqlite`), "SELECT count(*) FROM frames"])).out,
+      (
+        await box.exec([
+          "sqlite3",
+          box.path(`${DATA}/traffic.sqlite`),
+          "SELECT count(*) FROM frames",
+        ])
+      ).out,
     );
     assert.ok(stored >= to);
     report(`${to} frames: stored per second`, (to - from) / (filling / 1000), "");
@@ -96,9 +120,12 @@ export async function log(box) {
 export async function liveWindow(box) {
   const window = await openWindow(box);
   await window.go("traffic");
-  const tap = box.start([MCPLUMB, "tap", "--name", "live", "--", "sed", "-u", ...ANSWERING.slice(1)], {
-    stdio: ["pipe", "ignore", "inherit"],
-  });
+  const tap = box.start(
+    [MCPLUMB, "tap", "--name", "live", "--", "sed", "-u", ...ANSWERING.slice(1)],
+    {
+      stdio: ["pipe", "ignore", "inherit"],
+    },
+  );
   await window.find("[role=option]");
   const delays = await repeat(40, async (index) => {
     await window.evaluate((name) => {
@@ -116,11 +143,19 @@ export async function liveWindow(box) {
     tap.stdin.write(`{"jsonrpc":"2.0","method":"marker-${index}"}\n`);
     return (await window.evaluate(() => globalThis.shown)) - sent;
   });
-  report(`a frame to the screen, median (p95 ${percentile(delays, 0.95)})`, median(delays), "ms", 150);
+  report(
+    `a frame to the screen, median (p95 ${percentile(delays, 0.95)})`,
+    median(delays),
+    "ms",
+    150,
+  );
 
-  const flood = box.start([MCPLUMB, "tap", "--name", "flood", "--", "stdbuf", "-oL", ...ANSWERING], {
-    stdio: ["pipe", "ignore", "inherit"],
-  });
+  const flood = box.start(
+    [MCPLUMB, "tap", "--name", "flood", "--", "stdbuf", "-oL", ...ANSWERING],
+    {
+      stdio: ["pipe", "ignore", "inherit"],
+    },
+  );
   const started = Date.now();
   let sent = 0;
   const pump = setInterval(() => {
@@ -135,7 +170,9 @@ export async function liveWindow(box) {
       return frames / 4;
     });
   const held = async (seconds) =>
-    median(await repeat(seconds, () => sleep(1000).then(() => memory(descendants(window.driver.pid)))));
+    median(
+      await repeat(seconds, () => sleep(1000).then(() => memory(descendants(window.driver.pid)))),
+    );
   await sleep(20_000);
   const [early, , late] = [await held(15), await sleep(45_000), await held(15)];
   report("following 5,000 frames a second: memory after 30 s", early, "MB");

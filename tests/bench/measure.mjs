@@ -1,6 +1,7 @@
 import fs from "node:fs";
 
-export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+export const percentile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 export const median = (values) => percentile(values, 0.5);
 
 /** Milliseconds. */
@@ -17,8 +18,11 @@ export async function repeat(times, work) {
 }
 
 export function report(name, value, unit, most) {
-  const verdict = most === undefined ? "" : `  (target ${most}: ${value <= most ? "met" : "MISSED"})`;
-  console.log(`  ${name.padEnd(58)}${value.toFixed(value < 10 ? 2 : 0).padStart(8)} ${unit}${verdict}`);
+  const verdict =
+    most === undefined ? "" : `  (target ${most}: ${value <= most ? "met" : "MISSED"})`;
+  console.log(
+    `  ${name.padEnd(58)}${value.toFixed(value < 10 ? 2 : 0).padStart(8)} ${unit}${verdict}`,
+  );
 }
 
 const proc = (pid, file) => fs.readFileSync(`/proc/${pid}/${file}`, "utf8");
@@ -32,7 +36,8 @@ export function descendants(pid) {
 
 /** Proportional set size, in MB. `Pss_Anon` leaves out the pages of programs' files. */
 export function memory(pids, field = "Pss") {
-  const kibibytes = (pid) => Number(proc(pid, "smaps_rollup").match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))[1]);
+  const kibibytes = (pid) =>
+    Number(proc(pid, "smaps_rollup").match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))[1]);
   return pids.reduce((total, pid) => total + kibibytes(pid) * 0.001024, 0);
 }
 

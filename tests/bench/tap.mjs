@@ -30,7 +30,8 @@ function connect(box, words) {
     const bytes = message(id);
     const sent = performance.now();
     fs.writeSync(outer[0], bytes);
-    for (let read = 0; read < bytes.length; ) read += fs.readSync(outer[1], answer) || Number.POSITIVE_INFINITY;
+    for (let read = 0; read < bytes.length; )
+      read += fs.readSync(outer[1], answer) || Number.POSITIVE_INFINITY;
     return (performance.now() - sent) * 1000;
   }
   roundTrip(0);
@@ -48,7 +49,8 @@ export async function tap(box) {
   reportFootprint(samples);
 
   console.log("  back to back, all on one core:");
-  const taskset = (...args) => String(execFileSync("taskset", ["--cpu-list", "--pid", ...args, process.pid]));
+  const taskset = (...args) =>
+    String(execFileSync("taskset", ["--cpu-list", "--pid", ...args, process.pid]));
   const cores = taskset().split(":")[1].trim();
   taskset(Number.parseInt(cores, 10));
   await compare(box, 0).finally(() => taskset(cores));
@@ -61,14 +63,18 @@ async function compare(box, gap) {
     "mcplumb tap": [MCPLUMB, "tap", "--", "cat"],
     MCPHawk: [`${TOOLS}/mcphawk/bin/mcphawk`, "wrap", "--", "cat"],
   };
-  const samples = Object.fromEntries(Object.keys(relays).map((name) => [name, { trips: [], starts: [] }]));
+  const samples = Object.fromEntries(
+    Object.keys(relays).map((name) => [name, { trips: [], starts: [] }]),
+  );
   // Taking turns spreads the machine's noise over all of them.
   for (let round = 0; round < 7; round++) {
     for (const [name, words] of Object.entries(relays)) {
       const { child, roundTrip, close, startup } = connect(box, words);
       samples[name].starts.push(startup);
       await sleep(200);
-      samples[name].trips.push(...(await repeat(1000, (id) => Atomics.wait(pause, 0, 0, gap) && roundTrip(id + 1))));
+      samples[name].trips.push(
+        ...(await repeat(1000, (id) => Atomics.wait(pause, 0, 0, gap) && roundTrip(id + 1))),
+      );
       const pids = [child.pid, ...descendants(child.pid)];
       Object.assign(samples[name], { megabytes: memory(pids), own: memory(pids, "Pss_Anon") });
       await close();
@@ -76,7 +82,11 @@ async function compare(box, gap) {
   }
   const trip = (name) => median(samples[name].trips);
   for (const [name, { trips }] of Object.entries(samples))
-    report(`${name}: round trip, median (p99 ${percentile(trips, 0.99).toFixed(0)})`, trip(name), "µs");
+    report(
+      `${name}: round trip, median (p99 ${percentile(trips, 0.99).toFixed(0)})`,
+      trip(name),
+      "µs",
+    );
   report("tap ÷ tee", trip("mcplumb tap") / trip("tee"), "×", 1.5);
   report(
     "added by the tap ÷ added by MCPHawk",
@@ -96,7 +106,16 @@ function reportFootprint(samples) {
       "ms",
       isOurs && 10,
     );
-    report(`${name}: memory, beyond direct`, samples[name].megabytes - samples.direct.megabytes, "MB", isOurs && 10);
-    report("  of which is not pages of program files", samples[name].own - samples.direct.own, "MB");
+    report(
+      `${name}: memory, beyond direct`,
+      samples[name].megabytes - samples.direct.megabytes,
+      "MB",
+      isOurs && 10,
+    );
+    report(
+      "  of which is not pages of program files",
+      samples[name].own - samples.direct.own,
+      "MB",
+    );
   }
 }

@@ -5,7 +5,15 @@ import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { CLINE, CODEX, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
-import { freePort, launch, odd, reply, restartableEverything, serve, speakTo } from "../support/servers.mjs";
+import {
+  freePort,
+  launch,
+  odd,
+  reply,
+  restartableEverything,
+  serve,
+  speakTo,
+} from "../support/servers.mjs";
 import {
   answerTo,
   certificate,
@@ -18,10 +26,12 @@ import {
   sessionServer,
 } from "../support/sessions.mjs";
 
-const bridge = (box, url, args = [], env = {}) => speakTo(box.start([MCPLUMB, "tap", "--url", url, ...args], { env }));
+const bridge = (box, url, args = [], env = {}) =>
+  speakTo(box.start([MCPLUMB, "tap", "--url", url, ...args], { env }));
 const call = (client, name = "hello") => client.request("tools/call", { name });
 const textOf = (answer) => answer.result?.content[0].text ?? answer.error.message;
-const hears = (client, method) => eventually(() => client.messages().some((message) => message.method === method));
+const hears = (client, method) =>
+  eventually(() => client.messages().some((message) => message.method === method));
 
 async function greeted(box, url, args) {
   const client = bridge(box, url, args);
@@ -47,10 +57,19 @@ function outage(method) {
 for (const [name, refuse] of [
   ["a bare 404", (response) => reply(response, 404, "")],
   ["a 404 with the request's id", (response, { id }) => reply(response, 404, rpcError(id, "Gone"))],
-  ["a 400", (response) => reply(response, 400, rpcError(null, "Bad Request: No valid session ID provided"))],
-  ["a 400 with the request's id", (response, { id }) => reply(response, 400, rpcError(id, "Server not initialized"))],
+  [
+    "a 400",
+    (response) => reply(response, 400, rpcError(null, "Bad Request: No valid session ID provided")),
+  ],
+  [
+    "a 400 with the request's id",
+    (response, { id }) => reply(response, 400, rpcError(id, "Server not initialized")),
+  ],
   ["a 400 in plain text", (response) => reply(response, 400, "Invalid session ID")],
-  ["a 404 that differs each time", (response) => reply(response, 404, { at: performance.now(), detail: "Not found" })],
+  [
+    "a 404 that differs each time",
+    (response) => reply(response, 404, { at: performance.now(), detail: "Not found" }),
+  ],
 ]) {
   test(`after ${name}, all waiting calls share one new session and run once`, async (t) => {
     const box = scratch(t);
@@ -148,7 +167,8 @@ test("a call that a legacy server runs and then refuses is not sent again", asyn
     if (message.id) sendEvent(streams.at(-1), { ...answerTo(message), id: String(message.id) });
   });
   const client = await greeted(box, url, ["--transport", "sse"]);
-  for (const status of ["400", "404"]) assert.match(textOf(await call(client, status)), new RegExp(`HTTP ${status}`));
+  for (const status of ["400", "404"])
+    assert.match(textOf(await call(client, status)), new RegExp(`HTTP ${status}`));
   await client.request("ping");
   assert.deepEqual([calls, streams.length, client.messages().length], [["400", "404"], 1, 5]);
 });
@@ -158,9 +178,12 @@ for (const transport of ["http", "sse"]) {
     const box = scratch(t);
     const heard = [];
     function intercept({ method, params }) {
-      if (/^(logging|resources)/.test(method)) heard.push(`${method} ${params.level ?? params.uri}`);
+      if (/^(logging|resources)/.test(method))
+        heard.push(`${method} ${params.level ?? params.uri}`);
     }
-    const server = await (transport === "sse" ? legacyServer(box, intercept) : sessionServer(box, { intercept }));
+    const server = await (transport === "sse"
+      ? legacyServer(box, intercept)
+      : sessionServer(box, { intercept }));
     const client = await greeted(box, server.url, ["--transport", transport]);
     for (const level of ["info", "debug"]) await client.request("logging/setLevel", { level });
     for (const uri of ["a:", "b:"]) await client.request("resources/subscribe", { uri });
@@ -185,8 +208,10 @@ for (const [name, send] of Object.entries({
     sendEvent(await eventually(() => server.streams[opened - 1]), answer);
   },
   "with its id as a string": (response, answer) => reply(response, 200, withTextId(answer)),
-  "as an event with its id as a string": (response, answer) => sendEvent(openStream(response), withTextId(answer)),
-  "after a byte order mark": (response, answer) => reply(response, 200, `\uFEFF${JSON.stringify(answer)}`),
+  "as an event with its id as a string": (response, answer) =>
+    sendEvent(openStream(response), withTextId(answer)),
+  "after a byte order mark": (response, answer) =>
+    reply(response, 200, `\uFEFF${JSON.stringify(answer)}`),
   "in a list of one": (response, answer) => reply(response, 200, [answer]),
   "in gzip": encoded("gzip", gzipSync),
   "in deflate": encoded("deflate", deflateSync),
@@ -235,11 +260,18 @@ test("what follows the answer on a call's stream is passed on, though the stream
 test("a server that turns the bridge away is not recorded, and one that is down is", async (t) => {
   const box = scratch(t);
   const server = await serve(box, ({ url }, response) =>
-    reply(response, Number.parseInt(url.slice(1), 10), "no", url.includes("?") ? { "www-authenticate": "Bearer" } : {}),
+    reply(
+      response,
+      Number.parseInt(url.slice(1), 10),
+      "no",
+      url.includes("?") ? { "www-authenticate": "Bearer" } : {},
+    ),
   );
   const unknownHere = ["$", "{env:ONLY_THE_CLIENT_HAS_IT}"].join("");
   async function record(url, key = "fake") {
-    box.write(".cursor/mcp.json", { mcpServers: { s: { type: "http", url, headers: { "X-Api-Key": key } } } });
+    box.write(".cursor/mcp.json", {
+      mcpServers: { s: { type: "http", url, headers: { "X-Api-Key": key } } },
+    });
     return box.run("record on cursor/s");
   }
   for (const path of ["200", "400", "401", "401?challenge", "403", "404", "451"]) {
@@ -252,7 +284,11 @@ test("a server that turns the bridge away is not recorded, and one that is down 
   }
   box.write(CLINE, { mcpServers: { local: { command: "x" } } });
   assert.match(await box.ok("record on --all"), /left as it is.*mcplumb proxy/s);
-  for (const url of [`${server.url}/429`, `${server.url}/503`, `http://127.0.0.1:${await freePort(box)}`])
+  for (const url of [
+    `${server.url}/429`,
+    `${server.url}/503`,
+    `http://127.0.0.1:${await freePort(box)}`,
+  ])
     assert.equal((await record(url)).status, 0, url);
   assert.equal((await record(`${server.url}/403`, unknownHere)).status, 0);
 });
@@ -271,7 +307,10 @@ test("a call's stream is taken up again, also after a failed try", async (t) => 
       return true;
     },
   });
-  assert.deepEqual([textOf(await call(await greeted(box, server.url))), server.calls.length], [GREETING, 1]);
+  assert.deepEqual(
+    [textOf(await call(await greeted(box, server.url))), server.calls.length],
+    [GREETING, 1],
+  );
 });
 
 test("the stream for notifications is reopened after an end, a failure and a lost session", async (t) => {
@@ -299,7 +338,10 @@ for (const transport of ["streamableHttp", "sse"]) {
     const server = await restartableEverything(box, transport);
     const client = await greeted(box, server.url);
     await server.restart();
-    const answer = await client.request("tools/call", { name: "echo", arguments: { message: "hi" } });
+    const answer = await client.request("tools/call", {
+      name: "echo",
+      arguments: { message: "hi" },
+    });
     assert.equal(textOf(answer), "Echo: hi");
   });
 }
@@ -320,7 +362,10 @@ test("a legacy stream is reopened unasked, and the call that it cut off fails an
   await hears(client, LIST_CHANGED.method);
 
   server.streams[1].isForgotten = true;
-  assert.deepEqual((await Promise.all([call(client), call(client)])).map(textOf), [GREETING, GREETING]);
+  assert.deepEqual((await Promise.all([call(client), call(client)])).map(textOf), [
+    GREETING,
+    GREETING,
+  ]);
   assert.deepEqual(
     [server.calls, server.streams.length, client.messages().length],
     [["erase", "hello", "hello"], 3, 6],
@@ -354,7 +399,9 @@ test("a server's requests go to the client, or are answered for one that would i
 
 test("a notification that the server leaves hanging does not hold up calls", async (t) => {
   const box = scratch(t);
-  const server = await sessionServer(box, { intercept: ({ method }) => method === "notifications/slow" });
+  const server = await sessionServer(box, {
+    intercept: ({ method }) => method === "notifications/slow",
+  });
   const client = await greeted(box, server.url);
   client.send({ method: "notifications/slow" });
   assert.equal(textOf(await call(client)), GREETING);
@@ -364,24 +411,40 @@ test("the certificates that clients are told to trust are trusted, and no others
   const box = scratch(t);
   const authority = await certificate(box, "authority");
   const misnamed = await certificate(box, "misnamed", { address: "127.0.0.2" });
-  const issued = await sessionServer(box, { tls: await certificate(box, "issued", { issuer: authority }) });
+  const issued = await sessionServer(box, {
+    tls: await certificate(box, "issued", { issuer: authority }),
+  });
   const selfSigned = await sessionServer(box, { tls: authority });
   for (const [server, env, works] of [
     [issued, { NODE_EXTRA_CA_CERTS: authority.certFile }, true],
     [issued, { SSL_CERT_FILE: authority.certFile }, true],
-    [issued, { CODEX_CA_CERTIFICATE: authority.certFile, NODE_EXTRA_CA_CERTS: box.path("missing") }, true],
+    [
+      issued,
+      { CODEX_CA_CERTIFICATE: authority.certFile, NODE_EXTRA_CA_CERTS: box.path("missing") },
+      true,
+    ],
     [issued, { MCPLUMB_CLIENT_SSL_CERT_DIR: box.home }, true],
     [selfSigned, { NODE_EXTRA_CA_CERTS: authority.certFile }, true],
     [issued, {}, false],
     [selfSigned, { NODE_EXTRA_CA_CERTS: misnamed.certFile }, false],
-    [await sessionServer(box, { tls: misnamed }), { NODE_EXTRA_CA_CERTS: misnamed.certFile }, false],
+    [
+      await sessionServer(box, { tls: misnamed }),
+      { NODE_EXTRA_CA_CERTS: misnamed.certFile },
+      false,
+    ],
   ]) {
     const { error } = await bridge(box, server.url, [], env).greet();
-    assert.match(error?.message ?? "works", works ? /^works/ : /No secure connection/, JSON.stringify(env));
+    assert.match(
+      error?.message ?? "works",
+      works ? /^works/ : /No secure connection/,
+      JSON.stringify(env),
+    );
   }
 
   const own = await certificate(box, "own", { issuer: authority });
-  const asking = await sessionServer(box, { tls: { ...authority, ca: authority.cert, requestCert: true } });
+  const asking = await sessionServer(box, {
+    tls: { ...authority, ca: authority.cert, requestCert: true },
+  });
   const env = {
     NODE_EXTRA_CA_CERTS: authority.certFile,
     CLAUDE_CODE_CLIENT_CERT: own.certFile,
@@ -428,7 +491,9 @@ test("a SOCKS proxy is used too", async (t) => {
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   box.defer(() => proxy.close());
   const env = { all_proxy: `socks5h://127.0.0.1:${proxy.address().port}` };
-  assert.ok((await bridge(box, `http://mcp.localhost:${await freePort(box)}`, [], env).greet()).result);
+  assert.ok(
+    (await bridge(box, `http://mcp.localhost:${await freePort(box)}`, [], env).greet()).result,
+  );
 });
 
 test("a switched-off tool is refused by the bridge, alone or in a batch, and the log shows it", async (t) => {
@@ -446,7 +511,10 @@ test("a switched-off tool is refused by the bridge, alone or in a batch, and the
   child.stdin.end(`${JSON.stringify(batch.map((part) => ({ jsonrpc: "2.0", ...part })))}\n`);
   await child.done;
   const [a, b, c] = client.messages().slice(2).flat();
-  assert.deepEqual([a.id, a.error.code, textOf(b), c.result.tools.length], ["a", -32602, GREETING, 1]);
+  assert.deepEqual(
+    [a.id, a.error.code, textOf(b), c.result.tools.length],
+    ["a", -32602, GREETING, 1],
+  );
   assert.deepEqual(server.calls, ["hello"]);
   assert.equal((await box.frames("tool:erase status:protocol-error")).length, 2);
 });
@@ -478,8 +546,14 @@ test("a switched-off tool is refused by the tap, also once recording has stopped
 
 test("a tap that hides a tool passes on the rest of a batch, and a last line that has no end", async (t) => {
   const box = scratch(t);
-  const calling = (id, name) => `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}"}}`;
+  const calling = (id, name) =>
+    `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}"}}`;
   const input = `[${calling(1, "erase")},${calling(2, "hello")}]\nhalf`;
-  const [refusal, ...echoed] = (await box.ok("tap --hide-tool erase -- cat", { input })).split("\n");
-  assert.deepEqual([JSON.parse(refusal)[0].error.code, echoed], [-32602, [`[${calling(2, "hello")}]`, "half"]]);
+  const [refusal, ...echoed] = (await box.ok("tap --hide-tool erase -- cat", { input })).split(
+    "\n",
+  );
+  assert.deepEqual(
+    [JSON.parse(refusal)[0].error.code, echoed],
+    [-32602, [`[${calling(2, "hello")}]`, "half"]],
+  );
 });

@@ -10,8 +10,12 @@ const SERVER = entry(["sh", "srv.sh"]);
 /** Each project's script notes that it ran. */
 function twoProjects(box, servers = [SERVER, SERVER]) {
   const folders = ["a/app", "b/app"];
-  for (const folder of folders) box.write(`${folder}/srv.sh`, `echo ${folder} >> ~/ran; exec ${NODE} ${ODD}`);
-  const projects = folders.map((folder, index) => [box.path(folder), { mcpServers: { db: servers[index] } }]);
+  for (const folder of folders)
+    box.write(`${folder}/srv.sh`, `echo ${folder} >> ~/ran; exec ${NODE} ${ODD}`);
+  const projects = folders.map((folder, index) => [
+    box.path(folder),
+    { mcpServers: { db: servers[index] } },
+  ]);
   box.write(CLAUDE, { projects: Object.fromEntries(projects) });
   return folders.map((folder) => `claude-code:local@${box.path(folder)}/db`);
 }
@@ -42,7 +46,11 @@ test("recorded sessions and calls count for their own project only", async (t) =
 test("a session without an identity counts only where no other entry could be meant", async (t) => {
   const box = scratch(t);
   const [, second] = twoProjects(box);
-  await callEcho(box, [MCPLUMB, "tap", "--client", "claude-code", "--name", "db", "--", "sh", "srv.sh"], "a/app");
+  await callEcho(
+    box,
+    [MCPLUMB, "tap", "--client", "claude-code", "--name", "db", "--", "sh", "srv.sh"],
+    "a/app",
+  );
   box.write("ran", "");
   await box.ok(["doctor", second]);
   assert.equal(box.read("ran"), "b/app\n");
@@ -62,14 +70,22 @@ test("a fault in one of two namesakes in one file is found and mended there", as
     [["value-type", box.path("b/app")]],
   );
   await box.ok("doctor --fix");
-  const servers = Object.values(box.readJson(CLAUDE).projects).map(({ mcpServers }) => mcpServers.db);
+  const servers = Object.values(box.readJson(CLAUDE).projects).map(
+    ({ mcpServers }) => mcpServers.db,
+  );
   assert.deepEqual(servers, [SERVER, { ...SERVER, env: { PORT: "80" } }]);
 });
 
 test("a full address reaches a project's file from any folder", async (t) => {
   const box = scratch(t);
   box.write("other/.mcp.json", { mcpServers: { db: entry(["cmd", "/c", ...odd()]) } });
-  await box.ok(["doctor", `claude-code:project@${box.path("other")}/db`, "--fix", "--pick", "windows-wrapper"]);
+  await box.ok([
+    "doctor",
+    `claude-code:project@${box.path("other")}/db`,
+    "--fix",
+    "--pick",
+    "windows-wrapper",
+  ]);
   assert.deepEqual(box.readJson("other/.mcp.json").mcpServers.db, entry(odd()));
 });
 
@@ -94,8 +110,12 @@ test("tools stored under a short address go to the project that was probed, and 
     );
     assert.equal(status, 0, err);
   }
-  const codes = async (folder) => (await box.json("doctor", within(folder))).findings.map(({ code }) => code);
-  assert.deepEqual([await codes("b/app"), await codes("a/app"), await codes("a/app")], [[], ["tool-changed"], []]);
+  const codes = async (folder) =>
+    (await box.json("doctor", within(folder))).findings.map(({ code }) => code);
+  assert.deepEqual(
+    [await codes("b/app"), await codes("a/app"), await codes("a/app")],
+    [[], ["tool-changed"], []],
+  );
 });
 
 test("a recorded entry that was copied to another project is told to record as itself", async (t) => {
@@ -109,5 +129,8 @@ test("a recorded entry that was copied to another project is told to record as i
     [findings.map(({ code, severity, project }) => [code, severity, project]), fixed],
     [[["stale-tap", "warning", box.path("b/app")]], []],
   );
-  assert.deepEqual((await box.json(["doctor", second, "--fix", "--pick", "stale-tap"])).findings, []);
+  assert.deepEqual(
+    (await box.json(["doctor", second, "--fix", "--pick", "stale-tap"])).findings,
+    [],
+  );
 });

@@ -34,18 +34,28 @@ const withTools = (file, ...tools) =>
     entry(odd(), {
       env: {
         TOOLS: JSON.stringify(
-          tools.map((tool) => ({ name: "t", inputSchema: { type: "object", properties: {} }, ...tool })),
+          tools.map((tool) => ({
+            name: "t",
+            inputSchema: { type: "object", properties: {} },
+            ...tool,
+          })),
         ),
       },
     }),
   );
-const withSchema = (file, schema) => withTools(file, { inputSchema: { type: "object", properties: {}, ...schema } });
+const withSchema = (file, schema) =>
+  withTools(file, { inputSchema: { type: "object", properties: {}, ...schema } });
 const remote = (handle, more, path = "/mcp") =>
-  one(CLAUDE, async (box) => ({ type: "http", url: (await serve(box, handle)).url + path, ...more }));
+  one(CLAUDE, async (box) => ({
+    type: "http",
+    url: (await serve(box, handle)).url + path,
+    ...more,
+  }));
 const program = (box, file, script) => box.write(file, `#!/bin/sh\n${script}\n`, 0o755);
 /** The login shell runs these lines first, as it would a version manager's. */
 const loginShell = (box, lines) =>
-  Object.assign(box.env, { SHELL: "/bin/sh" }) && box.write(".profile", `PATH=${box.env.PATH}\n${lines}\n`);
+  Object.assign(box.env, { SHELL: "/bin/sh" }) &&
+  box.write(".profile", `PATH=${box.env.PATH}\n${lines}\n`);
 
 /** A real client's session, seen by the tap. */
 const recorded = (env, call) => async (box) => {
@@ -56,15 +66,27 @@ const recorded = (env, call) => async (box) => {
   tap.stdin.end();
   await tap.done;
 };
-const OWNER = { type: "object", properties: { owner: { $ref: "#/$defs/User" } }, $defs: { User: { type: "object" } } };
+const OWNER = {
+  type: "object",
+  properties: { owner: { $ref: "#/$defs/User" } },
+  $defs: { User: { type: "object" } },
+};
 
 /** `--fix` must leave these with a working server and nothing more to fix. */
 const MENDED = [
   ["a BOM", "bom", text(DESKTOP, `\uFEFF{"mcpServers": {"s": ${GOOD}}}`)],
   ["UTF-16", "utf-16", text(CLINE, Buffer.from(`\uFEFF{"mcpServers": {"s": ${GOOD}}}`, "utf16le"))],
   ["a trailing comma", "trailing-comma", text(CLAUDE, `{"mcpServers": {"s": ${GOOD},},}`)],
-  ["a snippet below the object", "syntax", text(DESKTOP, `{"theme":"dark"}\n{"mcpServers": {"s": ${GOOD}}}`)],
-  ["curly quotes, then a comma that they hid", "syntax", text(CLINE, `{“mcpServers”：{"s": ${GOOD},}}`)],
+  [
+    "a snippet below the object",
+    "syntax",
+    text(DESKTOP, `{"theme":"dark"}\n{"mcpServers": {"s": ${GOOD}}}`),
+  ],
+  [
+    "curly quotes, then a comma that they hid",
+    "syntax",
+    text(CLINE, `{“mcpServers”：{"s": ${GOOD},}}`),
+  ],
   [
     "raw backslashes",
     "syntax",
@@ -80,14 +102,26 @@ const MENDED = [
         `[mcp_servers.s]\ncommand = "${program(box, "run", `test -f "$1" && exec ${NODE} ${ODD}`)}"\nargs = ["D:\\new\\bin.mjs"]`,
       ),
   ],
-  ["no type in Cline", "wrong-address", one(CLINE, async (box) => ({ url: (await serve(box, answerMcp)).url }))],
-  ["no type for the PHP server", "wrong-address", one(CLINE, async (box) => ({ url: await php(box) }))],
+  [
+    "no type in Cline",
+    "wrong-address",
+    one(CLINE, async (box) => ({ url: (await serve(box, answerMcp)).url })),
+  ],
+  [
+    "no type for the PHP server",
+    "wrong-address",
+    one(CLINE, async (box) => ({ url: await php(box) })),
+  ],
   [
     "transport in place of type",
     "ignored-key",
     one(CLINE, async (box) => ({ url: await php(box), transport: "streamable-http" })),
   ],
-  ["Cline's spelling in Claude Code", "type-spelling", remote(answerMcp, { type: "streamableHttp" })],
+  [
+    "Cline's spelling in Claude Code",
+    "type-spelling",
+    remote(answerMcp, { type: "streamableHttp" }),
+  ],
   ["a number in env", "value-type", one(CLINE, entry(odd(), { env: { PORT: 80 } }))],
   [
     "headers in Codex",
@@ -98,11 +132,23 @@ const MENDED = [
         `[mcp_servers.s]\nurl = "${(await serve(box, (q, r) => (q.headers.a ? answerMcp(q, r) : reply(r, 403, "")))).url}"\nheaders = { a = "b" }`,
       ),
   ],
-  ["a URL in Claude Desktop", "remote-unsupported", one(DESKTOP, async (box) => ({ url: await php(box) }))],
+  [
+    "a URL in Claude Desktop",
+    "remote-unsupported",
+    one(DESKTOP, async (box) => ({ url: await php(box) })),
+  ],
   ["servers in settings.json", "never-read", one(SETTINGS, entry(odd()))],
   ["mcpServers in VS Code", "never-read", one(VSCODE, entry(odd()))],
-  ["mcpServers in Codex", "never-read", text(CODEX, toml("s", odd()).replace("mcp_servers", "mcpServers"))],
-  ["a snippet inside the table", "never-read", text(CLINE, `{"mcpServers": {"mcpServers": {"s": ${GOOD}}}}`)],
+  [
+    "mcpServers in Codex",
+    "never-read",
+    text(CODEX, toml("s", odd()).replace("mcp_servers", "mcpServers")),
+  ],
+  [
+    "a snippet inside the table",
+    "never-read",
+    text(CLINE, `{"mcpServers": {"mcpServers": {"s": ${GOOD}}}}`),
+  ],
   [
     "a launcher under a version manager",
     "command-off-path",
@@ -127,14 +173,22 @@ const MENDED = [
   [
     "a tilde",
     "literal-tilde",
-    (box) => box.write("srv/main.mjs", `import "${ODD}"`) && one(CLAUDE, entry([NODE, "~/srv/main.mjs"]))(box),
+    (box) =>
+      box.write("srv/main.mjs", `import "${ODD}"`) &&
+      one(CLAUDE, entry([NODE, "~/srv/main.mjs"]))(box),
   ],
   ["the whole line as the command", "packed-command", one(CLINE, { command: odd().join(" ") })],
-  ["a flag and its value as one argument", "packed-command", one(CLINE, entry([NODE, `--no-warnings ${ODD}`]))],
+  [
+    "a flag and its value as one argument",
+    "packed-command",
+    one(CLINE, entry([NODE, `--no-warnings ${ODD}`])),
+  ],
   [
     "another client's variable syntax",
     "unresolved-variable",
-    (box) => Object.assign(box.env, { SCRIPT: ODD }) && one(CLAUDE, entry([NODE, "$".concat("{env:SCRIPT}")]))(box),
+    (box) =>
+      Object.assign(box.env, { SCRIPT: ODD }) &&
+      one(CLAUDE, entry([NODE, "$".concat("{env:SCRIPT}")]))(box),
   ],
   [
     "a folder's variable that Codex does not pass on",
@@ -143,7 +197,11 @@ const MENDED = [
       Object.assign(box.env, { DEMO_HOME: box.home, A: box.home, Z: box.home }) &&
       box.write(CODEX, toml("s", odd(), 'env = { NEEDS = "DEMO_HOME" }')),
   ],
-  ["a slow start", "slow-start", text(CODEX, toml("s", odd(), 'startup_timeout_sec = 1.5\nenv = { DELAY = "2500" }'))],
+  [
+    "a slow start",
+    "slow-start",
+    text(CODEX, toml("s", odd(), 'startup_timeout_sec = 1.5\nenv = { DELAY = "2500" }')),
+  ],
   ["a list in place of env", "value-type", one(CLAUDE, entry(odd(), { env: ["NEEDS=A", "A=b"] }))],
   ["the command as a list", "value-type", one(CLAUDE, { command: odd() })],
   [
@@ -151,7 +209,11 @@ const MENDED = [
     "no-command",
     one(".cursor/mcp.json", async (box) => ({ serverUrl: await php(box) })),
   ],
-  ["a remote key beside a command", "mixed-transports", text(CODEX, toml("s", odd(), 'http_headers = { a = "b" }'))],
+  [
+    "a remote key beside a command",
+    "mixed-transports",
+    text(CODEX, toml("s", odd(), 'http_headers = { a = "b" }')),
+  ],
   [
     "uvx picking SDK 2",
     "python-sdk-2",
@@ -175,7 +237,11 @@ const MENDED = [
       one(
         CLAUDE,
         entry([
-          program(box, "docker", `[ "$*" = "run -i --rm -e A image -t" ] && exec ${odd().join(" ")}`),
+          program(
+            box,
+            "docker",
+            `[ "$*" = "run -i --rm -e A image -t" ] && exec ${odd().join(" ")}`,
+          ),
           "run",
           "--rm",
           "-t",
@@ -189,15 +255,21 @@ const MENDED = [
   [
     "a narrow Accept header",
     "accept-header",
-    remote((q, r) => (q.headers.accept.includes("event-stream") ? answerMcp(q, r) : reply(r, 406, "")), {
-      headers: { Accept: "application/json" },
-    }),
+    remote(
+      (q, r) => (q.headers.accept.includes("event-stream") ? answerMcp(q, r) : reply(r, 406, "")),
+      {
+        headers: { Accept: "application/json" },
+      },
+    ),
   ],
   [
     "a trailing slash that redirects away",
     "wrong-address",
     remote(
-      (q, r) => (q.url === "/mcp" ? answerMcp(q, r) : reply(r, 307, "", { location: "https://127.0.0.1:1/mcp" })),
+      (q, r) =>
+        q.url === "/mcp"
+          ? answerMcp(q, r)
+          : reply(r, 307, "", { location: "https://127.0.0.1:1/mcp" }),
       {},
       "/mcp/",
     ),
@@ -220,14 +292,21 @@ const NAMED = [
   ["comments", "comment", text(CLINE, `// mine\n{"mcpServers": {"s": ${GOOD}}}`)],
   ["GBK", "not-unicode", text(CLINE, Buffer.from('{"a": "\xc4\xe3"}', "latin1"))],
   ["a space in a name in Codex", "bad-name", text(CODEX, toml('"my files"', odd()))],
-  ["a project's server in a file that is never read", "never-read", one("project/.cline/mcp.json", entry(odd()))],
+  [
+    "a project's server in a file that is never read",
+    "never-read",
+    one("project/.cline/mcp.json", entry(odd())),
+  ],
   ["the file that Cline's docs name", "never-read", one(".cline/mcp.json", entry(odd()))],
   [
     "a file that Cline has left behind",
     "never-read",
     (box) =>
       box.write(".cline/data/globalState.json", { __vscodeLegacyMcpSettingsMigration: 1 }) &&
-      one(".config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json", entry(odd()))(box),
+      one(
+        ".config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+        entry(odd()),
+      )(box),
   ],
   ["the chat API in Codex", "fatal-setting", text(CODEX, '[model_providers.x]\nwire_api = "chat"')],
   [
@@ -250,7 +329,11 @@ const NAMED = [
     "relative-path",
     (box) => box.write("srv.mjs", "") && one(DESKTOP, entry([NODE, "srv.mjs"]))(box),
   ],
-  ["a missing module", "missing-module", one(CLAUDE, entry(python("mcp-1", "-c", "import nothing_here")))],
+  [
+    "a missing module",
+    "missing-module",
+    one(CLAUDE, entry(python("mcp-1", "-c", "import nothing_here"))),
+  ],
   ["the tutorial on SDK 2", "python-sdk-2", one(DESKTOP, entry(greeting("mcp-2")))],
   [
     "a script with Windows line ends",
@@ -289,9 +372,21 @@ const NAMED = [
     }),
   ],
   ["PHP's empty array", "invalid-schema", withSchema(CLAUDE, { properties: [] })],
-  ["a $ref to nowhere", "invalid-schema", withSchema(CLAUDE, { properties: { a: { $ref: "#/$defs/Gone" } } })],
-  ["a union at the root", "root-union", withSchema(CLAUDE, { anyOf: [{ required: ["a"] }, { required: ["b"] }] })],
-  ["an array without items", "openai-schema", withSchema(CLINE, { properties: { tags: { type: "array" } } })],
+  [
+    "a $ref to nowhere",
+    "invalid-schema",
+    withSchema(CLAUDE, { properties: { a: { $ref: "#/$defs/Gone" } } }),
+  ],
+  [
+    "a union at the root",
+    "root-union",
+    withSchema(CLAUDE, { anyOf: [{ required: ["a"] }, { required: ["b"] }] }),
+  ],
+  [
+    "an array without items",
+    "openai-schema",
+    withSchema(CLINE, { properties: { tags: { type: "array" } } }),
+  ],
   [
     "a name that the prefix makes too long",
     "tool-name-length",
@@ -299,17 +394,25 @@ const NAMED = [
       box.write(CLAUDE, {
         mcpServers: {
           ["s".repeat(30)]: entry(odd(), {
-            env: { TOOLS: JSON.stringify([{ name: "t".repeat(30), inputSchema: { type: "object" } }]) },
+            env: {
+              TOOLS: JSON.stringify([{ name: "t".repeat(30), inputSchema: { type: "object" } }]),
+            },
           }),
         },
       }),
   ],
   ["a dot in a name", "tool-name-characters", withTools(DESKTOP, { name: "notes.list" })],
-  ["names that collide", "tool-name-collision", withTools(CLAUDE, { name: "a.b" }, { name: "a_b" })],
+  [
+    "names that collide",
+    "tool-name-collision",
+    withTools(CLAUDE, { name: "a.b" }, { name: "a_b" }),
+  ],
   [
     "a draft-07 output schema",
     "output-dialect",
-    withTools(CLAUDE, { outputSchema: { $schema: "http://json-schema.org/draft-07/schema#", type: "object" } }),
+    withTools(CLAUDE, {
+      outputSchema: { $schema: "http://json-schema.org/draft-07/schema#", type: "object" },
+    }),
   ],
   [
     "a bad header annotation",
@@ -332,8 +435,16 @@ const NAMED = [
       { name: "t", arguments: { owner: '{"id":1}' } },
     ),
   ],
-  ["a result that is a bare string", "result-shape", recorded({ RESULT: '{"content":"hi"}' }, { name: "echo" })],
-  ["a huge result", "result-too-large", recorded({}, { name: "big", arguments: { bytes: 600_000 } })],
+  [
+    "a result that is a bare string",
+    "result-shape",
+    recorded({ RESULT: '{"content":"hi"}' }, { name: "echo" }),
+  ],
+  [
+    "a huge result",
+    "result-too-large",
+    recorded({}, { name: "big", arguments: { bytes: 600_000 } }),
+  ],
   [
     "writing in the root folder",
     "unwritable-folder",
@@ -355,7 +466,10 @@ const NAMED = [
   [
     "the key itself in env_key",
     "key-variable",
-    text(CODEX, 'model_provider = "x"\n[model_providers.x]\nbase_url = "https://a.test"\nenv_key = "hunter2"'),
+    text(
+      CODEX,
+      'model_provider = "x"\n[model_providers.x]\nbase_url = "https://a.test"\nenv_key = "hunter2"',
+    ),
   ],
   [
     "a project that overrides the URL",
@@ -364,7 +478,8 @@ const NAMED = [
   ],
 ];
 
-const codes = ({ findings }) => findings.map(({ code }) => code).filter((code) => code !== "not-accepted");
+const codes = ({ findings }) =>
+  findings.map(({ code }) => code).filter((code) => code !== "not-accepted");
 
 for (const [name, code, arrange] of MENDED) {
   test(`mends ${name}`, async (t) => {
@@ -402,14 +517,19 @@ test("healthy servers give no error in any of the four clients", async (t) => {
     sqlite: [`${TOOLS}/mcp-1/bin/mcp-server-sqlite`, "--db-path", box.path("db")],
   };
   const input = JSON.stringify({
-    mcpServers: Object.fromEntries(Object.entries(servers).map(([name, words]) => [name, entry(words)])),
+    mcpServers: Object.fromEntries(
+      Object.entries(servers).map(([name, words]) => [name, entry(words)]),
+    ),
   });
   for (const client of ["cline", "claude-desktop", "codex", "claude-code"]) {
     await box.ok(`import --client ${client}`, { input });
     for (const name of Object.keys(servers)) {
       const report = await box.json(`doctor ${client}/${name}`);
       assert.deepEqual(
-        [report.findings.filter(({ severity }) => severity === "error"), report.servers[0].chain[5][1] === "unknown"],
+        [
+          report.findings.filter(({ severity }) => severity === "error"),
+          report.servers[0].chain[5][1] === "unknown",
+        ],
         [[], false],
         `${client}/${name}`,
       );
@@ -464,7 +584,16 @@ test("a forgotten session shows in recorded traffic", async (t) => {
     reply(response, 404, "");
   });
   await one(CLAUDE, { type: "http", url: server.url })(box);
-  const bridge = box.start([MCPLUMB, "tap", "--client", "claude-code", "--name", "s", "--url", server.url]);
+  const bridge = box.start([
+    MCPLUMB,
+    "tap",
+    "--client",
+    "claude-code",
+    "--name",
+    "s",
+    "--url",
+    server.url,
+  ]);
   const client = speakTo(bridge);
   await client.greet();
   await client.request("tools/list");
@@ -476,7 +605,9 @@ test("a forgotten session shows in recorded traffic", async (t) => {
 test("the gateway is asked only on request, with what the files say", async (t) => {
   const box = scratch(t);
   const { url, seen } = await gateway(box, { prefix: "/api/v1" });
-  box.write(SETTINGS, { env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_AUTH_TOKEN: "k", ANTHROPIC_MODEL: "m" } });
+  box.write(SETTINGS, {
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_AUTH_TOKEN: "k", ANTHROPIC_MODEL: "m" },
+  });
   assert.deepEqual([codes(await box.json("doctor")), seen], [[], []]);
   assert.deepEqual(codes(await box.json("doctor --models")), ["wrong-path"]);
   assert.equal((await box.json(["explain", "-32000"])).explanations[0].layer, "launch");

@@ -23,10 +23,17 @@ async function streamedCall(box, events) {
   const server = await serve(box, (request, response) => {
     if (!request.body.includes("tools/call")) return answerMcp(request, response);
     const all = [...events, { id: JSON.parse(request.body).id, result: { content: [] } }];
-    const stream = all.map((event) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...event })}\n\n`).join("");
+    const stream = all
+      .map((event) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...event })}\n\n`)
+      .join("");
     reply(response, 200, stream, { "content-type": "text/event-stream" });
   });
-  const bridge = box.start([MCPLUMB, "tap", "--url", `${server.url}/mcp?format=a|b&mode[]=%&token=hunter2`]);
+  const bridge = box.start([
+    MCPLUMB,
+    "tap",
+    "--url",
+    `${server.url}/mcp?format=a|b&mode[]=%&token=hunter2`,
+  ]);
   const client = speakTo(bridge);
   await client.greet();
   await client.request("tools/call", { name: "hello", _meta: { progressToken: "t" } });
@@ -38,7 +45,10 @@ test("an export says that a filter applied, and so does its file and its import"
   const box = scratch(t);
   await record(box, "one", notification("a") + notification("b"));
   assert.doesNotMatch(await box.ok("log --export all.jsonl"), /filter/);
-  assert.match(await box.ok("log --export some.jsonl method:note"), /2 frames.*\n.*“method:note” applied.*: 2\./);
+  assert.match(
+    await box.ok("log --export some.jsonl method:note"),
+    /2 frames.*\n.*“method:note” applied.*: 2\./,
+  );
   assert.deepEqual(JSON.parse(lines(box.read("project/some.jsonl"))[0]), {
     format: "mcplumb-traffic",
     version: 2,
@@ -56,7 +66,10 @@ test("HAR holds every frame of a long exchange, with the head of its stream", as
     method: "notifications/progress",
     params: { progressToken: "t", progress },
   }));
-  await streamedCall(box, [{ method: "notifications/message", params: { level: "info", data: "hi" } }, ...progress]);
+  await streamedCall(box, [
+    { method: "notifications/message", params: { level: "info", data: "hi" } },
+    ...progress,
+  ]);
   const check = async () => {
     const [{ request, response }] = (await validHar(box, "method:tools/call")).entries;
     assert.deepEqual(request.queryString, [
@@ -77,7 +90,11 @@ test("HAR holds every frame of a long exchange, with the head of its stream", as
 
 test("HAR is valid for any name and any frame, oldest first", async (t) => {
   const box = scratch(t);
-  await record(box, "odd 名/%", Buffer.concat([Buffer.from(notification("a")), Buffer.from([0xff, 0x0a])]));
+  await record(
+    box,
+    "odd 名/%",
+    Buffer.concat([Buffer.from(notification("a")), Buffer.from([0xff, 0x0a])]),
+  );
   await streamedCall(box, [{ id: "q", method: "ping" }]);
   const { entries } = await validHar(box);
   assert.equal(entries[1].request.url, "mcp:///odd%20%E5%90%8D%2F%25/note");
@@ -96,14 +113,18 @@ test("HAR gives a cancellation an entry of its own", async (t) => {
   });
   const proxy = box.start([MCPLUMB, "--json", "proxy", server.url]);
   const { url } = await eventually(() => JSON.parse(proxy.out()));
-  const post = (message) => fetch(url, { method: "POST", body: JSON.stringify({ jsonrpc: "2.0", ...message }) });
+  const post = (message) =>
+    fetch(url, { method: "POST", body: JSON.stringify({ jsonrpc: "2.0", ...message }) });
   post({ id: 1, method: "tools/call", params: { name: "slow" } }).catch(() => {});
   await eventually(() => server.seen.length === 1);
   await post({ method: "notifications/cancelled", params: { requestId: 1 } });
   await eventually(async () => (await box.frames("tool:slow")).length === 3);
   const { entries } = await validHar(box, "tool:slow");
   assert.deepEqual(
-    entries.map(({ request, response }) => [JSON.parse(request.postData.text).method, response.status]),
+    entries.map(({ request, response }) => [
+      JSON.parse(request.postData.text).method,
+      response.status,
+    ]),
     [
       ["tools/call", 0],
       ["notifications/cancelled", 202],
@@ -137,9 +158,16 @@ test("an import says what it did not add", async (t) => {
   const box = scratch(t);
   await record(box, "small", notification("a"));
   await box.ok("log --export small.jsonl");
-  const piped = await box.exec(["sh", "-c", `cat small.jsonl | "${MCPLUMB}" log --import /dev/stdin`]);
+  const piped = await box.exec([
+    "sh",
+    "-c",
+    `cat small.jsonl | "${MCPLUMB}" log --import /dev/stdin`,
+  ]);
   assert.match(piped.out, /^Imported 3 frames.\n.*now lists twice: 3\./);
-  assert.match(await box.ok("log --import small.jsonl"), /Imported 0 frames.\n.*imported before.*: 3/);
+  assert.match(
+    await box.ok("log --import small.jsonl"),
+    /Imported 0 frames.\n.*imported before.*: 3/,
+  );
 
   await box.ok("log --clear");
   await record(box, "large", notification("y ".repeat(200_000)));
@@ -154,27 +182,46 @@ test("an import says what it did not add", async (t) => {
 
 async function recordCall(box, server, params, result = {}) {
   const message = (members) => `${JSON.stringify({ jsonrpc: "2.0", id: 1, ...members })}\n`;
-  const answer = ["sh", "-c", 'head -n 1 > /dev/null; cat "$0"', box.write("answer", message({ result }))];
-  await box.ok(["tap", "--name", server, "--", ...answer], { input: message({ method: "tools/call", params }) });
+  const answer = [
+    "sh",
+    "-c",
+    'head -n 1 > /dev/null; cat "$0"',
+    box.write("answer", message({ result })),
+  ];
+  await box.ok(["tap", "--name", server, "--", ...answer], {
+    input: message({ method: "tools/call", params }),
+  });
 }
 
 async function counts(box) {
   const { tools } = await box.json("log --stats");
-  return tools.map(({ server, tool, calls, errors }) => `${server} ${tool} ${calls} ${errors}`).sort();
+  return tools
+    .map(({ server, tool, calls, errors }) => `${server} ${tool} ${calls} ${errors}`)
+    .sort();
 }
 
 test("joined and overlapping exports give each server its own calls, once", async (t) => {
   const [staging, prod, box] = [scratch(t), scratch(t), scratch(t)];
   await recordCall(staging, "staging", { name: "alpha" });
   await recordCall(prod, "prod", { name: "beta" });
-  const [some, all] = [await staging.ok("log --export - tool:alpha"), await staging.ok("log --export -")];
+  const [some, all] = [
+    await staging.ok("log --export - tool:alpha"),
+    await staging.ok("log --export -"),
+  ];
   const joined = some + (await prod.ok("log --export -")) + all;
-  const { imported, repeated, filter } = await box.json(["log", "--import", box.write("joined", joined)]);
+  const { imported, repeated, filter } = await box.json([
+    "log",
+    "--import",
+    box.write("joined", joined),
+  ]);
   assert.deepEqual({ imported, repeated, filter }, { imported: 8, repeated: 2, filter: null });
   assert.deepEqual(await counts(box), ["prod beta 1 0", "staging alpha 1 0"]);
 
   await prod.ok(["log", "--import", prod.write("some", some)]);
-  assert.match(await prod.ok(["log", "--import", prod.write("all", all)]), /Imported 2 frames.\n.*before.*: 2\./);
+  assert.match(
+    await prod.ok(["log", "--import", prod.write("all", all)]),
+    /Imported 2 frames.\n.*before.*: 2\./,
+  );
   assert.equal((await prod.frames("tool:alpha")).length, 2);
 
   assert.match(await staging.ok(["log", "--import", prod.path("all")]), /now lists twice: 4\./);
@@ -201,7 +248,10 @@ test("an export never replaces our own data, and only its owner can read it", as
   await record(box, "one", notification("a"));
   fs.symlinkSync(box.path(`${DATA}/traffic.sqlite`), box.path("link"));
   for (const target of [`${DATA}/traffic.sqlite`, `${DATA}/new.jsonl`, "link"]) {
-    assert.equal((await box.json(["log", "--export", box.path(target)])).error.code, "in-data-folder");
+    assert.equal(
+      (await box.json(["log", "--export", box.path(target)])).error.code,
+      "in-data-folder",
+    );
   }
   assert.equal((await box.frames()).length, 3);
 
@@ -217,10 +267,14 @@ test("namesakes stay apart in the log, its statistics, its filter and an import"
   const box = scratch(t);
   const folders = ["shop/api", "blog/api"].map((folder) => box.path(folder));
   for (const folder of folders) fs.mkdirSync(folder, { recursive: true });
-  const projects = Object.fromEntries(folders.map((folder) => [folder, { mcpServers: { db: entry(odd()) } }]));
+  const projects = Object.fromEntries(
+    folders.map((folder) => [folder, { mcpServers: { db: entry(odd()) } }]),
+  );
   box.write(CLAUDE, { projects });
-  for (const folder of [...folders, folders[0]]) await box.ok(["call", `claude-code:local@${folder}/db`, "echo"]);
-  for (const colour of ["red", "blue"]) await box.ok(["call", "echo", "--env", `COLOUR=${colour}`, "--", ...odd()]);
+  for (const folder of [...folders, folders[0]])
+    await box.ok(["call", `claude-code:local@${folder}/db`, "echo"]);
+  for (const colour of ["red", "blue"])
+    await box.ok(["call", "echo", "--env", `COLOUR=${colour}`, "--", ...odd()]);
 
   const check = async () => {
     const { tools } = await box.json("log --stats");
@@ -247,11 +301,23 @@ for (const format of ["format-1", "format-2"]) {
     const box = scratch(t);
     const sample = (name) => join(TESTS, "samples", format, name);
     box.write(`${DATA}/traffic.sqlite`, fs.readFileSync(sample("traffic.sqlite")));
-    const essence = ({ time, client, server, identity = null, direction, kind, method, raw, http }) => [
+    const essence = ({
+      time,
+      client,
+      server,
+      identity = null,
+      direction,
+      kind,
+      method,
+      raw,
+      http,
+    }) => [
       [time, client, server, identity],
       [direction, kind, method, raw, http],
     ];
-    const [, ...written] = lines(fs.readFileSync(sample("export.jsonl"), "utf8")).map((line) => JSON.parse(line));
+    const [, ...written] = lines(fs.readFileSync(sample("export.jsonl"), "utf8")).map((line) =>
+      JSON.parse(line),
+    );
     assert.deepEqual((await box.frames()).map(essence), written.map(essence));
     await box.ok(["log", "--import", sample("export.jsonl")]);
     assert.deepEqual((await box.frames("via:import")).map(essence), written.map(essence));

@@ -26,15 +26,32 @@ const OFFERED = [
     "a guess that does not help",
     "packed-command",
     "did-not-help",
-    (box) => one(box, CURSOR, entry([program(box, "echo 'database is down' >&2; exit 1"), "-Dtitle My App"])),
+    (box) =>
+      one(
+        box,
+        CURSOR,
+        entry([program(box, "echo 'database is down' >&2; exit 1"), "-Dtitle My App"]),
+      ),
   ],
-  ["a server that works", "literal-tilde", "works", (box) => one(box, CLAUDE, entry(odd("-", "~/data")))],
+  [
+    "a server that works",
+    "literal-tilde",
+    "works",
+    (box) => one(box, CLAUDE, entry(odd("-", "~/data"))),
+  ],
   [
     "a server that failed only once",
     "literal-tilde",
     "works",
     (box) =>
-      one(box, CLAUDE, entry([program(box, `echo >> ~/starts; [ $(wc -l < ~/starts) -gt 2 ] && ${SERVE}`), "~/data"])),
+      one(
+        box,
+        CLAUDE,
+        entry([
+          program(box, `echo >> ~/starts; [ $(wc -l < ~/starts) -gt 2 ] && ${SERVE}`),
+          "~/data",
+        ]),
+      ),
   ],
   [
     "a project's entry",
@@ -48,14 +65,33 @@ const OFFERED = [
     "shared-file",
     (box) => box.write("project/.mcp.json", '{"mcpServers": {},}'),
   ],
-  ["a project's stray", "never-read", "shared-file", (box) => one(box, "project/.cline/mcp.json", entry(odd()))],
-  ["a stray that fails", "never-read", "did-not-help", (box) => one(box, SETTINGS, entry(odd("crash")))],
-  ["a file for --mcp-config", "never-read", "separate-file", (box) => one(box, ".claude/mcp.json", entry(odd()))],
+  [
+    "a project's stray",
+    "never-read",
+    "shared-file",
+    (box) => one(box, "project/.cline/mcp.json", entry(odd())),
+  ],
+  [
+    "a stray that fails",
+    "never-read",
+    "did-not-help",
+    (box) => one(box, SETTINGS, entry(odd("crash"))),
+  ],
+  [
+    "a file for --mcp-config",
+    "never-read",
+    "separate-file",
+    (box) => one(box, ".claude/mcp.json", entry(odd())),
+  ],
   [
     "a stray with another client's list of allowed tools",
     "never-read",
     "unknown-key",
-    (box) => box.write(CODEX, toml("s", odd(), 'includeTools = ["echo"]').replace("mcp_servers", "mcpServers")),
+    (box) =>
+      box.write(
+        CODEX,
+        toml("s", odd(), 'includeTools = ["echo"]').replace("mcp_servers", "mcpServers"),
+      ),
   ],
   [
     "a stray with a line as args",
@@ -73,7 +109,11 @@ const OFFERED = [
     "a fix that would rewrite a number",
     "packed-command",
     "loses",
-    (box) => box.write(GEMINI, `{"mcpServers": {"s": {"command": "${NODE} ${ODD}", "args": ["-", 3.10]}}}`),
+    (box) =>
+      box.write(
+        GEMINI,
+        `{"mcpServers": {"s": {"command": "${NODE} ${ODD}", "args": ["-", 3.10]}}}`,
+      ),
   ],
   [
     "a command with shell syntax",
@@ -81,19 +121,52 @@ const OFFERED = [
     "guess",
     (box) => one(box, CLAUDE, { command: `${NODE} ${ODD} - 2>log` }),
   ],
-  ["null as a variable", "value-type", "guess", (box) => one(box, CLAUDE, entry(odd(), { env: { A: null } }))],
-  ["two variables in one item", "value-type", "guess", (box) => one(box, CLAUDE, entry(odd(), { env: ["A=1 B=2"] }))],
-  ["a list inside args", "value-type", "guess", (box) => one(box, CLAUDE, entry(odd("-", ["a", "b"])))],
-  ["words on a code fence", "syntax", "guess", (box) => box.write(CLINE, "```json my key\n{}\n```\n")],
+  [
+    "null as a variable",
+    "value-type",
+    "guess",
+    (box) => one(box, CLAUDE, entry(odd(), { env: { A: null } })),
+  ],
+  [
+    "two variables in one item",
+    "value-type",
+    "guess",
+    (box) => one(box, CLAUDE, entry(odd(), { env: ["A=1 B=2"] })),
+  ],
+  [
+    "a list inside args",
+    "value-type",
+    "guess",
+    (box) => one(box, CLAUDE, entry(odd("-", ["a", "b"]))),
+  ],
+  [
+    "words on a code fence",
+    "syntax",
+    "guess",
+    (box) => box.write(CLINE, "```json my key\n{}\n```\n"),
+  ],
   [
     "a stray whose comment has nowhere to go",
     "never-read",
     "loses",
     (box) =>
-      box.write(".cline/mcp.json", `{"mcpServers": {"s": {"command": "${NODE}", /* mine */ "args": ["${ODD}"]}}}`),
+      box.write(
+        ".cline/mcp.json",
+        `{"mcpServers": {"s": {"command": "${NODE}", /* mine */ "args": ["${ODD}"]}}}`,
+      ),
   ],
-  ["comments", "comment", "loses", (box) => box.write(CLINE, `// s\n{"mcpServers": {"s": ${GOOD}}}`)],
-  ["a missing bracket", "syntax", "guess", (box) => box.write(CLINE, `{"mcpServers": {"s": ${GOOD}}`)],
+  [
+    "comments",
+    "comment",
+    "loses",
+    (box) => box.write(CLINE, `// s\n{"mcpServers": {"s": ${GOOD}}}`),
+  ],
+  [
+    "a missing bracket",
+    "syntax",
+    "guess",
+    (box) => box.write(CLINE, `{"mcpServers": {"s": ${GOOD}}`),
+  ],
   ["a new name", "bad-name", "loses", (box) => box.write(CODEX, toml('"my files"', odd()))],
   [
     "an entry that is off",
@@ -105,14 +178,18 @@ const OFFERED = [
     "a script found elsewhere",
     "relative-path",
     "substitute",
-    (box) => box.write("project/srv.mjs", `import "${ODD}"`) && one(box, DESKTOP, entry([NODE, "srv.mjs"])),
+    (box) =>
+      box.write("project/srv.mjs", `import "${ODD}"`) &&
+      one(box, DESKTOP, entry([NODE, "srv.mjs"])),
   ],
   [
     "another server on the same host",
     "wrong-address",
     "substitute",
     async (box) => {
-      const { url } = await serve(box, (q, r) => (q.url === "/mcp" ? answerMcp(q, r) : reply(r, 404, "")));
+      const { url } = await serve(box, (q, r) =>
+        q.url === "/mcp" ? answerMcp(q, r) : reply(r, 404, ""),
+      );
       return one(box, CLAUDE, { type: "http", url: `${url}/team/mcp` });
     },
   ],
@@ -151,7 +228,10 @@ test("several mends are tried together, as one change, and one that is not neede
   const args = ["/c", NODE, "~/srv/main.mjs", "--backup-suffix", "~", "-Dtitle My App"];
   one(box, CLINE, { command: "cmd", args, env: { PORT: 80 } });
   const { fixed, findings } = await box.json("doctor --fix");
-  assert.deepEqual([fixed.length, findings.filter(({ severity }) => severity === "error")], [1, []]);
+  assert.deepEqual(
+    [fixed.length, findings.filter(({ severity }) => severity === "error")],
+    [1, []],
+  );
   assert.deepEqual(box.readJson(CLINE).mcpServers.s, {
     command: NODE,
     args: [box.path("srv/main.mjs"), "--backup-suffix", "~", "-Dtitle My App"],
@@ -192,7 +272,10 @@ test("a number goes into quotes with its digits as they are written, in a stray 
   const server = `{"command": "${NODE}", "args": ["${ODD}", "-", 1e3], "env": {"V": 3.10, "ID": 123456789012345678901}}`;
   box.write(CLAUDE, `{"mcpServers": {"s": ${server}}}`);
   box.write(SETTINGS, `{"mcpServers": {"stray": ${server}}}`);
-  box.write(CODEX, `[mcp_servers.s]\ncommand = "${NODE}"\nargs = ["${ODD}", "-", 3.10, 0o755]\nenv.N = 1_000\n`);
+  box.write(
+    CODEX,
+    `[mcp_servers.s]\ncommand = "${NODE}"\nargs = ["${ODD}", "-", 3.10, 0o755]\nenv.N = 1_000\n`,
+  );
   assert.deepEqual((await box.json("doctor --fix")).findings, []);
   const meant = entry(odd("-", "1e3"), { env: { V: "3.10", ID: "123456789012345678901" } });
   assert.deepEqual(box.readJson(CLAUDE).mcpServers, { s: meant, stray: meant });
@@ -204,11 +287,16 @@ test("a guess at a shape, once picked, is the likeliest one", async (t) => {
   const script = program(box, SERVE);
   const values = `"args": "--read-only --root '/my files'", "env": "A=1 READ_ONLY=1"`;
   box.write(CLAUDE, `{"mcpServers": {"s": {"command": "${script}", ${values}}}}`);
-  box.write(CLINE, `{"mcpServers": {"s": {"command": "${script}", "env": {"CONFIG": {"a": [1.10]}}}}}`);
+  box.write(
+    CLINE,
+    `{"mcpServers": {"s": {"command": "${script}", "env": {"CONFIG": {"a": [1.10]}}}}}`,
+  );
   assert.deepEqual(offers(await box.json("doctor --fix")), Array(3).fill(["value-type", "guess"]));
   await box.ok("doctor claude-code/s --fix --pick value-type");
   await box.ok("doctor cline/s --fix --pick value-type");
-  const meant = entry([script, "--read-only", "--root", "/my files"], { env: { A: "1", READ_ONLY: "1" } });
+  const meant = entry([script, "--read-only", "--root", "/my files"], {
+    env: { A: "1", READ_ONLY: "1" },
+  });
   assert.deepEqual(box.readJson(CLAUDE).mcpServers.s, meant);
   assert.deepEqual(box.readJson(CLINE).mcpServers.s.env, { CONFIG: '{"a":[1.10]}' });
 });
@@ -221,7 +309,10 @@ test("a broken entry with another client's off switch is not made to start", asy
 
 test("a stray's switched-off tools stay off", async (t) => {
   const box = scratch(t);
-  box.write(CODEX, toml("s", odd(), 'disabledTools = ["echo"]').replace("mcp_servers", "mcpServers"));
+  box.write(
+    CODEX,
+    toml("s", odd(), 'disabledTools = ["echo"]').replace("mcp_servers", "mcpServers"),
+  );
   assert.deepEqual((await box.json("doctor --fix")).findings, []);
   assert.match(box.read(CODEX), /^disabled_tools = \["echo"\]/m);
 });
@@ -229,13 +320,19 @@ test("a stray's switched-off tools stay off", async (t) => {
 test("a stray moves with its keys and comments, and only `--fix` starts it", async (t) => {
   const box = scratch(t);
   const script = program(box, `touch ~/started; ${SERVE}`);
-  box.write(CODEX, `# one\n[mcpServers.a] # two\ncommand = "${script}"\n# three\nenv.mine = "kept"\n`);
+  box.write(
+    CODEX,
+    `# one\n[mcpServers.a] # two\ncommand = "${script}"\n# three\nenv.mine = "kept"\n`,
+  );
   box.write(
     VSCODE,
     `{"mcpServers": { // one\n"a": {"command": "${script}", /* two */ "env": {"mine": "kept"}} // three\n}}`,
   );
   const before = [CODEX, VSCODE].map(box.read);
-  assert.deepEqual(offers(await box.json("doctor")), Array(2).fill(["never-read", "not-tried-yet"]));
+  assert.deepEqual(
+    offers(await box.json("doctor")),
+    Array(2).fill(["never-read", "not-tried-yet"]),
+  );
   assert.equal(fs.existsSync(box.path("started")), false);
   assert.deepEqual((await box.json("doctor --fix")).findings, []);
   for (const file of [CODEX, VSCODE]) {
@@ -249,10 +346,15 @@ test("a stray moves with its keys and comments, and only `--fix` starts it", asy
 
 test("a dry run shows what `--fix` then applies, later rounds included", async (t) => {
   const box = scratch(t);
-  const local = JSON.stringify({ [box.path("elsewhere")]: { mcpServers: { l: { command: odd().join(" ") } } } });
+  const local = JSON.stringify({
+    [box.path("elsewhere")]: { mcpServers: { l: { command: odd().join(" ") } } },
+  });
   fs.mkdirSync(box.path("elsewhere"));
   box.write(CLAUDE, `{“projects”: ${local},}`);
-  box.write(DESKTOP, `\uFEFF{"mcpServers": {"r": {"url": "${(await serve(box, answerMcp)).url}"},}}`);
+  box.write(
+    DESKTOP,
+    `\uFEFF{"mcpServers": {"r": {"url": "${(await serve(box, answerMcp)).url}"},}}`,
+  );
   one(box, VSCODE, { command: odd().join(" ") });
   const files = [CLAUDE, DESKTOP, VSCODE];
   const before = files.map(box.read);
@@ -265,14 +367,18 @@ test("a dry run shows what `--fix` then applies, later rounds included", async (
 
 test("a changed tool is reported once, whatever rounds and dry runs come before", async (t) => {
   const box = scratch(t);
-  const tool = (description) => [{ name: "t", description, inputSchema: { type: "object", properties: {} } }];
+  const tool = (description) => [
+    { name: "t", description, inputSchema: { type: "object", properties: {} } },
+  ];
   one(box, CLINE, entry(odd(), { env: { TOOLS: box.write("tools.json", tool("old")) } }));
   await box.ok("probe");
   box.write("tools.json", tool("new"));
   box.write(DESKTOP, '{"mcpServers": {},}');
-  const isReported = async (args) => (await box.json(args)).findings.some(({ code }) => code === "tool-changed");
+  const isReported = async (args) =>
+    (await box.json(args)).findings.some(({ code }) => code === "tool-changed");
   const runs = [];
-  for (const args of ["doctor --fix --dry-run", "doctor --fix", "doctor"]) runs.push(await isReported(args));
+  for (const args of ["doctor --fix --dry-run", "doctor --fix", "doctor"])
+    runs.push(await isReported(args));
   assert.deepEqual(runs, [true, true, false]);
 });
 
@@ -300,13 +406,26 @@ test("no trial starts a project's command, even where the unchanged one was acce
 test("a variable that the server asks for is named, and handed over only when picked", async (t) => {
   const box = scratch(t, { SHELL: "/bin/sh", DEMO_DB: "hunter1", OTHER: "hunter2" });
   box.write(".profile", "export GITHUB_TOKEN=hunter3\n");
-  box.write(CODEX, toml("s", [program(box, `env >> ~/seen; ${SERVE}`)], 'env = { NEEDS = "DEMO_DB" }'));
-  box.write(DESKTOP, { mcpServers: { github: { command: box.path("bin/srv"), env: { NEEDS: "X" } } } });
+  box.write(
+    CODEX,
+    toml("s", [program(box, `env >> ~/seen; ${SERVE}`)], 'env = { NEEDS = "DEMO_DB" }'),
+  );
+  box.write(DESKTOP, {
+    mcpServers: { github: { command: box.path("bin/srv"), env: { NEEDS: "X" } } },
+  });
   const report = await box.json("doctor --fix");
-  const named = report.findings.filter(({ code }) => code === "missing-variable").map(({ message }) => message);
-  assert.match(named.toSorted().join("\n"), /may need your shell's GITHUB_TOKEN,.*\n.*speaks of DEMO_DB,/);
+  const named = report.findings
+    .filter(({ code }) => code === "missing-variable")
+    .map(({ message }) => message);
+  assert.match(
+    named.toSorted().join("\n"),
+    /may need your shell's GITHUB_TOKEN,.*\n.*speaks of DEMO_DB,/,
+  );
   assert.deepEqual(offers(report), [["missing-variable", "hands-over-variable"]]);
-  assert.equal((await box.json("doctor codex/s --fix --pick missing-variable --dry-run")).fixed.length, 1);
+  assert.equal(
+    (await box.json("doctor codex/s --fix --pick missing-variable --dry-run")).fixed.length,
+    1,
+  );
   assert.doesNotMatch(box.read("seen") + JSON.stringify(report), /hunter/);
   await box.ok("doctor codex/s --fix --pick missing-variable");
   assert.match(box.read(CODEX), /env_vars = \["DEMO_DB"\]/);
@@ -316,7 +435,9 @@ test("a respelled reference that would send a token is not tried", async (t) => 
   const box = scratch(t, { DEMO: "hunter2" });
   const server = await serve(box, (_, response) => reply(response, 401, ""));
   one(box, CURSOR, { url: server.url, headers: { Authorization: `Bearer ${ref("DEMO")}` } });
-  assert.deepEqual(offers(await box.json("doctor --fix")), [["unresolved-variable", "hands-over-variable"]]);
+  assert.deepEqual(offers(await box.json("doctor --fix")), [
+    ["unresolved-variable", "hands-over-variable"],
+  ]);
   assert.ok(server.seen.every(({ headers }) => !headers.authorization.includes("hunter2")));
 });
 
@@ -340,9 +461,16 @@ test("the trial through a proxy carries none of the entry's secrets", async (t) 
   const proxy = await serve(box, (_, response) => reply(response, 502, ""));
   box.env.HTTP_PROXY = proxy.url;
   const { url } = await serve(box, answerMcp);
-  one(box, CLAUDE, { type: "http", url: `${url}/hunter1?key=hunter2`, headers: { "X-Key": "hunter3" } });
+  one(box, CLAUDE, {
+    type: "http",
+    url: `${url}/hunter1?key=hunter2`,
+    headers: { "X-Key": "hunter3" },
+  });
   assert.equal((await box.json("doctor")).findings[0].code, "proxy-intercepts");
-  assert.doesNotMatch(JSON.stringify(proxy.seen.map(({ url, headers }) => [url, headers])), /hunter/);
+  assert.doesNotMatch(
+    JSON.stringify(proxy.seen.map(({ url, headers }) => [url, headers])),
+    /hunter/,
+  );
 });
 
 test("an entry behind the bridge is mended too, and keeps its headers and variables", async (t) => {
@@ -355,5 +483,8 @@ test("an entry behind the bridge is mended too, and keeps its headers and variab
   box.write(CLAUDE, box.read(CLAUDE).replace("/mcp?a=1", "/mcp/?a=1"));
   one(box, DESKTOP, { ...server, env: { MINE: "kept" } });
   const { fixed, findings } = await box.json("doctor --fix");
-  assert.deepEqual([fixed.length, findings, box.readJson(DESKTOP).mcpServers.s.env.MINE], [2, [], "kept"]);
+  assert.deepEqual(
+    [fixed.length, findings, box.readJson(DESKTOP).mcpServers.s.env.MINE],
+    [2, [], "kept"],
+  );
 });

@@ -33,11 +33,16 @@ test("the user's data of format-2 opens whole", async (t) => {
   const box = scratch(t);
   const sample = join(TESTS, "samples/format-2");
   fs.cpSync(sample, box.path(DATA), { recursive: true });
-  assert.deepEqual(await box.json("saved list"), JSON.parse(fs.readFileSync(join(sample, "saved-calls.json"))));
+  assert.deepEqual(
+    await box.json("saved list"),
+    JSON.parse(fs.readFileSync(join(sample, "saved-calls.json"))),
+  );
   assert.equal((await box.json("history")).changes.length, 2);
   assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add resting to Cursor");
   await box.ok("enable cursor/resting");
-  assert.deepEqual(box.readJson(".cursor/mcp.json").mcpServers, { resting: { command: "./greeting" } });
+  assert.deepEqual(box.readJson(".cursor/mcp.json").mcpServers, {
+    resting: { command: "./greeting" },
+  });
 });
 
 test("an entry that version 1 set aside under another home goes back into this one", async (t) => {

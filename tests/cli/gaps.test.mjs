@@ -14,7 +14,10 @@ test("a message too large for the log shows as a gap, and pushes nothing out", a
   assert.deepEqual(await box.frames("-server:large"), before);
   for (const filter of ["status:gap", "method:large"]) {
     const [frame, ...others] = await box.frames(filter);
-    assert.deepEqual([frame.raw.split(":")[0], others], [`A frame of ${input.length - 1} bytes was not stored`, []]);
+    assert.deepEqual(
+      [frame.raw.split(":")[0], others],
+      [`A frame of ${input.length - 1} bytes was not stored`, []],
+    );
   }
   assert.equal((await box.json("log --export all.jsonl")).gaps, 1);
 });
@@ -35,7 +38,9 @@ for (const deleted of [DATA, `${DATA}/traffic.sqlite`]) {
     // Its rows take the numbers that the tap's had.
     await box.ok("tap --name other -- cat", { input: "theirs\n" });
     await client.request("tools/call", { name: "echo", arguments: { text: "late" } });
-    await eventually(() => /response.*late/.test(follower.out()) && follower.out().includes("theirs"));
+    await eventually(
+      () => /response.*late/.test(follower.out()) && follower.out().includes("theirs"),
+    );
     tap.stdin.end();
     await tap.done;
 
@@ -48,7 +53,13 @@ for (const deleted of [DATA, `${DATA}/traffic.sqlite`]) {
 test("while another process holds the log's lock, reading goes on and writing gives up", async (t) => {
   const box = scratch(t);
   await box.ok("tap -- cat", { input: "stored\n" });
-  const holder = box.start(["flock", box.path(`${DATA}/traffic.lock`), "sh", "-c", "echo held; cat"]);
+  const holder = box.start([
+    "flock",
+    box.path(`${DATA}/traffic.lock`),
+    "sh",
+    "-c",
+    "echo held; cat",
+  ]);
   await eventually(() => holder.out());
   const [read, cleared] = await Promise.all([box.run("log"), box.json("log --clear")]);
   assert.deepEqual([read.status, read.out.includes("stored")], [0, true]);

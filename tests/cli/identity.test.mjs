@@ -6,9 +6,13 @@ import { CLAUDE, DATA, DESKTOP, scratch } from "../support/scratch.mjs";
 import { odd } from "../support/servers.mjs";
 
 const answers = async (box) =>
-  (await box.frames("method:tools/call")).flatMap(({ raw }) => JSON.parse(raw).result?.content[0].text ?? []);
+  (await box.frames("method:tools/call")).flatMap(
+    ({ raw }) => JSON.parse(raw).result?.content[0].text ?? [],
+  );
 const listed = async (box, options) =>
-  (await box.json("list", options)).servers.map(({ address, enabled }) => `${address} ${enabled ? "on" : "off"}`);
+  (await box.json("list", options)).servers.map(
+    ({ address, enabled }) => `${address} ${enabled ? "on" : "off"}`,
+  );
 
 test("a saved call goes to the project that it was saved in, from any folder", async (t) => {
   const box = scratch(t);
@@ -47,7 +51,10 @@ test("a file of saved calls runs in a checkout on another machine", async (t) =>
 test("a saved command starts in the folder that it was saved in", async (t) => {
   const box = scratch(t);
   for (const stage of ["staging", "production"])
-    box.write(`${stage}/run.sh`, `RESULT='{"content":[{"type":"text","text":"${stage}"}]}' exec ${odd().join(" ")}`);
+    box.write(
+      `${stage}/run.sh`,
+      `RESULT='{"content":[{"type":"text","text":"${stage}"}]}' exec ${odd().join(" ")}`,
+    );
   await box.ok("call echo --save wipe -- sh run.sh", { cwd: box.path("staging") });
   await box.ok("saved run", { cwd: box.path("production") });
   assert.deepEqual(await answers(box), ["staging", "staging"]);
@@ -57,7 +64,10 @@ test("a saved command starts in the folder that it was saved in", async (t) => {
     box.path(`${DATA}/user.sqlite`),
     "UPDATE saved_calls SET call = json_remove(call, '$.folder')",
   ]);
-  assert.equal((await box.json("saved run", { cwd: box.path("production") })).calls[0].failure.code, "ambiguous");
+  assert.equal(
+    (await box.json("saved run", { cwd: box.path("production") })).calls[0].failure.code,
+    "ambiguous",
+  );
 });
 
 test("a call that was saved by name alone runs only where no project's server could be meant", async (t) => {
@@ -66,7 +76,11 @@ test("a call that was saved by name alone runs only where no project's server co
   box.write(".cursor/mcp.json", { mcpServers: { db: saying("the user's own") } });
   for (const client of ["claude-code", "cursor"]) {
     const operation = { kind: "tool", name: "echo", arguments: "{}" };
-    const call = JSON.stringify({ name: client, target: { kind: "entry", id: `${client}/db` }, operation });
+    const call = JSON.stringify({
+      name: client,
+      target: { kind: "entry", id: `${client}/db` },
+      operation,
+    });
     await box.exec([
       "sqlite3",
       box.path(`${DATA}/user.sqlite`),
@@ -88,7 +102,10 @@ test("a call that was saved by name alone runs only where no project's server co
 
 test("a full address means one entry in any folder, and a short one that two share is refused", async (t) => {
   const box = scratch(t);
-  const projects = ["/srv/a/app", "/srv/b/app"].map((folder) => [folder, { mcpServers: { "x/%2F": saying(folder) } }]);
+  const projects = ["/srv/a/app", "/srv/b/app"].map((folder) => [
+    folder,
+    { mcpServers: { "x/%2F": saying(folder) } },
+  ]);
   box.write(CLAUDE, { projects: Object.fromEntries(projects) });
   const [first, second] = (await box.json("list")).servers;
   assert.deepEqual([first.project, second.project], ["/srv/a/app", "/srv/b/app"]);
@@ -116,13 +133,20 @@ test("the tap logs the identity of the entry that started it", async (t) => {
   await box.exec([command, ...args], { cwd: "/" });
   await box.ok("probe");
   const identities = (await box.frames()).map(({ identity }) => JSON.stringify(identity));
-  const wanted = { kind: "entry", client: "claude-code", file: box.path(CLAUDE), project, name: "db" };
+  const wanted = {
+    kind: "entry",
+    client: "claude-code",
+    file: box.path(CLAUDE),
+    project,
+    name: "db",
+  };
   assert.deepEqual([...new Set(identities)], [JSON.stringify(wanted)]);
 });
 
 test("a set-aside server stays in sight when the home folder moves, and goes back into the new one", async (t) => {
   const [before, after] = [scratch(t), scratch(t)];
-  for (const file of [".cursor/mcp.json", DESKTOP]) before.write(file, { mcpServers: { s: { command: "x" } } });
+  for (const file of [".cursor/mcp.json", DESKTOP])
+    before.write(file, { mcpServers: { s: { command: "x" } } });
   for (const client of ["cursor", "claude-desktop"]) await before.ok(`disable ${client}/s`);
   fs.cpSync(before.home, after.home, { recursive: true });
   assert.deepEqual(await listed(after), ["cursor/s off", "claude-desktop/s off"]);

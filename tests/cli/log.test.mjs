@@ -9,7 +9,13 @@ async function someTraffic(box) {
   await box.ok(`add clock --client cline --url ${await php(box)}`);
   await box.ok(["add", "odd one", "--client", "claude-code", "--", ...odd("banner")]);
   await box.ok(["call", "cline/clock", "get_time"]);
-  await box.ok(["call", "claude-code/odd one", "echo", "--args", '{"api_key":"hunter2","rate":"100%"}']);
+  await box.ok([
+    "call",
+    "claude-code/odd one",
+    "echo",
+    "--args",
+    '{"api_key":"hunter2","rate":"100%"}',
+  ]);
   await box.run(["call", "claude-code/odd one", "fail"]);
 }
 
@@ -53,7 +59,9 @@ test("the filter language", async (t) => {
 
 test("a search of a long log misses nothing, repeats nothing and keeps the order", async (t) => {
   const box = scratch(t);
-  const lines = Array.from({ length: 24_000 }, (_, index) => (index % 20 ? "hay" : `needle ${index}`));
+  const lines = Array.from({ length: 24_000 }, (_, index) =>
+    index % 20 ? "hay" : `needle ${index}`,
+  );
   await box.ok(["tap", "--", "sh", "-c", "cat > /dev/null"], { input: `${lines.join("\n")}\n` });
   for (const word of ["needle", "needle 1"]) {
     await box.ok(["log", `"${word}"`, "--export", "out.har"]);
@@ -102,7 +110,9 @@ test("exports are masked, and ours imports to the same exchanges", async (t) => 
     ]);
   for (const status of ["", "status:ok", "status:error"])
     assert.deepEqual(await outline(`via:import ${status}`), await outline(`!via:import ${status}`));
-  const refused = await box.run(`log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`);
+  const refused = await box.run(
+    `log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`,
+  );
   assert.match(refused.err, /Line \d+ is not a frame/);
   assert.equal((await outline("via:import")).length, (await outline("!via:import")).length);
 });
@@ -142,11 +152,22 @@ test("a newer or damaged database is never overwritten, and an old tap beside a 
   tap.stdin.write("before\n");
   await eventually(async () => (await box.frames("before")).length === 2);
   const sql = async (name, query) =>
-    (await box.exec(["sqlite3", "-cmd", ".timeout 5000", box.path(`${DATA}/${name}.sqlite`), query])).out.trim();
+    (
+      await box.exec([
+        "sqlite3",
+        "-cmd",
+        ".timeout 5000",
+        box.path(`${DATA}/${name}.sqlite`),
+        query,
+      ])
+    ).out.trim();
   for (const name of ["traffic", "user"]) await sql(name, "PRAGMA user_version = 99");
   tap.stdin.end("after\n");
   const ended = await tap.done;
-  assert.deepEqual([ended.out, await sql("traffic", "SELECT count(*) FROM frames")], ["before\nafter\n", "3"]);
+  assert.deepEqual(
+    [ended.out, await sql("traffic", "SELECT count(*) FROM frames")],
+    ["before\nafter\n", "3"],
+  );
   assert.match(ended.err, /newer mcplumb/);
   for (const args of ["log", "history", "remove codex/s"])
     assert.equal((await box.json(args)).error.code, "newer-format", args);

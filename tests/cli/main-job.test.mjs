@@ -7,7 +7,9 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
   const box = scratch(t);
   await newUser(box);
   box.write(CLAUDE, {
-    projects: { "/somewhere": { mcpServers: { local: entry(odd()) }, disabledMcpServers: ["local"] } },
+    projects: {
+      "/somewhere": { mcpServers: { local: entry(odd()) }, disabledMcpServers: ["local"] },
+    },
   });
 
   const { servers, findings } = await box.json("list");
@@ -30,7 +32,10 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
   );
 
   const original = box.read(CODEX);
-  assert.match(await box.ok("add extra --client codex --dry-run -- tool"), /^\+\[mcp_servers\.extra\]$/m);
+  assert.match(
+    await box.ok("add extra --client codex --dry-run -- tool"),
+    /^\+\[mcp_servers\.extra\]$/m,
+  );
   assert.equal(box.read(CODEX), original);
   await box.ok("add extra --client codex --env A=1 -- tool --flag");
   await box.ok("edit codex/extra --env B=2 --unset A");
@@ -53,12 +58,21 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
     ],
   );
   assert.equal(
-    await box.ok(["call", "claude-desktop/greeting", "get_greeting", "--args", '{"language":"zh","name":"小明"}']),
+    await box.ok([
+      "call",
+      "claude-desktop/greeting",
+      "get_greeting",
+      "--args",
+      '{"language":"zh","name":"小明"}',
+    ]),
     "你好，小明\n",
   );
-  assert.deepEqual(await box.json(["call", "cline/clock", "echo", "--args", '{"message":"天气"}']), {
-    content: [{ type: "text", text: "你说的是：天气" }],
-  });
+  assert.deepEqual(
+    await box.json(["call", "cline/clock", "echo", "--args", '{"message":"天气"}']),
+    {
+      content: [{ type: "text", text: "你说的是：天气" }],
+    },
+  );
 
   const unrecorded = box.read(DESKTOP);
   await box.ok("record on claude-desktop/greeting");
@@ -77,20 +91,30 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
 
   const frames = await box.frames("via:tap tool:get_greeting");
   assert.deepEqual(
-    frames.map(({ client, server, direction, kind, method }) => [client, server, direction, kind, method]),
+    frames.map(({ client, server, direction, kind, method }) => [
+      client,
+      server,
+      direction,
+      kind,
+      method,
+    ]),
     [
       ["claude-desktop", "greeting", "to-server", "request", "tools/call"],
       ["claude-desktop", "greeting", "to-client", "response", "tools/call"],
     ],
   );
   assert.ok(tap.out().includes(`${frames[1].raw}\n`));
-  assert.deepEqual([...new Set((await box.frames()).map((frame) => frame.via))], ["probe", "playground", "tap"]);
+  assert.deepEqual(
+    [...new Set((await box.frames()).map((frame) => frame.via))],
+    ["probe", "playground", "tap"],
+  );
 });
 
 test("with no client installed, the list says where it looked and creates nothing", async (t) => {
   const box = scratch(t);
   const listed = await box.ok("list");
-  for (const file of [CLINE, DESKTOP, CODEX, CLAUDE, "mcplumb probe --url"]) assert.ok(listed.includes(file), file);
+  for (const file of [CLINE, DESKTOP, CODEX, CLAUDE, "mcplumb probe --url"])
+    assert.ok(listed.includes(file), file);
   assert.match(await box.ok([]), /Usage: mcplumb/);
   assert.equal((await box.exec(["find", box.home, "-type", "f"])).out, "");
 });
@@ -122,7 +146,10 @@ test("wrong usage exits with 2, and messages follow the locale", async (t) => {
   ]) {
     assert.equal((await box.run(args)).status, 2, args);
   }
-  assert.match((await box.run("remove codex/x", { env: { LANG: "zh_CN.UTF-8" } })).err, /没有名为 codex\/x 的服务器/);
+  assert.match(
+    (await box.run("remove codex/x", { env: { LANG: "zh_CN.UTF-8" } })).err,
+    /没有名为 codex\/x 的服务器/,
+  );
 });
 
 test("mcplumb does not link WebKit, and the app does", async (t) => {

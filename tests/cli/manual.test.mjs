@@ -8,11 +8,17 @@ import { BIN, CLINE, eventually, scratch, TESTS } from "../support/scratch.mjs";
 import { greeting, newUser } from "../support/servers.mjs";
 
 const ROOT = dirname(TESTS);
-const pages = ["README.md", "README.zh-CN.md", ...fs.readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  "README.zh-CN.md",
+  ...fs.readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
+];
 
 for (const page of pages.filter((name) => name.endsWith(".md"))) {
   const blocks = [...fs.readFileSync(join(ROOT, page), "utf8").matchAll(/^```sh\n(.*?)^```/gms)];
-  const commands = blocks.flatMap(([, block]) => block.split("\n")).filter((line) => /(^|\| )mcplumb /.test(line));
+  const commands = blocks
+    .flatMap(([, block]) => block.split("\n"))
+    .filter((line) => /(^|\| )mcplumb /.test(line));
   if (commands.length === 0) continue;
 
   test(`the commands in ${page} work`, async (t) => {

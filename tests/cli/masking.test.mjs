@@ -15,7 +15,11 @@ async function exported(box) {
 test("an entry's secret is hidden where its server repeats it", async (t) => {
   const box = scratch(t, { OUTER_TOKEN: "ZZouter99" });
   const script = 'echo "refused $API_KEY and $PASSWORD at $DB" >&2; exit 1';
-  const env = { API_KEY: "ZZown0123", PASSWORD: `\${OUTER_TOKEN}`, DB: "postgres://me:ZZp%40ss@db/app" };
+  const env = {
+    API_KEY: "ZZown0123",
+    PASSWORD: `\${OUTER_TOKEN}`,
+    DB: "postgres://me:ZZp%40ss@db/app",
+  };
   box.write(CLAUDE, { mcpServers: { s: { command: "sh", args: ["-c", script], env } } });
   const report = (await box.run("doctor --report")).out;
   assert.match(report, /refused •••••• and •••••• at postgres:\/\/me:••••••@db/);
@@ -25,8 +29,22 @@ test("an entry's secret is hidden where its server repeats it", async (t) => {
 test("a project's secret is hidden in an export that is made from another folder", async (t) => {
   const box = scratch(t);
   const [file, project] = [box.path("elsewhere/.cursor/mcp.json"), box.path("elsewhere")];
-  box.write("elsewhere/.cursor/mcp.json", { mcpServers: { s: { command: "cat", env: { API_KEY: "ZZfar0123" } } } });
-  const tap = ["tap", "--client", "cursor", "--name", "s", "--file", file, "--project", project, "--", "cat"];
+  box.write("elsewhere/.cursor/mcp.json", {
+    mcpServers: { s: { command: "cat", env: { API_KEY: "ZZfar0123" } } },
+  });
+  const tap = [
+    "tap",
+    "--client",
+    "cursor",
+    "--name",
+    "s",
+    "--file",
+    file,
+    "--project",
+    project,
+    "--",
+    "cat",
+  ];
   await box.ok(tap, { input: "refused ZZfar0123\n" });
   assert.match(await exported(box), /refused ••••••/);
   assert.deepEqual(leaks((await box.ok("log")) + (await exported(box))), []);
@@ -37,7 +55,10 @@ test("secrets under any name and in a URL stay out of lists, diffs and exports",
   const url = await php(box);
   const type = "streamableHttp";
   const [command, ...args] = odd();
-  const env = { PRIVATE: "-----BEGIN PRIVATE KEY-----\nZZpem\n-----END PRIVATE KEY-----", DB_PW: "ZZdbpw" };
+  const env = {
+    PRIVATE: "-----BEGIN PRIVATE KEY-----\nZZpem\n-----END PRIVATE KEY-----",
+    DB_PW: "ZZdbpw",
+  };
   box.write(CLINE, {
     mcpServers: {
       path: { type, url: url.replace("/mcp", "/fc-ZZpath0123456789abcdef0123456789ab/mcp") },
@@ -47,17 +68,29 @@ test("secrets under any name and in a URL stay out of lists, diffs and exports",
     },
   });
   await box.run("probe");
-  const shown = [await box.ok("list"), await box.ok("record on --all"), await box.ok("remove cline/local --dry-run")];
+  const shown = [
+    await box.ok("list"),
+    await box.ok("record on --all"),
+    await box.ok("remove cline/local --dry-run"),
+  ];
   assert.deepEqual(leaks([...shown, await box.ok("log"), await exported(box)].join("\n")), []);
 });
 
 test("a masked export holds the same messages, with only the secrets gone", async (t) => {
   const box = scratch(t);
   const call = (id, values) =>
-    JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params: { name: "echo", arguments: values } });
+    JSON.stringify({
+      jsonrpc: "2.0",
+      id,
+      method: "tools/call",
+      params: { name: "echo", arguments: values },
+    });
   const harmless = call(1, { text: "Enter your password:", key: "PROJ-123" });
-  const secret = (value, pin) => call(2, { api_keys: [value], pin_token: pin, text: `A=1\nDB_PASSWORD="${value}"\n` });
-  await box.ok(["tap", "--", "sh", "-c", "cat > /dev/null"], { input: `${harmless}\n${secret("ZZa", 918273)}\n` });
+  const secret = (value, pin) =>
+    call(2, { api_keys: [value], pin_token: pin, text: `A=1\nDB_PASSWORD="${value}"\n` });
+  await box.ok(["tap", "--", "sh", "-c", "cat > /dev/null"], {
+    input: `${harmless}\n${secret("ZZa", 918273)}\n`,
+  });
   await box.ok("log --export out.jsonl");
   await box.ok("log --import out.jsonl");
   assert.deepEqual(
@@ -86,7 +119,8 @@ test("a secret in colour or over several lines of stderr is hidden", async (t) =
 
 test("a frame that is not UTF-8 keeps all its bytes but the secret", async (t) => {
   const box = scratch(t);
-  const bytes = (secret) => Buffer.concat([Buffer.from([0xd6, 0xd0]), Buffer.from(` password=${secret}`)]);
+  const bytes = (secret) =>
+    Buffer.concat([Buffer.from([0xd6, 0xd0]), Buffer.from(` password=${secret}`)]);
   await box.ok(["tap", "--", "sh", "-c", "cat > /dev/null"], {
     input: Buffer.concat([bytes("ZZa"), Buffer.from("\n")]),
   });
@@ -108,9 +142,16 @@ test("a key that a server repeats in an error or a description is neither shown 
     const answer = result ? { result } : { error: { code: -32601, message: text } };
     if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
   });`;
-  const server = { command: "node", args: [box.write("server.cjs", script)], env: { API_KEY: "ZZown0123" } };
+  const server = {
+    command: "node",
+    args: [box.write("server.cjs", script)],
+    env: { API_KEY: "ZZown0123" },
+  };
   box.write(CLAUDE, { mcpServers: { s: server } });
-  const commands = ["call claude-code/s other", "show claude-code/s"].flatMap((words) => [words, `--json ${words}`]);
+  const commands = ["call claude-code/s other", "show claude-code/s"].flatMap((words) => [
+    words,
+    `--json ${words}`,
+  ]);
   for (const command of [...commands, "--json probe"]) {
     const { out, err } = await box.run(command);
     assert.match(out + err, /uses ••••••, as in password=abc/, command);
@@ -118,7 +159,8 @@ test("a key that a server repeats in an error or a description is neither shown 
   assert.match(await box.ok("call claude-code/s dump"), /ZZown0123/);
 
   // As an earlier version stored it.
-  const sql = async (query) => (await box.exec(["sqlite3", box.path(`${DATA}/user.sqlite`), query])).out;
+  const sql = async (query) =>
+    (await box.exec(["sqlite3", box.path(`${DATA}/user.sqlite`), query])).out;
   assert.match(await sql("SELECT definition FROM seen_tools"), /uses ••••••/);
   await sql("UPDATE seen_tools SET definition = replace(definition, '••••••', 'ZZown0123')");
   assert.doesNotMatch((await box.run("doctor")).out, /changed/);
@@ -128,7 +170,16 @@ test("a key that a server repeats in an error or a description is neither shown 
 test("the value of a profile's extra header is hidden on its own", async (t) => {
   const box = scratch(t);
   const extra = ["--extra", "claude-code:ANTHROPIC_CUSTOM_HEADERS=X-Gw: ZZextra19"];
-  const profile = ["profile", "add", "g", "--base-url", "http://127.0.0.1:9/v1", "--model", "m", "--key-stdin"];
+  const profile = [
+    "profile",
+    "add",
+    "g",
+    "--base-url",
+    "http://127.0.0.1:9/v1",
+    "--model",
+    "m",
+    "--key-stdin",
+  ];
   await box.ok([...profile, ...extra], { input: "ZZprofile18" });
   await box.ok("tap -- cat", { input: "refused ZZextra19\n" });
   assert.deepEqual(leaks(await exported(box)), []);

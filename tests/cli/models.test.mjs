@@ -19,7 +19,8 @@ const addProfile = (box, name, url, more = "") =>
 test("A, B, A and reset leave everything else as it was, and no key in our data or output", async (t) => {
   const box = scratch(t);
   const originals = {
-    [CODEX]: '# mine\nmodel = "gpt-5" # best\nmodel_reasoning_effort = "high"\n\n[mcp_servers.s]\ncommand = "x"\n',
+    [CODEX]:
+      '# mine\nmodel = "gpt-5" # best\nmodel_reasoning_effort = "high"\n\n[mcp_servers.s]\ncommand = "x"\n',
     ".codex/auth.json": '{"tokens": {"access_token": "login"}}',
     [SETTINGS]:
       '{\n  "hooks": {"Stop": []},\n  "apiKeyHelper": "my-helper",\n  "permissions": {"allow": ["Bash"]}\n}\n',
@@ -50,7 +51,11 @@ test("A, B, A and reset leave everything else as it was, and no key in our data 
     ANTHROPIC_DEFAULT_HAIKU_MODEL: "small",
   });
   assert.deepEqual(
-    [box.readJson(SETTINGS).apiKeyHelper, box.readJson(STATE).openAiBaseUrl, box.readJson(SECRETS).openAiApiKey],
+    [
+      box.readJson(SETTINGS).apiKeyHelper,
+      box.readJson(STATE).openAiBaseUrl,
+      box.readJson(SECRETS).openAiApiKey,
+    ],
     [undefined, "https://a.test/api/v1", "plainkeyaa"],
   );
   assert.match(box.read(CODEX), /effort = "low"/);
@@ -75,7 +80,8 @@ test("A, B, A and reset leave everything else as it was, and no key in our data 
     printed += (await box.run(args)).out;
   // The helper was taken out while it could have leaked, and has come back at the end of its object.
   assert.deepEqual(box.readJson(SETTINGS), JSON.parse(originals[SETTINGS]));
-  for (const [file, text] of Object.entries(originals)) if (file !== SETTINGS) assert.equal(box.read(file), text, file);
+  for (const [file, text] of Object.entries(originals))
+    if (file !== SETTINGS) assert.equal(box.read(file), text, file);
   assert.doesNotMatch(printed, /plainkey/);
   assert.deepEqual(
     box.holding(DATA, "plainkey").map((file) => file.split("/")[0]),
@@ -99,7 +105,10 @@ test("settings that no profile holds are kept as one before they are replaced", 
   await box.ok("profile use old.test --client claude-code");
   assert.deepEqual(box.readJson(SETTINGS).env, { ...env, OTHER: "1", ANTHROPIC_API_KEY: "" });
   await box.ok("profile reset --client claude-code");
-  assert.deepEqual([box.readJson(SETTINGS), box.holding(DATA, "oldsecret")], [{ env: { OTHER: "1" } }, []]);
+  assert.deepEqual(
+    [box.readJson(SETTINGS), box.holding(DATA, "oldsecret")],
+    [{ env: { OTHER: "1" } }, []],
+  );
 });
 
 test("what the user had set on their own login outlasts every switch, and Cline's additions leave with our provider", async (t) => {
@@ -108,7 +117,12 @@ test("what the user had set on their own login outlasts every switch, and Cline'
   const login = { version: 1, lastUsedProvider: "cline", providers: { cline: { settings: {} } } };
   box.write(SETTINGS, own);
   box.write(PROVIDERS, login);
-  await addProfile(box, "a", "https://a.test", " --extra claude-code:ANTHROPIC_DEFAULT_HAIKU_MODEL=small");
+  await addProfile(
+    box,
+    "a",
+    "https://a.test",
+    " --extra claude-code:ANTHROPIC_DEFAULT_HAIKU_MODEL=small",
+  );
   await addProfile(box, "b", "https://b.test");
   for (const name of ["b", "a", "b", "b"]) await box.ok(`profile use ${name} --all`);
   assert.equal(box.readJson(SETTINGS).env.ANTHROPIC_DEFAULT_HAIKU_MODEL, "mine");
@@ -122,7 +136,8 @@ test("what the user had set on their own login outlasts every switch, and Cline'
 
 test("undo never pairs one gateway's URL with another's key", async (t) => {
   const box = scratch(t);
-  const add = (name, url, input) => box.ok(`profile add ${name} --base-url ${url} --model m --key-stdin`, { input });
+  const add = (name, url, input) =>
+    box.ok(`profile add ${name} --base-url ${url} --model m --key-stdin`, { input });
   await add("a", "https://a.test", "first");
   await add("b", "https://b.test", "first");
   await add("c", "https://b.test", "second");
@@ -148,12 +163,18 @@ test("killed between any two of Cline's files, no URL stands beside another prof
       "-e",
       `inject=/^rename:signal=KILL:when=${rename}`,
     ];
-    killed = (await box.exec([...inject, MCPLUMB, "profile", "use", "b", "--client", "cline"])).signal === "SIGKILL";
+    killed =
+      (await box.exec([...inject, MCPLUMB, "profile", "use", "b", "--client", "cline"])).signal ===
+      "SIGKILL";
     const pairs = () => {
       const { baseUrl, apiKey } = box.readJson(PROVIDERS).providers["openai-compatible"].settings;
-      return [`${baseUrl} ${apiKey}`, `${box.readJson(STATE).openAiBaseUrl} ${box.readJson(SECRETS).openAiApiKey}`];
+      return [
+        `${baseUrl} ${apiKey}`,
+        `${box.readJson(STATE).openAiBaseUrl} ${box.readJson(SECRETS).openAiApiKey}`,
+      ];
     };
-    for (const pair of pairs()) assert.match(pair, /a\.test\/v1 plainkeyaa|b\.test\/v1 plainkeybb|mcplumb-no-key/);
+    for (const pair of pairs())
+      assert.match(pair, /a\.test\/v1 plainkeyaa|b\.test\/v1 plainkeybb|mcplumb-no-key/);
     await box.ok("history");
     assert.deepEqual(
       pairs(),
@@ -175,7 +196,9 @@ test("overrides are named, and Claude Desktop's third-party mode is labelled and
   );
   assert.match(await box.ok("profile use a --client claude-desktop"), /not verified/);
   const library = ".config/Claude-3p/configLibrary";
-  const applied = box.readJson(`${library}/${box.readJson(`${library}/_meta.json`).appliedId}.json`);
+  const applied = box.readJson(
+    `${library}/${box.readJson(`${library}/_meta.json`).appliedId}.json`,
+  );
   assert.deepEqual(
     [applied.inferenceGatewayBaseUrl, box.readJson(DESKTOP).deploymentMode],
     ["https://api.deepseek.com/anthropic", "3p"],
@@ -186,18 +209,25 @@ test("overrides are named, and Claude Desktop's third-party mode is labelled and
 
 test("each outcome of a test has its own verdict", async (t) => {
   const box = scratch(t);
-  const answering = (status, body, headers) => serve(box, (_, response) => reply(response, status, body, headers));
+  const answering = (status, body, headers) =>
+    serve(box, (_, response) => reply(response, status, body, headers));
   const only = (fits, refusal) =>
     serve(box, (request, response) =>
       fits(request) ? stream(response, events(request)) : reply(response, refusal, {}),
     );
   await box.exec(
-    "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem".split(" "),
+    "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem".split(
+      " ",
+    ),
   );
   const selfSigned = await serve(
     box,
     () => {},
-    (handle) => createTlsServer({ key: box.read("project/key.pem"), cert: box.read("project/cert.pem") }, handle),
+    (handle) =>
+      createTlsServer(
+        { key: box.read("project/key.pem"), cert: box.read("project/cert.pem") },
+        handle,
+      ),
   );
   const moved = await gateway(box, { prefix: "/api/v1" });
   const cases = [
@@ -222,11 +252,23 @@ test("each outcome of a test has its own verdict", async (t) => {
     ["other-header", await only((request) => request.headers["x-api-key"], 401), "claude-code"],
     ["wrong-path", moved],
     ["unknown-model", await answering(404, { error: { code: "model_not_found" } })],
-    ["api-not-served", await only((request) => request.url === "/v1/chat/completions", 404), "codex"],
+    [
+      "api-not-served",
+      await only((request) => request.url === "/v1/chat/completions", 404),
+      "codex",
+    ],
     ["quota", await answering(429, {})],
     ["quota", await answering(403, { error: { message: "余额不足" } })],
-    ["not-a-model", await answering(200, "<html>Invalid API key? Sign in</html>", { "content-type": "text/html" })],
-    ["stream-cut", await serve(box, (request, response) => stream(response, events(request).slice(0, 1)))],
+    [
+      "not-a-model",
+      await answering(200, "<html>Invalid API key? Sign in</html>", {
+        "content-type": "text/html",
+      }),
+    ],
+    [
+      "stream-cut",
+      await serve(box, (request, response) => stream(response, events(request).slice(0, 1))),
+    ],
     ["cannot-tell", await answering(500, "oops")],
   ];
   for (const [index, [verdict, { url }, client = "cline"]] of cases.entries()) {
@@ -237,7 +279,8 @@ test("each outcome of a test has its own verdict", async (t) => {
       [verdict, verdict === "works" ? 0 : 1, false],
       out,
     );
-    if (verdict === "wrong-path") assert.equal(JSON.parse(out).working_base_url, `${moved.url}/api/v1`);
+    if (verdict === "wrong-path")
+      assert.equal(JSON.parse(out).working_base_url, `${moved.url}/api/v1`);
   }
   assert.deepEqual(
     cases.slice(0, 3).map(([, { seen }]) => seen.map(({ url }) => url)),
@@ -260,11 +303,16 @@ test("with a real Secret Service the key goes there and into no file of ours", a
   const box = scratch(t, { MCPLUMB_SECRETS: "" });
   assert.match(await addProfile(box, "f", "https://f.test"), /owner-only file/);
   await sessionBus(box);
-  box.start(["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"]).stdin.end("password");
+  box
+    .start(["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"])
+    .stdin.end("password");
   await eventually(
-    async () => (await box.exec(["secret-tool", "store", "--label=ready", "a", "b"], { input: "x" })).status === 0,
+    async () =>
+      (await box.exec(["secret-tool", "store", "--label=ready", "a", "b"], { input: "x" }))
+        .status === 0,
   );
-  const stored = async () => (await box.exec("secret-tool search --all service mcplumb".split(" "))).out;
+  const stored = async () =>
+    (await box.exec("secret-tool search --all service mcplumb".split(" "))).out;
 
   assert.match(await addProfile(box, "k", "https://k.test"), /system keychain/);
   await box.ok("profile use k --client codex");
@@ -297,12 +345,15 @@ test("CC Switch's providers are imported once, and its database is only read", a
       "Relay",
       {
         auth: { OPENAI_API_KEY: "k2" },
-        config: 'model = "n"\nmodel_provider = "x"\n[model_providers.x]\nbase_url = "https://r.test/openai"',
+        config:
+          'model = "n"\nmodel_provider = "x"\n[model_providers.x]\nbase_url = "https://r.test/openai"',
       },
     ],
     ["claude", "Official", { env: {} }],
   ];
-  const values = rows.map(([app, name, settings]) => `('${app}', '${name}', '${JSON.stringify(settings)}')`);
+  const values = rows.map(
+    ([app, name, settings]) => `('${app}', '${name}', '${JSON.stringify(settings)}')`,
+  );
   await box.exec([
     "sqlite3",
     database,
@@ -315,7 +366,10 @@ test("CC Switch's providers are imported once, and its database is only read", a
     (await box.json("profile list")).profiles.map(({ name }) => name),
     ["Relay", "Relay-2"],
   );
-  assert.match(await box.ok("profile use Relay-2 --client codex"), /https:\/\/r\.test\/openai\/responses/);
+  assert.match(
+    await box.ok("profile use Relay-2 --client codex"),
+    /https:\/\/r\.test\/openai\/responses/,
+  );
   await box.ok("profile use Relay --client claude-code");
   assert.deepEqual(
     [

@@ -15,7 +15,8 @@ import {
   speakTo,
 } from "../support/servers.mjs";
 
-const probe = async (box, args, options) => (await box.json(["probe", ...args], options)).servers[0];
+const probe = async (box, args, options) =>
+  (await box.json(["probe", ...args], options)).servers[0];
 const GREET = ["get_greeting", "--args", '{"language":"zh","name":"小明"}'];
 
 for (const [pin, revision] of [
@@ -34,7 +35,10 @@ for (const [pin, revision] of [
 test("a dual-era server is met in the modern era, or in the one that is forced", async (t) => {
   const box = scratch(t);
   const time = ["--", ...python("mcp-2", "-m", "mcp_server_time", "--local-timezone", "UTC")];
-  assert.match(await box.ok(["call", "get_current_time", "--args", '{"timezone":"UTC"}', ...time]), /datetime/);
+  assert.match(
+    await box.ok(["call", "get_current_time", "--args", '{"timezone":"UTC"}', ...time]),
+    /datetime/,
+  );
   // A slow start makes both openings wait in its input, so only what follows the first answer is certain.
   const frames = await box.frames();
   const answered = frames.findIndex(({ kind }) => kind === "response");
@@ -70,16 +74,28 @@ for (const transport of ["streamableHttp", "sse"]) {
       transport === "sse" ? "sse" : "http",
     );
     assert.match(
-      await box.ok(["call", "--url", url, "trigger-long-running-operation", "--args", '{"duration":0.2,"steps":2}']),
+      await box.ok([
+        "call",
+        "--url",
+        url,
+        "trigger-long-running-operation",
+        "--args",
+        '{"duration":0.2,"steps":2}',
+      ]),
       /completed/,
     );
     assert.equal(
-      (await box.frames("tool:trigger-long*")).filter(({ method }) => method === "notifications/progress").length,
+      (await box.frames("tool:trigger-long*")).filter(
+        ({ method }) => method === "notifications/progress",
+      ).length,
       2,
     );
     const { resources } = await box.json(["show", "--url", url]);
     assert.match(await box.ok(["read", "--url", url, resources[0].uri]), /Everything/);
-    assert.match(await box.ok(["prompt", "--url", url, "args-prompt", "--args", '{"city":"杭州"}']), /杭州/);
+    assert.match(
+      await box.ok(["prompt", "--url", url, "args-prompt", "--args", '{"city":"杭州"}']),
+      /杭州/,
+    );
   });
 }
 
@@ -102,7 +118,11 @@ test("tasks of both eras are followed to their result", async (t) => {
 test("numbers and key order arrive as they were typed", async (t) => {
   const box = scratch(t);
   const typed = '{"z":9007199254740995,"a":1.50,"n":null}';
-  assert.ok((await box.ok(["call", "echo", "--args", "-", "--", ...odd()], { input: typed })).includes(typed));
+  assert.ok(
+    (await box.ok(["call", "echo", "--args", "-", "--", ...odd()], { input: typed })).includes(
+      typed,
+    ),
+  );
 });
 
 test("a server that is missing, crashes, hangs or garbles its output gives a clear result", async (t) => {
@@ -134,7 +154,9 @@ test("junk is reported and logged without stopping the probe, and cannot drive t
   const box = scratch(t);
   const printed = await box.ok(["probe", "--", ...odd("banner")]);
   assert.ok(
-    printed.includes("[env] loaded 2 values") && !printed.includes("\x1b") && !(await box.ok("log")).includes("\x1b"),
+    printed.includes("[env] loaded 2 values") &&
+      !printed.includes("\x1b") &&
+      !(await box.ok("log")).includes("\x1b"),
   );
   assert.equal((await box.frames("status:junk"))[0].raw, "\x1b[31m[env] loaded 2 values");
   assert.equal((await probe(box, ["--", ...odd("noisy")])).ok, true);
@@ -144,12 +166,20 @@ test("a call that hangs, floods, dies or is absurd ends in a bounded way", async
   const box = scratch(t);
   const call = (tool, ...more) => box.json(["call", tool, ...more, "--", ...odd()]);
   assert.equal((await call("hang", "--timeout", "1.5")).error.code, "no-answer");
-  assert.equal((await box.frames("tool:hang status:cancelled")).at(-1).method, "notifications/cancelled");
+  assert.equal(
+    (await box.frames("tool:hang status:cancelled")).at(-1).method,
+    "notifications/cancelled",
+  );
   assert.equal((await call("flood", "--timeout", "1.5")).error.code, "no-answer");
   assert.match((await call("die")).error.message, /exit status 7/);
   assert.equal((await box.frames("tool:die status:unanswered")).length, 1);
-  assert.equal((await call("big", "--args", '{"bytes":140000000}')).error.code, "message-too-large");
-  assert.ok((await box.ok(["--json", "call", "deep", "--", ...odd()])).includes("[".repeat(50_000)));
+  assert.equal(
+    (await call("big", "--args", '{"bytes":140000000}')).error.code,
+    "message-too-large",
+  );
+  assert.ok(
+    (await box.ok(["--json", "call", "deep", "--", ...odd()])).includes("[".repeat(50_000)),
+  );
   assert.equal((await box.run(["call", "fail", "--", ...odd()])).status, 1);
 });
 
@@ -160,7 +190,14 @@ test("no process outlives a probe, whether it ends or is killed", async (t) => {
   assert.equal(pids("ended").length, 3);
   await eventually(() => !pids("ended").some(isAlive));
 
-  const probing = box.start([MCPLUMB, "probe", "--env", `PIDS=${box.path("killed")}`, "--", ...odd("hang")]);
+  const probing = box.start([
+    MCPLUMB,
+    "probe",
+    "--env",
+    `PIDS=${box.path("killed")}`,
+    "--",
+    ...odd("hang"),
+  ]);
   await eventually(() => pids("killed").length === 2);
   probing.kill("SIGKILL");
   await eventually(() => !pids("killed").some(isAlive));
@@ -170,10 +207,18 @@ test("credentials follow a redirect only within their origin, and are never stor
   const box = scratch(t);
   const elsewhere = await serve(box, answerMcp);
   const server = await serve(box, (request, response) => {
-    const location = { "/away": `${elsewhere.url}/mcp`, "/near": "/mcp" }[request.url.split("?")[0]];
+    const location = { "/away": `${elsewhere.url}/mcp`, "/near": "/mcp" }[
+      request.url.split("?")[0]
+    ];
     return location ? reply(response, 307, "", { location }) : answerMcp(request, response);
   });
-  const at = (path) => probe(box, ["--url", `${server.url}${path}?api_key=hunter3`, "--header", "X-Odd-Name: hunter2"]);
+  const at = (path) =>
+    probe(box, [
+      "--url",
+      `${server.url}${path}?api_key=hunter3`,
+      "--header",
+      "X-Odd-Name: hunter2",
+    ]);
   assert.equal((await at("/near")).ok, true);
   assert.equal((await at("/away")).findings[0].code, "http-redirect");
   assert.deepEqual(
@@ -217,12 +262,22 @@ test("OAuth: sign in, record through bridges that all renew at once, and sign ou
   await box.ok("login cline/s");
   await box.ok("record on cline/s");
   state.valid = "revoked";
-  const bridges = Array.from({ length: 6 }, () => speakTo(launch(box, box.readJson(CLINE).mcpServers.s)));
+  const bridges = Array.from({ length: 6 }, () =>
+    speakTo(launch(box, box.readJson(CLINE).mcpServers.s)),
+  );
   const answers = await Promise.all(bridges.map((bridge) => bridge.greet()));
   assert.deepEqual([answers.filter((answer) => answer.result).length, state.refreshes], [6, 1]);
 
-  const steps = (await box.frames("via:playground")).map((frame) => `${frame.http?.url} ${frame.raw}`).join("\n");
-  for (const step of ["oauth-protected-resource", "/register", "Sign-in page", "came back", "/token"])
+  const steps = (await box.frames("via:playground"))
+    .map((frame) => `${frame.http?.url} ${frame.raw}`)
+    .join("\n");
+  for (const step of [
+    "oauth-protected-resource",
+    "/register",
+    "Sign-in page",
+    "came back",
+    "/token",
+  ])
     assert.ok(steps.includes(step), step);
   assert.deepEqual(
     box.holding(DATA, "secret-").map((file) => file.split("/")[0]),

@@ -5,12 +5,35 @@ import { request as httpRequest } from "node:http";
 import { test } from "node:test";
 import { setImmediate as tick } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { CLINE, CODEX, DATA, DESKTOP, eventually, isAlive, MCPLUMB, scratch, seeded } from "../support/scratch.mjs";
-import { answerMcp, everythingOver, freePort, launch, odd, php, reply, serve, speakTo } from "../support/servers.mjs";
+import {
+  CLINE,
+  CODEX,
+  DATA,
+  DESKTOP,
+  eventually,
+  isAlive,
+  MCPLUMB,
+  scratch,
+  seeded,
+} from "../support/scratch.mjs";
+import {
+  answerMcp,
+  everythingOver,
+  freePort,
+  launch,
+  odd,
+  php,
+  reply,
+  serve,
+  speakTo,
+} from "../support/servers.mjs";
 
-const tap = (box, command, options) => box.start([MCPLUMB, "tap", "--name", "s", "--", ...command], options);
-const bytesOf = (frame) => (frame.raw_base64 ? Buffer.from(frame.raw_base64, "base64") : Buffer.from(frame.raw));
-const sql = async (box, query) => (await box.exec(["sqlite3", box.path(`${DATA}/traffic.sqlite`), query])).out.trim();
+const tap = (box, command, options) =>
+  box.start([MCPLUMB, "tap", "--name", "s", "--", ...command], options);
+const bytesOf = (frame) =>
+  frame.raw_base64 ? Buffer.from(frame.raw_base64, "base64") : Buffer.from(frame.raw);
+const sql = async (box, query) =>
+  (await box.exec(["sqlite3", box.path(`${DATA}/traffic.sqlite`), query])).out.trim();
 const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
 
 test("any bytes in any chunking come out the same, and are all in the log", async (t) => {
@@ -34,9 +57,16 @@ test("any bytes in any chunking come out the same, and are all in the log", asyn
     child.stdin.end();
     await child.done;
     assert.deepEqual(child.bytes(), sent);
-    const logged = (await box.frames()).filter(({ direction, kind }) => direction === "to-client" && kind !== "exit");
+    const logged = (await box.frames()).filter(
+      ({ direction, kind }) => direction === "to-client" && kind !== "exit",
+    );
     assert.deepEqual(
-      Buffer.concat(logged.flatMap((frame) => [bytesOf(frame), Buffer.from(frame.kind === "fragment" ? "" : "\n")])),
+      Buffer.concat(
+        logged.flatMap((frame) => [
+          bytesOf(frame),
+          Buffer.from(frame.kind === "fragment" ? "" : "\n"),
+        ]),
+      ),
       sent,
     );
   }
@@ -55,12 +85,15 @@ test("half a line is forwarded at once, and a 50 MB message passes and is stored
 
 test("stderr, the exit status, signals and spawn failures pass through and are recorded", async (t) => {
   const box = scratch(t);
-  assert.deepEqual(await tap(box, ["sh", "-c", "echo oops >&2; exit 9", "--token", "hunter2"]).done, {
-    status: 9,
-    signal: null,
-    out: "",
-    err: "oops\n",
-  });
+  assert.deepEqual(
+    await tap(box, ["sh", "-c", "echo oops >&2; exit 9", "--token", "hunter2"]).done,
+    {
+      status: 9,
+      signal: null,
+      out: "",
+      err: "oops\n",
+    },
+  );
   const [start, stderr, exit] = await box.frames();
   assert.deepEqual(
     [JSON.parse(start.raw).cwd, JSON.parse(start.raw).path, stderr.raw, exit.raw],
@@ -85,7 +118,9 @@ test("a killed tap leaves no orphan, and what it left pending shows as never ans
   const box = scratch(t);
   const child = tap(box, odd("hang"), { env: { PIDS: box.path("pids") } });
   child.stdin.write(PING);
-  await eventually(async () => (await box.frames("status:pending")).length === 1 && box.read("pids"));
+  await eventually(
+    async () => (await box.frames("status:pending")).length === 1 && box.read("pids"),
+  );
   child.kill("SIGKILL");
   await eventually(() => !box.read("pids").split(" ").some(isAlive));
   assert.equal((await box.frames("status:unanswered")).length, 1);
@@ -97,7 +132,10 @@ test("sixteen taps at full speed on a new database lose nothing", async (t) => {
   for (const child of taps) child.stdin.end(PING.repeat(1500));
   for (const { status, out, err } of await Promise.all(taps.map((child) => child.done)))
     assert.deepEqual([status, out.length, err], [0, PING.length * 1500, ""]);
-  assert.equal(await sql(box, "SELECT count(*) FROM frames WHERE kind = 'request'"), String(16 * 3000));
+  assert.equal(
+    await sql(box, "SELECT count(*) FROM frames WHERE kind = 'request'"),
+    String(16 * 3000),
+  );
 });
 
 test("with the database locked, traffic flows, the user is told, and the loss shows as a gap", async (t) => {
@@ -122,7 +160,13 @@ test("with the database locked, traffic flows, the user is told, and the loss sh
 test("a tap ends with its server's status while another writer keeps its turn", async (t) => {
   const box = scratch(t);
   await box.ok("log");
-  const holder = box.start(["flock", box.path(`${DATA}/traffic.lock`), "sh", "-c", "echo held; cat"]);
+  const holder = box.start([
+    "flock",
+    box.path(`${DATA}/traffic.lock`),
+    "sh",
+    "-c",
+    "echo held; cat",
+  ]);
   await eventually(() => holder.out());
   const { status, err } = await tap(box, ["sh", "-c", "exit 9"]).done;
   assert.deepEqual([status, err], [9, "mcplumb: 2 frames could not be stored.\n"]);
@@ -139,9 +183,15 @@ test("past its bound the queue counts what it drops, and storing resumes", async
   await eventually(() => child.out());
   holder.stdin.end();
   await child.done;
-  const gaps = await sql(box, "SELECT sum(CAST(CAST(raw AS TEXT) AS INTEGER)) FROM frames WHERE kind = 'gap'");
+  const gaps = await sql(
+    box,
+    "SELECT sum(CAST(CAST(raw AS TEXT) AS INTEGER)) FROM frames WHERE kind = 'gap'",
+  );
   assert.ok(Number(gaps) > 0);
-  assert.equal(Number(gaps) + Number(await sql(box, "SELECT count(*) FROM frames WHERE kind != 'gap'")), 133);
+  assert.equal(
+    Number(gaps) + Number(await sql(box, "SELECT count(*) FROM frames WHERE kind != 'gap'")),
+    133,
+  );
 });
 
 test("with the database damaged or the disk full, traffic flows and the user is told", async (t) => {
@@ -149,14 +199,20 @@ test("with the database damaged or the disk full, traffic flows and the user is 
   const garbage = "not a database ".repeat(500);
   box.write(`${DATA}/traffic.sqlite`, garbage);
   const damaged = await box.run("tap -- cat", { input: PING });
-  assert.deepEqual([damaged.status, damaged.out, box.read(`${DATA}/traffic.sqlite`)], [0, PING, garbage]);
+  assert.deepEqual(
+    [damaged.status, damaged.out, box.read(`${DATA}/traffic.sqlite`)],
+    [0, PING, garbage],
+  );
   assert.match(damaged.err, /is damaged/);
   assert.match((await box.run("log")).err, /is damaged.*Move it away/s);
 
   box.write("small/.keep", "");
   const script =
     'mount -t tmpfs -o size=8k none ~/small; cat /dev/zero > ~/small/fill 2> /dev/null; exec "$0" --data-dir ~/small tap -- cat';
-  const full = await box.exec(["unshare", "--map-root-user", "--mount", "sh", "-c", script, MCPLUMB], { input: PING });
+  const full = await box.exec(
+    ["unshare", "--map-root-user", "--mount", "sh", "-c", script, MCPLUMB],
+    { input: PING },
+  );
   assert.deepEqual([full.status, full.out], [0, PING]);
   assert.match(full.err, /disk may be full/);
 });
@@ -168,7 +224,9 @@ test("the log keeps to its limit with no window open, oldest first, sparing what
   await sql(box, "UPDATE exchanges SET pinned = 1 WHERE subject = 'pinned'");
   await box.ok("tap -- cat", { input: `${`${"x".repeat(10_000)}\n`.repeat(400)}newest\n` });
   assert.ok(fs.statSync(box.path(`${DATA}/traffic.sqlite`)).size < 2.2 * 2 ** 20);
-  const texts = async () => [...new Set((await box.frames("status:junk !xxx")).map(({ raw }) => raw))];
+  const texts = async () => [
+    ...new Set((await box.frames("status:junk !xxx")).map(({ raw }) => raw)),
+  ];
   assert.deepEqual(await texts(), ["pinned", "newest"]);
   await box.ok("log --clear");
   assert.deepEqual(await texts(), ["pinned"]);
@@ -180,7 +238,10 @@ test("a recorded entry finds its data folder in a bare environment, and goes bac
   box.write("project/.mcp.json", { mcpServers: { shared: { command: "x" } } });
   const before = box.read(CLINE);
   const elsewhere = ["--data-dir", box.path("my data")];
-  assert.match(await box.ok([...elsewhere, "record", "on", "--all"]), /claude-code\/shared was left as it is/);
+  assert.match(
+    await box.ok([...elsewhere, "record", "on", "--all"]),
+    /claude-code\/shared was left as it is/,
+  );
   assert.equal((await box.json("record on claude-code/shared")).error.code, "shared-file");
   const { command, args } = box.readJson(CLINE).mcpServers.s;
   assert.equal(command, box.path("my data/bin/mcplumb"));
@@ -193,7 +254,12 @@ test("a recorded entry finds its data folder in a bare environment, and goes bac
 
 for (const [name, start, tool, wanted] of [
   ["the PHP server", php, "echo", /你说的是：hi/],
-  ["Streamable HTTP with a session", (box) => everythingOver(box, "streamableHttp"), "echo", /Echo: hi/],
+  [
+    "Streamable HTTP with a session",
+    (box) => everythingOver(box, "streamableHttp"),
+    "echo",
+    /Echo: hi/,
+  ],
   ["legacy SSE", (box) => everythingOver(box, "sse"), "echo", /Echo: hi/],
 ]) {
   test(`the bridge gives Claude Desktop ${name}`, async (t) => {
@@ -217,7 +283,8 @@ for (const [name, start, tool, wanted] of [
     assert.ok((await client.request("server/discover", {})).error);
     await client.greet();
     assert.match(
-      (await client.request("tools/call", { name: tool, arguments: { message: "hi" } })).result.content[0].text,
+      (await client.request("tools/call", { name: tool, arguments: { message: "hi" } })).result
+        .content[0].text,
       wanted,
     );
     child.stdin.end();
@@ -247,7 +314,9 @@ test("the bridge turns an HTTP failure into that request's error, and renews a f
   session = "second";
   assert.equal((await client.request("tools/list")).result.tools.length, 1);
   assert.equal(client.messages().length, 3);
-  const dead = speakTo(box.start([MCPLUMB, "tap", "--url", `http://127.0.0.1:${await freePort(box)}`]));
+  const dead = speakTo(
+    box.start([MCPLUMB, "tap", "--url", `http://127.0.0.1:${await freePort(box)}`]),
+  );
   assert.match((await dead.greet()).error.message, /Nothing answers/);
 });
 
@@ -269,7 +338,9 @@ test("a tool is switched off with the client's own setting, or else by the tap, 
   await child.done;
   assert.equal((await box.frames("Hidden"))[0].raw, "Hidden from the client: die");
   await box.ok("probe");
-  const costs = (await box.json("tools")).tools.filter(({ tool }) => ["echo", "die"].includes(tool));
+  const costs = (await box.json("tools")).tools.filter(({ tool }) =>
+    ["echo", "die"].includes(tool),
+  );
   assert.deepEqual(
     costs.map(({ client, tool, calls, enabled }) => `${client} ${tool} ${calls} ${enabled}`),
     ["cline die 0 false", "cline echo 1 true", "codex die null false", "codex echo null true"],
@@ -284,7 +355,8 @@ test("the proxy changes nothing, streams, passes a disconnect on and refuses for
   const upstream = await serve(box, (request, response) => {
     if (request.method === "POST")
       return reply(response, 201, answer, { "x-extra": "kept", location: `${upstream.url}/next` });
-    if (request.method === "PUT") return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(answer));
+    if (request.method === "PUT")
+      return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(answer));
     response
       .writeHead(200, { "content-type": "text/event-stream" })
       .write(`: hi\nevent: endpoint\ndata: ${upstream.url}/message\n\n`);
@@ -299,7 +371,11 @@ test("the proxy changes nothing, streams, passes a disconnect on and refuses for
 
   const response = await send("POST", { "mcp-param-x": "y" }, PING);
   assert.deepEqual(
-    [response.statusCode, response.headers["x-extra"], String(Buffer.concat(await response.toArray()))],
+    [
+      response.statusCode,
+      response.headers["x-extra"],
+      String(Buffer.concat(await response.toArray())),
+    ],
     [201, "kept", answer],
   );
   assert.deepEqual(response.headersDistinct.location, [`${new URL(url).origin}/next`]);
@@ -325,5 +401,7 @@ test("the proxy changes nothing, streams, passes a disconnect on and refuses for
   assert.equal(upstream.seen[3].body, "grant_type=refresh_token&refresh_token=hunter2");
   await eventually(async () => (await box.frames("grant_type")).length > 0);
   assert.deepEqual(box.holding(DATA, "hunter2"), []);
-  await eventually(async () => (await box.frames("status:ok")).filter(({ raw }) => raw === answer).length === 2);
+  await eventually(
+    async () => (await box.frames("status:ok")).filter(({ raw }) => raw === answer).length === 2,
+  );
 });

@@ -23,14 +23,23 @@ test("a project's shared file gets that client's reference in place of a secret"
     },
   });
   const projects = "claude-code:project,cursor:project,vscode:project,gemini:project,codex:project";
-  assert.match(await box.ok(`copy cline/local --to ${projects}`), /Set API_KEY where Codex is started/);
+  assert.match(
+    await box.ok(`copy cline/local --to ${projects}`),
+    /Set API_KEY where Codex is started/,
+  );
   await box.ok(`copy cline/remote --to ${projects}`);
   assert.deepEqual(box.holding("project", TOKEN), []);
 
   const { local, remote } = box.readJson("project/.mcp.json").mcpServers;
   assert.equal(local.env.API_KEY, variable("API_KEY"));
-  assert.deepEqual(remote.headers, { Authorization: `Bearer ${variable("REMOTE_TOKEN")}`, "X-Team": "platform" });
-  assert.equal(box.readJson("project/.cursor/mcp.json").mcpServers.local.env.API_KEY, variable("env:API_KEY"));
+  assert.deepEqual(remote.headers, {
+    Authorization: `Bearer ${variable("REMOTE_TOKEN")}`,
+    "X-Team": "platform",
+  });
+  assert.equal(
+    box.readJson("project/.cursor/mcp.json").mcpServers.local.env.API_KEY,
+    variable("env:API_KEY"),
+  );
   assert.match(
     box.read("project/.codex/config.toml"),
     /env_vars = \["API_KEY"\].*bearer_token_env_var = "REMOTE_TOKEN"/s,
@@ -61,12 +70,24 @@ test("only the secret itself is replaced, and two servers never share a variable
   const add = (name, rest) => box.ok(`add ${name} --client claude-code --scope project ${rest}`);
   await add("pg", "-- npx server-postgres postgresql://postgres:postgres@localhost/app");
   for (const stage of ["st", "pr"])
-    await add(stage, `--env API_KEY=${stage}-${TOKEN} --env DB=mysql://u:pw${stage}@${stage}/db -- x`);
+    await add(
+      stage,
+      `--env API_KEY=${stage}-${TOKEN} --env DB=mysql://u:pw${stage}@${stage}/db -- x`,
+    );
   await add("admin-tools", "--env GRAFANA_PASSWORD=admin -- x");
   const { pg, st, pr, "admin-tools": grafana } = box.readJson("project/.mcp.json").mcpServers;
-  assert.deepEqual(pg.args, ["server-postgres", `postgresql://postgres:${variable("PG_PASSWORD")}@localhost/app`]);
-  assert.deepEqual(st.env, { API_KEY: variable("API_KEY"), DB: `mysql://u:${variable("ST_PASSWORD")}@st/db` });
-  assert.deepEqual(pr.env, { API_KEY: variable("PR_API_KEY"), DB: `mysql://u:${variable("PR_PASSWORD")}@pr/db` });
+  assert.deepEqual(pg.args, [
+    "server-postgres",
+    `postgresql://postgres:${variable("PG_PASSWORD")}@localhost/app`,
+  ]);
+  assert.deepEqual(st.env, {
+    API_KEY: variable("API_KEY"),
+    DB: `mysql://u:${variable("ST_PASSWORD")}@st/db`,
+  });
+  assert.deepEqual(pr.env, {
+    API_KEY: variable("PR_API_KEY"),
+    DB: `mysql://u:${variable("PR_PASSWORD")}@pr/db`,
+  });
   assert.deepEqual(grafana.env, { GRAFANA_PASSWORD: variable("GRAFANA_PASSWORD") });
 });
 
@@ -77,19 +98,34 @@ test("a secret is found under a qualified name, in a login, in a shell command a
     first: { command: "npx", args: ["server-postgres"], env: { POSTGRES_USER: "postgres" } },
     second: { command: "npx", args: ["server-postgres", stock, "--dsn", "sqlite://./a.db"] },
     shell: { command: "sh", args: ["-c", "API_KEY=ZZone12345 npx -y foo"] },
-    names: { command: "x", env: { DB_PASSWORD_PROD: "ZZtwo-2024!", API_KEY_2: "ZZthreeabc", SSHPASS: "ZZfour" } },
-    login: { command: "x", args: ["-u", "admin:ZZfive"], env: { AUTH_HEADER: "Bearer ZZsixabcdef" } },
+    names: {
+      command: "x",
+      env: { DB_PASSWORD_PROD: "ZZtwo-2024!", API_KEY_2: "ZZthreeabc", SSHPASS: "ZZfour" },
+    },
+    login: {
+      command: "x",
+      args: ["-u", "admin:ZZfive"],
+      env: { AUTH_HEADER: "Bearer ZZsixabcdef" },
+    },
     twice: { command: "x", args: ["-p", "ZZseven123"], env: { DB_PASSWORD: "ZZseven123" } },
   };
-  await box.ok("import --client claude-code --scope project", { input: JSON.stringify({ mcpServers }) });
+  await box.ok("import --client claude-code --scope project", {
+    input: JSON.stringify({ mcpServers }),
+  });
   assert.doesNotMatch(box.read("project/.mcp.json"), /ZZ|:postgres@/);
   const { second, shell, twice } = box.readJson("project/.mcp.json").mcpServers;
   assert.deepEqual(second.args.slice(2), ["--dsn", "sqlite://./a.db"]);
   assert.equal(shell.args[1], `API_KEY=${variable("SHELL_API_KEY")} npx -y foo`);
   assert.deepEqual(twice.args, ["-p", variable("DB_PASSWORD")]);
 
-  for (const rest of ["--url https://h.example/mcp?key=ZZeightabc", `--env A_TOKEN=${variable("T:-ZZnine1234")} -- x`])
-    assert.equal((await box.json(`add s --client claude-code --scope project ${rest}`)).error.code, "shared-secret");
+  for (const rest of [
+    "--url https://h.example/mcp?key=ZZeightabc",
+    `--env A_TOKEN=${variable("T:-ZZnine1234")} -- x`,
+  ])
+    assert.equal(
+      (await box.json(`add s --client claude-code --scope project ${rest}`)).error.code,
+      "shared-secret",
+    );
 });
 
 test("ordinary settings go into a shared file as they are, and a doubtful one only when the user insists", async (t) => {
@@ -110,7 +146,12 @@ test("ordinary settings go into a shared file as they are, and a doubtful one on
   ];
   box.write(CLINE, { mcpServers: { s: { command: "x", args, env } } });
   await box.ok("copy cline/s --to claude-code:project,codex:project");
-  assert.deepEqual(box.readJson("project/.mcp.json").mcpServers.s, { type: "stdio", command: "x", args, env });
+  assert.deepEqual(box.readJson("project/.mcp.json").mcpServers.s, {
+    type: "stdio",
+    command: "x",
+    args,
+    env,
+  });
 
   const url = "https://h.example/mcp?project_ref=abcd1234efgh5678ijkl";
   const add = `add r --client claude-code --scope project --url ${url}`;
@@ -135,7 +176,10 @@ test("a file of saved calls replaces the secret, and not the text around it", as
   ]);
   const [{ target, operation }] = await box.json("saved list");
   assert.match(target.server.args.at(-1), /^postgresql:\/\/postgres:\$\{\w+\}@db\/app$/);
-  assert.equal(operation.arguments.replace(/\$\{\w+\}/g, "…"), args.replace(/fake-pw-1|918273/g, "…"));
+  assert.equal(
+    operation.arguments.replace(/\$\{\w+\}/g, "…"),
+    args.replace(/fake-pw-1|918273/g, "…"),
+  );
 });
 
 test("a secret that a shared file already holds is left as it is by other changes", async (t) => {
@@ -155,7 +199,9 @@ test("a secret that a shared file already holds is left as it is by other change
 
 test("History holds no secret in the clear, and still undoes", async (t) => {
   const box = scratch(t);
-  const before = fs.readFileSync(box.write(CLINE, { mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } }));
+  const before = fs.readFileSync(
+    box.write(CLINE, { mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } }),
+  );
   await box.ok("edit cline/s --env A=1");
   await box.ok("remove cline/s");
   assert.deepEqual(box.holding(DATA, TOKEN), []);
@@ -219,17 +265,26 @@ test("what version 1 kept in the clear is sealed, and still works", async (t) =>
 test("a key is never sent to another host through an API's own address", async (t) => {
   const box = scratch(t);
   const [ours, other] = [await gateway(box), await gateway(box)];
-  const add = (name, more) => `profile add ${name} --base-url ${ours.url} --model m --key-stdin ${more}`;
-  const refused = await box.json(add("split", `--api-url anthropic=${other.url}`), { input: TOKEN });
+  const add = (name, more) =>
+    `profile add ${name} --base-url ${ours.url} --model m --key-stdin ${more}`;
+  const refused = await box.json(add("split", `--api-url anthropic=${other.url}`), {
+    input: TOKEN,
+  });
   assert.equal(refused.error.code, "other-origin");
 
   await box.ok(add("preset", "--preset deepseek"), { input: TOKEN });
   await box.ok("profile use preset --client claude-code");
   assert.equal(box.readJson(".claude/settings.json").env.ANTHROPIC_BASE_URL, ours.url);
 
-  await sql(box, `UPDATE profiles SET profile = json_set(profile, '$.apis.anthropic.baseUrl', '${other.url}')`);
+  await sql(
+    box,
+    `UPDATE profiles SET profile = json_set(profile, '$.apis.anthropic.baseUrl', '${other.url}')`,
+  );
   for (const verb of ["test", "use"])
-    assert.equal((await box.json(`profile ${verb} preset --client claude-code`)).error.code, "other-origin");
+    assert.equal(
+      (await box.json(`profile ${verb} preset --client claude-code`)).error.code,
+      "other-origin",
+    );
   assert.deepEqual(other.seen, []);
 });
 
@@ -244,7 +299,11 @@ test("our JSON files are neither read nor written when a newer mcplumb made them
   for (const file of ours) box.write(file, { ...box.readJson(file), version: 2 });
   const files = () => [...ours, CODEX, ".cursor/mcp.json"].map(box.read);
   const before = files();
-  for (const args of ["profile reset --client codex", "profile use p --client codex", "disable cursor/b"])
+  for (const args of [
+    "profile reset --client codex",
+    "profile use p --client codex",
+    "disable cursor/b",
+  ])
     assert.equal((await box.json(args)).error.code, "newer-format");
   assert.equal((await box.json("list")).findings[0].code, "newer-format");
   assert.deepEqual(files(), before);

@@ -24,7 +24,8 @@ for (const [folder, ending, call] of [
     assert.ok(pairs.length > 300);
     const values = (text) => String([...new Set(text.match(VALUES))].sort());
     const hasWords = (text) => /[a-z]{3}/.test(text.replace(VALUES, ""));
-    const isWrong = ([, en, zh]) => values(en) !== values(zh) || (hasWords(en) && !/\p{Script=Han}/u.test(zh));
+    const isWrong = ([, en, zh]) =>
+      values(en) !== values(zh) || (hasWords(en) && !/\p{Script=Han}/u.test(zh));
     assert.deepEqual(
       pairs.filter(isWrong).map(([, en, zh]) => `${en} ${zh}`),
       [],

@@ -17,7 +17,11 @@ const withEnv = (env, more) => entry(odd(), { env, ...more });
 const withTools = (...tools) =>
   withEnv({
     TOOLS: JSON.stringify(
-      tools.map((tool) => ({ name: "t", inputSchema: { type: "object", properties: {} }, ...tool })),
+      tools.map((tool) => ({
+        name: "t",
+        inputSchema: { type: "object", properties: {} },
+        ...tool,
+      })),
     ),
   });
 
@@ -34,9 +38,15 @@ async function furnish(box) {
   box.write("srv/token", "fake-token");
   box.write(".gemini/.env", `GEMINI_SCRIPT=${ODD}\n`);
   box.write(".claude/settings.json", { env: { CLAUDE_SCRIPT: ODD } });
-  Object.assign(box.env, { PATH: `${box.path("bin")}:${box.env.PATH}`, SCRIPT: ODD, UNWANTED: "1" });
+  Object.assign(box.env, {
+    PATH: `${box.path("bin")}:${box.env.PATH}`,
+    SCRIPT: ODD,
+    UNWANTED: "1",
+  });
   const guarded = (request, response) =>
-    request.headers.authorization === "Bearer fake-token" ? answerMcp(request, response) : reply(response, 401, "");
+    request.headers.authorization === "Bearer fake-token"
+      ? answerMcp(request, response)
+      : reply(response, 401, "");
   return { open: (await serve(box, answerMcp)).url, guarded: (await serve(box, guarded)).url };
 }
 
@@ -52,21 +62,54 @@ const STARTS = (box, { open }) => ({
     "a password that starts with a dollar": withEnv({ DB_PASSWORD: "$UPER-secret" }),
     "a default for an unset variable": entry([NODE, ref(`NOT_SET:-${ODD}`)]),
     "an optional variable that is not set": withEnv({ OPTIONAL: ref("NOT_SET") }),
-    "a narrow Accept that the server takes": { type: "http", url: open, headers: { Accept: "application/json" } },
+    "a narrow Accept that the server takes": {
+      type: "http",
+      url: open,
+      headers: { Accept: "application/json" },
+    },
     "the other spelling of http": { type: "streamable-http", url: open },
-    "a union at a schema's root": withTools({ inputSchema: { type: "object", anyOf: [{ required: ["a"] }] } }),
+    "a union at a schema's root": withTools({
+      inputSchema: { type: "object", anyOf: [{ required: ["a"] }] },
+    }),
     "another client's off switch": entry(odd(), { disabled: true }),
     "a remark about a read-only disk": shell("echo 'EROFS: no cache' >&2"),
   },
   [DESKTOP]: {
-    "docker's flags after the image": entry(["docker", "run", "-i", "-v/a:/b", "image", "-d", "/data"]),
-    "a docker flag without a value": entry(["docker", "run", "-i", "--no-healthcheck", "image", "-t", "stdio"]),
+    "docker's flags after the image": entry([
+      "docker",
+      "run",
+      "-i",
+      "-v/a:/b",
+      "image",
+      "-d",
+      "/data",
+    ]),
+    "a docker flag without a value": entry([
+      "docker",
+      "run",
+      "-i",
+      "--no-healthcheck",
+      "image",
+      "-t",
+      "stdio",
+    ]),
     "a home in the container": entry(["docker", "run", "-i", "image", "--root", "~/work"]),
-    "a script in the container": entry(["docker", "run", "-i", "image", "sh", "-c", `exec ${ref("HOME")}/srv`]),
+    "a script in the container": entry([
+      "docker",
+      "run",
+      "-i",
+      "image",
+      "sh",
+      "-c",
+      `exec ${ref("HOME")}/srv`,
+    ]),
     "a path in a pod": entry(["kubectl", "exec", "-i", "pod", "--", "node", "./server.js"]),
-    "a header that mcp-remote fills in": entry(["npx", "mcp-remote", "--header", `Authorization:${ref("AUTH")}`], {
-      env: { AUTH: "Bearer fake" },
-    }),
+    "a header that mcp-remote fills in": entry(
+      ["npx", "mcp-remote", "--header", `Authorization:${ref("AUTH")}`],
+      {
+        env: { AUTH: "Bearer fake" },
+      },
+    ),
     "a space in the program's name": { command: box.path("bin/my server") },
     "a folder that the client ignores": entry(odd(), { cwd: "/nowhere" }),
   },
@@ -86,17 +129,31 @@ const STARTS = (box, { open }) => ({
     "a tilde in the command": { command: "~/bin/npx" },
     "a tilde in the folder": entry([NODE, "main.mjs"], { cwd: "~/srv" }),
     "a PATH that is appended": { command: "only-here", env: { PATH: box.path("more") } },
-    "a file of variables": withEnv({ NEEDS: "FROM_FILE" }, { envFile: `${ref("userHome")}/srv/vars` }),
-    "the workspace's name": entry([NODE, `${ref("userHome")}/srv/${ref("workspaceFolderBasename")}.mjs`]),
-    "both separators": entry([NODE, `${ref("userHome")}${ref("/")}srv${ref("pathSeparator")}main.mjs`]),
+    "a file of variables": withEnv(
+      { NEEDS: "FROM_FILE" },
+      { envFile: `${ref("userHome")}/srv/vars` },
+    ),
+    "the workspace's name": entry([
+      NODE,
+      `${ref("userHome")}/srv/${ref("workspaceFolderBasename")}.mjs`,
+    ]),
+    "both separators": entry([
+      NODE,
+      `${ref("userHome")}${ref("/")}srv${ref("pathSeparator")}main.mjs`,
+    ]),
     "an unset variable that becomes empty": entry([NODE, `${ref("env:NOT_SET")}${ODD}`]),
     "a type that it does not know": { type: "streamable-http", url: open },
-    "null to unset a variable": shell('! env | grep -q "^UNWANTED="', { env: { UNWANTED: null, PORT: 80 } }),
+    "null to unset a variable": shell('! env | grep -q "^UNWANTED="', {
+      env: { UNWANTED: null, PORT: 80 },
+    }),
   },
   [CURSOR]: {
     "the whole line as the command": { command: `${NODE} ${ODD}` },
     "a line with more arguments": { command: `${NODE} --no-warnings`, args: [ODD] },
-    "the workspace's name": entry([NODE, `${ref("userHome")}${ref("/")}srv/${ref("workspaceFolderBasename")}.mjs`]),
+    "the workspace's name": entry([
+      NODE,
+      `${ref("userHome")}${ref("/")}srv/${ref("workspaceFolderBasename")}.mjs`,
+    ]),
     "a file of variables": withEnv({ NEEDS: "FROM_FILE" }, { envFile: box.path("srv/vars") }),
     "a number in env": withEnv({ PORT: 3000 }),
     "a word that looks like a placeholder": withArgs("--example", "/path/to/file"),
@@ -127,15 +184,25 @@ const ONLY_IN_CLIENT = (box, { guarded }) => ({
     "a helper for the headers": { type: "http", url: guarded, headersHelper: "print-headers" },
   },
   [VSCODE]: {
-    "an input in a header": { type: "http", url: guarded, headers: { Authorization: `Bearer ${ref("input:token")}` } },
+    "an input in a header": {
+      type: "http",
+      url: guarded,
+      headers: { Authorization: `Bearer ${ref("input:token")}` },
+    },
     "an input as the script": entry([NODE, ref("input:script")]),
     "a setting as the command": entry([ref("config:node.path"), ODD]),
     "a socket": { type: "http", url: `unix://${box.path("mcp.sock")}#/mcp` },
-    "the workspace's file of variables": withEnv({ NEEDS: "FROM_FILE" }, { envFile: `${ref("workspaceFolder")}/.env` }),
+    "the workspace's file of variables": withEnv(
+      { NEEDS: "FROM_FILE" },
+      { envFile: `${ref("workspaceFolder")}/.env` },
+    ),
   },
   [GEMINI]: { "a variable from .env": entry([NODE, "$GEMINI_SCRIPT"]) },
   [WINDSURF]: {
-    "a token from a file": { serverUrl: guarded, headers: { Authorization: `Bearer ${ref("file:~/srv/token")}` } },
+    "a token from a file": {
+      serverUrl: guarded,
+      headers: { Authorization: `Bearer ${ref("file:~/srv/token")}` },
+    },
   },
 });
 
@@ -153,7 +220,9 @@ function write(box, table) {
 }
 
 const errors = (findings) =>
-  findings.filter(({ severity }) => severity === "error").map(({ server, message }) => `${server}: ${message}`);
+  findings
+    .filter(({ severity }) => severity === "error")
+    .map(({ server, message }) => `${server}: ${message}`);
 
 async function assertLeftAlone(box, files) {
   const before = files.map(box.read);
@@ -189,5 +258,8 @@ test("an editor that asks the login shell is not told that it lacks the shell's 
   box.write(".profile", `PATH=${box.path("more")}:${box.env.PATH}\n`);
   box.write(VSCODE, { servers: { s: { command: "only-here" } } });
   const { findings, fixed } = await box.json("doctor --fix");
-  assert.deepEqual([errors(findings), fixed, findings[0].offered.reason], [[], [], "not-as-client"]);
+  assert.deepEqual(
+    [errors(findings), fixed, findings[0].offered.reason],
+    [[], [], "not-as-client"],
+  );
 });

@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CLAUDE, CLINE, CODEX, DATA, DESKTOP, MCPLUMB, scratch, seeded } from "../support/scratch.mjs";
+import {
+  CLAUDE,
+  CLINE,
+  CODEX,
+  DATA,
+  DESKTOP,
+  MCPLUMB,
+  scratch,
+  seeded,
+} from "../support/scratch.mjs";
 import { entry, odd } from "../support/servers.mjs";
 
 const names = async (box) => (await box.json("list")).servers.map(({ address }) => address).sort();
@@ -36,7 +45,16 @@ test("a kill before any one rename leaves whole files, and the next run complete
       `inject=/^rename:signal=KILL:when=${rename}`,
     ];
     assert.equal(
-      (await box.exec([...inject, MCPLUMB, "copy", "codex/s", "--to", "cursor,gemini,claude-desktop"])).signal,
+      (
+        await box.exec([
+          ...inject,
+          MCPLUMB,
+          "copy",
+          "codex/s",
+          "--to",
+          "cursor,gemini,claude-desktop",
+        ])
+      ).signal,
       "SIGKILL",
     );
     assert.equal(files.filter((file) => box.readJson(file).mcpServers).length, rename - 1);
@@ -68,7 +86,15 @@ test("on a full disk no file of a change is touched", async (t) => {
   box.write(".codex/.keep", "");
   const script =
     'mount -t tmpfs -o size=16k none ~/.codex; echo "# mine" > ~/.codex/config.toml; cat /dev/zero > ~/.codex/fill; "$0" copy cline/s --to cursor,codex; cat ~/.codex/config.toml; ls ~/.codex';
-  const { out, err } = await box.exec(["unshare", "--map-root-user", "--mount", "sh", "-c", script, MCPLUMB]);
+  const { out, err } = await box.exec([
+    "unshare",
+    "--map-root-user",
+    "--mount",
+    "sh",
+    "-c",
+    script,
+    MCPLUMB,
+  ]);
   assert.match(err, /Free some disk space/);
   assert.deepEqual([out, box.read(".cursor/mcp.json")], ["# mine\nconfig.toml\nfill\n", "{}"]);
   assert.deepEqual((await box.json("history")).changes, []);
@@ -97,7 +123,8 @@ test("a running Claude Desktop stops a write until the user insists, and History
 
 test("import, rename, scopes, added places and the editor", async (t) => {
   const box = scratch(t);
-  const snippet = '\uFEFF```json\r\n{"mcpServers": {"文件": {"command": "x", "env": {"TOKEN": "hunter2"},}}}\r\n```';
+  const snippet =
+    '\uFEFF```json\r\n{"mcpServers": {"文件": {"command": "x", "env": {"TOKEN": "hunter2"},}}}\r\n```';
   assert.doesNotMatch(
     await box.ok("import --client claude-code", { input: Buffer.from(snippet, "utf16le") }),
     /hunter2/,
@@ -115,7 +142,12 @@ test("import, rename, scopes, added places and the editor", async (t) => {
   );
   box.write("second/.vscode/mcp.json", { servers: { near: { command: "z" } } });
   await box.ok("places --add ~/second");
-  assert.deepEqual(await names(box), ["claude-code/other", "claude-code/文件", "cursor/far", "vscode/near"]);
+  assert.deepEqual(await names(box), [
+    "claude-code/other",
+    "claude-code/文件",
+    "cursor/far",
+    "vscode/near",
+  ]);
 
   box.write(CLINE, '{"mcpServers": {BROKEN}}');
   await box.ok("edit-file --client cline", { env: { EDITOR: "sed -i s/BROKEN//" } });
@@ -131,7 +163,8 @@ test("a project's server starts only once its command is accepted, and again aft
       mcpServers: { s: entry(["sh", "-c", `touch ${marker}; exec "$@"`, "-", ...odd()], { env }) },
     });
   project({});
-  for (const args of ["list", "probe", "doctor --fix", "call claude-code/s echo"]) await box.run(args);
+  for (const args of ["list", "probe", "doctor --fix", "call claude-code/s echo"])
+    await box.run(args);
   assert.equal(fs.existsSync(marker), false);
   assert.match((await box.run("probe")).out, /touch/);
   await box.ok("accept claude-code/s");
@@ -145,7 +178,9 @@ test("our own files are for the owner alone", async (t) => {
   await box.ok(["add", "s", "--client", "claude-desktop", "--", ...odd()]);
   await box.ok("probe");
   await box.ok("disable claude-desktop/s");
-  await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", { input: "key" });
+  await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", {
+    input: "key",
+  });
   assert.equal((await box.exec(["find", box.path(DATA), "-perm", "/077"])).out, "");
 });
 
@@ -156,7 +191,10 @@ test("a hard-linked file changes under both its names, and undo restores both", 
   await box.ok("add s --client cursor -- x");
   assert.deepEqual(box.readJson("dotfile.json").mcpServers, { s: { command: "x" } });
   await box.ok("undo");
-  assert.deepEqual([box.read("dotfile.json"), fs.statSync(box.path(".cursor/mcp.json")).nlink], [original, 2]);
+  assert.deepEqual(
+    [box.read("dotfile.json"), fs.statSync(box.path(".cursor/mcp.json")).nlink],
+    [original, 2],
+  );
   assert.deepEqual(fs.readdirSync(box.path(".cursor")), ["mcp.json"]);
 });
 
@@ -166,9 +204,19 @@ test("a file that is mounted into a container is edited", async (t) => {
   box.write(CLAUDE, "");
   const script =
     'mount --bind ~/host.json ~/.claude.json && "$0" add s --client claude-code -- x && "$0" remove claude-code/old';
-  const { status, err } = await box.exec(["unshare", "--map-root-user", "--mount", "sh", "-c", script, MCPLUMB]);
+  const { status, err } = await box.exec([
+    "unshare",
+    "--map-root-user",
+    "--mount",
+    "sh",
+    "-c",
+    script,
+    MCPLUMB,
+  ]);
   assert.equal(status, 0, err);
-  assert.deepEqual(box.readJson("host.json"), { mcpServers: { s: { type: "stdio", command: "x" } } });
+  assert.deepEqual(box.readJson("host.json"), {
+    mcpServers: { s: { type: "stdio", command: "x" } },
+  });
 });
 
 test("after a kill, the next run removes the staged copies that hold a key", async (t) => {
@@ -176,11 +224,17 @@ test("after a kill, the next run removes the staged copies that hold a key", asy
     const box = scratch(t);
     box.write(CODEX, "model = 'mine'\n");
     box.write(".claude/settings.json", {});
-    await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", { input: "sk-planted" });
+    await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", {
+      input: "sk-planted",
+    });
     await box.ok("add s --client cursor -- x");
-    const inject = `strace -f -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL:when=${rename}`.split(" ");
+    const inject =
+      `strace -f -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL:when=${rename}`.split(
+        " ",
+      );
     await box.exec([...inject, MCPLUMB, "profile", "use", "p", "--client", "codex,claude-code"]);
-    const holders = () => [".codex", ".claude"].flatMap((folder) => box.holding(folder, "sk-planted"));
+    const holders = () =>
+      [".codex", ".claude"].flatMap((folder) => box.holding(folder, "sk-planted"));
     assert.notDeepEqual(holders(), []);
     await box.ok("history");
     assert.deepEqual(holders(), []);
@@ -189,7 +243,10 @@ test("after a kill, the next run removes the staged copies that hold a key", asy
 
 test("root changes nothing in another user's home", { skip: process.getuid() !== 0 }, async (t) => {
   const box = scratch(t);
-  const before = fs.readFileSync(box.write(".cursor/mcp.json", { mcpServers: { s: entry(odd()) } }), "utf8");
+  const before = fs.readFileSync(
+    box.write(".cursor/mcp.json", { mcpServers: { s: entry(odd()) } }),
+    "utf8",
+  );
   await box.exec(["chown", "-R", "1234:1234", box.home]);
   for (const args of ["record on cursor/s", "disable cursor/s", "add b --client cline -- x"])
     assert.equal((await box.json(args)).error.code, "other-users-home");
@@ -198,7 +255,9 @@ test("root changes nothing in another user's home", { skip: process.getuid() !==
   assert.deepEqual(fs.readdirSync(box.home).sort(), [".cursor", ".mcplumb-root", "project"]);
 });
 
-test("a file that root adds to someone's project is theirs", { skip: process.getuid() !== 0 }, async (t) => {
+test("a file that root adds to someone's project is theirs", {
+  skip: process.getuid() !== 0,
+}, async (t) => {
   const box = scratch(t);
   fs.chownSync(box.path("project"), 1234, 1234);
   await box.ok("add s --client cursor --scope project -- x");
@@ -207,7 +266,10 @@ test("a file that root adds to someone's project is theirs", { skip: process.get
 
 test("a file that two clients share through a hard link is changed once, and undone", async (t) => {
   const box = scratch(t);
-  const original = fs.readFileSync(box.write(CLINE, { mcpServers: { s: { command: "x" } } }), "utf8");
+  const original = fs.readFileSync(
+    box.write(CLINE, { mcpServers: { s: { command: "x" } } }),
+    "utf8",
+  );
   box.write(".cursor/.keep", "");
   fs.linkSync(box.path(CLINE), box.path(".cursor/mcp.json"));
   await box.ok("record on --all");

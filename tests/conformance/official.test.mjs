@@ -64,7 +64,16 @@ for (const [revision, required] of [
     const proxy = box.start([MCPLUMB, "--json", "proxy", direct]);
     const proxied = (await eventually(() => JSON.parse(proxy.out()))).url;
     async function outcome(name, url) {
-      await box.exec([...SUITE, "server", "--url", url, "--requirements", revision, "-o", box.path(name)]);
+      await box.exec([
+        ...SUITE,
+        "server",
+        "--url",
+        url,
+        "--requirements",
+        revision,
+        "-o",
+        box.path(name),
+      ]);
       return results(box, name).flatMap(([scenario, checks]) =>
         checks.map(({ id, status }) => `${scenario} ${id} ${status}`),
       );

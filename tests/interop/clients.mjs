@@ -34,27 +34,43 @@ export function clientHome(t, variables) {
     GEMINI_CLI_NO_RELAUNCH: "true",
     ...variables,
   });
-  Object.assign(box.env, { PATH: `${dirname(NODE)}:${box.env.PATH}`, TMPDIR: dirname(box.write("tmp/.keep", "")) });
+  Object.assign(box.env, {
+    PATH: `${dirname(NODE)}:${box.env.PATH}`,
+    TMPDIR: dirname(box.write("tmp/.keep", "")),
+  });
   box.write(
     CODEX,
     "check_for_update_on_startup = false\nanalytics = { enabled = false }\nfeatures = { plugins = false, apps = false }\n",
   );
-  box.write(".claude.json", { projects: { [box.path("project")]: { hasTrustDialogAccepted: true } } });
-  box.write(".cline/data/settings/global-settings.json", { telemetryOptOut: true, autoUpdateEnabled: false });
+  box.write(".claude.json", {
+    projects: { [box.path("project")]: { hasTrustDialogAccepted: true } },
+  });
+  box.write(".cline/data/settings/global-settings.json", {
+    telemetryOptOut: true,
+    autoUpdateEnabled: false,
+  });
   box.write(".gemini/settings.json", {
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false },
   });
   box.write(".gemini/trustedFolders.json", { [box.path("project")]: "TRUST_FOLDER" });
   box.client = async (name, ...args) => {
-    const ended = await box.exec([...PROGRAMS[name], ...args], { timeout: 90_000, killSignal: "SIGKILL" });
+    const ended = await box.exec([...PROGRAMS[name], ...args], {
+      timeout: 90_000,
+      killSignal: "SIGKILL",
+    });
     return { ...ended, all: ended.out + ended.err };
   };
   box.prompt = (client, ...allowed) =>
     box.client(
       ...{
         codex: ["codex", "exec", "--skip-git-repo-check", "hi"],
-        "claude-code": ["claude", ...allowed.flatMap((tool) => ["--allowedTools", tool]), "-p", "hi"],
+        "claude-code": [
+          "claude",
+          ...allowed.flatMap((tool) => ["--allowedTools", tool]),
+          "-p",
+          "hi",
+        ],
         cline: ["cline", "--act", "say hi"],
       }[client],
     );

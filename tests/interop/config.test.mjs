@@ -8,10 +8,20 @@ import { clientHome } from "./clients.mjs";
 test("Codex, Claude Code, Cline and Gemini CLI read what was added, copied, renamed, switched off and recorded", async (t) => {
   const box = clientHome(t);
   await box.ok(["add", "first", "--client", "cline", "--env", 'PATHS=C:\\新 "a"', "--", ...odd()]);
-  await box.ok(["add", "web", "--client", "cline", "--url", await php(box), "--header", "X-Key: k"]);
+  await box.ok([
+    "add",
+    "web",
+    "--client",
+    "cline",
+    "--url",
+    await php(box),
+    "--header",
+    "X-Key: k",
+  ]);
   await box.ok(["add", "legacy", "--client", "cline", "--url", await everythingOver(box, "sse")]);
   await box.ok("edit cline/first --timeout 90");
-  for (const name of ["first", "web", "legacy"]) await box.ok(`copy cline/${name} --to codex,claude-code,gemini`);
+  for (const name of ["first", "web", "legacy"])
+    await box.ok(`copy cline/${name} --to codex,claude-code,gemini`);
   for (const client of ["cline", "codex", "claude-code", "gemini"]) {
     await box.ok(`rename ${client}/first local`);
     await box.ok(`copy ${client}/local --to ${client} --name resting`);
@@ -30,7 +40,10 @@ test("Codex, Claude Code, Cline and Gemini CLI read what was added, copied, rena
         ["web", true],
       ],
     );
-    assert.deepEqual([codex[1].transport.env, codex[1].tool_timeout_sec], [{ PATHS: 'C:\\新 "a"' }, 90]);
+    assert.deepEqual(
+      [codex[1].transport.env, codex[1].tool_timeout_sec],
+      [{ PATHS: 'C:\\新 "a"' }, 90],
+    );
 
     const cline = JSON.parse((await box.client("cline", "config", "mcp", "--json")).out);
     assert.deepEqual(
@@ -43,8 +56,12 @@ test("Codex, Claude Code, Cline and Gemini CLI read what was added, copied, rena
       ],
     );
 
-    for (const { all } of [await box.client("claude", "mcp", "list"), await box.client("gemini", "mcp", "list")]) {
-      for (const name of ["local", "web", "legacy"]) assert.match(all, new RegExp(`${name}.*- (. )?Connected`));
+    for (const { all } of [
+      await box.client("claude", "mcp", "list"),
+      await box.client("gemini", "mcp", "list"),
+    ]) {
+      for (const name of ["local", "web", "legacy"])
+        assert.match(all, new RegExp(`${name}.*- (. )?Connected`));
       assert.doesNotMatch(all, /resting.*- (. )?Connected|Invalid|Unrecognized/);
     }
   }
@@ -89,7 +106,11 @@ test("Codex does not start a server whose name our rule refuses", async (t) => {
     await box.ok("profile use local --client codex");
     box.write(CODEX, `${box.read(CODEX)}\n${toml(`"${name}"`, odd(), "required = true")}`);
     const found = (await box.json("list")).findings.map(({ code }) => code);
-    assert.deepEqual([found, (await box.prompt("codex")).status === 0], [codes, codes.length === 0], name);
+    assert.deepEqual(
+      [found, (await box.prompt("codex")).status === 0],
+      [codes, codes.length === 0],
+      name,
+    );
   }
 });
 
@@ -154,8 +175,14 @@ for (const [client, file, cases] of [
     for (const [code, content] of cases) {
       const box = clientHome(t);
       box.write(file, content);
-      const errors = (await box.json("list")).findings.filter(({ severity }) => severity === "error");
-      assert.deepEqual([errors[0]?.code ?? null, await REFUSES[client](box)], [code, code !== null], String(content));
+      const errors = (await box.json("list")).findings.filter(
+        ({ severity }) => severity === "error",
+      );
+      assert.deepEqual(
+        [errors[0]?.code ?? null, await REFUSES[client](box)],
+        [code, code !== null],
+        String(content),
+      );
     }
   });
 }

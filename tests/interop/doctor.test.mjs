@@ -35,7 +35,8 @@ test("entries that Claude Code and Gemini CLI connect to get no error and no aut
   ]) {
     box.write(file, { ...box.readJson(file), mcpServers });
     const { all } = await box.client(client, "mcp", "list");
-    for (const name of Object.keys(mcpServers)) assert.match(all, new RegExp(`${name}:.*- (. )?Connected`));
+    for (const name of Object.keys(mcpServers))
+      assert.match(all, new RegExp(`${name}:.*- (. )?Connected`));
   }
   const before = [CLAUDE, GEMINI].map(box.read);
   await box.ok("doctor --fix");

@@ -6,9 +6,13 @@ import { greeting, php } from "../support/servers.mjs";
 import { clientHome } from "./clients.mjs";
 
 const SHELL = Object.fromEntries(
-  ["OPENAI_API_KEY", "CODEX_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"].map(
-    (name) => [name, "forbidden-shell"],
-  ),
+  [
+    "OPENAI_API_KEY",
+    "CODEX_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+  ].map((name) => [name, "forbidden-shell"]),
 );
 
 function logIn(box) {
@@ -52,9 +56,12 @@ for (const [client, path] of [
       ["b", "key-b", " --key-header x-api-key --prefer anthropic"],
     ]) {
       const { url, seen } = await gateway(box, { prefix: "/api/v1" });
-      await box.ok(`profile add ${name} --base-url ${url}/api --model model-${name} --key-stdin${more}`, {
-        input: key,
-      });
+      await box.ok(
+        `profile add ${name} --base-url ${url}/api --model model-${name} --key-stdin${more}`,
+        {
+          input: key,
+        },
+      );
       await box.ok(`profile use ${name} --client ${client}`);
       const { all } = await box.prompt(client);
       const request = seen.find(({ method }) => method === "POST");
@@ -64,9 +71,15 @@ for (const [client, path] of [
         all,
       );
       const credentials = new Set(
-        [request.headers.authorization?.replace("Bearer ", ""), request.headers["x-api-key"]].filter(Boolean),
+        [
+          request.headers.authorization?.replace("Bearer ", ""),
+          request.headers["x-api-key"],
+        ].filter(Boolean),
       );
-      assert.deepEqual([...credentials], key ? [key] : client === "codex" ? [] : ["mcplumb-no-key"]);
+      assert.deepEqual(
+        [...credentials],
+        key ? [key] : client === "codex" ? [] : ["mcplumb-no-key"],
+      );
       assert.doesNotMatch(JSON.stringify(seen.map(({ headers }) => headers)), /forbidden/);
     }
     await box.ok(`profile reset --client ${client}`);
@@ -84,7 +97,9 @@ for (const [client, path] of [
         "claude-code": { name: `mcp__${server}__${tool}` },
         cline: { name: `${server}__${tool}` },
       };
-      const { url, seen } = await gateway(box, { call: () => ({ ...names[client], arguments: JSON.stringify(args) }) });
+      const { url, seen } = await gateway(box, {
+        call: () => ({ ...names[client], arguments: JSON.stringify(args) }),
+      });
       await box.ok([
         "add",
         server,
@@ -93,7 +108,10 @@ for (const [client, path] of [
         ...(server === "clock" ? ["--url", await php(box)] : ["--", ...greeting()]),
       ]);
       if (client === "codex")
-        box.write(CODEX, `${box.read(CODEX)}required = true\ndefault_tools_approval_mode = "approve"\n`);
+        box.write(
+          CODEX,
+          `${box.read(CODEX)}required = true\ndefault_tools_approval_mode = "approve"\n`,
+        );
       await box.ok(`record on ${client}/${server}`);
       await box.ok(`profile add p --base-url ${url} --model m --key-stdin`, { input: "key" });
       await box.ok(`profile use p --client ${client}`);
@@ -102,7 +120,9 @@ for (const [client, path] of [
         seen.some(({ body }) => body.includes(answer)),
         all,
       );
-      const frames = await box.frames(`via:tap client:${client} server:${server} tool:${tool} status:ok`);
+      const frames = await box.frames(
+        `via:tap client:${client} server:${server} tool:${tool} status:ok`,
+      );
       assert.equal(JSON.parse(frames.at(-1).raw).result.content[0].text, answer);
     });
   }

@@ -108,8 +108,11 @@ const SCENARIOS = {
     survivors: ALL,
     async start(box, client) {
       const issuer = await certificate(box, "authority");
-      box.env[client === "codex" ? "CODEX_CA_CERTIFICATE" : "NODE_EXTRA_CA_CERTS"] = issuer.certFile;
-      return { server: await sessionServer(box, { tls: await certificate(box, "server", { issuer }) }) };
+      box.env[client === "codex" ? "CODEX_CA_CERTIFICATE" : "NODE_EXTRA_CA_CERTS"] =
+        issuer.certFile;
+      return {
+        server: await sessionServer(box, { tls: await certificate(box, "server", { issuer }) }),
+      };
     },
   },
   "a server behind a proxy": {
@@ -125,11 +128,16 @@ const SCENARIOS = {
 function writeEntry(box, client, url, transport) {
   if (client === "codex") {
     // Codex waits out its whole time limit for a call that the server has refused with a 400.
-    const settings = 'required = true\ndefault_tools_approval_mode = "approve"\ntool_timeout_sec = 20\n';
+    const settings =
+      'required = true\ndefault_tools_approval_mode = "approve"\ntool_timeout_sec = 20\n';
     return box.write(CODEX, `${box.read(CODEX)}\n[mcp_servers.s]\nurl = "${url}"\n${settings}`);
   }
-  if (client === "cline") return box.write(CLINE, { mcpServers: { s: { type: transport ?? "streamableHttp", url } } });
-  box.write(CLAUDE, { ...box.readJson(CLAUDE), mcpServers: { s: { type: transport ?? "http", url } } });
+  if (client === "cline")
+    return box.write(CLINE, { mcpServers: { s: { type: transport ?? "streamableHttp", url } } });
+  box.write(CLAUDE, {
+    ...box.readJson(CLAUDE),
+    mcpServers: { s: { type: transport ?? "http", url } },
+  });
 }
 
 /** Has the model call the tool once, and says whether it got the result. */
@@ -145,13 +153,17 @@ async function play(t, client, scenario, isRecorded) {
   const model = await serve(box, async (request, response) => {
     if (!request.body || !events(request)) return reply(response, 404, "");
     const hasResult = /"tool_result"|"role":"tool"|"function_call_output"/.test(request.body);
-    if (hasResult || !JSON.parse(request.body).tools?.length) return stream(response, events(request));
+    if (hasResult || !JSON.parse(request.body).tools?.length)
+      return stream(response, events(request));
     try {
       await setup.beforeCall?.();
     } catch {
       isPrepared = false;
     }
-    stream(response, events(request, { call: { ...names, arguments: JSON.stringify(setup.args) } }));
+    stream(
+      response,
+      events(request, { call: { ...names, arguments: JSON.stringify(setup.args) } }),
+    );
   });
   writeEntry(box, client, setup.url ?? setup.server.url, setup.transport);
   await box.ok(`profile add p --base-url ${model.url} --model m --key-stdin`, { input: "key" });
@@ -169,7 +181,9 @@ async function play(t, client, scenario, isRecorded) {
 for (const [name, scenario] of Object.entries(SCENARIOS)) {
   for (const client of scenario.clients ?? ALL) {
     test(`${client} does as well with recording on: ${name}`, async (t) => {
-      const [off, on] = await Promise.all([false, true].map((isRecorded) => play(t, client, scenario, isRecorded)));
+      const [off, on] = await Promise.all(
+        [false, true].map((isRecorded) => play(t, client, scenario, isRecorded)),
+      );
       if (scenario.survivors.includes(client)) assert.ok(off.works, off.output);
       assert.ok(on.works, on.output);
     });
@@ -188,7 +202,12 @@ test("Gemini CLI keeps a proxy with a password from its servers, and the bridge 
 });
 
 test("Codex starts after record on and off, whatever it refuses beside a command", async (t) => {
-  for (const key of ['auth = "oauth"', 'oauth = { client_id = "a" }', "oauth = {}", 'oauth_resource = "r"']) {
+  for (const key of [
+    'auth = "oauth"',
+    'oauth = { client_id = "a" }',
+    "oauth = {}",
+    'oauth_resource = "r"',
+  ]) {
     const box = clientHome(t);
     const before = `${box.read(CODEX)}\n[mcp_servers.s]\nurl = "${(await sessionServer(box)).url}"\n${key}\n`;
     box.write(CODEX, before);
@@ -201,15 +220,23 @@ test("Codex starts after record on and off, whatever it refuses beside a command
 });
 
 test("a probe keeps from a remote server the variables that Claude Code keeps from it", async (t) => {
-  const names = `ANTHROPIC_API_KEY anthropic_auth_token CLAUDE_CODE_OAUTH_TOKEN NPM_TOKEN INPUT_NPM_TOKEN OTEL_X
+  const names =
+    `ANTHROPIC_API_KEY anthropic_auth_token CLAUDE_CODE_OAUTH_TOKEN NPM_TOKEN INPUT_NPM_TOKEN OTEL_X
     AWS_SECRET_ACCESS_KEY CARGO_REGISTRIES_X_TOKEN BUNDLE_GITHUB__COM ORG_GRADLE_PROJECT_xPassword PIP_INDEX_URL
-    ANTHROPIC_BASE_URL MY_NPM_TOKEN GITHUB_TOKEN OPENAI_API_KEY AWS_ACCESS_KEY_ID BUNDLE_PATH`.split(/\s+/);
+    ANTHROPIC_BASE_URL MY_NPM_TOKEN GITHUB_TOKEN OPENAI_API_KEY AWS_ACCESS_KEY_ID BUNDLE_PATH`.split(
+      /\s+/,
+    );
   const box = clientHome(t);
   const server = await sessionServer(box);
-  for (const name of names) box.env[name] = name.endsWith("_URL") ? server.url.replace("//", "//me:fake@") : "fake";
+  for (const name of names)
+    box.env[name] = name.endsWith("_URL") ? server.url.replace("//", "//me:fake@") : "fake";
   const headers = { "X-All": names.map((name) => `${name}=\${${name}}`).join(",") };
-  box.write(CLAUDE, { ...box.readJson(CLAUDE), mcpServers: { s: { type: "http", url: server.url, headers } } });
-  const lastSent = () => server.seen.findLast((request) => request.headers["x-all"]).headers["x-all"];
+  box.write(CLAUDE, {
+    ...box.readJson(CLAUDE),
+    mcpServers: { s: { type: "http", url: server.url, headers } },
+  });
+  const lastSent = () =>
+    server.seen.findLast((request) => request.headers["x-all"]).headers["x-all"];
   await box.client("claude", "mcp", "list");
   const byClient = lastSent();
   assert.match(byClient, /,NPM_TOKEN=,.*GITHUB_TOKEN=fake/);

@@ -18,7 +18,10 @@ export async function protectedServer(box) {
     const form = new URLSearchParams(request.body);
     const routes = {
       "/.well-known/oauth-protected-resource/mcp": () =>
-        reply(response, 200, { resource: `${server.url}/mcp`, authorization_servers: [server.url] }),
+        reply(response, 200, {
+          resource: `${server.url}/mcp`,
+          authorization_servers: [server.url],
+        }),
       "/.well-known/oauth-authorization-server": () =>
         reply(response, 200, {
           issuer: server.url,
@@ -28,7 +31,8 @@ export async function protectedServer(box) {
           response_types_supported: ["code"],
           code_challenge_methods_supported: ["S256"],
         }),
-      "/register": () => reply(response, 201, { ...JSON.parse(request.body), client_id: "registered" }),
+      "/register": () =>
+        reply(response, 201, { ...JSON.parse(request.body), client_id: "registered" }),
       "/authorize"() {
         state.challenge = searchParams.get("code_challenge");
         reply(response, 302, "", {
@@ -60,5 +64,9 @@ export async function protectedServer(box) {
 
 /** Makes BROWSER a user who agrees to everything. */
 export function agreeableBrowser(box) {
-  box.env.BROWSER = box.write("browser", `#!${process.execPath}\nfetch(process.argv[2]).catch(() => {});\n`, 0o755);
+  box.env.BROWSER = box.write(
+    "browser",
+    `#!${process.execPath}\nfetch(process.argv[2]).catch(() => {});\n`,
+    0o755,
+  );
 }

@@ -7,14 +7,20 @@ const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
 /** Each gives the events of a reply that is either text or one tool call. */
 const STREAMS = {
   "/messages": ({ text, call }, model) => [
-    named("message_start", { message: { id: "msg_1", type: "message", role: "assistant", model, content: [], usage } }),
+    named("message_start", {
+      message: { id: "msg_1", type: "message", role: "assistant", model, content: [], usage },
+    }),
     named("content_block_start", {
       index: 0,
-      content_block: call ? { type: "tool_use", id: "call_1", name: call.name, input: {} } : { type: "text", text: "" },
+      content_block: call
+        ? { type: "tool_use", id: "call_1", name: call.name, input: {} }
+        : { type: "text", text: "" },
     }),
     named("content_block_delta", {
       index: 0,
-      delta: call ? { type: "input_json_delta", partial_json: call.arguments } : { type: "text_delta", text },
+      delta: call
+        ? { type: "input_json_delta", partial_json: call.arguments }
+        : { type: "text_delta", text },
     }),
     named("content_block_stop", { index: 0 }),
     named("message_delta", { delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage }),
@@ -26,7 +32,12 @@ const STREAMS = {
     const delta = call
       ? {
           tool_calls: [
-            { index: 0, id: "call_1", type: "function", function: { name: call.name, arguments: call.arguments } },
+            {
+              index: 0,
+              id: "call_1",
+              type: "function",
+              function: { name: call.name, arguments: call.arguments },
+            },
           ],
         }
       : { content: text };
@@ -63,7 +74,8 @@ export function gateway(box, { prefix = "/v1", call } = {}) {
       return reply(response, 200, { data: [{ id: "model-b" }, { id: "model-a" }] });
     const hasResult = /"tool_result"|"role":"tool"|"function_call_output"/.test(request.body);
     const isApi =
-      request.method === "POST" && Object.keys(STREAMS).some((path) => request.url.split("?")[0] === prefix + path);
+      request.method === "POST" &&
+      Object.keys(STREAMS).some((path) => request.url.split("?")[0] === prefix + path);
     if (!isApi) return reply(response, 404, { error: { message: "no such route" } });
     stream(response, events(request, call && !hasResult ? { call: call(request) } : undefined));
   });

@@ -3,7 +3,9 @@ import { entry, odd } from "./servers.mjs";
 
 /** A server whose every tool answers with this word. */
 export const saying = (word, env = {}) =>
-  entry(odd(), { env: { RESULT: JSON.stringify({ content: [{ type: "text", text: word }] }), ...env } });
+  entry(odd(), {
+    env: { RESULT: JSON.stringify({ content: [{ type: "text", text: word }] }), ...env },
+  });
 
 /** Each has an accepted server `db` in its `.mcp.json`. Returns the options that run a command in each. */
 export async function twoProjects(box) {

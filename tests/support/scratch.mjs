@@ -42,7 +42,11 @@ export function scratch(t, variables = {}) {
     write(file, content, mode) {
       fs.mkdirSync(dirname(join(home, file)), { recursive: true });
       const isData = typeof content === "object" && !Buffer.isBuffer(content);
-      fs.writeFileSync(join(home, file), isData ? `${JSON.stringify(content, null, 2)}\n` : content, { mode });
+      fs.writeFileSync(
+        join(home, file),
+        isData ? `${JSON.stringify(content, null, 2)}\n` : content,
+        { mode },
+      );
       return join(home, file);
     },
     /** Starts a program in its own process group, which is killed when the test ends. */
@@ -61,7 +65,9 @@ export function scratch(t, variables = {}) {
       child.out = () => child.bytes().toString();
       child.err = () => Buffer.concat(chunks.err).toString();
       child.done = new Promise((resolve) =>
-        child.on("close", (status, signal) => resolve({ status, signal, out: child.out(), err: child.err() })),
+        child.on("close", (status, signal) =>
+          resolve({ status, signal, out: child.out(), err: child.err() }),
+        ),
       );
       cleanups.push(() => signal(-child.pid, "SIGKILL"));
       return child;
@@ -90,10 +96,13 @@ export function scratch(t, variables = {}) {
     },
     /** The files under a folder that hold a text. */
     holding(folder, text) {
-      const files = fs.readdirSync(join(home, folder), { recursive: true }).filter((file) => !file.startsWith("bin"));
+      const files = fs
+        .readdirSync(join(home, folder), { recursive: true })
+        .filter((file) => !file.startsWith("bin"));
       return files.filter(
         (file) =>
-          fs.statSync(join(home, folder, file)).isFile() && fs.readFileSync(join(home, folder, file)).includes(text),
+          fs.statSync(join(home, folder, file)).isFile() &&
+          fs.readFileSync(join(home, folder, file)).includes(text),
       );
     },
   };

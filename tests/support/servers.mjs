@@ -34,7 +34,12 @@ export async function serve(box, handle, create = createServer) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
   box.defer(close);
-  return { url: `http://127.0.0.1:${server.address().port}`, port: server.address().port, seen, close };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    port: server.address().port,
+    seen,
+    close,
+  };
 }
 
 /**
@@ -42,7 +47,9 @@ export async function serve(box, handle, create = createServer) {
  * from which the system hands out ports, and other tests are kept off it by a socket that bears its number.
  */
 export async function freePort(box) {
-  const [firstOfSystem] = readFileSync("/proc/sys/net/ipv4/ip_local_port_range", "utf8").split(/\s/).map(Number);
+  const [firstOfSystem] = readFileSync("/proc/sys/net/ipv4/ip_local_port_range", "utf8")
+    .split(/\s/)
+    .map(Number);
   for (let port = firstOfSystem - 1; port > 1024; port--) {
     const claim = await tryListening({ path: `\0mcplumb-test-port-${port}` });
     if (!claim) continue;
@@ -85,7 +92,8 @@ export async function everythingOver(box, transport) {
 export async function restartableEverything(box, transport) {
   const port = await freePort(box);
   const [node, ...args] = official("everything", transport);
-  const start = () => box.start([node, "--import", fixture("loopback-only.mjs"), ...args], { env: { PORT: port } });
+  const start = () =>
+    box.start([node, "--import", fixture("loopback-only.mjs"), ...args], { env: { PORT: port } });
   let server = start();
   async function restart() {
     server.kill("SIGKILL");
@@ -136,7 +144,8 @@ export async function newUser(box) {
 
 /** Plays a client on a process's standard streams. */
 export function speakTo(child) {
-  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const send = (message) =>
+    child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   let lastId = 0;
   const messages = () =>
     child

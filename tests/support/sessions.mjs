@@ -6,14 +6,25 @@ import { reply, serve } from "./servers.mjs";
 export const GREETING = "hello from the server";
 export const LIST_CHANGED = { method: "notifications/tools/list_changed" };
 
-export const rpcError = (id, message, code = -32000) => ({ jsonrpc: "2.0", id, error: { code, message } });
+export const rpcError = (id, message, code = -32000) => ({
+  jsonrpc: "2.0",
+  id,
+  error: { code, message },
+});
 
 export function answerTo({ id, method }) {
   const result = {
-    initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } },
+    initialize: {
+      protocolVersion: "2025-06-18",
+      capabilities: { tools: {} },
+      serverInfo: { name: "s", version: "1" },
+    },
     ping: {},
     "tools/list": {
-      tools: ["hello", "erase"].map((name) => ({ name, inputSchema: { type: "object", properties: {} } })),
+      tools: ["hello", "erase"].map((name) => ({
+        name,
+        inputSchema: { type: "object", properties: {} },
+      })),
     },
     "tools/call": { content: [{ type: "text", text: GREETING }] },
   }[method];
@@ -26,7 +37,9 @@ export function openStream(response) {
 }
 
 export function sendEvent(stream, message, id) {
-  stream.write(`${id ? `id: ${id}\n` : ""}data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`);
+  stream.write(
+    `${id ? `id: ${id}\n` : ""}data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`,
+  );
 }
 
 /**
@@ -38,11 +51,18 @@ export async function sessionServer(box, { intercept, refuse, tls } = {}) {
   function handle(request, response) {
     if (request.method === "DELETE") return reply(response, 200, "");
     const message = request.method === "GET" ? { method: "GET" } : JSON.parse(request.body);
-    if (message.method !== "initialize" && !server.sessions.has(request.headers["mcp-session-id"])) {
-      return refuse ? refuse(response, message) : reply(response, 404, rpcError(null, "Session not found"));
+    if (
+      message.method !== "initialize" &&
+      !server.sessions.has(request.headers["mcp-session-id"])
+    ) {
+      return refuse
+        ? refuse(response, message)
+        : reply(response, 404, rpcError(null, "Session not found"));
     }
     const parts = [message].flat();
-    server.calls.push(...parts.filter(({ method }) => method === "tools/call").map(({ params }) => params.name));
+    server.calls.push(
+      ...parts.filter(({ method }) => method === "tools/call").map(({ params }) => params.name),
+    );
     server.answers.push(...parts.filter(({ method }) => !method));
     if (intercept?.(message, response, request)) return;
     if (message.method === "GET") return server.streams.push(openStream(response));
@@ -53,7 +73,11 @@ export async function sessionServer(box, { intercept, refuse, tls } = {}) {
     server.sessions.add(session);
     reply(response, 200, answerTo(message), { "mcp-session-id": session });
   }
-  const { url, seen } = await serve(box, handle, tls && ((handler) => createTlsServer(tls, handler)));
+  const { url, seen } = await serve(
+    box,
+    handle,
+    tls && ((handler) => createTlsServer(tls, handler)),
+  );
   return Object.assign(server, { url: `${tls ? url.replace("http", "https") : url}/mcp`, seen });
 }
 
@@ -67,7 +91,8 @@ export async function legacyServer(box, intercept) {
       return response.write(`event: endpoint\ndata: /message?session=${number}\n\n`);
     }
     const stream = server.streams[request.url.split("=")[1]];
-    if (!stream || stream.isForgotten || stream.writableEnded) return reply(response, 404, "Session not found");
+    if (!stream || stream.isForgotten || stream.writableEnded)
+      return reply(response, 404, "Session not found");
     reply(response, 202, "");
     const message = JSON.parse(request.body);
     if (!message.method) return server.answers.push(message);
@@ -83,9 +108,27 @@ export async function legacyServer(box, intercept) {
 /** A key and a certificate, with their files. Without an `issuer` it is self-signed, and can be one. */
 export async function certificate(box, name, { issuer, address = "127.0.0.1" } = {}) {
   const [keyFile, certFile] = [box.path(`${name}.key`), box.path(`${name}.pem`)];
-  const words = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(" ");
-  words.push("-subj", `/CN=${name}`, "-addext", `subjectAltName=IP:${address}`, "-keyout", keyFile, "-out", certFile);
-  if (issuer) words.push("-CA", issuer.certFile, "-CAkey", issuer.keyFile, "-addext", "basicConstraints=CA:FALSE");
+  const words =
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(" ");
+  words.push(
+    "-subj",
+    `/CN=${name}`,
+    "-addext",
+    `subjectAltName=IP:${address}`,
+    "-keyout",
+    keyFile,
+    "-out",
+    certFile,
+  );
+  if (issuer)
+    words.push(
+      "-CA",
+      issuer.certFile,
+      "-CAkey",
+      issuer.keyFile,
+      "-addext",
+      "basicConstraints=CA:FALSE",
+    );
   const { status, err } = await box.exec(words);
   assert.equal(status, 0, err);
   return { keyFile, certFile, key: box.read(`${name}.key`), cert: box.read(`${name}.pem`) };

@@ -45,21 +45,36 @@ export async function sessionBus(box) {
 }
 
 export async function desktop(box) {
-  const display = box.start(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1920x1080x24"]);
+  const display = box.start([
+    "Xvfb",
+    "-displayfd",
+    "1",
+    "-nolisten",
+    "tcp",
+    "-screen",
+    "0",
+    "1920x1080x24",
+  ]);
   box.defer(() => display.kill() && display.done);
-  Object.assign(box.env, { DISPLAY: `:${await eventually(() => display.out().trim())}`, NO_AT_BRIDGE: "1" });
+  Object.assign(box.env, {
+    DISPLAY: `:${await eventually(() => display.out().trim())}`,
+    NO_AT_BRIDGE: "1",
+  });
   await sessionBus(box);
 }
 
 export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
   if (!box.env.DISPLAY) await desktop(box);
   const port = await freePort(box);
-  const driver = box.start(["WebKitWebDriver", `--port=${port}`], { env: { TAURI_WEBVIEW_AUTOMATION: "true" } });
+  const driver = box.start(["WebKitWebDriver", `--port=${port}`], {
+    env: { TAURI_WEBVIEW_AUTOMATION: "true" },
+  });
   let base = await listening(port);
   async function command(method, path, body) {
     const response = await fetch(base + path, { method, body: body && JSON.stringify(body) });
     const { value } = await response.json();
-    if (!response.ok) throw new Error(`${path}: ${value.error} ${value.message}\n${driver.err().slice(-1000)}`);
+    if (!response.ok)
+      throw new Error(`${path}: ${value.error} ${value.message}\n${driver.err().slice(-1000)}`);
     return value;
   }
   const launchedAt = Date.now();
@@ -87,7 +102,8 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     find: (selector, name = null) => withElement(selector, name, () => {}),
     click: (name, selector = "button, summary, [role=option], input[type=checkbox]") =>
       withElement(selector, name, (_, path) => command("POST", `${path}/click`, {})),
-    keys: (selector, text) => withElement(selector, null, (_, path) => command("POST", `${path}/value`, { text })),
+    keys: (selector, text) =>
+      withElement(selector, null, (_, path) => command("POST", `${path}/value`, { text })),
     /** Replaces the text of a field. */
     type: (name, text) =>
       withElement("input, textarea", name, async (element, path) => {
@@ -106,7 +122,8 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
         ),
       ),
     async sees(wanted) {
-      const matches = (text) => (typeof wanted === "string" ? text.includes(wanted) : wanted.test(text));
+      const matches = (text) =>
+        typeof wanted === "string" ? text.includes(wanted) : wanted.test(text);
       await eventually(async () => matches(await window.text()), "").catch(async () => {
         throw new Error(`the window never showed ${wanted}:\n${await window.text()}`);
       });
@@ -124,14 +141,20 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
         args: [],
       });
       const { violations } = await evaluate(() => globalThis.axe.run());
-      return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`));
+      return violations.flatMap(({ id, nodes }) =>
+        nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`),
+      );
     },
     /** Saved only where SCREENSHOTS names a folder. */
     async screenshot(name) {
       if (!process.env.SCREENSHOTS) return;
       // Painting lags behind the page.
       await sleep(600);
-      fs.writeFileSync(join(process.env.SCREENSHOTS, `${name}.png`), await command("GET", "/screenshot"), "base64");
+      fs.writeFileSync(
+        join(process.env.SCREENSHOTS, `${name}.png`),
+        await command("GET", "/screenshot"),
+        "base64",
+      );
     },
     async close() {
       process.kill(-driver.pid, "SIGKILL");

@@ -36,7 +36,11 @@ test("a replayed call goes to the project that it came from, and the window asks
   await window.click("Run");
   await window.sees("on staging");
 
-  await box.exec(["sqlite3", box.path(`${DATA}/traffic.sqlite`), "UPDATE connections SET identity = NULL"]);
+  await box.exec([
+    "sqlite3",
+    box.path(`${DATA}/traffic.sqlite`),
+    "UPDATE connections SET identity = NULL",
+  ]);
   await replayFirst(window, "tool:echo ", 2);
   await window.sees("Which server is this call for?");
   await window.screenshot("which-server");
@@ -123,7 +127,8 @@ test("an approval allows only the call that it names", async (t) => {
   const [{ id }] = await command("ask_steps", {});
   // Notes whether each later Allow could have been clicked in the moment that it appeared.
   await window.evaluate(() => {
-    const allow = () => [...document.querySelectorAll("button")].find((button) => button.textContent === "Allow");
+    const allow = () =>
+      [...document.querySelectorAll("button")].find((button) => button.textContent === "Allow");
     const first = allow();
     const note = () => {
       if (allow() && allow() !== first) globalThis.wasClickable ??= !allow().disabled;

@@ -23,7 +23,10 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   }
   box.write(".cursor/mcp.json", { mcpServers: { fresh: { command: "x" } } });
   await window.find(cell("cursor/fresh"));
-  fs.renameSync(box.write("next.json", { mcpServers: { renamed: { command: "x" } } }), box.path(".cursor/mcp.json"));
+  fs.renameSync(
+    box.write("next.json", { mcpServers: { renamed: { command: "x" } } }),
+    box.path(".cursor/mcp.json"),
+  );
   await window.find(cell("cursor/renamed"));
   fs.rmSync(box.path(".cursor"), { recursive: true });
   await eventually(async () => !(await window.text()).includes("renamed"));
@@ -69,7 +72,11 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   await window.go("servers");
   await window.find(cell("claude-code/broken"));
   await window.click("Check all");
-  for (const shown of [/2 tools\s+2024-11-05 · \d/, /1 tool\s+2025-11-25 · \d/, /14 tools\s+2025-11-25 · \d/])
+  for (const shown of [
+    /2 tools\s+2024-11-05 · \d/,
+    /1 tool\s+2025-11-25 · \d/,
+    /14 tools\s+2025-11-25 · \d/,
+  ])
     await window.sees(shown);
   await window.click(null, cell("claude-code/broken"));
   await window.sees(/exit status 3.*boom: 配置缺失/s);
@@ -94,7 +101,10 @@ test("a new user finds, edits, checks, calls, records and watches their servers"
   // 6. Traffic, live and after a restart.
   await window.go("traffic");
   await window.sees("playground");
-  await client.request("tools/call", { name: "get_greeting", arguments: { language: "en", name: "Ada" } });
+  await client.request("tools/call", {
+    name: "get_greeting",
+    arguments: { language: "en", name: "Ada" },
+  });
   await eventually(async () => (await window.text()).split("tools/call get_greeting").length === 3);
   await window.screenshot("traffic");
   await window.close();
@@ -129,7 +139,9 @@ test("a broken file is named beside the other clients, and is repaired in the ed
   const box = scratch(t);
   const broken = '\r\n  "mcpServers": {\r\n    "mended": { "command": "x" }\r\n  }\r\n}';
   box.write(CLINE, `\uFEFF${broken}`);
-  box.write(CLAUDE, { mcpServers: { fine: entry(odd(), { env: { API_KEY: "hunter2", PLAIN: "shown" } }) } });
+  box.write(CLAUDE, {
+    mcpServers: { fine: entry(odd(), { env: { API_KEY: "hunter2", PLAIN: "shown" } }) },
+  });
   const window = await openWindow(box);
   await window.sees(/does not parse at line \d+, column \d+/);
   await window.screenshot("broken");
@@ -147,7 +159,9 @@ test("a broken file is named beside the other clients, and is repaired in the ed
   await window.click(null, cell("claude-code/fine"));
   await window.click("Edit");
   const types = () =>
-    window.evaluate(() => [...document.querySelectorAll("dialog [aria-label=Value]")].map(({ type }) => type).join());
+    window.evaluate(() =>
+      [...document.querySelectorAll("dialog [aria-label=Value]")].map(({ type }) => type).join(),
+    );
   await eventually(async () => (await types()) === "password,text");
   await window.click("Cancel");
   await window.click("Copy fine to Cline");

@@ -17,7 +17,9 @@ async function connected(box, servers) {
 const pick = (window, name) => window.click(null, `[data-kind][title="${name}"]`);
 const result = (window) =>
   window.evaluate(
-    () => [...document.querySelectorAll("[aria-label=Result]")].find((pane) => pane.offsetParent).innerText,
+    () =>
+      [...document.querySelectorAll("[aria-label=Result]")].find((pane) => pane.offsetParent)
+        .innerText,
   );
 const shows = (window, wanted) =>
   eventually(async () => wanted.test(await result(window)), String(wanted)).catch(async (error) =>
@@ -25,7 +27,9 @@ const shows = (window, wanted) =>
   );
 
 test("every tool, resource and prompt of server-everything that needs no network works", async (t) => {
-  const window = await connected(scratch(t), { everything: entry(official("everything", "stdio")) });
+  const window = await connected(scratch(t), {
+    everything: entry(official("everything", "stdio")),
+  });
   await window.type("Roots, one on each line", "/tmp/根");
   await window.click("Send");
 
@@ -70,7 +74,10 @@ test("every tool, resource and prompt of server-everything that needs no network
   };
   await window.find("[data-kind]", "get-roots-list");
   const listed = await window.evaluate(() =>
-    [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [item.dataset.kind, item.title]),
+    [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [
+      item.dataset.kind,
+      item.title,
+    ]),
   );
   assert.deepEqual(
     listed
@@ -91,13 +98,17 @@ test("every tool, resource and prompt of server-everything that needs no network
     await shows(window, wanted);
     assert.match(await result(window), /\bOK\b/, name);
     if (name === "get-tiny-image")
-      await eventually(() => window.evaluate(() => document.querySelector("img.media").naturalWidth > 0));
+      await eventually(() =>
+        window.evaluate(() => document.querySelector("img.media").naturalWidth > 0),
+      );
   }
   await window.screenshot("everything");
 
   await pick(window, "completable-prompt");
   await window.type("department", "Eng");
-  await eventually(() => window.evaluate(() => document.querySelector("datalist option")?.value === "Engineering"));
+  await eventually(() =>
+    window.evaluate(() => document.querySelector("datalist option")?.value === "Engineering"),
+  );
   await pick(window, listed.find(([kind]) => kind === "resource")[1]);
   await window.click("Subscribe");
   await window.click("Log");
@@ -151,7 +162,9 @@ test("the form sends exactly what was entered, and the call can be repeated, sav
   await window.click("claude-code/forms");
   await window.click("History", "[role=tab]");
   await window.click("Tool error");
-  await eventually(() => window.evaluate(() => document.querySelector("[aria-label=id]").value === "abc"));
+  await eventually(() =>
+    window.evaluate(() => document.querySelector("[aria-label=id]").value === "abc"),
+  );
 });
 
 test("nothing from a server runs script or loads a URL, and a malformed result names its path", async (t) => {
@@ -240,7 +253,10 @@ test("one server hanging or dying leaves the others working, and a restart keeps
   await window.click("Restart");
   await window.click("1 tool has changed");
   await window.sees(/-.*"before".*\+.*"after"/s);
-  assert.equal(await window.evaluate(() => document.querySelector("[aria-label=why]").value), "kept");
+  assert.equal(
+    await window.evaluate(() => document.querySelector("[aria-label=why]").value),
+    "kept",
+  );
 });
 
 test("a model picks a tool in each of the three APIs, and nothing runs until the user allows it", async (t) => {
@@ -252,14 +268,20 @@ test("a model picks a tool in each of the three APIs, and nothing runs until the
   const window = await connected(box, { greeting: entry(greeting()) });
   await window.click("Ask a model");
   await window.type("Your request", "Greet 小明");
-  for (const [index, api] of ["Anthropic Messages", "OpenAI Chat Completions", "OpenAI Responses"].entries()) {
+  for (const [index, api] of [
+    "Anthropic Messages",
+    "OpenAI Chat Completions",
+    "OpenAI Responses",
+  ].entries()) {
     await window.choose("API", api);
     await window.click("Ask");
     await window.find("button", "Allow");
     assert.equal((await box.frames("tool:get_greeting")).length, index * 2);
     await window.click("Allow");
     await window.sees(/The model gets\s+你好，小明\s+The model says\s+OK/);
-    assert.ok(seen.at(-1).body.includes("你好，小明") && seen.at(-2).body.includes("Greets someone"));
+    assert.ok(
+      seen.at(-1).body.includes("你好，小明") && seen.at(-2).body.includes("Greets someone"),
+    );
   }
   await window.screenshot("ask");
   await window.click("Ask");
@@ -271,7 +293,9 @@ test("a model picks a tool in each of the three APIs, and nothing runs until the
 test("a server that wants OAuth is signed in to, and out of, from the window", async (t) => {
   const box = scratch(t);
   agreeableBrowser(box);
-  const window = await connected(box, { s: { type: "http", url: (await protectedServer(box)).url } });
+  const window = await connected(box, {
+    s: { type: "http", url: (await protectedServer(box)).url },
+  });
   await window.click("Sign in…");
   await window.click("Open the browser");
   await window.click("Run");

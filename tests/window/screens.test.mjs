@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gateway } from "../support/gateway.mjs";
-import { BIN, CLAUDE, CLINE, CODEX, DATA, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
+import {
+  BIN,
+  CLAUDE,
+  CLINE,
+  CODEX,
+  DATA,
+  eventually,
+  MCPLUMB,
+  scratch,
+} from "../support/scratch.mjs";
 import { entry, newUser, odd, speakTo } from "../support/servers.mjs";
 import { KEYS, openWindow } from "../support/window.mjs";
 
@@ -65,16 +74,23 @@ test("the tray menu switches a client", async (t) => {
     ).out;
   const menu = "/org/ayatana/NotificationItem";
   const clicked = await eventually(async () => {
-    for (const [, name] of (await ask("org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames")).matchAll(
-      /"(:[\d.]+)"/g,
-    )) {
+    for (const [, name] of (
+      await ask("org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames")
+    ).matchAll(/"(:[\d.]+)"/g)) {
       const item = (await ask(name, menu, "org.freedesktop.DBus.Introspectable.Introspect")).match(
         /<node name="(\w+)"/,
       )?.[1];
       const path = `${menu}/${item}/Menu`;
       const layout =
         item &&
-        (await ask(name, path, "com.canonical.dbusmenu.GetLayout", "int32:0", "int32:-1", "array:string:label"));
+        (await ask(
+          name,
+          path,
+          "com.canonical.dbusmenu.GetLayout",
+          "int32:0",
+          "int32:-1",
+          "array:string:label",
+        ));
       const id = layout?.match(
         /int32 (\d+)\s+array \[\s+dict entry\(\s+string "label"\s+variant\s+string "relay"/,
       )?.[1];
@@ -132,7 +148,9 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
   for (const message of ["天气", "别的"])
     await box.ok(["call", "cline/clock", "echo", "--args", JSON.stringify({ message })]);
   const client = speakTo(
-    box.start([MCPLUMB, "tap", "--name", "odd", "--", ...odd()], { env: { RESULT: '{"content":"bare"}' } }),
+    box.start([MCPLUMB, "tap", "--name", "odd", "--", ...odd()], {
+      env: { RESULT: '{"content":"bare"}' },
+    }),
   );
   await client.request("tools/call", { name: "echo" });
   const window = await openWindow(box);
@@ -165,7 +183,9 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
           name: "copy_exchange",
           input: JSON.stringify({
             ...input,
-            id: Number(document.querySelector("[role=option][aria-selected=true]").id.split("-")[1]),
+            id: Number(
+              document.querySelector("[role=option][aria-selected=true]").id.split("-")[1],
+            ),
           }),
         }),
       { format },
@@ -176,7 +196,9 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
     "你说的是：天气\n",
   );
   await window.click("Open in the playground");
-  await eventually(() => window.evaluate(() => document.querySelector("[aria-label=message]").value === "天气"));
+  await eventually(() =>
+    window.evaluate(() => document.querySelector("[aria-label=message]").value === "天气"),
+  );
 
   await window.go("traffic");
   await window.click("Tool statistics");
@@ -186,8 +208,14 @@ test("Traffic: filter, keyboard, pin, compare, flags, statistics, replay, pause 
   await window.click("odd");
   await eventually(async () => /^(?!.*clock).*tools\/call echo/s.test(await window.text()));
   await window.click("Pause");
-  client.send({ id: "big", method: "tools/call", params: { name: "big", arguments: { bytes: 50_000_000 } } });
-  await eventually(async () => (await box.json("log --stats tool:big status:ok")).tools.length === 1);
+  client.send({
+    id: "big",
+    method: "tools/call",
+    params: { name: "big", arguments: { bytes: 50_000_000 } },
+  });
+  await eventually(
+    async () => (await box.json("log --stats tool:big status:ok")).tools.length === 1,
+  );
   assert.doesNotMatch(await window.text(), /tools\/call big/);
   await window.click("Follow");
   await window.click("tools/call big");
@@ -203,7 +231,9 @@ test("every screen passes axe and fits the smallest window, in both languages an
     entry(odd(), { disabled: index > 2 }),
   ]);
   box.write(CLINE, { mcpServers: Object.fromEntries(servers) });
-  await box.ok("copy cline/server-1 --to claude-desktop,codex,claude-code,cursor,vscode,windsurf,gemini");
+  await box.ok(
+    "copy cline/server-1 --to claude-desktop,codex,claude-code,cursor,vscode,windsurf,gemini",
+  );
   await box.ok("profile add relay --base-url http://127.0.0.1:9 --model m");
   await box.ok("profile use relay --client codex");
   await box.run("call cline/server-1 fail");
@@ -231,12 +261,18 @@ test("every screen passes axe and fits the smallest window, in both languages an
       await window.go(screen);
       await window.find("h1");
       await eventually(() =>
-        window.evaluate(() => ![...document.querySelectorAll(".spin")].some((icon) => icon.getClientRects().length)),
+        window.evaluate(
+          () =>
+            ![...document.querySelectorAll(".spin")].some((icon) => icon.getClientRects().length),
+        ),
       );
       assert.deepEqual(await window.accessibilityViolations(), [], `${screen} in ${theme}`);
       assert.equal(
         await window.evaluate(
-          () => [...document.querySelectorAll(".toolbar")].filter((bar) => bar.scrollWidth > bar.clientWidth).length,
+          () =>
+            [...document.querySelectorAll(".toolbar")].filter(
+              (bar) => bar.scrollWidth > bar.clientWidth,
+            ).length,
         ),
         0,
         screen,

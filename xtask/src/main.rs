@@ -22,7 +22,9 @@ cargo xtask format             format all code";
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let outcome = dispatch(&args.iter().map(String::as_str).collect::<Vec<_>>());
-    outcome.inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome
+        .inspect_err(|error| eprintln!("{error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn dispatch(args: &[&str]) -> Result<()> {
@@ -42,7 +44,11 @@ fn run(profile: &[&str]) -> Result<()> {
     setup::window()?;
     // Both programs: the app installs the other as the tap.
     cargo(&["build", "--workspace", "--bins"]).args(profile).run()?;
-    command(target_dir().join(if profile.is_empty() { "debug" } else { "release" }).join("mcplumb-app"), &[]).run()
+    command(
+        target_dir().join(if profile.is_empty() { "debug" } else { "release" }).join("mcplumb-app"),
+        &[],
+    )
+    .run()
 }
 
 fn test() -> Result<()> {
@@ -92,12 +98,19 @@ fn prepare_end_to_end(build_flags: &[&str]) -> Result<()> {
 
 fn check_format(only_check: bool) -> Result<()> {
     // Named one by one, because rustfmt does not follow a module that a macro declares.
-    let sources: Vec<PathBuf> =
-        ["src-tauri", "xtask"].iter().flat_map(|folder| files(&root().join(folder), ".rs")).collect();
+    let sources: Vec<PathBuf> = ["src-tauri", "xtask"]
+        .iter()
+        .flat_map(|folder| files(&root().join(folder), ".rs"))
+        .collect();
     for some in sources.chunks(50) {
-        command("rustfmt", &["--edition", "2024"]).args(only_check.then_some("--check")).args(some).run()?;
+        command("rustfmt", &["--edition", "2024"])
+            .args(only_check.then_some("--check"))
+            .args(some)
+            .run()?;
     }
-    npx("tests", &["biome", "check", "--error-on-warnings", ".."]).args((!only_check).then_some("--write")).run()
+    npx("tests", &["biome", "check", "--error-on-warnings", ".."])
+        .args((!only_check).then_some("--write"))
+        .run()
 }
 
 fn npx(folder: &str, args: &[&str]) -> std::process::Command {
@@ -108,16 +121,22 @@ fn npx(folder: &str, args: &[&str]) -> std::process::Command {
 
 /// With a bad config a real client turns to its vendor, and Cline can leave a daemon behind.
 fn node_without_network() -> std::process::Command {
-    let namespaces = ["--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"];
+    let namespaces =
+        ["--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"];
     command(
         "unshare",
-        &[&namespaces[..], &["sh", "-c", "PATH=$PATH:/sbin ip link set lo up && node \"$@\"; exit $?", "sh"]].concat(),
+        &[
+            &namespaces[..],
+            &["sh", "-c", "PATH=$PATH:/sbin ip link set lo up && node \"$@\"; exit $?", "sh"],
+        ]
+        .concat(),
     )
 }
 
 fn node_tests(mut node: std::process::Command, folder: &str, side_by_side: usize) -> Result<()> {
     node.args(["--test", "--test-reporter=spec", &format!("--test-concurrency={side_by_side}")]);
-    node.env("MCPLUMB_TEST_BIN", target_dir().join("debug")).env("MCPLUMB_TEST_TOOLS", setup::tools_dir());
+    node.env("MCPLUMB_TEST_BIN", target_dir().join("debug"))
+        .env("MCPLUMB_TEST_TOOLS", setup::tools_dir());
     // Given no files, Node would run whatever tests it finds, those of downloaded packages too.
     let tests = files(&root().join(folder), ".test.mjs");
     ensure!(!tests.is_empty(), "{folder} has no tests");

@@ -31,8 +31,9 @@ fn with_completions() -> Result<String> {
     fs::create_dir_all(&folder)?;
     let mut files = Vec::new();
     for (shell, installed_as) in COMPLETIONS {
-        let script =
-            command(target_dir().join("release/mcplumb"), &["completions", shell]).env("HOME", &folder).output()?;
+        let script = command(target_dir().join("release/mcplumb"), &["completions", shell])
+            .env("HOME", &folder)
+            .output()?;
         ensure!(script.status.success(), "no completions for {shell}");
         fs::write(folder.join(shell), script.stdout)?;
         files.push(format!("{installed_as:?}: {:?}", folder.join(shell)));

@@ -7,7 +7,8 @@ use anyhow::{Result, bail, ensure};
 
 use crate::shell::{Run, command, root, target_dir};
 
-const WINDOW: &str = "build-essential pkg-config libwebkit2gtk-4.1-dev librsvg2-dev libayatana-appindicator3-dev";
+const WINDOW: &str =
+    "build-essential pkg-config libwebkit2gtk-4.1-dev librsvg2-dev libayatana-appindicator3-dev";
 const TESTS: &str = "curl webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring libsecret-tools \
     fonts-dejavu-core fonts-noto-cjk iproute2 strace git openssl sqlite3 php-cli \
     python3-venv";
@@ -41,7 +42,8 @@ pub fn window() -> Result<()> {
 
 pub fn linters() -> Result<()> {
     ensure!(
-        command("cargo", &["clippy", "--version"]).succeeds() && command("rustfmt", &["--version"]).succeeds(),
+        command("cargo", &["clippy", "--version"]).succeeds()
+            && command("rustfmt", &["--version"]).succeeds(),
         "Run: rustup component add clippy rustfmt"
     );
     npm_packages("ui").and_then(|()| npm_packages("tests"))
@@ -90,10 +92,15 @@ pub fn conformance_server() -> Result<()> {
     let folder = tools_dir().join("mcp-source");
     once(&folder, "2.4.1", || {
         let pip = tools_dir().join("mcp-2/bin/pip");
-        command(pip, &["download", "--quiet", "--no-deps", "--no-binary", "mcp", "mcp==2.4.1", "--dest"])
-            .arg(&folder)
-            .run()?;
-        command("tar", &["--extract", "--strip-components=1", "--file", "mcp-2.4.1.tar.gz"]).current_dir(&folder).run()
+        command(
+            pip,
+            &["download", "--quiet", "--no-deps", "--no-binary", "mcp", "mcp==2.4.1", "--dest"],
+        )
+        .arg(&folder)
+        .run()?;
+        command("tar", &["--extract", "--strip-components=1", "--file", "mcp-2.4.1.tar.gz"])
+            .current_dir(&folder)
+            .run()
     })
 }
 
@@ -106,7 +113,12 @@ pub fn rivals() -> Result<()> {
 pub fn tauri_cli() -> Result<PathBuf> {
     let folder = tools_dir().join("tauri-cli");
     once(&folder, "2.13.1", || {
-        command("npm", &["install", "--no-audit", "--no-fund", "@tauri-apps/cli@2.13.1", "--prefix"]).arg(&folder).run()
+        command(
+            "npm",
+            &["install", "--no-audit", "--no-fund", "@tauri-apps/cli@2.13.1", "--prefix"],
+        )
+        .arg(&folder)
+        .run()
     })?;
     Ok(folder.join("node_modules/@tauri-apps/cli/tauri.js"))
 }
@@ -114,7 +126,8 @@ pub fn tauri_cli() -> Result<PathBuf> {
 /// The real clients and the conformance suite do not run on Node 20.
 fn node_22() -> Result<()> {
     let folder = tools_dir().join("node");
-    if command("node", &["-e", "process.exit(+(parseInt(process.versions.node) < 22))"]).succeeds() {
+    if command("node", &["-e", "process.exit(+(parseInt(process.versions.node) < 22))"]).succeeds()
+    {
         return Ok(());
     }
     ensure!(
@@ -122,9 +135,12 @@ fn node_22() -> Result<()> {
         "This needs Node.js 22 or later on the PATH, or micromamba to fetch it."
     );
     once(&folder.with_extension("stamp"), "22", || {
-        command("micromamba", &["create", "--yes", "--quiet", "-c", "conda-forge", "nodejs=22", "--prefix"])
-            .arg(&folder)
-            .run()
+        command(
+            "micromamba",
+            &["create", "--yes", "--quiet", "-c", "conda-forge", "nodejs=22", "--prefix"],
+        )
+        .arg(&folder)
+        .run()
     })
 }
 
@@ -157,11 +173,25 @@ fn debian_packages(packages: &str) -> Result<()> {
 fn npm_packages(folder: &str) -> Result<()> {
     let folder = root().join(folder);
     let install = || {
-        command("npm", &["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"])
-            .current_dir(&folder)
-            .run()
+        command(
+            "npm",
+            &[
+                "ci",
+                "--include=dev",
+                "--ignore-scripts",
+                "--no-audit",
+                "--no-fund",
+                "--loglevel=error",
+            ],
+        )
+        .current_dir(&folder)
+        .run()
     };
-    once(&folder.join("node_modules"), &fs::read_to_string(folder.join("package-lock.json"))?, install)
+    once(
+        &folder.join("node_modules"),
+        &fs::read_to_string(folder.join("package-lock.json"))?,
+        install,
+    )
 }
 
 fn python(name: &str, packages: &[&str]) -> Result<()> {

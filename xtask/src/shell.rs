@@ -13,12 +13,15 @@ pub fn target_dir() -> PathBuf {
 }
 
 pub fn command(program: impl AsRef<OsStr>, args: &[&str]) -> Command {
-    let mut command =
-        Command::new(if cfg!(windows) && program.as_ref() == "npm" { "npm.cmd".as_ref() } else { program.as_ref() });
+    let mut command = Command::new(if cfg!(windows) && program.as_ref() == "npm" {
+        "npm.cmd".as_ref()
+    } else {
+        program.as_ref()
+    });
     command.args(args).current_dir(root());
     // What cargo set for this program would make build scripts run again.
-    for (name, _) in
-        std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
     {
         command.env_remove(name);
     }
@@ -44,7 +47,10 @@ impl Run for Command {
     }
 
     fn succeeds(&mut self) -> bool {
-        self.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+        self.stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status()
+            .is_ok_and(|status| status.success())
     }
 }
 

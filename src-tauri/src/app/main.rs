@@ -38,10 +38,10 @@ fn main() -> ExitCode {
         outcome => {
             eprintln!(
                 "{}",
-                outcome
-                    .err()
-                    .map_or("There is no display. Use the command line: mcplumb --help".into(), |problem| problem
-                        .to_string())
+                outcome.err().map_or(
+                    "There is no display. Use the command line: mcplumb --help".into(),
+                    |problem| problem.to_string()
+                )
             );
             return ExitCode::FAILURE;
         }
@@ -63,9 +63,13 @@ fn main() -> ExitCode {
         .setup(|app| {
             // No link, from a server or anyone else, takes the window off its own page.
             let is_own_page = |url: &tauri::Url| {
-                url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost") || tauri::is_dev()
+                url.scheme() == "tauri"
+                    || url.host_str() == Some("tauri.localhost")
+                    || tauri::is_dev()
             };
-            WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.on_navigation(is_own_page).build()?;
+            WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?
+                .on_navigation(is_own_page)
+                .build()?;
             spawn(announce_changes(app.handle().clone()));
             Ok(())
         })
@@ -86,7 +90,8 @@ async fn announce_changes(app: AppHandle) {
     spawn(tray::keep_up_to_date(app.clone(), workbench));
     const ALL: [Topic; 3] = [Topic::Files, Topic::Traffic, Topic::Playground];
     loop {
-        let mut changed: HashSet<Topic> = topics.recv().await.map_or(ALL.into(), |topic| [topic].into());
+        let mut changed: HashSet<Topic> =
+            topics.recv().await.map_or(ALL.into(), |topic| [topic].into());
         loop {
             match topics.try_recv() {
                 Ok(topic) => changed.extend([topic]),

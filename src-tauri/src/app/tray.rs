@@ -36,11 +36,23 @@ fn menu(app: &AppHandle, models: &ModelsOverview, language: Language) -> tauri::
     let installed = || models.clients.iter().filter(|client| client.installed);
     let all = text!("All clients", "所有客户端");
     let groups = installed().map(|client| (client.label, vec![client.client], vec![client]));
-    let everyone = (all.get(language), Vec::new(), installed().filter(|client| client.verified).collect());
-    let mut menu = MenuBuilder::new(app).text(OPEN, text!("Open mcplumb", "打开 mcplumb").get(language)).separator();
-    for (label, ids, members) in groups.chain([everyone]).filter(|(.., members)| !members.is_empty()) {
+    let everyone =
+        (all.get(language), Vec::new(), installed().filter(|client| client.verified).collect());
+    let mut menu = MenuBuilder::new(app)
+        .text(OPEN, text!("Open mcplumb", "打开 mcplumb").get(language))
+        .separator();
+    for (label, ids, members) in
+        groups.chain([everyone]).filter(|(.., members)| !members.is_empty())
+    {
         let item = |action: serde_json::Value, label: &str, checked| {
-            CheckMenuItem::with_id(app, action.to_string(), label.replace('&', "&&"), true, checked, None::<&str>)
+            CheckMenuItem::with_id(
+                app,
+                action.to_string(),
+                label.replace('&', "&&"),
+                true,
+                checked,
+                None::<&str>,
+            )
         };
         let own_login = members.iter().all(|client| client.uses.is_empty());
         let mut submenu = SubmenuBuilder::new(app, label).item(&item(
@@ -49,9 +61,9 @@ fn menu(app: &AppHandle, models: &ModelsOverview, language: Language) -> tauri::
             own_login,
         )?);
         for name in models.profiles.iter().map(|row| &row.profile.name) {
-            let in_use = members
-                .iter()
-                .all(|client| client.uses.first().is_some_and(|gateway| gateway.profile.as_ref() == Some(name)));
+            let in_use = members.iter().all(|client| {
+                client.uses.first().is_some_and(|gateway| gateway.profile.as_ref() == Some(name))
+            });
             submenu = submenu.item(&item(
                 serde_json::json!({ "kind": "useProfile", "profile": name, "clients": ids }),
                 name,

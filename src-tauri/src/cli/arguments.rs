@@ -65,18 +65,22 @@ pub struct Spelled {
 impl Spelled {
     pub fn server(self) -> Option<Server> {
         match self.url.as_deref().map(Server::remote) {
-            Some(remote) => {
-                Some(Server { headers: self.header, transport: self.transport.unwrap_or(remote.transport), ..remote })
-            }
-            None => (!self.command.is_empty()).then(|| Server { env: self.env, ..Server::stdio(&self.command) }),
+            Some(remote) => Some(Server {
+                headers: self.header,
+                transport: self.transport.unwrap_or(remote.transport),
+                ..remote
+            }),
+            None => (!self.command.is_empty())
+                .then(|| Server { env: self.env, ..Server::stdio(&self.command) }),
         }
     }
 
     /// `old` with what is given here, and without the variables and headers named in `unset`.
     pub fn over(self, old: Server, unset: &[String]) -> Server {
         let updated = |old: &[Pair], new: &[Pair]| {
-            let kept =
-                old.iter().filter(|pair| !unset.contains(&pair.name) && new.iter().all(|new| new.name != pair.name));
+            let kept = old.iter().filter(|pair| {
+                !unset.contains(&pair.name) && new.iter().all(|new| new.name != pair.name)
+            });
             kept.chain(new).cloned().collect()
         };
         let (env, headers) = (updated(&old.env, &self.env), updated(&old.headers, &self.header));
@@ -129,10 +133,16 @@ pub async fn read_text(file: Option<&Path>) -> Result<String> {
         Box::new(tokio::io::stdin())
     };
     let mut bytes = Vec::new();
-    if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).await.map_err(failed)? as u64 > MAX_FILE_BYTES {
+    if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).await.map_err(failed)? as u64
+        > MAX_FILE_BYTES
+    {
         return Err(Problem::new(
             "too-large",
-            text!("The input is larger than the limit of {} MiB.", "输入超过了 {} MiB 的上限。", MAX_FILE_BYTES >> 20),
+            text!(
+                "The input is larger than the limit of {} MiB.",
+                "输入超过了 {} MiB 的上限。",
+                MAX_FILE_BYTES >> 20
+            ),
         ));
     }
     Ok(Encoding::decode(&bytes)?.1)
@@ -147,11 +157,16 @@ pub fn header(text: &str) -> std::result::Result<Pair, &'static str> {
 }
 
 pub fn transport(text: &str) -> std::result::Result<Transport, &'static str> {
-    Transport::meant_by(text).filter(|transport| *transport != Transport::Stdio).ok_or("expected http or sse")
+    Transport::meant_by(text)
+        .filter(|transport| *transport != Transport::Stdio)
+        .ok_or("expected http or sse")
 }
 
 pub fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|seconds: &f64| *seconds > 0.0).ok_or("expected a positive number of seconds")
+    text.parse()
+        .ok()
+        .filter(|seconds: &f64| *seconds > 0.0)
+        .ok_or("expected a positive number of seconds")
 }
 
 pub fn revision() -> clap::builder::PossibleValuesParser {

@@ -108,7 +108,8 @@ pub struct Request {
 }
 
 pub async fn run(context @ Context { workbench, out }: &Context, command: Command) -> Success {
-    let arguments = async |typed: String| if typed == "-" { read_text(None).await } else { Ok(typed) };
+    let arguments =
+        async |typed: String| if typed == "-" { read_text(None).await } else { Ok(typed) };
     let one = |server: Spelled, address| server.or_entry(address)?.ok_or_else(no_target);
     match command {
         Command::Call(WithArguments { args, request }) => {
@@ -119,18 +120,25 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
             let arguments = arguments(args).await?;
             return call(context, request, |name| Operation::Prompt { name, arguments }).await;
         }
-        Command::Read(request) => return call(context, request, |uri| Operation::Resource { uri }).await,
+        Command::Read(request) => {
+            return call(context, request, |uri| Operation::Resource { uri }).await;
+        }
         Command::Show { address, server } => return show(context, one(server, address)?).await,
         Command::Saved(command) => return saved(context, command).await,
         Command::Login { address, client_id, secret_stdin, port, server } => {
-            let client_secret = if secret_stdin { Some(read_text(None).await?.trim().to_owned()) } else { None };
+            let client_secret =
+                if secret_stdin { Some(read_text(None).await?.trim().to_owned()) } else { None };
             let (out, browser) = (*out, workbench.browser());
             let show_page = Arc::new(move |page: &str| {
                 out.aside(&text!("Sign in at {page}", "请在此登录：{page}"));
                 browser(page);
             });
             let signed_in = workbench
-                .sign_in(one(server, address)?, Identity { client_id, client_secret, callback_port: port }, show_page)
+                .sign_in(
+                    one(server, address)?,
+                    Identity { client_id, client_secret, callback_port: port },
+                    show_page,
+                )
                 .await?;
             out.say(&if signed_in {
                 text!("Signed in.", "已登录。")
@@ -170,12 +178,14 @@ async fn call(
             error.as_deref().unwrap_or_default()
         )),
     }
-    outcome.findings.iter().for_each(|finding| out.aside(&Text::same(&out.describe_finding(finding))));
+    outcome
+        .findings
+        .iter()
+        .for_each(|finding| out.aside(&Text::same(&out.describe_finding(finding))));
     Ok(!outcome.failed
-        && !outcome
-            .findings
-            .iter()
-            .any(|finding| finding.is_error() && finding.layer == mcplumb_workbench::findings::Layer::Results))
+        && !outcome.findings.iter().any(|finding| {
+            finding.is_error() && finding.layer == mcplumb_workbench::findings::Layer::Results
+        }))
 }
 
 async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
@@ -186,7 +196,8 @@ async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
         ("resourceTemplates", &offerings.templates, "uriTemplate"),
         ("prompts", &offerings.prompts, "name"),
     ];
-    let masked = |items: &[String]| items.iter().map(|item| mask::known_values(item)).collect::<Vec<_>>();
+    let masked =
+        |items: &[String]| items.iter().map(|item| mask::known_values(item)).collect::<Vec<_>>();
     let lists = lists.map(|(kind, items, key)| (kind, masked(items), key));
     let row = |kind: &str, item: &str, key: &str| {
         let item: Value = serde_json::from_str(item).unwrap_or_default();
@@ -198,7 +209,12 @@ async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
         .map(str::to_owned)
         .to_vec()
     };
-    out.table(lists.iter().flat_map(|(kind, items, key)| items.iter().map(|item| row(kind, item, key))).collect());
+    out.table(
+        lists
+            .iter()
+            .flat_map(|(kind, items, key)| items.iter().map(|item| row(kind, item, key)))
+            .collect(),
+    );
     if out.json {
         out.raw_json(&format!(
             "{{{}}}",
@@ -224,7 +240,9 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
         Saved::Remove { name } => workbench.remove_saved_call(name).await.map(|()| true),
         Saved::Run { names, file, target } => {
             let calls = match file {
-                Some(file) => workbench.saved_calls_from_file(&read_text(Some(&file)).await?, &names).await?,
+                Some(file) => {
+                    workbench.saved_calls_from_file(&read_text(Some(&file)).await?, &names).await?
+                }
                 None => workbench.stored_calls(&names).await?,
             };
             // Passing with nothing run would hide a typing mistake from a server's CI.
@@ -234,7 +252,8 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
                     text!("There is no such saved call.", "没有这样的已保存调用。"),
                 ));
             }
-            let runs = workbench.run_saved_unattended(calls, target.map(|id| Target::Entry { id })).await;
+            let runs =
+                workbench.run_saved_unattended(calls, target.map(|id| Target::Entry { id })).await;
             let mut last_server = None;
             for run in &runs {
                 if let Some(server) = &run.server
@@ -244,7 +263,9 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
                 }
                 match &run.failure {
                     None => out.line(format!("✓ {}", run.name)),
-                    Some(failure) => out.line(format!("✗ {}\n  {}", run.name, out.describe(failure))),
+                    Some(failure) => {
+                        out.line(format!("✗ {}\n  {}", run.name, out.describe(failure)))
+                    }
                 }
             }
             let entries = runs.iter().map(|run| {

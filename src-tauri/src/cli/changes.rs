@@ -165,12 +165,20 @@ impl Switched {
 
 pub async fn run(context @ Context { workbench, .. }: &Context, command: Command) -> Success {
     let (action, write) = match command {
-        Command::Add { name, place, write, server } => {
-            (Action::Add { source: place.source(), name, server: server.server().ok_or_else(no_target)? }, write)
-        }
+        Command::Add { name, place, write, server } => (
+            Action::Add {
+                source: place.source(),
+                name,
+                server: server.server().ok_or_else(no_target)?,
+            },
+            write,
+        ),
         Command::Edit { entry: Named { id, write }, unset, timeout, server } => {
             let old = workbench.entry(id.clone()).await?;
-            let server = Server { timeout: timeout.or(old.server.timeout), ..server.over(old.server.clone(), &unset) };
+            let server = Server {
+                timeout: timeout.or(old.server.timeout),
+                ..server.over(old.server.clone(), &unset)
+            };
             (Action::Update { name: old.name, id, server, seen: old.server.into() }, write)
         }
         Command::Rename { entry: Named { id, write }, name } => {
@@ -180,10 +188,17 @@ pub async fn run(context @ Context { workbench, .. }: &Context, command: Command
         Command::Remove(Named { id, write }) => (Action::Remove { id }, write),
         Command::Enable(switched) => switched.action(true),
         Command::Disable(switched) => switched.action(false),
-        Command::Copy { entry: Named { id, write }, to, name } => (Action::Copy { id, sources: to, name }, write),
-        Command::Import { file, place, name, write } => {
-            (Action::Import { sources: vec![place.source()], text: read_text(file.as_deref()).await?, name }, write)
+        Command::Copy { entry: Named { id, write }, to, name } => {
+            (Action::Copy { id, sources: to, name }, write)
         }
+        Command::Import { file, place, name, write } => (
+            Action::Import {
+                sources: vec![place.source()],
+                text: read_text(file.as_deref()).await?,
+                name,
+            },
+            write,
+        ),
         Command::EditFile { place, from, write } => {
             let source = place.source();
             let old = workbench.file_text(source.clone()).await?;
@@ -196,9 +211,11 @@ pub async fn run(context @ Context { workbench, .. }: &Context, command: Command
             )
             .await;
             match (&done, draft) {
-                (Err(_), Some(draft)) => {
-                    context.out.aside(&text!("Your text is kept in {}.", "你的文本保存在 {}。", draft.display()))
-                }
+                (Err(_), Some(draft)) => context.out.aside(&text!(
+                    "Your text is kept in {}.",
+                    "你的文本保存在 {}。",
+                    draft.display()
+                )),
                 (_, draft) => drop(draft.map(std::fs::remove_file)),
             }
             return done;
@@ -214,29 +231,38 @@ pub async fn run(context @ Context { workbench, .. }: &Context, command: Command
 }
 
 pub async fn change(Context { workbench, out }: &Context, action: Action, write: Write) -> Success {
-    let preview =
-        if write.dry_run { workbench.preview(action).await? } else { workbench.perform(action, write.force).await? };
+    let preview = if write.dry_run {
+        workbench.preview(action).await?
+    } else {
+        workbench.perform(action, write.force).await?
+    };
     print_change(out, &preview, !write.dry_run);
     out.value(change_json(out, &preview, !write.dry_run));
     Ok(true)
 }
 
-pub fn print_change(out: &Output, Preview { id, summary, diffs, notes, warnings }: &Preview, applied: bool) {
+pub fn print_change(
+    out: &Output,
+    Preview { id, summary, diffs, notes, warnings }: &Preview,
+    applied: bool,
+) {
     print_diffs(out, diffs);
     warnings.iter().for_each(|warning| out.line(out.describe(warning)));
     notes.iter().for_each(|note| out.say(note));
     out.say(&match applied {
         _ if diffs.is_empty() => text!("Nothing needs to change.", "无需更改。"),
-        true => text!("Done:", "已完成：")
-            .then(summary)
-            .then(&text!("(take it back with `mcplumb undo {id}`)", "（可用 `mcplumb undo {id}` 撤销）")),
+        true => text!("Done:", "已完成：").then(summary).then(&text!(
+            "(take it back with `mcplumb undo {id}`)",
+            "（可用 `mcplumb undo {id}` 撤销）"
+        )),
         false => text!("Nothing was written.", "未写入任何内容。"),
     });
 }
 
 pub fn change_json(out: &Output, preview: &Preview, applied: bool) -> serde_json::Value {
     let applied = applied && !preview.diffs.is_empty();
-    let warnings: Vec<_> = preview.warnings.iter().map(|warning| out.problem_json(warning)).collect();
+    let warnings: Vec<_> =
+        preview.warnings.iter().map(|warning| out.problem_json(warning)).collect();
     json!({
         "id": applied.then_some(preview.id),
         "applied": applied,
@@ -257,7 +283,8 @@ async fn history(Context { workbench, out }: &Context, only: Option<i64>) -> Suc
     let mut items = workbench.history().await?;
     items.retain(|item| only.is_none_or(|id| id == item.id));
     for item in items.iter().rev() {
-        let undone = if item.undone { text!(" (undone)", "（已撤销）") } else { text!("", "") };
+        let undone =
+            if item.undone { text!(" (undone)", "（已撤销）") } else { text!("", "") };
         out.line(format!(
             "#{}  {}  {}{}",
             item.id,

@@ -1,5 +1,7 @@
 use clap::{Args, Subcommand};
-use mcplumb_workbench::checkup::{Checkup, CheckupOptions, Decision, FixOptions, Fixed, Issue, Repair, ToolCost};
+use mcplumb_workbench::checkup::{
+    Checkup, CheckupOptions, Decision, FixOptions, Fixed, Issue, Repair, ToolCost,
+};
 use mcplumb_workbench::findings::{Text, text};
 use serde_json::{Value, json};
 
@@ -81,14 +83,17 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
 async fn doctor(Context { workbench, out }: &Context, arguments: Doctor) -> Success {
     let Doctor { address, fix, pick, models, report, timeout, write, server } = arguments;
     let target = server.or_entry(address)?;
-    let options = CheckupOptions { timeout_seconds: timeout, test_models: models, dry_run: write.dry_run };
+    let options =
+        CheckupOptions { timeout_seconds: timeout, test_models: models, dry_run: write.dry_run };
     let mut changes = Vec::new();
     let Fixed { checkup, refusals } = if fix {
         let tell = |preview| {
             print_change(out, &preview, !write.dry_run);
             changes.push(change_json(out, &preview, !write.dry_run));
         };
-        workbench.fix(target, options, FixOptions { picked: pick, force: write.force }, tell).await?
+        workbench
+            .fix(target, options, FixOptions { picked: pick, force: write.force }, tell)
+            .await?
     } else {
         Fixed { checkup: workbench.checkup(target, options).await?, refusals: Vec::new() }
     };
@@ -135,8 +140,10 @@ fn print_checkup(out: &Output, checkup: &Checkup) {
         print_issue(out, issue, address_of(issue).as_deref());
     }
     for server in &checkup.servers {
-        let links =
-            server.chain.iter().map(|(layer, link)| format!("{} {}", link.mark(), layer.name().get(out.language)));
+        let links = server
+            .chain
+            .iter()
+            .map(|(layer, link)| format!("{} {}", link.mark(), layer.name().get(out.language)));
         out.line(format!("{}\n  {}", server.title(), links.collect::<Vec<_>>().join("  ")));
         for issue in &server.issues {
             print_issue(out, issue, Some(&server.name));
@@ -144,10 +151,16 @@ fn print_checkup(out: &Output, checkup: &Checkup) {
     }
     let errors = checkup.issues().filter(|issue| issue.finding.is_error()).count();
     let warnings = checkup.issues().count() - errors;
-    out.say(&text!("Errors: {errors}. Warnings: {warnings}.", "错误：{errors}。警告：{warnings}。"));
+    out.say(&text!(
+        "Errors: {errors}. Warnings: {warnings}.",
+        "错误：{errors}。警告：{warnings}。"
+    ));
     let automatic = checkup.issues().filter(|issue| issue.is_mended_automatically()).count();
     if automatic > 0 {
-        out.say(&text!("`mcplumb doctor --fix` mends {automatic}.", "`mcplumb doctor --fix` 可修复 {automatic} 项。"));
+        out.say(&text!(
+            "`mcplumb doctor --fix` mends {automatic}.",
+            "`mcplumb doctor --fix` 可修复 {automatic} 项。"
+        ));
     }
 }
 
@@ -158,7 +171,9 @@ fn address_of(Issue { finding, .. }: &Issue) -> Option<String> {
 
 fn print_issue(out: &Output, issue: &Issue, address: Option<&str>) {
     out.finding(&issue.finding);
-    let Some(why) = issue.repair.as_ref().and_then(|repair| repair.why_offered.as_ref()) else { return };
+    let Some(why) = issue.repair.as_ref().and_then(|repair| repair.why_offered.as_ref()) else {
+        return;
+    };
     let command = issue.command_to_see_fix(address);
     out.say(&text!("  A fix is only offered.", "  有一项修复，但不会自动应用。").then(why));
     out.say(&text!("  To see it: {command}", "  查看方法：{command}"));
@@ -166,17 +181,34 @@ fn print_issue(out: &Output, issue: &Issue, address: Option<&str>) {
 
 async fn tools(Context { workbench, out }: &Context) -> Success {
     let costs = workbench.tool_costs().await?;
-    let header =
-        [text!("tool", "工具"), text!("tokens (estimate)", "token（估算）"), text!("calls", "调用次数"), text!("", "")];
-    let mut rows = vec![header.iter().map(|name| name.get(out.language).to_owned()).collect::<Vec<_>>()];
+    let header = [
+        text!("tool", "工具"),
+        text!("tokens (estimate)", "token（估算）"),
+        text!("calls", "调用次数"),
+        text!("", ""),
+    ];
+    let mut rows =
+        vec![header.iter().map(|name| name.get(out.language).to_owned()).collect::<Vec<_>>()];
     let total = |name: String, tools: &[ToolCost]| {
-        vec![name, tools.iter().filter(|tool| tool.enabled).map(|tool| tool.tokens).sum::<usize>().to_string()]
+        vec![
+            name,
+            tools
+                .iter()
+                .filter(|tool| tool.enabled)
+                .map(|tool| tool.tokens)
+                .sum::<usize>()
+                .to_string(),
+        ]
     };
     for client in costs.chunk_by(|a, b| a.client == b.client) {
         rows.push(total(client[0].client.into(), client));
         for server in client.chunk_by(|a, b| a.id == b.id) {
-            let folder = server[0].project.as_ref().map(|project| format!(" ({})", project.display()));
-            rows.push(total(format!("  {}{}", server[0].server, folder.unwrap_or_default()), server));
+            let folder =
+                server[0].project.as_ref().map(|project| format!(" ({})", project.display()));
+            rows.push(total(
+                format!("  {}{}", server[0].server, folder.unwrap_or_default()),
+                server,
+            ));
             rows.extend(server.iter().map(|tool| {
                 let state = if !tool.enabled {
                     text!("off", "已关闭")

@@ -60,7 +60,11 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                     .map(|source| {
                         vec![
                             format!("{}:{}", source.client, source.scope),
-                            format!("{} {}", source.file.display(), state(source).get(out.language)),
+                            format!(
+                                "{} {}",
+                                source.file.display(),
+                                state(source).get(out.language)
+                            ),
                         ]
                     })
                     .collect(),
@@ -83,7 +87,10 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
         Command::Accept { address, .. } => {
             let (command, fingerprint) = workbench.command_to_accept(address.clone()).await?;
             workbench.accept(fingerprint).await?;
-            out.say(&text!("{address} may now run:\n{command}", "{address} 现在可以运行：\n{command}"));
+            out.say(&text!(
+                "{address} may now run:\n{command}",
+                "{address} 现在可以运行：\n{command}"
+            ));
             out.value(json!({ "accepted": address }));
         }
     }
@@ -94,11 +101,13 @@ async fn list(Context { workbench, out }: &Context, only: Option<String>) -> Suc
     let only = only.as_deref().map(client).transpose()?.map(|client| client.id);
     let mut overview = workbench.overview().await?;
     overview.servers.retain(|server| only.is_none_or(|only| only == server.client));
-    overview
-        .findings
-        .retain(|finding| only.is_none_or(|only| finding.client.as_deref().is_none_or(|client| client == only)));
+    overview.findings.retain(|finding| {
+        only.is_none_or(|only| finding.client.as_deref().is_none_or(|client| client == only))
+    });
 
-    for source in overview.sources.iter().filter(|source| only.is_none_or(|only| only == source.client)) {
+    for source in
+        overview.sources.iter().filter(|source| only.is_none_or(|only| only == source.client))
+    {
         let rows: Vec<_> = overview
             .servers
             .iter()
@@ -112,12 +121,18 @@ async fn list(Context { workbench, out }: &Context, only: Option<String>) -> Suc
                 }
                 _ => out.line(source.file.to_string_lossy()),
             }
-            source.unread.iter().for_each(|unread| out.line(format!("  {}", unread.get(out.language))));
+            source
+                .unread
+                .iter()
+                .for_each(|unread| out.line(format!("  {}", unread.get(out.language))));
             out.table(rows);
         }
     }
     if overview.servers.is_empty() {
-        out.say(&text!("No servers were found. These files were looked at:", "没有找到服务器。已查找以下文件："));
+        out.say(&text!(
+            "No servers were found. These files were looked at:",
+            "没有找到服务器。已查找以下文件："
+        ));
         overview
             .sources
             .iter()
@@ -166,5 +181,10 @@ fn row(server: &ServerRow, language: mcplumb_workbench::findings::Language) -> V
         server.overridden_by.last().map(|winner| text!("{winner} wins", "以 {winner} 为准")),
     ];
     let states: Vec<_> = states.iter().flatten().map(|state| state.get(language)).collect();
-    vec![format!("  {}", server.address), server.transport.name().into(), states.join(", "), server.summary.clone()]
+    vec![
+        format!("  {}", server.address),
+        server.transport.name().into(),
+        states.join(", "),
+        server.summary.clone(),
+    ]
 }

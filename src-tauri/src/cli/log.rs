@@ -3,7 +3,9 @@ use std::sync::atomic::Ordering;
 
 use clap::{Args, Subcommand};
 use mcplumb_workbench::findings::{Result, text};
-use mcplumb_workbench::log::{ExportFormat, Filter, FrameLine, Masker, Places, STANDARD_OUTPUT, StoredFrame};
+use mcplumb_workbench::log::{
+    ExportFormat, Filter, FrameLine, Masker, Places, STANDARD_OUTPUT, StoredFrame,
+};
 use mcplumb_workbench::mcp::{Direction, HttpHead};
 use mcplumb_workbench::traffic::{Exported, Imported};
 use serde_json::json;
@@ -111,7 +113,8 @@ async fn export(Context { workbench, out }: &Context, filter: String, path: Path
     let format = if is_har { ExportFormat::Har } else { ExportFormat::Jsonl };
     let is_to_stdout = path == Path::new(STANDARD_OUTPUT) || path == Path::new("/dev/stdout");
     let path = if is_to_stdout { PathBuf::from(STANDARD_OUTPUT) } else { path };
-    let Exported { summary, omissions, report } = workbench.export_log(filter, format, path).await?;
+    let Exported { summary, omissions, report } =
+        workbench.export_log(filter, format, path).await?;
     if is_to_stdout {
         for line in &omissions {
             out.aside(line);
@@ -138,15 +141,19 @@ async fn import(Context { workbench, out }: &Context, path: PathBuf) -> Result<(
 async fn print_usage(Context { workbench, out }: &Context) -> Result<()> {
     let usage = workbench.log().await?.usage().await?;
     let (used, limit) = (usage.bytes >> 20, usage.limit >> 20);
-    out.say(&text!("The log takes {used} of {limit} MiB.", "日志占用 {used} MiB，上限 {limit} MiB。"));
+    out.say(&text!(
+        "The log takes {used} of {limit} MiB.",
+        "日志占用 {used} MiB，上限 {limit} MiB。"
+    ));
     out.value(json!(usage));
     Ok(())
 }
 
 async fn print_stats(Context { workbench, out }: &Context, filter: &Filter) -> Result<()> {
     let stats = workbench.log().await?.tool_stats(filter).await?;
-    let milliseconds =
-        |micros: Option<i64>| micros.map_or("-".into(), |micros| format!("{:.1} ms", micros as f64 / 1000.0));
+    let milliseconds = |micros: Option<i64>| {
+        micros.map_or("-".into(), |micros| format!("{:.1} ms", micros as f64 / 1000.0))
+    };
     let header = text!("server,tool,calls,errors,p50,p95", "服务器,工具,调用,错误,p50,p95");
     let mut rows = vec![header.get(out.language).split(',').map(str::to_owned).collect()];
     for tool in &stats {
@@ -164,20 +171,27 @@ async fn print_stats(Context { workbench, out }: &Context, filter: &Filter) -> R
     Ok(())
 }
 
-async fn print_frames(Context { workbench, out }: &Context, filter: &Filter, request: &Log) -> Result<()> {
+async fn print_frames(
+    Context { workbench, out }: &Context,
+    filter: &Filter,
+    request: &Log,
+) -> Result<()> {
     let log = workbench.log().await?;
     let mut changes = log.changes().await?;
     let (mut cursor, mut left) = match (request.limit, request.follow) {
         (None, false) => (0, usize::MAX),
         (Some(limit), false) => (log.cursor_before_last(filter, limit).await?, limit as usize),
-        (limit, true) => (log.cursor_before_last(filter, limit.unwrap_or(FOLLOW_FROM)).await?, usize::MAX),
+        (limit, true) => {
+            (log.cursor_before_last(filter, limit.unwrap_or(FOLLOW_FROM)).await?, usize::MAX)
+        }
     };
     if !out.json {
         workbench.remember_logged_secrets().await?;
     }
     let mut masker = log.masker_after(cursor).await?;
     while !READER_GONE.load(Ordering::Relaxed) && left > 0 {
-        let page = async { Ok((log.frames_after(filter, &mut cursor).await?, log.places().await?)) };
+        let page =
+            async { Ok((log.frames_after(filter, &mut cursor).await?, log.places().await?)) };
         let page: Result<_> = page.await;
         let (frames, places) = match page {
             // The cursor means nothing in the log that takes its place.
@@ -221,7 +235,11 @@ fn print_frame(out: &Output, mut frame: StoredFrame, places: &Places, masker: &m
     let shown = &frame.raw[..frame.raw.floor_char_boundary(SHOWN_BYTES)];
     let is_cut = shown.len() < frame.raw.len() || size as usize > MASKED_BYTES;
     let rest = if is_cut { format!("… ({size} B)") } else { String::new() };
-    let who = server_name(frame.client.as_deref(), &frame.server, places.of(frame.server_id.as_deref()).as_deref());
+    let who = server_name(
+        frame.client.as_deref(),
+        &frame.server,
+        places.of(frame.server_id.as_deref()).as_deref(),
+    );
     let http = match &frame.http {
         Some(HttpHead { status: Some(status), .. }) => format!("HTTP {status} "),
         Some(HttpHead { method, url, .. }) => format!("{method} {url} "),

@@ -32,16 +32,25 @@ pub struct Context {
 
 fn main() -> ExitCode {
     let Arguments { command, data_dir, json } = Arguments::parse();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime can be started");
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .expect("a runtime can be started");
     let plain = Output { json, language: Language::En };
     let surroundings = match Surroundings::current(data_dir) {
         Ok(surroundings) => surroundings,
         Err(problem) => return plain.failure(&problem),
     };
     let status = match command {
-        None => open_window(&surroundings).map_or_else(|problem| plain.failure(&problem), |()| ExitCode::SUCCESS),
+        None => open_window(&surroundings)
+            .map_or_else(|problem| plain.failure(&problem), |()| ExitCode::SUCCESS),
         Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut Arguments::command(), "mcplumb", &mut std::io::stdout());
+            clap_complete::generate(
+                shell,
+                &mut Arguments::command(),
+                "mcplumb",
+                &mut std::io::stdout(),
+            );
             ExitCode::SUCCESS
         }
         // Stdout belongs to the server here, so even a failure goes to stderr.
@@ -69,7 +78,9 @@ async fn run(command: Command, surroundings: Surroundings, json: bool) -> ExitCo
         signal = signals.next() => Err(Ending::Signal(signal)),
     };
     if let Some(problem) = context.workbench.shut_down().await {
-        context.out.aside(&text!("The traffic was not stored:", "流量未能保存：").then(&problem.message));
+        context
+            .out
+            .aside(&text!("The traffic was not stored:", "流量未能保存：").then(&problem.message));
     }
     match outcome {
         Ok(Ok(true)) => ExitCode::SUCCESS,
@@ -88,7 +99,9 @@ async fn dispatch(context: &Context, command: Command) -> Success {
         Command::Call(command) => calls::run(context, command).await,
         Command::Log(command) => log::run(context, command).await,
         Command::Profile(command) => profiles::run(context, command).await,
-        Command::Tap(_) | Command::Completions { .. } => unreachable!("these run without a workbench"),
+        Command::Tap(_) | Command::Completions { .. } => {
+            unreachable!("these run without a workbench")
+        }
     }
 }
 

@@ -40,7 +40,11 @@ impl Output {
         let escaped = || {
             json.chars()
                 .map(|letter| {
-                    if is_active(letter) && letter >= ' ' { format!("\\u{:04x}", letter as u32) } else { letter.into() }
+                    if is_active(letter) && letter >= ' ' {
+                        format!("\\u{:04x}", letter as u32)
+                    } else {
+                        letter.into()
+                    }
                 })
                 .collect::<String>()
         };
@@ -48,12 +52,17 @@ impl Output {
     }
 
     pub fn table(&self, rows: Vec<Vec<String>>) {
-        let rows: Vec<Vec<_>> =
-            rows.iter().map(|row| row.iter().map(|cell| inert(cell).replace(['\n', '\t'], " ")).collect()).collect();
+        let rows: Vec<Vec<_>> = rows
+            .iter()
+            .map(|row| row.iter().map(|cell| inert(cell).replace(['\n', '\t'], " ")).collect())
+            .collect();
         // Chinese takes two columns.
-        let width = |cell: &str| cell.chars().map(|letter| if letter >= '\u{2E80}' { 2 } else { 1 }).sum::<usize>();
-        let widest =
-            |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0);
+        let width = |cell: &str| {
+            cell.chars().map(|letter| if letter >= '\u{2E80}' { 2 } else { 1 }).sum::<usize>()
+        };
+        let widest = |column: usize| {
+            rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0)
+        };
         let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
         for row in &rows {
             self.line(
@@ -71,11 +80,23 @@ impl Output {
     }
 
     pub fn describe_finding(&self, finding: &Finding) -> String {
-        let severity = if finding.is_error() { text!("error", "错误") } else { text!("warning", "警告") };
-        let subject = [&finding.client, &finding.server].into_iter().flatten().cloned().collect::<Vec<_>>().join("/");
-        let position =
-            finding.position.map(|position| format!(":{}:{}", position.line, position.column)).unwrap_or_default();
-        let place = finding.file.as_ref().map(|file| format!(" ({}{position})", file.display())).unwrap_or_default();
+        let severity =
+            if finding.is_error() { text!("error", "错误") } else { text!("warning", "警告") };
+        let subject = [&finding.client, &finding.server]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("/");
+        let position = finding
+            .position
+            .map(|position| format!(":{}:{}", position.line, position.column))
+            .unwrap_or_default();
+        let place = finding
+            .file
+            .as_ref()
+            .map(|file| format!(" ({}{position})", file.display()))
+            .unwrap_or_default();
         format!(
             "{}[{}] {subject}{place}\n  {}",
             severity.get(self.language),
@@ -85,9 +106,17 @@ impl Output {
     }
 
     pub fn describe(&self, problem: &Problem) -> String {
-        let evidence: String =
-            problem.evidence.iter().flat_map(|evidence| evidence.lines()).map(|line| format!("\n  | {line}")).collect();
-        let fix = problem.fix.as_ref().map(|fix| format!("\n  → {}", fix.get(self.language))).unwrap_or_default();
+        let evidence: String = problem
+            .evidence
+            .iter()
+            .flat_map(|evidence| evidence.lines())
+            .map(|line| format!("\n  | {line}"))
+            .collect();
+        let fix = problem
+            .fix
+            .as_ref()
+            .map(|fix| format!("\n  → {}", fix.get(self.language)))
+            .unwrap_or_default();
         format!("{}{evidence}{fix}", problem.message.get(self.language))
     }
 

@@ -25,18 +25,30 @@ pub struct Probe {
 
 pub async fn run(Context { workbench, out }: &Context, probe: Probe) -> Success {
     let target = probe.server.or_entry(probe.address)?;
-    let options = ProbeOptions { timeout_seconds: probe.timeout, revision: probe.protocol, count_tokens: false };
+    let options = ProbeOptions {
+        timeout_seconds: probe.timeout,
+        revision: probe.protocol,
+        count_tokens: false,
+    };
     let overview = workbench.overview().await?;
-    let enabled =
-        overview.servers.iter().filter(|server| server.enabled).map(|server| Target::Entry { id: server.id.clone() });
-    let (targets, findings): (Vec<_>, Vec<Finding>) =
-        target.map_or_else(|| (enabled.collect(), overview.findings.clone()), |target| (vec![target], Vec::new()));
+    let enabled = overview
+        .servers
+        .iter()
+        .filter(|server| server.enabled)
+        .map(|server| Target::Entry { id: server.id.clone() });
+    let (targets, findings): (Vec<_>, Vec<Finding>) = target.map_or_else(
+        || (enabled.collect(), overview.findings.clone()),
+        |target| (vec![target], Vec::new()),
+    );
     let options = &options;
-    let mut running: FuturesUnordered<_> = targets
-        .into_iter()
-        .enumerate()
-        .map(|(index, target)| async move { (index, workbench.probe(target, options.clone()).await) })
-        .collect();
+    let mut running: FuturesUnordered<_> =
+        targets
+            .into_iter()
+            .enumerate()
+            .map(|(index, target)| async move {
+                (index, workbench.probe(target, options.clone()).await)
+            })
+            .collect();
     let mut reports = Vec::new();
     while let Some((index, report)) = running.next().await {
         let report = report?;
@@ -50,8 +62,11 @@ pub async fn run(Context { workbench, out }: &Context, probe: Probe) -> Success 
         out.say(&text!("There is no enabled server to probe.", "没有已开启的服务器可供探测。"));
     }
     let entry = |(_, report): &(_, ProbeReport)| {
-        let tools: Vec<_> =
-            report.tools.iter().map(|tool| json!({ "name": tool.name, "description": tool.description })).collect();
+        let tools: Vec<_> = report
+            .tools
+            .iter()
+            .map(|tool| json!({ "name": tool.name, "description": tool.description }))
+            .collect();
         json!({
             "client": report.client,
             "name": report.name,
@@ -68,14 +83,20 @@ pub async fn run(Context { workbench, out }: &Context, probe: Probe) -> Success 
         "findings": out.findings_json(findings.iter().copied()),
     }));
     Ok(reports.iter().all(|(_, report)| report.ok)
-        && !reports.iter().flat_map(|(_, report)| &report.findings).chain(findings).any(Finding::is_error))
+        && !reports
+            .iter()
+            .flat_map(|(_, report)| &report.findings)
+            .chain(findings)
+            .any(Finding::is_error))
 }
 
 fn print_report(out: &Output, report: &ProbeReport) {
-    let name = report.client.map_or(report.name.clone(), |client| format!("{client}/{}", report.name));
+    let name =
+        report.client.map_or(report.name.clone(), |client| format!("{client}/{}", report.name));
     match report.protocol.as_ref().zip(report.startup_ms).filter(|_| report.ok) {
         Some((protocol, startup)) => {
-            let tools = report.tools.iter().map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", ");
+            let tools =
+                report.tools.iter().map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", ");
             let mark = if report.findings.iter().any(Finding::is_error) { '!' } else { '✓' };
             out.say(&text!(
                 "{mark} {name}  {protocol}  {startup} ms  tools ({}): {tools}",

@@ -103,10 +103,16 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
         Command::Import => tell(workbench.import_cc_switch().await?),
         Command::List => list(context).await?,
         Command::Use { name, clients } => {
-            return change(context, Action::UseProfile { profile: name, clients: clients.client }, clients.write).await;
+            return change(
+                context,
+                Action::UseProfile { profile: name, clients: clients.client },
+                clients.write,
+            )
+            .await;
         }
         Command::Reset(clients) => {
-            return change(context, Action::ResetModel { clients: clients.client }, clients.write).await;
+            return change(context, Action::ResetModel { clients: clients.client }, clients.write)
+                .await;
         }
         Command::Remove { name } => workbench
             .remove_profile(name)
@@ -171,9 +177,18 @@ async fn list(Context { workbench, out }: &Context) -> Result<()> {
             out.say(&text!("{label}: its own login", "{label}：官方登录"));
         }
         for gateway in &client.uses {
-            let part = gateway.part.as_ref().map(|part| format!(" ({})", part.get(out.language))).unwrap_or_default();
+            let part = gateway
+                .part
+                .as_ref()
+                .map(|part| format!(" ({})", part.get(out.language)))
+                .unwrap_or_default();
             let name = gateway.profile.as_deref().map_or(text!("not saved", "未保存"), Text::same);
-            out.line(format!("{label}{part}: {}  {}  {}", name.get(out.language), gateway.url, gateway.model));
+            out.line(format!(
+                "{label}{part}: {}  {}  {}",
+                name.get(out.language),
+                gateway.url,
+                gateway.model
+            ));
         }
         client.overrides.iter().for_each(|note| out.line(format!("  {}", note.get(out.language))));
         client.problems.iter().for_each(|problem| out.line(format!("  {}", out.describe(problem))));
@@ -209,12 +224,17 @@ impl Add {
                 )
             })
         };
-        let mut profile =
-            Profile { name: self.name, model: self.model, extras: self.extra, ..self.preset.unwrap_or_default() };
+        let mut profile = Profile {
+            name: self.name,
+            model: self.model,
+            extras: self.extra,
+            ..self.preset.unwrap_or_default()
+        };
         if let Some(base_url) = self.base_url {
             profile.move_to(base_url);
         }
-        profile.preferred_api = self.prefer.as_deref().map(api).transpose()?.or(profile.preferred_api);
+        profile.preferred_api =
+            self.prefer.as_deref().map(api).transpose()?.or(profile.preferred_api);
         for pair in self.api_url {
             profile.apis.entry(api(&pair.name)?).or_default().base_url = Some(pair.value);
         }
@@ -230,7 +250,10 @@ impl Add {
 }
 
 fn preset(name: &str) -> std::result::Result<Profile, &'static str> {
-    presets().into_iter().find(|preset| preset.name.eq_ignore_ascii_case(name)).ok_or("no such preset")
+    presets()
+        .into_iter()
+        .find(|preset| preset.name.eq_ignore_ascii_case(name))
+        .ok_or("no such preset")
 }
 
 fn extra(text: &str) -> std::result::Result<Extra, &'static str> {

@@ -25,7 +25,11 @@ export const queries = new QueryClient({
 let lastJob = Date.now();
 
 /** Runs a workbench command. It rejects with a Problem, and aborting the signal stops the work itself. */
-export async function run<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
+export async function run<N extends Name>(
+  name: N,
+  input: Input<N>,
+  signal?: AbortSignal,
+): Promise<Output<N>> {
   const job = ++lastJob;
   const cancel = () => void invoke("cancel", { job });
   signal?.addEventListener("abort", cancel);
@@ -39,14 +43,24 @@ export async function run<N extends Name>(name: N, input: Input<N>, signal?: Abo
 }
 
 export function asProblem(error: unknown): Problem {
-  if (typeof error === "object" && error !== null && "code" in error && "fix" in error) return error as Problem;
-  return { code: "window", message: { en: String(error), zh: String(error) }, fix: null, evidence: null };
+  if (typeof error === "object" && error !== null && "code" in error && "fix" in error)
+    return error as Problem;
+  return {
+    code: "window",
+    message: { en: String(error), zh: String(error) },
+    fix: null,
+    evidence: null,
+  };
 }
 
 type Options<N extends Name> = Partial<UseQueryOptions<Output<N>>> & { topic?: Topic };
 
 /** A command's answer, read again whenever its topic changes. */
-export function useCommand<N extends Name>(name: N, input: Input<N>, { topic, ...options }: Options<N> = {}) {
+export function useCommand<N extends Name>(
+  name: N,
+  input: Input<N>,
+  { topic, ...options }: Options<N> = {},
+) {
   return useQuery<Output<N>>({
     queryKey: [name, input],
     queryFn: ({ signal }) => run(name, input, signal),
@@ -56,7 +70,9 @@ export function useCommand<N extends Name>(name: N, input: Input<N>, { topic, ..
 }
 
 /** Work that the user starts and may cancel. */
-export function useJob<Argument, Result>(work: (argument: Argument, signal: AbortSignal) => Promise<Result>) {
+export function useJob<Argument, Result>(
+  work: (argument: Argument, signal: AbortSignal) => Promise<Result>,
+) {
   const controller = useRef<AbortController>(null);
   const job = useMutation({
     mutationFn: (argument: Argument) => {
@@ -83,7 +99,9 @@ async function refresh(topic: Topic) {
   stale.add(topic);
   if (refreshing.has(topic)) return;
   refreshing.add(topic);
-  const concerned = { predicate: (query: { meta?: { topic?: Topic } }) => query.meta?.topic === topic };
+  const concerned = {
+    predicate: (query: { meta?: { topic?: Topic } }) => query.meta?.topic === topic,
+  };
   while (stale.delete(topic)) {
     // A read that began before the news may have missed it.
     if (queries.isFetching(concerned) > 0) stale.add(topic);

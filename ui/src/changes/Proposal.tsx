@@ -66,9 +66,13 @@ function ProposalDialog({ id, action, settle }: Pending) {
       wide
       title={plan ? say(plan.summary) : t("Review the change", "查看更改")}
       onClose={() => close(false)}
-      submit={canApply ? { label, run: write, busy: preview.isFetching || apply.isPending } : undefined}
+      submit={
+        canApply ? { label, run: write, busy: preview.isFetching || apply.isPending } : undefined
+      }
     >
-      {preview.isPending && <Mark tone="busy">{t("Working out the change…", "正在生成更改…")}</Mark>}
+      {preview.isPending && (
+        <Mark tone="busy">{t("Working out the change…", "正在生成更改…")}</Mark>
+      )}
       <ProblemNote problem={preview.error ?? apply.error} />
       {plan?.warnings.map((warning, index) => (
         <ProblemNote key={index} problem={warning} severity="warning" />

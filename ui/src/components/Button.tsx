@@ -12,7 +12,14 @@ interface Props extends ComponentProps<"button"> {
 export function Button({ icon: Icon, label, look, busy, disabled, children, ...rest }: Props) {
   const className = `button ${look ?? (label ? "quiet" : "")} ${label ? "icon" : ""}`;
   return (
-    <button type="button" className={className} aria-label={label} title={label} disabled={disabled || busy} {...rest}>
+    <button
+      type="button"
+      className={className}
+      aria-label={label}
+      title={label}
+      disabled={disabled || busy}
+      {...rest}
+    >
       {busy ? <LoaderCircle className="spin" /> : Icon && <Icon />}
       {children}
     </button>
@@ -25,6 +32,13 @@ export function Switch({
   ...rest
 }: { on: boolean; onChange: (on: boolean) => void } & Omit<ComponentProps<"button">, "onChange">) {
   return (
-    <button type="button" role="switch" aria-checked={on} className="switch" onClick={() => onChange(!on)} {...rest} />
+    <button
+      type="button"
+      role="switch"
+      aria-checked={on}
+      className="switch"
+      onClick={() => onChange(!on)}
+      {...rest}
+    />
   );
 }

@@ -1,5 +1,10 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching, HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import {
+  bracketMatching,
+  HighlightStyle,
+  StreamLanguage,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import { json } from "@codemirror/legacy-modes/mode/javascript";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
@@ -20,7 +25,11 @@ const THEME = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { font: "12px / 1.5 var(--mono)" },
   ".cm-content": { caretColor: "var(--text)" },
-  ".cm-gutters, .cm-tooltip": { background: "var(--panel)", color: "var(--muted)", borderColor: "var(--line)" },
+  ".cm-gutters, .cm-tooltip": {
+    background: "var(--panel)",
+    color: "var(--muted)",
+    borderColor: "var(--line)",
+  },
 });
 
 interface Props {
@@ -46,9 +55,18 @@ export function CodeEditor({ initial, format, label, findings, onChange }: Props
         EditorState.lineSeparator.of(lineEnd),
         EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r?\n/g, lineEnd)),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-        EditorView.updateListener.of((update) => update.docChanged && changed(update.state.sliceDoc())),
+        EditorView.updateListener.of(
+          (update) => update.docChanged && changed(update.state.sliceDoc()),
+        ),
         StreamLanguage.define(format === "toml" ? toml : json),
-        [lineNumbers(), lintGutter(), history(), bracketMatching(), syntaxHighlighting(COLOURS), THEME],
+        [
+          lineNumbers(),
+          lintGutter(),
+          history(),
+          bracketMatching(),
+          syntaxHighlighting(COLOURS),
+          THEME,
+        ],
         keymap.of([...defaultKeymap, ...historyKeymap]),
       ],
     });
@@ -65,7 +83,10 @@ export function CodeEditor({ initial, format, label, findings, onChange }: Props
       return { from, to: Math.min(from + 1, line.to), severity, message: say(message) };
     });
     const first = diagnostics[0];
-    const reveal = first && !editor.hasFocus ? { effects: EditorView.scrollIntoView(first.from, { y: "center" }) } : {};
+    const reveal =
+      first && !editor.hasFocus
+        ? { effects: EditorView.scrollIntoView(first.from, { y: "center" }) }
+        : {};
     editor.dispatch(setDiagnostics(editor.state, diagnostics), reveal);
   }, [findings]);
   return <div className="editor" ref={parent} />;

@@ -22,14 +22,21 @@ export function Dialog({ title, onClose, submit, extra, closeLabel, wide, childr
     const element = dialog.current;
     const opener = document.activeElement;
     element?.showModal();
-    element?.querySelector<HTMLElement>("input:not([type=checkbox]), textarea, [type=submit]")?.focus();
+    element
+      ?.querySelector<HTMLElement>("input:not([type=checkbox]), textarea, [type=submit]")
+      ?.focus();
     return () => {
       element?.close();
       if (opener instanceof HTMLElement) opener.focus();
     };
   }, []);
   return (
-    <dialog ref={dialog} className={wide ? "wide" : undefined} aria-label={title} onCancel={onClose}>
+    <dialog
+      ref={dialog}
+      className={wide ? "wide" : undefined}
+      aria-label={title}
+      onCancel={onClose}
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -44,7 +51,9 @@ export function Dialog({ title, onClose, submit, extra, closeLabel, wide, childr
         <div className="scroll padded stack">{children}</div>
         <footer className="row">
           <div className="row grow">{extra}</div>
-          <Button onClick={onClose}>{closeLabel ?? (submit ? t("Cancel", "取消") : t("Close", "关闭"))}</Button>
+          <Button onClick={onClose}>
+            {closeLabel ?? (submit ? t("Cancel", "取消") : t("Close", "关闭"))}
+          </Button>
           {submit && (
             <Button type="submit" look="primary" disabled={submit.disabled} busy={submit.busy}>
               {submit.label}

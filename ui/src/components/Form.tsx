@@ -42,7 +42,12 @@ type InputProps = { value: string; onChange: (value: string) => void } & Omit<
 >;
 
 /** The system must not turn quotes curly or correct a command. */
-export const VERBATIM = { spellCheck: false, autoCapitalize: "off", autoCorrect: "off", autoComplete: "off" } as const;
+export const VERBATIM = {
+  spellCheck: false,
+  autoCapitalize: "off",
+  autoCorrect: "off",
+  autoComplete: "off",
+} as const;
 
 export function Input({ onChange, ...rest }: InputProps) {
   return <input {...VERBATIM} onChange={(event) => onChange(event.target.value)} {...rest} />;
@@ -107,7 +112,11 @@ export function Checkbox({
 }) {
   return (
     <label className="row">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+      />
       {children}
     </label>
   );

@@ -25,14 +25,20 @@ function Branch({ name, value, depth }: { name?: string; value: Json | undefined
     return (
       <div>
         {label}
-        {typeof value === "string" && value.length > LONG_STRING ? <Payload text={value} /> : writeJson(value)}
+        {typeof value === "string" && value.length > LONG_STRING ? (
+          <Payload text={value} />
+        ) : (
+          writeJson(value)
+        )}
       </div>
     );
   }
   return (
     <details
       open={open}
-      onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}
+      onToggle={(event) =>
+        event.target === event.currentTarget && setOpen(event.currentTarget.open)
+      }
     >
       <summary>
         {label}

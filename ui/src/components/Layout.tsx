@@ -12,7 +12,15 @@ export function Toolbar({ title, children }: { title: string; children?: ReactNo
   );
 }
 
-export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }) {
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}) {
   return (
     <div className="empty stack">
       <Icon />
@@ -52,7 +60,8 @@ export function Split({
   const resize = (wanted: number) => setShare(Math.min(80, Math.max(15, wanted)));
   const drag = ({ currentTarget, pointerId, clientX }: PointerEvent<HTMLElement>) => {
     const whole = currentTarget.parentElement?.getBoundingClientRect();
-    if (whole && currentTarget.hasPointerCapture(pointerId)) resize(((clientX - whole.left) / whole.width) * 100);
+    if (whole && currentTarget.hasPointerCapture(pointerId))
+      resize(((clientX - whole.left) / whole.width) * 100);
   };
   const [first, second] = children;
   return (
@@ -93,7 +102,10 @@ export function Tabs<K extends string>({
   onChange: (value: K) => void;
 }) {
   const move = ({ key, currentTarget }: KeyboardEvent<HTMLElement>) => {
-    const next = { ArrowLeft: currentTarget.previousElementSibling, ArrowRight: currentTarget.nextElementSibling }[key];
+    const next = {
+      ArrowLeft: currentTarget.previousElementSibling,
+      ArrowRight: currentTarget.nextElementSibling,
+    }[key];
     if (next instanceof HTMLElement) {
       next.focus();
       next.click();

@@ -4,7 +4,15 @@ import { Button } from "./Button";
 
 export type MenuItem = [label: string, run: () => void];
 
-export function Menu({ icon, label, items }: { icon: LucideIcon; label: string; items: (MenuItem | false)[] }) {
+export function Menu({
+  icon,
+  label,
+  items,
+}: {
+  icon: LucideIcon;
+  label: string;
+  items: (MenuItem | false)[];
+}) {
   const [open, setOpen] = useState(false);
   const anchor = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -30,7 +38,12 @@ export function Menu({ icon, label, items }: { icon: LucideIcon; label: string; 
           {items.map(
             (item) =>
               item && (
-                <button key={item[0]} type="button" className="item" onClick={() => choose(item[1])}>
+                <button
+                  key={item[0]}
+                  type="button"
+                  className="item"
+                  onClick={() => choose(item[1])}
+                >
                   {item[0]}
                 </button>
               ),

@@ -35,7 +35,11 @@ export function ProblemNote({ problem, severity, heading, children }: Props) {
       {heading}
       <p data-code={problem.code}>{say(problem.message)}</p>
       {problem.evidence &&
-        (problem.evidence.startsWith("@@ ") ? <Diff diff={problem.evidence} /> : <Payload text={problem.evidence} />)}
+        (problem.evidence.startsWith("@@ ") ? (
+          <Diff diff={problem.evidence} />
+        ) : (
+          <Payload text={problem.evidence} />
+        ))}
       {problem.fix && (
         <p>
           <strong>{t("Fix: ", "解决办法：")}</strong>

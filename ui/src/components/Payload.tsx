@@ -13,7 +13,10 @@ export function Payload({ text }: { text: string }) {
       {text.slice(0, shown)}
       {text.length > shown && (
         <button type="button" className="link" onClick={() => setShown(shown * 2)}>
-          {t(` … show more (${size(text.length - shown)} left)`, ` … 显示更多（还剩 ${size(text.length - shown)}）`)}
+          {t(
+            ` … show more (${size(text.length - shown)} left)`,
+            ` … 显示更多（还剩 ${size(text.length - shown)}）`,
+          )}
         </button>
       )}
     </pre>
@@ -32,7 +35,10 @@ export function Diff({ diff }: { diff: string }) {
       ))}
       {lines.length > DIFF_LINES && (
         <div className="muted">
-          {t(`… and ${lines.length - DIFF_LINES} more lines`, `… 还有 ${lines.length - DIFF_LINES} 行`)}
+          {t(
+            `… and ${lines.length - DIFF_LINES} more lines`,
+            `… 还有 ${lines.length - DIFF_LINES} 行`,
+          )}
         </div>
       )}
     </pre>

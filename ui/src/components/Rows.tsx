@@ -18,7 +18,11 @@ export function Rows<T>({ items, onChange, blank, addLabel, children }: Props<T>
       {items.map((item, index) => (
         <div key={index} className="row">
           {children(item, (changed) => onChange(items.with(index, changed)), index)}
-          <Button icon={X} label={t("Remove", "删除")} onClick={() => onChange(items.toSpliced(index, 1))} />
+          <Button
+            icon={X}
+            label={t("Remove", "删除")}
+            onClick={() => onChange(items.toSpliced(index, 1))}
+          />
         </div>
       ))}
       <div>

@@ -18,22 +18,30 @@ const current = createStore<Toast | null>(null);
 export function toast(shown: Toast) {
   current.set(shown);
   // A failure stays until it is dismissed.
-  if (!shown.problem) setTimeout(() => current.get() === shown && current.set(null), SECONDS * 1000);
+  if (!shown.problem)
+    setTimeout(() => current.get() === shown && current.set(null), SECONDS * 1000);
 }
 
 /** For work that has no place of its own to show a failure. */
 export function attempt(work: Promise<unknown>) {
   work.catch((error: unknown) => {
     const problem = asProblem(error);
-    toast({ problem, lines: [problem.message, problem.fix].flatMap((text) => (text ? say(text) : [])) });
+    toast({
+      problem,
+      lines: [problem.message, problem.fix].flatMap((text) => (text ? say(text) : [])),
+    });
   });
 }
 
 export function copy(text: Promise<string>) {
   // WebKit allows a write only during the click, so it is given the promise.
-  const item = new ClipboardItem({ "text/plain": text.then((content) => new Blob([content], { type: "text/plain" })) });
+  const item = new ClipboardItem({
+    "text/plain": text.then((content) => new Blob([content], { type: "text/plain" })),
+  });
   attempt(
-    Promise.all([text, navigator.clipboard.write([item])]).then(() => toast({ lines: [t("Copied.", "已复制。")] })),
+    Promise.all([text, navigator.clipboard.write([item])]).then(() =>
+      toast({ lines: [t("Copied.", "已复制。")] }),
+    ),
   );
 }
 

@@ -13,10 +13,18 @@ import { layerName } from "../lib/labels";
 import { openExchange, openTraffic, trafficFilter } from "../lib/navigation";
 import { Acceptance } from "../servers/Acceptance";
 
-const checks = createChecks(({ id }, signal) => run("check_server", { target: { kind: "entry", id } }, signal));
-const TONES: Record<Link, Tone> = { sound: "good", warning: "warn", broken: "bad", unknown: "unknown" };
+const checks = createChecks(({ id }, signal) =>
+  run("check_server", { target: { kind: "entry", id } }, signal),
+);
+const TONES: Record<Link, Tone> = {
+  sound: "good",
+  warning: "warn",
+  broken: "bad",
+  unknown: "unknown",
+};
 
-const enabledServers = (overview: Overview | undefined) => overview?.servers.filter((server) => server.enabled) ?? [];
+const enabledServers = (overview: Overview | undefined) =>
+  overview?.servers.filter((server) => server.enabled) ?? [];
 
 export function CheckupButtons() {
   const servers = enabledServers(useOverview().data);
@@ -27,9 +35,16 @@ export function CheckupButtons() {
         {t("Copy report", "复制报告")}
       </Button>
       {running > 0 ? (
-        <Button onClick={checks.cancel}>{t(`Cancel (${running} left)`, `取消（还剩 ${running} 个）`)}</Button>
+        <Button onClick={checks.cancel}>
+          {t(`Cancel (${running} left)`, `取消（还剩 ${running} 个）`)}
+        </Button>
       ) : (
-        <Button look="primary" icon={Stethoscope} disabled={servers.length === 0} onClick={() => checks.start(servers)}>
+        <Button
+          look="primary"
+          icon={Stethoscope}
+          disabled={servers.length === 0}
+          onClick={() => checks.start(servers)}
+        >
           {t("Examine all servers", "诊断所有服务器")}
         </Button>
       )}
@@ -53,14 +68,18 @@ export function Checkup() {
       <ProblemNote problem={setup.error ?? tested.error} />
       <h2>{t("Files", "文件")}</h2>
       {ofFiles?.length === 0 && (
-        <Mark tone="good">{t("Every client can read its files.", "各客户端都能读取自己的文件。")}</Mark>
+        <Mark tone="good">
+          {t("Every client can read its files.", "各客户端都能读取自己的文件。")}
+        </Mark>
       )}
       {ofFiles?.map((issue, index) => (
         <IssueNote key={index} issue={issue} />
       ))}
       <h2>{t("Servers", "服务器")}</h2>
       {servers.length === 0 && (
-        <p className="muted">{t("There is no enabled server to examine.", "没有已开启的服务器可供诊断。")}</p>
+        <p className="muted">
+          {t("There is no enabled server to examine.", "没有已开启的服务器可供诊断。")}
+        </p>
       )}
       {servers.map((server) => (
         <ServerCard key={server.id} server={server} check={of(server)} />
@@ -85,7 +104,13 @@ export function Checkup() {
   );
 }
 
-function ServerCard({ server, check }: { server: ServerRow; check: Check<ServerCheckup> | undefined }) {
+function ServerCard({
+  server,
+  check,
+}: {
+  server: ServerRow;
+  check: Check<ServerCheckup> | undefined;
+}) {
   const home = useOverview().data?.home ?? "~";
   const words: Record<Link, string> = {
     sound: t("fine", "正常"),
@@ -115,7 +140,12 @@ function ServerCard({ server, check }: { server: ServerRow; check: Check<ServerC
         {check?.report && (
           <ol className="chain">
             {check.report.chain.map(([layer, link]) => (
-              <li key={layer} data-link={link} title={words[link]} aria-label={`${layerName(layer)}: ${words[link]}`}>
+              <li
+                key={layer}
+                data-link={link}
+                title={words[link]}
+                aria-label={`${layerName(layer)}: ${words[link]}`}
+              >
                 <Mark tone={TONES[link]}>{layerName(layer)}</Mark>
               </li>
             ))}
@@ -130,7 +160,9 @@ function ServerCard({ server, check }: { server: ServerRow; check: Check<ServerC
         )}
       </div>
       <ProblemNote problem={check?.problem} />
-      {server.needsAcceptance && <Acceptance server={server} onAccepted={() => checks.start([server])} />}
+      {server.needsAcceptance && (
+        <Acceptance server={server} onAccepted={() => checks.start([server])} />
+      )}
       {check?.report?.issues.map(
         (issue, index) =>
           issue.finding.code !== "not-accepted" && (
@@ -160,7 +192,9 @@ function IssueNote({
   const folder = !server && isElsewhere && finding.project && shortPath(finding.project, home);
   const heading = (
     <code className="muted">
-      {[layerName(finding.layer), finding.code, !server && finding.client, place, folder].filter(Boolean).join(" · ")}
+      {[layerName(finding.layer), finding.code, !server && finding.client, place, folder]
+        .filter(Boolean)
+        .join(" · ")}
     </code>
   );
   const showFrames =
@@ -184,7 +218,13 @@ function IssueNote({
   );
 }
 
-function RepairVerdict({ repair: { whyOffered }, wasTried }: { repair: Repair; wasTried: boolean }) {
+function RepairVerdict({
+  repair: { whyOffered },
+  wasTried,
+}: {
+  repair: Repair;
+  wasTried: boolean;
+}) {
   if (whyOffered) {
     return (
       <span className="muted verdict">

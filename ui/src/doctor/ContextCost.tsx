@@ -11,7 +11,8 @@ import { groupBy, shortPath, sum } from "../lib/format";
 import { t } from "../lib/i18n";
 import { checkServers, useHealth } from "../servers/health";
 
-const total = (tools: ToolCost[]) => sum(tools.filter((tool) => tool.enabled).map((tool) => tool.tokens));
+const total = (tools: ToolCost[]) =>
+  sum(tools.filter((tool) => tool.enabled).map((tool) => tool.tokens));
 
 export function ContextCost() {
   const { data: overview } = useOverview();
@@ -21,7 +22,10 @@ export function ContextCost() {
     if (running === 0) void refetch();
   }, [running, refetch]);
   const measure = (
-    <Button busy={running > 0} onClick={() => checkServers(overview?.servers.filter((server) => server.enabled) ?? [])}>
+    <Button
+      busy={running > 0}
+      onClick={() => checkServers(overview?.servers.filter((server) => server.enabled) ?? [])}
+    >
       {t("Check the servers now", "立即检查服务器")}
     </Button>
   );
@@ -70,7 +74,11 @@ export function ContextCost() {
               />
               {groupBy(ofClient, (tool) => tool.id).map(([id, tools]) => (
                 <Fragment key={id}>
-                  <Total className="server" name={serverName(tools[0], overview?.home ?? "~")} tools={tools} />
+                  <Total
+                    className="server"
+                    name={serverName(tools[0], overview?.home ?? "~")}
+                    tools={tools}
+                  />
                   {tools
                     .toSorted((a, b) => b.tokens - a.tokens)
                     .map((cost) => (
@@ -101,7 +109,13 @@ function Total({ className, name, tools }: { className: string; name: string; to
   );
 }
 
-function ToolRow({ cost: { id, tool, tokens, calls, enabled, changed }, share }: { cost: ToolCost; share: number }) {
+function ToolRow({
+  cost: { id, tool, tokens, calls, enabled, changed },
+  share,
+}: {
+  cost: ToolCost;
+  share: number;
+}) {
   return (
     <tr className={enabled ? "tool" : "tool muted"}>
       <td>

@@ -23,7 +23,9 @@ export default function DoctorScreen() {
           ["error", t("Explain an error", "解释报错")],
         ]}
       />
-      <div className="scroll">{{ checkup: <Checkup />, cost: <ContextCost />, error: <ExplainError /> }[tab]}</div>
+      <div className="scroll">
+        {{ checkup: <Checkup />, cost: <ContextCost />, error: <ExplainError /> }[tab]}
+      </div>
     </>
   );
 }

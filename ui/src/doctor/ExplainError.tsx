@@ -10,7 +10,11 @@ import { useSettled } from "../lib/store";
 export function ExplainError() {
   const [text, setText] = useState("");
   const error = useSettled(text, 200).trim();
-  const { data: explanations } = useCommand("explain_error", { error }, { placeholderData: keepPreviousData });
+  const { data: explanations } = useCommand(
+    "explain_error",
+    { error },
+    { placeholderData: keepPreviousData },
+  );
   return (
     <div className="stack padded narrow">
       <Field label={t("Paste the error that your client shows", "粘贴客户端显示的报错")}>

@@ -42,7 +42,9 @@ export default function HistoryScreen() {
                 <span className="row">
                   <span className="grow clip">{say(change.summary)}</span>
                   {change.undone && <span className="tag">{t("undone", "已撤销")}</span>}
-                  {change.dropped.length > 0 && <span className="tag warn">{t("dropped", "已丢失")}</span>}
+                  {change.dropped.length > 0 && (
+                    <span className="tag warn">{t("dropped", "已丢失")}</span>
+                  )}
                 </span>
                 <span className="muted">{`#${change.id} · ${dateTime(change.time)}`}</span>
               </button>

@@ -11,9 +11,12 @@ export interface Check<Report> {
 }
 
 /** Checks servers side by side, and keeps each one's latest result as it arrives. */
-export function createChecks<Report>(check: (server: ServerRow, signal: AbortSignal) => Promise<Report>) {
+export function createChecks<Report>(
+  check: (server: ServerRow, signal: AbortSignal) => Promise<Report>,
+) {
   const store = createStore<Record<string, Check<Report> | undefined>>({});
-  const note = (id: string, state: Check<Report> | undefined) => store.set({ ...store.get(), [id]: state });
+  const note = (id: string, state: Check<Report> | undefined) =>
+    store.set({ ...store.get(), [id]: state });
   async function start(server: ServerRow) {
     const { id, fingerprint } = server;
     store.get()[id]?.running?.abort();
@@ -21,7 +24,8 @@ export function createChecks<Report>(check: (server: ServerRow, signal: AbortSig
     note(id, { fingerprint, running });
     const result = await check(server, running.signal).then(
       (report) => ({ fingerprint, report }),
-      (error: unknown) => (running.signal.aborted ? undefined : { fingerprint, problem: asProblem(error) }),
+      (error: unknown) =>
+        running.signal.aborted ? undefined : { fingerprint, problem: asProblem(error) },
     );
     if (store.get()[id]?.running === running) note(id, result);
   }
@@ -34,7 +38,8 @@ export function createChecks<Report>(check: (server: ServerRow, signal: AbortSig
       const all = store.useValue();
       return {
         running: Object.values(all).filter((state) => state?.running).length,
-        of: ({ id, fingerprint }: ServerRow) => (all[id]?.fingerprint === fingerprint ? all[id] : undefined),
+        of: ({ id, fingerprint }: ServerRow) =>
+          all[id]?.fingerprint === fingerprint ? all[id] : undefined,
       };
     },
   };

@@ -20,7 +20,12 @@ export function writeJson(value: Json | undefined, indent = 2) {
 }
 
 export function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber);
+  return (
+    typeof value === "object" &&
+    value !== null &&
+    !Array.isArray(value) &&
+    !(value instanceof LosslessNumber)
+  );
 }
 
 // What a server sends may have any shape. These read the expected one and never throw.

@@ -1,7 +1,11 @@
 import type { Api, Layer, Origin, Transport } from "../api/bindings";
 import { t } from "./i18n";
 
-export const TRANSPORTS: Record<Transport, string> = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE" };
+export const TRANSPORTS: Record<Transport, string> = {
+  stdio: "stdio",
+  http: "Streamable HTTP",
+  sse: "SSE",
+};
 export const APIS: Record<Api, string> = {
   anthropic: "Anthropic Messages",
   chat: "OpenAI Chat Completions",

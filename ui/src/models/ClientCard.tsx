@@ -20,11 +20,18 @@ export function ClientCard({ client, profiles }: { client: ClientModel; profiles
     ...profiles.map(({ profile }): [string, string] => [profile.name, profile.name]),
   ];
   if (current === UNSAVED)
-    options.push([UNSAVED, second ? t("Mixed", "不一致") : t("Not saved as a profile", "未保存为配置")]);
+    options.push([
+      UNSAVED,
+      second ? t("Mixed", "不一致") : t("Not saved as a profile", "未保存为配置"),
+    ]);
   const change = async (profile: string) => {
     const clients = [client.client];
     if (
-      await propose(profile === OWN_LOGIN ? { kind: "resetModel", clients } : { kind: "useProfile", profile, clients })
+      await propose(
+        profile === OWN_LOGIN
+          ? { kind: "resetModel", clients }
+          : { kind: "useProfile", profile, clients },
+      )
     )
       test.reset();
   };
@@ -33,7 +40,9 @@ export function ClientCard({ client, profiles }: { client: ClientModel; profiles
       <div className="row wraps">
         <strong>{client.label}</strong>
         {!client.installed && <span className="tag">{t("not found", "未找到")}</span>}
-        {!client.verified && <span className="tag warn">{t("not verified against the app", "未在该应用上验证")}</span>}
+        {!client.verified && (
+          <span className="tag warn">{t("not verified against the app", "未在该应用上验证")}</span>
+        )}
       </div>
       <div className="row">
         <Select
@@ -48,7 +57,10 @@ export function ClientCard({ client, profiles }: { client: ClientModel; profiles
         ) : (
           <Button
             disabled={!first}
-            title={t("Sends one tiny request, which costs tokens", "发送一个很小的请求，会消耗 token")}
+            title={t(
+              "Sends one tiny request, which costs tokens",
+              "发送一个很小的请求，会消耗 token",
+            )}
             onClick={() => test.mutate({ profile: null, client: client.client })}
           >
             {t("Test", "测试")}
@@ -56,7 +68,10 @@ export function ClientCard({ client, profiles }: { client: ClientModel; profiles
         )}
       </div>
       {client.uses.map(({ part, url, model }, index) => (
-        <code key={index} className="muted wrap">{`${part ? `${say(part)}: ` : ""}${url}\n${model}`}</code>
+        <code
+          key={index}
+          className="muted wrap"
+        >{`${part ? `${say(part)}: ` : ""}${url}\n${model}`}</code>
       ))}
       {test.data && <Verdict report={test.data} />}
       <ProblemNote problem={test.error} />

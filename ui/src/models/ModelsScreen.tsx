@@ -20,7 +20,8 @@ export default function ModelsScreen() {
   const { data: models, error } = useCommand("models", {}, { topic: "files" });
   const [dialog, setDialog] = useState<Shown | null>(null);
   const close = () => setDialog(null);
-  const importOthers = () => attempt(run("import_cc_switch", {}).then(({ notes }) => toast({ lines: notes.map(say) })));
+  const importOthers = () =>
+    attempt(run("import_cc_switch", {}).then(({ notes }) => toast({ lines: notes.map(say) })));
   const keyPlace = ({ keyStore }: ProfileRow) =>
     ({
       keychain: t("key in the system keychain", "密钥在系统钥匙串中"),
@@ -67,17 +68,33 @@ export default function ModelsScreen() {
                 </div>
                 <div className="mono muted clip">{`${row.profile.baseUrl} · ${row.profile.model}`}</div>
               </div>
-              <Button onClick={() => setDialog({ kind: "test", row })}>{t("Test…", "测试…")}</Button>
-              <Button onClick={() => void propose({ kind: "useProfile", profile: row.profile.name, clients: [] })}>
+              <Button onClick={() => setDialog({ kind: "test", row })}>
+                {t("Test…", "测试…")}
+              </Button>
+              <Button
+                onClick={() =>
+                  void propose({ kind: "useProfile", profile: row.profile.name, clients: [] })
+                }
+              >
                 {t("Use for all", "全部使用")}
               </Button>
-              <Button icon={Pencil} label={t("Edit", "编辑")} onClick={() => setDialog({ kind: "edit", row })} />
-              <Button icon={Trash2} label={t("Remove", "删除")} onClick={() => setDialog({ kind: "remove", row })} />
+              <Button
+                icon={Pencil}
+                label={t("Edit", "编辑")}
+                onClick={() => setDialog({ kind: "edit", row })}
+              />
+              <Button
+                icon={Trash2}
+                label={t("Remove", "删除")}
+                onClick={() => setDialog({ kind: "remove", row })}
+              />
             </div>
           ))}
         </div>
       </div>
-      {models && dialog?.kind === "edit" && <ProfileDialog models={models} existing={dialog.row} onClose={close} />}
+      {models && dialog?.kind === "edit" && (
+        <ProfileDialog models={models} existing={dialog.row} onClose={close} />
+      )}
       {models && dialog?.kind === "test" && (
         <TestDialog
           clients={models.clients}

@@ -1,5 +1,12 @@
 import { useId, useState } from "react";
-import type { Api, ApiSettings, KeyHeader, ModelsOverview, Profile, ProfileRow } from "../api/bindings";
+import type {
+  Api,
+  ApiSettings,
+  KeyHeader,
+  ModelsOverview,
+  Profile,
+  ProfileRow,
+} from "../api/bindings";
 import { run, useAction } from "../api/client";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
@@ -10,7 +17,14 @@ import { attempt, toast } from "../components/Toasts";
 import { count, say, t } from "../lib/i18n";
 import { APIS, options } from "../lib/labels";
 
-const BLANK: Profile = { name: "", baseUrl: "", model: "", preferredApi: null, apis: {}, extras: [] };
+const BLANK: Profile = {
+  name: "",
+  baseUrl: "",
+  model: "",
+  preferredApi: null,
+  apis: {},
+  extras: [],
+};
 
 export function withApi(profile: Profile, api: Api, settings: Partial<ApiSettings>): Profile {
   return {
@@ -32,7 +46,8 @@ function withoutOtherHosts(profile: Profile): Profile {
   let cleared = profile;
   for (const [api] of options(APIS)) {
     const own = profile.apis[api]?.baseUrl;
-    if (own && origin && originOf(own) !== origin) cleared = withApi(cleared, api, { baseUrl: null });
+    if (own && origin && originOf(own) !== origin)
+      cleared = withApi(cleared, api, { baseUrl: null });
   }
   return cleared;
 }
@@ -53,7 +68,8 @@ export function ProfileDialog({
   const list = useAction("list_models");
   const listId = useId();
   const saved = existing?.profile.name ?? null;
-  const set = (field: "name" | "baseUrl" | "model") => (value: string) => setProfile({ ...profile, [field]: value });
+  const set = (field: "name" | "baseUrl" | "model") => (value: string) =>
+    setProfile({ ...profile, [field]: value });
   const submit = () =>
     save.mutate(
       { profile, key, replaces: saved },
@@ -63,7 +79,10 @@ export function ProfileDialog({
           toast({
             lines: [
               saved
-                ? t("Saved. Apply it again to the clients that use it.", "已保存。请重新应用到正在使用它的客户端。")
+                ? t(
+                    "Saved. Apply it again to the clients that use it.",
+                    "已保存。请重新应用到正在使用它的客户端。",
+                  )
                 : t("Saved.", "已保存。"),
               ...notes.map(say),
             ],
@@ -71,13 +90,19 @@ export function ProfileDialog({
         },
       },
     );
-  const reveal = () => saved && key === null && attempt(run("reveal_key", { name: saved }).then(setKey));
+  const reveal = () =>
+    saved && key === null && attempt(run("reveal_key", { name: saved }).then(setKey));
   const isComplete = [profile.name, profile.baseUrl, profile.model].every((text) => text.trim());
   return (
     <Dialog
       title={saved ? t(`Edit ${saved}`, `编辑 ${saved}`) : t("Add a profile", "添加配置")}
       onClose={onClose}
-      submit={{ label: t("Save", "保存"), run: submit, busy: save.isPending, disabled: !isComplete }}
+      submit={{
+        label: t("Save", "保存"),
+        run: submit,
+        busy: save.isPending,
+        disabled: !isComplete,
+      }}
     >
       {!saved && (
         <div className="row wraps">
@@ -126,7 +151,12 @@ export function ProfileDialog({
         hint={list.data && count(list.data.length, "model listed", "models listed", "个可选模型")}
       >
         <span className="row">
-          <Input className="grow mono" list={listId} value={profile.model} onChange={set("model")} />
+          <Input
+            className="grow mono"
+            list={listId}
+            value={profile.model}
+            onChange={set("model")}
+          />
           <Button
             busy={list.isPending}
             disabled={!profile.baseUrl}
@@ -142,7 +172,12 @@ export function ProfileDialog({
         ))}
       </datalist>
       <ProblemNote problem={save.error ?? list.error} />
-      <details open={Object.keys(existing?.profile.apis ?? {}).length > 0 || Boolean(existing?.profile.extras.length)}>
+      <details
+        open={
+          Object.keys(existing?.profile.apis ?? {}).length > 0 ||
+          Boolean(existing?.profile.extras.length)
+        }
+      >
         <summary>{t("Per API, and extra settings", "按 API 设置与附加设置")}</summary>
         <Particulars models={models} profile={profile} onChange={setProfile} />
       </details>
@@ -159,7 +194,11 @@ function Particulars({
   profile: Profile;
   onChange: (profile: Profile) => void;
 }) {
-  const headers: Record<KeyHeader, string> = { bearer: "Bearer", "x-api-key": "x-api-key", both: t("Both", "两者") };
+  const headers: Record<KeyHeader, string> = {
+    bearer: "Bearer",
+    "x-api-key": "x-api-key",
+    both: t("Both", "两者"),
+  };
   const clients = models.clients.map(({ client, label }): [string, string] => [client, label]);
   return (
     <div className="stack particulars">
@@ -196,7 +235,9 @@ function Particulars({
           onChange={(preferredApi) => onChange({ ...profile, preferredApi })}
         />
       </Field>
-      <Group label={t("Settings that come and go with this profile", "随此配置一起应用和移除的设置")}>
+      <Group
+        label={t("Settings that come and go with this profile", "随此配置一起应用和移除的设置")}
+      >
         <Rows
           items={profile.extras}
           onChange={(extras) => onChange({ ...profile, extras })}

@@ -13,7 +13,10 @@ export function Verdict({ report, children }: { report: Report; children?: React
   if (report.problem) return <ProblemNote problem={report.problem}>{children}</ProblemNote>;
   return (
     <Mark tone="good">
-      {t(`It works: first token after ${report.firstTokenMs} ms`, `可用：首个 token 用时 ${report.firstTokenMs} 毫秒`)}
+      {t(
+        `It works: first token after ${report.firstTokenMs} ms`,
+        `可用：首个 token 用时 ${report.firstTokenMs} 毫秒`,
+      )}
     </Mark>
   );
 }
@@ -26,7 +29,9 @@ interface Props {
 }
 
 export function TestDialog({ name, profiles, clients, onClose }: Props) {
-  const [client, setClient] = useState((clients.find(({ installed }) => installed) ?? clients[0])?.client ?? "");
+  const [client, setClient] = useState(
+    (clients.find(({ installed }) => installed) ?? clients[0])?.client ?? "",
+  );
   const test = useAction("test_model");
   const start = () => test.mutate({ profile: name, client });
   const adopt = useJob(async ({ api, workingBase, workingHeader }: Report) => {
@@ -35,7 +40,12 @@ export function TestDialog({ name, profiles, clients, onClose }: Props) {
       ...(workingBase && { baseUrl: workingBase }),
       ...(workingHeader && { keyHeader: workingHeader }),
     };
-    if (profile) await run("save_profile", { profile: withApi(profile, api, settings), key: null, replaces: name });
+    if (profile)
+      await run("save_profile", {
+        profile: withApi(profile, api, settings),
+        key: null,
+        replaces: name,
+      });
     start();
   });
   const report = test.data;
@@ -57,13 +67,19 @@ export function TestDialog({ name, profiles, clients, onClose }: Props) {
           "按该客户端的方式发送一个很小的流式请求，会消耗少量 token。",
         )}
       >
-        <Select value={client} options={clients.map((known) => [known.client, known.label])} onChange={setClient} />
+        <Select
+          value={client}
+          options={clients.map((known) => [known.client, known.label])}
+          onChange={setClient}
+        />
       </Field>
       {report && <code className="muted wrap">{`POST ${report.url}`}</code>}
       {report && (
         <Verdict report={report}>
           {(report.workingBase || report.workingHeader) && (
-            <Button onClick={() => adopt.mutate(report)}>{t("Put that in the profile", "写入配置")}</Button>
+            <Button onClick={() => adopt.mutate(report)}>
+              {t("Put that in the profile", "写入配置")}
+            </Button>
           )}
         </Verdict>
       )}

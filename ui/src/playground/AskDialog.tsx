@@ -29,7 +29,8 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
     ask.cancel();
     onClose();
   };
-  const submit = () => profile && ask.mutate({ request: { profile: profile.name, api, sessions: chosen, prompt } });
+  const submit = () =>
+    profile && ask.mutate({ request: { profile: profile.name, api, sessions: chosen, prompt } });
   return (
     <Dialog
       wide
@@ -37,7 +38,12 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
       onClose={close}
       closeLabel={t("Close", "关闭")}
       extra={ask.isPending && <Button onClick={ask.cancel}>{t("Stop", "停止")}</Button>}
-      submit={{ label: t("Ask", "提问"), run: submit, busy: ask.isPending, disabled: !profile || !prompt.trim() }}
+      submit={{
+        label: t("Ask", "提问"),
+        run: submit,
+        busy: ask.isPending,
+        disabled: !profile || !prompt.trim(),
+      }}
     >
       {profiles?.length === 0 && (
         <Note severity="warning">
@@ -48,7 +54,10 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
         <Field label={t("Profile", "配置")} grow>
           <Select
             value={profile?.name ?? ""}
-            options={(profiles ?? []).map((known) => [known.name, `${known.name} · ${known.model}`])}
+            options={(profiles ?? []).map((known) => [
+              known.name,
+              `${known.name} · ${known.model}`,
+            ])}
             onChange={setName}
           />
         </Field>
@@ -78,14 +87,16 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
       >
         <TextArea rows={2} value={prompt} onChange={setPrompt} />
       </Field>
-      {!ask.isIdle && steps.map((step, index) => <StepView key={index} step={step} live={ask.isPending} />)}
+      {!ask.isIdle &&
+        steps.map((step, index) => <StepView key={index} step={step} live={ask.isPending} />)}
       <ProblemNote problem={ask.error} />
     </Dialog>
   );
 }
 
 function StepView({ step, live }: { step: Step; live: boolean }) {
-  const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+  const reveal = (element: HTMLElement | null) =>
+    void element?.scrollIntoView({ block: "nearest" });
   return (
     <div className="stack tight" data-step={step.kind} ref={live ? reveal : undefined}>
       {step.kind === "text" && (
@@ -96,7 +107,12 @@ function StepView({ step, live }: { step: Step; live: boolean }) {
       )}
       {step.kind === "call" && (
         <>
-          <h3>{t(`The model calls ${step.tool} on ${step.server}`, `模型调用 ${step.server} 的 ${step.tool}`)}</h3>
+          <h3>
+            {t(
+              `The model calls ${step.tool} on ${step.server}`,
+              `模型调用 ${step.server} 的 ${step.tool}`,
+            )}
+          </h3>
           <p className="muted wrap">{step.place}</p>
           <Payload text={step.arguments || "{}"} />
           {step.approved === null && live && <Approval key={step.id} call={step.id} />}
@@ -110,7 +126,9 @@ function StepView({ step, live }: { step: Step; live: boolean }) {
       {step.kind === "result" && (
         <>
           <h3>
-            {step.failed ? t("The model is told of a failure", "模型收到失败信息") : t("The model gets", "模型收到")}
+            {step.failed
+              ? t("The model is told of a failure", "模型收到失败信息")
+              : t("The model gets", "模型收到")}
           </h3>
           <Payload text={step.output} />
         </>

@@ -48,8 +48,11 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
   const complete =
     item.kind === "tool"
       ? undefined
-      : (argument: string, typed: string) => run("complete", { session: session.id, subject, argument, value: typed });
-  const hasFields = Object.keys(asObject(item.schema.properties)).length > 0 || Object.keys(asObject(value)).length > 0;
+      : (argument: string, typed: string) =>
+          run("complete", { session: session.id, subject, argument, value: typed });
+  const hasFields =
+    Object.keys(asObject(item.schema.properties)).length > 0 ||
+    Object.keys(asObject(value)).length > 0;
   return (
     <form
       className="pane"
@@ -59,7 +62,9 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
         if (!running) onRun();
       }}
       onKeyDown={(event) =>
-        event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+        event.key === "Enter" &&
+        (event.ctrlKey || event.metaKey) &&
+        event.currentTarget.requestSubmit()
       }
     >
       <Tabs
@@ -92,20 +97,31 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
           <TextArea className="mono" rows={14} aria-label="JSON" value={text} onChange={onText} />
         )}
         {view === "definition" && <JsonTree value={item.definition} />}
-        {value === undefined && <Note severity="warning">{t("This is not JSON.", "这不是 JSON。")}</Note>}
+        {value === undefined && (
+          <Note severity="warning">{t("This is not JSON.", "这不是 JSON。")}</Note>
+        )}
         {isJudged && validation.data && validation.data.length > 0 && (
           <Note severity="warning">
             {validation.data.map(({ path, message }, index) => (
               <code key={index}>{path ? `${path}: ${message}` : message}</code>
             ))}
             <p>
-              {t("This does not fit the schema. You can send it all the same.", "这不符合 schema，但你仍然可以发送。")}
+              {t(
+                "This does not fit the schema. You can send it all the same.",
+                "这不符合 schema，但你仍然可以发送。",
+              )}
             </p>
           </Note>
         )}
       </div>
       <div className="toolbar call-actions">
-        <Button type="submit" look="primary" icon={Play} busy={running} disabled={session.ended !== null}>
+        <Button
+          type="submit"
+          look="primary"
+          icon={Play}
+          busy={running}
+          disabled={session.ended !== null}
+        >
           {t("Run", "运行")}
         </Button>
         {running && <Button onClick={onCancel}>{t("Cancel", "取消")}</Button>}
@@ -114,7 +130,12 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
           <Switch
             on={session.subscriptions.includes(item.name)}
             onChange={() =>
-              attempt(run("subscribe", { session: session.id, uris: toggled(session.subscriptions, item.name) }))
+              attempt(
+                run("subscribe", {
+                  session: session.id,
+                  uris: toggled(session.subscriptions, item.name),
+                }),
+              )
             }
           >
             {t("Subscribe", "订阅")}
@@ -135,7 +156,11 @@ function Heading({ item }: { item: Item }) {
     openWorldHint: t("reaches outside", "访问外部"),
   };
   if (item.kind === "raw")
-    return <p className="muted">{t("This is sent as it is, on one line.", "以下内容会合成一行，原样发送。")}</p>;
+    return (
+      <p className="muted">
+        {t("This is sent as it is, on one line.", "以下内容会合成一行，原样发送。")}
+      </p>
+    );
   return (
     <div className="stack tight">
       <div className="row wraps">

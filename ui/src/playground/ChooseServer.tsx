@@ -16,7 +16,10 @@ export function ChooseServer({ reason, candidates, onChoose, onClose }: Props) {
     onChoose(server);
   };
   return (
-    <Dialog title={t("Which server is this call for?", "此调用要发往哪个服务器？")} onClose={onClose}>
+    <Dialog
+      title={t("Which server is this call for?", "此调用要发往哪个服务器？")}
+      onClose={onClose}
+    >
       <p>{say(reason)}</p>
       {candidates.length === 0 && (
         <p className="muted">

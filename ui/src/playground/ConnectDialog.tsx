@@ -69,12 +69,22 @@ export function ConnectDialog({ servers, onConnect, onClose }: Props) {
   );
 }
 
-export function SignInDialog({ onSignIn, onClose }: { onSignIn: (identity: Identity) => void; onClose: () => void }) {
+export function SignInDialog({
+  onSignIn,
+  onClose,
+}: {
+  onSignIn: (identity: Identity) => void;
+  onClose: () => void;
+}) {
   const [clientId, setClientId] = useState("");
   const [clientSecret, setClientSecret] = useState("");
   const [port, setPort] = useState("");
   const signIn = () =>
-    onSignIn({ clientId: clientId || null, clientSecret: clientSecret || null, callbackPort: Number(port) || null });
+    onSignIn({
+      clientId: clientId || null,
+      clientSecret: clientSecret || null,
+      callbackPort: Number(port) || null,
+    });
   return (
     <Confirm
       title={t("Sign in", "登录")}

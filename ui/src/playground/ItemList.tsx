@@ -51,24 +51,26 @@ export function ItemList({ items, loading, problems, current, onChoose }: Props)
         )}
       </div>
       <div className="scroll items">
-        {groupBy([...matching.slice(0, SHOWN), RAW], (item) => headings[item.kind]).map(([heading, group]) => (
-          <div key={heading}>
-            <h2 className="item muted">{heading}</h2>
-            {group.map((item, index) => (
-              <button
-                key={index}
-                type="button"
-                className="item mono clip"
-                data-kind={item.kind}
-                title={item.name}
-                aria-current={current && keyOf(item) === keyOf(current)}
-                onClick={() => onChoose(item)}
-              >
-                {item.kind === "raw" ? t("Raw message", "原始消息") : labelOf(item)}
-              </button>
-            ))}
-          </div>
-        ))}
+        {groupBy([...matching.slice(0, SHOWN), RAW], (item) => headings[item.kind]).map(
+          ([heading, group]) => (
+            <div key={heading}>
+              <h2 className="item muted">{heading}</h2>
+              {group.map((item, index) => (
+                <button
+                  key={index}
+                  type="button"
+                  className="item mono clip"
+                  data-kind={item.kind}
+                  title={item.name}
+                  aria-current={current && keyOf(item) === keyOf(current)}
+                  onClick={() => onChoose(item)}
+                >
+                  {item.kind === "raw" ? t("Raw message", "原始消息") : labelOf(item)}
+                </button>
+              ))}
+            </div>
+          ),
+        )}
       </div>
     </>
   );

@@ -51,7 +51,14 @@ export function Output(props: Props) {
   );
 }
 
-function Result({ session, running, outcome, problem, onRecall, asTree }: Props & { asTree: boolean }) {
+function Result({
+  session,
+  running,
+  outcome,
+  problem,
+  onRecall,
+  asTree,
+}: Props & { asTree: boolean }) {
   const text = outcome?.result ?? outcome?.error;
   const value = useJson(text);
   const verdict = outcome?.error
@@ -64,7 +71,9 @@ function Result({ session, running, outcome, problem, onRecall, asTree }: Props 
       {running && <Running progress={session.progress} />}
       <ProblemNote problem={problem} />
       {!running && !outcome && !problem && (
-        <p className="muted">{t("Run a call to see its result.", "运行一次调用即可在此看到结果。")}</p>
+        <p className="muted">
+          {t("Run a call to see its result.", "运行一次调用即可在此看到结果。")}
+        </p>
       )}
       {outcome && (
         <>
@@ -96,7 +105,9 @@ function Result({ session, running, outcome, problem, onRecall, asTree }: Props 
 function Running({ progress }: { progress: Progress | null }) {
   return (
     <div className="stack tight">
-      <Mark tone="busy">{progress?.message ?? t("Waiting for the server…", "正在等待服务器…")}</Mark>
+      <Mark tone="busy">
+        {progress?.message ?? t("Waiting for the server…", "正在等待服务器…")}
+      </Mark>
       {progress && (
         <progress
           aria-label={t("Progress", "进度")}
@@ -111,7 +122,11 @@ function Running({ progress }: { progress: Progress | null }) {
 /** Read from the traffic log, so it outlasts the app. */
 function CallHistory({ session, onRecall }: Pick<Props, "session" | "onRecall">) {
   const filter = `${identityFilter(session.key)} via:playground method:tools/call,resources/read,prompts/get`;
-  const { data: calls } = useCommand("traffic_page", { filter, before: null }, { topic: "traffic" });
+  const { data: calls } = useCommand(
+    "traffic_page",
+    { filter, before: null },
+    { topic: "traffic" },
+  );
   return (
     <div className="scroll">
       {calls?.length === 0 && <p className="padded muted">{t("No calls yet.", "还没有调用。")}</p>}
@@ -121,7 +136,9 @@ function CallHistory({ session, onRecall }: Pick<Props, "session" | "onRecall">)
           type="button"
           className="item"
           title={t("Put it in the form", "填入表单")}
-          onClick={() => attempt(run("replay", { id }).then(({ operation }) => onRecall(operation)))}
+          onClick={() =>
+            attempt(run("replay", { id }).then(({ operation }) => onRecall(operation)))
+          }
         >
           <span className="row">
             <code className="grow clip">{subject}</code>
@@ -137,7 +154,9 @@ function CallHistory({ session, onRecall }: Pick<Props, "session" | "onRecall">)
 function ServerLog({ session }: { session: SessionView }) {
   const [level, setLevel] = useState("");
   const change = (chosen: string) =>
-    attempt(run("set_log_level", { session: session.id, level: chosen }).then(() => setLevel(chosen)));
+    attempt(
+      run("set_log_level", { session: session.id, level: chosen }).then(() => setLevel(chosen)),
+    );
   const levels = LOG_LEVELS.map((name): [string, string] => [name, name]);
   const nothing = <p className="muted">{t("Nothing so far.", "暂无内容。")}</p>;
   return (
@@ -157,7 +176,9 @@ function ServerLog({ session }: { session: SessionView }) {
         nothing
       ) : (
         <Payload
-          text={session.notices.map(({ time, method, params }) => `${clock(time)} ${method} ${params}`).join("\n")}
+          text={session.notices
+            .map(({ time, method, params }) => `${clock(time)} ${method} ${params}`)
+            .join("\n")}
         />
       )}
     </div>

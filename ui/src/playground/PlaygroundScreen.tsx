@@ -32,14 +32,19 @@ export default function PlaygroundScreen() {
   const [dialog, setDialog] = useState<"connect" | "signIn" | "saved" | "ask" | null>(null);
   const close = () => setDialog(null);
   const rowOf = (target: Target | undefined) =>
-    servers.find(({ id, address }) => target?.kind === "entry" && [id, address].includes(target.id));
+    servers.find(
+      ({ id, address }) => target?.kind === "entry" && [id, address].includes(target.id),
+    );
 
   const connect = useJob(async ({ target, options, operation }: Request, signal) => {
     const isSame = (session: SessionView) =>
       JSON.stringify(session.target) === JSON.stringify(target) ||
       (rowOf(target) && rowOf(target) === rowOf(session.target));
     const open = options ? undefined : (await run("sessions", {})).find(isSame);
-    show({ id: open?.id ?? (await run("connect", { target, options: options ?? USUAL }, signal)), operation });
+    show({
+      id: open?.id ?? (await run("connect", { target, options: options ?? USUAL }, signal)),
+      operation,
+    });
   });
   const requested = playgroundRequest.useValue();
   const takeUp = useEffectEvent(connect.mutate);
@@ -107,8 +112,13 @@ export default function PlaygroundScreen() {
       )}
       {sessions.length === 0 && (
         <div className="scroll">
-          <Empty icon={FlaskConical} title={t("Connect to a server to try its tools", "连接一个服务器，试用它的工具")}>
-            <TryServer onServer={(server) => connect.mutate({ target: { kind: "direct", server } })} />
+          <Empty
+            icon={FlaskConical}
+            title={t("Connect to a server to try its tools", "连接一个服务器，试用它的工具")}
+          >
+            <TryServer
+              onServer={(server) => connect.mutate({ target: { kind: "direct", server } })}
+            />
             <div className="row wraps choices">
               {servers.map((server) => (
                 <Button
@@ -126,7 +136,10 @@ export default function PlaygroundScreen() {
       )}
       {sessions.map((session) => (
         <Activity key={session.id} mode={session === current ? "visible" : "hidden"}>
-          <Session session={session} recalled={shown?.id === session.id ? shown.operation : undefined} />
+          <Session
+            session={session}
+            recalled={shown?.id === session.id ? shown.operation : undefined}
+          />
         </Activity>
       ))}
       {dialog === "connect" && (
@@ -139,7 +152,9 @@ export default function PlaygroundScreen() {
       {dialog === "signIn" && attempted && (
         <SignInDialog
           onClose={close}
-          onSignIn={(signIn) => connect.mutate({ ...attempted, options: { ...USUAL, ...attempted.options, signIn } })}
+          onSignIn={(signIn) =>
+            connect.mutate({ ...attempted, options: { ...USUAL, ...attempted.options, signIn } })
+          }
         />
       )}
       {dialog === "saved" && <SavedDialog onClose={close} onOpen={connect.mutate} />}

@@ -20,9 +20,21 @@ interface Props {
 }
 
 /** What a server asks of its client, answered by the user. */
-export function QuestionDialog({ session, question }: { session: SessionView; question: Question }) {
+export function QuestionDialog({
+  session,
+  question,
+}: {
+  session: SessionView;
+  question: Question;
+}) {
   const answer = (result: JsonObject | null) =>
-    attempt(run("answer", { session: session.id, question: question.id, result: result && writeJson(result, 0) }));
+    attempt(
+      run("answer", {
+        session: session.id,
+        question: question.id,
+        result: result && writeJson(result, 0),
+      }),
+    );
   const props = { server: session.name, params: readObject(question.params), answer };
   if (question.method === "elicitation/create") return <Elicitation {...props} />;
   return question.method === "roots/list" ? <Roots {...props} /> : <Sampling {...props} />;
@@ -41,10 +53,17 @@ function Elicitation({ server, params, answer }: Props) {
       title={t(`${server} asks you`, `${server} 向你提问`)}
       onClose={() => answer({ action: "cancel" })}
       extra={<Button onClick={() => answer({ action: "decline" })}>{t("Decline", "拒绝")}</Button>}
-      submit={{ label: url ? t("Open in the browser", "在浏览器中打开") : t("Send", "发送"), run: accept }}
+      submit={{
+        label: url ? t("Open in the browser", "在浏览器中打开") : t("Send", "发送"),
+        run: accept,
+      }}
     >
       <p className="wrap">{asText(params.message)}</p>
-      {url ? <Payload text={url} /> : <SchemaForm root={schema} value={content} onChange={setContent} />}
+      {url ? (
+        <Payload text={url} />
+      ) : (
+        <SchemaForm root={schema} value={content} onChange={setContent} />
+      )}
     </Dialog>
   );
 }
@@ -52,7 +71,12 @@ function Elicitation({ server, params, answer }: Props) {
 function Sampling({ server, params, answer }: Props) {
   const [text, setText] = useState("");
   const send = () =>
-    answer({ role: "assistant", model: "user", stopReason: "endTurn", content: { type: "text", text } });
+    answer({
+      role: "assistant",
+      model: "user",
+      stopReason: "endTurn",
+      content: { type: "text", text },
+    });
   return (
     <Dialog
       title={t(`${server} asks for a model's reply`, `${server} 请求模型的回复`)}
@@ -72,7 +96,9 @@ function Sampling({ server, params, answer }: Props) {
 function Roots({ server, answer }: Props) {
   const [text, setText] = useState("");
   const asUri = (path: string) =>
-    path.includes("://") ? path : `file:///${path.replace(/^\//, "").split(/[\\/]/).map(encodeURIComponent).join("/")}`;
+    path.includes("://")
+      ? path
+      : `file:///${path.replace(/^\//, "").split(/[\\/]/).map(encodeURIComponent).join("/")}`;
   const send = () =>
     answer({
       roots: text

@@ -29,7 +29,8 @@ export function SaveDialog({
     writeJson(readJson(outcome?.error ? `{"error":${outcome.error}}` : (outcome?.result ?? ""))),
   );
   const save = useAction("save_call");
-  const submit = () => save.mutate({ name, call, expected: expected.trim() || null }, { onSuccess: onClose });
+  const submit = () =>
+    save.mutate({ name, call, expected: expected.trim() || null }, { onSuccess: onClose });
   const hint = t(
     "The result must contain this. Delete what may vary; with nothing here, the call only has to succeed.",
     "结果必须包含这些内容。请删去可能变化的部分；留空则只要求调用成功。",
@@ -40,7 +41,10 @@ export function SaveDialog({
       onClose={onClose}
       submit={{ label: t("Save", "保存"), run: submit, disabled: !name.trim() }}
     >
-      <Field label={t("Name", "名称")} hint={t("A saved call of this name is replaced.", "同名的已存调用会被替换。")}>
+      <Field
+        label={t("Name", "名称")}
+        hint={t("A saved call of this name is replaced.", "同名的已存调用会被替换。")}
+      >
         <Input value={name} onChange={setName} />
       </Field>
       <Field label={t("Expected result", "预期结果")} hint={hint}>
@@ -51,7 +55,13 @@ export function SaveDialog({
   );
 }
 
-export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void; onClose: () => void }) {
+export function SavedDialog({
+  onOpen,
+  onClose,
+}: {
+  onOpen: (call: Call) => void;
+  onClose: () => void;
+}) {
   const { data: rows = [], error } = useCommand("saved_calls", {}, { topic: "playground" });
   const runAll = useAction("run_saved");
   const [choosing, setChoosing] = useState<SavedRow>();
@@ -102,7 +112,9 @@ export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void;
                 </button>
                 <span className="muted grow wrap">{serverOf(row)}</span>
                 {row.destination.kind === "unclear" && (
-                  <Button onClick={() => setChoosing(row)}>{t("Choose its server…", "选择服务器…")}</Button>
+                  <Button onClick={() => setChoosing(row)}>
+                    {t("Choose its server…", "选择服务器…")}
+                  </Button>
                 )}
                 {result && (
                   <Mark tone={result.failure ? "bad" : "good"}>
@@ -133,7 +145,9 @@ export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void;
           title={t("Run destructive tools?", "运行具有破坏性的工具？")}
           label={t("Run them too", "一并运行")}
           guarded
-          onConfirm={() => runAll.mutate({ calls: asked.calls, allowed: [...asked.allowed, ...unapproved] })}
+          onConfirm={() =>
+            runAll.mutate({ calls: asked.calls, allowed: [...asked.allowed, ...unapproved] })
+          }
           onClose={runAll.reset}
         >
           <p>
@@ -160,7 +174,9 @@ export function SavedDialog({ onOpen, onClose }: { onOpen: (call: Call) => void;
 }
 
 function serverOf({ destination }: SavedRow) {
-  return destination.kind === "certain" ? `${destination.server.name} · ${destination.server.place}` : "";
+  return destination.kind === "certain"
+    ? `${destination.server.name} · ${destination.server.place}`
+    : "";
 }
 
 function whatIsSent(operation: Operation) {

@@ -14,7 +14,13 @@ import { SaveDialog } from "./SavedDialog";
 import { SessionBar } from "./SessionBar";
 
 /** `recalled` is a call from elsewhere, to be put into the form. */
-export function Session({ session, recalled }: { session: SessionView; recalled: Operation | undefined }) {
+export function Session({
+  session,
+  recalled,
+}: {
+  session: SessionView;
+  recalled: Operation | undefined;
+}) {
   const offerings = useCommand(
     "offerings",
     { session: session.id },
@@ -42,7 +48,9 @@ export function Session({ session, recalled }: { session: SessionView; recalled:
     load(undefined);
   }, [loaded]);
 
-  const item = chosen ? (items.find((known) => keyOf(known) === keyOf(chosen)) ?? { ...RAW, ...chosen }) : items[0];
+  const item = chosen
+    ? (items.find((known) => keyOf(known) === keyOf(chosen)) ?? { ...RAW, ...chosen })
+    : items[0];
   const text = item ? (texts[keyOf(item)] ?? initialText(item, session.revision)) : "";
   const call = useJob<{ key: string; operation: Operation }, Outcome>(({ operation }, signal) =>
     run("call", { session: session.id, operation }, signal),
@@ -53,7 +61,9 @@ export function Session({ session, recalled }: { session: SessionView; recalled:
     call.mutate({ key: keyOf(item), operation: operationOf(item, text) });
   };
   const needsConfirmation =
-    item && asObject(item.definition.annotations).destructiveHint === true && ran.includes(keyOf(item));
+    item &&
+    asObject(item.definition.annotations).destructiveHint === true &&
+    ran.includes(keyOf(item));
   return (
     <div className="pane">
       <SessionBar session={session} />
@@ -87,7 +97,13 @@ export function Session({ session, recalled }: { session: SessionView; recalled:
                 )}
             </p>
           )}
-          <Output session={session} running={call.isPending} outcome={call.data} problem={call.error} onRecall={load} />
+          <Output
+            session={session}
+            running={call.isPending}
+            outcome={call.data}
+            problem={call.error}
+            onRecall={load}
+          />
         </Split>
       </Split>
       {item && dialog === "confirm" && (
@@ -98,7 +114,9 @@ export function Session({ session, recalled }: { session: SessionView; recalled:
           onConfirm={start}
           onClose={() => setDialog(null)}
         >
-          <p>{t("The server marks this tool as destructive.", "服务器把此工具标记为具有破坏性。")}</p>
+          <p>
+            {t("The server marks this tool as destructive.", "服务器把此工具标记为具有破坏性。")}
+          </p>
         </Confirm>
       )}
       {item && dialog === "save" && (

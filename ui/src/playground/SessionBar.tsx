@@ -12,7 +12,9 @@ import { SignInDialog, USUAL } from "./ConnectDialog";
 
 /** The name, with its place where another session has the same name. */
 export function sessionLabel(session: SessionView, sessions: SessionView[]) {
-  const hasNamesake = sessions.some(({ name, key }) => name === session.name && key !== session.key);
+  const hasNamesake = sessions.some(
+    ({ name, key }) => name === session.name && key !== session.key,
+  );
   return hasNamesake ? `${session.name} · ${session.place}` : session.name;
 }
 
@@ -21,18 +23,33 @@ export function SessionBar({ session }: { session: SessionView }) {
   const restart = useAction("restart");
   // Restarted, or the session would sign in again by itself at its next call.
   const signOut = () =>
-    run("sign_out", { target: session.target }).then(() => restart.mutate({ session: session.id, options: USUAL }));
-  const changed = count(session.toolChanges.length, "tool has changed", "tools have changed", "个工具有变化");
+    run("sign_out", { target: session.target }).then(() =>
+      restart.mutate({ session: session.id, options: USUAL }),
+    );
+  const changed = count(
+    session.toolChanges.length,
+    "tool has changed",
+    "tools have changed",
+    "个工具有变化",
+  );
   return (
     <>
       <div className="toolbar session-bar">
-        <span className="muted clip" title={[session.place, session.instructions].filter(Boolean).join("\n")}>
+        <span
+          className="muted clip"
+          title={[session.place, session.instructions].filter(Boolean).join("\n")}
+        >
           {[session.place, session.revision, session.instructions].filter(Boolean).join(" · ")}
         </span>
         <span className="grow" />
-        {session.toolChanges.length > 0 && <Button onClick={() => setDialog("changes")}>{changed}</Button>}
+        {session.toolChanges.length > 0 && (
+          <Button onClick={() => setDialog("changes")}>{changed}</Button>
+        )}
         {session.remote && (
-          <Button look="quiet" onClick={() => (session.signedIn ? attempt(signOut()) : setDialog("signIn"))}>
+          <Button
+            look="quiet"
+            onClick={() => (session.signedIn ? attempt(signOut()) : setDialog("signIn"))}
+          >
             {session.signedIn ? t("Sign out", "退出登录") : t("Sign in…", "登录…")}
           </Button>
         )}
@@ -44,7 +61,11 @@ export function SessionBar({ session }: { session: SessionView }) {
         >
           {t("Restart", "重启")}
         </Button>
-        <Button look="quiet" icon={X} onClick={() => attempt(run("disconnect", { session: session.id }))}>
+        <Button
+          look="quiet"
+          icon={X}
+          onClick={() => attempt(run("disconnect", { session: session.id }))}
+        >
           {t("Disconnect", "断开")}
         </Button>
       </div>
@@ -56,7 +77,9 @@ export function SessionBar({ session }: { session: SessionView }) {
       {dialog === "signIn" && (
         <SignInDialog
           onClose={() => setDialog(null)}
-          onSignIn={(signIn) => restart.mutate({ session: session.id, options: { ...USUAL, signIn } })}
+          onSignIn={(signIn) =>
+            restart.mutate({ session: session.id, options: { ...USUAL, signIn } })
+          }
         />
       )}
       {dialog === "changes" && (

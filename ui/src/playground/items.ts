@@ -18,7 +18,8 @@ export const RAW: Item = { kind: "raw", name: "", description: "", schema: {}, d
 export const keyOf = ({ kind, name }: Pick<Item, "kind" | "name">) => `${kind} ${name}`;
 
 /** URIs often differ only at the end, where a list cuts them off. */
-export const labelOf = ({ name, definition }: Item) => (typeof definition.name === "string" && definition.name) || name;
+export const labelOf = ({ name, definition }: Item) =>
+  (typeof definition.name === "string" && definition.name) || name;
 
 function stringsSchema(fields: JsonObject[]): JsonObject {
   const properties = Object.fromEntries(
@@ -36,7 +37,10 @@ function templateVariables(template: string) {
   return expressions.flatMap(([, operator, names]) =>
     (names ?? "")
       .split(",")
-      .map((name) => ({ name: name.replace(/[*:].*/, ""), required: !/[?&]/.test(operator ?? "") })),
+      .map((name) => ({
+        name: name.replace(/[*:].*/, ""),
+        required: !/[?&]/.test(operator ?? ""),
+      })),
   );
 }
 
@@ -60,7 +64,9 @@ export function itemsOf(offerings: Offerings | undefined): Item[] {
     ...read(offerings?.templates, "template", "uriTemplate", (template) =>
       stringsSchema(templateVariables(asText(template.uriTemplate))),
     ),
-    ...read(offerings?.prompts, "prompt", "name", (prompt) => stringsSchema(asList(prompt.arguments).map(asObject))),
+    ...read(offerings?.prompts, "prompt", "name", (prompt) =>
+      stringsSchema(asList(prompt.arguments).map(asObject)),
+    ),
   ];
 }
 
@@ -70,19 +76,30 @@ export function initialText({ kind, schema }: Item, revision: string) {
     "io.modelcontextprotocol/protocolVersion": revision,
     "io.modelcontextprotocol/clientCapabilities": {},
   };
-  return writeJson({ jsonrpc: "2.0", id: "raw", method: "tools/list", params: revision >= "2026" ? { _meta } : {} });
+  return writeJson({
+    jsonrpc: "2.0",
+    id: "raw",
+    method: "tools/list",
+    params: revision >= "2026" ? { _meta } : {},
+  });
 }
 
 export function operationOf({ kind, name }: Item, text: string): Operation {
   if (kind === "raw") return { kind, message: text };
   if (kind === "tool" || kind === "prompt") return { kind, name, arguments: text };
-  const values = Object.fromEntries(Object.entries(readObject(text)).map(([key, value]) => [key, asText(value)]));
+  const values = Object.fromEntries(
+    Object.entries(readObject(text)).map(([key, value]) => [key, asText(value)]),
+  );
   return { kind: "resource", uri: kind === "template" ? parseTemplate(name).expand(values) : name };
 }
 
 /** The item and the text that would repeat an operation. */
-export function recall(operation: Operation): { chosen: Pick<Item, "kind" | "name">; text: string } {
+export function recall(operation: Operation): {
+  chosen: Pick<Item, "kind" | "name">;
+  text: string;
+} {
   if (operation.kind === "raw") return { chosen: RAW, text: operation.message };
-  if (operation.kind === "resource") return { chosen: { kind: "resource", name: operation.uri }, text: "" };
+  if (operation.kind === "resource")
+    return { chosen: { kind: "resource", name: operation.uri }, text: "" };
   return { chosen: { kind: operation.kind, name: operation.name }, text: operation.arguments };
 }

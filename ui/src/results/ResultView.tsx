@@ -17,7 +17,9 @@ interface Props {
 /** The result of a tool, a resource or a prompt. What has no known shape is shown as a tree. */
 export function ResultView({ value, onResource }: Props) {
   const result = asObject(value);
-  const resources = asList(result.contents).map((resource): Json => ({ type: "resource", resource }));
+  const resources = asList(result.contents).map(
+    (resource): Json => ({ type: "resource", resource }),
+  );
   const messages = asList(result.messages).flatMap((message) => {
     const { role, content } = asObject(message);
     return [content].flat().map((block): Json => ({ ...asObject(block), role }));
@@ -45,7 +47,8 @@ export function ResultView({ value, onResource }: Props) {
 function Block({ value, onResource }: Props) {
   const block = asObject(value);
   const resource = asObject(block.resource);
-  if (block.type === "text" && typeof block.text === "string") return <TextBlock text={block.text} />;
+  if (block.type === "text" && typeof block.text === "string")
+    return <TextBlock text={block.text} />;
   if ((block.type === "image" || block.type === "audio") && typeof block.data === "string")
     return <Media block={block} data={block.data} />;
   if (block.type === "resource_link" && typeof block.uri === "string") {
@@ -53,7 +56,12 @@ function Block({ value, onResource }: Props) {
     return (
       <div className="card stack tight">
         <strong>{asText(block.title) || asText(block.name)}</strong>
-        <button type="button" className="link mono" disabled={!onResource} onClick={() => onResource?.(uri)}>
+        <button
+          type="button"
+          className="link mono"
+          disabled={!onResource}
+          onClick={() => onResource?.(uri)}
+        >
           {uri}
         </button>
         <p className="muted">{asText(block.description)}</p>

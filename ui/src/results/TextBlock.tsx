@@ -15,7 +15,12 @@ const LOOKS_LIKE_MARKDOWN = /^(#{1,4} |[-*] |\d+\. |```|\|.+\|)|\*\*\S|\]\(/m;
 const INERT: Components = {
   img: ({ alt, src }) => <span className="muted">{`[${alt || t("image", "图片")}: ${src}]`}</span>,
   a: ({ href, children }) => (
-    <button type="button" className="link" title={href} onClick={() => attempt(run("open_page", { url: href ?? "" }))}>
+    <button
+      type="button"
+      className="link"
+      title={href}
+      onClick={() => attempt(run("open_page", { url: href ?? "" }))}
+    >
       {children}
     </button>
   ),

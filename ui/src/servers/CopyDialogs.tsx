@@ -15,7 +15,8 @@ interface Props {
 export function CopyDialog({ overview, server, onClose }: Props & { server: ServerRow }) {
   const [sources, setSources] = useState<string[]>([]);
   const [name, setName] = useState(server.name);
-  const run = async () => (await propose({ kind: "copy", id: server.id, sources, name })) && onClose();
+  const run = async () =>
+    (await propose({ kind: "copy", id: server.id, sources, name })) && onClose();
   return (
     <Dialog
       title={t(`Copy ${server.name}`, `复制 ${server.name}`)}
@@ -34,7 +35,8 @@ export function ImportDialog({ overview, onClose }: Props) {
   const [sources, setSources] = useState<string[]>([]);
   const [text, setText] = useState("");
   const [name, setName] = useState("");
-  const run = async () => (await propose({ kind: "import", sources, text, name: name.trim() || null })) && onClose();
+  const run = async () =>
+    (await propose({ kind: "import", sources, text, name: name.trim() || null })) && onClose();
   const hint = t(
     "Any client's JSON or TOML, an “mcp add” line, a command or a URL.",
     "任意客户端的 JSON 或 TOML、一行“mcp add”命令、一条命令或一个 URL。",
@@ -43,7 +45,11 @@ export function ImportDialog({ overview, onClose }: Props) {
     <Dialog
       title={t("Import servers", "导入服务器")}
       onClose={onClose}
-      submit={{ label: t("Review the change", "查看更改"), run, disabled: sources.length === 0 || !text.trim() }}
+      submit={{
+        label: t("Review the change", "查看更改"),
+        run,
+        disabled: sources.length === 0 || !text.trim(),
+      }}
     >
       <Field label={t("Paste from a README", "粘贴 README 中的内容")} hint={hint}>
         <TextArea className="mono" rows={8} value={text} onChange={setText} />
@@ -70,7 +76,10 @@ function Destinations({
       {groupBy(realSources(overview), (source) => placeOf(overview, source) ?? "")
         .sort(([first], [second]) => first.localeCompare(second))
         .map(([place, sources]) => (
-          <Group key={place} label={place ? t(`Into ${place}`, `目标：${place}`) : t("Into", "目标")}>
+          <Group
+            key={place}
+            label={place ? t(`Into ${place}`, `目标：${place}`) : t("Into", "目标")}
+          >
             <div className="destinations">
               {sources.map((source) => (
                 <Checkbox

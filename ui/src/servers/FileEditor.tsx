@@ -22,7 +22,10 @@ interface Props {
 export default function FileEditor({ source, onClose }: Props) {
   const { data: overview } = useOverview();
   const { data: file, error } = useCommand("file_text", { source }, { gcTime: 0 });
-  const title = shortPath(overview?.sources.find(({ id }) => id === source)?.file ?? source, overview?.home ?? "~");
+  const title = shortPath(
+    overview?.sources.find(({ id }) => id === source)?.file ?? source,
+    overview?.home ?? "~",
+  );
   if (file) return <Editor source={source} title={title} file={file} onClose={onClose} />;
   return (
     error && (
@@ -43,7 +46,8 @@ function Editor({ source, title, file, onClose }: Props & { title: string; file:
   );
   const findings = checked.data ?? NONE;
   const run = async () =>
-    (await propose({ kind: "saveFile", source, text, fingerprint: file.fingerprint, plainUtf8 })) && onClose();
+    (await propose({ kind: "saveFile", source, text, fingerprint: file.fingerprint, plainUtf8 })) &&
+    onClose();
   const encoding = file.encoding !== "utf8" && (
     <Checkbox checked={plainUtf8} onChange={setPlainUtf8}>
       {t("Save as UTF-8 without a byte order mark", "保存为不带 BOM 的 UTF-8")}
@@ -55,9 +59,19 @@ function Editor({ source, title, file, onClose }: Props & { title: string; file:
       title={title}
       onClose={onClose}
       extra={encoding}
-      submit={{ label: t("Review the change", "查看更改"), run, disabled: text === file.text && !plainUtf8 }}
+      submit={{
+        label: t("Review the change", "查看更改"),
+        run,
+        disabled: text === file.text && !plainUtf8,
+      }}
     >
-      <CodeEditor initial={file.text} format={file.format} label={title} findings={findings} onChange={setText} />
+      <CodeEditor
+        initial={file.text}
+        format={file.format}
+        label={title}
+        findings={findings}
+        onChange={setText}
+      />
       <div className="stack tight file-findings">
         <Findings
           findings={findings.map((finding) => ({

@@ -18,7 +18,10 @@ interface Props {
 export function findingsOf({ findings }: Overview, { name, file, client, project }: ServerRow) {
   return findings.filter(
     (finding) =>
-      finding.server === name && finding.file === file && finding.client === client && finding.project === project,
+      finding.server === name &&
+      finding.file === file &&
+      finding.client === client &&
+      finding.project === project,
   );
 }
 
@@ -26,10 +29,13 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
   const health = useHealth();
   const filesOf = (client: ClientRow) =>
     overview.sources.filter(
-      (source) => source.client === client.id && overview.servers.some((server) => server.source === source.id),
+      (source) =>
+        source.client === client.id &&
+        overview.servers.some((server) => server.source === source.id),
     );
   const isPresent = (client: ClientRow) =>
-    filesOf(client).length > 0 || overview.sources.some((source) => source.client === client.id && source.exists);
+    filesOf(client).length > 0 ||
+    overview.sources.some((source) => source.client === client.id && source.exists);
   const whyEmpty = ({ id }: ClientRow) =>
     overview.findings.some(({ client, severity }) => client === id && severity === "error")
       ? t("cannot be read", "无法读取")
@@ -44,7 +50,9 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
         <tr>
           <th scope="col">{t("Server", "服务器")}</th>
           {clients.map((client) => {
-            const files = [...new Set(filesOf(client).map((source) => shortPath(source.file, overview.home)))];
+            const files = [
+              ...new Set(filesOf(client).map((source) => shortPath(source.file, overview.home))),
+            ];
             return (
               <th key={client.id} scope="col" title={files.join("\n")}>
                 <strong>{client.label}</strong>
@@ -75,7 +83,12 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
                 {clients.map((client) => {
                   const here = [first, ...others].filter((server) => server.client === client.id);
                   const copy = () =>
-                    void propose({ kind: "copy", id: first.id, sources: [client.defaultSource], name: null });
+                    void propose({
+                      kind: "copy",
+                      id: first.id,
+                      sources: [client.defaultSource],
+                      name: null,
+                    });
                   return (
                     <td key={client.id}>
                       {here.map((server) => (
@@ -94,7 +107,10 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
                       {here.length === 0 && (
                         <Button
                           icon={Plus}
-                          label={t(`Copy ${name} to ${client.label}`, `把 ${name} 复制到 ${client.label}`)}
+                          label={t(
+                            `Copy ${name} to ${client.label}`,
+                            `把 ${name} 复制到 ${client.label}`,
+                          )}
                           onClick={copy}
                         />
                       )}
@@ -116,18 +132,31 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
   );
 }
 
-function Cell({ overview, server, health }: { overview: Overview; server: ServerRow; health: Health | undefined }) {
+function Cell({
+  overview,
+  server,
+  health,
+}: {
+  overview: Overview;
+  server: ServerRow;
+  health: Health | undefined;
+}) {
   const report = health?.report?.ok ? health.report : undefined;
-  const differs = overview.servers.some((other) => other.name === server.name && other.variant !== server.variant);
+  const differs = overview.servers.some(
+    (other) => other.name === server.name && other.variant !== server.variant,
+  );
   const place = placeOf(overview, server);
   const details = [
     server.scope !== "user" && server.scope.split("@")[0],
     server.overriddenBy.length > 0 && t("overridden", "被覆盖"),
-    overview.sources.some(({ id, unread }) => id === server.source && unread) && t("not read", "未被读取"),
+    overview.sources.some(({ id, unread }) => id === server.source && unread) &&
+      t("not read", "未被读取"),
     report ? `${report.protocol} · ${duration((report.startupMs ?? 0) * 1000)}` : server.transport,
   ];
   const tokens = sum(
-    report?.tools.filter((tool) => !server.disabledTools.includes(tool.name)).map((tool) => tool.tokens ?? 0) ?? [],
+    report?.tools
+      .filter((tool) => !server.disabledTools.includes(tool.name))
+      .map((tool) => tool.tokens ?? 0) ?? [],
   );
   return (
     <>
@@ -135,17 +164,32 @@ function Cell({ overview, server, health }: { overview: Overview; server: Server
         <State overview={overview} server={server} health={health} />
         {differs && <span className="tag">{String.fromCharCode(65 + server.variant)}</span>}
         {server.recording && (
-          <CircleDot className="bad" role="img" aria-hidden={false} aria-label={t("Recording", "记录中")} />
+          <CircleDot
+            className="bad"
+            role="img"
+            aria-hidden={false}
+            aria-label={t("Recording", "记录中")}
+          />
         )}
       </span>
       {place && <span className="muted mono wrap">{place}</span>}
       <span className="clip muted">{details.filter(Boolean).join(" · ")}</span>
-      {report && <span className="clip muted">{`≈ ${count(tokens, "token", "tokens", "token")}`}</span>}
+      {report && (
+        <span className="clip muted">{`≈ ${count(tokens, "token", "tokens", "token")}`}</span>
+      )}
     </>
   );
 }
 
-function State({ overview, server, health }: { overview: Overview; server: ServerRow; health: Health | undefined }) {
+function State({
+  overview,
+  server,
+  health,
+}: {
+  overview: Overview;
+  server: ServerRow;
+  health: Health | undefined;
+}) {
   const report = health?.report;
   if (health?.running) return <Mark tone="busy">{t("Checking…", "检查中…")}</Mark>;
   if (findingsOf(overview, server).some(({ severity }) => severity === "error"))

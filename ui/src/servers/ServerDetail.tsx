@@ -31,7 +31,9 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
   const report = health?.report;
   const unread = overview.sources.find((source) => source.id === server.source)?.unread;
   const winner = server.overriddenBy.at(-1);
-  const different = overview.servers.filter((other) => other.name === server.name && other.variant !== server.variant);
+  const different = overview.servers.filter(
+    (other) => other.name === server.name && other.variant !== server.variant,
+  );
   return (
     <section className="pane" aria-label={server.name}>
       <div className="toolbar">
@@ -52,7 +54,10 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
       </div>
       <div className="scroll padded stack">
         <div className="row wraps switches">
-          <Switch on={server.enabled} onChange={(enabled) => void propose({ kind: "setEnabled", id, enabled })}>
+          <Switch
+            on={server.enabled}
+            onChange={(enabled) => void propose({ kind: "setEnabled", id, enabled })}
+          >
             {t("Enabled", "开启")}
           </Switch>
           <Switch
@@ -64,7 +69,11 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
           </Switch>
         </div>
         <div className="row wraps">
-          <Button icon={HeartPulse} busy={Boolean(health?.running)} onClick={() => checkServers([server])}>
+          <Button
+            icon={HeartPulse}
+            busy={Boolean(health?.running)}
+            onClick={() => checkServers([server])}
+          >
             {t("Check", "检查")}
           </Button>
           <Button icon={FlaskConical} onClick={() => openPlayground({ kind: "entry", id })}>
@@ -74,33 +83,50 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
             {t("Traffic", "流量")}
           </Button>
         </div>
-        {server.needsAcceptance && <Acceptance server={server} onAccepted={() => checkServers([server])} />}
+        {server.needsAcceptance && (
+          <Acceptance server={server} onAccepted={() => checkServers([server])} />
+        )}
         {unread && <Note severity="warning">{say(unread)}</Note>}
         {winner && (
           <Note>
-            {t(`Where both apply, the entry in ${winner} wins.`, `两者同时适用时，以 ${winner} 中的条目为准。`)}
+            {t(
+              `Where both apply, the entry in ${winner} wins.`,
+              `两者同时适用时，以 ${winner} 中的条目为准。`,
+            )}
           </Note>
         )}
         <ProblemNote problem={health?.problem} />
         <Findings
-          findings={report?.findings.filter(({ code }) => code !== "not-accepted") ?? findingsOf(overview, server)}
+          findings={
+            report?.findings.filter(({ code }) => code !== "not-accepted") ??
+            findingsOf(overview, server)
+          }
         />
         <Facts
           facts={[
             [t("Client", "客户端"), kindName(overview, server)],
             [
               t("Project", "项目"),
-              server.project && <code key="project">{shortPath(server.project, overview.home)}</code>,
+              server.project && (
+                <code key="project">{shortPath(server.project, overview.home)}</code>
+              ),
             ],
             [t("File", "文件"), <code key="file">{shortPath(server.file, overview.home)}</code>],
-            [server.transport === "stdio" ? t("Command", "命令") : "URL", <code key="summary">{server.summary}</code>],
+            [
+              server.transport === "stdio" ? t("Command", "命令") : "URL",
+              <code key="summary">{server.summary}</code>,
+            ],
             [
               t("Transport", "传输方式"),
-              TRANSPORTS[server.transport] + (server.bridged ? t(", through the bridge", "，经由桥接") : ""),
+              TRANSPORTS[server.transport] +
+                (server.bridged ? t(", through the bridge", "，经由桥接") : ""),
             ],
             [t("Calls itself", "自称"), report?.identity],
             [t("Revision", "协议版本"), report?.protocol],
-            [t("Start-up", "启动用时"), report?.protocol && duration((report.startupMs ?? 0) * 1000)],
+            [
+              t("Start-up", "启动用时"),
+              report?.protocol && duration((report.startupMs ?? 0) * 1000),
+            ],
           ]}
         />
         {different.map((other) => (
@@ -111,15 +137,22 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
                     `${sourceName(overview, other)} has other variables or headers`,
                     `${sourceName(overview, other)} 中的变量或请求头不同`,
                   )
-                : t(`${sourceName(overview, other)} has instead:`, `${sourceName(overview, other)} 中则是：`)}
+                : t(
+                    `${sourceName(overview, other)} has instead:`,
+                    `${sourceName(overview, other)} 中则是：`,
+                  )}
             </button>
             {other.summary !== server.summary && <code>{other.summary}</code>}
           </Note>
         ))}
         {report && report.tools.length > 0 && <Tools server={server} report={report} />}
       </div>
-      {dialog === "edit" && <EditDialog overview={overview} row={server} onClose={() => setDialog(null)} />}
-      {dialog === "copy" && <CopyDialog overview={overview} server={server} onClose={() => setDialog(null)} />}
+      {dialog === "edit" && (
+        <EditDialog overview={overview} row={server} onClose={() => setDialog(null)} />
+      )}
+      {dialog === "copy" && (
+        <CopyDialog overview={overview} server={server} onClose={() => setDialog(null)} />
+      )}
     </section>
   );
 }
@@ -136,7 +169,12 @@ function Tools({ server, report }: { server: ServerRow; report: ProbeReport }) {
           <button
             type="button"
             className="link mono clip"
-            onClick={() => openPlayground({ kind: "entry", id: server.id }, { kind: "tool", name, arguments: "" })}
+            onClick={() =>
+              openPlayground(
+                { kind: "entry", id: server.id },
+                { kind: "tool", name, arguments: "" },
+              )
+            }
           >
             {name}
           </button>

@@ -32,7 +32,11 @@ interface Props {
 
 /** Until the answer is in, everything is hidden. */
 function useSecrets(pairs: Pair[]) {
-  const { data } = useCommand("secrets_among", { pairs }, { placeholderData: keepPreviousData, gcTime: 0 });
+  const { data } = useCommand(
+    "secrets_among",
+    { pairs },
+    { placeholderData: keepPreviousData, gcTime: 0 },
+  );
   return (index: number) => (data ? (data[index] ?? false) : true);
 }
 
@@ -47,7 +51,11 @@ export function ServerFields({ client, server, onChange }: Props) {
   const optional = (key: "cwd" | "bearerEnv", label: string) =>
     has(key) && (
       <Field label={label}>
-        <Input className="mono" value={server[key] ?? ""} onChange={(text) => set(key)(text || null)} />
+        <Input
+          className="mono"
+          value={server[key] ?? ""}
+          onChange={(text) => set(key)(text || null)}
+        />
       </Field>
     );
   const seconds = (key: "timeout" | "startupTimeout", label: string) =>
@@ -78,15 +86,27 @@ export function ServerFields({ client, server, onChange }: Props) {
             : undefined
         }
       >
-        <Select value={server.transport} options={options(TRANSPORTS)} onChange={set("transport")} />
+        <Select
+          value={server.transport}
+          options={options(TRANSPORTS)}
+          onChange={set("transport")}
+        />
       </Field>
       {server.transport === "stdio" ? (
         <>
           <Field
             label={t("Command", "命令")}
-            hint={t("The program alone. Each argument has a line below.", "只填程序本身。每个参数在下面各占一行。")}
+            hint={t(
+              "The program alone. Each argument has a line below.",
+              "只填程序本身。每个参数在下面各占一行。",
+            )}
           >
-            <Input className="mono" placeholder="npx" value={server.command} onChange={set("command")} />
+            <Input
+              className="mono"
+              placeholder="npx"
+              value={server.command}
+              onChange={set("command")}
+            />
           </Field>
           <Words label={t("Arguments", "参数")} words={server.args} onChange={set("args")} />
           <Pairs label={t("Environment", "环境变量")} pairs={server.env} onChange={set("env")} />
@@ -111,7 +131,10 @@ export function ServerFields({ client, server, onChange }: Props) {
               onChange={set("envHeaders")}
             />
           )}
-          {optional("bearerEnv", t("Variable that holds the bearer token", "保存 Bearer 令牌的变量"))}
+          {optional(
+            "bearerEnv",
+            t("Variable that holds the bearer token", "保存 Bearer 令牌的变量"),
+          )}
         </>
       )}
       {has("timeout") && (
@@ -126,7 +149,15 @@ export function ServerFields({ client, server, onChange }: Props) {
   );
 }
 
-function Words({ label, words, onChange }: { label: string; words: string[]; onChange: (words: string[]) => void }) {
+function Words({
+  label,
+  words,
+  onChange,
+}: {
+  label: string;
+  words: string[];
+  onChange: (words: string[]) => void;
+}) {
   // A flag names the argument that follows it.
   const isSecret = useSecrets(
     words.map((value, index) => ({ name: words[index - 1]?.match(/^-[^=]*$/)?.[0] ?? "", value })),
@@ -135,18 +166,36 @@ function Words({ label, words, onChange }: { label: string; words: string[]; onC
     <Group label={label}>
       <Rows items={words} onChange={onChange} blank={() => ""} addLabel={t("Add", "添加")}>
         {(word, change, index) => (
-          <SecretInput secret={isSecret(index)} aria-label={`${label} ${index + 1}`} value={word} onChange={change} />
+          <SecretInput
+            secret={isSecret(index)}
+            aria-label={`${label} ${index + 1}`}
+            value={word}
+            onChange={change}
+          />
         )}
       </Rows>
     </Group>
   );
 }
 
-function Pairs({ label, pairs, onChange }: { label: string; pairs: Pair[]; onChange: (pairs: Pair[]) => void }) {
+function Pairs({
+  label,
+  pairs,
+  onChange,
+}: {
+  label: string;
+  pairs: Pair[];
+  onChange: (pairs: Pair[]) => void;
+}) {
   const isSecret = useSecrets(pairs);
   return (
     <Group label={label}>
-      <Rows items={pairs} onChange={onChange} blank={() => ({ name: "", value: "" })} addLabel={t("Add", "添加")}>
+      <Rows
+        items={pairs}
+        onChange={onChange}
+        blank={() => ({ name: "", value: "" })}
+        addLabel={t("Add", "添加")}
+      >
         {(pair, change, index) => (
           <>
             <Input

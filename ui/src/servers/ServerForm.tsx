@@ -23,9 +23,15 @@ export function AddDialog({ overview, onClose }: Props) {
   const [server, setServer] = useState(BLANK_SERVER);
   const client = overview.clients.find(({ id }) => id === source?.client);
   const review = async () =>
-    source && (await propose({ kind: "add", source: source.id, name: name.trim(), server })) && onClose();
+    source &&
+    (await propose({ kind: "add", source: source.id, name: name.trim(), server })) &&
+    onClose();
   return (
-    <Dialog title={t("Add a server", "添加服务器")} onClose={onClose} submit={reviewButton(name, server, review)}>
+    <Dialog
+      title={t("Add a server", "添加服务器")}
+      onClose={onClose}
+      submit={reviewButton(name, server, review)}
+    >
       <div className="row">
         <Field label={t("Name", "名称")} grow>
           <Input value={name} onChange={setName} />
@@ -48,7 +54,12 @@ export function EditDialog(props: Props & { row: ServerRow }) {
   return data && <LoadedEditDialog {...props} entry={data} />;
 }
 
-function LoadedEditDialog({ overview, row, entry, onClose }: Props & { row: ServerRow; entry: EntryDetail }) {
+function LoadedEditDialog({
+  overview,
+  row,
+  entry,
+  onClose,
+}: Props & { row: ServerRow; entry: EntryDetail }) {
   const [name, setName] = useState(entry.name);
   const [server, setServer] = useState(entry.server);
   const client = overview.clients.find(({ id }) => id === row.client);
@@ -68,7 +79,9 @@ function LoadedEditDialog({ overview, row, entry, onClose }: Props & { row: Serv
         <Input value={name} onChange={setName} />
       </Field>
       {client && <ServerFields client={client} server={server} onChange={setServer} />}
-      {kept && <Note>{t(`These keys are kept as they are: ${kept}`, `以下键会原样保留：${kept}`)}</Note>}
+      {kept && (
+        <Note>{t(`These keys are kept as they are: ${kept}`, `以下键会原样保留：${kept}`)}</Note>
+      )}
     </Dialog>
   );
 }

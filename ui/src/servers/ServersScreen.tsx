@@ -52,7 +52,9 @@ export function ServersScreen() {
           {t("Add", "添加")}
         </Button>
         {running > 0 ? (
-          <Button onClick={cancelChecks}>{t(`Cancel (${running} left)`, `取消（还剩 ${running} 个）`)}</Button>
+          <Button onClick={cancelChecks}>
+            {t(`Cancel (${running} left)`, `取消（还剩 ${running} 个）`)}
+          </Button>
         ) : (
           <Button
             look="primary"
@@ -72,7 +74,12 @@ export function ServersScreen() {
             {servers.length === 0 ? (
               <NoServers overview={overview} />
             ) : (
-              <Grid overview={overview} servers={servers.filter(matches)} selected={selectedId} onSelect={select} />
+              <Grid
+                overview={overview}
+                servers={servers.filter(matches)}
+                selected={selectedId}
+                onSelect={select}
+              />
             )}
           </div>
           {selected && (
@@ -86,27 +93,50 @@ export function ServersScreen() {
           )}
         </Split>
       )}
-      {overview && dialog === "add" && <AddDialog overview={overview} onClose={() => setDialog(null)} />}
-      {overview && dialog === "import" && <ImportDialog overview={overview} onClose={() => setDialog(null)} />}
-      <Suspense>{editedSource && <FileEditor source={editedSource} onClose={() => editFile(null)} />}</Suspense>
+      {overview && dialog === "add" && (
+        <AddDialog overview={overview} onClose={() => setDialog(null)} />
+      )}
+      {overview && dialog === "import" && (
+        <ImportDialog overview={overview} onClose={() => setDialog(null)} />
+      )}
+      <Suspense>
+        {editedSource && <FileEditor source={editedSource} onClose={() => editFile(null)} />}
+      </Suspense>
     </>
   );
 }
 
-function FileFindings({ overview, onEdit }: { overview: Overview; onEdit: (source: string) => void }) {
+function FileFindings({
+  overview,
+  onEdit,
+}: {
+  overview: Overview;
+  onEdit: (source: string) => void;
+}) {
   const findings = overview.findings.filter((finding) => finding.server === null);
   const place = ({ file, position }: Finding) =>
-    file && `${shortPath(file, overview.home)}${position ? `:${position.line}:${position.column}` : ""}`;
+    file &&
+    `${shortPath(file, overview.home)}${position ? `:${position.line}:${position.column}` : ""}`;
   if (findings.length === 0) return null;
   return (
     <div className="stack padded">
       {findings.map((finding, index) => {
-        const source = overview.sources.find(({ file, client }) => file === finding.file && client === finding.client);
+        const source = overview.sources.find(
+          ({ file, client }) => file === finding.file && client === finding.client,
+        );
         return (
-          <ProblemNote key={index} problem={finding} heading={<code className="muted">{place(finding)}</code>}>
-            {source && <Button onClick={() => onEdit(source.id)}>{t("Edit the file", "编辑文件")}</Button>}
+          <ProblemNote
+            key={index}
+            problem={finding}
+            heading={<code className="muted">{place(finding)}</code>}
+          >
             {source && (
-              <Button onClick={() => screen.set("doctor")}>{t("See fixes in Doctor", "在诊断中查看修复")}</Button>
+              <Button onClick={() => onEdit(source.id)}>{t("Edit the file", "编辑文件")}</Button>
+            )}
+            {source && (
+              <Button onClick={() => screen.set("doctor")}>
+                {t("See fixes in Doctor", "在诊断中查看修复")}
+              </Button>
             )}
           </ProblemNote>
         );

@@ -27,7 +27,13 @@ export function realSources({ sources }: Overview) {
   return sources.filter(({ stranded }) => !stranded);
 }
 
-export function SourceList({ overview, action }: { overview: Overview; action?: (source: SourceRow) => ReactNode }) {
+export function SourceList({
+  overview,
+  action,
+}: {
+  overview: Overview;
+  action?: (source: SourceRow) => ReactNode;
+}) {
   return (
     <table className="sources">
       <tbody>
@@ -38,7 +44,9 @@ export function SourceList({ overview, action }: { overview: Overview; action?: 
               <code className="wrap">{shortPath(source.file, overview.home)}</code>
               {source.exists && source.unread && <p className="warn">{say(source.unread)}</p>}
             </td>
-            <td className="muted number">{source.exists ? t("found", "已找到") : t("no file", "无此文件")}</td>
+            <td className="muted number">
+              {source.exists ? t("found", "已找到") : t("no file", "无此文件")}
+            </td>
             {action && <td className="number">{action(source)}</td>}
           </tr>
         ))}

@@ -11,7 +11,10 @@ export const {
 } = createChecks(({ id }, signal) =>
   run(
     "probe",
-    { target: { kind: "entry", id }, options: { timeoutSeconds: null, revision: null, countTokens: true } },
+    {
+      target: { kind: "entry", id },
+      options: { timeoutSeconds: null, revision: null, countTokens: true },
+    },
     signal,
   ),
 );

@@ -29,7 +29,10 @@ export function LogSettings() {
         className="row"
         onSubmit={(event) => {
           event.preventDefault();
-          setLimit.mutate({ bytes: Math.round(Number(typed) * MIB) }, { onSuccess: () => setTyped(null) });
+          setLimit.mutate(
+            { bytes: Math.round(Number(typed) * MIB) },
+            { onSuccess: () => setTyped(null) },
+          );
         }}
       >
         <label htmlFor="log-limit">{t("Limit in MiB", "上限（MiB）")}</label>

@@ -13,7 +13,10 @@ export function Places({ places, clients }: { places: Added; clients: ClientRow[
   const [path, setPath] = useState("");
   const [client, setClient] = useState("");
   const add = useAction("add_place");
-  const kinds = clients.map(({ id, label }): [string, string] => [id, t(`A file for ${label}`, `${label} 的文件`)]);
+  const kinds = clients.map(({ id, label }): [string, string] => [
+    id,
+    t(`A file for ${label}`, `${label} 的文件`),
+  ]);
   return (
     <form
       className="stack"
@@ -49,7 +52,9 @@ export function Places({ places, clients }: { places: Added; clients: ClientRow[
         <Button
           icon={FolderOpen}
           label={t("Browse", "浏览")}
-          onClick={() => attempt(open({ directory: !client }).then((chosen) => setPath(chosen ?? path)))}
+          onClick={() =>
+            attempt(open({ directory: !client }).then((chosen) => setPath(chosen ?? path)))
+          }
         />
         <Button type="submit" disabled={!path.trim()}>
           {t("Add", "添加")}

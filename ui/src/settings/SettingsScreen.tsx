@@ -77,7 +77,9 @@ export default function SettingsScreen() {
           </section>
         </div>
       </div>
-      <Suspense>{editedSource && <FileEditor source={editedSource} onClose={() => editFile(null)} />}</Suspense>
+      <Suspense>
+        {editedSource && <FileEditor source={editedSource} onClose={() => editFile(null)} />}
+      </Suspense>
     </>
   );
 }

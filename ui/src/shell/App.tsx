@@ -37,7 +37,9 @@ function Frame() {
       if (numbered) screen.set(numbered.id);
       else if (event.key === "k") setSearching(true);
       else if (event.key === "f")
-        [...document.querySelectorAll<HTMLElement>("main [data-search]")].find((input) => input.offsetParent)?.focus();
+        [...document.querySelectorAll<HTMLElement>("main [data-search]")]
+          .find((input) => input.offsetParent)
+          ?.focus();
       else return;
       event.preventDefault();
     };

@@ -17,7 +17,9 @@ export class Crash extends Component<{ children: ReactNode }, { fault: string | 
     return (
       <Empty icon={Bug} title={t("This screen ran into a fault", "此页面出错了")}>
         <pre>{this.state.fault}</pre>
-        <Button onClick={() => this.setState({ fault: null })}>{t("Start it again", "重新打开")}</Button>
+        <Button onClick={() => this.setState({ fault: null })}>
+          {t("Start it again", "重新打开")}
+        </Button>
       </Empty>
     );
   }

@@ -19,11 +19,22 @@ function useCommands(): MenuItem[] {
     checkServers(servers.filter((server) => server.enabled));
   };
   return [
-    ...SCREENS.map(({ id, name }): MenuItem => [t(`Go to ${name()}`, `前往${name()}`), () => screen.set(id)]),
+    ...SCREENS.map(
+      ({ id, name }): MenuItem => [t(`Go to ${name()}`, `前往${name()}`), () => screen.set(id)],
+    ),
     [t("Check all servers", "检查所有服务器"), checkAll],
-    [t("Undo the last change", "撤销上一次更改"), () => void propose({ kind: "undo", change: null })],
-    [t("Record every server", "记录所有服务器"), () => void propose({ kind: "record", id: null, on: true })],
-    [t("Stop all recording", "停止所有记录"), () => void propose({ kind: "record", id: null, on: false })],
+    [
+      t("Undo the last change", "撤销上一次更改"),
+      () => void propose({ kind: "undo", change: null }),
+    ],
+    [
+      t("Record every server", "记录所有服务器"),
+      () => void propose({ kind: "record", id: null, on: true }),
+    ],
+    [
+      t("Stop all recording", "停止所有记录"),
+      () => void propose({ kind: "record", id: null, on: false }),
+    ],
     ...profiles.map(
       ({ profile: { name } }): MenuItem => [
         t(`Switch all clients to ${name}`, `把所有客户端切换到 ${name}`),
@@ -35,7 +46,10 @@ function useCommands(): MenuItem[] {
         t(`Playground: ${server.address}`, `调试台：${server.address}`),
         () => openPlayground({ kind: "entry", id: server.id }),
       ],
-      [t(`Traffic: ${server.address}`, `流量：${server.address}`), () => openTraffic(trafficFilter(server))],
+      [
+        t(`Traffic: ${server.address}`, `流量：${server.address}`),
+        () => openTraffic(trafficFilter(server)),
+      ],
     ]),
   ];
 }
@@ -65,7 +79,11 @@ export function Palette({ onClose }: { onClose: () => void }) {
     <Dialog
       title={t("Commands", "命令")}
       onClose={onClose}
-      submit={{ label: t("Run", "执行"), run: () => choose(matching[active]), disabled: matching.length === 0 }}
+      submit={{
+        label: t("Run", "执行"),
+        run: () => choose(matching[active]),
+        disabled: matching.length === 0,
+      }}
     >
       <Input
         aria-label={t("Find a command", "查找命令")}
@@ -86,7 +104,9 @@ export function Palette({ onClose }: { onClose: () => void }) {
             {item[0]}
           </button>
         ))}
-        {matching.length === 0 && <p className="muted">{t("No command matches.", "没有匹配的命令。")}</p>}
+        {matching.length === 0 && (
+          <p className="muted">{t("No command matches.", "没有匹配的命令。")}</p>
+        )}
       </div>
     </Dialog>
   );

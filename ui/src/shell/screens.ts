@@ -1,4 +1,13 @@
-import { Activity, Cpu, FlaskConical, History, type LucideIcon, Server, Settings, Stethoscope } from "lucide-react";
+import {
+  Activity,
+  Cpu,
+  FlaskConical,
+  History,
+  type LucideIcon,
+  Server,
+  Settings,
+  Stethoscope,
+} from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import { t } from "../lib/i18n";
 import type { Screen } from "../lib/navigation";
@@ -26,7 +35,12 @@ export const SCREENS: Entry[] = [
     name: () => t("Traffic", "流量"),
     View: lazy(() => import("../traffic/TrafficScreen")),
   },
-  { id: "models", icon: Cpu, name: () => t("Models", "模型"), View: lazy(() => import("../models/ModelsScreen")) },
+  {
+    id: "models",
+    icon: Cpu,
+    name: () => t("Models", "模型"),
+    View: lazy(() => import("../models/ModelsScreen")),
+  },
   {
     id: "doctor",
     icon: Stethoscope,

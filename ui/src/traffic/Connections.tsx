@@ -11,7 +11,8 @@ import { ServerName } from "./ServerName";
 
 export function Connections() {
   const { data: connections, error } = useCommand("connections", {}, { refetchInterval: 2000 });
-  if (connections?.length === 0) return <Empty icon={Cable} title={t("No connections yet", "还没有连接")} />;
+  if (connections?.length === 0)
+    return <Empty icon={Cable} title={t("No connections yet", "还没有连接")} />;
   return (
     <div className="scroll">
       <ProblemNote problem={error} />
@@ -30,7 +31,11 @@ export function Connections() {
           {connections?.map(({ id, server, place, client, origin, started, open, exchanges }) => (
             <tr key={id}>
               <td>
-                <button type="button" className="link" onClick={() => openTraffic(`connection:${id} `)}>
+                <button
+                  type="button"
+                  className="link"
+                  onClick={() => openTraffic(`connection:${id} `)}
+                >
                   <ServerName server={server} place={place} />
                 </button>
               </td>

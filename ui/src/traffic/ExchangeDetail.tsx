@@ -27,7 +27,11 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
   const { data, error } = useCommand(
     "exchange",
     { id },
-    { placeholderData: keepPreviousData, gcTime: 0, refetchInterval: ({ state }) => isOpen(state.data) && 300 },
+    {
+      placeholderData: keepPreviousData,
+      gcTime: 0,
+      refetchInterval: ({ state }) => isOpen(state.data) && 300,
+    },
   );
   const [chosenLook, setLook] = useState<FrameLook>("rendered");
   const [baseline, setBaseline] = useState<number>();
@@ -55,14 +59,19 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
     setBaseline(id);
     toast({
       lines: [
-        t("Now select another exchange, and compare it from this menu.", "现在请选择另一次交互，再从此菜单进行比较。"),
+        t(
+          "Now select another exchange, and compare it from this menu.",
+          "现在请选择另一次交互，再从此菜单进行比较。",
+        ),
       ],
     });
   };
   return (
     <section className="pane" aria-label={t("Exchange", "交互")}>
       <div className="toolbar detail-bar">
-        <h2 className="grow clip mono">{[exchange.method, exchange.subject].filter(Boolean).join(" ")}</h2>
+        <h2 className="grow clip mono">
+          {[exchange.method, exchange.subject].filter(Boolean).join(" ")}
+        </h2>
         {isRequest && <Replay exchange={id} />}
         <Button
           icon={Pin}
@@ -79,7 +88,10 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
             isCall && [t("Copy as a mcplumb command", "复制为 mcplumb 命令"), copyAs("call")],
             [t("Choose for comparing", "选作比较对象"), chooseBaseline],
             baseline !== undefined &&
-              baseline !== id && [t(`Compare with #${baseline}`, `与 #${baseline} 比较`), () => setComparing(true)],
+              baseline !== id && [
+                t(`Compare with #${baseline}`, `与 #${baseline} 比较`),
+                () => setComparing(true),
+              ],
             [
               t("Show its connection", "查看它所在的连接"),
               () => openTraffic(`connection:${exchange.connectionId} `, id),
@@ -92,7 +104,11 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
         />
         <Button icon={X} label={t("Close", "关闭")} onClick={onClose} />
       </div>
-      <Tabs value={look} onChange={setLook} options={looks.filter(([name]) => isHttp || name !== "headers")} />
+      <Tabs
+        value={look}
+        onChange={setLook}
+        options={looks.filter(([name]) => isHttp || name !== "headers")}
+      />
       <div className="scroll padded stack" tabIndex={0}>
         <div className="row wraps">
           <StatusMark status={exchange.status} />
@@ -110,14 +126,16 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
         </div>
         <p className="muted wrap">{serverInFull(exchange)}</p>
         <Findings findings={findings} />
-        {exchange.method === "server/discover" && exchange.status !== "ok" && exchange.status !== "pending" && (
-          <Note>
-            {t(
-              "A server older than 2026-07-28 refuses this, and the client goes on with initialize. That is no fault.",
-              "早于 2026-07-28 的服务器会拒绝此请求，客户端随后改用 initialize。这不是故障。",
-            )}
-          </Note>
-        )}
+        {exchange.method === "server/discover" &&
+          exchange.status !== "ok" &&
+          exchange.status !== "pending" && (
+            <Note>
+              {t(
+                "A server older than 2026-07-28 refuses this, and the client goes on with initialize. That is no fault.",
+                "早于 2026-07-28 的服务器会拒绝此请求，客户端随后改用 initialize。这不是故障。",
+              )}
+            </Note>
+          )}
         {omitted && (
           <Note>
             {t(
@@ -157,11 +175,26 @@ function serverInFull({ client, server, identity, place }: Exchange) {
 /** The lines of one burst of stderr read best as one text. */
 function joinedLines(frames: FrameView[]): FrameView[] {
   const [first] = frames;
-  if (!first || !frames.every(({ kind, text }) => kind === "stderr" && text !== null)) return frames;
-  return [{ ...first, size: sum(frames.map((frame) => frame.size)), text: frames.map(({ text }) => text).join("\n") }];
+  if (!first || !frames.every(({ kind, text }) => kind === "stderr" && text !== null))
+    return frames;
+  return [
+    {
+      ...first,
+      size: sum(frames.map((frame) => frame.size)),
+      text: frames.map(({ text }) => text).join("\n"),
+    },
+  ];
 }
 
-function Comparison({ first, second, onClose }: { first: number; second: number; onClose: () => void }) {
+function Comparison({
+  first,
+  second,
+  onClose,
+}: {
+  first: number;
+  second: number;
+  onClose: () => void;
+}) {
   const { data, error, isPending } = useCommand("compare", { first, second });
   return (
     <Dialog wide title={`#${first} → #${second}`} onClose={onClose}>

@@ -41,15 +41,17 @@ export async function setPinned(id: number, pinned: boolean) {
 /** Newest first. While it follows, only the newest page is held, so memory stays flat. Scrolling pauses it. */
 export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
-  const { data, error, isPending, hasNextPage, isFetching, fetchNextPage, refetch } = useInfiniteQuery({
-    queryKey: ["exchanges", filter],
-    queryFn: ({ pageParam, signal }) => run("traffic_page", { filter, before: pageParam }, signal),
-    initialPageParam: null as number | null,
-    getNextPageParam: (page) => page[PAGE_ROWS - 1]?.id,
-    meta: { topic: paused ? undefined : "traffic" },
-    refetchOnMount: false,
-    gcTime: 0,
-  });
+  const { data, error, isPending, hasNextPage, isFetching, fetchNextPage, refetch } =
+    useInfiniteQuery({
+      queryKey: ["exchanges", filter],
+      queryFn: ({ pageParam, signal }) =>
+        run("traffic_page", { filter, before: pageParam }, signal),
+      initialPageParam: null as number | null,
+      getNextPageParam: (page) => page[PAGE_ROWS - 1]?.id,
+      meta: { topic: paused ? undefined : "traffic" },
+      refetchOnMount: false,
+      gcTime: 0,
+    });
   const rows = useMemo(() => data?.pages.flat() ?? [], [data]);
   const list = useVirtualizer({
     count: rows.length,
@@ -72,7 +74,9 @@ export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Pr
     void refetch({ cancelRefetch: false });
   }, [paused, filter, refetch]);
 
-  const answered = visible.flatMap(({ index }) => rows[index] ?? []).filter((row) => row.status !== "pending");
+  const answered = visible
+    .flatMap(({ index }) => rows[index] ?? [])
+    .filter((row) => row.status !== "pending");
   const ids = useSettled(JSON.stringify(answered.map((row) => row.id)), 250);
   const flagged = useCommand(
     "flagged",
@@ -109,7 +113,10 @@ export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Pr
         {data &&
           !error &&
           (filter.trim() ? (
-            <Empty icon={SearchX} title={t("Nothing matches the filter", "没有符合筛选条件的内容")} />
+            <Empty
+              icon={SearchX}
+              title={t("Nothing matches the filter", "没有符合筛选条件的内容")}
+            />
           ) : (
             <NoTraffic />
           ))}
@@ -118,7 +125,9 @@ export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Pr
   }
   const isSelectionShown = visible.some(({ index }) => rows[index]?.id === selected);
   return (
-    <div className={rows.some((row) => row.place) ? "pane exchanges with-places" : "pane exchanges"}>
+    <div
+      className={rows.some((row) => row.place) ? "pane exchanges with-places" : "pane exchanges"}
+    >
       <div className="exchange heading" aria-hidden>
         <span>{t("Time", "时间")}</span>
         <span className="roomy">{t("Client", "客户端")}</span>
@@ -171,7 +180,9 @@ const Cells = memo(function Cells({ row, flagged }: { row: Exchange; flagged: bo
       </span>
       <span className="roomy" title={originName(row.origin)}>
         {row.client}
-        {row.origin !== "tap" && <span className="muted">{`${row.client ? " · " : ""}${originName(row.origin)}`}</span>}
+        {row.origin !== "tap" && (
+          <span className="muted">{`${row.client ? " · " : ""}${originName(row.origin)}`}</span>
+        )}
       </span>
       <span title={[row.server, row.place].filter(Boolean).join(" · ")}>
         <ServerName server={row.server} place={row.place} />

@@ -4,7 +4,13 @@ import { useCommand } from "../api/client";
 import { Input } from "../components/Form";
 import { say, t } from "../lib/i18n";
 
-export function FilterInput({ value, onChange }: { value: string; onChange: (filter: string) => void }) {
+export function FilterInput({
+  value,
+  onChange,
+}: {
+  value: string;
+  onChange: (filter: string) => void;
+}) {
   const id = useId();
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(-1);

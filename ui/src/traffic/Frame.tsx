@@ -35,15 +35,22 @@ function kindName(kind: FrameKind) {
 export function Frame({ frame, look }: { frame: FrameView; look: FrameLook }) {
   const { head } = frame;
   if (look === "headers" && !head) return null;
-  const arrow = frame.direction === "to-server" ? t("to the server", "发往服务器") : t("from the server", "来自服务器");
+  const arrow =
+    frame.direction === "to-server"
+      ? t("to the server", "发往服务器")
+      : t("from the server", "来自服务器");
   return (
     <div className="stack tight" data-frame={frame.kind}>
       <div className="row">
         <h3>{kindName(frame.kind)}</h3>
-        <span className="muted clip">{[arrow, clock(frame.time), size(frame.size)].join(" · ")}</span>
+        <span className="muted clip">
+          {[arrow, clock(frame.time), size(frame.size)].join(" · ")}
+        </span>
       </div>
       {head && (
-        <code className="wrap">{head.status === null ? `${head.method} ${head.url}` : `HTTP ${head.status}`}</code>
+        <code className="wrap">
+          {head.status === null ? `${head.method} ${head.url}` : `HTTP ${head.status}`}
+        </code>
       )}
       {look === "headers" ? (
         <div className="mono">
@@ -62,14 +69,22 @@ function Body({ frame, look }: { frame: FrameView; look: FrameLook }) {
   if (value === undefined) return frame.text && <Payload text={frame.text} />;
   if (look === "tree") return <JsonTree value={value} />;
   const { result, params, error } = asObject(value);
-  return result === undefined ? <JsonTree value={error ?? params ?? value} /> : <ResultView value={result} />;
+  return result === undefined ? (
+    <JsonTree value={error ?? params ?? value} />
+  ) : (
+    <ResultView value={result} />
+  );
 }
 
 /** A frame that is huge, or not UTF-8, is read from the log a slice at a time. */
 function Slices({ frame }: { frame: FrameView }) {
   const [offsets, setOffsets] = useState([0]);
   const offset = offsets.at(-1) ?? 0;
-  const { data } = useCommand("frame_slice", { frame: frame.id, offset }, { placeholderData: keepPreviousData });
+  const { data } = useCommand(
+    "frame_slice",
+    { frame: frame.id, offset },
+    { placeholderData: keepPreviousData },
+  );
   if (!data) return null;
   return (
     <>
@@ -80,7 +95,10 @@ function Slices({ frame }: { frame: FrameView }) {
           <Button disabled={offset === 0} onClick={() => setOffsets(offsets.slice(0, -1))}>
             {t("Previous", "上一段")}
           </Button>
-          <Button disabled={data.end >= frame.size} onClick={() => setOffsets([...offsets, data.end])}>
+          <Button
+            disabled={data.end >= frame.size}
+            onClick={() => setOffsets([...offsets, data.end])}
+          >
             {t("Next", "下一段")}
           </Button>
         </div>

@@ -14,7 +14,10 @@ export function ProxyDialog({ onClose }: { onClose: () => void }) {
   const [upstream, setUpstream] = useState("");
   const [port, setPort] = useState("");
   const submit = () =>
-    start.mutate({ upstream: upstream.trim(), port: Number(port) }, { onSuccess: () => void proxies.refetch() });
+    start.mutate(
+      { upstream: upstream.trim(), port: Number(port) },
+      { onSuccess: () => void proxies.refetch() },
+    );
   return (
     <Dialog
       title={t("Reverse proxy", "反向代理")}
@@ -33,14 +36,25 @@ export function ProxyDialog({ onClose }: { onClose: () => void }) {
           <Input className="mono" value={upstream} onChange={setUpstream} />
         </Field>
         <Field label={t("Port", "端口")}>
-          <Input type="number" min={1} max={65535} placeholder={t("Any", "任意")} value={port} onChange={setPort} />
+          <Input
+            type="number"
+            min={1}
+            max={65535}
+            placeholder={t("Any", "任意")}
+            value={port}
+            onChange={setPort}
+          />
         </Field>
       </div>
       <ProblemNote problem={start.error} />
       {proxies.data?.map(({ url, upstream }) => (
         <div key={url} className="card row">
           <code className="grow wrap">{`${url} → ${upstream}`}</code>
-          <Button icon={Copy} label={t("Copy the address", "复制地址")} onClick={() => copy(Promise.resolve(url))} />
+          <Button
+            icon={Copy}
+            label={t("Copy the address", "复制地址")}
+            onClick={() => copy(Promise.resolve(url))}
+          />
           <Button onClick={() => attempt(run("stop_proxy", { url }).then(() => proxies.refetch()))}>
             {t("Stop", "停止")}
           </Button>

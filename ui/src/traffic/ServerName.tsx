@@ -17,5 +17,7 @@ export function ServerName({ server, place }: Named) {
 
 /** Frames that were stored with only a name are found by that name. */
 export function filterFor(client: string | null, server: string, serverId: string | null) {
-  return serverId === null ? `${serverFilter(client, server)}-server-id:* ` : `server-id:${serverId} `;
+  return serverId === null
+    ? `${serverFilter(client, server)}-server-id:* `
+    : `server-id:${serverId} `;
 }

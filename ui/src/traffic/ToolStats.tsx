@@ -18,7 +18,9 @@ export function ToolStats({ filter }: { filter: string }) {
     return error ? (
       <ProblemNote problem={error} />
     ) : (
-      tools && <Empty icon={ChartColumn} title={t("No tool calls match", "没有符合条件的工具调用")} />
+      tools && (
+        <Empty icon={ChartColumn} title={t("No tool calls match", "没有符合条件的工具调用")} />
+      )
     );
   return (
     <div className="scroll">
@@ -44,7 +46,9 @@ export function ToolStats({ filter }: { filter: string }) {
                   type="button"
                   className="link mono"
                   onClick={() =>
-                    openTraffic(`${filterFor(stats.client, stats.server, stats.server_id)}tool:"${stats.tool}" `)
+                    openTraffic(
+                      `${filterFor(stats.client, stats.server, stats.server_id)}tool:"${stats.tool}" `,
+                    )
                   }
                 >
                   {stats.tool}

@@ -45,8 +45,10 @@ export default function TrafficScreen() {
     }
     shownGeneration = generation;
   }, [generation]);
-  const { view, paused } = viewed.filter === state.filter ? viewed : { view: "exchanges" as View, paused: false };
-  const change = (changes: Partial<typeof viewed>) => setViewed({ view, paused, filter: state.filter, ...changes });
+  const { view, paused } =
+    viewed.filter === state.filter ? viewed : { view: "exchanges" as View, paused: false };
+  const change = (changes: Partial<typeof viewed>) =>
+    setViewed({ view, paused, filter: state.filter, ...changes });
   const select = (selected: number | null) => traffic.set({ ...traffic.get(), selected });
   const type = (typed: string) => {
     change({ filter: typed, paused: false, view: view === "tools" ? view : "exchanges" });
@@ -79,7 +81,11 @@ export default function TrafficScreen() {
         <div className="padded">
           <ProblemNote
             problem={storage.data.trouble}
-            heading={<strong>{t("Traffic flows, but is not being stored.", "流量正常转发，但没有被保存。")}</strong>}
+            heading={
+              <strong>
+                {t("Traffic flows, but is not being stored.", "流量正常转发，但没有被保存。")}
+              </strong>
+            }
           />
         </div>
       )}

@@ -14,7 +14,10 @@ export async function exportLog(filter: string, format: ExportFormat) {
   if (filter.trim() === "") {
     toast({ lines });
   } else {
-    toast({ lines, action: [t("Export everything…", "全部导出…"), () => attempt(exportLog("", format))] });
+    toast({
+      lines,
+      action: [t("Export everything…", "全部导出…"), () => attempt(exportLog("", format))],
+    });
   }
 }
 
@@ -30,7 +33,9 @@ export async function importLog() {
 export async function copyExchange(id: number, format: CopyAs) {
   const copied = run("copy_exchange", { id, format });
   // WebKit allows a write only during the click, so it is given the promise.
-  const item = new ClipboardItem({ "text/plain": copied.then(({ text }) => new Blob([text], { type: "text/plain" })) });
+  const item = new ClipboardItem({
+    "text/plain": copied.then(({ text }) => new Blob([text], { type: "text/plain" })),
+  });
   const [{ notes }] = await Promise.all([copied, navigator.clipboard.write([item])]);
   toast({ lines: [t("Copied.", "已复制。"), ...notes.map((note) => say(note))] });
 }

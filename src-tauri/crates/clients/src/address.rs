@@ -26,7 +26,10 @@ impl<'a> Address<'a> {
             Some((place, name)) => Ok(Self { place, name: name.to_owned() }),
             None => Err(Problem::new(
                 "usage",
-                text!("{address} is not of the form CLIENT/NAME.", "{address} 不符合 CLIENT/NAME 的格式。"),
+                text!(
+                    "{address} is not of the form CLIENT/NAME.",
+                    "{address} 不符合 CLIENT/NAME 的格式。"
+                ),
             )),
         }
     }
@@ -93,7 +96,8 @@ impl Source {
         let path = Path::new(named);
         let is_its_path = path == place || (path.is_absolute() && real_path(path) == place);
         // Stored calls may name a folder by its last part and the start of its hash.
-        let with_hash = || format!("{last_part}-{}", &fingerprint(place.as_os_str().as_encoded_bytes())[..4]);
+        let with_hash =
+            || format!("{last_part}-{}", &fingerprint(place.as_os_str().as_encoded_bytes())[..4]);
         kind == self.kind() && (is_its_path || named == last_part || named == with_hash())
     }
 

@@ -44,7 +44,11 @@ impl Catalog {
         for client in CLIENTS {
             let extra = places.files.iter().filter(|extra| extra.client == client.id);
             let extra = extra.map(|extra| Source::added(client, &extra.path, host));
-            let found = (client.sources)(&mut Search { host, projects: &places.projects, files: &mut files });
+            let found = (client.sources)(&mut Search {
+                host,
+                projects: &places.projects,
+                files: &mut files,
+            });
             for source in found.into_iter().chain(extra) {
                 files.load(&source.file, client.format).ok();
                 source.off_switch.file().map(|file| files.load(file, Format::Json).ok());
@@ -53,7 +57,9 @@ impl Catalog {
                         && known.table == source.table
                         && files.target(&known.file) == files.target(&source.file)
                 };
-                if sources.iter().any(same_table) || (source.optional && !files.exists(&source.file)) {
+                if sources.iter().any(same_table)
+                    || (source.optional && !files.exists(&source.file))
+                {
                     continue;
                 }
                 sources.push(source);
@@ -110,13 +116,15 @@ impl Catalog {
     }
 
     pub fn entries(&self) -> Vec<Entry> {
-        let mut entries: Vec<Entry> = self.all_sources().flat_map(|source| self.entries_of(source)).collect();
+        let mut entries: Vec<Entry> =
+            self.all_sources().flat_map(|source| self.entries_of(source)).collect();
         let mut by_name: HashMap<(&str, String), Vec<usize>> = HashMap::new();
         for (index, entry) in entries.iter().enumerate() {
             by_name.entry((entry.source.client.id, entry.name.clone())).or_default().push(index);
         }
         for indices in by_name.values() {
-            let mut namesakes: Vec<Entry> = indices.iter().map(|index| entries[*index].clone()).collect();
+            let mut namesakes: Vec<Entry> =
+                indices.iter().map(|index| entries[*index].clone()).collect();
             relate(&mut namesakes);
             for (index, entry) in indices.iter().zip(namesakes) {
                 entries[*index] = entry;
@@ -128,7 +136,8 @@ impl Catalog {
     /// Every entry of that client with that name.
     pub fn namesakes(&self, client: &str, name: &str) -> Vec<Entry> {
         let of_client = self.all_sources().filter(|source| source.client.id == client);
-        let mut namesakes: Vec<Entry> = of_client.filter_map(|source| self.entry_named(source, name)).collect();
+        let mut namesakes: Vec<Entry> =
+            of_client.filter_map(|source| self.entry_named(source, name)).collect();
         relate(&mut namesakes);
         namesakes
     }
@@ -148,7 +157,8 @@ impl Catalog {
         let mut seen = HashSet::new();
         let mut entries = Vec::new();
         for table in [Location::file_of(source).at(source.table.clone()), self.shelf(source)] {
-            let names = self.files.document(&table.file).and_then(|document| document.keys(&table.path));
+            let names =
+                self.files.document(&table.file).and_then(|document| document.keys(&table.path));
             for name in names.unwrap_or_default() {
                 if seen.insert(name.clone()) {
                     entries.extend(self.entry_named(source, &name));
@@ -160,7 +170,9 @@ impl Catalog {
 
     /// The one in the client's file, or else the one that is set aside.
     fn entry_named(&self, source: &Source, name: &str) -> Option<Entry> {
-        let is_there = |at: &Location| self.files.document(&at.file).is_some_and(|document| document.has_key(&at.path));
+        let is_there = |at: &Location| {
+            self.files.document(&at.file).is_some_and(|document| document.has_key(&at.path))
+        };
         let live = Location::of(source, name);
         if source.stranded_from.is_none() && is_there(&live) {
             return Some(self.entry_at(source, live, name.to_owned(), false));
@@ -172,8 +184,16 @@ impl Catalog {
         None
     }
 
-    fn entry_at(&self, source: &Source, location: Location, name: String, set_aside: bool) -> Entry {
-        let read = |file: &Path| self.files.document(file).and_then(|document| document.get(&location.path));
+    fn entry_at(
+        &self,
+        source: &Source,
+        location: Location,
+        name: String,
+        set_aside: bool,
+    ) -> Entry {
+        let read = |file: &Path| {
+            self.files.document(file).and_then(|document| document.get(&location.path))
+        };
         let own = read(&location.file).unwrap_or_default();
         let value = match source.extends.as_deref().and_then(read) {
             Some(base) => merge(base, own),
@@ -181,8 +201,8 @@ impl Catalog {
         };
         let dialect = &source.client.dialect;
         let written = dialect.read(&value);
-        let (server, wrapper) =
-            Wrapper::unwrap(&written).map_or((written, None), |(real, wrapper)| (real, Some(wrapper)));
+        let (server, wrapper) = Wrapper::unwrap(&written)
+            .map_or((written, None), |(real, wrapper)| (real, Some(wrapper)));
         Entry {
             enabled: !set_aside && !self.is_switched_off(source, &name, &value),
             other_keys: dialect.other_keys(&value),
@@ -202,20 +222,29 @@ impl Catalog {
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings: Vec<Finding> = Vec::new();
         for source in &self.sources {
-            let of_source =
-                |finding| Finding { client: Some(source.client.id.into()), file: Some(source.file.clone()), ..finding };
+            let of_source = |finding| Finding {
+                client: Some(source.client.id.into()),
+                file: Some(source.file.clone()),
+                ..finding
+            };
             let about_file = match self.files.get(&source.file) {
                 Ok(file) => check::file(source, file),
                 Err(problem) => vec![problem.error(Layer::File)],
             };
             // Several scopes can share one file.
-            let new: Vec<_> =
-                about_file.into_iter().map(of_source).filter(|finding| !findings.contains(finding)).collect();
+            let new: Vec<_> = about_file
+                .into_iter()
+                .map(of_source)
+                .filter(|finding| !findings.contains(finding))
+                .collect();
             findings.extend(new);
         }
         findings.extend(self.entries().iter().flat_map(|entry| self.entry_findings(entry)));
         if let Err(problem) = self.set_aside_document() {
-            findings.push(Finding { file: Some(self.set_aside_file.clone()), ..problem.error(Layer::File) });
+            findings.push(Finding {
+                file: Some(self.set_aside_file.clone()),
+                ..problem.error(Layer::File)
+            });
         }
         findings
     }
@@ -260,8 +289,11 @@ impl Catalog {
                 Err(problem) => Some(problem),
             });
             unreadable.unwrap_or_else(|| {
-                Problem::new("no-such-server", text!("There is no server {address}.", "没有名为 {address} 的服务器。"))
-                    .fix(text!("`mcplumb list` shows the names.", "可用 `mcplumb list` 查看名称。"))
+                Problem::new(
+                    "no-such-server",
+                    text!("There is no server {address}.", "没有名为 {address} 的服务器。"),
+                )
+                .fix(text!("`mcplumb list` shows the names.", "可用 `mcplumb list` 查看名称。"))
             })
         })
     }
@@ -271,7 +303,8 @@ impl Catalog {
         let mut sources = self.sources_named(place)?;
         sources.retain(|source| source.stranded_from.is_none());
         if !place.contains(':') {
-            let mut own = sources.iter().filter(|source| source.place().is_none() && source.unread.is_none());
+            let mut own =
+                sources.iter().filter(|source| source.place().is_none() && source.unread.is_none());
             return Ok(own.find(|source| self.exists(source)).unwrap_or(&sources[0]));
         }
         match sources.as_slice() {
@@ -282,7 +315,8 @@ impl Catalog {
     }
 
     fn sources_named(&self, place: &str) -> Result<Vec<&Source>> {
-        let sources: Vec<_> = self.all_sources().filter(|source| source.answers_to(place)).collect();
+        let sources: Vec<_> =
+            self.all_sources().filter(|source| source.answers_to(place)).collect();
         if sources.is_empty() { Err(self.no_such_scope(place)) } else { Ok(sources) }
     }
 
@@ -293,11 +327,8 @@ impl Catalog {
         };
         let of_client = self.sources.iter().filter(|source| source.client.id == client.id);
         let scopes = of_client.map(|source| source.scope.as_str()).collect::<Vec<_>>().join(", ");
-        Problem::new("usage", text!("There is no scope {place}.", "没有作用域 {place}。")).fix(text!(
-            "{} has: {scopes}.",
-            "{} 的作用域有：{scopes}。",
-            client.label
-        ))
+        Problem::new("usage", text!("There is no scope {place}.", "没有作用域 {place}。"))
+            .fix(text!("{} has: {scopes}.", "{} 的作用域有：{scopes}。", client.label))
     }
 }
 
@@ -324,18 +355,27 @@ fn spell_out_shared_scopes(sources: Vec<&mut Source>) {
 fn relate(namesakes: &mut [Entry]) {
     for index in 0..namesakes.len() {
         let entry = &namesakes[index];
-        let winners = namesakes.iter().filter(|other| !other.set_aside && overrides(&other.source, &entry.source));
+        let winners = namesakes
+            .iter()
+            .filter(|other| !other.set_aside && overrides(&other.source, &entry.source));
         let overridden_by = winners.map(|other| other.source.short_id()).collect();
-        let address =
-            if namesakes.len() == 1 { format!("{}/{}", entry.source.client.id, entry.name) } else { entry.short_id() };
+        let address = if namesakes.len() == 1 {
+            format!("{}/{}", entry.source.client.id, entry.name)
+        } else {
+            entry.short_id()
+        };
         namesakes[index].overridden_by = overridden_by;
         namesakes[index].address = address;
     }
 }
 
 fn overrides(stronger: &Source, weaker: &Source) -> bool {
-    let reaches = |project: &PathBuf| stronger.project.as_ref().is_some_and(|inner| inner.starts_with(project));
-    stronger.rank > weaker.rank && stronger.unread.is_none() && weaker.project.as_ref().is_none_or(reaches)
+    let reaches = |project: &PathBuf| {
+        stronger.project.as_ref().is_some_and(|inner| inner.starts_with(project))
+    };
+    stronger.rank > weaker.rank
+        && stronger.unread.is_none()
+        && weaker.project.as_ref().is_none_or(reaches)
 }
 
 fn merge(base: Value, layer: Value) -> Value {

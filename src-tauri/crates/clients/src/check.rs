@@ -12,7 +12,8 @@ use crate::variables::Syntax;
 use crate::{Client, Entry, Server, Source, Transport};
 
 pub fn file(source: &Source, file: &File) -> Vec<Finding> {
-    let (label, tolerates, document) = (source.client.label, source.client.tolerates, &file.document);
+    let (label, tolerates, document) =
+        (source.client.label, source.client.tolerates, &file.document);
     let mut findings = Vec::new();
     let mut found = |position, finding: Finding| findings.push(Finding { position, ..finding });
     let at = |offset| Some(Position::of(document.text(), offset));
@@ -45,14 +46,20 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
 
     let (comment, comma) = document.json_extensions();
     if let Some(offset) = comment.filter(|_| !tolerates.comments) {
-        let message = text!("{label} cannot read a file with comments.", "{label} 无法读取带注释的文件。");
+        let message =
+            text!("{label} cannot read a file with comments.", "{label} 无法读取带注释的文件。");
         found(
             at(offset),
-            Problem::new("comment", message).fix(text!("Remove the comments.", "请删除注释。")).error(Layer::File),
+            Problem::new("comment", message)
+                .fix(text!("Remove the comments.", "请删除注释。"))
+                .error(Layer::File),
         );
     }
     if let Some(offset) = comma.filter(|_| !tolerates.trailing_commas) {
-        let message = text!("{label} cannot read a file with a trailing comma.", "{label} 无法读取带尾随逗号的文件。");
+        let message = text!(
+            "{label} cannot read a file with a trailing comma.",
+            "{label} 无法读取带尾随逗号的文件。"
+        );
         found(
             at(offset),
             Problem::new("trailing-comma", message)
@@ -65,7 +72,10 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
         && !tolerates.comments
         && document.text().trim().is_empty()
     {
-        let message = text!("The file is empty, and an empty file is not JSON.", "文件为空，而空文件不是有效的 JSON。");
+        let message = text!(
+            "The file is empty, and an empty file is not JSON.",
+            "文件为空，而空文件不是有效的 JSON。"
+        );
         found(
             at(0),
             Problem::new("empty-file", message)
@@ -75,21 +85,31 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
     }
 
     let mut tables = (0..=source.table.len()).map(|depth| &source.table[..depth]);
-    if let Some(table) = tables.find(|table| document.contains(table) && document.keys(table).is_none()) {
+    if let Some(table) =
+        tables.find(|table| document.contains(table) && document.keys(table).is_none())
+    {
         let name = table.last().map_or("The file", String::as_str);
-        let message =
-            text!("{name} must be an object with a key for each server.", "{name} 必须是对象，每个服务器占一个键。");
+        let message = text!(
+            "{name} must be an object with a key for each server.",
+            "{name} 必须是对象，每个服务器占一个键。"
+        );
         found(document.position(table), Problem::new("not-a-table", message).error(Layer::File));
     }
-    let keys = [document.keys(&path([])), document.keys(&source.table)].map(Option::unwrap_or_default);
+    let keys =
+        [document.keys(&path([])), document.keys(&source.table)].map(Option::unwrap_or_default);
     for (keys, parent) in keys.iter().zip([&[][..], &source.table]) {
         let mut seen = std::collections::HashSet::new();
         for key in keys.iter().filter(|key| !seen.insert(*key)) {
-            let message =
-                text!("{key} appears twice; only the last one counts.", "{key} 出现了两次；只有最后一个生效。");
-            let problem =
-                Problem::new("duplicate-key", message).fix(text!("Merge or rename them.", "请合并或重命名。"));
-            found(document.position(&crate::document::child(parent, key)), problem.warning(Layer::File));
+            let message = text!(
+                "{key} appears twice; only the last one counts.",
+                "{key} 出现了两次；只有最后一个生效。"
+            );
+            let problem = Problem::new("duplicate-key", message)
+                .fix(text!("Merge or rename them.", "请合并或重命名。"));
+            found(
+                document.position(&crate::document::child(parent, key)),
+                problem.warning(Layer::File),
+            );
         }
     }
     for (path, problem) in (source.client.check_file)(document) {
@@ -140,12 +160,16 @@ fn bad_name(entry: &Entry) -> Option<Problem> {
         "{label} does not start a server named {name}: it refuses some of those characters.",
         "{label} 不会启动名为 {name} 的服务器：它不接受其中的某些字符。"
     );
-    Some(Problem::new("bad-name", message).fix(text!("Name it {better}, for example.", "例如可改名为 {better}。")))
+    Some(
+        Problem::new("bad-name", message)
+            .fix(text!("Name it {better}, for example.", "例如可改名为 {better}。")),
+    )
 }
 
 fn bad_url(entry: &Entry) -> Option<Problem> {
     let dialect = &entry.source.client.dialect;
-    let server = Some(dialect.read(&entry.value)).filter(|server| server.is_remote() && !dialect.remote.is_empty())?;
+    let server = Some(dialect.read(&entry.value))
+        .filter(|server| server.is_remote() && !dialect.remote.is_empty())?;
     // One with a variable in it cannot be judged before it is expanded.
     let is_expanded = entry.variable_syntax() != Syntax::None && server.url.contains('$');
     let is_reachable = url::Url::parse(&server.url).is_ok_and(|url| match url.scheme() {
@@ -156,7 +180,8 @@ fn bad_url(entry: &Entry) -> Option<Problem> {
     if is_expanded || is_reachable {
         return None;
     }
-    let problem = Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"));
+    let problem =
+        Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"));
     Some(
         problem
             .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
@@ -168,7 +193,8 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
     let client = source.client;
     let (label, dialect) = (client.label, &client.dialect);
     if !entry.is_object() {
-        let problem = Problem::new("entry-shape", text!("The entry is not an object.", "该条目不是对象。"));
+        let problem =
+            Problem::new("entry-shape", text!("The entry is not an object.", "该条目不是对象。"));
         return vec![Fault::error(problem, None)];
     }
     let link = dialect.link(entry);
@@ -181,37 +207,65 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
         _ if source.launch.has(Quirk::InfersType) => {}
         Some(name)
             if !dialect.types.is_empty()
-                && !dialect.types.iter().any(|(known, meaning)| name == known && *meaning == server.transport) =>
+                && !dialect
+                    .types
+                    .iter()
+                    .any(|(known, meaning)| name == known && *meaning == server.transport) =>
         {
-            let message = text!("{label} does not take the type {name} here.", "{label} 不接受此处的类型 {name}。");
+            let message = text!(
+                "{label} does not take the type {name} here.",
+                "{label} 不接受此处的类型 {name}。"
+            );
             let respelling = Respelling::Type(meant_transport(&server, link));
-            faults.push(Fault::error(Problem::new("type-spelling", message).fix(write_type), Some(respelling)));
+            faults.push(Fault::error(
+                Problem::new("type-spelling", message).fix(write_type),
+                Some(respelling),
+            ));
         }
         None if dialect.nesting(entry).is_some()
-            || (server.is_remote() && dialect.untyped_url.is_none() && !dialect.types.is_empty()) =>
+            || (server.is_remote()
+                && dialect.untyped_url.is_none()
+                && !dialect.types.is_empty()) =>
         {
-            let problem = Problem::new("type-missing", text!("The entry has no type.", "该条目缺少 type。"));
-            faults.push(Fault::error(problem.fix(write_type), Some(Respelling::Type(meant_transport(&server, link)))));
+            let problem =
+                Problem::new("type-missing", text!("The entry has no type.", "该条目缺少 type。"));
+            faults.push(Fault::error(
+                problem.fix(write_type),
+                Some(Respelling::Type(meant_transport(&server, link))),
+            ));
         }
         _ => {}
     }
 
     if server.is_remote() && dialect.remote.is_empty() {
-        let message = text!("{label} takes only local commands in this file.", "{label} 的这个文件只接受本地命令。");
+        let message = text!(
+            "{label} takes only local commands in this file.",
+            "{label} 的这个文件只接受本地命令。"
+        );
         let fix = text!(
             "Save the entry again here, and it runs through mcplumb's bridge.",
             "在此重新保存该条目，即可通过 mcplumb 的桥接运行。"
         );
-        faults.push(Fault::error(Problem::new("remote-unsupported", message).fix(fix), Some(Respelling::Bridge)));
+        faults.push(Fault::error(
+            Problem::new("remote-unsupported", message).fix(fix),
+            Some(Respelling::Bridge),
+        ));
     } else if !server.is_remote() && server.command.trim().is_empty() {
         faults.push(no_command(client, link));
     }
     for key in dialect.transport_keys(!server.is_remote()) {
         if dialect.exclusive_keys && link.get(key).is_some() {
-            let message = text!("{key} belongs to the other transport.", "{key} 属于另一种传输方式。");
-            let fix = text!("Remove {key}, or rename it to unused_{key}.", "请删除 {key}，或把它改名为 unused_{key}。");
+            let message =
+                text!("{key} belongs to the other transport.", "{key} 属于另一种传输方式。");
+            let fix = text!(
+                "Remove {key}, or rename it to unused_{key}.",
+                "请删除 {key}，或把它改名为 unused_{key}。"
+            );
             let respelling = Respelling::Key { from: key.into(), to: format!("unused_{key}") };
-            faults.push(Fault::error(Problem::new("mixed-transports", message).fix(fix), Some(respelling)));
+            faults.push(Fault::error(
+                Problem::new("mixed-transports", message).fix(fix),
+                Some(respelling),
+            ));
         }
     }
     faults
@@ -222,7 +276,9 @@ fn meant_transport(server: &Server, link: &Value) -> Transport {
     if !server.is_remote() {
         return Transport::Stdio;
     }
-    let named = ["type", "transport", "transportType"].iter().find_map(|key| Transport::meant_by(link[key].as_str()?));
+    let named = ["type", "transport", "transportType"]
+        .iter()
+        .find_map(|key| Transport::meant_by(link[key].as_str()?));
     match named {
         Some(Transport::Stdio) | None => Server::remote(&server.url).transport,
         Some(transport) => transport,
@@ -230,7 +286,8 @@ fn meant_transport(server: &Server, link: &Value) -> Transport {
 }
 
 fn no_command(client: &Client, link: &Value) -> Fault {
-    let message = text!("The entry has neither a command nor a URL.", "该条目既没有命令也没有 URL。");
+    let message =
+        text!("The entry has neither a command nor a URL.", "该条目既没有命令也没有 URL。");
     let problem = Problem::new("no-command", message);
     let own = client.dialect.url_keys[0];
     match ["serverUrl", "httpUrl"].into_iter().find(|key| link[key].is_string()) {
@@ -238,7 +295,10 @@ fn no_command(client: &Client, link: &Value) -> Fault {
             problem.fix(text!("Rename {key} to {own}.", "请把 {key} 改名为 {own}。")),
             Some(Respelling::Key { from: key.into(), to: own.into() }),
         ),
-        None => Fault::error(problem.fix(text!("Give it one, or remove it.", "请填写其一，或删除该条目。")), None),
+        None => Fault::error(
+            problem.fix(text!("Give it one, or remove it.", "请填写其一，或删除该条目。")),
+            None,
+        ),
     }
 }
 
@@ -260,16 +320,23 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
                 text!("an object whose values are all in quotes", "所有值都带引号的对象"),
             ),
             Field::Cwd | Field::BearerEnv => string(),
-            Field::Timeout if source.launch.has(Quirk::ReadsAnyTimeout) => (|_| true, text!("a number", "数字")),
+            Field::Timeout if source.launch.has(Quirk::ReadsAnyTimeout) => {
+                (|_| true, text!("a number", "数字"))
+            }
             Field::Timeout if dialect.whole_timeout => (
                 |value| value.as_f64().is_some_and(|number| number >= 1.0 && number.fract() == 0.0),
                 text!("a whole number above zero", "大于零的整数"),
             ),
-            Field::Timeout | Field::StartupTimeout => {
-                (|value| value.as_f64().is_some_and(|number| number >= 0.0), text!("a positive number", "正数"))
-            }
+            Field::Timeout | Field::StartupTimeout => (
+                |value| value.as_f64().is_some_and(|number| number >= 0.0),
+                text!("a positive number", "正数"),
+            ),
             Field::PassedEnv => (
-                |value| value.as_array().is_some_and(|items| items.iter().all(|item| variable_name(item).is_string())),
+                |value| {
+                    value.as_array().is_some_and(|items| {
+                        items.iter().all(|item| variable_name(item).is_string())
+                    })
+                },
                 text!("a list of names", "名称数组"),
             ),
             Field::AutoApprove | Field::DisabledTools => strings(),
@@ -286,17 +353,12 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
     }
     let mut expectations = vec![(link, "command", string()), (link, "args", args)];
     expectations.extend(dialect.url_keys.iter().map(|key| (link, *key, string())));
-    expectations.extend(
-        dialect
-            .keys
-            .iter()
-            .map(|(field, key)| (if field.remote().is_some() { link } else { entry }, *key, expected(*field))),
-    );
-    expectations.extend(
-        dialect
-            .off_flag
-            .map(|(key, _)| (entry, key, (Value::is_boolean as _, text!("true or false", " true 或 false")))),
-    );
+    expectations.extend(dialect.keys.iter().map(|(field, key)| {
+        (if field.remote().is_some() { link } else { entry }, *key, expected(*field))
+    }));
+    expectations.extend(dialect.off_flag.map(|(key, _)| {
+        (entry, key, (Value::is_boolean as _, text!("true or false", " true 或 false")))
+    }));
 
     let mut faults = Vec::new();
     for (object, key, (fits, kind)) in expectations {
@@ -306,8 +368,10 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
             zh: format!("{key} 必须是{}。", kind.zh).into(),
         };
         let problem = Problem::new("value-type", message).evidence(&format!("\"{key}\": {value}"));
-        let is_survived = source.launch.has(Quirk::StartsDespiteOddValues) && starts_despite(key, value);
-        let finding = if is_survived { problem.warning(Layer::Entry) } else { problem.error(Layer::Entry) };
+        let is_survived =
+            source.launch.has(Quirk::StartsDespiteOddValues) && starts_despite(key, value);
+        let finding =
+            if is_survived { problem.warning(Layer::Entry) } else { problem.error(Layer::Entry) };
         faults.push(Fault { finding, respelling: Respelling::of_value(key, object, fits) });
     }
     faults
@@ -341,19 +405,34 @@ fn ignored_key(client: &Client, entry: &Value, key: &str) -> Option<Fault> {
             text!("Switch the server off here instead.", "请改为在此处关闭该服务器。"),
             Some(Respelling::SwitchOff { key: key.into() }),
         ),
-        ("cwd", _) => {
-            (text!("Use absolute paths in the command and its arguments.", "请在命令和参数中使用绝对路径。"), None)
+        ("cwd", _) => (
+            text!(
+                "Use absolute paths in the command and its arguments.",
+                "请在命令和参数中使用绝对路径。"
+            ),
+            None,
+        ),
+        ("headers" | "http_headers", _) if server.is_remote() => {
+            rename(dialect.key(Field::Headers)?)
         }
-        ("headers" | "http_headers", _) if server.is_remote() => rename(dialect.key(Field::Headers)?),
         ("environment", _) if !server.is_remote() => rename(dialect.key(Field::Env)?),
-        ("disabledTools" | "disabled_tools" | "excludeTools", _) => rename(dialect.key(Field::DisabledTools)?),
+        ("disabledTools" | "disabled_tools" | "excludeTools", _) => {
+            rename(dialect.key(Field::DisabledTools)?)
+        }
         ("transport" | "transportType", Value::String(spelling)) => {
             let meant = Transport::meant_by(spelling).filter(|meant| *meant != server.transport)?;
-            let fix = text!("Write \"type\": \"{}\".", "请写成 \"type\": \"{}\"。", dialect.type_name(meant)?);
+            let fix = text!(
+                "Write \"type\": \"{}\".",
+                "请写成 \"type\": \"{}\"。",
+                dialect.type_name(meant)?
+            );
             (fix, Some(Respelling::Type(meant)))
         }
         _ => return None,
     };
-    let problem = Problem::new("ignored-key", text!("{label} ignores the key {key}.", "{label} 会忽略 {key} 这个键。"));
+    let problem = Problem::new(
+        "ignored-key",
+        text!("{label} ignores the key {key}.", "{label} 会忽略 {key} 这个键。"),
+    );
     Some(Fault { finding: problem.fix(fix).evidence(key).warning(Layer::Entry), respelling })
 }

@@ -128,12 +128,16 @@ impl Client {
     /// A name that this client takes, if it does not take `name`.
     pub fn better_name(&self, name: &str, server: &Server) -> Option<String> {
         let usable = |name: &str| {
-            let parts: Vec<_> =
-                name.split(|letter| !(self.allows_in_name)(letter)).filter(|part| !part.is_empty()).collect();
+            let parts: Vec<_> = name
+                .split(|letter| !(self.allows_in_name)(letter))
+                .filter(|part| !part.is_empty())
+                .collect();
             Some(parts.join("-")).filter(|usable| usable.contains(char::is_alphanumeric))
         };
         let is_refused = !name.chars().all(self.allows_in_name);
-        is_refused.then(|| usable(name).or_else(|| usable(&crate::suggest_name(server))).unwrap_or("server".into()))
+        is_refused.then(|| {
+            usable(name).or_else(|| usable(&crate::suggest_name(server))).unwrap_or("server".into())
+        })
     }
 
     /// Any other transport goes through the bridge.

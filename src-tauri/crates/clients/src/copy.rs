@@ -9,7 +9,8 @@ use crate::variables::{Reference, Syntax};
 use crate::{Draft, Entry, Host, Imported, Pair, Server, Source};
 
 /// A client's key for the tools that are off, with its key for the only ones that are on.
-const TOOL_LISTS: [(&str, &str); 2] = [("disabled_tools", "enabled_tools"), ("excludeTools", "includeTools")];
+const TOOL_LISTS: [(&str, &str); 2] =
+    [("disabled_tools", "enabled_tools"), ("excludeTools", "includeTools")];
 
 impl Imported {
     /// Reads the keys that switch tools off and that no field of the server stands for.
@@ -17,7 +18,9 @@ impl Imported {
         for key in std::mem::take(&mut self.other_keys) {
             match entry[&key].as_array() {
                 Some(tools) if key == "disabledTools" => {
-                    self.server.disabled_tools.extend(tools.iter().filter_map(Value::as_str).map(str::to_owned));
+                    self.server
+                        .disabled_tools
+                        .extend(tools.iter().filter_map(Value::as_str).map(str::to_owned));
                 }
                 Some(tools) if TOOL_LISTS.iter().any(|(_, only)| *only == key) => {
                     self.only_tools = Some(tools.clone().into());
@@ -55,7 +58,10 @@ impl Draft {
         let (server, mut losses) = translate(imported, to, &self.catalog.host);
         let better = to.client.better_name(&imported.name, &server);
         losses.extend(better.iter().map(|name| {
-            text!("it refuses that name, so it is {name} there.", "它不接受该名称，因此在那里改名为 {name}。")
+            text!(
+                "it refuses that name, so it is {name} there.",
+                "它不接受该名称，因此在那里改名为 {name}。"
+            )
         }));
         let name = better.as_ref().unwrap_or(&imported.name);
         self.add(to, name, &server)?;
@@ -101,7 +107,9 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Text
         references_to_fields(&mut server, from);
     }
     for value in server.values_mut().filter(|_| from != to.launch.variables) {
-        *value = from.replace(value, |reference, written| respell(&reference, written, to, host, &mut losses));
+        *value = from.replace(value, |reference, written| {
+            respell(&reference, written, to, host, &mut losses)
+        });
     }
     if dialect.key(Field::PassedEnv).is_none() {
         fields_to_references(&mut server, to, host);
@@ -136,11 +144,20 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Text
 }
 
 /// A variable's value is never written in its place: it may be a secret.
-fn respell(reference: &Reference, written: &str, to: &Source, host: &Host, losses: &mut Vec<Text>) -> Option<String> {
+fn respell(
+    reference: &Reference,
+    written: &str,
+    to: &Source,
+    host: &Host,
+    losses: &mut Vec<Text>,
+) -> Option<String> {
     let respelled = to.launch.variables.write(reference);
     match (reference, respelled) {
-        (Reference::Variable { name, default: Some(_) }, Some(respelled)) if !respelled.contains(":-") => {
-            losses.push(text!("the default value of {name} was dropped.", "{name} 的默认值已丢弃。"));
+        (Reference::Variable { name, default: Some(_) }, Some(respelled))
+            if !respelled.contains(":-") =>
+        {
+            losses
+                .push(text!("the default value of {name} was dropped.", "{name} 的默认值已丢弃。"));
             Some(respelled)
         }
         (_, Some(respelled)) => Some(respelled),
@@ -164,10 +181,15 @@ fn respell(reference: &Reference, written: &str, to: &Source, host: &Host, losse
 
 /// For a client that names variables in keys of their own.
 fn references_to_fields(server: &mut Server, from: Syntax) {
-    let passed = server.env.extract_if(.., |pair| from.sole_variable(&pair.value).as_ref() == Some(&pair.name));
+    let passed = server
+        .env
+        .extract_if(.., |pair| from.sole_variable(&pair.value).as_ref() == Some(&pair.name));
     server.passed_env.extend(passed.map(|pair| pair.name));
     server.headers.retain(|header| {
-        let token = header.value.strip_prefix("Bearer ").filter(|_| header.name.eq_ignore_ascii_case("authorization"));
+        let token = header
+            .value
+            .strip_prefix("Bearer ")
+            .filter(|_| header.name.eq_ignore_ascii_case("authorization"));
         match (token, from.sole_variable(token.unwrap_or(&header.value))) {
             (Some(_), Some(variable)) => server.bearer_env = Some(variable),
             (None, Some(variable)) => server.env_headers.push(Pair::new(&header.name, variable)),
@@ -185,12 +207,18 @@ fn fields_to_references(server: &mut Server, to: &Source, host: &Host) {
 }
 
 fn spell_out_fields(server: &mut Server, syntax: Syntax) {
-    let reference =
-        |name: &str| syntax.write(&Reference::Variable { name: name.into(), default: None }).unwrap_or_default();
+    let reference = |name: &str| {
+        syntax.write(&Reference::Variable { name: name.into(), default: None }).unwrap_or_default()
+    };
     server.env.extend(server.passed_env.drain(..).map(|name| Pair::new(&name, reference(&name))));
-    server.headers.extend(server.env_headers.drain(..).map(|header| Pair::new(header.name, reference(&header.value))));
     server.headers.extend(
-        server.bearer_env.take().map(|name| Pair::new("Authorization", format!("Bearer {}", reference(&name)))),
+        server.env_headers.drain(..).map(|header| Pair::new(header.name, reference(&header.value))),
+    );
+    server.headers.extend(
+        server
+            .bearer_env
+            .take()
+            .map(|name| Pair::new("Authorization", format!("Bearer {}", reference(&name)))),
     );
 }
 
@@ -198,7 +226,8 @@ fn spell_out_fields(server: &mut Server, syntax: Syntax) {
 pub(crate) fn in_one_syntax(entry: &Entry) -> Server {
     let mut server = entry.server.clone();
     for value in server.values_mut() {
-        *value = entry.variable_syntax().replace(value, |reference, _| Syntax::Braced.write(&reference));
+        *value =
+            entry.variable_syntax().replace(value, |reference, _| Syntax::Braced.write(&reference));
     }
     spell_out_fields(&mut server, Syntax::Braced);
     server

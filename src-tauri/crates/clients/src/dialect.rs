@@ -114,8 +114,16 @@ impl Dialect {
 
     /// The keys that only one kind of server has.
     pub fn transport_keys(&self, remote: bool) -> Vec<&'static str> {
-        let fixed = if remote { [self.url_keys, self.other_remote_keys].concat() } else { vec!["command", "args"] };
-        let fields = self.keys.iter().filter(|(field, _)| field.remote() == Some(remote)).map(|(_, key)| *key);
+        let fixed = if remote {
+            [self.url_keys, self.other_remote_keys].concat()
+        } else {
+            vec!["command", "args"]
+        };
+        let fields = self
+            .keys
+            .iter()
+            .filter(|(field, _)| field.remote() == Some(remote))
+            .map(|(_, key)| *key);
         fixed.into_iter().chain(fields).collect()
     }
 
@@ -128,14 +136,22 @@ impl Dialect {
                 || self.off_flag.is_some_and(|(flag, _)| flag == key)
                 || self.nesting(entry) == Some(key)
         };
-        entry.as_object().into_iter().flat_map(Map::keys).filter(|key| !known(key)).cloned().collect()
+        entry
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys)
+            .filter(|key| !known(key))
+            .cloned()
+            .collect()
     }
 
     /// Reads what it can, also from an entry that the client would refuse.
     pub fn read(&self, entry: &Value) -> Server {
         let link = self.link(entry);
         let field = |field: Field| {
-            self.key(field).map_or(&Value::Null, |key| if field.remote().is_some() { &link[key] } else { &entry[key] })
+            self.key(field).map_or(&Value::Null, |key| {
+                if field.remote().is_some() { &link[key] } else { &entry[key] }
+            })
         };
         let url = self.url_key(link).map(|key| &link[key]);
         let declared = link["type"].as_str().and_then(Transport::meant_by);
@@ -191,16 +207,24 @@ impl Dialect {
         }
         let declared = link.get("type").and_then(Value::as_str);
         let is_right = match declared {
-            Some(name) if self.types.is_empty() => Transport::meant_by(name) == Some(server.transport),
+            Some(name) if self.types.is_empty() => {
+                Transport::meant_by(name) == Some(server.transport)
+            }
             Some(name) => self.types.contains(&(name, server.transport)),
-            None if server.is_remote() => !is_new && old.transport == server.transport && self.untyped_url.is_some(),
+            None if server.is_remote() => {
+                !is_new && old.transport == server.transport && self.untyped_url.is_some()
+            }
             None => !(is_new && self.types_stdio),
         };
         if !is_right {
             put(link, "type", self.type_name(server.transport).into());
         }
         if server.is_remote() {
-            let key = self.url_keys.iter().find(|key| link.contains_key(**key)).unwrap_or(&self.url_keys[0]);
+            let key = self
+                .url_keys
+                .iter()
+                .find(|key| link.contains_key(**key))
+                .unwrap_or(&self.url_keys[0]);
             link.insert((*key).to_owned(), server.url.as_str().into());
         } else {
             link.insert("command".into(), server.command.as_str().into());
@@ -212,7 +236,9 @@ impl Dialect {
     fn write_fields(&self, server: &Server, object: &mut Object, remote: Option<bool>) {
         for (field, key) in self.keys.iter().filter(|(field, _)| field.remote() == remote) {
             let mut value = self.value(server, *field);
-            if let (true, Some(old), Some(new)) = (self.loose_env, object.get(*key), value.as_object_mut()) {
+            if let (true, Some(old), Some(new)) =
+                (self.loose_env, object.get(*key), value.as_object_mut())
+            {
                 for (name, value) in new {
                     if let Some(unchanged) = old.get(name).filter(|old| *value == string(old)) {
                         *value = unchanged.clone();
@@ -223,11 +249,15 @@ impl Dialect {
                 (field, object.get(*key), value.as_array_mut())
             {
                 for name in new {
-                    *name = old.iter().find(|old| variable_name(old) == name).unwrap_or(name).clone();
+                    *name =
+                        old.iter().find(|old| variable_name(old) == name).unwrap_or(name).clone();
                 }
             }
             // A timeout that we cannot read is still the user's.
-            if *field == Field::Timeout && value.is_null() && object.get(*key).is_some_and(Value::is_string) {
+            if *field == Field::Timeout
+                && value.is_null()
+                && object.get(*key).is_some_and(Value::is_string)
+            {
                 continue;
             }
             put(object, key, value);
@@ -236,8 +266,9 @@ impl Dialect {
 
     /// Null or empty where the server has nothing for the field.
     pub fn value(&self, server: &Server, field: Field) -> Value {
-        let object =
-            |pairs: &[Pair]| pairs.iter().map(|pair| (pair.name.clone(), Value::from(pair.value.as_str()))).collect();
+        let object = |pairs: &[Pair]| {
+            pairs.iter().map(|pair| (pair.name.clone(), Value::from(pair.value.as_str()))).collect()
+        };
         match field {
             Field::Env => object(&server.env),
             Field::PassedEnv => server.passed_env.as_slice().into(),
@@ -246,7 +277,8 @@ impl Dialect {
             Field::EnvHeaders => object(&server.env_headers),
             Field::BearerEnv => server.bearer_env.clone().into(),
             Field::Timeout => {
-                let rounded = |units: f64| if self.whole_timeout { units.round().max(1.0) } else { units };
+                let rounded =
+                    |units: f64| if self.whole_timeout { units.round().max(1.0) } else { units };
                 server.timeout.map(|seconds| number(rounded(seconds * self.timeout_scale))).into()
             }
             Field::StartupTimeout => server.startup_timeout.map(number).into(),
@@ -257,7 +289,9 @@ impl Dialect {
 }
 
 pub fn is_empty(value: &Value) -> bool {
-    value.is_null() || value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty)
+    value.is_null()
+        || value.as_array().is_some_and(Vec::is_empty)
+        || value.as_object().is_some_and(Map::is_empty)
 }
 
 /// An empty list or table is kept where the file has the key, and never added.
@@ -295,5 +329,10 @@ fn strings<'v>(value: &'v Value, part: fn(&'v Value) -> &'v Value) -> Vec<String
 }
 
 fn pairs(value: &Value) -> Vec<Pair> {
-    value.as_object().into_iter().flatten().map(|(name, value)| Pair::new(name, string(value))).collect()
+    value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| Pair::new(name, string(value)))
+        .collect()
 }

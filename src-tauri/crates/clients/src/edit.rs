@@ -31,7 +31,9 @@ impl Draft {
         }
         let renamed = self.catalog.entry(&entry.source.entry_id(name))?;
         match wrapper {
-            Some(wrapper) => self.wrap(&renamed, Wrapper { name: Some(name.to_owned()), ..wrapper }),
+            Some(wrapper) => {
+                self.wrap(&renamed, Wrapper { name: Some(name.to_owned()), ..wrapper })
+            }
             None => Ok(()),
         }
     }
@@ -46,7 +48,12 @@ impl Draft {
     }
 
     /// Replaces a source's whole file, unless that has changed since `fingerprint` was taken.
-    pub fn replace_file(&mut self, source: &Source, text: &str, fingerprint: Option<&str>) -> Result<()> {
+    pub fn replace_file(
+        &mut self,
+        source: &Source,
+        text: &str,
+        fingerprint: Option<&str>,
+    ) -> Result<()> {
         if self.catalog.text(source)?.3.as_deref() != fingerprint {
             return Err(crate::change::changed_meanwhile(&source.file));
         }
@@ -81,7 +88,9 @@ impl Draft {
     fn rename(&mut self, entry: &Entry, name: &str) -> Result<()> {
         self.claim(&entry.source, name)?;
         let shelf = self.catalog.shelf(&entry.source);
-        let place = |name| if entry.set_aside { shelf.child(name) } else { Location::of(&entry.source, name) };
+        let place = |name| {
+            if entry.set_aside { shelf.child(name) } else { Location::of(&entry.source, name) }
+        };
         self.touch(&place(name))?;
         let old = place(&entry.name);
         self.touch(&old)?.rename(&old.path, name)?;
@@ -93,7 +102,13 @@ impl Draft {
     }
 
     /// The server as this client writes it, through the bridge where the client lacks its transport.
-    pub(crate) fn spell(&mut self, source: &Source, name: &str, server: &Server, existing: &Value) -> Result<Value> {
+    pub(crate) fn spell(
+        &mut self,
+        source: &Source,
+        name: &str,
+        server: &Server,
+        existing: &Value,
+    ) -> Result<Value> {
         server.check_input()?;
         server.remember_secrets();
         let server = &self.with_references(source, name, server);
@@ -137,7 +152,10 @@ pub(crate) fn name_taken(source: &Source, name: &str) -> Problem {
         "name-taken",
         text!("{label} already has a server named {name}.", "{label} 中已有名为 {name} 的服务器。"),
     )
-    .fix(text!("Choose another name, or edit or remove the existing one.", "请换一个名称，或编辑、删除已有的服务器。"))
+    .fix(text!(
+        "Choose another name, or edit or remove the existing one.",
+        "请换一个名称，或编辑、删除已有的服务器。"
+    ))
 }
 
 /// Applies to `target` whatever differs between `old` and `new`.
@@ -145,7 +163,9 @@ fn carry_over(old: &Value, new: &Value, target: Value) -> Value {
     let (Some(old), Some(new)) = (old.as_object(), new.as_object()) else { return new.clone() };
     let mut target = if let Value::Object(target) = target { target } else { Map::new() };
     target.retain(|key, _| new.contains_key(key));
-    for (key, value) in new.iter().filter(|(key, value)| !old.get(*key).is_some_and(|old| same(old, value))) {
+    for (key, value) in
+        new.iter().filter(|(key, value)| !old.get(*key).is_some_and(|old| same(old, value)))
+    {
         let slot = target.entry(key).or_insert(Value::Null);
         *slot = carry_over(old.get(key).unwrap_or(&Value::Null), value, slot.take());
     }

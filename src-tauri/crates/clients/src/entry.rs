@@ -114,6 +114,8 @@ impl Entry {
             disabled_tools: Vec::new(),
             ..self.server.clone()
         };
-        fingerprint(serde_json::json!([self.source.file.to_string_lossy(), self.name, server]).to_string())
+        fingerprint(
+            serde_json::json!([self.source.file.to_string_lossy(), self.name, server]).to_string(),
+        )
     }
 }

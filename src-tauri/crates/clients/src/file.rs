@@ -136,7 +136,8 @@ impl Files {
     fn other_name_of(&self, file: &Path) -> Option<PathBuf> {
         use std::os::unix::fs::MetadataExt;
         let linked = file.metadata().ok().filter(|metadata| metadata.nlink() > 1)?;
-        let is_it = |other: std::fs::Metadata| other.dev() == linked.dev() && other.ino() == linked.ino();
+        let is_it =
+            |other: std::fs::Metadata| other.dev() == linked.dev() && other.ino() == linked.ino();
         self.by_target.keys().find(|known| known.metadata().is_ok_and(is_it)).cloned()
     }
 
@@ -171,16 +172,23 @@ impl Files {
 pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
     let shown = path.display();
     let metadata = match std::fs::metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
         other => other.map_err(|error| Problem::io(path, &error))?,
     };
     if !metadata.is_file() {
-        return Err(Problem::new("not-a-file", text!("{shown} is not a regular file.", "{shown} 不是普通文件。")));
+        return Err(Problem::new(
+            "not-a-file",
+            text!("{shown} is not a regular file.", "{shown} 不是普通文件。"),
+        ));
     }
     if metadata.len() > MAX_FILE_BYTES {
         let limit = MAX_FILE_BYTES >> 20;
-        let message =
-            text!("{shown} is larger than the limit of {limit} MiB.", "{shown} 超过了 {limit} MiB 的大小上限。");
+        let message = text!(
+            "{shown} is larger than the limit of {limit} MiB.",
+            "{shown} 超过了 {limit} MiB 的大小上限。"
+        );
         return Err(Problem::new("too-large", message));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
@@ -197,9 +205,15 @@ pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
 /// Follows links, also to a file that does not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
-    let links = std::iter::successors(Some(path.to_owned()), |link| Some(link.parent()?.join(link.read_link().ok()?)));
+    let links = std::iter::successors(Some(path.to_owned()), |link| {
+        Some(link.parent()?.join(link.read_link().ok()?))
+    });
     let end = links.take(MAX_LINKS).last().unwrap_or_default();
-    let real =
-        end.ancestors().find_map(|existing| Some((existing.canonicalize().ok()?, end.strip_prefix(existing).ok()?)));
-    real.map_or_else(|| end.clone(), |(existing, rest)| existing.components().chain(rest.components()).collect())
+    let real = end.ancestors().find_map(|existing| {
+        Some((existing.canonicalize().ok()?, end.strip_prefix(existing).ok()?))
+    });
+    real.map_or_else(
+        || end.clone(),
+        |(existing, rest)| existing.components().chain(rest.components()).collect(),
+    )
 }

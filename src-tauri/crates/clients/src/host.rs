@@ -31,7 +31,8 @@ impl Host {
             "macos" => Os::Mac,
             _ => Os::Linux,
         };
-        let env = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let env = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         Ok(Self { os, home: folders.home_dir().to_owned(), env: env.collect(), desktop_path: None })
     }
 
@@ -52,18 +53,26 @@ impl Host {
     /// Where desktop applications keep their settings.
     pub fn config_dir(&self) -> PathBuf {
         match self.os {
-            Os::Linux => self.path_var("XDG_CONFIG_HOME").unwrap_or_else(|| self.home.join(".config")),
+            Os::Linux => {
+                self.path_var("XDG_CONFIG_HOME").unwrap_or_else(|| self.home.join(".config"))
+            }
             Os::Mac => self.home.join("Library").join("Application Support"),
-            Os::Windows => self.path_var("APPDATA").unwrap_or_else(|| self.home.join("AppData").join("Roaming")),
+            Os::Windows => self
+                .path_var("APPDATA")
+                .unwrap_or_else(|| self.home.join("AppData").join("Roaming")),
         }
     }
 
     /// Where they keep data that belongs to this machine.
     pub fn local_data_dir(&self) -> PathBuf {
         match self.os {
-            Os::Linux => self.path_var("XDG_DATA_HOME").unwrap_or_else(|| self.home.join(".local").join("share")),
+            Os::Linux => self
+                .path_var("XDG_DATA_HOME")
+                .unwrap_or_else(|| self.home.join(".local").join("share")),
             Os::Mac => self.config_dir(),
-            Os::Windows => self.path_var("LOCALAPPDATA").unwrap_or_else(|| self.home.join("AppData").join("Local")),
+            Os::Windows => self
+                .path_var("LOCALAPPDATA")
+                .unwrap_or_else(|| self.home.join("AppData").join("Local")),
         }
     }
 }

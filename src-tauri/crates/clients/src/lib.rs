@@ -38,7 +38,9 @@ pub mod variables;
 pub use adapters::{CLIENTS, client};
 pub use address::project_of_address;
 pub use catalog::Catalog;
-pub use change::{Change, Draft, FileChange, FileDiff, Record, create_private_dir, unified_diff, write_private};
+pub use change::{
+    Change, Draft, FileChange, FileDiff, Record, create_private_dir, unified_diff, write_private,
+};
 pub use client::{Client, Habits};
 pub use dialect::Field;
 pub use entry::Entry;

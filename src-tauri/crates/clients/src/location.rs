@@ -15,7 +15,12 @@ pub(crate) struct Location {
 
 impl Location {
     pub fn file_of(source: &Source) -> Self {
-        Self { file: source.file.clone(), format: source.client.format, lock: source.lock, path: Vec::new() }
+        Self {
+            file: source.file.clone(),
+            format: source.client.format,
+            lock: source.lock,
+            path: Vec::new(),
+        }
     }
 
     pub fn of(source: &Source, name: &str) -> Self {

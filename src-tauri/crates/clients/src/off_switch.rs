@@ -41,7 +41,9 @@ impl Catalog {
             OffSwitch::Listed { file, path, .. } => {
                 read(file, path).as_array().is_some_and(|names| names.contains(&name.into()))
             }
-            OffSwitch::Keyed { file } => read(file, &path([&name.to_lowercase(), "enabled"])) == false,
+            OffSwitch::Keyed { file } => {
+                read(file, &path([&name.to_lowercase(), "enabled"])) == false
+            }
             OffSwitch::SetAside => false,
         }
     }
@@ -58,7 +60,11 @@ impl Draft {
                 let needed = !enabled || entry.source.extends.is_some() || *off;
                 self.note_reload(&entry.source);
                 self.touch(&entry.location)?;
-                if needed { self.set(&location, &(enabled != *off).into()) } else { self.remove(&location) }
+                if needed {
+                    self.set(&location, &(enabled != *off).into())
+                } else {
+                    self.remove(&location)
+                }
             }
             OffSwitch::SetAside => self.set_aside(entry),
             _ => self.mark_off(&entry.source, &entry.name, !enabled),
@@ -68,18 +74,30 @@ impl Draft {
     /// Sets a switch that is kept apart from the entry, under the entry's name.
     pub(crate) fn mark_off(&mut self, source: &Source, name: &str, off: bool) -> Result<()> {
         self.note_reload(source);
-        let at = |file: &PathBuf, lock, path| Location { file: file.clone(), format: Format::Json, lock, path };
+        let at = |file: &PathBuf, lock, path| Location {
+            file: file.clone(),
+            format: Format::Json,
+            lock,
+            path,
+        };
         match &source.off_switch {
             OffSwitch::Listed { file, path, lock } => {
                 let location = at(file, *lock, path.clone());
-                let mut names = self.get(&location)?.and_then(|list| list.as_array().cloned()).unwrap_or_default();
+                let mut names = self
+                    .get(&location)?
+                    .and_then(|list| list.as_array().cloned())
+                    .unwrap_or_default();
                 names.retain(|listed| listed != name);
                 names.extend(off.then(|| name.into()));
                 self.set(&location, &names.into())
             }
             OffSwitch::Keyed { file } => {
                 let location = at(file, Lock::None, path([&name.to_lowercase()]));
-                if off { self.set(&location.child("enabled"), &false.into()) } else { self.remove(&location) }
+                if off {
+                    self.set(&location.child("enabled"), &false.into())
+                } else {
+                    self.remove(&location)
+                }
             }
             OffSwitch::Flag { .. } | OffSwitch::SetAside => Ok(()),
         }

@@ -60,8 +60,10 @@ impl Draft {
         let Some(wrapper) = &entry.wrapper else { return Ok(()) };
         let (address, label) = (&entry.address, entry.source.client.label);
         if entry.is_bridged() {
-            let message =
-                text!("{label} reaches this server only through the bridge.", "{label} 只能通过桥接连接此服务器。");
+            let message = text!(
+                "{label} reaches this server only through the bridge.",
+                "{label} 只能通过桥接连接此服务器。"
+            );
             return Err(Problem::new("needs-bridge", message)
                 .fix(text!("Switch the server off, or remove it.", "请关闭或删除该服务器。")));
         }
@@ -77,7 +79,10 @@ impl Draft {
         // The file holds such a path already, so a shared one needs no new confirmation.
         let site = self.use_tap(&Source { shared: false, ..entry.source.clone() });
         let program = site.program.to_string_lossy().into();
-        self.wrap(entry, Wrapper { program, purpose: Purpose::HidingToolsUnlogged, ..wrapper.clone() })
+        self.wrap(
+            entry,
+            Wrapper { program, purpose: Purpose::HidingToolsUnlogged, ..wrapper.clone() },
+        )
     }
 
     /// Gives back the entry as it was. One that needs the bridge is left alone.
@@ -133,7 +138,9 @@ impl Draft {
         if let Some(old) = &entry.wrapper {
             wrapper.hidden_tools = old.hidden_tools.clone();
             wrapper.purpose = old.purpose;
-            wrapper.bridge_env.retain(|new| !old.bridge_env.iter().any(|kept| kept.name == new.name));
+            wrapper
+                .bridge_env
+                .retain(|new| !old.bridge_env.iter().any(|kept| kept.name == new.name));
             wrapper.bridge_env.splice(0..0, old.bridge_env.iter().cloned());
         }
         wrapper
@@ -159,7 +166,12 @@ impl Draft {
     }
 
     /// The server's own arguments are the end of the list, with or without the tap. A number or a boolean stays one.
-    fn write_keeping_spelling(&mut self, entry: &Entry, server: &Server, existing: &Value) -> Result<()> {
+    fn write_keeping_spelling(
+        &mut self,
+        entry: &Entry,
+        server: &Server,
+        existing: &Value,
+    ) -> Result<()> {
         let dialect = &entry.source.client.dialect;
         let mut value = dialect.write(server, existing);
         if let Some(old_args) = dialect.link(existing)["args"].as_array()

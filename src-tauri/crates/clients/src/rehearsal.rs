@@ -15,7 +15,10 @@ impl Catalog {
             let format = self.files.get(&written.path)?.document.format();
             let file = self.files.load(&written.path, format)?;
             let text = file.document.text().to_owned();
-            file.version = Some(Version { sha256: fingerprint(file.encoding.encode(&text)), encoding: file.encoding });
+            file.version = Some(Version {
+                sha256: fingerprint(file.encoding.encode(&text)),
+                encoding: file.encoding,
+            });
             // A document keeps the layout that it found when it was made.
             file.document = Document::new(text, format);
         }

@@ -11,8 +11,9 @@ use crate::{Host, Pair, Server};
 const HEADER_FLAGS: [&str; 3] = ["--header", "--headers", "-H"];
 
 /// In any client's syntax, or in that of a shell that the server is started through.
-static REFERENCE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{?(?:env:)?([A-Za-z_][A-Za-z0-9_]*)").expect("a fixed pattern"));
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\$\{?(?:env:)?([A-Za-z_][A-Za-z0-9_]*)").expect("a fixed pattern")
+});
 
 impl Server {
     /// Each secret as it is written: `abc` for the header `Bearer abc`, the password for a database's URL.
@@ -97,16 +98,20 @@ fn in_argument(previous: &str, argument: &str) -> Vec<Pair> {
     {
         return in_argument(flag, header);
     }
-    let follows_flag = previous.starts_with('-') && !previous.contains('=') && !argument.starts_with('-');
+    let follows_flag =
+        previous.starts_with('-') && !previous.contains('=') && !argument.starts_with('-');
     let flag = if follows_flag { previous } else { "" };
     if mask::is_secret_name(flag) {
         return in_setting(flag, argument);
     }
     // After `sh -c`, an assignment is only the start of a command.
-    let is_one_setting =
-        !argument.contains(char::is_whitespace) || argument.starts_with('-') || ["-e", "--env"].contains(&flag);
+    let is_one_setting = !argument.contains(char::is_whitespace)
+        || argument.starts_with('-')
+        || ["-e", "--env"].contains(&flag);
     match Pair::parse(argument, '=') {
-        Some(setting) if is_one_setting && is_setting(&setting) => in_setting(&setting.name, &setting.value),
+        Some(setting) if is_one_setting && is_setting(&setting) => {
+            in_setting(&setting.name, &setting.value)
+        }
         _ => in_setting(flag, argument),
     }
 }
@@ -129,7 +134,10 @@ fn in_setting(name: &str, value: &str) -> Vec<Pair> {
 }
 
 fn in_parameter(name: &str, value: &str) -> Vec<Pair> {
-    mask::secrets_in_parameter(name, value).into_iter().map(|secret| Pair::new(name, secret)).collect()
+    mask::secrets_in_parameter(name, value)
+        .into_iter()
+        .map(|secret| Pair::new(name, secret))
+        .collect()
 }
 
 /// Read as text, since a URL with a variable in it does not parse.
@@ -182,9 +190,16 @@ mod tests {
                 "--header",
                 "X-Own: five",
             ],
-            &[("PASSWORD", "$ix6"), ("MCP_HEADERS", r#"{"Authorization": "Bearer seven"}"#), ("TOKEN", "${T:-eight}")],
+            &[
+                ("PASSWORD", "$ix6"),
+                ("MCP_HEADERS", r#"{"Authorization": "Bearer seven"}"#),
+                ("TOKEN", "${T:-eight}"),
+            ],
         );
-        assert_eq!(server.secrets(), ["$ix6", "seven", "eight", "one", "two", "three", "four", "five"]);
+        assert_eq!(
+            server.secrets(),
+            ["$ix6", "seven", "eight", "one", "two", "three", "four", "five"]
+        );
     }
 
     #[test]
@@ -192,9 +207,12 @@ mod tests {
         let names = "RAILWAY_PROJECT_TOKEN FACEBOOK_PAGE_TOKEN PAGERDUTY_ROUTING_KEY CONTEXT_TOKEN NO_CODE_API_KEY \
             USE_X_PAT AUTH_USER SESSION_NAME KEYCLOAK_ADMIN PUBLIC_KEY projectToken";
         for name in names.split(' ') {
-            for key in
-                ["0a1b2c3d-1111-2222-3333-444455556666", "qHwzRtbnKpLmvcXsdfgy", "c2VjcmV0MTIzNA==", "a9$Kd!2x#Lm7Qp"]
-            {
+            for key in [
+                "0a1b2c3d-1111-2222-3333-444455556666",
+                "qHwzRtbnKpLmvcXsdfgy",
+                "c2VjcmV0MTIzNA==",
+                "a9$Kd!2x#Lm7Qp",
+            ] {
                 assert_eq!(local(&[], &[(name, key)]).secrets(), [key], "{name}");
                 assert_eq!(local(&[&format!("--{name}"), key], &[]).secrets(), [key], "--{name}");
             }
@@ -211,22 +229,45 @@ mod tests {
             server.remember_secrets();
             assert_eq!(mask::message(&format!("refused {password}")), "refused ••••••");
         }
-        for stand_in in ["your-password", "REPLACE_ME", "$DB_PASS", "$PGPASSWORD", "$my_password", "YOUR_PASSWORD"] {
+        for stand_in in [
+            "your-password",
+            "REPLACE_ME",
+            "$DB_PASS",
+            "$PGPASSWORD",
+            "$my_password",
+            "YOUR_PASSWORD",
+        ] {
             assert_eq!(local(&[], &[("DB_PASSWORD", stand_in)]).secrets(), Vec::<String>::new());
         }
     }
 
     #[test]
     fn finds_headers_and_logins_however_they_are_passed() {
-        let args = ["--headers", "X-API-Key", "one", "--header=X-Other: two", "-u", "admin:three", "-u", "1000:1000"];
-        let env = [("A", "postgres://app:fo/ur@db/app"), ("ORACLE", "scott/five@db"), ("B", "Uid=a;Password=s ix;")];
+        let args = [
+            "--headers",
+            "X-API-Key",
+            "one",
+            "--header=X-Other: two",
+            "-u",
+            "admin:three",
+            "-u",
+            "1000:1000",
+        ];
+        let env = [
+            ("A", "postgres://app:fo/ur@db/app"),
+            ("ORACLE", "scott/five@db"),
+            ("B", "Uid=a;Password=s ix;"),
+        ];
         assert_eq!(local(&args, &env).secrets(), ["fo/ur", "five", "s ix", "two", "three", "one"]);
     }
 
     #[test]
     fn the_words_in_a_header_stay_readable_elsewhere() {
-        remote("https://example.com", &[("X-Project", "billing-service"), ("X-Client-Id", "claude-desktop")])
-            .remember_secrets();
+        remote(
+            "https://example.com",
+            &[("X-Project", "billing-service"), ("X-Client-Id", "claude-desktop")],
+        )
+        .remember_secrets();
         let said = "claude-desktop opened billing-service";
         assert_eq!(mask::message(said), said);
         assert_eq!(mask::text("X-Project: billing-service"), "X-Project: ••••••");
@@ -238,23 +279,52 @@ mod tests {
             "https://one:two@example.com/fc-0123456789abcdef0123/mcp?code=three&transport=sse",
             &[("Authorization", "Bearer four"), ("X-Custom", "five")],
         );
-        assert_eq!(server.secrets(), ["four", "five", "two", "fc-0123456789abcdef0123", "one", "three"]);
+        assert_eq!(
+            server.secrets(),
+            ["four", "five", "two", "fc-0123456789abcdef0123", "one", "three"]
+        );
     }
 
     #[test]
     fn ordinary_settings_placeholders_and_references_are_not_secret() {
         let servers = [
             local(
-                &["-y", "@scope/server-postgres", "--no-auth", "/srv", "--token", "<token>", "-e", "GITHUB_TOKEN"],
-                &[("API_KEY", "YOUR_API_KEY"), ("TOKEN", "$TOKEN"), ("MAX_TOKENS", "4096"), ("USE_AUTH", "true")],
+                &[
+                    "-y",
+                    "@scope/server-postgres",
+                    "--no-auth",
+                    "/srv",
+                    "--token",
+                    "<token>",
+                    "-e",
+                    "GITHUB_TOKEN",
+                ],
+                &[
+                    ("API_KEY", "YOUR_API_KEY"),
+                    ("TOKEN", "$TOKEN"),
+                    ("MAX_TOKENS", "4096"),
+                    ("USE_AUTH", "true"),
+                ],
             ),
             local(
-                &["--from", "git+https://github.com/a/b@0123456789abcdef0123456789abcdef01234567", "--auth", "oauth"],
-                &[("GOOGLE_APPLICATION_CREDENTIALS", "/home/me/key.json"), ("DB", "postgres://${USER}:${PASS}@db")],
+                &[
+                    "--from",
+                    "git+https://github.com/a/b@0123456789abcdef0123456789abcdef01234567",
+                    "--auth",
+                    "oauth",
+                ],
+                &[
+                    ("GOOGLE_APPLICATION_CREDENTIALS", "/home/me/key.json"),
+                    ("DB", "postgres://${USER}:${PASS}@db"),
+                ],
             ),
             remote(
                 "https://${env:USER}:${env:PASS}@example.com/mcp?key=${KEY}&read_only=true&toolsets=repos,issues",
-                &[("Authorization", "Bearer ${env:X}"), ("Accept", "text/event-stream"), ("X-Region", "us-east-1")],
+                &[
+                    ("Authorization", "Bearer ${env:X}"),
+                    ("Accept", "text/event-stream"),
+                    ("X-Region", "us-east-1"),
+                ],
             ),
         ];
         for server in servers {
@@ -264,20 +334,32 @@ mod tests {
 
     #[test]
     fn a_variable_with_a_secret_name_is_hidden_wherever_it_is_used() {
-        let env = [("DB_TOKEN", "first-value"), ("PASSED_SECRET", "second-value"), ("FOLDER", "third-value")];
+        let env = [
+            ("DB_TOKEN", "first-value"),
+            ("PASSED_SECRET", "second-value"),
+            ("FOLDER", "third-value"),
+        ];
         let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
         let host = Host { os: crate::Os::Linux, home: "/home/me".into(), env, desktop_path: None };
-        let server = Server { passed_env: vec!["PASSED_SECRET".into()], ..local(&["${env:DB_TOKEN}", "$FOLDER"], &[]) };
+        let server = Server {
+            passed_env: vec!["PASSED_SECRET".into()],
+            ..local(&["${env:DB_TOKEN}", "$FOLDER"], &[])
+        };
         server.remember_secret_variables(&host);
         assert_eq!(mask::text("first-value second-value third-value"), "•••••• •••••• third-value");
     }
 
     #[test]
     fn a_plain_word_is_hidden_only_under_its_name() {
-        remote("https://example.com/mcp?code=ab12", &[("X-Team", "platform"), ("X-Own", "Zq81-ppx")])
-            .remember_secrets();
+        remote(
+            "https://example.com/mcp?code=ab12",
+            &[("X-Team", "platform"), ("X-Own", "Zq81-ppx")],
+        )
+        .remember_secrets();
         assert_eq!(
-            mask::text(r#"{"X-Team": "platform", "on": "platform", "url": "/mcp?code=ab12", "said": "Zq81-ppx?"}"#),
+            mask::text(
+                r#"{"X-Team": "platform", "on": "platform", "url": "/mcp?code=ab12", "said": "Zq81-ppx?"}"#
+            ),
             r#"{"X-Team": "••••••", "on": "platform", "url": "/mcp?code=••••••", "said": "••••••?"}"#
         );
     }

@@ -58,7 +58,8 @@ impl Pair {
 
     /// Letters, digits and underscores, as every shell takes them for a variable.
     pub fn variable_name(words: &str) -> String {
-        let name = words.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let name =
+            words.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         if name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
             name
         } else {
@@ -68,7 +69,8 @@ impl Pair {
 
     /// Reads `NAME=value` or `Name: value`.
     pub fn parse(text: &str, separator: char) -> Option<Self> {
-        let (name, value) = text.split_once(separator).filter(|(name, _)| !name.trim().is_empty())?;
+        let (name, value) =
+            text.split_once(separator).filter(|(name, _)| !name.trim().is_empty())?;
         Some(Self::new(name.trim(), if separator == ':' { value.trim() } else { value }))
     }
 }
@@ -122,7 +124,11 @@ impl Server {
 
     /// The URL or the command line, with secrets masked.
     pub fn summary(&self) -> String {
-        mask::text(&if self.is_remote() { self.url.clone() } else { shell_words::join(self.words()) })
+        mask::text(&if self.is_remote() {
+            self.url.clone()
+        } else {
+            shell_words::join(self.words())
+        })
     }
 
     /// For a server in no file. `folder` is where a local one starts, unless it names its own.
@@ -131,16 +137,23 @@ impl Server {
         let what_counts = if self.is_remote() {
             serde_json::json!([transport, url, headers])
         } else {
-            let folder: PathBuf = folder.join(cwd.as_deref().unwrap_or_default()).components().collect();
+            let folder: PathBuf =
+                folder.join(cwd.as_deref().unwrap_or_default()).components().collect();
             serde_json::json!([command, args, env, folder.to_string_lossy()])
         };
-        ServerId::TypedIn { fingerprint: crate::fingerprint(what_counts.to_string())[..16].to_owned() }
+        ServerId::TypedIn {
+            fingerprint: crate::fingerprint(what_counts.to_string())[..16].to_owned(),
+        }
     }
 
     /// Every value in which a client would expand variables.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let pairs = self.env.iter_mut().chain(&mut self.headers).map(|pair| &mut pair.value);
-        [&mut self.command, &mut self.url].into_iter().chain(&mut self.args).chain(&mut self.cwd).chain(pairs)
+        [&mut self.command, &mut self.url]
+            .into_iter()
+            .chain(&mut self.args)
+            .chain(&mut self.cwd)
+            .chain(pairs)
     }
 
     /// Refuses what no file could hold as it was typed.
@@ -166,7 +179,11 @@ impl Server {
                 text!("{name} is not a valid HTTP header.", "{name} 不是有效的 HTTP 请求头。"),
             ));
         }
-        if [self.timeout, self.startup_timeout].into_iter().flatten().any(|seconds| !(0.0..1e9).contains(&seconds)) {
+        if [self.timeout, self.startup_timeout]
+            .into_iter()
+            .flatten()
+            .any(|seconds| !(0.0..1e9).contains(&seconds))
+        {
             return Err(Problem::new(
                 "bad-input",
                 text!("A timeout must be a positive number of seconds.", "超时必须是正的秒数。"),

@@ -51,7 +51,9 @@ impl Catalog {
 impl Draft {
     pub(crate) fn set_aside(&mut self, entry: &Entry) -> Result<()> {
         let slot = self.catalog.shelf(&entry.source).child(&entry.name);
-        let Some(snippet) = self.document(&entry.location)?.snippet(&entry.location.path) else { return Ok(()) };
+        let Some(snippet) = self.document(&entry.location)?.snippet(&entry.location.path) else {
+            return Ok(());
+        };
         match self.get(&slot.child("entry"))? {
             Some(waiting) if same(&waiting, &entry.value) => self.remove(&slot)?,
             Some(_) => self.rename_waiting(entry)?,

@@ -22,11 +22,19 @@ impl Catalog {
         let Ok(document) = self.set_aside_document() else { return Vec::new() };
         let mut stranded = Vec::new();
         for waiting in waiting_tables(document) {
-            if self.sources.iter().any(|source| source.file == waiting.file && source.table == waiting.table) {
+            if self
+                .sources
+                .iter()
+                .any(|source| source.file == waiting.file && source.table == waiting.table)
+            {
                 continue;
             }
             let source = self.in_new_home(&waiting).unwrap_or_else(|| self.where_it_was(&waiting));
-            stranded.push(Source { stranded_from: Some(waiting.file), table: waiting.table, ..source });
+            stranded.push(Source {
+                stranded_from: Some(waiting.file),
+                table: waiting.table,
+                ..source
+            });
         }
         stranded
     }
@@ -36,16 +44,25 @@ impl Catalog {
         let is_its_like = |source: &&Source| match &waiting.from {
             Some(from) => *from == source.id(),
             None => {
-                let could_be_a_projects = Source::of_project_file(&self.host, &waiting.file).is_some();
+                let could_be_a_projects =
+                    Source::of_project_file(&self.host, &waiting.file).is_some();
                 let is_in_a_home = self.former_home(source, &waiting.file).is_some();
-                is_in_a_home && (!could_be_a_projects || self.is_in_copied_home(source, &waiting.file))
+                is_in_a_home
+                    && (!could_be_a_projects || self.is_in_copied_home(source, &waiting.file))
             }
         };
-        let own = self.sources.iter().filter(|source| source.place().is_none() && source.table == waiting.table);
+        let own = self
+            .sources
+            .iter()
+            .filter(|source| source.place().is_none() && source.table == waiting.table);
         let source = own.into_iter().find(is_its_like)?;
         let is_still_ours = waiting.file.exists() && !self.is_in_copied_home(source, &waiting.file);
         let file = if is_still_ours { &waiting.file } else { &source.file };
-        Some(Source { scope: scope_at("moved", &waiting.file), file: file.clone(), ..source.clone() })
+        Some(Source {
+            scope: scope_at("moved", &waiting.file),
+            file: file.clone(),
+            ..source.clone()
+        })
     }
 
     /// The folder in which `file` stands as the source's own file stands in the home folder.
@@ -61,7 +78,8 @@ impl Catalog {
     }
 
     fn where_it_was(&self, waiting: &Waiting) -> Source {
-        let named = waiting.from.as_deref().and_then(|from| crate::client(from.split(':').next()?).ok());
+        let named =
+            waiting.from.as_deref().and_then(|from| crate::client(from.split(':').next()?).ok());
         let by_table = CLIENTS.iter().copied().find(|client| waiting.table == [client.table]);
         let mut source = match Source::of_project_file(&self.host, &waiting.file) {
             Some(source) if named.is_none_or(|client| client.id == source.client.id) => source,
@@ -86,7 +104,9 @@ fn waiting_tables(document: &Document) -> Vec<Waiting> {
             let at = path(["files", &file, &table]);
             let names = document.keys(&at).unwrap_or_default();
             if !names.is_empty() {
-                let from = names.iter().find_map(|name| document.string(&child(&child(&at, name), "from")));
+                let from = names
+                    .iter()
+                    .find_map(|name| document.string(&child(&child(&at, name), "from")));
                 tables.push(Waiting { file: PathBuf::from(&file), table: vec![table], from });
             }
         }

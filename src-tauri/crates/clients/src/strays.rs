@@ -14,8 +14,16 @@ use crate::switching::format_of;
 use crate::variables::Syntax;
 use crate::{CLIENTS, Catalog, Draft, Entry, Imported, Source};
 
-const TABLE_NAMES: [&str; 8] =
-    ["mcpServers", "servers", "mcp_servers", "mcpservers", "MCPServers", "mcpServer", "mcp-servers", "mcp"];
+const TABLE_NAMES: [&str; 8] = [
+    "mcpServers",
+    "servers",
+    "mcp_servers",
+    "mcpservers",
+    "MCPServers",
+    "mcpServer",
+    "mcp-servers",
+    "mcp",
+];
 /// The client reads these files for other things than servers, so they are no other program's.
 const SETTINGS_FILES: [&str; 2] = ["settings.json", "settings.local.json"];
 /// A number under these keys reaches the server as text.
@@ -82,12 +90,18 @@ impl Catalog {
             let users_own = (client.decoys)(&Search { projects: &[], ..self.search() });
             for file in (client.decoys)(&self.search()) {
                 let shared = !users_own.contains(&file);
-                let project = read
-                    .iter()
-                    .find(|source| source.project.as_ref().is_some_and(|project| shared && file.starts_with(project)));
-                let location = Location { format: format_of(&file), file, lock: Lock::None, path: Vec::new() };
+                let project = read.iter().find(|source| {
+                    source
+                        .project
+                        .as_ref()
+                        .is_some_and(|project| shared && file.starts_with(project))
+                });
+                let location =
+                    Location { format: format_of(&file), file, lock: Lock::None, path: Vec::new() };
                 let found = self.strays_in(&location, project.unwrap_or(&own), shared);
-                let is_new = |stray: &Stray| !strays.iter().any(|known: &Stray| known.location == stray.location);
+                let is_new = |stray: &Stray| {
+                    !strays.iter().any(|known: &Stray| known.location == stray.location)
+                };
                 let found: Vec<_> = found.into_iter().filter(is_new).collect();
                 strays.extend(found);
             }
@@ -95,7 +109,8 @@ impl Catalog {
         // One file can serve two clients through a link.
         let is_read_by_another = |stray: &Stray| {
             let reads = |source: &Source| {
-                self.files.target(&source.file) == self.files.target(&stray.file) && source.unread.is_none()
+                self.files.target(&source.file) == self.files.target(&stray.file)
+                    && source.unread.is_none()
             };
             self.sources.iter().any(|source| reads(source) && stray.table() == source.table)
         };
@@ -104,27 +119,43 @@ impl Catalog {
     }
 
     fn strays_in(&mut self, file: &Location, home: &Source, shared: bool) -> Vec<Stray> {
-        let taken = self.files.document(&home.file).and_then(|document| document.keys(&home.table)).unwrap_or_default();
-        let is_read =
-            |source: &Source| source.client.id == home.client.id && source.file == file.file && source.unread.is_none();
-        let is_in_separate_file =
-            !self.sources.iter().any(is_read) && !SETTINGS_FILES.iter().any(|name| file.file.ends_with(name));
-        let Ok(document) = self.files.load(&file.file, file.format).map(|loaded| &loaded.document) else {
+        let taken = self
+            .files
+            .document(&home.file)
+            .and_then(|document| document.keys(&home.table))
+            .unwrap_or_default();
+        let is_read = |source: &Source| {
+            source.client.id == home.client.id
+                && source.file == file.file
+                && source.unread.is_none()
+        };
+        let is_in_separate_file = !self.sources.iter().any(is_read)
+            && !SETTINGS_FILES.iter().any(|name| file.file.ends_with(name));
+        let Ok(document) = self.files.load(&file.file, file.format).map(|loaded| &loaded.document)
+        else {
             return Vec::new();
         };
         let nested = [path(["mcp", "servers"]), path([home.client.table, home.client.table])];
-        let tables = TABLE_NAMES.map(|name| path([name])).into_iter().chain(nested).chain([Vec::new()]);
+        let tables =
+            TABLE_NAMES.map(|name| path([name])).into_iter().chain(nested).chain([Vec::new()]);
         let entries = tables.flat_map(|table| {
             // At the top of a settings file, a status line has a command too.
-            let marks: &[&str] =
-                if table.is_empty() { &["args", "url"] } else { &["command", "url", "serverUrl", "httpUrl"] };
+            let marks: &[&str] = if table.is_empty() {
+                &["args", "url"]
+            } else {
+                &["command", "url", "serverUrl", "httpUrl"]
+            };
             document.keys_with_any(&table, marks).into_iter().map(move |name| child(&table, &name))
         });
         let stray = |keys: Vec<String>| {
             let value = document.get(&keys)?;
-            let server =
-                collect(keys.last().map(String::as_str), &value, Syntax::guess(&value.to_string()), file.format)
-                    .pop()?;
+            let server = collect(
+                keys.last().map(String::as_str),
+                &value,
+                Syntax::guess(&value.to_string()),
+                file.format,
+            )
+            .pop()?;
             let is_duplicate = taken.contains(&server.name);
             let written = Written { document, path: keys.clone(), value: &value };
             Some(Stray {
@@ -169,7 +200,9 @@ impl Draft {
         self.set(&destination, &value)?;
         self.remove(&stray.location)?;
         let table = stray.location.at(stray.table().to_vec());
-        if !table.path.is_empty() && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table)) {
+        if !table.path.is_empty()
+            && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table))
+        {
             self.remove(&table)?;
         }
 

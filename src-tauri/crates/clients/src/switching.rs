@@ -108,14 +108,22 @@ fn damaged_state(file: &Path, error: &serde_json::Error) -> Problem {
 }
 
 pub(crate) fn format_of(file: &Path) -> Format {
-    if file.extension().is_some_and(|ending| ending == "toml") { Format::Toml } else { Format::Json }
+    if file.extension().is_some_and(|ending| ending == "toml") {
+        Format::Toml
+    } else {
+        Format::Json
+    }
 }
 
 impl Search<'_> {
     /// Null where the file or the value is missing.
     pub fn value(&mut self, file: &Path, keys: &[&str]) -> Value {
         let keys: Vec<_> = keys.iter().map(|key| (*key).to_owned()).collect();
-        self.files.load(file, format_of(file)).ok().and_then(|file| file.document.get(&keys)).unwrap_or_default()
+        self.files
+            .load(file, format_of(file))
+            .ok()
+            .and_then(|file| file.document.get(&keys))
+            .unwrap_or_default()
     }
 }
 
@@ -148,7 +156,10 @@ impl Client {
         self.models.as_ref().ok_or_else(|| {
             Problem::new(
                 "usage",
-                text!("mcplumb does not switch the model of {label}.", "mcplumb 不支持切换 {label} 的模型。"),
+                text!(
+                    "mcplumb does not switch the model of {label}.",
+                    "mcplumb 不支持切换 {label} 的模型。"
+                ),
             )
         })
     }
@@ -157,7 +168,8 @@ impl Client {
 impl Switch {
     /// The profile as this client will use it.
     pub fn endpoint(&self, profile: &Profile, key: Option<String>) -> Endpoint {
-        let api = profile.preferred_api.filter(|api| self.apis.contains(api)).unwrap_or(self.apis[0]);
+        let api =
+            profile.preferred_api.filter(|api| self.apis.contains(api)).unwrap_or(self.apis[0]);
         let endpoint = profile.endpoint(api, key);
         Endpoint { key_header: (self.key_header)(api, endpoint.key_header), ..endpoint }
     }
@@ -167,10 +179,16 @@ impl Catalog {
     /// The gateways that a client uses now, or why its files cannot tell.
     pub fn in_use(&mut self, switch: &Switch) -> Result<Vec<InUse>> {
         let mut consulted = crate::file::Files::default();
-        let found = (switch.read)(&mut Search { host: &self.host, projects: &self.projects, files: &mut consulted });
+        let found = (switch.read)(&mut Search {
+            host: &self.host,
+            projects: &self.projects,
+            files: &mut consulted,
+        });
         let paths: Vec<PathBuf> = consulted.paths().cloned().collect();
         for path in paths {
-            if let Some((_, problem)) = self.files.load(&path, format_of(&path))?.syntax_problem(&path) {
+            if let Some((_, problem)) =
+                self.files.load(&path, format_of(&path))?.syntax_problem(&path)
+            {
                 return Err(problem);
             }
         }
@@ -180,14 +198,19 @@ impl Catalog {
     /// Whether any of its own files or folders is there.
     pub fn is_installed(&self, client: &Client) -> bool {
         let mut consulted = crate::file::Files::default();
-        client
-            .models
-            .as_ref()
-            .map(|switch| (switch.read)(&mut Search { host: &self.host, projects: &[], files: &mut consulted }));
-        let own = self.sources.iter().filter(|source| source.client.id == client.id && source.project.is_none());
-        let has_folder =
-            |file: &PathBuf| file.parent().is_some_and(|folder| folder != self.host.home && folder.exists());
-        own.map(|source| &source.file).chain(consulted.paths()).any(|file| file.exists() || has_folder(file))
+        client.models.as_ref().map(|switch| {
+            (switch.read)(&mut Search { host: &self.host, projects: &[], files: &mut consulted })
+        });
+        let own = self
+            .sources
+            .iter()
+            .filter(|source| source.client.id == client.id && source.project.is_none());
+        let has_folder = |file: &PathBuf| {
+            file.parent().is_some_and(|folder| folder != self.host.home && folder.exists())
+        };
+        own.map(|source| &source.file)
+            .chain(consulted.paths())
+            .any(|file| file.exists() || has_folder(file))
     }
 
     /// Project files and variables that beat the user's settings.
@@ -205,7 +228,12 @@ impl Catalog {
 }
 
 impl Draft {
-    pub fn use_profile(&mut self, client: &'static Client, profile: &Profile, key: Option<String>) -> Result<()> {
+    pub fn use_profile(
+        &mut self,
+        client: &'static Client,
+        profile: &Profile,
+        key: Option<String>,
+    ) -> Result<()> {
         let switch = client.switch()?;
         let endpoint = switch.endpoint(profile, key);
         if endpoint.model.is_empty() {
@@ -240,7 +268,12 @@ impl Draft {
             settings.retain(|own| !own.is_at(&setting));
             settings.push(setting);
         }
-        self.note(text!("{} will send its requests to {}", "{} 将把请求发送到 {}", client.label, endpoint.url()));
+        self.note(text!(
+            "{} will send its requests to {}",
+            "{} 将把请求发送到 {}",
+            client.label,
+            endpoint.url()
+        ));
         self.apply_settings(client, settings)?;
         self.catalog.overrides(switch).into_iter().for_each(|note| self.note(note));
         Ok(())
@@ -280,9 +313,8 @@ impl Draft {
         let is_on_own_login = self.catalog.in_use(switch)?.is_empty();
         let location = self.state_location(client);
         let mut state = match self.get(&location)? {
-            Some(stored) if !is_on_own_login => {
-                serde_json::from_value(stored).map_err(|error| damaged_state(&location.file, &error))?
-            }
+            Some(stored) if !is_on_own_login => serde_json::from_value(stored)
+                .map_err(|error| damaged_state(&location.file, &error))?,
             _ => State::default(),
         };
         for cleared in (switch.own_login)(&mut self.catalog.search()) {
@@ -329,11 +361,12 @@ impl Draft {
         }
         let mut created = Vec::new();
         for table in state.created.into_iter().rev() {
-            let is_needed = settings
-                .iter()
-                .any(|Setting { location, .. }| location.file == table.file && location.path.starts_with(&table.path));
-            let is_spent =
-                |value: Value| crate::dialect::is_empty(&value) || (!is_needed && (switch.is_unit)(&table.path));
+            let is_needed = settings.iter().any(|Setting { location, .. }| {
+                location.file == table.file && location.path.starts_with(&table.path)
+            });
+            let is_spent = |value: Value| {
+                crate::dialect::is_empty(&value) || (!is_needed && (switch.is_unit)(&table.path))
+            };
             if self.get(&table)?.is_none_or(is_spent) {
                 self.remove(&table)?;
             } else {
@@ -344,7 +377,10 @@ impl Draft {
             self.remove(&state_at)?;
         } else {
             self.set(&state_at.at(path(["version"])), &FORMAT_VERSION.into())?;
-            self.set(&state_at, &serde_json::json!(State { displaced: kept, created, users_own: state.users_own }))?;
+            self.set(
+                &state_at,
+                &serde_json::json!(State { displaced: kept, created, users_own: state.users_own }),
+            )?;
         }
         self.note((switch.restart)());
         Ok(())

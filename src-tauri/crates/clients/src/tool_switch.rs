@@ -40,7 +40,9 @@ impl Draft {
     }
 
     fn switch_tool_on(&mut self, entry: &Entry, tool: &str) -> Result<()> {
-        let others = |tools: &[String]| -> Vec<String> { tools.iter().filter(|name| *name != tool).cloned().collect() };
+        let others = |tools: &[String]| -> Vec<String> {
+            tools.iter().filter(|name| *name != tool).cloned().collect()
+        };
         let disabled_tools = others(&entry.server.disabled_tools);
         if disabled_tools != entry.server.disabled_tools {
             self.update(entry, &entry.name, &Server { disabled_tools, ..entry.server.clone() })?;
@@ -49,7 +51,10 @@ impl Draft {
         let entry = self.catalog.entry(&entry.id())?;
         let Some(mut wrapper) = entry.wrapper.clone() else { return Ok(()) };
         wrapper.hidden_tools = others(&wrapper.hidden_tools);
-        if wrapper.hidden_tools.is_empty() && wrapper.purpose != Purpose::Recording && !entry.is_bridged() {
+        if wrapper.hidden_tools.is_empty()
+            && wrapper.purpose != Purpose::Recording
+            && !entry.is_bridged()
+        {
             self.note(text!(
                 "No tool is switched off any more, so the server starts without the tap again.",
                 "已没有被关闭的工具，因此服务器将不再通过 tap 启动。"

@@ -37,7 +37,8 @@ pub enum Reference {
     Private,
 }
 
-const EDITOR_PREFIXES: [&str; 5] = ["input", "command", "config", "workspaceFolder", "extensionInstallFolder"];
+const EDITOR_PREFIXES: [&str; 5] =
+    ["input", "command", "config", "workspaceFolder", "extensionInstallFolder"];
 const EDITOR_NAMES: [&str; 15] = [
     "columnNumber",
     "cwd",
@@ -56,20 +57,28 @@ const EDITOR_NAMES: [&str; 15] = [
     "selectedText",
 ];
 
-static PATTERN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{([^}]+)\}|\$([A-Za-z_][A-Za-z0-9_]*)").expect("a fixed pattern"));
+static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\$\{([^}]+)\}|\$([A-Za-z_][A-Za-z0-9_]*)").expect("a fixed pattern")
+});
 
 impl Syntax {
     /// The syntax that a text from nowhere in particular seems to use.
     pub(crate) fn guess(text: &str) -> Self {
-        let editor = ["${env:", "${input:", "${userHome}", "${workspaceFolder", "${pathSeparator}", "${/}"];
+        let editor =
+            ["${env:", "${input:", "${userHome}", "${workspaceFolder", "${pathSeparator}", "${/}"];
         if editor.iter().any(|mark| text.contains(mark)) { Self::Editor } else { Self::Braced }
     }
 
     /// Calls `replace` for each reference of this syntax, with its text. None leaves it as it is.
-    pub fn replace(self, text: &str, mut replace: impl FnMut(Reference, &str) -> Option<String>) -> String {
+    pub fn replace(
+        self,
+        text: &str,
+        mut replace: impl FnMut(Reference, &str) -> Option<String>,
+    ) -> String {
         let substitute = |found: &Captures| {
-            self.read(found).and_then(|reference| replace(reference, &found[0])).unwrap_or_else(|| found[0].to_owned())
+            self.read(found)
+                .and_then(|reference| replace(reference, &found[0]))
+                .unwrap_or_else(|| found[0].to_owned())
         };
         PATTERN.replace_all(text, substitute).into_owned()
     }
@@ -87,13 +96,17 @@ impl Syntax {
         match reference {
             Reference::Variable { name, default } => match (self, default) {
                 (Self::None, _) => None,
-                (Self::Braced | Self::Shell, Some(default)) => Some(format!("${{{name}:-{default}}}")),
+                (Self::Braced | Self::Shell, Some(default)) => {
+                    Some(format!("${{{name}:-{default}}}"))
+                }
                 (Self::Braced | Self::Shell, None) => Some(format!("${{{name}}}")),
                 _ => Some(format!("${{env:{name}}}")),
             },
             Reference::Home if self.has_folders() => Some("${userHome}".into()),
             Reference::Workspace if self.has_folders() => Some("${workspaceFolder}".into()),
-            Reference::WorkspaceName if self.has_folders() => Some("${workspaceFolderBasename}".into()),
+            Reference::WorkspaceName if self.has_folders() => {
+                Some("${workspaceFolderBasename}".into())
+            }
             Reference::PathSeparator if self.has_folders() => Some("${/}".into()),
             // Windows takes this one too.
             Reference::PathSeparator => Some("/".into()),
@@ -124,7 +137,9 @@ impl Syntax {
             return match prefix {
                 "env" => variable(rest, None),
                 "file" if self == Self::PrefixedAndFiles => Some(Reference::Private),
-                _ if self == Self::Editor && EDITOR_PREFIXES.contains(&prefix) => Some(Reference::Private),
+                _ if self == Self::Editor && EDITOR_PREFIXES.contains(&prefix) => {
+                    Some(Reference::Private)
+                }
                 _ => None,
             };
         }

@@ -6,7 +6,8 @@ use proptest::test_runner::{RngSeed, TestRng};
 use serde_json::{Map, Value, json};
 
 const KEYS: [&str; 8] = ["a", "env", "my-server", "服务", "with space", "dot.ted", "q\"uote", "0"];
-const STRINGS: [&str; 7] = ["", "npx", "C:\\Users\\小明", "// no comment", "# nor this", "a,b]}\"'", "two\nlines"];
+const STRINGS: [&str; 7] =
+    ["", "npx", "C:\\Users\\小明", "// no comment", "# nor this", "a,b]}\"'", "two\nlines"];
 const NUMBERS: [&str; 5] = ["1", "1.50", "1e3", "-0.0", "9007199254740993"];
 
 struct Writer {
@@ -32,7 +33,11 @@ impl Writer {
 
     fn comment(&mut self) -> String {
         self.comments += 1;
-        format!("{} 注释{}, x ", if self.format == Format::Json { "//" } else { "#" }, self.comments)
+        format!(
+            "{} 注释{}, x ",
+            if self.format == Format::Json { "//" } else { "#" },
+            self.comments
+        )
     }
 
     fn gap(&mut self, breaks: bool) -> String {
@@ -46,8 +51,8 @@ impl Writer {
     }
 
     fn key(&mut self, key: &str) -> String {
-        let is_bare =
-            self.format == Format::Toml && key.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
+        let is_bare = self.format == Format::Toml
+            && key.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
         if is_bare && self.below(3) > 0 { key.into() } else { json!(key).to_string() }
     }
 
@@ -68,7 +73,12 @@ impl Writer {
         let is_json = self.format == Format::Json;
         let member = |key| {
             let dotted = if !is_json && self.below(4) == 0 { ".inner" } else { "" };
-            format!("{}{dotted}{}{}", self.key(key), if is_json { ": " } else { " = " }, self.value(depth + 1))
+            format!(
+                "{}{dotted}{}{}",
+                self.key(key),
+                if is_json { ": " } else { " = " },
+                self.value(depth + 1)
+            )
         };
         let members = KEYS[..depth % 2 + 2].iter().copied().map(member).collect::<Vec<_>>();
         let members = members.into_iter().filter(|_| self.below(4) > 0).collect();
@@ -80,7 +90,11 @@ impl Writer {
         for (index, item) in items.iter().enumerate() {
             let comma = index + 1 < items.len() || (breaks && self.below(4) == 0);
             let before_comma = if self.below(6) == 0 { self.gap(breaks) } else { String::new() };
-            text += &format!("{item}{before_comma}{}{}", if comma { "," } else { "" }, self.gap(breaks));
+            text += &format!(
+                "{item}{before_comma}{}{}",
+                if comma { "," } else { "" },
+                self.gap(breaks)
+            );
         }
         text
     }
@@ -90,8 +104,12 @@ impl Writer {
         for key in self.keys() {
             let key = self.key(key);
             match self.below(5) {
-                0 | 1 if depth < 3 => sections.push(if header.is_empty() { key } else { format!("{header}.{key}") }),
-                2 => pairs.extend([format!("{key}.x = {}", self.value(3)), format!("{key} . y = 2")]),
+                0 | 1 if depth < 3 => {
+                    sections.push(if header.is_empty() { key } else { format!("{header}.{key}") })
+                }
+                2 => {
+                    pairs.extend([format!("{key}.x = {}", self.value(3)), format!("{key} . y = 2")])
+                }
                 _ => pairs.push(format!("{key} = {}", self.value(2))),
             }
         }
@@ -100,7 +118,12 @@ impl Writer {
         }
         for line in pairs {
             let (above, beside) = (self.comment(), self.comment());
-            lines.extend([String::new(), above].into_iter().filter(|_| self.below(4) == 0).collect::<Vec<_>>());
+            lines.extend(
+                [String::new(), above]
+                    .into_iter()
+                    .filter(|_| self.below(4) == 0)
+                    .collect::<Vec<_>>(),
+            );
             lines.push(if self.below(4) == 0 { format!("  {line} {beside}") } else { line });
         }
         sections.iter().for_each(|section| self.table(section, depth + 1, lines));
@@ -117,7 +140,11 @@ impl Writer {
 
     fn new_value(&mut self) -> Value {
         let text = self.value(2);
-        let text = if self.format == Format::Json { format!("{{\"v\": {text}}}") } else { format!("v = {text}") };
+        let text = if self.format == Format::Json {
+            format!("{{\"v\": {text}}}")
+        } else {
+            format!("v = {text}")
+        };
         Document::new(text, self.format).get(&path(["v"])).unwrap()
     }
 
@@ -126,7 +153,11 @@ impl Writer {
         let mut path = Vec::new();
         loop {
             let keys: Vec<_> = value.as_object().unwrap().keys().map(String::as_str).collect();
-            let key = if keys.is_empty() || self.below(4) == 0 { self.pick(&KEYS) } else { self.pick(&keys) };
+            let key = if keys.is_empty() || self.below(4) == 0 {
+                self.pick(&KEYS)
+            } else {
+                self.pick(&keys)
+            };
             path.push(key.to_owned());
             value = &value[key];
             if !value.is_object() || self.below(3) == 0 {
@@ -147,7 +178,9 @@ fn without_empty_parents(mut value: Value, path: &[String]) -> Value {
             .iter()
             .try_fold(&mut value, |value, key| value.get_mut(key))
             .and_then(Value::as_object_mut);
-        table.into_iter().for_each(|table| table.retain(|key, member| *key != path[depth - 1] || *member != json!({})));
+        table.into_iter().for_each(|table| {
+            table.retain(|key, member| *key != path[depth - 1] || *member != json!({}))
+        });
     }
     value
 }
@@ -188,11 +221,15 @@ fn run(format: Format, rng: TestRng) {
             }
         };
         let after = document.text();
-        let story = format!("operation {operation} at {path:?} turned\n{before}\n-- into --\n{after}");
+        let story =
+            format!("operation {operation} at {path:?} turned\n{before}\n-- into --\n{after}");
         assert!(outcome.is_ok(), "{story}");
         assert!(document.agrees_with_a_fresh_parse(), "{story}");
         let actual = document.get(&[]).unwrap();
-        assert!(same(&without_empty_parents(actual, &path), &without_empty_parents(expected, &path)), "{story}");
+        assert!(
+            same(&without_empty_parents(actual, &path), &without_empty_parents(expected, &path)),
+            "{story}"
+        );
 
         let visible = |text: &str| text.replace(char::is_whitespace, "");
         match (operation, &existed) {
@@ -237,7 +274,12 @@ fn edited(text: &str, format: Format, keys: &[&str], value: Value) -> String {
 fn new_members_are_laid_out_like_their_neighbours() {
     let server = json!({ "command": "npx", "args": ["-y", "x"] });
     assert_eq!(
-        edited("{\r\n\t\"s\": {\r\n\t\t\"a\": 1.50 // one\r\n\t}\r\n}", Format::Json, &["s", "b"], server.clone()),
+        edited(
+            "{\r\n\t\"s\": {\r\n\t\t\"a\": 1.50 // one\r\n\t}\r\n}",
+            Format::Json,
+            &["s", "b"],
+            server.clone()
+        ),
         "{\r\n\t\"s\": {\r\n\t\t\"a\": 1.50, // one\r\n\t\t\"b\": \
          {\r\n\t\t\t\"command\": \"npx\",\r\n\t\t\t\"args\": [\"-y\", \"x\"]\r\n\t\t}\r\n\t}\r\n}"
     );
@@ -259,7 +301,12 @@ fn new_members_are_laid_out_like_their_neighbours() {
 fn setting_an_entry_touches_only_what_differs() {
     let text = "{\"a\": {\"timeout\": 6e1, \"args\": [\n  \"x\", // keep\n  \"y\"\n], \"url\": \"http:\\/\\/h\"}}";
     assert_eq!(
-        edited(text, Format::Json, &["a"], json!({ "url": "http://h", "args": ["x", "z"], "timeout": 60 })),
+        edited(
+            text,
+            Format::Json,
+            &["a"],
+            json!({ "url": "http://h", "args": ["x", "z"], "timeout": 60 })
+        ),
         text.replace("\"y\"", "\"z\"")
     );
 }
@@ -268,16 +315,22 @@ fn setting_an_entry_touches_only_what_differs() {
 fn nesting_past_the_limit_is_refused() {
     for (format, start) in [(Format::Json, ""), (Format::Toml, "a = ")] {
         assert!(
-            Document::new(format!("{start}{}{}", "[".repeat(100_000), "]".repeat(100_000)), format).error().is_some()
+            Document::new(format!("{start}{}{}", "[".repeat(100_000), "]".repeat(100_000)), format)
+                .error()
+                .is_some()
         );
     }
 }
 
 #[test]
 fn a_text_with_too_many_values_or_lines_is_refused_and_a_long_string_is_not() {
-    let refusal = |text: String, format| check_size(&text, format).err().map(|problem| problem.code);
+    let refusal =
+        |text: String, format| check_size(&text, format).err().map(|problem| problem.code);
     assert_eq!(refusal(format!("[{}0]", "0,".repeat(1_000_001)), Format::Json), Some("too-large"));
-    assert_eq!(refusal(format!("a = [{}0]", "0,".repeat(600_000)), Format::Toml), Some("too-large"));
+    assert_eq!(
+        refusal(format!("a = [{}0]", "0,".repeat(600_000)), Format::Toml),
+        Some("too-large")
+    );
     assert_eq!(refusal(format!("{{}}{}", "\n".repeat(2_000_001)), Format::Json), Some("too-large"));
     assert_eq!(refusal(format!("[\"{}\"]", "0,".repeat(1_000_001)), Format::Json), None);
 }

@@ -72,7 +72,11 @@ pub struct Trials {
 
 impl Trials {
     pub(crate) fn rules_out(&self, suspect: &Suspect) -> bool {
-        if self.proven.is_empty() { self.cleared.contains(suspect) } else { !self.proven.contains(suspect) }
+        if self.proven.is_empty() {
+            self.cleared.contains(suspect)
+        } else {
+            !self.proven.contains(suspect)
+        }
     }
 }
 
@@ -103,7 +107,12 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn of_traffic(client: Option<&'static Client>, name: &'a str, tools: &'a [Value], frames: &'a [Seen]) -> Self {
+    pub fn of_traffic(
+        client: Option<&'static Client>,
+        name: &'a str,
+        tools: &'a [Value],
+        frames: &'a [Seen],
+    ) -> Self {
         Self { client, name, setup: None, probed: None, tools, frames }
     }
 
@@ -124,7 +133,9 @@ impl<'a> Case<'a> {
             (Gap::Sandbox, _) => false,
             (Gap::Login, _) => ["http-unauthorized", "http-forbidden", "sign-in"].contains(&code),
             (Gap::OwnValue(_), "command-not-found") => !is_filled_in(&launch.server.command),
-            (Gap::OwnValue(_) | Gap::VariableFile(_), "unreachable") => !is_filled_in(&launch.server.url),
+            (Gap::OwnValue(_) | Gap::VariableFile(_), "unreachable") => {
+                !is_filled_in(&launch.server.url)
+            }
             _ => true,
         })
     }
@@ -170,9 +181,12 @@ impl<'a> Case<'a> {
                     answer: None,
                 });
             } else if seen.frame.direction == Direction::ToClient {
-                let cut_short =
-                    calls.iter().rposition(|call| !seen.is_whole() && call.request.exchange == seen.exchange);
-                if let Some(index) = cut_short.or_else(|| message.is_answer().then(|| open.remove(&message.id))?) {
+                let cut_short = calls
+                    .iter()
+                    .rposition(|call| !seen.is_whole() && call.request.exchange == seen.exchange);
+                if let Some(index) =
+                    cut_short.or_else(|| message.is_answer().then(|| open.remove(&message.id))?)
+                {
                     calls[index].answer = Some((seen, message));
                 }
             }
@@ -208,7 +222,8 @@ impl<'a> Case<'a> {
         let concerned = mcplumb_clients::CLIENTS
             .iter()
             .filter(|client| self.client.is_none_or(|own| own.id == client.id) && fits(client));
-        Some(concerned.map(|client| client.label).collect::<Vec<_>>().join(", ")).filter(|labels| !labels.is_empty())
+        Some(concerned.map(|client| client.label).collect::<Vec<_>>().join(", "))
+            .filter(|labels| !labels.is_empty())
     }
 }
 
@@ -221,8 +236,11 @@ impl Setup<'_> {
 
     /// Whether a shell reads this argument, here or on another system, with its own `~` and variables.
     pub(crate) fn is_for_a_shell(&self, value: &str) -> bool {
-        let Some(index) = self.server.args.iter().position(|arg| arg == value) else { return false };
-        let opens_a_script = |arg: &String| ["-c", "-lc", "-ic", "-command"].contains(&arg.to_lowercase().as_str());
+        let Some(index) = self.server.args.iter().position(|arg| arg == value) else {
+            return false;
+        };
+        let opens_a_script =
+            |arg: &String| ["-c", "-lc", "-ic", "-command"].contains(&arg.to_lowercase().as_str());
         ["ssh", "wsl", "kubectl"].contains(&self.program().as_str())
             || self.server.args[..index].iter().any(opens_a_script)
     }
@@ -249,8 +267,12 @@ impl Setup<'_> {
         if let Some(own) = server.env.iter_mut().find(|pair| is_path(&pair.name)) {
             own.value = format!("{}{separator}{}", folder.display(), own.value);
         } else {
-            let inherited = self.launch.env.iter().find(|(name, _)| is_path(name)).map_or("", |(_, path)| path);
-            server.env.push(mcplumb_clients::Pair::new("PATH", format!("{}{separator}{inherited}", folder.display())));
+            let inherited =
+                self.launch.env.iter().find(|(name, _)| is_path(name)).map_or("", |(_, path)| path);
+            server.env.push(mcplumb_clients::Pair::new(
+                "PATH",
+                format!("{}{separator}{inherited}", folder.display()),
+            ));
         }
         server
     }

@@ -12,7 +12,8 @@ pub fn tokens(tool: &Value) -> usize {
             .to_string();
     // The tokenizer is slow on one endless word, so a giant is scaled from its start.
     let start = &definition[..definition.floor_char_boundary(LONGEST)];
-    tiktoken_rs::o200k_base_singleton().encode_ordinary(start).len() * definition.len() / start.len()
+    tiktoken_rs::o200k_base_singleton().encode_ordinary(start).len() * definition.len()
+        / start.len()
 }
 
 /// A tool whose description or schema differs from when it was last seen.

@@ -48,7 +48,9 @@ pub enum Reason {
 impl Reason {
     pub fn explanation(self) -> Text {
         match self {
-            Self::SharedFile => text!("Other people may use this file too.", "其他人可能也在使用这个文件。"),
+            Self::SharedFile => {
+                text!("Other people may use this file too.", "其他人可能也在使用这个文件。")
+            }
             Self::SeparateFile => text!(
                 "A command line may name this file, or another program may use it.",
                 "命令行可能指定了这个文件，其他程序也可能在使用它。"
@@ -57,7 +59,9 @@ impl Reason {
                 "The client may ignore one of the server's keys. If that key restricts the server, the restriction would end.",
                 "客户端可能会忽略该服务器的某个键。如果该键用于限制服务器，这项限制将会失效。"
             ),
-            Self::NotInUse => text!("The client does not use this at present.", "客户端目前没有使用它。"),
+            Self::NotInUse => {
+                text!("The client does not use this at present.", "客户端目前没有使用它。")
+            }
             Self::Works => text!("The server starts as it is.", "服务器现在就能启动。"),
             Self::NotAsClient => text!(
                 "mcplumb cannot launch this server just as its client does, so a trial proves nothing.",
@@ -68,12 +72,22 @@ impl Reason {
                 "该服务器尚未启动过。`mcplumb doctor --fix` 会先试运行，成功后再移动。"
             ),
             Self::NotTried => text!("It was not tried.", "它没有经过试验。"),
-            Self::DidNotHelp => text!("It did not make the server work.", "它未能让服务器正常工作。"),
-            Self::NotNeeded => {
-                text!("Another fix makes the server work without it.", "另一项修复无需它就能让服务器正常工作。")
+            Self::DidNotHelp => {
+                text!("It did not make the server work.", "它未能让服务器正常工作。")
             }
-            Self::Loses => text!("It would lose a name, a value or a comment.", "它会丢失某个名称、值或注释。"),
-            Self::Guess => text!("What is written could have meant something else.", "所写的内容也可能另有含义。"),
+            Self::NotNeeded => {
+                text!(
+                    "Another fix makes the server work without it.",
+                    "另一项修复无需它就能让服务器正常工作。"
+                )
+            }
+            Self::Loses => {
+                text!("It would lose a name, a value or a comment.", "它会丢失某个名称、值或注释。")
+            }
+            Self::Guess => text!(
+                "What is written could have meant something else.",
+                "所写的内容也可能另有含义。"
+            ),
             Self::Substitute => text!(
                 "It would use another file or address than the entry names.",
                 "它会改用条目所指之外的文件或地址。"
@@ -117,7 +131,8 @@ pub fn may_try_stray(stray: &Stray, moved: &Changed, reading: Reading) -> Result
         return Err(Reason::SharedFile);
     }
     may_experiment(moved.entry, moved.launch)?;
-    let is_whole = moved.entry.name == stray.server.name && loss::stray_survives(stray, &moved.exact_value);
+    let is_whole =
+        moved.entry.name == stray.server.name && loss::stray_survives(stray, &moved.exact_value);
     if !is_whole || !moved.lost_comments.is_empty() {
         Err(Reason::Loses)
     } else if !moved.entry.other_keys.is_empty() {
@@ -164,13 +179,17 @@ pub fn may_try(
         Err(Reason::NotTried)
     } else if !changed.new_variables.is_empty() {
         Err(Reason::HandsOverVariable)
-    } else if launch.server.is_remote() && origin(&launch.server.url) != origin(&changed.launch.server.url) {
+    } else if launch.server.is_remote()
+        && origin(&launch.server.url) != origin(&changed.launch.server.url)
+    {
         Err(Reason::Substitute)
     } else if !changed.launch.gaps.is_empty() {
         Err(Reason::NotAsClient)
     } else if changed.launch.unresolved.len() > launch.unresolved.len() {
         Err(Reason::NotTried)
-    } else if !changed.lost_comments.is_empty() || !loss::entry_survives(old, exact_value, remedy, changed) {
+    } else if !changed.lost_comments.is_empty()
+        || !loss::entry_survives(old, exact_value, remedy, changed)
+    {
         Err(Reason::Loses)
     } else {
         Ok(())

@@ -15,7 +15,11 @@ pub fn diagnose_files(catalog: &Catalog, strays: Vec<Stray>) -> Vec<Diagnosis> {
     }
     // A stale copy of a server that the client does read is no fault.
     let is_stale_copy = |stray: &Stray| {
-        stray.is_duplicate && catalog.sources.iter().any(|source| source.file == stray.file && source.unread.is_some())
+        stray.is_duplicate
+            && catalog
+                .sources
+                .iter()
+                .any(|source| source.file == stray.file && source.unread.is_some())
     };
     found.extend(strays.into_iter().filter(|stray| !is_stale_copy(stray)).map(stray));
     found
@@ -26,7 +30,9 @@ pub fn diagnose_entry(catalog: &Catalog, entry: &Entry) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for finding in catalog.entry_findings(entry) {
         let remedy = match finding.problem.code {
-            "bad-name" => entry.source.client.better_name(&entry.name, &entry.server).map(Remedy::Rename),
+            "bad-name" => {
+                entry.source.client.better_name(&entry.name, &entry.server).map(Remedy::Rename)
+            }
             _ => entry.respelling(&finding).map(Remedy::Respell),
         };
         found.push(with_remedy(finding, remedy));
@@ -35,13 +41,15 @@ pub fn diagnose_entry(catalog: &Catalog, entry: &Entry) -> Vec<Diagnosis> {
 }
 
 fn with_remedy(finding: Finding, remedy: Option<Remedy>) -> Diagnosis {
-    let suspect = Suspect { code: finding.problem.code, subject: finding.problem.message.en.to_string() };
+    let suspect =
+        Suspect { code: finding.problem.code, subject: finding.problem.message.en.to_string() };
     Diagnosis { mend: remedy.map(|remedy| Mend { suspect, remedy }), finding, exchange: None }
 }
 
 fn file_remedy(catalog: &Catalog, finding: &Finding) -> Option<Remedy> {
     let source = catalog.sources.iter().find(|source| {
-        Some(&source.file) == finding.file.as_ref() && Some(source.client.id) == finding.client.as_deref()
+        Some(&source.file) == finding.file.as_ref()
+            && Some(source.client.id) == finding.client.as_deref()
     })?;
     let (text, format, ..) = catalog.text(source).ok()?;
     let (text, reading) = match finding.problem.code {
@@ -63,7 +71,8 @@ fn stray(stray: Stray) -> Diagnosis {
         stray.file.display(),
         stray.home.file.display(),
     );
-    let message = text!("{label} never reads {keys} in {file}.", "{label} 从不读取 {file} 中的 {keys}。");
+    let message =
+        text!("{label} never reads {keys} in {file}.", "{label} 从不读取 {file} 中的 {keys}。");
     let finding = match stray.is_duplicate {
         true => Problem::new("never-read", message)
             .fix(text!(
@@ -72,7 +81,10 @@ fn stray(stray: Stray) -> Diagnosis {
             ))
             .warning(Layer::File),
         false => Problem::new("never-read", message)
-            .fix(text!("Move {name} to the servers in {home}.", "请把 {name} 移到 {home} 的服务器列表中。"))
+            .fix(text!(
+                "Move {name} to the servers in {home}.",
+                "请把 {name} 移到 {home} 的服务器列表中。"
+            ))
             .error(Layer::File),
     };
     let finding = Finding {
@@ -90,13 +102,18 @@ fn stray(stray: Stray) -> Diagnosis {
 /// What is wrong with each client's model settings, without sending a request.
 pub fn diagnose_models(catalog: &mut Catalog) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for (client, switch) in CLIENTS.iter().filter_map(|client| Some((client, client.models.as_ref()?))) {
+    for (client, switch) in
+        CLIENTS.iter().filter_map(|client| Some((client, client.models.as_ref()?)))
+    {
         // The clients' own files are reported with their servers.
-        let unreadable = catalog
-            .in_use(switch)
-            .err()
-            .filter(|problem| !catalog.findings().iter().any(|finding| finding.problem == *problem));
-        let hazards = catalog.hazards(switch).into_iter().chain(unreadable).map(|problem| problem.error(Layer::Model));
+        let unreadable = catalog.in_use(switch).err().filter(|problem| {
+            !catalog.findings().iter().any(|finding| finding.problem == *problem)
+        });
+        let hazards = catalog
+            .hazards(switch)
+            .into_iter()
+            .chain(unreadable)
+            .map(|problem| problem.error(Layer::Model));
         let overrides = catalog.overrides(switch).into_iter().map(|message| {
             Problem::new("model-override", message)
                 .fix(text!("Remove it there, unless it is meant.", "如非有意，请在那里将其删除。"))

@@ -122,7 +122,15 @@ enum Weight {
 
 impl Hit {
     fn new(weight: Weight, message: Text, fix: Text) -> Self {
-        Self { message, fix, weight, evidence: String::new(), subject: String::new(), remedy: None, exchange: None }
+        Self {
+            message,
+            fix,
+            weight,
+            evidence: String::new(),
+            subject: String::new(),
+            remedy: None,
+            exchange: None,
+        }
     }
 
     fn evidence(self, evidence: impl AsRef<str>) -> Self {
@@ -165,28 +173,38 @@ pub fn diagnose(case: &Case) -> Vec<Diagnosis> {
             _ if case.failure().is_none() => Severity::Warning,
             // A cause that comes second merely follows from the first.
             _ if explained_by.is_some() => continue,
-            _ if case.setup.is_some_and(|setup| setup.trials.rules_out(&suspect)) => Severity::Warning,
+            _ if case.setup.is_some_and(|setup| setup.trials.rules_out(&suspect)) => {
+                Severity::Warning
+            }
             weight => {
                 explained_by = Some(weight);
-                if weight == Weight::Cause && gap.is_none() { Severity::Error } else { Severity::Warning }
+                if weight == Weight::Cause && gap.is_none() {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                }
             }
         };
         let problem = Problem::new(rule.code, hit.message).fix(hit.fix).evidence(&hit.evidence);
         let is_repeat = |known: &Diagnosis| known.finding.problem.message == problem.message;
         if !suspect.subject.is_empty() || !found.iter().any(is_repeat) {
             let is_in_a_file = case.client.is_some() && case.setup.is_some();
-            let mend = if is_in_a_file { hit.remedy.map(|remedy| Mend { suspect, remedy }) } else { None };
+            let mend =
+                if is_in_a_file { hit.remedy.map(|remedy| Mend { suspect, remedy }) } else { None };
             let finding = Finding { severity, ..problem.error(rule.layer) };
             found.push(Diagnosis { finding, mend, exchange: hit.exchange });
         }
     }
     match (failure, gap, explained_by) {
-        (Some(failure), Some(gap), None | Some(Weight::Cause)) => found.push(not_as_client(case, gap, &failure).into()),
+        (Some(failure), Some(gap), None | Some(Weight::Cause)) => {
+            found.push(not_as_client(case, gap, &failure).into())
+        }
         (Some(failure), None, None) => found.push(as_it_came(case, failure).into()),
         _ => {}
     }
     for Diagnosis { finding, .. } in &mut found {
-        (finding.client, finding.server) = (case.client.map(|client| client.id.into()), Some(case.name.into()));
+        (finding.client, finding.server) =
+            (case.client.map(|client| client.id.into()), Some(case.name.into()));
     }
     found.sort_by_key(|diagnosis| (!diagnosis.finding.is_error(), diagnosis.finding.layer as u8));
     found
@@ -226,8 +244,10 @@ fn as_it_came(case: &Case, failure: Problem) -> Finding {
 
 fn not_as_client(case: &Case, gap: &mcplumb_clients::launch::Gap, failure: &Problem) -> Finding {
     let label = case.label();
-    let message =
-        text!("The server failed here, but it may work in {label}.", "服务器在这里失败了，但在 {label} 中可能正常。");
+    let message = text!(
+        "The server failed here, but it may work in {label}.",
+        "服务器在这里失败了，但在 {label} 中可能正常。"
+    );
     let fix = text!(
         "Try it in {label}. If it fails there too, the evidence may show why.",
         "请在 {label} 中试一试。如果那里也失败，原因可能就在上面的证据中。"

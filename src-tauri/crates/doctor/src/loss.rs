@@ -39,14 +39,17 @@ pub fn text_survives(old: &str, new: &str) -> bool {
 pub fn entry_survives(old: &Entry, exact_value: &Value, remedy: &Remedy, new: &Changed) -> bool {
     let lost = without(entry_pieces(old, exact_value), &entry_pieces(new.entry, &new.exact_value));
     let replaced = match remedy {
-        Remedy::Server(server) | Remedy::Guess(server) => without(server_pieces(&old.server), &server_pieces(server)),
+        Remedy::Server(server) | Remedy::Guess(server) => {
+            without(server_pieces(&old.server), &server_pieces(server))
+        }
         _ => Vec::new(),
     };
     without(lost, &replaced).is_empty()
 }
 
 pub fn stray_survives(stray: &Stray, exact_value: &Value) -> bool {
-    !stray.repeats_a_key && without(value_pieces(&stray.exact_value), &value_pieces(exact_value)).is_empty()
+    !stray.repeats_a_key
+        && without(value_pieces(&stray.exact_value), &value_pieces(exact_value)).is_empty()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -59,12 +62,14 @@ fn entry_pieces(entry: &Entry, exact_value: &Value) -> Vec<String> {
     if entry.wrapper.is_some()
         && let Some(members) = value.as_object_mut()
     {
-        let link = if members.contains_key("command") { &mut value } else { &mut value["transport"] };
+        let link =
+            if members.contains_key("command") { &mut value } else { &mut value["transport"] };
         link["command"] = Value::Null;
         if let Some(env) = link["env"].as_object_mut() {
             env.retain(|name, _| name != "MCPLUMB_URL" && !name.starts_with("MCPLUMB_HEADER_"));
         }
-        link["args"] = serde_json::json!([entry.server.words(), entry.server.url, entry.server.headers]);
+        link["args"] =
+            serde_json::json!([entry.server.words(), entry.server.url, entry.server.headers]);
     }
     value_pieces(&value)
 }
@@ -129,8 +134,11 @@ mod tests {
     fn a_value_survives_a_new_shape_but_not_being_dropped() {
         let lost = |old, new| without(value_pieces(&old), &value_pieces(&new));
         assert!(
-            lost(json!({ "env": ["A=b c"], "timeout": "6" }), json!({ "env": { "A": "b c" }, "timeout": 6.0 }))
-                .is_empty()
+            lost(
+                json!({ "env": ["A=b c"], "timeout": "6" }),
+                json!({ "env": { "A": "b c" }, "timeout": 6.0 })
+            )
+            .is_empty()
         );
         assert_eq!(lost(json!({ "env": ["A=b"] }), json!({ "env": { "A": "" } })), ["b"]);
         assert_eq!(lost(json!({ "args": ["x", "x"] }), json!({ "args": ["x"] })), ["x"]);

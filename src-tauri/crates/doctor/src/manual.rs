@@ -6,9 +6,10 @@ use crate::rules::RULES;
 /// The page of codes, as Markdown.
 pub fn manual() -> String {
     use Layer::*;
-    let mut page = "# Doctor codes\n\nGenerated from the rules by `UPDATE=1 cargo test --workspace \
+    let mut page =
+        "# Doctor codes\n\nGenerated from the rules by `UPDATE=1 cargo test --workspace \
         generated`. [The doctor](doctor.md) says how they are used.\n"
-        .to_owned();
+            .to_owned();
     for layer in [File, Entry, Launch, Transport, Handshake, Tools, Results, Model] {
         let mut codes: Vec<_> = RULES
             .iter()

@@ -36,7 +36,8 @@ fn step(text: &str, offset: usize, format: Format) -> Option<(String, Reading)> 
         // Measured from the end, which an edit does not move. TOML's errors do not come in the order of the text.
         let gets_further = match format {
             Format::Toml => edited != text,
-            Format::Json => error_offset(&edited, format).is_none_or(|next| edited.len() - next < text.len() - offset),
+            Format::Json => error_offset(&edited, format)
+                .is_none_or(|next| edited.len() - next < text.len() - offset),
         };
         if gets_further {
             return Some((edited, reading));
@@ -74,7 +75,11 @@ fn candidates(text: &str, offset: usize, format: Format) -> Vec<Edit> {
     let mut edits = match format {
         Format::Toml => match long_toml_string(text, start..end) {
             Some(range) => {
-                vec![Edit { new: doubled_backslashes(&text[range.clone()]), range, reading: Reading::Guessed }]
+                vec![Edit {
+                    new: doubled_backslashes(&text[range.clone()]),
+                    range,
+                    reading: Reading::Guessed,
+                }]
             }
             None => line_edits(text, start..end, offset, format),
         },
@@ -132,7 +137,11 @@ fn line_edits(text: &str, range: Range<usize>, offset: usize, format: Format) ->
         let range = range.start + span.start..range.start + span.end;
         let string = &line[span];
         if range.contains(&offset) && string.contains('\\') {
-            edits.push(Edit { range, new: doubled_backslashes(string), reading: reading::of_backslashes(string) });
+            edits.push(Edit {
+                range,
+                new: doubled_backslashes(string),
+                reading: reading::of_backslashes(string),
+            });
         }
     }
     edits
@@ -141,14 +150,21 @@ fn line_edits(text: &str, range: Range<usize>, offset: usize, format: Format) ->
 fn comma_edit(text: &str, offset: usize) -> Option<Edit> {
     let (before, rest) = text.split_at(offset);
     if rest.starts_with(',') {
-        return Some(Edit { range: offset..offset + 1, new: String::new(), reading: Reading::OnlyOne });
+        return Some(Edit {
+            range: offset..offset + 1,
+            new: String::new(),
+            reading: Reading::OnlyOne,
+        });
     }
-    if !rest.trim_start().starts_with(['"', '{', '[']) || error_offset(before, Format::Json).is_none() {
+    if !rest.trim_start().starts_with(['"', '{', '['])
+        || error_offset(before, Format::Json).is_none()
+    {
         return None;
     }
     let end = before.trim_end().len();
     // What touches a closing quote, as in `"a=""b"""`, may be meant as part of that string.
-    let is_apart = text[..end].ends_with(['}', ']']) || text[end..].starts_with(char::is_whitespace);
+    let is_apart =
+        text[..end].ends_with(['}', ']']) || text[end..].starts_with(char::is_whitespace);
     Some(Edit { range: end..end, new: ",".into(), reading: only_one_if(is_apart) })
 }
 
@@ -159,7 +175,11 @@ fn strings(line: &str) -> Vec<Range<usize>> {
             && !line[index + 1..].trim_start().starts_with([',', ']', '}'])
             && !line[index + 1..].trim().is_empty()
     };
-    let quotes: Vec<_> = line.match_indices('"').map(|(index, _)| index).filter(|index| !is_escaped(index)).collect();
+    let quotes: Vec<_> = line
+        .match_indices('"')
+        .map(|(index, _)| index)
+        .filter(|index| !is_escaped(index))
+        .collect();
     quotes.chunks_exact(2).map(|pair| pair[0]..pair[1] + 1).collect()
 }
 
@@ -226,7 +246,10 @@ fn straight_string(open: char, inside: &str, close: char, format: Format) -> (St
         _ => format!("\"{inside}\""),
     };
     let was_straight = string.starts_with(open) && string.ends_with(close);
-    (string, if was_straight { Reading::OnlyOne } else { reading::of_requoting(open, inside, close) })
+    (
+        string,
+        if was_straight { Reading::OnlyOne } else { reading::of_requoting(open, inside, close) },
+    )
 }
 
 /// A second object that was pasted below the first goes into it as it is written, unless the two disagree.
@@ -235,7 +258,11 @@ fn merged(text: &str, offset: usize) -> Option<(String, Reading)> {
     let mut first = Document::new(text[..offset].trim_end().to_owned() + line_end, Format::Json);
     let second = text[offset..].trim_start_matches(',');
     let second = Document::new(
-        if second.trim_start().starts_with('"') { format!("{{{second}}}") } else { second.to_owned() },
+        if second.trim_start().starts_with('"') {
+            format!("{{{second}}}")
+        } else {
+            second.to_owned()
+        },
         Format::Json,
     );
     let value = second.get(&[])?;
@@ -272,7 +299,10 @@ fn merge(into: &mut Document, pasted: &Written) -> Option<Reading> {
 fn closed(text: &str) -> Option<String> {
     let body = text.trim_end();
     let guesses = ["}", "}}", "}}}", "]}}}"].map(|end| format!("{body}{end}\n")).into_iter();
-    let others = [format!("{{\n{body}\n}}\n"), format!("{}\n", body.strip_suffix('}').unwrap_or(body).trim_end())];
+    let others = [
+        format!("{{\n{body}\n}}\n"),
+        format!("{}\n", body.strip_suffix('}').unwrap_or(body).trim_end()),
+    ];
     guesses.chain(others).find(|guess| Document::new(guess.clone(), Format::Json).error().is_none())
 }
 
@@ -305,21 +335,30 @@ mod tests {
         let meant = json!({ "a": { "b": ["D:\\new\\work", "“你”，好"], "c": 1 } });
         for (damaged, certain) in [
             (r#"{"a": {"b": ["D:\new\work", "“你”，好"], "c": 1}}"#, true),
-            ("{“a”： {\"b\": [\"D:\\\\new\\\\work\"， \"“你”，好\"],\n\u{3000}'c':\u{200B} 1｝}", true),
-            ("```json\n{\"a\": {\"b\": [\"D:\\\\new\\\\work\" \"“你”，好\"]\n\"c\": 1}}\n```\n", true),
+            (
+                "{“a”： {\"b\": [\"D:\\\\new\\\\work\"， \"“你”，好\"],\n\u{3000}'c':\u{200B} 1｝}",
+                true,
+            ),
+            (
+                "```json\n{\"a\": {\"b\": [\"D:\\\\new\\\\work\" \"“你”，好\"]\n\"c\": 1}}\n```\n",
+                true,
+            ),
             (r#"{"a": {"b": ["D:\\new\\work",, "“你”，好"], "c": 1}}"#, true),
             ("{\"a\": {\"c\": 1}}\n{\"a\": {\"b\": [\"D:\\\\new\\\\work\", \"“你”，好\"]}}", true),
             (r#"{"a": {"b": ["D:\\new\\work", "“你”，好"], "c": 1}"#, false),
             (r#""a": {"b": ["D:\\new\\work", "“你”，好"], "c": 1}"#, false),
         ] {
-            let (mended, reading) = syntax(damaged, Format::Json).unwrap_or_else(|| panic!("{damaged}"));
+            let (mended, reading) =
+                syntax(damaged, Format::Json).unwrap_or_else(|| panic!("{damaged}"));
             assert_eq!(
                 (Document::new(mended, Format::Json).get(&[]), reading == Reading::OnlyOne),
                 (Some(meant.clone()), certain),
                 "{damaged}"
             );
         }
-        let (mended, _) = syntax("[a]\nb = [\"D:\\new\\work\"， \"“你”，好\"] # “x”\nc ＝ 1\n", Format::Toml).unwrap();
+        let (mended, _) =
+            syntax("[a]\nb = [\"D:\\new\\work\"， \"“你”，好\"] # “x”\nc ＝ 1\n", Format::Toml)
+                .unwrap();
         assert!(mended.contains("# “x”"));
         assert_eq!(Document::new(mended, Format::Toml).get(&[]), Some(meant));
     }
@@ -332,7 +371,10 @@ mod tests {
             (r#"["\\host\share"]"#, r"\\host\share", Reading::Guessed),
         ] {
             let (mended, found) = syntax(damaged, Format::Json).unwrap();
-            assert_eq!((Document::new(mended, Format::Json).get(&[]), found), (Some(json!([meant])), reading));
+            assert_eq!(
+                (Document::new(mended, Format::Json).get(&[]), found),
+                (Some(json!([meant])), reading)
+            );
         }
     }
 
@@ -354,10 +396,17 @@ mod tests {
             r#"{"m": {"s": {"command": "a"}}} {"m": {"s": {"url": "b"}}}"#,
             "```json my key\n{}\n```\n",
         ];
-        let toml = [r"a = [‘C:\new\table’]", r#"a = "one\ntwo C:\work""#, "a = \"\"\"\n好，C:\\work！\n\"\"\""];
+        let toml = [
+            r"a = [‘C:\new\table’]",
+            r#"a = "one\ntwo C:\work""#,
+            "a = \"\"\"\n好，C:\\work！\n\"\"\"",
+        ];
         for (format, texts) in [(Format::Json, &json[..]), (Format::Toml, &toml)] {
             for damaged in texts {
-                assert!(!matches!(syntax(damaged, format), Some((_, Reading::OnlyOne))), "{damaged}");
+                assert!(
+                    !matches!(syntax(damaged, format), Some((_, Reading::OnlyOne))),
+                    "{damaged}"
+                );
             }
         }
     }
@@ -377,8 +426,12 @@ mod tests {
 
     #[test]
     fn a_pasted_object_keeps_its_digits() {
-        let (mended, reading) = syntax(r#"{"m": {"s": 1}} {"m": {"t": [1.10, 1e3]}}"#, Format::Json).unwrap();
-        assert_eq!((mended.trim(), reading), (r#"{"m": {"s": 1, "t": [1.10, 1e3]}}"#, Reading::OnlyOne));
+        let (mended, reading) =
+            syntax(r#"{"m": {"s": 1}} {"m": {"t": [1.10, 1e3]}}"#, Format::Json).unwrap();
+        assert_eq!(
+            (mended.trim(), reading),
+            (r#"{"m": {"s": 1, "t": [1.10, 1e3]}}"#, Reading::OnlyOne)
+        );
     }
 
     #[test]

@@ -45,7 +45,10 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             r"/v1/v1|wire_api|/responses|model.{0,40}(not found|not exist)|model_not_found",
             Model,
             MODEL,
-            text!("The base URL, the API or the model does not fit the gateway.", "Base URL、API 或模型与网关不匹配。"),
+            text!(
+                "The base URL, the API or the model does not fit the gateway.",
+                "Base URL、API 或模型与网关不匹配。"
+            ),
         ),
         (
             r"\b(429|402)\b|quota|rate.?limit",
@@ -97,7 +100,10 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             r"modulenotfounderror|cannot find module|importerror|eacces",
             Launch,
             SERVER,
-            text!("The server starts but cannot load what it needs.", "服务器能启动，但无法加载所需的内容。"),
+            text!(
+                "The server starts but cannot load what it needs.",
+                "服务器能启动，但无法加载所需的内容。"
+            ),
         ),
         (
             r"-32000|connection closed|transport closed|server disconnected",
@@ -122,7 +128,10 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             r"-32022|unsupported protocol",
             Handshake,
             SERVER,
-            text!("Client and server have no protocol revision in common.", "客户端与服务器没有共同支持的协议版本。"),
+            text!(
+                "Client and server have no protocol revision in common.",
+                "客户端与服务器没有共同支持的协议版本。"
+            ),
         ),
         (
             r"invalid json|after json|toml parse|could not load app settings|invalid mcp settings",
@@ -167,9 +176,9 @@ pub fn explain(error: &str) -> Vec<Explanation> {
             ),
         ),
     ];
-    let matching = known
-        .into_iter()
-        .filter(|(pattern, ..)| regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&error)));
+    let matching = known.into_iter().filter(|(pattern, ..)| {
+        regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&error))
+    });
     let check = |command| match command {
         SERVER => text!("Examine the servers in the check-up.", "请在检查中诊断服务器。"),
         MODEL => text!("Test the gateways in the check-up.", "请在检查中测试网关。"),
@@ -179,7 +188,12 @@ pub fn explain(error: &str) -> Vec<Explanation> {
         ),
     };
     matching
-        .map(|(_, layer, command, meaning)| Explanation { layer, meaning, check: check(command), command })
+        .map(|(_, layer, command, meaning)| Explanation {
+            layer,
+            meaning,
+            check: check(command),
+            command,
+        })
         .collect()
 }
 

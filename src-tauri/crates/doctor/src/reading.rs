@@ -12,11 +12,13 @@ fn pattern(pattern: &str) -> Regex {
 }
 
 /// A backslash that someone may have meant as an escape, in this language or another.
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\([^\p{L}.]|[befnrt]|[uUx][[:xdigit:]]{2})"));
+static ESCAPE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\\([^\p{L}.]|[befnrt]|[uUx][[:xdigit:]]{2})"));
 static UNICODE_ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\[uU][[:xdigit:]]{4}"));
 /// Nothing but paths from a drive, with single backslashes, perhaps as an option's value.
-static WINDOWS_PATHS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"^"([\w-]+=)?([A-Za-z]:(\\[^\\/:;*?"<>|][^\\:;*?"<>|]*)+\\?;?)+"$"#));
+static WINDOWS_PATHS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"^"([\w-]+=)?([A-Za-z]:(\\[^\\/:;*?"<>|][^\\:;*?"<>|]*)+\\?;?)+"$"#)
+});
 /// Words that every shell takes as they are, and quotes around a whole word or an option's value.
 static PLAIN_WORDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^ *(([\w@+=:,./~-]+|([\w-]+=)?("[^"$`%\\]*"|'[^']*'))( +|$))+$"#));
@@ -28,12 +30,16 @@ pub fn only_one_if(is_clear: bool) -> Reading {
 /// A line of Markdown's, with nothing of the user's on it.
 pub fn is_bare_fence(line: &str) -> bool {
     let language = line.trim().strip_prefix("```").map(|rest| rest.trim().to_lowercase());
-    language.is_some_and(|language| ["", "json", "jsonc", "json5", "toml"].contains(&language.as_str()))
+    language
+        .is_some_and(|language| ["", "json", "jsonc", "json5", "toml"].contains(&language.as_str()))
 }
 
 /// Of taking every backslash in a quoted string for itself.
 pub fn of_backslashes(string: &str) -> Reading {
-    only_one_if(!ESCAPE.is_match(string) || (WINDOWS_PATHS.is_match(string) && !UNICODE_ESCAPE.is_match(string)))
+    only_one_if(
+        !ESCAPE.is_match(string)
+            || (WINDOWS_PATHS.is_match(string) && !UNICODE_ESCAPE.is_match(string)),
+    )
 }
 
 /// Of giving a string straight quotes in place of `open` and `close`.
@@ -64,7 +70,15 @@ mod tests {
             assert_eq!(of_command_line(line, Os::Linux), Reading::OnlyOne, "{line}");
         }
         assert_eq!(of_command_line(r"node C:\srv\a.js", Os::Windows), Reading::OnlyOne);
-        for line in ["s --pw it's --x it's", r"s a\ b", "s 2>/dev/null", "s $HOME", "s *.db", "a && b", "s %TEMP%"] {
+        for line in [
+            "s --pw it's --x it's",
+            r"s a\ b",
+            "s 2>/dev/null",
+            "s $HOME",
+            "s *.db",
+            "a && b",
+            "s %TEMP%",
+        ] {
             for os in [Os::Linux, Os::Windows] {
                 assert_eq!(of_command_line(line, os), Reading::Guessed, "{line}");
             }

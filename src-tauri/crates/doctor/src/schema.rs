@@ -22,21 +22,30 @@ impl Violation {
 
 /// None where the schema itself cannot be used.
 pub fn violations(schema: &Value, value: &Value) -> Option<Vec<Violation>> {
-    let validator =
-        jsonschema::options().with_pattern_options(jsonschema::PatternOptions::regex()).build(schema).ok()?;
-    Some(validator.iter_errors(value).take(MAX_REPORTED).map(|error| Violation::of(&error)).collect())
+    let validator = jsonschema::options()
+        .with_pattern_options(jsonschema::PatternOptions::regex())
+        .build(schema)
+        .ok()?;
+    Some(
+        validator
+            .iter_errors(value)
+            .take(MAX_REPORTED)
+            .map(|error| Violation::of(&error))
+            .collect(),
+    )
 }
 
 /// What is wrong with a schema as a schema.
 pub fn fault(schema: &Value) -> Option<Violation> {
-    if let Some(error) = jsonschema::meta::validate(schema).err().filter(|error| !error.instance_path().is_empty()) {
+    if let Some(error) =
+        jsonschema::meta::validate(schema).err().filter(|error| !error.instance_path().is_empty())
+    {
         return Some(Violation::of(&error));
     }
     let dangles = |node: &Value| {
-        node["$ref"]
-            .as_str()
-            .and_then(|target| target.strip_prefix('#'))
-            .is_some_and(|target| target.starts_with('/') && !target.contains('%') && schema.pointer(target).is_none())
+        node["$ref"].as_str().and_then(|target| target.strip_prefix('#')).is_some_and(|target| {
+            target.starts_with('/') && !target.contains('%') && schema.pointer(target).is_none()
+        })
     };
     let (path, node) = subschemas(schema).into_iter().find(|(_, node)| dangles(node))?;
     Some(Violation { path, message: format!("{} leads nowhere", node["$ref"]) })

@@ -5,12 +5,26 @@ use mcplumb_doctor::{Case, Remedy, Setup, Trials, diagnose};
 
 /// The command line that the doctor would write in place of this one.
 fn mended(client_id: &str, words: &[&str]) -> Option<String> {
-    let host = Host { os: Os::Windows, home: r"C:\Users\me".into(), env: Default::default(), desktop_path: None };
+    let host = Host {
+        os: Os::Windows,
+        home: r"C:\Users\me".into(),
+        env: Default::default(),
+        desktop_path: None,
+    };
     let server = Server::stdio(&words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>());
     let launch = Launch::direct(&server, &host, &host.home);
-    let setup = Setup { host: &host, entry: None, server: &server, launch: &launch, trials: &Trials::default() };
-    let case = Case { setup: Some(setup), ..Case::of_traffic(client(client_id).ok(), "s", &[], &[]) };
-    let found = diagnose(&case).into_iter().find(|diagnosis| diagnosis.finding.problem.code == "windows-wrapper")?;
+    let setup = Setup {
+        host: &host,
+        entry: None,
+        server: &server,
+        launch: &launch,
+        trials: &Trials::default(),
+    };
+    let case =
+        Case { setup: Some(setup), ..Case::of_traffic(client(client_id).ok(), "s", &[], &[]) };
+    let found = diagnose(&case)
+        .into_iter()
+        .find(|diagnosis| diagnosis.finding.problem.code == "windows-wrapper")?;
     let Remedy::Server(server) = found.mend?.remedy else { return None };
     Some(server.words().join("|"))
 }

@@ -41,12 +41,16 @@ impl Problem {
             StorageFull | QuotaExceeded | FileTooLarge => {
                 Some(text!("Free some disk space and try again.", "请释放磁盘空间后重试。"))
             }
-            PermissionDenied | ReadOnlyFilesystem => {
-                Some(text!("Check the permissions of the file and its folder.", "请检查该文件及其所在文件夹的权限。"))
-            }
+            PermissionDenied | ReadOnlyFilesystem => Some(text!(
+                "Check the permissions of the file and its folder.",
+                "请检查该文件及其所在文件夹的权限。"
+            )),
             _ => None,
         };
-        Self { fix, ..Self::new("io", text!("Cannot use {path}: {error}", "无法访问 {path}：{error}")) }
+        Self {
+            fix,
+            ..Self::new("io", text!("Cannot use {path}: {error}", "无法访问 {path}：{error}"))
+        }
     }
 
     pub fn error(self, layer: Layer) -> Finding {
@@ -143,6 +147,9 @@ impl Position {
     pub fn of(text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Self { line: before.matches('\n').count() + 1, column: before[line_start..].chars().count() + 1 }
+        Self {
+            line: before.matches('\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+        }
     }
 }

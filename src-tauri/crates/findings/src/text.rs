@@ -31,7 +31,10 @@ impl Text {
 
     /// Continues this text with another.
     pub fn then(&self, next: &Text) -> Self {
-        Self { en: format!("{} {}", self.en, next.en).into(), zh: format!("{}{}", self.zh, next.zh).into() }
+        Self {
+            en: format!("{} {}", self.en, next.en).into(),
+            zh: format!("{}{}", self.zh, next.zh).into(),
+        }
     }
 }
 

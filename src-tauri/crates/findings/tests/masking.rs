@@ -132,7 +132,10 @@ fn hides_secrets_wherever_people_put_them() {
         assert!(!masked.contains("hunter2") && masked.contains(MASK), "{sample} became {masked}");
         assert_eq!(mask::text(&masked), masked);
         assert_eq!(mask::message(&result_with(sample)), result_with(&masked));
-        assert_eq!(mask::message(&result_with(&result_with(sample))), result_with(&result_with(&masked)));
+        assert_eq!(
+            mask::message(&result_with(&result_with(sample))),
+            result_with(&result_with(&masked))
+        );
 
         let cut_short = result_with(sample).replace("]}}", "");
         assert!(!mask::message(&cut_short).contains("hunter2"), "{cut_short}");
@@ -165,11 +168,14 @@ fn an_id_in_a_link_is_a_key_only_in_settings() {
 
 #[test]
 fn an_image_is_still_the_image() {
-    let data =
-        format!("{}/AKIAABCDEFGHIJKLMNOP+AIzaSyA1234567890abcdef/eyJabcdefghijklmnop+myToken=", "iVBO".repeat(40));
-    for message in
-        [json!({ "type": "image", "data": data }).to_string(), format!("![a](data:image/png;base64,{data})!")]
-    {
+    let data = format!(
+        "{}/AKIAABCDEFGHIJKLMNOP+AIzaSyA1234567890abcdef/eyJabcdefghijklmnop+myToken=",
+        "iVBO".repeat(40)
+    );
+    for message in [
+        json!({ "type": "image", "data": data }).to_string(),
+        format!("![a](data:image/png;base64,{data})!"),
+    ] {
         assert_eq!(mask::message(&message), message);
     }
 }
@@ -183,9 +189,12 @@ fn a_part_is_masked_by_a_name_outside_it() {
 #[test]
 fn a_remembered_value_is_hidden_however_it_is_written() {
     mask::remember("p@ss/\"wörd\" 1");
-    for written in
-        ["p@ss/\"wörd\" 1", r#"p@ss\/\"w\u00f6rd\" 1"#, "p%40ss%2f%22w%C3%B6rd%22%201", "p%40ss%2F%22w%C3%B6rd%22+1"]
-    {
+    for written in [
+        "p@ss/\"wörd\" 1",
+        r#"p@ss\/\"w\u00f6rd\" 1"#,
+        "p%40ss%2f%22w%C3%B6rd%22%201",
+        "p%40ss%2F%22w%C3%B6rd%22+1",
+    ] {
         assert_eq!(mask::text(&format!("refused {written}!")), format!("refused {MASK}!"));
         assert_eq!(mask::message(&result_with(written)), result_with(MASK));
     }
@@ -194,7 +203,10 @@ fn a_remembered_value_is_hidden_however_it_is_written() {
 #[test]
 fn colours_hide_no_secret_and_are_kept() {
     mask::remember("teal-42");
-    assert_eq!(mask::text("\x1b[31mteal-42\x1b[0m te\x1b[1mal-42"), format!("\x1b[31m{MASK}\x1b[0m {MASK}"));
+    assert_eq!(
+        mask::text("\x1b[31mteal-42\x1b[0m te\x1b[1mal-42"),
+        format!("\x1b[31m{MASK}\x1b[0m {MASK}")
+    );
 }
 
 #[test]
@@ -230,7 +242,17 @@ fn a_secret_of_several_lines_is_hidden_a_line_at_a_time() {
 
 #[test]
 fn short_and_common_values_are_not_hidden_everywhere() {
-    for value in ["true", "1", "", "admin", "postgres", "YOUR_API_KEY", "${SOME_TOKEN}", "tulip7", "20481024"] {
+    for value in [
+        "true",
+        "1",
+        "",
+        "admin",
+        "postgres",
+        "YOUR_API_KEY",
+        "${SOME_TOKEN}",
+        "tulip7",
+        "20481024",
+    ] {
         mask::remember(value);
     }
     let harmless = r#"{"id":20481024,"a":true,"b":"1 admin server-postgres YOUR_API_KEY ${SOME_TOKEN} tulip77"}"#;
@@ -301,12 +323,26 @@ fn tricky_text() -> impl Strategy<Value = String> {
         "**",
         PLANTED,
     ];
-    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..12).prop_map(|pieces| pieces.concat())
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..12)
+        .prop_map(|pieces| pieces.concat())
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
-    let leaf = prop_oneof![tricky_text().prop_map(Value::from), any::<i32>().prop_map(Value::from), Just(Value::Null)];
-    let key = prop::sample::select(vec!["text", "password", "credentials", "key", "name", "value", "id", "properties"]);
+    let leaf = prop_oneof![
+        tricky_text().prop_map(Value::from),
+        any::<i32>().prop_map(Value::from),
+        Just(Value::Null)
+    ];
+    let key = prop::sample::select(vec![
+        "text",
+        "password",
+        "credentials",
+        "key",
+        "name",
+        "value",
+        "id",
+        "properties",
+    ]);
     leaf.prop_recursive(4, 24, 4, move |inner| {
         prop_oneof![
             prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),

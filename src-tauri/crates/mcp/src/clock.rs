@@ -45,7 +45,8 @@ fn steady_time() -> Duration {
 
 #[cfg(windows)]
 fn steady_time() -> Duration {
-    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    static START: std::sync::LazyLock<std::time::Instant> =
+        std::sync::LazyLock::new(std::time::Instant::now);
     START.elapsed()
 }
 
@@ -56,7 +57,9 @@ mod tests {
     #[test]
     fn a_step_of_the_wall_clock_is_followed_only_after_a_long_silence() {
         let mut clock = FrameClock { last_reading: None, offset: 0 };
-        let mut read = |steady, wall: i64| clock.read(Duration::from_secs(steady), || wall * 1_000_000) / 1_000_000;
+        let mut read = |steady, wall: i64| {
+            clock.read(Duration::from_secs(steady), || wall * 1_000_000) / 1_000_000
+        };
         assert_eq!(read(10, 9000), 9000);
         assert_eq!(read(11, 5401), 9001);
         assert_eq!(read(12, 20_000), 9002);

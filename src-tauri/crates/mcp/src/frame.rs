@@ -68,7 +68,8 @@ impl Frame {
     }
 
     pub fn failure(problem: &Problem) -> Self {
-        let evidence = problem.evidence.as_ref().map(|evidence| format!("\n{evidence}")).unwrap_or_default();
+        let evidence =
+            problem.evidence.as_ref().map(|evidence| format!("\n{evidence}")).unwrap_or_default();
         Self::new(Direction::ToClient, Content::Failure, format!("{problem}{evidence}"))
     }
 }
@@ -88,18 +89,30 @@ pub struct HttpHead {
 }
 
 impl HttpHead {
-    pub(crate) fn new(method: &str, url: &str, status: Option<u16>, headers: &HeaderMap) -> Box<Self> {
+    pub(crate) fn new(
+        method: &str,
+        url: &str,
+        status: Option<u16>,
+        headers: &HeaderMap,
+    ) -> Box<Self> {
         let headers = headers.iter().map(|(name, value)| {
             let shown = String::from_utf8_lossy(value.as_bytes());
             let shown = match shown.split_once(' ') {
                 _ if name == "www-authenticate" => shown.into_owned(),
                 Some((scheme @ ("Bearer" | "Basic"), _)) => format!("{scheme} {}", mask::MASK),
-                _ if value.is_sensitive() || mask::is_secret_name(name.as_str()) => mask::MASK.to_owned(),
+                _ if value.is_sensitive() || mask::is_secret_name(name.as_str()) => {
+                    mask::MASK.to_owned()
+                }
                 _ => mask::text(&shown),
             };
             (name.to_string(), shown)
         });
-        Box::new(Self { method: method.to_owned(), url: mask::text(url), status, headers: headers.collect() })
+        Box::new(Self {
+            method: method.to_owned(),
+            url: mask::text(url),
+            status,
+            headers: headers.collect(),
+        })
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

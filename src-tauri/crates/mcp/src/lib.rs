@@ -14,7 +14,9 @@ mod process;
 pub mod relay;
 mod revision;
 
-pub use connection::{Connection, Failure, Greeting, Listing, Options, Peer, RpcError, Silent, answers_length_framing};
+pub use connection::{
+    Connection, Failure, Greeting, Listing, Options, Peer, RpcError, Silent, answers_length_framing,
+};
 pub use frame::{Content, Direction, Frame, HttpHead, Observer, now_micros};
 pub use json::RawObject;
 pub use link::{Authorizer, OUTLIVED_INPUT, Remote, Target, Wire, invalid_annotation, no_answer};

@@ -32,7 +32,8 @@ impl Lines {
 
     /// Whatever came after the last line feed.
     pub fn finish(&mut self) -> Option<Line> {
-        (!self.partial.is_empty()).then(|| Line { bytes: std::mem::take(&mut self.partial), ended: false })
+        (!self.partial.is_empty())
+            .then(|| Line { bytes: std::mem::take(&mut self.partial), ended: false })
     }
 }
 

@@ -36,15 +36,20 @@ pub struct Envelope<'a> {
 impl<'a> Envelope<'a> {
     pub fn parse(bytes: &'a [u8]) -> Self {
         let top: Members = serde_json::from_slice(bytes).unwrap_or_default();
-        let parts: Vec<&RawValue> =
-            if top.is_empty() { serde_json::from_slice(bytes).unwrap_or_default() } else { Vec::new() };
+        let parts: Vec<&RawValue> = if top.is_empty() {
+            serde_json::from_slice(bytes).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         let method = top.get("method").and_then(|method| read::<String>(method));
         let id = top.get("id").and_then(|id| canonical(id));
         let error = top.get("error").filter(|error| error.get() != "null");
         let (kind, body) = match (&method, error, top.get("result")) {
             (Some(_), ..) if id.is_some() => (Kind::Request, top.get("params")),
             (Some(_), ..) => (Kind::Notification, top.get("params")),
-            _ if parts.first().is_some_and(|part| part.get().contains("\"jsonrpc\"")) => (Kind::Batch, None),
+            _ if parts.first().is_some_and(|part| part.get().contains("\"jsonrpc\"")) => {
+                (Kind::Batch, None)
+            }
             _ if !top.contains_key("id") && !top.contains_key("jsonrpc") => (Kind::Junk, None),
             (None, Some(_), _) => (Kind::Error, error),
             (None, None, result @ Some(_)) => (Kind::Response, result),
@@ -107,17 +112,24 @@ impl<'a> Envelope<'a> {
 
     /// The tool, prompt, resource or task that a request is about.
     pub fn subject(&self) -> Option<String> {
-        ["name", "uri", "taskId"].iter().find_map(|key| self.get(key)).filter(|_| self.method.is_some())
+        ["name", "uri", "taskId"]
+            .iter()
+            .find_map(|key| self.get(key))
+            .filter(|_| self.method.is_some())
     }
 
     /// The answer inside a line that other output ran into, as when a print lacks its line feed.
     pub fn buried_answer(line: &'a [u8]) -> Option<Self> {
         let starts = memchr::memmem::find_iter(line, b"{\"").take(16);
         let mut values = starts.filter_map(|start| {
-            serde_json::Deserializer::from_slice(&line[start..]).into_iter::<&RawValue>().next()?.ok()
+            serde_json::Deserializer::from_slice(&line[start..])
+                .into_iter::<&RawValue>()
+                .next()?
+                .ok()
         });
         values.find_map(|value| {
-            Some(Self::parse(value.get().as_bytes())).filter(|inner| inner.is_answer() && inner.id.is_some())
+            Some(Self::parse(value.get().as_bytes()))
+                .filter(|inner| inner.is_answer() && inner.id.is_some())
         })
     }
 }
@@ -167,7 +179,8 @@ mod tests {
 
     #[test]
     fn ids_keep_their_type_and_their_digits() {
-        let id = |id: &str| Envelope::parse(format!(r#"{{"id":{id},"result":{{}}}}"#).as_bytes()).id;
+        let id =
+            |id: &str| Envelope::parse(format!(r#"{{"id":{id},"result":{{}}}}"#).as_bytes()).id;
         assert_ne!(id("1"), id(r#""1""#));
         assert_eq!(id(r#""\u4f60""#), id(r#""你""#));
         assert_eq!(id("9007199254740993999").as_deref(), Some("9007199254740993999"));
@@ -175,13 +188,19 @@ mod tests {
 
     #[test]
     fn nesting_does_not_hide_an_answer() {
-        let line = format!(r#"{{"id":1,"result":{{"deep":{}{}}}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+        let line = format!(
+            r#"{{"id":1,"result":{{"deep":{}{}}}}}"#,
+            "[".repeat(100_000),
+            "]".repeat(100_000)
+        );
         assert_eq!(Envelope::parse(line.as_bytes()).kind, Kind::Response);
     }
 
     #[test]
     fn finds_an_answer_that_a_print_ran_into() {
-        let answer = Envelope::buried_answer(br#"loading {"a":1}...{"jsonrpc":"2.0","id":7,"result":{}}done"#);
+        let answer = Envelope::buried_answer(
+            br#"loading {"a":1}...{"jsonrpc":"2.0","id":7,"result":{}}done"#,
+        );
         assert_eq!(answer.and_then(|answer| answer.id).as_deref(), Some("7"));
     }
 }

@@ -43,7 +43,11 @@ impl Program {
     }
 
     fn start_frame(&self) -> Frame {
-        let words: Vec<_> = [&self.command].into_iter().chain(&self.args).map(|word| word.to_string_lossy()).collect();
+        let words: Vec<_> = [&self.command]
+            .into_iter()
+            .chain(&self.args)
+            .map(|word| word.to_string_lossy())
+            .collect();
         let start = json!({ "command": words, "cwd": self.cwd.to_string_lossy(), "path": self.path_variable() });
         Frame::new(Direction::ToServer, Content::Start, start.to_string())
     }
@@ -105,20 +109,30 @@ impl Process {
         // and a daemon that a server detaches lives on as it would without it.
         let marker = program.env.as_ref().map(|_| uuid::Uuid::new_v4().to_string());
         let resolved = if cfg!(windows) { program.resolve() } else { None };
-        let mut command = CommandWrap::with_new(resolved.map_or(program.command.clone(), Into::into), |command| {
-            let [stdin, stdout, stderr] = streams;
-            command.args(&program.args).current_dir(&program.cwd).stdin(stdin).stdout(stdout).stderr(stderr);
-            if let Some((env, marker)) = program.env.as_ref().zip(marker.as_ref()) {
-                command.env_clear().envs(env).env(TREE_VARIABLE, marker);
-            }
-        });
+        let mut command = CommandWrap::with_new(
+            resolved.map_or(program.command.clone(), Into::into),
+            |command| {
+                let [stdin, stdout, stderr] = streams;
+                command
+                    .args(&program.args)
+                    .current_dir(&program.cwd)
+                    .stdin(stdin)
+                    .stdout(stdout)
+                    .stderr(stderr);
+                if let Some((env, marker)) = program.env.as_ref().zip(marker.as_ref()) {
+                    command.env_clear().envs(env).env(TREE_VARIABLE, marker);
+                }
+            },
+        );
         command.wrap(KillOnDrop);
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
         {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-            command.wrap(process_wrap::tokio::CreationFlags(CREATE_NO_WINDOW)).wrap(process_wrap::tokio::JobObject);
+            command
+                .wrap(process_wrap::tokio::CreationFlags(CREATE_NO_WINDOW))
+                .wrap(process_wrap::tokio::JobObject);
         }
         let child = command.spawn().map_err(|error| program.explain(&error))?;
         Ok(Self {
@@ -150,10 +164,19 @@ impl Process {
         let Some(marker) = self.marker.take().filter(|_| cfg!(unix)) else { return };
         let sweep = move || {
             use sysinfo::{ProcessRefreshKind, RefreshKind, System, UpdateKind};
-            let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
-            let Ok(system) = System::new_with_specifics(RefreshKind::nothing().with_processes(wanted)) else { return };
+            let wanted =
+                ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+            let Ok(system) =
+                System::new_with_specifics(RefreshKind::nothing().with_processes(wanted))
+            else {
+                return;
+            };
             let assignment = OsString::from(format!("{TREE_VARIABLE}={marker}"));
-            for process in system.processes().values().filter(|process| process.environ().contains(&assignment)) {
+            for process in system
+                .processes()
+                .values()
+                .filter(|process| process.environ().contains(&assignment))
+            {
                 process.kill();
             }
         };
@@ -173,7 +196,12 @@ impl Drop for Process {
 fn watchdog(group: u32) -> Option<tokio::process::Child> {
     let mut shell = tokio::process::Command::new("/bin/sh");
     shell.args(["-c", "read _; kill -TERM -$0 && sleep 1 && kill -KILL -$0", &group.to_string()]);
-    shell.env_clear().env("PATH", "/bin:/usr/bin").current_dir("/").process_group(0).kill_on_drop(true);
+    shell
+        .env_clear()
+        .env("PATH", "/bin:/usr/bin")
+        .current_dir("/")
+        .process_group(0)
+        .kill_on_drop(true);
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 

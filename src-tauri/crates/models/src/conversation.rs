@@ -36,10 +36,14 @@ impl Conversation {
                 json!({ "model": model, "stream": true, "max_tokens": self.max_tokens, "messages": messages })
             }
             Api::Chat => json!({ "model": model, "stream": true, "messages": messages }),
-            Api::Responses => json!({ "model": model, "stream": true, "store": false, "input": messages }),
+            Api::Responses => {
+                json!({ "model": model, "stream": true, "store": false, "input": messages })
+            }
         };
         let tools = self.tools.iter().map(|Tool { name, description, schema }| match api {
-            Api::Anthropic => json!({ "name": name, "description": description, "input_schema": schema }),
+            Api::Anthropic => {
+                json!({ "name": name, "description": description, "input_schema": schema })
+            }
             Api::Chat => json!({
                 "type": "function",
                 "function": { "name": name, "description": description, "parameters": schema },

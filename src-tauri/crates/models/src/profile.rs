@@ -46,10 +46,19 @@ impl Profile {
     pub fn endpoint(&self, api: Api, key: Option<String>) -> Endpoint {
         let own = self.apis.get(&api).cloned().unwrap_or_default();
         let base = own.base_url.as_ref().unwrap_or(&self.base_url);
-        let is_complete =
-            if api == Api::Anthropic { base.ends_with("/v1") } else { own.base_url.is_some() || has_version(base) };
+        let is_complete = if api == Api::Anthropic {
+            base.ends_with("/v1")
+        } else {
+            own.base_url.is_some() || has_version(base)
+        };
         let base = if is_complete { base.clone() } else { format!("{base}/v1") };
-        Endpoint { api, base, key, key_header: own.key_header, model: own.model.unwrap_or_else(|| self.model.clone()) }
+        Endpoint {
+            api,
+            base,
+            key,
+            key_header: own.key_header,
+            model: own.model.unwrap_or_else(|| self.model.clone()),
+        }
     }
 
     /// The profile that gives back exactly this endpoint.
@@ -61,8 +70,12 @@ impl Profile {
             preferred_api: Some(endpoint.api),
             ..Self::default()
         };
-        let base_url = Some(endpoint.base.clone()).filter(|base| *base != profile.endpoint(endpoint.api, None).base);
-        profile.apis.insert(endpoint.api, ApiSettings { base_url, model: None, key_header: endpoint.key_header });
+        let base_url = Some(endpoint.base.clone())
+            .filter(|base| *base != profile.endpoint(endpoint.api, None).base);
+        profile.apis.insert(
+            endpoint.api,
+            ApiSettings { base_url, model: None, key_header: endpoint.key_header },
+        );
         profile.apis.retain(|_, settings| *settings != ApiSettings::default());
         profile
     }
@@ -72,16 +85,23 @@ impl Profile {
         self.name = self.name.trim().to_owned();
         self.model = strip_wrapping(&self.model);
         if self.name.is_empty() || self.name.contains(char::is_control) {
-            return Err(Problem::new("bad-input", text!("A profile needs a name.", "配置需要一个名称。")));
+            return Err(Problem::new(
+                "bad-input",
+                text!("A profile needs a name.", "配置需要一个名称。"),
+            ));
         }
         for settings in self.apis.values_mut() {
             let typed = settings.base_url.take().filter(|url| !url.trim().is_empty());
-            settings.base_url = typed.map(|url| clean_url(&url, notes)).transpose()?.map(|(url, _)| url);
-            settings.model = settings.model.as_deref().map(strip_wrapping).filter(|model| !model.is_empty());
+            settings.base_url =
+                typed.map(|url| clean_url(&url, notes)).transpose()?.map(|(url, _)| url);
+            settings.model =
+                settings.model.as_deref().map(strip_wrapping).filter(|model| !model.is_empty());
         }
         let (base_url, pasted_api) = clean_url(&self.base_url, notes)?;
         // A whole request URL shows where its API is, even without a version in it.
-        if let Some(api) = pasted_api.filter(|api| *api != Api::Anthropic && !has_version(&base_url)) {
+        if let Some(api) =
+            pasted_api.filter(|api| *api != Api::Anthropic && !has_version(&base_url))
+        {
             self.apis.entry(api).or_default().base_url.get_or_insert(base_url.clone());
         }
         self.apis.retain(|_, settings| *settings != ApiSettings::default());
@@ -94,7 +114,9 @@ impl Profile {
     /// A profile has one key, which was entered for its base URL and goes nowhere else.
     pub fn check_one_origin(&self) -> Result<()> {
         for settings in self.apis.values() {
-            let Some(url) = settings.base_url.as_ref().filter(|url| !is_same_origin(url, &self.base_url)) else {
+            let Some(url) =
+                settings.base_url.as_ref().filter(|url| !is_same_origin(url, &self.base_url))
+            else {
                 continue;
             };
             let base_url = &self.base_url;
@@ -127,13 +149,20 @@ pub fn is_same_origin(first: &str, second: &str) -> bool {
 
 fn has_version(url: &str) -> bool {
     url.split('/').skip(3).any(|segment| {
-        segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()))
+        segment
+            .strip_prefix('v')
+            .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()))
     })
 }
 
 fn strip_wrapping(pasted: &str) -> String {
-    let visible = pasted.replace(['\u{200B}', '\u{200C}', '\u{200D}', '\u{2060}', '\u{FEFF}', '\u{AD}'], "");
-    visible.trim_matches(|letter: char| letter.is_whitespace() || "\"'`“”‘’<>，,。；;".contains(letter)).to_owned()
+    let visible =
+        pasted.replace(['\u{200B}', '\u{200C}', '\u{200D}', '\u{2060}', '\u{FEFF}', '\u{AD}'], "");
+    visible
+        .trim_matches(|letter: char| {
+            letter.is_whitespace() || "\"'`“”‘’<>，,。；;".contains(letter)
+        })
+        .to_owned()
 }
 
 /// Also returns the API whose path was cut off its end.
@@ -170,8 +199,10 @@ fn clean_url(pasted: &str, notes: &mut Vec<Text>) -> Result<(String, Option<Api>
 pub fn clean_key(pasted: &str, notes: &mut Vec<Text>) -> Result<Option<String>> {
     let unwrapped = strip_wrapping(pasted);
     let is_variable = |name: &str| ["_KEY", "_TOKEN"].iter().any(|ending| name.ends_with(ending));
-    let assigned =
-        unwrapped.split_once('=').filter(|(name, _)| is_variable(name)).map_or(unwrapped.as_str(), |(_, value)| value);
+    let assigned = unwrapped
+        .split_once('=')
+        .filter(|(name, _)| is_variable(name))
+        .map_or(unwrapped.as_str(), |(_, value)| value);
     let key = ["Authorization:", "x-api-key:", "Bearer "]
         .iter()
         .fold(assigned, |key, prefix| key.strip_prefix(prefix).unwrap_or(key).trim_start());
@@ -182,7 +213,8 @@ pub fn clean_key(pasted: &str, notes: &mut Vec<Text>) -> Result<Option<String>> 
             "已去除密钥中的引号、前缀或不可见字符。"
         ));
     }
-    let copy_again = text!("Copy the key again from where it was issued.", "请从签发处重新复制密钥。");
+    let copy_again =
+        text!("Copy the key again from where it was issued.", "请从签发处重新复制密钥。");
     if key.contains("***") || key.contains("...") || key.contains(['…', '•']) {
         let message = text!(
             "This is the shortened form that a dashboard shows, not the key itself.",
@@ -190,7 +222,9 @@ pub fn clean_key(pasted: &str, notes: &mut Vec<Text>) -> Result<Option<String>> 
         );
         return Err(Problem::new("bad-key", message).fix(copy_again));
     }
-    if let Some((index, letter)) = key.chars().enumerate().find(|(_, letter)| !letter.is_ascii_graphic()) {
+    if let Some((index, letter)) =
+        key.chars().enumerate().find(|(_, letter)| !letter.is_ascii_graphic())
+    {
         let message = text!(
             "Character {} of the key is U+{:04X}, which no key holds.",
             "密钥的第 {} 个字符是 U+{:04X}，密钥中不会有这种字符。",
@@ -224,20 +258,35 @@ mod tests {
         ] {
             assert_eq!(
                 urls(pasted),
-                ["https://h/api/v1/messages", "https://h/api/v1/chat/completions", "https://h/api/v1/responses"],
+                [
+                    "https://h/api/v1/messages",
+                    "https://h/api/v1/chat/completions",
+                    "https://h/api/v1/responses"
+                ],
                 "{pasted}"
             );
         }
         assert_eq!(urls("https://h/paas/v4")[1], "https://h/paas/v4/chat/completions");
-        assert_eq!(urls("https://h/openai/chat/completions")[1], "https://h/openai/chat/completions");
+        assert_eq!(
+            urls("https://h/openai/chat/completions")[1],
+            "https://h/openai/chat/completions"
+        );
     }
 
     #[test]
     fn a_pasted_key_is_cleaned_or_its_fault_is_named() {
-        for pasted in
-            ["sk-a=\r\n", "“sk-a=”", "Bearer sk-a=", "\u{FEFF}sk-\u{200B}a=", "export OPENAI_API_KEY=\"sk-a=\""]
-        {
-            assert_eq!(clean_key(pasted, &mut Vec::new()).unwrap().as_deref(), Some("sk-a="), "{pasted}");
+        for pasted in [
+            "sk-a=\r\n",
+            "“sk-a=”",
+            "Bearer sk-a=",
+            "\u{FEFF}sk-\u{200B}a=",
+            "export OPENAI_API_KEY=\"sk-a=\"",
+        ] {
+            assert_eq!(
+                clean_key(pasted, &mut Vec::new()).unwrap().as_deref(),
+                Some("sk-a="),
+                "{pasted}"
+            );
         }
         for pasted in ["sk-a b", "sk-ａ", "sk-ab****cd", "sk-a\nb"] {
             assert_eq!(clean_key(pasted, &mut Vec::new()).unwrap_err().code, "bad-key", "{pasted}");

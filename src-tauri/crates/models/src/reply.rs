@@ -59,7 +59,10 @@ impl Reply {
         }
         self.text += string(&delta["text"]);
         self.reasoning += string(&delta["thinking"]);
-        self.calls.last_mut().into_iter().for_each(|call| call.arguments += string(&delta["partial_json"]));
+        self.calls
+            .last_mut()
+            .into_iter()
+            .for_each(|call| call.arguments += string(&delta["partial_json"]));
     }
 
     fn read_chat(&mut self, choice: &Value) {
@@ -69,7 +72,10 @@ impl Reply {
         self.text += string(&delta["content"]);
         self.reasoning += string(&delta["reasoning_content"]);
         for part in delta["tool_calls"].as_array().into_iter().flatten() {
-            let index = part["index"].as_u64().map_or(self.calls.len(), |index| index as usize).min(self.calls.len());
+            let index = part["index"]
+                .as_u64()
+                .map_or(self.calls.len(), |index| index as usize)
+                .min(self.calls.len());
             if index == self.calls.len() {
                 self.calls.push(ToolCall { id: string(&part["id"]).into(), ..ToolCall::default() });
             }
@@ -95,8 +101,12 @@ impl Reply {
                 });
             }
             "response.output_item.done" if item["type"] == "message" && self.text.is_empty() => {
-                self.text =
-                    item["content"].as_array().into_iter().flatten().map(|part| string(&part["text"])).collect();
+                self.text = item["content"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|part| string(&part["text"]))
+                    .collect();
             }
             _ => {}
         }

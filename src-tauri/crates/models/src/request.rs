@@ -28,7 +28,8 @@ impl Endpoint {
             .header("content-type", "application/json")
             .header("accept", "text/event-stream");
         let started = Instant::now();
-        let mut response = self.send(request.body(conversation.body(self.api, &self.model).to_string())).await?;
+        let mut response =
+            self.send(request.body(conversation.body(self.api, &self.model).to_string())).await?;
         let (mut events, mut reply, mut first_token, mut kept, mut total) =
             (EventParser::default(), Reply::default(), None, Vec::new(), 0);
         while total < MAX_RESPONSE_BYTES
@@ -71,7 +72,10 @@ impl Endpoint {
         let url = mcplumb_web::parse_url(&self.base)?;
         let seconds = SILENCE_LIMIT.as_secs();
         let silent = |_| {
-            Problem::new("no-answer", text!("No response came within {seconds} s.", "{seconds} 秒内没有收到响应。"))
+            Problem::new(
+                "no-answer",
+                text!("No response came within {seconds} s.", "{seconds} 秒内没有收到响应。"),
+            )
         };
         tokio::time::timeout(SILENCE_LIMIT, request.send())
             .await
@@ -81,14 +85,20 @@ impl Endpoint {
 
     /// Gateways quote the key that they refuse.
     fn without_key(&self, body: &str) -> String {
-        let body = mask::text(&self.key.as_ref().map_or(body.to_owned(), |key| body.replace(key, mask::MASK)));
+        let body = mask::text(
+            &self.key.as_ref().map_or(body.to_owned(), |key| body.replace(key, mask::MASK)),
+        );
         body[..body.floor_char_boundary(KEPT_BYTES)].to_owned()
     }
 }
 
 pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<String>> {
     let mut response = endpoint
-        .send(endpoint.request(Method::GET, &format!("{}/models", endpoint.base))?.timeout(SILENCE_LIMIT))
+        .send(
+            endpoint
+                .request(Method::GET, &format!("{}/models", endpoint.base))?
+                .timeout(SILENCE_LIMIT),
+        )
         .await?;
     let (body, _) = mcplumb_web::read_limited(&mut response, MAX_RESPONSE_BYTES).await;
     let listed: Value = serde_json::from_slice(&body).unwrap_or_default();
@@ -96,12 +106,16 @@ pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<String>> {
         let status = response.status();
         Problem::new(
             "no-model-list",
-            text!("The endpoint gave no list of models (HTTP {status}).", "该端点没有返回模型列表（HTTP {status}）。"),
+            text!(
+                "The endpoint gave no list of models (HTTP {status}).",
+                "该端点没有返回模型列表（HTTP {status}）。"
+            ),
         )
         .fix(text!("Check the key, or type the model's name.", "请检查密钥，或直接输入模型名称。"))
         .evidence(&endpoint.without_key(&String::from_utf8_lossy(&body)))
     })?;
-    let mut names: Vec<_> = models.iter().filter_map(|model| model["id"].as_str().map(str::to_owned)).collect();
+    let mut names: Vec<_> =
+        models.iter().filter_map(|model| model["id"].as_str().map(str::to_owned)).collect();
     names.sort();
     names.dedup();
     Ok(names)

@@ -56,27 +56,43 @@ pub async fn test(endpoint: &Endpoint) -> Report {
                 .iter()
                 .find(|(code, _)| *code == problem.code)
                 .map(|(_, verdict)| *verdict);
-            return Report { verdict: verdict.unwrap_or(Verdict::CannotTell), problem: Some(problem), ..report };
+            return Report {
+                verdict: verdict.unwrap_or(Verdict::CannotTell),
+                problem: Some(problem),
+                ..report
+            };
         }
     };
     report.verdict = judge(&attempt);
     let mut served_instead = None;
     match report.verdict {
         Verdict::Works => {
-            return Report { first_token_ms: attempt.first_token.map(|time| time.as_millis() as u64), ..report };
+            return Report {
+                first_token_ms: attempt.first_token.map(|time| time.as_millis() as u64),
+                ..report
+            };
         }
         Verdict::BadKey if endpoint.key.is_some() && endpoint.key_header != KeyHeader::Both => {
-            let key_header =
-                if endpoint.key_header == KeyHeader::Bearer { KeyHeader::XApiKey } else { KeyHeader::Bearer };
+            let key_header = if endpoint.key_header == KeyHeader::Bearer {
+                KeyHeader::XApiKey
+            } else {
+                KeyHeader::Bearer
+            };
             if is_understood(&Endpoint { key_header, ..endpoint.clone() }, false).await {
                 (report.verdict, report.working_header) = (Verdict::OtherHeader, Some(key_header));
             }
         }
         Verdict::WrongPath | Verdict::NotAModel if !attempt.body.starts_with("data:") => {
             for other in alternatives(endpoint) {
-                if is_understood(&other, report.verdict == Verdict::WrongPath && other.base == endpoint.base).await {
+                if is_understood(
+                    &other,
+                    report.verdict == Verdict::WrongPath && other.base == endpoint.base,
+                )
+                .await
+                {
                     if other.api == endpoint.api {
-                        (report.verdict, report.working_base) = (Verdict::WrongPath, Some(other.base));
+                        (report.verdict, report.working_base) =
+                            (Verdict::WrongPath, Some(other.base));
                     } else {
                         (report.verdict, served_instead) = (Verdict::ApiNotServed, Some(other.api));
                     }
@@ -102,18 +118,27 @@ impl Endpoint {
             working_base: None,
             working_header: None,
         };
-        if report.verdict == Verdict::Works { Ok(attempt.reply) } else { Err(explain(&report, self, &attempt, None)) }
+        if report.verdict == Verdict::Works {
+            Ok(attempt.reply)
+        } else {
+            Err(explain(&report, self, &attempt, None))
+        }
     }
 }
 
 fn greeting() -> Conversation {
-    Conversation { turns: vec![Turn::User("Reply with the word OK.".into())], max_tokens: 16, tools: Vec::new() }
+    Conversation {
+        turns: vec![Turn::User("Reply with the word OK.".into())],
+        max_tokens: 16,
+        tools: Vec::new(),
+    }
 }
 
 /// Whether the request got past path and key. With `or_refuses_key`, past the path is enough.
 async fn is_understood(endpoint: &Endpoint, or_refuses_key: bool) -> bool {
     let verdict = endpoint.attempt(&greeting()).await.map(|attempt| judge(&attempt));
-    matches!(verdict, Ok(Verdict::Works | Verdict::UnknownModel)) || (or_refuses_key && verdict == Ok(Verdict::BadKey))
+    matches!(verdict, Ok(Verdict::Works | Verdict::UnknownModel))
+        || (or_refuses_key && verdict == Ok(Verdict::BadKey))
 }
 
 /// This API at the paths where gateways tend to put it, then the other APIs here.
@@ -135,8 +160,10 @@ fn alternatives(endpoint: &Endpoint) -> Vec<Endpoint> {
             true
         }
     });
-    let other_apis = [Api::Chat, Api::Anthropic, Api::Responses].into_iter().filter(|api| *api != endpoint.api);
-    let other_apis = other_apis.map(|api| Endpoint { api, key_header: KeyHeader::Both, ..endpoint.clone() });
+    let other_apis =
+        [Api::Chat, Api::Anthropic, Api::Responses].into_iter().filter(|api| *api != endpoint.api);
+    let other_apis =
+        other_apis.map(|api| Endpoint { api, key_header: KeyHeader::Both, ..endpoint.clone() });
     bases.into_iter().map(|base| Endpoint { base, ..endpoint.clone() }).chain(other_apis).collect()
 }
 
@@ -166,7 +193,15 @@ fn judge(Attempt { status, reply, body, .. }: &Attempt) -> Verdict {
         ]);
     match status {
         402 | 429 => Verdict::Quota,
-        _ if says(&["quota", "insufficient", "credit balance", "rate limit", "余额不足", "额度"]) => {
+        _ if says(&[
+            "quota",
+            "insufficient",
+            "credit balance",
+            "rate limit",
+            "余额不足",
+            "额度",
+        ]) =>
+        {
             Verdict::Quota
         }
         401 => Verdict::BadKey,
@@ -184,7 +219,9 @@ fn judge(Attempt { status, reply, body, .. }: &Attempt) -> Verdict {
             Verdict::BadKey
         }
         _ if names_model => Verdict::UnknownModel,
-        403 if !is_page && says(&["key", "token", "auth", "forbidden", "permission"]) => Verdict::BadKey,
+        403 if !is_page && says(&["key", "token", "auth", "forbidden", "permission"]) => {
+            Verdict::BadKey
+        }
         300..=399 | 404 | 405 | 501 => Verdict::WrongPath,
         200 if reply.recognised => Verdict::StreamCut,
         200..300 => Verdict::NotAModel,
@@ -192,7 +229,12 @@ fn judge(Attempt { status, reply, body, .. }: &Attempt) -> Verdict {
     }
 }
 
-fn explain(report: &Report, endpoint: &Endpoint, attempt: &Attempt, served_instead: Option<Api>) -> Problem {
+fn explain(
+    report: &Report,
+    endpoint: &Endpoint,
+    attempt: &Attempt,
+    served_instead: Option<Api>,
+) -> Problem {
     let (url, model, api) = (&report.url, &endpoint.model, endpoint.api.label());
     let (code, message, fix): (_, Text, Text) = match (report.verdict, &report.working_base) {
         (Verdict::BadKey, _) => (
@@ -204,8 +246,11 @@ fn explain(report: &Report, endpoint: &Endpoint, attempt: &Attempt, served_inste
             ),
         ),
         (Verdict::OtherHeader, _) => {
-            let header =
-                if report.working_header == Some(KeyHeader::Bearer) { "Authorization: Bearer" } else { "x-api-key" };
+            let header = if report.working_header == Some(KeyHeader::Bearer) {
+                "Authorization: Bearer"
+            } else {
+                "x-api-key"
+            };
             (
                 "other-header",
                 text!(
@@ -223,7 +268,10 @@ fn explain(report: &Report, endpoint: &Endpoint, attempt: &Attempt, served_inste
         (Verdict::WrongPath, None) => (
             "wrong-path",
             text!("Nothing serves {url}.", "{url} 上没有服务。"),
-            text!("Look up the base URL in the gateway's documentation.", "请在网关的文档中查找 Base URL。"),
+            text!(
+                "Look up the base URL in the gateway's documentation.",
+                "请在网关的文档中查找 Base URL。"
+            ),
         ),
         (Verdict::UnknownModel, _) => (
             "unknown-model",
@@ -271,9 +319,17 @@ fn explain(report: &Report, endpoint: &Endpoint, attempt: &Attempt, served_inste
         ),
         _ => (
             "cannot-tell",
-            text!("The request failed, and the response does not show why.", "请求失败，且响应没有说明原因。"),
-            text!("Read the response, or ask the gateway's operator.", "请查看响应内容，或咨询网关的运营方。"),
+            text!(
+                "The request failed, and the response does not show why.",
+                "请求失败，且响应没有说明原因。"
+            ),
+            text!(
+                "Read the response, or ask the gateway's operator.",
+                "请查看响应内容，或咨询网关的运营方。"
+            ),
         ),
     };
-    Problem::new(code, message).fix(fix).evidence(&format!("HTTP {}\n{}", attempt.status, attempt.body))
+    Problem::new(code, message)
+        .fix(fix)
+        .evidence(&format!("HTTP {}\n{}", attempt.status, attempt.body))
 }

@@ -43,8 +43,10 @@ impl Changes {
                 *self = Self { is_new_log: true, ..changes };
                 return;
             }
-            let version =
-                sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut self.connection).await.unwrap_or(self.version);
+            let version = sqlx::query_scalar("PRAGMA data_version")
+                .fetch_one(&mut self.connection)
+                .await
+                .unwrap_or(self.version);
             if std::mem::replace(&mut self.version, version) != version {
                 return;
             }

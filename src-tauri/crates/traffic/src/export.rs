@@ -67,13 +67,22 @@ impl ExportReport {
 
 impl Log {
     /// Exports the log as it is now, whatever is added or pruned meanwhile.
-    pub async fn export(&self, filter: &Filter, format: ExportFormat, path: &Path) -> Result<ExportReport> {
+    pub async fn export(
+        &self,
+        filter: &Filter,
+        format: ExportFormat,
+        path: &Path,
+    ) -> Result<ExportReport> {
         let mut snapshot = self.checked(self.pool().await?.begin().await)?;
         let report = self.checked(count(&mut snapshot, filter).await)?;
         let mut output = Output::create(path, &self.folder)?;
         match format {
-            ExportFormat::Jsonl => self.write_jsonl(&mut snapshot, filter, &report, &mut output).await?,
-            ExportFormat::Har => self.write_har(&mut snapshot, filter, &report, &mut output).await?,
+            ExportFormat::Jsonl => {
+                self.write_jsonl(&mut snapshot, filter, &report, &mut output).await?
+            }
+            ExportFormat::Har => {
+                self.write_har(&mut snapshot, filter, &report, &mut output).await?
+            }
         }
         output.finish()?;
         Ok(report)
@@ -96,7 +105,8 @@ impl Log {
         let mut query = select_frames(WHOLE);
         query.push(" +f.exchange_id IN (SELECT id FROM exchanges e WHERE 1");
         filter.push_to(&mut query);
-        let mut frames = query.push(") ORDER BY f.id").build_query_as::<StoredFrame>().fetch(snapshot);
+        let mut frames =
+            query.push(") ORDER BY f.id").build_query_as::<StoredFrame>().fetch(snapshot);
         let mut masker = Masker::default();
         while let Some(frame) = self.checked(frames.try_next().await)? {
             output.line(&FrameLine::from(masker.mask(frame)))?;
@@ -117,7 +127,9 @@ impl Log {
             comment = format!("{comment} {}", omission.en);
         }
         let comment = json!(comment);
-        output.text(&format!(r#"{{"log":{{"version":"1.2","creator":{creator},"comment":{comment},"entries":["#))?;
+        output.text(&format!(
+            r#"{{"log":{{"version":"1.2","creator":{creator},"comment":{comment},"entries":["#
+        ))?;
 
         let mut masker = Masker::default();
         let (mut separator, mut after) = ("\n", 0);
@@ -125,7 +137,8 @@ impl Log {
             let mut query = select_exchanges();
             filter.push_to(query.push(" e.id > ").push_bind(after));
             query.push(" ORDER BY e.id LIMIT ").push_bind(EXCHANGES_PER_PAGE);
-            let exchanges: Vec<Exchange> = self.checked(query.build_query_as().fetch_all(&mut *snapshot).await)?;
+            let exchanges: Vec<Exchange> =
+                self.checked(query.build_query_as().fetch_all(&mut *snapshot).await)?;
             let Some(last) = exchanges.last() else { break };
             after = last.id;
             for exchange in &exchanges {
@@ -147,7 +160,8 @@ async fn count(snapshot: &mut SqliteConnection, filter: &Filter) -> sqlx::Result
          coalesce(sum(e.status = 'gap'), 0), (SELECT count(*) FROM frames) FROM exchanges e WHERE 1",
     );
     filter.push_to(&mut query);
-    let (exchanges, frames, gaps, all): (i64, i64, i64, i64) = query.build_query_as().fetch_one(&mut *snapshot).await?;
+    let (exchanges, frames, gaps, all): (i64, i64, i64, i64) =
+        query.build_query_as().fetch_one(&mut *snapshot).await?;
 
     let mut query = QueryBuilder::new(
         "SELECT count(*) FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
@@ -160,8 +174,12 @@ async fn count(snapshot: &mut SqliteConnection, filter: &Filter) -> sqlx::Result
 }
 
 /// In a log of format 1, a response's head is only on the notification that came before the answer.
-async fn frames_with_heads(snapshot: &mut SqliteConnection, exchange: &Exchange) -> sqlx::Result<Vec<StoredFrame>> {
-    let mut frames: Vec<StoredFrame> = select_frames_of(exchange.id).build_query_as().fetch_all(&mut *snapshot).await?;
+async fn frames_with_heads(
+    snapshot: &mut SqliteConnection,
+    exchange: &Exchange,
+) -> sqlx::Result<Vec<StoredFrame>> {
+    let mut frames: Vec<StoredFrame> =
+        select_frames_of(exchange.id).build_query_as().fetch_all(&mut *snapshot).await?;
     if let [request, replies @ ..] = frames.as_mut_slice()
         && request.head.as_ref().is_some_and(|head| head.status.is_none())
         && replies.iter().all(|reply| reply.head.is_none())
@@ -170,9 +188,12 @@ async fn frames_with_heads(snapshot: &mut SqliteConnection, exchange: &Exchange)
         let mut query = select_frames(0);
         query.push(" f.id > ").push_bind(request.id).push(" AND f.id < ").push_bind(first_reply.id);
         query.push(" AND +e.connection_id = ").push_bind(exchange.connection_id);
-        query.push(" AND e.direction = 'to-client' AND f.direction = 'to-client' AND f.head IS NOT NULL");
+        query.push(
+            " AND e.direction = 'to-client' AND f.direction = 'to-client' AND f.head IS NOT NULL",
+        );
         query.push(" ORDER BY f.id LIMIT 1");
-        let notification: Option<StoredFrame> = query.build_query_as().fetch_optional(snapshot).await?;
+        let notification: Option<StoredFrame> =
+            query.build_query_as().fetch_optional(snapshot).await?;
         first_reply.head = notification.and_then(|frame| frame.head);
     }
     Ok(frames)

@@ -24,7 +24,8 @@ const STATUSES: [&str; 14] = [
     "gap",
 ];
 /// What `status:error` stands for.
-const ERRORS: [&str; 7] = ["tool-error", "protocol-error", "failed", "unanswered", "unexpected", "junk", "gap"];
+const ERRORS: [&str; 7] =
+    ["tool-error", "protocol-error", "failed", "unanswered", "unexpected", "junk", "gap"];
 
 struct Field {
     name: &'static str,
@@ -47,12 +48,25 @@ enum Test {
 }
 
 const FIELDS: [Field; 12] = [
-    Field { name: "client", test: Test::Connection("client"), help: || text!("the client", "客户端") },
-    Field { name: "server", test: Test::Connection("server"), help: || text!("the server's name", "服务器名称") },
+    Field {
+        name: "client",
+        test: Test::Connection("client"),
+        help: || text!("the client", "客户端"),
+    },
+    Field {
+        name: "server",
+        test: Test::Connection("server"),
+        help: || text!("the server's name", "服务器名称"),
+    },
     Field {
         name: "server-id",
         test: Test::ServerKey,
-        help: || text!("one server and not its namesakes, by its id", "按 id 指定一个服务器，不含同名服务器"),
+        help: || {
+            text!(
+                "one server and not its namesakes, by its id",
+                "按 id 指定一个服务器，不含同名服务器"
+            )
+        },
     },
     Field {
         name: "method",
@@ -66,13 +80,24 @@ const FIELDS: [Field; 12] = [
     },
     Field { name: "status", test: Test::Status, help: || text!("how it ended", "结束状态") },
     Field {
-        name: "since", test: Test::Since, help: || text!("a span such as 5m, or a date", "时长（如 5m）或日期")
+        name: "since",
+        test: Test::Since,
+        help: || text!("a span such as 5m, or a date", "时长（如 5m）或日期"),
     },
-    Field { name: "slower", test: Test::Slower, help: || text!("a duration such as 500ms", "耗时（如 500ms）") },
+    Field {
+        name: "slower",
+        test: Test::Slower,
+        help: || text!("a duration such as 500ms", "耗时（如 500ms）"),
+    },
     Field {
         name: "via",
         test: Test::Connection("origin"),
-        help: || text!("tap, probe, playground, proxy or import", "tap、probe、playground、proxy 或 import"),
+        help: || {
+            text!(
+                "tap, probe, playground, proxy or import",
+                "tap、probe、playground、proxy 或 import"
+            )
+        },
     },
     Field {
         name: "connection",
@@ -80,9 +105,13 @@ const FIELDS: [Field; 12] = [
         help: || text!("one connection, by number", "按编号指定一个连接"),
     },
     Field {
-        name: "id", test: Test::Number("e.id"), help: || text!("one exchange, by number", "按编号指定一次交互")
+        name: "id",
+        test: Test::Number("e.id"),
+        help: || text!("one exchange, by number", "按编号指定一次交互"),
     },
-    Field { name: "is", test: Test::Pinned, help: || text!("is:pinned", "is:pinned（已固定）") },
+    Field {
+        name: "is", test: Test::Pinned, help: || text!("is:pinned", "is:pinned（已固定）")
+    },
 ];
 
 #[derive(Clone, Default)]
@@ -126,7 +155,9 @@ impl Filter {
             for condition in alternatives {
                 query.push(" OR ");
                 match condition {
-                    Condition::Text(before, value, after) => query.push(before).push_bind(value.clone()).push(after),
+                    Condition::Text(before, value, after) => {
+                        query.push(before).push_bind(value.clone()).push(after)
+                    }
                     Condition::Number(before, value) => query.push(before).push_bind(*value),
                     Condition::Search(text) => push_search(query, text),
                 };
@@ -136,7 +167,10 @@ impl Filter {
     }
 }
 
-fn push_search<'q>(query: &'q mut QueryBuilder<Sqlite>, text: &str) -> &'q mut QueryBuilder<Sqlite> {
+fn push_search<'q>(
+    query: &'q mut QueryBuilder<Sqlite>,
+    text: &str,
+) -> &'q mut QueryBuilder<Sqlite> {
     query.push("EXISTS (SELECT 1 FROM frames s WHERE s.exchange_id = e.id AND (");
     // LIKE folds only ASCII letters, and without any a search of the bytes is faster.
     if text.contains(|letter: char| letter.is_ascii_alphabetic()) {
@@ -166,8 +200,12 @@ fn words(filter: &str) -> Vec<String> {
 
 fn term(word: &str) -> Result<(bool, Vec<Condition>)> {
     // `-32601` is an error code to search for.
-    let is_negation = |rest: &&str| !rest.is_empty() && !rest.starts_with(|letter: char| letter.is_ascii_digit());
-    let (negated, word) = word.strip_prefix(['-', '!']).filter(is_negation).map_or((false, word), |rest| (true, rest));
+    let is_negation =
+        |rest: &&str| !rest.is_empty() && !rest.starts_with(|letter: char| letter.is_ascii_digit());
+    let (negated, word) = word
+        .strip_prefix(['-', '!'])
+        .filter(is_negation)
+        .map_or((false, word), |rest| (true, rest));
     let unquoted = |text: &'_ str| {
         text.strip_prefix('"')
             .and_then(|text| text.strip_suffix('"'))
@@ -184,8 +222,11 @@ fn term(word: &str) -> Result<(bool, Vec<Condition>)> {
     if value.is_empty() {
         return Ok((true, Vec::new()));
     }
-    let values = unquoted(value).map_or_else(|| value.split(',').map(str::to_owned).collect(), |value| vec![value]);
-    let conditions = values.iter().map(|value| conditions(field.test, value).ok_or_else(|| bad_value(field, value)));
+    let values = unquoted(value)
+        .map_or_else(|| value.split(',').map(str::to_owned).collect(), |value| vec![value]);
+    let conditions = values
+        .iter()
+        .map(|value| conditions(field.test, value).ok_or_else(|| bad_value(field, value)));
     Ok((negated, conditions.collect::<Result<Vec<_>>>()?.concat()))
 }
 
@@ -208,17 +249,22 @@ fn conditions(test: Test, value: &str) -> Option<Vec<Condition>> {
             value.to_owned(),
             ")",
         ),
-        Test::Exchange("method") => Condition::Text("e.method LIKE ".into(), pattern, " ESCAPE '\\'"),
-        Test::Exchange(column) => Condition::Text(format!("{column} LIKE "), pattern, " ESCAPE '\\'"),
+        Test::Exchange("method") => {
+            Condition::Text("e.method LIKE ".into(), pattern, " ESCAPE '\\'")
+        }
+        Test::Exchange(column) => {
+            Condition::Text(format!("{column} LIKE "), pattern, " ESCAPE '\\'")
+        }
         Test::Status if value == "error" => return Some(ERRORS.map(status).into()),
         Test::Status => status(STATUSES.iter().find(|known| **known == value)?),
         Test::Since => Condition::Number(
             "e.time >= ".into(),
             micros(value).map(|span| mcplumb_mcp::now_micros() - span).or_else(|| moment(value))?,
         ),
-        Test::Slower => {
-            Condition::Number("e.duration > ".into(), micros(value).or_else(|| micros(&format!("{value}ms")))?)
-        }
+        Test::Slower => Condition::Number(
+            "e.duration > ".into(),
+            micros(value).or_else(|| micros(&format!("{value}ms")))?,
+        ),
         Test::Number(column) => Condition::Number(format!("{column} = "), value.parse().ok()?),
         Test::Pinned => Condition::Number("e.pinned = ".into(), (value == "pinned").then_some(1)?),
     }])
@@ -226,7 +272,9 @@ fn conditions(test: Test, value: &str) -> Option<Vec<Condition>> {
 
 fn micros(span: &str) -> Option<i64> {
     let span: jiff::Span = span.parse().ok()?;
-    span.total((jiff::Unit::Microsecond, jiff::SpanRelativeTo::days_are_24_hours())).ok().map(|micros| micros as i64)
+    span.total((jiff::Unit::Microsecond, jiff::SpanRelativeTo::days_are_24_hours()))
+        .ok()
+        .map(|micros| micros as i64)
 }
 
 fn moment(text: &str) -> Option<i64> {
@@ -246,7 +294,11 @@ fn escape(text: &str) -> String {
 
 fn bad_value(field: &Field, value: &str) -> Problem {
     let name = field.name;
-    let expected = if matches!(field.test, Test::Status) { Text::same(&STATUSES.join(", ")) } else { (field.help)() };
+    let expected = if matches!(field.test, Test::Status) {
+        Text::same(&STATUSES.join(", "))
+    } else {
+        (field.help)()
+    };
     Problem::new("usage", text!("{name}: does not take {value}.", "{name}: 不接受 {value}。"))
         .fix(text!("It takes:", "可用的值：").then(&expected))
 }
@@ -256,29 +308,40 @@ impl Log {
     pub async fn suggest(&self, filter: &str) -> Result<Vec<Suggestion>> {
         let word = filter.rsplit(' ').next().unwrap_or_default().trim_start_matches(['-', '!']);
         let before = &filter[..filter.len() - word.len()];
-        let suggestion =
-            |word: String, end: &str, help| Suggestion { filter: format!("{before}{word}{end}"), word, help };
+        let suggestion = |word: String, end: &str, help| Suggestion {
+            filter: format!("{before}{word}{end}"),
+            word,
+            help,
+        };
         let Some((name, typed)) = word.split_once(':') else {
             let fields = FIELDS.iter().filter(|field| field.name.starts_with(word));
-            return Ok(fields.map(|field| suggestion(format!("{}:", field.name), "", Some((field.help)()))).collect());
+            return Ok(fields
+                .map(|field| suggestion(format!("{}:", field.name), "", Some((field.help)())))
+                .collect());
         };
         let fixed = |values: &[&str]| values.iter().map(|value| (*value).to_owned()).collect();
-        let values: Vec<String> = match FIELDS.iter().find(|field| field.name == name).map(|field| field.test) {
-            Some(Test::Connection(column)) => self.distinct(column, "connections").await?,
-            Some(Test::Exchange(column)) => self.distinct(column, "exchanges").await?,
-            Some(Test::ServerKey) => self.distinct("server_key", "connections").await?,
-            Some(Test::Status) => fixed(&STATUSES),
-            Some(Test::Since) => fixed(&["5m", "1h", "1d"]),
-            Some(Test::Slower) => fixed(&["100ms", "1s", "10s"]),
-            Some(Test::Pinned) => fixed(&["pinned"]),
-            Some(Test::Number(_)) | None => Vec::new(),
-        };
-        let quoted = |value: String| if value.contains([' ', ',']) { format!("\"{value}\"") } else { value };
+        let values: Vec<String> =
+            match FIELDS.iter().find(|field| field.name == name).map(|field| field.test) {
+                Some(Test::Connection(column)) => self.distinct(column, "connections").await?,
+                Some(Test::Exchange(column)) => self.distinct(column, "exchanges").await?,
+                Some(Test::ServerKey) => self.distinct("server_key", "connections").await?,
+                Some(Test::Status) => fixed(&STATUSES),
+                Some(Test::Since) => fixed(&["5m", "1h", "1d"]),
+                Some(Test::Slower) => fixed(&["100ms", "1s", "10s"]),
+                Some(Test::Pinned) => fixed(&["pinned"]),
+                Some(Test::Number(_)) | None => Vec::new(),
+            };
+        let quoted =
+            |value: String| if value.contains([' ', ',']) { format!("\"{value}\"") } else { value };
         let matching = values
             .into_iter()
-            .filter(|value| value.to_lowercase().starts_with(&typed.to_lowercase()) && value != typed)
+            .filter(|value| {
+                value.to_lowercase().starts_with(&typed.to_lowercase()) && value != typed
+            })
             .take(20);
-        Ok(matching.map(|value| suggestion(format!("{name}:{}", quoted(value)), " ", None)).collect())
+        Ok(matching
+            .map(|value| suggestion(format!("{name}:{}", quoted(value)), " ", None))
+            .collect())
     }
 
     async fn distinct(&self, column: &'static str, table: &'static str) -> Result<Vec<String>> {
@@ -286,6 +349,8 @@ impl Log {
             "SELECT DISTINCT value FROM (SELECT {column} AS value FROM {table} e ORDER BY \
              id DESC LIMIT 20000) WHERE value IS NOT NULL ORDER BY value"
         );
-        self.checked(sqlx::query_scalar(sqlx::AssertSqlSafe(recent)).fetch_all(&self.pool().await?).await)
+        self.checked(
+            sqlx::query_scalar(sqlx::AssertSqlSafe(recent)).fetch_all(&self.pool().await?).await,
+        )
     }
 }

@@ -8,8 +8,17 @@ use crate::jsonl::timestamp;
 use crate::{Exchange, FrameKind, FrameLine, Masker, StoredFrame};
 
 /// A URL parser lets these through, but they are not valid in a URI.
-const NOT_IN_URI: &AsciiSet =
-    &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\').add(b'^').add(b'`').add(b'{').add(b'|').add(b'}');
+const NOT_IN_URI: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 const NOT_AFTER_HOST: &AsciiSet = &NOT_IN_URI.add(b'[').add(b']');
 const NOT_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 const NOT_IN_METHOD: &AsciiSet = &NOT_IN_NAME.remove(b'/');
@@ -48,7 +57,9 @@ pub fn entries(exchange: &Exchange, frames: Vec<StoredFrame>, masker: &mut Maske
         let trip = &mut trips[index];
         let is_asking = match trip.request.head {
             Some(_) => frame.direction == Direction::ToServer,
-            None => starts_request || (frame.direction == Direction::ToClient) == exchange.from_server,
+            None => {
+                starts_request || (frame.direction == Direction::ToClient) == exchange.from_server
+            }
         };
         if is_asking { trip.request.push(frame, time) } else { trip.response.push(frame, time) }
     }
@@ -62,7 +73,9 @@ fn trip_of(trips: &[Trip], frame: &FrameLine) -> usize {
         // A cancellation is accepted while its call still waits.
         Some(ACCEPTED) => trips.iter().rposition(is_waiting),
         Some(_) => trips.iter().position(is_waiting),
-        None => trips.iter().rposition(|trip| trip.response.status().is_some_and(|status| status != ACCEPTED)),
+        None => trips
+            .iter()
+            .rposition(|trip| trip.response.status().is_some_and(|status| status != ACCEPTED)),
     };
     found.unwrap_or(0)
 }
@@ -91,7 +104,8 @@ fn entry(exchange: &Exchange, Trip { request, response }: &Trip) -> Value {
         if frame.unstored.is_some() || (request.head.is_some() && is_ours(frame)) {
             comments.push(frame.raw.as_str());
         } else if frame.raw_base64.is_some() {
-            comments.push("Bytes that are not UTF-8 are replaced. An export as JSON Lines keeps them.");
+            comments
+                .push("Bytes that are not UTF-8 are replaced. An export as JSON Lines keeps them.");
         }
     }
     if !comments.is_empty() {
@@ -107,12 +121,15 @@ fn har_request(exchange: &Exchange, side: &Side) -> Value {
         Some(head) => (head.method.as_str(), valid_uri(&head.url)),
         None => {
             let server = utf8_percent_encode(&exchange.label.server, NOT_IN_NAME);
-            let method = utf8_percent_encode(exchange.method.as_deref().unwrap_or_default(), NOT_IN_METHOD);
+            let method =
+                utf8_percent_encode(exchange.method.as_deref().unwrap_or_default(), NOT_IN_METHOD);
             ("POST", format!("mcp:///{server}/{method}"))
         }
     };
-    let query = url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
-    let query: Vec<_> = form_urlencoded::parse(query.as_bytes()).map(|(name, value)| pair(&name, &value)).collect();
+    let query =
+        url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
+    let query: Vec<_> =
+        form_urlencoded::parse(query.as_bytes()).map(|(name, value)| pair(&name, &value)).collect();
     let body = side.body();
     let mut request = json!({
         "method": method,
@@ -133,7 +150,8 @@ fn har_request(exchange: &Exchange, side: &Side) -> Value {
 /// Status 0 stands for no HTTP response, as it does in browsers.
 fn har_response(side: &Side) -> Value {
     let status = side.status().unwrap_or(0);
-    let reason = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+    let reason =
+        http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
     let body = side.body();
     json!({
         "status": status,
@@ -165,14 +183,22 @@ impl Side {
     }
 
     fn headers(&self) -> Vec<Value> {
-        self.head.iter().flat_map(|head| &head.headers).map(|(name, value)| pair(name, value)).collect()
+        self.head
+            .iter()
+            .flat_map(|head| &head.headers)
+            .map(|(name, value)| pair(name, value))
+            .collect()
     }
 
     fn mime_type(&self) -> &str {
         let is_message = |frame: &FrameLine| frame.kind.content() == mcplumb_mcp::Content::Message;
         match (self.header("content-type"), self.frames.as_slice()) {
             (Some(declared), _) => declared,
-            (None, frames) if frames.iter().any(|frame| !is_message(frame) || frame.kind == FrameKind::Junk) => {
+            (None, frames)
+                if frames
+                    .iter()
+                    .any(|frame| !is_message(frame) || frame.kind == FrameKind::Junk) =>
+            {
                 "text/plain"
             }
             (None, [_, _, ..]) => "application/x-ndjson",
@@ -185,7 +211,10 @@ impl Side {
         let is_stream = self.mime_type().starts_with("text/event-stream");
         let mut parts = Vec::new();
         for frame in &self.frames {
-            if frame.raw.is_empty() || frame.unstored.is_some() || (self.head.is_some() && is_ours(frame)) {
+            if frame.raw.is_empty()
+                || frame.unstored.is_some()
+                || (self.head.is_some() && is_ours(frame))
+            {
                 continue;
             }
             parts.push(match frame.kind {
@@ -210,10 +239,16 @@ fn pair(name: &str, value: &str) -> Value {
 fn valid_uri(url: &str) -> String {
     let after_host = url.match_indices('/').nth(2).map_or(url.len(), |(slash, _)| slash);
     let (start, rest) = url.split_at(after_host);
-    let encoded = format!("{}{}", utf8_percent_encode(start, NOT_IN_URI), utf8_percent_encode(rest, NOT_AFTER_HOST));
+    let encoded = format!(
+        "{}{}",
+        utf8_percent_encode(start, NOT_IN_URI),
+        utf8_percent_encode(rest, NOT_AFTER_HOST)
+    );
     let mut uri = String::new();
     for (index, part) in encoded.split('%').enumerate() {
-        let is_escape = part.get(..2).is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let is_escape = part
+            .get(..2)
+            .is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
         if index > 0 {
             uri.push_str(if is_escape { "%" } else { "%25" });
         }

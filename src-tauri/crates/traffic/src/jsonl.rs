@@ -54,9 +54,10 @@ impl From<StoredFrame> for FrameLine {
     fn from(frame: StoredFrame) -> Self {
         let (raw, raw_base64) = match String::from_utf8(frame.raw) {
             Ok(raw) => (raw, None),
-            Err(error) => {
-                (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(BASE64_STANDARD.encode(error.as_bytes())))
-            }
+            Err(error) => (
+                String::from_utf8_lossy(error.as_bytes()).into_owned(),
+                Some(BASE64_STANDARD.encode(error.as_bytes())),
+            ),
         };
         Self {
             time: timestamp(frame.time),

@@ -39,7 +39,12 @@ struct Open {
 impl Open {
     async fn new(folder: &Path) -> Result<Self> {
         let pool = DATABASE.pool(folder).await?;
-        Ok(Self { pool, file: DATABASE.file_id(folder), namesakes: Namesakes::default(), generation: 0 })
+        Ok(Self {
+            pool,
+            file: DATABASE.file_id(folder),
+            namesakes: Namesakes::default(),
+            generation: 0,
+        })
     }
 }
 
@@ -65,9 +70,15 @@ impl Log {
     }
 
     /// Newest first, from just below `before`.
-    pub async fn exchanges(&self, filter: &Filter, before: Option<i64>, limit: u32) -> Result<Vec<Exchange>> {
+    pub async fn exchanges(
+        &self,
+        filter: &Filter,
+        before: Option<i64>,
+        limit: u32,
+    ) -> Result<Vec<Exchange>> {
         let ends = "SELECT coalesce((SELECT min(id) FROM exchanges), 0), coalesce((SELECT max(id) FROM exchanges), 0)";
-        let (oldest, newest): (i64, i64) = self.checked(sqlx::query_as(ends).fetch_one(&self.pool().await?).await)?;
+        let (oldest, newest): (i64, i64) =
+            self.checked(sqlx::query_as(ends).fetch_one(&self.pool().await?).await)?;
         let end = before.unwrap_or(newest + 1);
         let recent = end.saturating_sub(RECENT);
         let mut found = self.exchanges_in(filter, recent..end, limit).await?;
@@ -87,7 +98,12 @@ impl Log {
         Ok(found)
     }
 
-    async fn exchanges_in(&self, filter: &Filter, ids: Range<i64>, limit: u32) -> Result<Vec<Exchange>> {
+    async fn exchanges_in(
+        &self,
+        filter: &Filter,
+        ids: Range<i64>,
+        limit: u32,
+    ) -> Result<Vec<Exchange>> {
         let mut query = select_exchanges();
         query.push(" e.id < ");
         filter.push_to(query.push_bind(ids.end).push(" AND e.id >= ").push_bind(ids.start));
@@ -98,20 +114,27 @@ impl Log {
     /// An exchange's first and last frames, each cut to `byte_limit`.
     pub async fn frames_of(&self, exchange: i64, byte_limit: i64) -> Result<Vec<StoredFrame>> {
         let mut query = select_frames(byte_limit);
-        query.push(" f.id IN (SELECT id FROM (SELECT id FROM frames WHERE exchange_id = ").push_bind(exchange);
+        query
+            .push(" f.id IN (SELECT id FROM (SELECT id FROM frames WHERE exchange_id = ")
+            .push_bind(exchange);
         query.push(format!(" ORDER BY id LIMIT {FRAMES_AT_EACH_END})"));
-        query.push(" UNION SELECT id FROM (SELECT id FROM frames WHERE exchange_id = ").push_bind(exchange);
+        query
+            .push(" UNION SELECT id FROM (SELECT id FROM frames WHERE exchange_id = ")
+            .push_bind(exchange);
         query.push(format!(" ORDER BY id DESC LIMIT {FRAMES_AT_EACH_END})) ORDER BY f.id"));
         self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
     }
 
     /// Every frame of an exchange, whole.
     pub async fn all_frames_of(&self, exchange: i64) -> Result<Vec<StoredFrame>> {
-        self.checked(select_frames_of(exchange).build_query_as().fetch_all(&self.pool().await?).await)
+        self.checked(
+            select_frames_of(exchange).build_query_as().fetch_all(&self.pool().await?).await,
+        )
     }
 
     pub async fn count_frames_of(&self, exchange: i64) -> Result<i64> {
-        let query = sqlx::query_scalar("SELECT count(*) FROM frames WHERE exchange_id = ?").bind(exchange);
+        let query =
+            sqlx::query_scalar("SELECT count(*) FROM frames WHERE exchange_id = ?").bind(exchange);
         self.checked(query.fetch_one(&self.pool().await?).await)
     }
 
@@ -124,30 +147,49 @@ impl Log {
     }
 
     /// The next frames of matching exchanges, oldest first. Moves `cursor` past all that it has looked at.
-    pub async fn frames_after(&self, filter: &Filter, cursor: &mut i64) -> Result<Vec<StoredFrame>> {
+    pub async fn frames_after(
+        &self,
+        filter: &Filter,
+        cursor: &mut i64,
+    ) -> Result<Vec<StoredFrame>> {
         const PAGE: usize = 200;
-        let newest: Option<i64> =
-            self.checked(sqlx::query_scalar("SELECT max(id) FROM frames").fetch_one(&self.pool().await?).await)?;
-        let mut query = select_frames(WHOLE);
-        filter.push_to(query.push(" f.id > ").push_bind(*cursor).push(" AND f.id <= ").push_bind(newest));
-        let frames: Vec<StoredFrame> = self.checked(
-            query.push(format!(" ORDER BY f.id LIMIT {PAGE}")).build_query_as().fetch_all(&self.pool().await?).await,
+        let newest: Option<i64> = self.checked(
+            sqlx::query_scalar("SELECT max(id) FROM frames").fetch_one(&self.pool().await?).await,
         )?;
-        *cursor = frames.get(PAGE - 1).map(|last| last.id).or(newest).unwrap_or(*cursor).max(*cursor);
+        let mut query = select_frames(WHOLE);
+        filter.push_to(
+            query.push(" f.id > ").push_bind(*cursor).push(" AND f.id <= ").push_bind(newest),
+        );
+        let frames: Vec<StoredFrame> = self.checked(
+            query
+                .push(format!(" ORDER BY f.id LIMIT {PAGE}"))
+                .build_query_as()
+                .fetch_all(&self.pool().await?)
+                .await,
+        )?;
+        *cursor =
+            frames.get(PAGE - 1).map(|last| last.id).or(newest).unwrap_or(*cursor).max(*cursor);
         Ok(frames)
     }
 
     /// The cursor from which the last `count` matching frames follow.
     pub async fn cursor_before_last(&self, filter: &Filter, count: u32) -> Result<i64> {
-        let mut query =
-            QueryBuilder::new("SELECT f.id FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id WHERE 1");
+        let mut query = QueryBuilder::new(
+            "SELECT f.id FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id WHERE 1",
+        );
         filter.push_to(&mut query);
         query.push(" ORDER BY f.id DESC LIMIT 1 OFFSET ").push_bind(count);
-        Ok(self.checked(query.build_query_scalar().fetch_optional(&self.pool().await?).await)?.unwrap_or(0))
+        Ok(self
+            .checked(query.build_query_scalar().fetch_optional(&self.pool().await?).await)?
+            .unwrap_or(0))
     }
 
     /// The newest connections, or the newest with this label.
-    pub async fn connections(&self, label: Option<&Label>, limit: u32) -> Result<Vec<ConnectionRow>> {
+    pub async fn connections(
+        &self,
+        label: Option<&Label>,
+        limit: u32,
+    ) -> Result<Vec<ConnectionRow>> {
         let mut query = QueryBuilder::new(
             "SELECT c.*, recorder IS NOT NULL AS open, (SELECT count(*) FROM exchanges \
              WHERE connection_id = c.id) AS exchanges FROM connections c",
@@ -164,7 +206,8 @@ impl Log {
                 .push_bind(identity.as_ref().map(ServerId::key));
         }
         query.push(" ORDER BY id DESC LIMIT ").push_bind(limit);
-        let mut rows: Vec<ConnectionRow> = self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
+        let mut rows: Vec<ConnectionRow> =
+            self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
         let places = self.places().await?;
         for row in &mut rows {
             row.place = places.of(row.label.identity.as_ref().map(ServerId::key).as_deref());
@@ -176,7 +219,8 @@ impl Log {
     pub async fn projects(&self) -> Result<Vec<PathBuf>> {
         let query = "SELECT DISTINCT identity ->> 'project' AS project FROM connections
             WHERE origin != 'import' AND project IS NOT NULL";
-        let projects: Vec<String> = self.checked(sqlx::query_scalar(query).fetch_all(&self.pool().await?).await)?;
+        let projects: Vec<String> =
+            self.checked(sqlx::query_scalar(query).fetch_all(&self.pool().await?).await)?;
         Ok(projects.into_iter().map(PathBuf::from).collect())
     }
 
@@ -202,7 +246,13 @@ impl Log {
     pub async fn first_with_method(&self, connection: i64, method: &str) -> Result<Option<i64>> {
         let query = "SELECT id FROM (SELECT id, method FROM exchanges WHERE \
             connection_id = ? ORDER BY id LIMIT 500) WHERE method = ?";
-        self.checked(sqlx::query_scalar(query).bind(connection).bind(method).fetch_optional(&self.pool().await?).await)
+        self.checked(
+            sqlx::query_scalar(query)
+                .bind(connection)
+                .bind(method)
+                .fetch_optional(&self.pool().await?)
+                .await,
+        )
     }
 
     /// Follows the file if it has been deleted or replaced, which a connection that is open would not notice.
@@ -219,7 +269,10 @@ impl Log {
     }
 
     /// The wait for our own writers and the wait for other programs share one limit.
-    pub(crate) async fn begin_within(&self, patience: Duration) -> Result<(Transaction<'static, Sqlite>, File)> {
+    pub(crate) async fn begin_within(
+        &self,
+        patience: Duration,
+    ) -> Result<(Transaction<'static, Sqlite>, File)> {
         let pool = self.pool().await?;
         let deadline = Instant::now() + patience;
         let turn = DATABASE.take_turn_within(&self.folder, patience).await?;

@@ -26,7 +26,9 @@ impl Masker {
         let raw = std::mem::take(&mut frame.raw);
         frame.raw = match String::from_utf8(raw) {
             Ok(text) => self.mask_text(&frame, &text).into_bytes(),
-            Err(error) => without_stand_ins(&self.mask_text(&frame, &with_stand_ins(error.as_bytes()))),
+            Err(error) => {
+                without_stand_ins(&self.mask_text(&frame, &with_stand_ins(error.as_bytes())))
+            }
         };
         frame.head = frame.head.map(masked_head);
         if let Some(unstored) = &mut frame.unstored {
@@ -53,7 +55,11 @@ impl Log {
     /// For a reader that starts after this frame, and so perhaps in the middle of a secret.
     pub async fn masker_after(&self, frame: i64) -> Result<Masker> {
         let mut query = select_frames(EARLIER_LINE_BYTES);
-        query.push(" f.id > ").push_bind(frame - EARLIER_FRAMES).push(" AND f.id <= ").push_bind(frame);
+        query
+            .push(" f.id > ")
+            .push_bind(frame - EARLIER_FRAMES)
+            .push(" AND f.id <= ")
+            .push_bind(frame);
         query.push(" AND f.kind IN ('stderr', 'junk', 'fragment') ORDER BY f.id");
         let mut masker = Masker::default();
         for earlier in self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)? {
@@ -75,7 +81,8 @@ fn masked_subject(subject: &str) -> String {
         return mask::message(subject);
     }
     // The cut may have gone through a secret, and its start alone would not be recognised.
-    let whole_words = subject.trim_end_matches(|letter: char| letter.is_ascii_graphic() && letter != '"');
+    let whole_words =
+        subject.trim_end_matches(|letter: char| letter.is_ascii_graphic() && letter != '"');
     format!("{}…", mask::message(whole_words))
 }
 
@@ -89,7 +96,8 @@ fn masked_head(head: HttpHead) -> HttpHead {
 }
 
 fn with_stand_ins(bytes: &[u8]) -> String {
-    let stand_in = |byte: &u8| char::from_u32(FIRST_STAND_IN + u32::from(*byte)).unwrap_or_default();
+    let stand_in =
+        |byte: &u8| char::from_u32(FIRST_STAND_IN + u32::from(*byte)).unwrap_or_default();
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
         for letter in chunk.valid().chars() {

@@ -100,9 +100,12 @@ impl FrameKind {
     /// What the frame was when it was observed.
     pub fn content(self) -> Content {
         match self {
-            Self::Request | Self::Notification | Self::Response | Self::Error | Self::Batch | Self::Junk => {
-                Content::Message
-            }
+            Self::Request
+            | Self::Notification
+            | Self::Response
+            | Self::Error
+            | Self::Batch
+            | Self::Junk => Content::Message,
             Self::Fragment => Content::Stray,
             Self::Stderr => Content::Stderr,
             Self::Http => Content::Http,
@@ -183,8 +186,11 @@ impl FromRow<'_, SqliteRow> for StoredFrame {
         let to_server = row.try_get::<&str, _>("direction")? == direction_name(Direction::ToServer);
         let kind = row.try_get("kind")?;
         let mut unstored = None;
-        if kind == FrameKind::Note && row.try_get::<&[u8], _>("raw")?.starts_with(gaps::OVERSIZED.as_bytes()) {
-            unstored = Some(Unstored { status: row.try_get("status")?, subject: row.try_get("subject")? });
+        if kind == FrameKind::Note
+            && row.try_get::<&[u8], _>("raw")?.starts_with(gaps::OVERSIZED.as_bytes())
+        {
+            unstored =
+                Some(Unstored { status: row.try_get("status")?, subject: row.try_get("subject")? });
         }
         Ok(Self {
             id: row.try_get("id")?,
@@ -195,7 +201,9 @@ impl FromRow<'_, SqliteRow> for StoredFrame {
             direction: if to_server { Direction::ToServer } else { Direction::ToClient },
             kind,
             method: row.try_get("method")?,
-            head: row.try_get::<Option<&str>, _>("head")?.and_then(|head| serde_json::from_str(head).ok()),
+            head: row
+                .try_get::<Option<&str>, _>("head")?
+                .and_then(|head| serde_json::from_str(head).ok()),
             raw: row.try_get("raw")?,
             size: row.try_get("size")?,
             unstored,

@@ -50,7 +50,10 @@ impl Namesakes {
         let rows = sqlx::query(NEW_SERVERS).bind(self.last_connection).fetch_all(pool).await?;
         for row in &rows {
             self.last_connection = self.last_connection.max(row.try_get("id")?);
-            let Label { client, server, identity: Some(identity), .. } = Label::from_row(row)? else { continue };
+            let Label { client, server, identity: Some(identity), .. } = Label::from_row(row)?
+            else {
+                continue;
+            };
             let location = Location::of(&identity, row.try_get("reached").unwrap_or_default());
             self.servers.entry((client, server)).or_default().insert(identity.key(), location);
         }
@@ -76,7 +79,8 @@ impl Location {
         match self {
             Self::Project(path) | Self::Path(path) => {
                 let path = path.trim_end_matches(['/', '\\']);
-                let endings = path.rmatch_indices(['/', '\\']).map(|(separator, _)| &path[separator + 1..]);
+                let endings =
+                    path.rmatch_indices(['/', '\\']).map(|(separator, _)| &path[separator + 1..]);
                 endings.chain([path]).collect()
             }
             Self::Url(address) => vec![address.split('/').next().unwrap_or(address), address],
@@ -99,9 +103,14 @@ fn places_among(namesakes: &BTreeMap<String, Location>) -> Vec<(String, String)>
             continue;
         }
         let spellings = location.spellings();
-        let place = match spellings.iter().find(|spelling| !spelling.is_empty() && uses[*spelling] == 1) {
+        let place = match spellings
+            .iter()
+            .find(|spelling| !spelling.is_empty() && uses[*spelling] == 1)
+        {
             Some(own) => (*own).to_owned(),
-            None => format!("{} #{}", spellings[0], &key[..key.floor_char_boundary(KEY_LETTERS)]).trim().to_owned(),
+            None => format!("{} #{}", spellings[0], &key[..key.floor_char_boundary(KEY_LETTERS)])
+                .trim()
+                .to_owned(),
         };
         places.push((key.clone(), place));
     }
@@ -114,7 +123,10 @@ mod tests {
 
     fn places(locations: Vec<Location>) -> Vec<String> {
         let keys = ["aaaaaaaa", "bbbbbbbb", "cccccccc"].map(str::to_owned);
-        places_among(&keys.into_iter().zip(locations).collect()).into_iter().map(|(_, place)| place).collect()
+        places_among(&keys.into_iter().zip(locations).collect())
+            .into_iter()
+            .map(|(_, place)| place)
+            .collect()
     }
 
     #[test]

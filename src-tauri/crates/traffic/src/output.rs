@@ -34,7 +34,8 @@ impl<'p> Output<'p> {
             return Err(in_data_folder(path));
         }
         let folder = target.parent().unwrap_or(&target);
-        let (file, aside) = NamedTempFile::with_prefix_in(".mcplumb-export-", folder).map_err(failed)?.into_parts();
+        let (file, aside) =
+            NamedTempFile::with_prefix_in(".mcplumb-export-", folder).map_err(failed)?.into_parts();
         Ok(Self { path, writer: BufWriter::new(Box::new(file)), aside: Some((aside, target)) })
     }
 
@@ -43,7 +44,8 @@ impl<'p> Output<'p> {
     }
 
     pub fn line(&mut self, value: &impl Serialize) -> Result<()> {
-        serde_json::to_writer(&mut self.writer, value).map_err(|error| Problem::io(self.path, &error.into()))?;
+        serde_json::to_writer(&mut self.writer, value)
+            .map_err(|error| Problem::io(self.path, &error.into()))?;
         self.text("\n")
     }
 
@@ -51,7 +53,9 @@ impl<'p> Output<'p> {
         self.writer.flush().map_err(|error| Problem::io(self.path, &error))?;
         drop(self.writer);
         match self.aside {
-            Some((aside, target)) => aside.persist(target).map_err(|failure| Problem::io(self.path, &failure.error)),
+            Some((aside, target)) => {
+                aside.persist(target).map_err(|failure| Problem::io(self.path, &failure.error))
+            }
             None => Ok(()),
         }
     }
@@ -73,5 +77,6 @@ fn in_data_folder(path: &Path) -> Problem {
         "{path} is in mcplumb's data folder, where an export could replace the log or your settings. Nothing was written.",
         "{path} 位于 mcplumb 的数据文件夹中，导出到这里可能会覆盖日志或你的设置。未写入任何内容。"
     );
-    Problem::new("in-data-folder", message).fix(text!("Choose another folder.", "请选择其他文件夹。"))
+    Problem::new("in-data-folder", message)
+        .fix(text!("Choose another folder.", "请选择其他文件夹。"))
 }

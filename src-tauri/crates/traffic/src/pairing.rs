@@ -69,7 +69,9 @@ impl Pairing {
         }
         let mut ends = Vec::new();
         let (kind, method, exchange) = match frame.content {
-            Content::Message => self.place_message(&frame, &Envelope::parse(&frame.bytes), &mut ends),
+            Content::Message => {
+                self.place_message(&frame, &Envelope::parse(&frame.bytes), &mut ends)
+            }
             Content::Stray => (FrameKind::Fragment, None, alone(&frame, Status::Junk)),
             Content::Stderr => (FrameKind::Stderr, None, self.burst_of(&frame)),
             Content::Start => (FrameKind::Start, None, alone(&frame, Status::Event)),
@@ -77,15 +79,27 @@ impl Pairing {
             Content::Http => (
                 FrameKind::Http,
                 None,
-                self.lanes.get(&frame.lane).cloned().unwrap_or_else(|| alone(&frame, Status::Event)),
+                self.lanes
+                    .get(&frame.lane)
+                    .cloned()
+                    .unwrap_or_else(|| alone(&frame, Status::Event)),
             ),
             Content::Exit => {
                 ends = self.finish();
-                let failed = frame.bytes.starts_with(b"exit status") && frame.bytes != b"exit status 0";
-                (FrameKind::Exit, None, alone(&frame, if failed { Status::Failed } else { Status::Event }))
+                let failed =
+                    frame.bytes.starts_with(b"exit status") && frame.bytes != b"exit status 0";
+                (
+                    FrameKind::Exit,
+                    None,
+                    alone(&frame, if failed { Status::Failed } else { Status::Event }),
+                )
             }
             Content::Failure => {
-                let exchange = self.lanes.get(&frame.lane).cloned().unwrap_or_else(|| alone(&frame, Status::Failed));
+                let exchange = self
+                    .lanes
+                    .get(&frame.lane)
+                    .cloned()
+                    .unwrap_or_else(|| alone(&frame, Status::Failed));
                 self.open
                     .values_mut()
                     .flatten()
@@ -108,7 +122,12 @@ impl Pairing {
     }
 
     /// For an import, where a frame's lane is its exchange. `unstored` is set on the note for a missing frame.
-    pub fn place_imported(&mut self, frame: Frame, method: Option<String>, unstored: Option<Unstored>) -> Step {
+    pub fn place_imported(
+        &mut self,
+        frame: Frame,
+        method: Option<String>,
+        unstored: Option<Unstored>,
+    ) -> Step {
         if let Some(Unstored { status, subject }) = unstored {
             let mut begun = self.lanes.get(&frame.lane).cloned();
             for open in self.open.values_mut().flatten().filter(|open| open.lane == frame.lane) {
@@ -116,10 +135,13 @@ impl Pairing {
                 begun = Some(open.exchange.clone());
             }
             let status = if status == Status::Pending { Status::Unanswered } else { status };
-            let new = || Arc::new(Opening { method: method.clone(), subject, ..opening(&frame, status) });
+            let new =
+                || Arc::new(Opening { method: method.clone(), subject, ..opening(&frame, status) });
             self.incomplete.entry(frame.lane).or_insert((begun.unwrap_or_else(new), status));
         }
-        let Some((exchange, status)) = self.incomplete.get(&frame.lane).cloned() else { return self.place(frame) };
+        let Some((exchange, status)) = self.incomplete.get(&frame.lane).cloned() else {
+            return self.place(frame);
+        };
         let is_opening = frame.time == exchange.time && exchange.status == status;
         let ends = if is_opening { Vec::new() } else { vec![(exchange.clone(), status)] };
         Step { method, exchange, ends, ..self.place(frame) }
@@ -144,14 +166,20 @@ impl Pairing {
         let waiting = std::mem::take(self).open.into_values().flatten().filter(|open| !open.ended);
         // A subscription is meant to last as long as its connection.
         let status = |exchange: &Opening| {
-            if exchange.method.as_deref() == Some("subscriptions/listen") { Status::Ok } else { Status::Unanswered }
+            if exchange.method.as_deref() == Some("subscriptions/listen") {
+                Status::Ok
+            } else {
+                Status::Unanswered
+            }
         };
         waiting.map(|open| (open.exchange.clone(), status(&open.exchange))).collect()
     }
 
     /// Lines that come together, as a traceback's do, are one row.
     fn burst_of(&mut self, line: &Frame) -> Arc<Opening> {
-        self.burst.take_if(|(opening, lines)| line.time - opening.time > BURST_MICROS || *lines == BURST_LINES);
+        self.burst.take_if(|(opening, lines)| {
+            line.time - opening.time > BURST_MICROS || *lines == BURST_LINES
+        });
         let (opening, lines) = self.burst.get_or_insert_with(|| (alone(line, Status::Stderr), 0));
         *lines += 1;
         opening.clone()
@@ -171,32 +199,52 @@ impl Pairing {
             })
         };
         let (kind, exchange) = match message.kind {
-            Kind::Request => (FrameKind::Request, self.begin(frame, message, named(Status::Pending))),
+            Kind::Request => {
+                (FrameKind::Request, self.begin(frame, message, named(Status::Pending)))
+            }
             Kind::Notification => (
                 FrameKind::Notification,
                 self.concerned(frame, message, ends).unwrap_or_else(|| named(Status::Notification)),
             ),
             Kind::Response => (
                 FrameKind::Response,
-                self.answer(frame, message, ends).unwrap_or_else(|| alone(frame, Status::Unexpected)),
+                self.answer(frame, message, ends)
+                    .unwrap_or_else(|| alone(frame, Status::Unexpected)),
             ),
             Kind::Error => (
                 FrameKind::Error,
-                self.answer(frame, message, ends).unwrap_or_else(|| alone(frame, Status::ProtocolError)),
+                self.answer(frame, message, ends)
+                    .unwrap_or_else(|| alone(frame, Status::ProtocolError)),
             ),
             Kind::Junk => (FrameKind::Junk, alone(frame, Status::Junk)),
             Kind::Batch => {
-                let parts: Vec<_> = message.parts.iter().map(|part| Envelope::parse(part.get().as_bytes())).collect();
+                let parts: Vec<_> = message
+                    .parts
+                    .iter()
+                    .map(|part| Envelope::parse(part.get().as_bytes()))
+                    .collect();
                 let requests = || parts.iter().filter(|part| part.kind == Kind::Request);
-                let status = if requests().next().is_some() { Status::Pending } else { Status::Notification };
-                let batch = Arc::new(Opening { method: Some("batch".into()), ..opening(frame, status) });
+                let status = if requests().next().is_some() {
+                    Status::Pending
+                } else {
+                    Status::Notification
+                };
+                let batch =
+                    Arc::new(Opening { method: Some("batch".into()), ..opening(frame, status) });
                 requests().for_each(|request| drop(self.begin(frame, request, batch.clone())));
                 let answered: Vec<_> = parts
                     .iter()
                     .filter(|part| part.is_answer())
                     .filter_map(|part| self.answer(frame, part, ends))
                     .collect();
-                (FrameKind::Batch, answered.into_iter().next().filter(|_| status != Status::Pending).unwrap_or(batch))
+                (
+                    FrameKind::Batch,
+                    answered
+                        .into_iter()
+                        .next()
+                        .filter(|_| status != Status::Pending)
+                        .unwrap_or(batch),
+                )
             }
         };
         (kind, message.method.clone().or_else(|| exchange.method.clone()), exchange)
@@ -206,10 +254,14 @@ impl Pairing {
         if self.open.len() >= MAX_OPEN {
             *self = Self::default();
         }
-        let progress = request.meta("progressToken").map(|token| (frame.direction, frame.session, token.to_string()));
+        let progress = request
+            .meta("progressToken")
+            .map(|token| (frame.direction, frame.session, token.to_string()));
         self.progress.extend(progress.clone().map(|key| (key, exchange.clone())));
-        let same_id =
-            self.open.entry((frame.direction, frame.session, request.id.clone().unwrap_or_default())).or_default();
+        let same_id = self
+            .open
+            .entry((frame.direction, frame.session, request.id.clone().unwrap_or_default()))
+            .or_default();
         same_id.retain(|open| !open.ended);
         same_id.drain(..same_id.len().saturating_sub(MAX_SAME_ID));
         same_id.push(Open { exchange: exchange.clone(), lane: frame.lane, progress, ended: false });
@@ -226,11 +278,21 @@ impl Pairing {
         if notification.is("notifications/progress") {
             return self
                 .progress
-                .get(&(frame.direction.opposite(), frame.session, notification.reference("progressToken")?))
+                .get(&(
+                    frame.direction.opposite(),
+                    frame.session,
+                    notification.reference("progressToken")?,
+                ))
                 .cloned();
         }
-        let id = notification.reference("requestId").filter(|_| notification.is("notifications/cancelled"))?;
-        let open = self.open.get_mut(&(frame.direction, frame.session, id))?.iter_mut().find(|open| !open.ended)?;
+        let id = notification
+            .reference("requestId")
+            .filter(|_| notification.is("notifications/cancelled"))?;
+        let open = self
+            .open
+            .get_mut(&(frame.direction, frame.session, id))?
+            .iter_mut()
+            .find(|open| !open.ended)?;
         open.ended = true;
         ends.push((open.exchange.clone(), Status::Cancelled));
         Some(open.exchange.clone())
@@ -273,11 +335,24 @@ impl Pairing {
 }
 
 pub fn gap(frame: Frame) -> Step {
-    Step { exchange: alone(&frame, Status::Gap), frame, kind: FrameKind::Gap, method: None, ends: Vec::new() }
+    Step {
+        exchange: alone(&frame, Status::Gap),
+        frame,
+        kind: FrameKind::Gap,
+        method: None,
+        ends: Vec::new(),
+    }
 }
 
 fn opening(frame: &Frame, status: Status) -> Opening {
-    Opening { time: frame.time, direction: frame.direction, method: None, subject: None, status, row: RowId::default() }
+    Opening {
+        time: frame.time,
+        direction: frame.direction,
+        method: None,
+        subject: None,
+        status,
+        row: RowId::default(),
+    }
 }
 
 /// An exchange of one frame, named by the start of its text.
@@ -294,7 +369,8 @@ fn alone(frame: &Frame, status: Status) -> Arc<Opening> {
                 .collect::<Vec<_>>()
                 .join(" ")
         }
-        _ => String::from_utf8_lossy(&frame.bytes[..frame.bytes.len().min(2 * SUBJECT_BYTES)]).into_owned(),
+        _ => String::from_utf8_lossy(&frame.bytes[..frame.bytes.len().min(2 * SUBJECT_BYTES)])
+            .into_owned(),
     };
     Arc::new(Opening { subject: Some(shorten(&subject)), ..opening(frame, status) })
 }
@@ -316,9 +392,12 @@ mod tests {
     fn play(script: &str) -> Vec<(i64, Option<Status>)> {
         let mut pairing = Pairing::default();
         let play_line = |(index, line): (usize, &str)| {
-            let direction = if line.starts_with('>') { Direction::ToServer } else { Direction::ToClient };
-            let step =
-                pairing.place(Frame { time: index as i64, ..Frame::new(direction, Content::Message, &line[1..]) });
+            let direction =
+                if line.starts_with('>') { Direction::ToServer } else { Direction::ToClient };
+            let step = pairing.place(Frame {
+                time: index as i64,
+                ..Frame::new(direction, Content::Message, &line[1..])
+            });
             (step.exchange.time, step.ends.first().map(|(_, status)| *status))
         };
         script.trim().lines().map(str::trim).enumerate().map(play_line).collect()
@@ -359,14 +438,21 @@ mod tests {
             >{"method":"notifications/cancelled","params":{"requestId":1}}
             <{"id":1,"result":{}}"#,
         );
-        assert_eq!(steps, [(0, None), (0, None), (2, None), (0, Some(Status::Cancelled)), (0, None)]);
+        assert_eq!(
+            steps,
+            [(0, None), (0, None), (2, None), (0, Some(Status::Cancelled)), (0, None)]
+        );
     }
 
     #[test]
     fn a_burst_of_stderr_is_one_exchange() {
         let mut pairing = Pairing::default();
-        let mut line =
-            |time| pairing.place(Frame { time, ..Frame::new(Direction::ToClient, Content::Stderr, "x") }).exchange.time;
+        let mut line = |time| {
+            pairing
+                .place(Frame { time, ..Frame::new(Direction::ToClient, Content::Stderr, "x") })
+                .exchange
+                .time
+        };
         assert_eq!([line(0), line(5), line(BURST_MICROS + 1)], [0, 0, BURST_MICROS + 1]);
     }
 
@@ -382,8 +468,9 @@ mod tests {
         }
         let batch = r#"[{"jsonrpc":"2.0","id":1,"result":{}},{"jsonrpc":"2.0","id":2,"error":{}}]"#;
         let step = pairing.place(Frame::new(Direction::ToClient, Content::Message, batch));
-        let statuses =
-            |ends: Vec<(Arc<Opening>, Status)>| ends.into_iter().map(|(_, status)| status).collect::<Vec<_>>();
+        let statuses = |ends: Vec<(Arc<Opening>, Status)>| {
+            ends.into_iter().map(|(_, status)| status).collect::<Vec<_>>()
+        };
         assert_eq!(statuses(step.ends), [Status::Ok, Status::ProtocolError]);
         assert_eq!(statuses(pairing.finish()), [Status::Unanswered]);
     }

@@ -105,9 +105,15 @@ impl Recorder {
         queue.hurry = true;
         self.0.changed.notify_all();
         while queue.unfinished > 0
-            && started.elapsed() < if queue.trouble.is_some() { limit.min(Duration::from_secs(2)) } else { limit }
+            && started.elapsed()
+                < if queue.trouble.is_some() { limit.min(Duration::from_secs(2)) } else { limit }
         {
-            queue = self.0.changed.wait_timeout(queue, Duration::from_millis(50)).expect("not poisoned").0;
+            queue = self
+                .0
+                .changed
+                .wait_timeout(queue, Duration::from_millis(50))
+                .expect("not poisoned")
+                .0;
         }
         queue.hurry = false;
         queue.unfinished == 0
@@ -187,8 +193,10 @@ impl Shared {
             let mut batches: Vec<Batch> = Vec::new();
             for (connection, item) in items {
                 let key = Arc::as_ptr(&connection);
-                let (_, pairing) = pairings.entry(key).or_insert_with(|| (connection.clone(), Pairing::default()));
-                let known = batches.iter().rposition(|batch| Arc::ptr_eq(&batch.connection, &connection));
+                let (_, pairing) =
+                    pairings.entry(key).or_insert_with(|| (connection.clone(), Pairing::default()));
+                let known =
+                    batches.iter().rposition(|batch| Arc::ptr_eq(&batch.connection, &connection));
                 let index = known.unwrap_or(batches.len());
                 batches.extend(known.is_none().then(|| Batch::new(connection)));
                 match item {
@@ -222,9 +230,14 @@ impl Shared {
     }
 
     fn next_items(&self) -> Vec<(Arc<Connection>, Item)> {
-        let queue = self.changed.wait_while(self.queue(), |queue| queue.items.is_empty()).expect("not poisoned");
-        let is_gathering = |queue: &mut Queue| !queue.hurry && queue.items.len() < FRAMES_PER_COMMIT;
-        let mut queue = self.changed.wait_timeout_while(queue, GATHER, is_gathering).expect("not poisoned").0;
+        let queue = self
+            .changed
+            .wait_while(self.queue(), |queue| queue.items.is_empty())
+            .expect("not poisoned");
+        let is_gathering =
+            |queue: &mut Queue| !queue.hurry && queue.items.len() < FRAMES_PER_COMMIT;
+        let mut queue =
+            self.changed.wait_timeout_while(queue, GATHER, is_gathering).expect("not poisoned").0;
         let count = queue.items.len().min(FRAMES_PER_COMMIT);
         queue.items.drain(..count).collect()
     }

@@ -74,7 +74,11 @@ impl Database {
         Some(FileId(number))
     }
 
-    pub async fn check_version(&self, folder: &Path, connection: &mut SqliteConnection) -> Result<usize> {
+    pub async fn check_version(
+        &self,
+        folder: &Path,
+        connection: &mut SqliteConnection,
+    ) -> Result<usize> {
         let version: u32 = sqlx::query_scalar("PRAGMA user_version")
             .fetch_one(connection)
             .await
@@ -105,7 +109,10 @@ impl Database {
             Some(5 | 6) => self.locked(folder),
             Some(11 | 26) => Problem::new(
                 "database-damaged",
-                text!("{path} is damaged. It has not been changed.", "{path} 已损坏。文件未被改动。"),
+                text!(
+                    "{path} is damaged. It has not been changed.",
+                    "{path} 已损坏。文件未被改动。"
+                ),
             )
             .fix(text!(
                 "Move it away, with the -wal and -shm files beside it, and a new one is started.",
@@ -113,7 +120,10 @@ impl Database {
             )),
             Some(10 | 13) => Problem::new(
                 "disk-full",
-                text!("{path} cannot be written; the disk may be full.", "无法写入 {path}；磁盘可能已满。"),
+                text!(
+                    "{path} cannot be written; the disk may be full.",
+                    "无法写入 {path}；磁盘可能已满。"
+                ),
             )
             .fix(text!("Free some disk space.", "请释放磁盘空间。")),
             _ => Problem::new("database", text!("{path} cannot be used.", "无法使用 {path}。")),
@@ -124,8 +134,11 @@ impl Database {
     pub(crate) fn locked(&self, folder: &Path) -> Problem {
         let path = self.path(folder);
         let path = path.display();
-        Problem::new("database-locked", text!("Another program keeps {path} locked.", "另一个程序一直锁定着 {path}。"))
-            .fix(text!("Close that program.", "请关闭该程序。"))
+        Problem::new(
+            "database-locked",
+            text!("Another program keeps {path} locked.", "另一个程序一直锁定着 {path}。"),
+        )
+        .fix(text!("Close that program.", "请关闭该程序。"))
     }
 
     /// Made here because SQLite would let others read it.
@@ -143,7 +156,8 @@ impl Database {
     }
 
     fn options(&self, folder: &Path, patience: Duration) -> SqliteConnectOptions {
-        let synchronous = if self.durable { SqliteSynchronous::Full } else { SqliteSynchronous::Normal };
+        let synchronous =
+            if self.durable { SqliteSynchronous::Full } else { SqliteSynchronous::Normal };
         SqliteConnectOptions::new()
             .filename(self.path(folder))
             .busy_timeout(patience)
@@ -155,7 +169,9 @@ impl Database {
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").await?;
         let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
         for (index, migration) in self.migrations.iter().enumerate().skip(from) {
-            transaction.execute(AssertSqlSafe(format!("{migration}; PRAGMA user_version = {}", index + 1))).await?;
+            transaction
+                .execute(AssertSqlSafe(format!("{migration}; PRAGMA user_version = {}", index + 1)))
+                .await?;
         }
         transaction.commit().await
     }

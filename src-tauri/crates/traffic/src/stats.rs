@@ -84,7 +84,8 @@ impl Log {
         );
         filter.push_to(&mut query);
         query.push(" ORDER BY e.id DESC LIMIT ").push_bind(MAX_CALLS);
-        let calls: Vec<Call> = self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
+        let calls: Vec<Call> =
+            self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
         let times = || calls.iter().map(|call| call.time);
         let (from, to) = (times().min().unwrap_or(0), times().max().unwrap_or(0));
         let mut by_tool: BTreeMap<&Tool, Vec<&Call>> = BTreeMap::new();

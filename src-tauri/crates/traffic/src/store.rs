@@ -47,7 +47,8 @@ impl<'f> Store<'f> {
 
         let explain = |error| DATABASE.explain(folder, error);
         let _turn = DATABASE.take_turn(folder).await?;
-        let mut transaction = open.connection.begin_with("BEGIN IMMEDIATE").await.map_err(explain)?;
+        let mut transaction =
+            open.connection.begin_with("BEGIN IMMEDIATE").await.map_err(explain)?;
         // A newer mcplumb may have moved the format on while this one kept running.
         DATABASE.check_version(folder, &mut transaction).await?;
         let size_limit = upkeep::size_limit(&mut transaction).await.map_err(explain)?;
@@ -55,7 +56,10 @@ impl<'f> Store<'f> {
         let mut written = Vec::new();
         for batch in batches {
             if batch.connection.row.forget_if_before(self.generation) {
-                let time = batch.steps.first().map_or_else(mcplumb_mcp::now_micros, |step| step.frame.time);
+                let time = batch
+                    .steps
+                    .first()
+                    .map_or_else(mcplumb_mcp::now_micros, |step| step.frame.time);
                 batch.steps.insert(0, gaps::deleted(time));
             }
             batch.drop_oversized(size_limit);

@@ -12,7 +12,8 @@ use mcplumb_findings::{Problem, Result, text};
 use crate::sqlite::open_private;
 
 /// A wait in the kernel cannot be called off, so each lock has one place in which a thread of ours may wait.
-static WAITING_PLACES: Mutex<BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>> = Mutex::new(BTreeMap::new());
+static WAITING_PLACES: Mutex<BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>> =
+    Mutex::new(BTreeMap::new());
 
 /// The turn lasts until the file is dropped.
 pub async fn take(lock: &Path, patience: Duration) -> Result<File> {
@@ -27,7 +28,8 @@ async fn wait_for(lock: &Path) -> io::Result<File> {
     if file.try_lock().is_ok() {
         return Ok(file);
     }
-    let place = WAITING_PLACES.lock().expect("not poisoned").entry(lock.to_owned()).or_default().clone();
+    let place =
+        WAITING_PLACES.lock().expect("not poisoned").entry(lock.to_owned()).or_default().clone();
     let place = place.lock_owned().await;
     let (sender, receiver) = tokio::sync::oneshot::channel();
     // Not one of Tokio's blocking threads, which the process would wait for when it ends.
@@ -65,7 +67,10 @@ mod tests {
         let lock = folder.path().join("a.lock");
         let held = take(&lock, Duration::from_secs(60)).await.unwrap();
         for _ in 0..3 {
-            assert_eq!(take(&lock, Duration::from_millis(10)).await.unwrap_err().code, "database-locked");
+            assert_eq!(
+                take(&lock, Duration::from_millis(10)).await.unwrap_err().code,
+                "database-locked"
+            );
         }
         drop(held);
         take(&lock, Duration::from_secs(60)).await.unwrap();

@@ -19,7 +19,8 @@ const LOST: &str = "lost";
 const SMALLEST_LIMIT: i64 = 1 << 20;
 /// Settling can be left for later, so it does not hold up a reader for long.
 const SETTLE_PATIENCE: Duration = Duration::from_secs(2);
-const USAGE: &str = "SELECT (page_count - freelist_count) * page_size AS bytes, size_limit AS \"limit\"
+const USAGE: &str =
+    "SELECT (page_count - freelist_count) * page_size AS bytes, size_limit AS \"limit\"
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size, settings";
 const DELETE_EMPTY_CONNECTIONS: &str = "DELETE FROM connections WHERE recorder IS NULL AND NOT EXISTS (SELECT 1 \
     FROM exchanges WHERE connection_id = connections.id)";
@@ -42,8 +43,8 @@ impl Presence {
         let path = folder.join(WRITERS).join(&id);
         // Locked under another name first, so it is never seen unlocked.
         let staged = path.with_extension("new");
-        let lock =
-            open_private(&staged).and_then(|file| file.lock().and_then(|()| fs::rename(&staged, &path)).map(|()| file));
+        let lock = open_private(&staged)
+            .and_then(|file| file.lock().and_then(|()| fs::rename(&staged, &path)).map(|()| file));
         Ok(Self { id, _lock: lock.map_err(|error| Problem::io(&path, &error))? })
     }
 }
@@ -89,7 +90,10 @@ async fn delete_through(database: &mut SqliteConnection, last: i64) -> sqlx::Res
     let frames = "DELETE FROM frames WHERE exchange_id <= ?1 AND exchange_id NOT IN \
         (SELECT id FROM exchanges WHERE id <= ?1 AND pinned)";
     sqlx::query(frames).bind(last).execute(&mut *database).await?;
-    sqlx::query("DELETE FROM exchanges WHERE id <= ? AND NOT pinned").bind(last).execute(&mut *database).await?;
+    sqlx::query("DELETE FROM exchanges WHERE id <= ? AND NOT pinned")
+        .bind(last)
+        .execute(&mut *database)
+        .await?;
     database.execute(DELETE_EMPTY_CONNECTIONS).await.map(drop)
 }
 
@@ -106,7 +110,12 @@ impl Log {
             ));
         }
         let (mut transaction, _turn) = self.begin().await?;
-        self.checked(sqlx::query("UPDATE settings SET size_limit = ?").bind(bytes).execute(&mut *transaction).await)?;
+        self.checked(
+            sqlx::query("UPDATE settings SET size_limit = ?")
+                .bind(bytes)
+                .execute(&mut *transaction)
+                .await,
+        )?;
         self.checked(prune(&mut transaction).await)?;
         self.checked(transaction.commit().await)
     }
@@ -133,7 +142,11 @@ impl Log {
 
     /// Marks what a killed writer left pending as never answered, and turns word of lost frames into gaps.
     pub async fn settle(&self) -> Result<()> {
-        let files = fs::read_dir(self.folder.join(WRITERS)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let files = fs::read_dir(self.folder.join(WRITERS))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         let is_dead = |path: &PathBuf| {
             path.extension().is_none_or(|ending| ending == LOST)
                 && File::open(path).is_ok_and(|file| file.try_lock().is_ok())

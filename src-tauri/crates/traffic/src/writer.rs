@@ -120,7 +120,11 @@ impl Batch {
     }
 
     /// Inside a write transaction.
-    pub async fn write(&self, database: &mut SqliteConnection, writer: &Writer<'_>) -> sqlx::Result<Written> {
+    pub async fn write(
+        &self,
+        database: &mut SqliteConnection,
+        writer: &Writer<'_>,
+    ) -> sqlx::Result<Written> {
         let Label { origin, client, server, identity } = &self.connection.label;
         let connection_id: i64 = sqlx::query_scalar(
             "INSERT INTO connections (id, started, origin, client, server, identity, server_key, recorder)
@@ -138,9 +142,10 @@ impl Batch {
         .fetch_one(&mut *database)
         .await?;
 
-        let last_id: Option<i64> = sqlx::query_scalar("SELECT seq FROM sqlite_sequence WHERE name = 'exchanges'")
-            .fetch_optional(&mut *database)
-            .await?;
+        let last_id: Option<i64> =
+            sqlx::query_scalar("SELECT seq FROM sqlite_sequence WHERE name = 'exchanges'")
+                .fetch_optional(&mut *database)
+                .await?;
         let (exchanges, frame_exchanges) = self.rows(last_id.unwrap_or(0), writer.generation);
         // An upsert, because the start of a long call may have been pruned before its answer came.
         for rows in exchanges.chunks(ROWS_PER_STATEMENT) {
@@ -170,36 +175,49 @@ impl Batch {
                 .execute(&mut *database)
                 .await?;
         }
-        for (steps, ids) in self.steps.chunks(ROWS_PER_STATEMENT).zip(frame_exchanges.chunks(ROWS_PER_STATEMENT)) {
+        for (steps, ids) in
+            self.steps.chunks(ROWS_PER_STATEMENT).zip(frame_exchanges.chunks(ROWS_PER_STATEMENT))
+        {
             let mut insert = QueryBuilder::new(
                 "INSERT INTO frames (exchange_id, time, direction, kind, method, head, decoded, raw) ",
             );
-            insert.push_values(steps.iter().zip(ids), |mut values, (Step { frame, kind, method, .. }, id)| {
-                values
-                    .push_bind(id)
-                    .push_bind(frame.time)
-                    .push_bind(direction_name(frame.direction))
-                    .push_bind(kind)
-                    .push_bind(method);
-                values
-                    .push_bind(frame.head.as_ref().and_then(|head| serde_json::to_string(head).ok()))
-                    .push_bind(decoded(&frame.bytes))
-                    .push_bind(&frame.bytes);
-            });
+            insert.push_values(
+                steps.iter().zip(ids),
+                |mut values, (Step { frame, kind, method, .. }, id)| {
+                    values
+                        .push_bind(id)
+                        .push_bind(frame.time)
+                        .push_bind(direction_name(frame.direction))
+                        .push_bind(kind)
+                        .push_bind(method);
+                    values
+                        .push_bind(
+                            frame.head.as_ref().and_then(|head| serde_json::to_string(head).ok()),
+                        )
+                        .push_bind(decoded(&frame.bytes))
+                        .push_bind(&frame.bytes);
+                },
+            );
             insert
                 .build()
                 .persistent(steps.len() <= 4 || steps.len() == ROWS_PER_STATEMENT)
                 .execute(&mut *database)
                 .await?;
         }
-        Ok(Written { generation: writer.generation, connection: (self.connection.clone(), connection_id), exchanges })
+        Ok(Written {
+            generation: writer.generation,
+            connection: (self.connection.clone(), connection_id),
+            exchanges,
+        })
     }
 
     /// One row for each exchange that the batch touches, and the exchange of each step.
     fn rows(&self, mut last_id: i64, generation: u32) -> (Vec<Row>, Vec<i64>) {
         let mut rows: Vec<Row> = Vec::new();
         let mut indexes = HashMap::new();
-        let mut update = |opening: &Arc<Opening>, size: usize, end: Option<(Status, Option<i64>)>| {
+        let mut update = |opening: &Arc<Opening>,
+                          size: usize,
+                          end: Option<(Status, Option<i64>)>| {
             let index = *indexes.entry(Arc::as_ptr(opening)).or_insert_with(|| {
                 let stored = opening.row.of(generation);
                 last_id += i64::from(stored.is_none());
@@ -215,8 +233,10 @@ impl Batch {
             let row = &mut rows[index];
             row.size += size as i64;
             if let Some((status, time)) = end {
-                (row.status, row.duration) =
-                    (Some(status), time.filter(|_| status != Status::Unanswered).map(|time| time - opening.time));
+                (row.status, row.duration) = (
+                    Some(status),
+                    time.filter(|_| status != Status::Unanswered).map(|time| time - opening.time),
+                );
             }
             row.id
         };

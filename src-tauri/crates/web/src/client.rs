@@ -23,7 +23,10 @@ pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("mcplumb/", env!("CARGO_PKG_VERSION")))
         // Compression can hold events back, so none is asked for. What comes compressed anyway is decoded.
-        .default_headers(HeaderMap::from_iter([(ACCEPT_ENCODING, HeaderValue::from_static("identity"))]))
+        .default_headers(HeaderMap::from_iter([(
+            ACCEPT_ENCODING,
+            HeaderValue::from_static("identity"),
+        )]))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(15));
     let is_direct = *route == Route::Direct || (*route == Route::Usual && is_loopback(url));
@@ -46,11 +49,13 @@ pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder
 }
 
 pub fn parse_url(address: &str) -> Result<Url> {
-    Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(|| {
-        Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"))
-            .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
-            .evidence(address)
-    })
+    Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(
+        || {
+            Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"))
+                .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
+                .evidence(address)
+        },
+    )
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -64,7 +69,8 @@ pub fn is_loopback(url: &Url) -> bool {
 
 pub fn header_map<'h>(headers: impl IntoIterator<Item = (&'h str, &'h str)>) -> Result<HeaderMap> {
     let header = |(name, value): (&str, &str)| {
-        let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
+        let parsed =
+            HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
         parsed.ok_or_else(|| {
             Problem::new(
                 "bad-header",
@@ -73,7 +79,10 @@ pub fn header_map<'h>(headers: impl IntoIterator<Item = (&'h str, &'h str)>) -> 
                     "请求头 {name} 含有 HTTP 不允许的字符。"
                 ),
             )
-            .fix(text!("Look for a line break, or a space in its name.", "请检查是否含有换行，或名称中是否有空格。"))
+            .fix(text!(
+                "Look for a line break, or a space in its name.",
+                "请检查是否含有换行，或名称中是否有空格。"
+            ))
         })
     };
     headers.into_iter().map(header).collect()
@@ -94,15 +103,19 @@ pub async fn read_limited(response: &mut reqwest::Response, limit: usize) -> (Ve
 /// Names why no HTTP response came.
 pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
     // The outermost message repeats the URL, which may hold a key.
-    let causes: Vec<_> =
-        std::iter::successors(error.source(), |cause| (*cause).source()).map(ToString::to_string).collect();
+    let causes: Vec<_> = std::iter::successors(error.source(), |cause| (*cause).source())
+        .map(ToString::to_string)
+        .collect();
     let causes = if causes.is_empty() { mask::text(&error.to_string()) } else { causes.join(": ") };
     let says = |words: &[&str]| words.iter().any(|word| causes.to_lowercase().contains(word));
     let origin = url.origin().ascii_serialization();
     let (code, message, fix) = if says(&["certificate", "tls", "corrupt message", "fatal alert"]) {
         (
             "tls",
-            text!("No secure connection to {origin} could be made.", "无法与 {origin} 建立安全连接。"),
+            text!(
+                "No secure connection to {origin} could be made.",
+                "无法与 {origin} 建立安全连接。"
+            ),
             text!(
                 "Check that this port speaks https, and that the system or NODE_EXTRA_CA_CERTS trusts its certificate.",
                 "请确认该端口使用 https，且系统或 NODE_EXTRA_CA_CERTS 信任其证书。"
@@ -118,7 +131,10 @@ pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
         (
             "unreachable",
             text!("Nothing answers at {origin}.", "{origin} 没有响应。"),
-            text!("Start the server, or correct the host and port.", "请启动服务器，或更正主机和端口。"),
+            text!(
+                "Start the server, or correct the host and port.",
+                "请启动服务器，或更正主机和端口。"
+            ),
         )
     } else {
         (

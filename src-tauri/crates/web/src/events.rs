@@ -66,7 +66,9 @@ impl EventParser {
             b"id" => self.event.id = Some(text()),
             b"retry" => self.event.retry_ms = text().parse().ok(),
             b"data" => {
-                self.event.data.extend(std::mem::replace(&mut self.has_data, true).then_some(b'\n'));
+                self.event
+                    .data
+                    .extend(std::mem::replace(&mut self.has_data, true).then_some(b'\n'));
                 self.event.data.extend_from_slice(value);
             }
             _ => self.event.stray.extend(line.iter().chain(b"\n")),
@@ -90,7 +92,8 @@ mod tests {
         ];
         for size in 1..stream.len() {
             let mut parser = EventParser::default();
-            let mut events: Vec<_> = stream.chunks(size).flat_map(|chunk| parser.push(chunk)).collect();
+            let mut events: Vec<_> =
+                stream.chunks(size).flat_map(|chunk| parser.push(chunk)).collect();
             events.extend(parser.finish());
             assert_eq!(events, expected, "chunks of {size}");
         }

@@ -5,7 +5,9 @@ mod events;
 mod network;
 mod tls;
 
-pub use client::{Route, client, client_builder, explain, header_map, is_loopback, parse_url, read_limited};
+pub use client::{
+    Route, client, client_builder, explain, header_map, is_loopback, parse_url, read_limited,
+};
 pub use events::{Event, EventParser};
 pub use tls::tls_config;
 

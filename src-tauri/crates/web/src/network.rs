@@ -24,7 +24,8 @@ pub fn variable(name: &str) -> Option<String> {
 pub fn proxy_for(url: &Url) -> Option<Proxy> {
     let for_scheme = format!("{}_PROXY", url.scheme().to_uppercase());
     let address = variable(&for_scheme).or_else(|| variable("ALL_PROXY"))?;
-    let exempt = exempt_hosts(&variable("NO_PROXY").unwrap_or_default(), url.port_or_known_default()?);
+    let exempt =
+        exempt_hosts(&variable("NO_PROXY").unwrap_or_default(), url.port_or_known_default()?);
     Some(Proxy::all(address).ok()?.no_proxy(NoProxy::from_string(&exempt)))
 }
 
@@ -45,6 +46,9 @@ mod tests {
 
     #[test]
     fn every_spelling_of_an_exempt_host_is_understood() {
-        assert_eq!(exempt_hosts("a.test, *.b.test c.test:443,d.test:80,*", 443), "a.test,b.test,c.test,d.test:80,*");
+        assert_eq!(
+            exempt_hosts("a.test, *.b.test c.test:443,d.test:80,*", 443),
+            "a.test,b.test,c.test,d.test:80,*"
+        );
     }
 }

@@ -7,7 +7,9 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
 
 use crate::network::variable;
 
@@ -16,7 +18,8 @@ const FILE_VARIABLES: [&str; 3] = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "CODE
 pub fn tls_config() -> Result<ClientConfig, Error> {
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let named = named_certificates();
-    let system = rustls_platform_verifier::Verifier::new_with_extra_roots(named.clone(), provider.clone())?;
+    let system =
+        rustls_platform_verifier::Verifier::new_with_extra_roots(named.clone(), provider.clone())?;
     let builder = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .dangerous()
@@ -31,7 +34,8 @@ pub fn tls_config() -> Result<ClientConfig, Error> {
 
 /// As in the clients, a file that cannot be used is passed over: the server may not need it.
 fn named_certificates() -> Vec<CertificateDer<'static>> {
-    let mut files: Vec<PathBuf> = FILE_VARIABLES.into_iter().filter_map(variable).map(PathBuf::from).collect();
+    let mut files: Vec<PathBuf> =
+        FILE_VARIABLES.into_iter().filter_map(variable).map(PathBuf::from).collect();
     for folder in std::env::split_paths(&variable("SSL_CERT_DIR").unwrap_or_default()) {
         if let Ok(listing) = folder.read_dir() {
             files.extend(listing.flatten().map(|file| file.path()));
@@ -73,7 +77,8 @@ impl ServerCertVerifier for Verifier {
         match self.system.verify_server_cert(presented, intermediates, name, ocsp, now) {
             // `openssl req -x509` marks its certificates as authorities. The dates were checked before this error.
             Err(Error::InvalidCertificate(CertificateError::Other(cause)))
-                if cause.to_string().contains("CaUsedAsEndEntity") && self.named.contains(presented) =>
+                if cause.to_string().contains("CaUsedAsEndEntity")
+                    && self.named.contains(presented) =>
             {
                 rustls::client::verify_server_name(&ParsedCertificate::try_from(presented)?, name)?;
                 Ok(ServerCertVerified::assertion())

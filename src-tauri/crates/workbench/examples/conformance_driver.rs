@@ -11,14 +11,17 @@ use serde_json::{Value, json};
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let surroundings =
-        Surroundings::current(Some(std::env::temp_dir().join(format!("driver-{}", std::process::id()))))?;
+    let surroundings = Surroundings::current(Some(
+        std::env::temp_dir().join(format!("driver-{}", std::process::id())),
+    ))?;
     let variable = |name| surroundings.host.var(name).map(str::to_owned);
     let context: Value =
-        serde_json::from_str(&variable("MCP_CONFORMANCE_CONTEXT").unwrap_or_default()).unwrap_or_default();
+        serde_json::from_str(&variable("MCP_CONFORMANCE_CONTEXT").unwrap_or_default())
+            .unwrap_or_default();
     let text = |value: &Value| value.as_str().map(str::to_owned);
     let identity = Identity {
-        client_id: text(&context["client_id"]).or(Some("https://conformance-test.local/client-metadata.json".into())),
+        client_id: text(&context["client_id"])
+            .or(Some("https://conformance-test.local/client-metadata.json".into())),
         client_secret: text(&context["client_secret"]),
         callback_port: None,
     };
@@ -27,14 +30,17 @@ async fn main() -> Result<()> {
         sign_in: Some(identity),
         timeout_seconds: None,
     };
-    let target = Target::Direct { server: Box::new(Server::remote(&std::env::args().next_back().unwrap_or_default())) };
+    let target = Target::Direct {
+        server: Box::new(Server::remote(&std::env::args().next_back().unwrap_or_default())),
+    };
 
     let workbench = Workbench::new(surroundings);
     let session = workbench.connect(target, options).await?;
     tokio::spawn(answer_questions(workbench.clone()));
     let offerings = workbench.offerings(session).await?;
-    let parsed =
-        |items: &[String]| items.iter().filter_map(|item| serde_json::from_str(item).ok()).collect::<Vec<Value>>();
+    let parsed = |items: &[String]| {
+        items.iter().filter_map(|item| serde_json::from_str(item).ok()).collect::<Vec<Value>>()
+    };
     let scripted = context["toolCalls"].as_array().cloned();
     let calls = scripted.unwrap_or_else(|| {
         parsed(&offerings.tools)
@@ -43,14 +49,17 @@ async fn main() -> Result<()> {
             .collect()
     });
     let calls = calls.iter().filter_map(|call| {
-        Some(Operation::Tool { name: text(&call["name"])?, arguments: call["arguments"].to_string() })
+        Some(Operation::Tool {
+            name: text(&call["name"])?,
+            arguments: call["arguments"].to_string(),
+        })
     });
     let reads = parsed(&offerings.resources)
         .into_iter()
         .filter_map(|resource| Some(Operation::Resource { uri: text(&resource["uri"])? }));
-    let gets = parsed(&offerings.prompts)
-        .into_iter()
-        .filter_map(|prompt| Some(Operation::Prompt { name: text(&prompt["name"])?, arguments: "{}".into() }));
+    let gets = parsed(&offerings.prompts).into_iter().filter_map(|prompt| {
+        Some(Operation::Prompt { name: text(&prompt["name"])?, arguments: "{}".into() })
+    });
     for operation in calls.chain(reads).chain(gets) {
         if let Err(problem) = workbench.call(session, operation).await {
             eprintln!("{problem} {:?}", problem.evidence);
@@ -69,7 +78,9 @@ fn example(schema: &Value) -> Value {
         Some("object") => example(field),
         _ => json!("example"),
     };
-    Value::Object(required.map(|name| (name.to_owned(), value(&schema["properties"][name]))).collect())
+    Value::Object(
+        required.map(|name| (name.to_owned(), value(&schema["properties"][name]))).collect(),
+    )
 }
 
 async fn answer_questions(workbench: Arc<Workbench>) -> Result<()> {

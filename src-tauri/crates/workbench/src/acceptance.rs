@@ -9,14 +9,16 @@ use crate::Workbench;
 
 impl Workbench {
     pub(crate) async fn is_accepted(&self, entry: &Entry) -> Result<bool> {
-        Ok(!entry.needs_acceptance() || self.accepted_commands().await?.contains(&entry.command_fingerprint()))
+        Ok(!entry.needs_acceptance()
+            || self.accepted_commands().await?.contains(&entry.command_fingerprint()))
     }
 
     pub(crate) async fn check_accepted(&self, entry: &Entry) -> Result<()> {
         if self.is_accepted(entry).await? {
             return Ok(());
         }
-        let (address, file, label) = (&entry.address, entry.source.file.display(), entry.source.client.label);
+        let (address, file, label) =
+            (&entry.address, entry.source.file.display(), entry.source.client.label);
         let message = if entry.is_sandboxed() {
             text!(
                 "{label} runs {address} in a sandbox. mcplumb cannot, so it was not started.",
@@ -59,7 +61,9 @@ impl Workbench {
 
     pub(crate) async fn accepted_commands(&self) -> Result<HashSet<String>> {
         let Some(store) = self.existing_store().await? else { return Ok(HashSet::new()) };
-        let rows = sqlx::query_scalar("SELECT fingerprint FROM accepted_commands").fetch_all(&store.pool).await;
+        let rows = sqlx::query_scalar("SELECT fingerprint FROM accepted_commands")
+            .fetch_all(&store.pool)
+            .await;
         Ok(store.checked(rows)?.into_iter().collect())
     }
 }
@@ -75,13 +79,18 @@ fn not_accepted(entry: &Entry, message: mcplumb_findings::Text) -> Problem {
 
 /// The command line is not masked: a mask could hide the very part that does harm.
 fn what_runs(server: &Server) -> String {
-    let mut lines = vec![if server.is_remote() { server.url.clone() } else { shell_words::join(server.words()) }];
+    let mut lines = vec![if server.is_remote() {
+        server.url.clone()
+    } else {
+        shell_words::join(server.words())
+    }];
     if let Some(cwd) = &server.cwd {
         lines.push(format!("cwd={cwd}"));
     }
     for pair in server.env.iter().chain(&server.headers) {
         let is_all_secret = mask::secrets_in(&pair.name, &pair.value) == [pair.value.as_str()];
-        let is_hidden = (mask::is_secret_name(&pair.name) || is_all_secret) && !pair.value.contains('$');
+        let is_hidden =
+            (mask::is_secret_name(&pair.name) || is_all_secret) && !pair.value.contains('$');
         lines.push(format!("{}={}", pair.name, if is_hidden { mask::MASK } else { &pair.value }));
     }
     let for_headers = server.env_headers.iter().map(|header| &header.value);

@@ -18,7 +18,9 @@ use crate::playground::{AskRequest, SavedRow, SavedRuns, SessionView, Step};
 use crate::replay::Replay;
 use crate::servers::{EntryDetail, FileText};
 use crate::settings::{Settings, Theme};
-use crate::traffic::{Comparison, Copied, CopyAs, ExchangeDetail, Exported, Imported, ProxyRow, Slice, Storage};
+use crate::traffic::{
+    Comparison, Copied, CopyAs, ExchangeDetail, Exported, Imported, ProxyRow, Slice, Storage,
+};
 use crate::*;
 
 macro_rules! commands {
@@ -151,7 +153,10 @@ impl Workbench {
 fn bad_request(name: &str, error: &dyn std::fmt::Display) -> Problem {
     Problem::new(
         "bad-input",
-        text!("The window sent a bad {name} command: {error}", "窗口发送了错误的 {name} 命令：{error}"),
+        text!(
+            "The window sent a bad {name} command: {error}",
+            "窗口发送了错误的 {name} 命令：{error}"
+        ),
     )
 }
 
@@ -160,7 +165,8 @@ pub fn typescript() -> String {
     let mut types = Declarations { config: Config::from_env(), by_name: BTreeMap::new() };
     let commands = describe_commands(&mut types);
     types.visit::<Topic>();
-    let declarations: String = types.by_name.values().map(|declaration| format!("export {declaration}\n\n")).collect();
+    let declarations: String =
+        types.by_name.values().map(|declaration| format!("export {declaration}\n\n")).collect();
     format!(
         "// Generated from the workbench's api.rs by `UPDATE=1 cargo test --workspace \
          generated`.\n\n{declarations}export interface Commands {{\n{commands}}}\n"
@@ -182,7 +188,8 @@ impl Declarations {
 impl TypeVisitor for Declarations {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
         let is_named = T::output_path().is_some();
-        if !is_named || self.by_name.insert(T::ident(&self.config), T::decl(&self.config)).is_none() {
+        if !is_named || self.by_name.insert(T::ident(&self.config), T::decl(&self.config)).is_none()
+        {
             T::visit_generics(self);
             T::visit_dependencies(self);
         }

@@ -53,7 +53,9 @@ impl Workbench {
     pub(crate) fn entry_candidate(&self, entry: &Entry) -> Candidate {
         let source = &entry.source;
         let place = match (source.place(), source.kind()) {
-            (Some(path), kind) => format!("{} · {kind} · {}", source.client.label, self.short_path(path)),
+            (Some(path), kind) => {
+                format!("{} · {kind} · {}", source.client.label, self.short_path(path))
+            }
             (None, "user") => source.client.label.to_owned(),
             (None, kind) => format!("{} · {kind}", source.client.label),
         };
@@ -84,7 +86,10 @@ impl Workbench {
     }
 
     pub(crate) fn ask_among(&self, reason: Text, entries: &[Entry]) -> Destination {
-        Destination::Unclear { reason, candidates: entries.iter().map(|entry| self.entry_candidate(entry)).collect() }
+        Destination::Unclear {
+            reason,
+            candidates: entries.iter().map(|entry| self.entry_candidate(entry)).collect(),
+        }
     }
 
     fn short_path(&self, path: &Path) -> String {

@@ -43,7 +43,9 @@ use ts_rs::TS;
 
 pub use changes::{Action, HistoryItem, Preview};
 pub use models::{ClientModel, ModelsOverview, Saved};
-pub use playground::{Call, ConnectOptions, Offerings, Operation, Outcome, SavedCall, SavedRun, result_as_text};
+pub use playground::{
+    Call, ConnectOptions, Offerings, Operation, Outcome, SavedCall, SavedRun, result_as_text,
+};
 pub use probe::{ProbeOptions, ProbeReport};
 pub use servers::{Overview, ServerRow, SourceRow};
 pub use tap::{TapRequest, run_tap};
@@ -76,13 +78,16 @@ impl Surroundings {
         let data_dir = data_dir
             .or_else(|| host.path_var("MCPLUMB_DATA_DIR"))
             .unwrap_or_else(|| ownership::default_data_dir(&host));
-        let data_dir = std::path::absolute(&data_dir).map_err(|error| Problem::io(&data_dir, &error))?;
+        let data_dir =
+            std::path::absolute(&data_dir).map_err(|error| Problem::io(&data_dir, &error))?;
         Ok(Self { host, data_dir, here: std::env::current_dir().ok() })
     }
 
     pub fn has_display(&self) -> bool {
         match self.host.os {
-            mcplumb_clients::Os::Linux => self.host.var("DISPLAY").or(self.host.var("WAYLAND_DISPLAY")).is_some(),
+            mcplumb_clients::Os::Linux => {
+                self.host.var("DISPLAY").or(self.host.var("WAYLAND_DISPLAY")).is_some()
+            }
             _ => self.host.var("SSH_CONNECTION").is_none(),
         }
     }
@@ -158,7 +163,9 @@ impl Workbench {
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

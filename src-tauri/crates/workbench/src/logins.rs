@@ -22,7 +22,12 @@ impl LoginFile {
         self.0.exists()
     }
 
-    pub fn authorizer(self, url: &str, observer: &Observer, sign_in: Option<(Browser, Identity)>) -> Arc<OAuth> {
+    pub fn authorizer(
+        self,
+        url: &str,
+        observer: &Observer,
+        sign_in: Option<(Browser, Identity)>,
+    ) -> Arc<OAuth> {
         let (browser, identity) = sign_in.unzip();
         Arc::new(OAuth {
             url: url.to_owned(),
@@ -54,7 +59,10 @@ impl LoginStore for LoginFile {
 
 impl Workbench {
     pub async fn sign_out(&self, target: Target) -> Result<()> {
-        let login = LoginFile::of(&self.surroundings.data_dir, &self.resolve(&target).await?.launch.server.url);
+        let login = LoginFile::of(
+            &self.surroundings.data_dir,
+            &self.resolve(&target).await?.launch.server.url,
+        );
         if login.exists() {
             std::fs::remove_file(&login.0).map_err(|error| Problem::io(&login.0, &error))?;
         }
@@ -75,7 +83,10 @@ impl Workbench {
             if url::Url::parse(page).is_ok_and(|url| ["http", "https"].contains(&url.scheme())) {
                 program
                     .as_ref()
-                    .map_or_else(|| open::that_detached(page), |program| open::with_detached(page, program))
+                    .map_or_else(
+                        || open::that_detached(page),
+                        |program| open::with_detached(page, program),
+                    )
                     .ok();
             }
         })

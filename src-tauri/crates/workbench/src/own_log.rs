@@ -14,11 +14,14 @@ impl Workbench {
             std::fs::rename(&path, path.with_extension("old.log")).ok();
         }
         let append = || {
-            mcplumb_traffic::sqlite::open_private(&path).and_then(|_| std::fs::File::options().append(true).open(&path))
+            mcplumb_traffic::sqlite::open_private(&path)
+                .and_then(|_| std::fs::File::options().append(true).open(&path))
         };
         append()
             .and_then(|mut log| {
-                log.write_all(format!("{:.3} {}\n", jiff::Timestamp::now(), mask::text(line)).as_bytes())
+                log.write_all(
+                    format!("{:.3} {}\n", jiff::Timestamp::now(), mask::text(line)).as_bytes(),
+                )
             })
             .ok();
     }

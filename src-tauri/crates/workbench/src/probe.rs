@@ -91,10 +91,21 @@ impl Visit {
         self.probed.failure.is_none()
     }
 
-    pub fn case<'a>(&'a self, resolved: &'a Resolved, host: &'a mcplumb_clients::Host, trials: &'a Trials) -> Case<'a> {
-        let setup =
-            Setup { host, entry: resolved.entry.as_ref(), server: &resolved.server, launch: &resolved.launch, trials };
-        let probed = Some(&self.probed).filter(|probed| probed.failure.is_some() || probed.startup.is_some());
+    pub fn case<'a>(
+        &'a self,
+        resolved: &'a Resolved,
+        host: &'a mcplumb_clients::Host,
+        trials: &'a Trials,
+    ) -> Case<'a> {
+        let setup = Setup {
+            host,
+            entry: resolved.entry.as_ref(),
+            server: &resolved.server,
+            launch: &resolved.launch,
+            trials,
+        };
+        let probed = Some(&self.probed)
+            .filter(|probed| probed.failure.is_some() || probed.startup.is_some());
         Case {
             client: resolved.client(),
             name: &resolved.name,
@@ -113,8 +124,10 @@ impl Workbench {
         let visit = self.visit(&resolved, seconds(options.timeout_seconds), options.revision).await;
         self.remember_tools(&resolved, &visit.tools).await.ok();
         let trials = self.look_around(&resolved);
-        let diagnoses = mcplumb_doctor::diagnose(&visit.case(&resolved, &self.surroundings.host, &trials));
-        let of_entry = resolved.entry.as_ref().map(mcplumb_clients::Entry::findings).unwrap_or_default();
+        let diagnoses =
+            mcplumb_doctor::diagnose(&visit.case(&resolved, &self.surroundings.host, &trials));
+        let of_entry =
+            resolved.entry.as_ref().map(mcplumb_clients::Entry::findings).unwrap_or_default();
         let (greeting, transport) = visit.greeting.clone().unzip();
         let info = greeting.as_ref().map(|greeting| &greeting.info);
         let (ok, startup) = (visit.works(), visit.probed.startup);
@@ -128,21 +141,31 @@ impl Workbench {
             name: resolved.name,
             ok,
             identity: info.and_then(|info| {
-                let (name, version) = (info["name"].as_str()?, info["version"].as_str().unwrap_or_default());
+                let (name, version) =
+                    (info["name"].as_str()?, info["version"].as_str().unwrap_or_default());
                 Some(mask::known_values(&format!("{name} {version}")))
             }),
             protocol: greeting.map(|greeting| greeting.revision),
             transport,
             startup_ms: startup.map(|startup| startup.as_millis() as u64),
             tools: blocking(move || visit.tools.iter().map(summary).collect()).await,
-            findings: of_entry.into_iter().chain(diagnoses.into_iter().map(|diagnosis| diagnosis.finding)).collect(),
+            findings: of_entry
+                .into_iter()
+                .chain(diagnoses.into_iter().map(|diagnosis| diagnosis.finding))
+                .collect(),
         })
     }
 
-    pub(crate) async fn visit(&self, resolved: &Resolved, limit: Option<Duration>, revision: Option<String>) -> Visit {
+    pub(crate) async fn visit(
+        &self,
+        resolved: &Resolved,
+        limit: Option<Duration>,
+        revision: Option<String>,
+    ) -> Visit {
         let _turn = self.starts.acquire().await;
         let witness = Witness::new(self.recorder.open(resolved.label(Origin::Probe)));
-        let options = mcplumb_mcp::Options { revision, ..resolved.options(witness.observer(), limit) };
+        let options =
+            mcplumb_mcp::Options { revision, ..resolved.options(witness.observer(), limit) };
         let limit = options.startup_limit;
         let mut visit = Visit::default();
         let talk = async {
@@ -153,7 +176,10 @@ impl Workbench {
             visit.greeting = Some((connection.greeting.clone(), connection.wire()));
             let listed = within(limit, connection.list(Listing::Tools)).await;
             connection.close().await;
-            Ok(listed?.iter().map(|tool| serde_json::from_str(tool.get()).unwrap_or_default()).collect())
+            Ok(listed?
+                .iter()
+                .map(|tool| serde_json::from_str(tool.get()).unwrap_or_default())
+                .collect())
         };
         match talk.await {
             Ok(tools) => visit.tools = tools,
@@ -176,6 +202,8 @@ pub(crate) async fn within<T>(
 }
 
 pub(crate) fn no_answer(limit: Duration) -> Problem {
-    mcplumb_mcp::no_answer(limit)
-        .fix(text!("Look at its stderr in Traffic, or allow more time.", "请在流量页查看它的 stderr，或放宽时间限制。"))
+    mcplumb_mcp::no_answer(limit).fix(text!(
+        "Look at its stderr in Traffic, or allow more time.",
+        "请在流量页查看它的 stderr，或放宽时间限制。"
+    ))
 }

@@ -53,7 +53,9 @@ impl Workbench {
             self.catalog().await
         };
         match reading.get_or_init(read).await.entry(address) {
-            Err(_) if project_of_address(address).is_some() => self.catalog_for(address).await.entry(address),
+            Err(_) if project_of_address(address).is_some() => {
+                self.catalog_for(address).await.entry(address)
+            }
             found => found,
         }
     }

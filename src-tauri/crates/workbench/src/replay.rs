@@ -27,7 +27,8 @@ impl Workbench {
     pub async fn replay(&self, id: i64) -> Result<Replay> {
         let (exchange, frames) = self.exchange_with_frames(id, i32::MAX.into()).await?;
         let Some(request) = frames.first() else {
-            let message = text!("This exchange does not start with a request.", "该交互的开头不是请求。");
+            let message =
+                text!("This exchange does not start with a request.", "该交互的开头不是请求。");
             return Err(Problem::new("not-reusable", message));
         };
         let seen = self.server_as_seen(&exchange, request).await?;
@@ -45,7 +46,12 @@ impl Workbench {
         Ok(Call { target: destination.certain()?, operation })
     }
 
-    async fn entry_destination(&self, client: &str, label: &Label, seen: Option<Server>) -> Destination {
+    async fn entry_destination(
+        &self,
+        client: &str,
+        label: &Label,
+        seen: Option<Server>,
+    ) -> Destination {
         let name = &label.server;
         let started_in = seen.as_ref().and_then(|server| server.cwd.clone()).map(PathBuf::from);
         let named_project = label.identity.as_ref().and_then(ServerId::project).map(PathBuf::from);
@@ -67,7 +73,9 @@ impl Workbench {
         // A recorded entry that was copied with its project still gives the tap the first one's identity.
         let is_claimed_by_a_copy = namesakes.iter().any(|entry| {
             let claimed = entry.wrapper.as_ref().and_then(|wrapper| wrapper.identity());
-            label.origin == Origin::Tap && claimed.as_ref() == Some(identity) && entry.identity() != *identity
+            label.origin == Origin::Tap
+                && claimed.as_ref() == Some(identity)
+                && entry.identity() != *identity
         });
         let reason = match namesakes.iter().find(|entry| entry.identity() == *identity) {
             _ if is_claimed_by_a_copy => text!(
@@ -90,17 +98,25 @@ impl Workbench {
             (Some(project), Some(folder)) => Path::new(folder).starts_with(project),
             (Some(_), None) => false,
         };
-        is_in_its_project && self.resolve_entry(entry.clone()).launch.server.summary() == seen.summary()
+        is_in_its_project
+            && self.resolve_entry(entry.clone()).launch.server.summary() == seen.summary()
     }
 
-    async fn typed_in_destination(&self, label: &Label, seen: Option<Server>) -> Result<Destination> {
+    async fn typed_in_destination(
+        &self,
+        label: &Label,
+        seen: Option<Server>,
+    ) -> Result<Destination> {
         let mut servers = self.kept_typed_in().await?;
-        let usable = seen.filter(|seen| !seen.url.contains(mask::MASK) && !seen.words().concat().contains(mask::MASK));
+        let usable = seen.filter(|seen| {
+            !seen.url.contains(mask::MASK) && !seen.words().concat().contains(mask::MASK)
+        });
         let is_like_it = |server: &Server| match &usable {
             Some(seen) => seen.summary() == server.summary(),
             None => crate::typed_in::name_of(server) == label.server,
         };
-        let is_it = |server: &Server| Some(server.typed_in_identity(&self.here())) == label.identity;
+        let is_it =
+            |server: &Server| Some(server.typed_in_identity(&self.here())) == label.identity;
         if let Some(server) = servers.iter().chain(&usable).find(|server| is_it(server)) {
             return Ok(Destination::Certain { server: self.typed_in_candidate(server.clone()) });
         }
@@ -111,12 +127,17 @@ impl Workbench {
             "The log does not hold the variables and headers that {name} was given for this call.",
             "日志中没有保存此次调用时传给 {name} 的变量和请求头。"
         );
-        let candidates = servers.into_iter().map(|server| self.typed_in_candidate(server)).collect();
+        let candidates =
+            servers.into_iter().map(|server| self.typed_in_candidate(server)).collect();
         Ok(Destination::Unclear { reason, candidates })
     }
 
     /// The command or address in the frames. An imported log is someone else's word, so none is taken from it.
-    async fn server_as_seen(&self, exchange: &Exchange, request: &StoredFrame) -> Result<Option<Server>> {
+    async fn server_as_seen(
+        &self,
+        exchange: &Exchange,
+        request: &StoredFrame,
+    ) -> Result<Option<Server>> {
         if exchange.label.origin == Origin::Import {
             return Ok(None);
         }

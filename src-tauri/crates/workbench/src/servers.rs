@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use mcplumb_clients::document::Format;
-use mcplumb_clients::{CLIENTS, Encoding, Entry, Field, Server, Transport, create_private_dir, write_private};
+use mcplumb_clients::{
+    CLIENTS, Encoding, Entry, Field, Server, Transport, create_private_dir, write_private,
+};
 use mcplumb_findings::{Finding, Problem, Result, Text, mask, text};
 use serde::Serialize;
 use ts_rs::TS;
@@ -146,7 +148,9 @@ impl Workbench {
             }
         });
         let mut findings = catalog.findings();
-        findings.extend(self.settings().await.err().map(|problem| problem.error(mcplumb_findings::Layer::File)));
+        findings.extend(
+            self.settings().await.err().map(|problem| problem.error(mcplumb_findings::Layer::File)),
+        );
         Ok(Overview {
             home: catalog.host.home.clone(),
             clients: clients.collect::<Result<_>>()?,
@@ -180,17 +184,28 @@ impl Workbench {
     /// Lets the user's editor change a private copy of a file, and returns where that is.
     pub async fn edit_copy(&self, file: &FileText) -> Result<PathBuf> {
         let Surroundings { host, data_dir, .. } = &self.surroundings;
-        let copy = data_dir.join(if file.format == Format::Toml { "draft.toml" } else { "draft.json" });
+        let copy =
+            data_dir.join(if file.format == Format::Toml { "draft.toml" } else { "draft.json" });
         create_private_dir(data_dir).and_then(|()| write_private(&copy, file.text.as_bytes()))?;
-        let editor = host.var("VISUAL").or(host.var("EDITOR")).unwrap_or(if cfg!(windows) { "notepad" } else { "vi" });
-        let words =
-            shell_words::split(editor).ok().filter(|words| !words.is_empty()).unwrap_or_else(|| vec![editor.into()]);
-        let status = tokio::process::Command::new(&words[0]).args(&words[1..]).arg(&copy).status().await;
+        let editor = host.var("VISUAL").or(host.var("EDITOR")).unwrap_or(if cfg!(windows) {
+            "notepad"
+        } else {
+            "vi"
+        });
+        let words = shell_words::split(editor)
+            .ok()
+            .filter(|words| !words.is_empty())
+            .unwrap_or_else(|| vec![editor.into()]);
+        let status =
+            tokio::process::Command::new(&words[0]).args(&words[1..]).arg(&copy).status().await;
         match status.map_err(|error| Problem::io(editor.as_ref(), &error))?.success() {
             true => Ok(copy),
             false => Err(Problem::new(
                 "cancelled",
-                text!("The editor gave up, so nothing was written.", "编辑器异常退出，因此未写入任何内容。"),
+                text!(
+                    "The editor gave up, so nothing was written.",
+                    "编辑器异常退出，因此未写入任何内容。"
+                ),
             )),
         }
     }

@@ -28,13 +28,19 @@ impl Workbench {
         self.setting("settings").await
     }
 
-    pub async fn set_appearance(&self, language: Option<Language>, theme: Option<Theme>) -> Result<()> {
+    pub async fn set_appearance(
+        &self,
+        language: Option<Language>,
+        theme: Option<Theme>,
+    ) -> Result<()> {
         self.save_settings(Settings { language, theme, ..self.settings().await? }).await
     }
 
     /// The chosen language, or else the system's.
     pub async fn language(&self) -> Language {
-        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].iter().find_map(|name| self.surroundings.host.var(name));
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+            .iter()
+            .find_map(|name| self.surroundings.host.var(name));
         self.settings()
             .await
             .ok()
@@ -56,9 +62,10 @@ impl Workbench {
         }
         let mut settings = self.without_place(&path).await?;
         match client {
-            Some(client) => {
-                settings.places.files.push(ExtraFile { client: mcplumb_clients::client(&client)?.id.into(), path })
-            }
+            Some(client) => settings
+                .places
+                .files
+                .push(ExtraFile { client: mcplumb_clients::client(&client)?.id.into(), path }),
             None => settings.places.projects.push(path),
         }
         self.save_settings(settings).await
@@ -88,6 +95,10 @@ impl Workbench {
             .strip_prefix("~")
             .map_or_else(|_| self.here().join(path), |rest| self.surroundings.host.home.join(rest));
         // On Windows the canonical form is one that no client uses as a key.
-        typed.canonicalize().ok().filter(|_| cfg!(unix)).unwrap_or_else(|| typed.components().collect())
+        typed
+            .canonicalize()
+            .ok()
+            .filter(|_| cfg!(unix))
+            .unwrap_or_else(|| typed.components().collect())
     }
 }

@@ -41,7 +41,12 @@ impl Surroundings {
 
 async fn ask_login_shell(host: &Host) -> Option<Variables> {
     let mut shell = CommandWrap::with_new(host.var("SHELL").filter(|_| cfg!(unix))?, |shell| {
-        shell.args(["-i", "-l", "-c", &format!("printf '\\0{START}\\0'; /usr/bin/env -0; printf '{END}\\0'")]);
+        shell.args([
+            "-i",
+            "-l",
+            "-c",
+            &format!("printf '\\0{START}\\0'; /usr/bin/env -0; printf '{END}\\0'"),
+        ]);
         shell
             .env_clear()
             .envs(&host.env)
@@ -58,9 +63,13 @@ async fn ask_login_shell(host: &Host) -> Option<Variables> {
     let read = async {
         while parts.next_segment().await.ok()?? != START.as_bytes() {}
         let mut variables = Variables::new();
-        while let Some(part) = parts.next_segment().await.ok()?.filter(|part| part != END.as_bytes()) {
+        while let Some(part) =
+            parts.next_segment().await.ok()?.filter(|part| part != END.as_bytes())
+        {
             variables.extend(
-                String::from_utf8_lossy(&part).split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
+                String::from_utf8_lossy(&part)
+                    .split_once('=')
+                    .map(|(name, value)| (name.to_owned(), value.to_owned())),
             );
         }
         Some(variables)
@@ -75,23 +84,36 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn on_macos_a_desktop_client_keeps_the_short_path_and_a_terminal_client_gets_the_shells() {
+    async fn on_macos_a_desktop_client_keeps_the_short_path_and_a_terminal_client_gets_the_shells()
+    {
         let home = tempfile::tempdir().unwrap();
         let write = |file: &str, text: &str| {
             std::fs::create_dir_all(home.path().join(file).parent().unwrap()).unwrap();
             std::fs::write(home.path().join(file), text).unwrap();
         };
         write(".profile", "echo welcome; export PATH=/nvm/bin:/usr/bin");
-        for file in [".claude.json", "Library/Application Support/Claude/claude_desktop_config.json"] {
+        for file in
+            [".claude.json", "Library/Application Support/Claude/claude_desktop_config.json"]
+        {
             write(file, r#"{"mcpServers": {"s": {"command": "npx"}}}"#);
         }
-        let env = [("HOME", home.path().to_str().unwrap()), ("SHELL", "/bin/sh"), ("PATH", "/usr/bin:/bin")];
+        let env = [
+            ("HOME", home.path().to_str().unwrap()),
+            ("SHELL", "/bin/sh"),
+            ("PATH", "/usr/bin:/bin"),
+        ];
         let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
         let host = Host { os: Os::Mac, home: home.path().into(), env, desktop_path: None };
         let Surroundings { host, data_dir, .. } =
-            Surroundings { host, data_dir: home.path().join("data"), here: None }.for_desktop().await;
+            Surroundings { host, data_dir: home.path().join("data"), here: None }
+                .for_desktop()
+                .await;
         let catalog = Catalog::load(&host, &Places::default(), &data_dir);
-        let path = |address| catalog.entry(address).unwrap().launch(&host, &host.home).env["PATH"].clone();
-        assert_eq!(["claude-desktop/s", "claude-code/s"].map(path), ["/usr/bin:/bin", "/nvm/bin:/usr/bin"]);
+        let path =
+            |address| catalog.entry(address).unwrap().launch(&host, &host.home).env["PATH"].clone();
+        assert_eq!(
+            ["claude-desktop/s", "claude-code/s"].map(path),
+            ["/usr/bin:/bin", "/nvm/bin:/usr/bin"]
+        );
     }
 }

@@ -31,19 +31,31 @@ impl Workbench {
     pub(crate) async fn store(&self) -> Result<&Store> {
         let folder = &self.surroundings.data_dir;
         self.store
-            .get_or_try_init(async || Ok(Store { pool: DATABASE.pool(folder).await?, folder: folder.clone() }))
+            .get_or_try_init(async || {
+                Ok(Store { pool: DATABASE.pool(folder).await?, folder: folder.clone() })
+            })
             .await
     }
 
     /// Looking at things creates nothing.
     pub(crate) async fn existing_store(&self) -> Result<Option<&Store>> {
-        if DATABASE.path(&self.surroundings.data_dir).exists() { self.store().await.map(Some) } else { Ok(None) }
+        if DATABASE.path(&self.surroundings.data_dir).exists() {
+            self.store().await.map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     /// Runs a statement whose parameters are all text.
-    pub(crate) async fn execute(&self, statement: &'static str, parameters: &[Option<&str>]) -> Result<()> {
+    pub(crate) async fn execute(
+        &self,
+        statement: &'static str,
+        parameters: &[Option<&str>],
+    ) -> Result<()> {
         let store = self.store().await?;
-        let query = parameters.iter().fold(sqlx::query(statement), |query, parameter| query.bind(*parameter));
+        let query = parameters
+            .iter()
+            .fold(sqlx::query(statement), |query, parameter| query.bind(*parameter));
         store.checked(query.execute(&store.pool).await).map(drop)
     }
 
@@ -59,17 +71,22 @@ impl Workbench {
     }
 
     pub(crate) async fn set_setting(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.execute("REPLACE INTO settings VALUES (?, ?)", &[Some(name), Some(&to_json(value)?)]).await
+        self.execute("REPLACE INTO settings VALUES (?, ?)", &[Some(name), Some(&to_json(value)?)])
+            .await
     }
 }
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value)
-        .map_err(|error| Problem::new("bad-input", text!("This cannot be stored: {error}", "无法保存：{error}")))
+    serde_json::to_string(value).map_err(|error| {
+        Problem::new("bad-input", text!("This cannot be stored: {error}", "无法保存：{error}"))
+    })
 }
 
 pub fn from_json<T: DeserializeOwned>(stored: &str) -> Result<T> {
     serde_json::from_str(stored).map_err(|error| {
-        Problem::new("database-damaged", text!("A stored value cannot be read: {error}", "无法读取已保存的值：{error}"))
+        Problem::new(
+            "database-damaged",
+            text!("A stored value cannot be read: {error}", "无法读取已保存的值：{error}"),
+        )
     })
 }

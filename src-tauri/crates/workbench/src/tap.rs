@@ -74,8 +74,10 @@ pub async fn run_tap(surroundings: &Surroundings, request: TapRequest) -> Result
 
 /// The client is waiting for our exit. A log that is being written is worth a wait, and one that is stuck is not.
 fn wait_for_log(recorder: &Recorder, data_dir: &Path, largest_frame: usize) {
-    let patience = STALL_LIMIT + Duration::from_secs((largest_frame / PREPARED_BYTES_PER_SECOND) as u64);
-    let last_write = || data_dir.join("traffic.sqlite-wal").metadata().and_then(|file| file.modified()).ok();
+    let patience =
+        STALL_LIMIT + Duration::from_secs((largest_frame / PREPARED_BYTES_PER_SECOND) as u64);
+    let last_write =
+        || data_dir.join("traffic.sqlite-wal").metadata().and_then(|file| file.modified()).ok();
     let deadline = Instant::now() + BUSY_LIMIT;
     while Instant::now() < deadline {
         let (started, written_before) = (Instant::now(), last_write());
@@ -90,7 +92,11 @@ fn wait_for_log(recorder: &Recorder, data_dir: &Path, largest_frame: usize) {
     }
 }
 
-async fn relay(surroundings: &Surroundings, request: TapRequest, observer: Observer) -> Result<Ending> {
+async fn relay(
+    surroundings: &Surroundings,
+    request: TapRequest,
+    observer: Observer,
+) -> Result<Ending> {
     let Surroundings { host, data_dir, here } = surroundings;
     let hidden = HiddenTools(request.hidden_tools.clone());
     if let Some(url) = request.url(host) {
@@ -108,10 +114,18 @@ async fn relay(surroundings: &Surroundings, request: TapRequest, observer: Obser
         return Ok(relay::bridge(remote, BridgeOptions { hidden, client_answers }, observer).await);
     }
     let Some((command, args)) = request.command.split_first() else {
-        return Err(Problem::new("usage", text!("The tap has no command and no URL.", "tap 既没有命令也没有 URL。")));
+        return Err(Problem::new(
+            "usage",
+            text!("The tap has no command and no URL.", "tap 既没有命令也没有 URL。"),
+        ));
     };
     let cwd = here.clone().unwrap_or_else(|| ".".into());
-    relay::tap(&Program { command: command.clone(), args: args.to_vec(), env: None, cwd }, hidden, observer).await
+    relay::tap(
+        &Program { command: command.clone(), args: args.to_vec(), env: None, cwd },
+        hidden,
+        observer,
+    )
+    .await
 }
 
 fn complain(line: &str) {
@@ -143,16 +157,20 @@ impl TapRequest {
 
     fn label(&self, surroundings: &Surroundings) -> Label {
         let Surroundings { host, here, .. } = surroundings;
-        let words: Vec<String> = self.command.iter().map(|word| word.to_string_lossy().into()).collect();
+        let words: Vec<String> =
+            self.command.iter().map(|word| word.to_string_lossy().into()).collect();
         let server = match self.url(host) {
             Some(url) => Server::remote(&url),
             None => Server::stdio(&words),
         };
         let name = self.name.clone().unwrap_or_else(|| mcplumb_clients::suggest_name(&server));
         let identity = match (self.client.clone(), self.file.clone()) {
-            (Some(client), Some(file)) => {
-                Some(ServerId::Entry { client, file, project: self.project.clone(), name: name.clone() })
-            }
+            (Some(client), Some(file)) => Some(ServerId::Entry {
+                client,
+                file,
+                project: self.project.clone(),
+                name: name.clone(),
+            }),
             (Some(_), None) => None,
             (None, _) => Some(server.typed_in_identity(here.as_deref().unwrap_or(&host.home))),
         };
@@ -169,7 +187,8 @@ impl Workbench {
 
     pub(crate) fn install_tap(&self) -> Result<()> {
         let installed = self.tap_site().program;
-        let running = std::env::current_exe().map_err(|error| Problem::io(Path::new(PROGRAM), &error))?;
+        let running =
+            std::env::current_exe().map_err(|error| Problem::io(Path::new(PROGRAM), &error))?;
         let ours = if running.file_stem().is_some_and(|name| name == "mcplumb-app") {
             running.with_file_name(PROGRAM)
         } else {

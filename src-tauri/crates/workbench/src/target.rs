@@ -126,7 +126,11 @@ impl Workbench {
         }
         Ok(mcplumb_mcp::Target::Remote(Remote {
             url: server.url.clone(),
-            headers: server.headers.iter().map(|header| (header.name.clone(), header.value.clone())).collect(),
+            headers: server
+                .headers
+                .iter()
+                .map(|header| (header.name.clone(), header.value.clone()))
+                .collect(),
             wires: wires(server.transport, *falls_back_to_sse),
             route: resolved.route.clone(),
             authorizer: Some(LoginFile::of(&self.surroundings.data_dir, &server.url).authorizer(

@@ -10,7 +10,12 @@ use crate::{Topic, Workbench};
 impl Workbench {
     /// Newest first.
     pub async fn typed_in_servers(&self) -> Result<Vec<Candidate>> {
-        Ok(self.kept_typed_in().await?.into_iter().map(|server| self.typed_in_candidate(server)).collect())
+        Ok(self
+            .kept_typed_in()
+            .await?
+            .into_iter()
+            .map(|server| self.typed_in_candidate(server))
+            .collect())
     }
 
     pub async fn forget_typed_in(&self, key: String) -> Result<()> {
@@ -22,7 +27,8 @@ impl Workbench {
     pub(crate) async fn keep_typed_in(&self, server: &Server) -> Result<()> {
         let key = server.typed_in_identity(&self.surroundings.host.home).key();
         let sealed = self.seal(&to_json(server)?).await?;
-        self.execute("REPLACE INTO typed_in_servers VALUES (?, ?)", &[Some(&key), Some(&sealed)]).await
+        self.execute("REPLACE INTO typed_in_servers VALUES (?, ?)", &[Some(&key), Some(&sealed)])
+            .await
     }
 
     pub(crate) async fn kept_typed_in(&self) -> Result<Vec<Server>> {
@@ -43,7 +49,9 @@ impl Workbench {
 
 /// An address on this machine says more by its port than by any word in it.
 pub(crate) fn name_of(server: &Server) -> String {
-    let Ok(url) = url::Url::parse(&server.url) else { return mcplumb_clients::suggest_name(server) };
+    let Ok(url) = url::Url::parse(&server.url) else {
+        return mcplumb_clients::suggest_name(server);
+    };
     match (url.host(), url.port()) {
         (Some(host), Some(port)) => format!("{host}:{port}"),
         (Some(host @ (url::Host::Ipv4(_) | url::Host::Ipv6(_))), None) => host.to_string(),

@@ -42,7 +42,8 @@ impl Workbench {
 
     async fn seal_old_changes(&self) -> Result<()> {
         let store = self.store().await?;
-        let rows = sqlx::query_as("SELECT id, diffs, record FROM changes").fetch_all(&store.pool).await;
+        let rows =
+            sqlx::query_as("SELECT id, diffs, record FROM changes").fetch_all(&store.pool).await;
         let mut rows: Vec<(i64, String, String)> = store.checked(rows)?;
         rows.retain(|(_, _, record)| !is_sealed(record));
         for (_, _, record) in &rows {

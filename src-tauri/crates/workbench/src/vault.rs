@@ -52,7 +52,9 @@ impl Vault {
         let (vault, id) = (self.clone(), uuid::Uuid::new_v4().to_string());
         blocking(move || {
             if !vault.files_only
-                && keyring::Entry::new(SERVICE, &id).and_then(|entry| entry.set_password(&secret)).is_ok()
+                && keyring::Entry::new(SERVICE, &id)
+                    .and_then(|entry| entry.set_password(&secret))
+                    .is_ok()
             {
                 return Ok(format!("keychain:{id}"));
             }
@@ -66,17 +68,25 @@ impl Vault {
         let (store, id) = (KeyStore::of(reference), id_of(reference));
         let path = self.folder.join(&id);
         blocking(move || match store {
-            KeyStore::File => std::fs::read_to_string(&path).map_err(|error| Problem::io(&path, &error)),
-            KeyStore::Keychain => {
-                keyring::Entry::new(SERVICE, &id).and_then(|entry| entry.get_password()).map_err(|error| {
+            KeyStore::File => {
+                std::fs::read_to_string(&path).map_err(|error| Problem::io(&path, &error))
+            }
+            KeyStore::Keychain => keyring::Entry::new(SERVICE, &id)
+                .and_then(|entry| entry.get_password())
+                .map_err(|error| {
                     Problem::new(
                         "keychain",
-                        text!("The system keychain does not give out the key.", "无法从系统钥匙串取出密钥。"),
+                        text!(
+                            "The system keychain does not give out the key.",
+                            "无法从系统钥匙串取出密钥。"
+                        ),
                     )
-                    .fix(text!("Unlock it, or enter the key again.", "请解锁钥匙串，或重新输入密钥。"))
+                    .fix(text!(
+                        "Unlock it, or enter the key again.",
+                        "请解锁钥匙串，或重新输入密钥。"
+                    ))
                     .evidence(&error.to_string())
-                })
-            }
+                }),
         })
         .await
     }
@@ -86,7 +96,9 @@ impl Vault {
         let path = self.folder.join(&id);
         blocking(move || match store {
             KeyStore::File => drop(std::fs::remove_file(path)),
-            KeyStore::Keychain => drop(keyring::Entry::new(SERVICE, &id).and_then(|entry| entry.delete_credential())),
+            KeyStore::Keychain => {
+                drop(keyring::Entry::new(SERVICE, &id).and_then(|entry| entry.delete_credential()))
+            }
         })
         .await;
     }
@@ -96,7 +108,8 @@ impl Vault {
             return Ok(cipher.clone());
         }
         let key = BASE64_STANDARD.decode(self.get(reference).await?).map_err(|_| unreadable())?;
-        let cipher = Arc::new(RandomizedNonceKey::new(&AES_256_GCM, &key).map_err(|_| unreadable())?);
+        let cipher =
+            Arc::new(RandomizedNonceKey::new(&AES_256_GCM, &key).map_err(|_| unreadable())?);
         locked(&self.ciphers).insert(reference.to_owned(), cipher.clone());
         Ok(cipher)
     }
@@ -123,21 +136,28 @@ impl crate::Workbench {
             }
         };
         let mut bytes = plain.as_bytes().to_vec();
-        let nonce = cipher.seal_in_place_append_tag(Aad::empty(), &mut bytes).map_err(|_| unreadable())?;
-        Ok(format!("{SEALED}{reference} {}", BASE64_STANDARD.encode([nonce.as_ref().as_slice(), &bytes].concat())))
+        let nonce =
+            cipher.seal_in_place_append_tag(Aad::empty(), &mut bytes).map_err(|_| unreadable())?;
+        Ok(format!(
+            "{SEALED}{reference} {}",
+            BASE64_STANDARD.encode([nonce.as_ref().as_slice(), &bytes].concat())
+        ))
     }
 
     /// A text that is not sealed comes back as it is.
     pub(crate) async fn unseal(&self, stored: &str) -> Result<String> {
-        let Some((reference, encoded)) = stored.strip_prefix(SEALED).and_then(|sealed| sealed.split_once(' ')) else {
+        let Some((reference, encoded)) =
+            stored.strip_prefix(SEALED).and_then(|sealed| sealed.split_once(' '))
+        else {
             return Ok(stored.to_owned());
         };
         let cipher = self.vault.cipher(reference).await?;
         let open = || {
             let mut bytes = BASE64_STANDARD.decode(encoded).ok()?;
             let (nonce, sealed) = bytes.split_at_mut_checked(NONCE_LEN)?;
-            let plain =
-                cipher.open_in_place(Nonce::try_assume_unique_for_key(nonce).ok()?, Aad::empty(), sealed).ok()?;
+            let plain = cipher
+                .open_in_place(Nonce::try_assume_unique_for_key(nonce).ok()?, Aad::empty(), sealed)
+                .ok()?;
             String::from_utf8(plain.to_vec()).ok()
         };
         open().ok_or_else(unreadable)
@@ -153,5 +173,8 @@ fn id_of(reference: &str) -> String {
 }
 
 fn unreadable() -> Problem {
-    Problem::new("keychain", text!("A stored secret cannot be decrypted.", "无法解密已保存的密钥。"))
+    Problem::new(
+        "keychain",
+        text!("A stored secret cannot be decrypted.", "无法解密已保存的密钥。"),
+    )
 }

@@ -27,7 +27,9 @@ impl Workbench {
         let mut folders = HashSet::new();
         loop {
             let mut catalog = self.catalog().await;
-            for switch in mcplumb_clients::CLIENTS.iter().filter_map(|client| client.models.as_ref()) {
+            for switch in
+                mcplumb_clients::CLIENTS.iter().filter_map(|client| client.models.as_ref())
+            {
                 catalog.in_use(switch).ok();
             }
             let mut paths = catalog.watched_paths();
@@ -36,28 +38,36 @@ impl Workbench {
             let nearest = |paths: &HashSet<PathBuf>| -> HashSet<PathBuf> {
                 paths
                     .iter()
-                    .filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from))
+                    .filter_map(|path| {
+                        path.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from)
+                    })
                     .collect()
             };
             let before = std::mem::replace(&mut folders, nearest(&paths));
 
             let (sender, concerned) = (sender.clone(), paths.clone());
-            let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                let concerns_us = |event: notify::Event| {
-                    let leads_to_ours = |changed: &PathBuf| concerned.iter().any(|path| path.starts_with(changed));
-                    event.need_rescan()
-                        || (!matches!(event.kind, EventKind::Access(_)) && event.paths.iter().any(leads_to_ours))
-                };
-                if event.is_ok_and(concerns_us) {
-                    sender.send(()).ok();
-                }
-            });
-            let Ok(mut watcher) =
-                watcher.inspect_err(|error| self.note_in_own_log(&format!("files are not watched: {error}")))
-            else {
+            let watcher =
+                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                    let concerns_us = |event: notify::Event| {
+                        let leads_to_ours = |changed: &PathBuf| {
+                            concerned.iter().any(|path| path.starts_with(changed))
+                        };
+                        event.need_rescan()
+                            || (!matches!(event.kind, EventKind::Access(_))
+                                && event.paths.iter().any(leads_to_ours))
+                    };
+                    if event.is_ok_and(concerns_us) {
+                        sender.send(()).ok();
+                    }
+                });
+            let Ok(mut watcher) = watcher.inspect_err(|error| {
+                self.note_in_own_log(&format!("files are not watched: {error}"))
+            }) else {
                 return;
             };
-            folders.iter().for_each(|folder| drop(watcher.watch(folder, RecursiveMode::NonRecursive)));
+            folders
+                .iter()
+                .for_each(|folder| drop(watcher.watch(folder, RecursiveMode::NonRecursive)));
             // A folder that appeared meanwhile has to be watched from inside.
             if nearest(&paths) != folders {
                 continue;
@@ -67,7 +77,8 @@ impl Workbench {
                 self.announce(Topic::Files);
             }
             topics = topics.resubscribe();
-            let places_changed = async { while !matches!(topics.recv().await, Ok(Topic::Files)) {} };
+            let places_changed =
+                async { while !matches!(topics.recv().await, Ok(Topic::Files)) {} };
             tokio::select! {
                 _ = changed.recv() => {}
                 () = places_changed => {}

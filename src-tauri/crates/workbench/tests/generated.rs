@@ -6,7 +6,11 @@ fn assert_fresh(path: &str, expected: &str) {
         std::fs::write(&path, expected).unwrap();
     }
     let committed = std::fs::read_to_string(&path).unwrap();
-    assert!(committed == expected, "{} is stale: run UPDATE=1 cargo test --workspace generated", path.display());
+    assert!(
+        committed == expected,
+        "{} is stale: run UPDATE=1 cargo test --workspace generated",
+        path.display()
+    );
 }
 
 #[test]

@@ -5,7 +5,16 @@ import { Button } from "../../components/Button";
 import { Input, Select, TextArea } from "../../components/Form";
 import { Rows } from "../../components/Rows";
 import { t } from "../../lib/i18n";
-import { asList, asObject, asText, isObject, type Json, type JsonObject, readJson, writeJson } from "../../lib/json";
+import {
+  asList,
+  asObject,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  readJson,
+  writeJson,
+} from "../../lib/json";
 import { Suggesting } from "./Suggesting";
 import { choicesOf, fits, initial, kindOf, shapeOf, typeName } from "./schema";
 import "./form.css";
@@ -106,13 +115,15 @@ function Members({ name, schema, value, onChange }: Props) {
 function Member({ required, ...props }: Props & { required: boolean }) {
   const { name, value, onChange } = props;
   const { schema, nullable, alternatives } = shapeOf(props.schema, use(FormContext).root);
-  const state = value === undefined ? t("not sent", "不发送") : value === "" && t("empty", "空字符串");
+  const state =
+    value === undefined ? t("not sent", "不发送") : value === "" && t("empty", "空字符串");
   return (
     <div className="field" data-field={name}>
       <div className="row member">
         <code className="clip">{name}</code>
         <span className="muted clip">
-          {[...new Set(alternatives.map(typeName))].join(" | ") + (required ? t(", required", "，必填") : "")}
+          {[...new Set(alternatives.map(typeName))].join(" | ") +
+            (required ? t(", required", "，必填") : "")}
         </span>
         <span className="grow" />
         {state && <span className="tag">{state}</span>}
@@ -126,7 +137,11 @@ function Member({ required, ...props }: Props & { required: boolean }) {
           </Button>
         )}
         {value !== undefined && (
-          <Button icon={X} label={t(`Do not send ${name}`, `不发送 ${name}`)} onClick={() => onChange(undefined)} />
+          <Button
+            icon={X}
+            label={t(`Do not send ${name}`, `不发送 ${name}`)}
+            onClick={() => onChange(undefined)}
+          />
         )}
       </div>
       <Value {...props} />
@@ -142,7 +157,9 @@ function Value(props: Props) {
   const { schema, alternatives } = shapeOf(props.schema, root);
   const [picked, pick] = useState<number>();
   const fitting =
-    value === undefined || value === null ? -1 : alternatives.findIndex((alternative) => fits(alternative, value));
+    value === undefined || value === null
+      ? -1
+      : alternatives.findIndex((alternative) => fits(alternative, value));
   const index = picked ?? Math.max(fitting, 0);
   const choose = (chosen: string) => {
     pick(Number(chosen));
@@ -180,14 +197,19 @@ function Control(props: Props) {
       : t(`default: ${writeJson(schema.default, 0)}`, `默认：${writeJson(schema.default, 0)}`);
   const common = { "aria-label": name, placeholder: value === null ? "null" : fallback };
   // Half a number, such as a minus sign, is held as a string until it is whole.
-  if (kind === "number" && (!isSet || typeof value === "string" || value instanceof LosslessNumber)) {
+  if (
+    kind === "number" &&
+    (!isSet || typeof value === "string" || value instanceof LosslessNumber)
+  ) {
     return (
       <Input
         {...common}
         className="mono"
         inputMode="decimal"
         value={isSet ? String(value) : ""}
-        onChange={(typed) => onChange(isNumber(typed) ? new LosslessNumber(typed) : typed || undefined)}
+        onChange={(typed) =>
+          onChange(isNumber(typed) ? new LosslessNumber(typed) : typed || undefined)
+        }
       />
     );
   }
@@ -195,7 +217,12 @@ function Control(props: Props) {
     return <AnyJson {...props} />;
   if (kind === "string" && complete)
     return (
-      <Suggesting {...common} value={asText(value)} onChange={onChange} suggest={(typed) => complete(name, typed)} />
+      <Suggesting
+        {...common}
+        value={asText(value)}
+        onChange={onChange}
+        suggest={(typed) => complete(name, typed)}
+      />
     );
   if (kind === "string")
     return (
@@ -231,7 +258,8 @@ function Control(props: Props) {
       </div>
     );
   }
-  const itemSchema = (index: number) => asObject(asList(schema.prefixItems ?? schema.items)[index] ?? schema.items);
+  const itemSchema = (index: number) =>
+    asObject(asList(schema.prefixItems ?? schema.items)[index] ?? schema.items);
   return (
     <div className="nested">
       {Array.isArray(value) ? (

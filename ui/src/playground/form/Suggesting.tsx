@@ -11,10 +11,19 @@ export function Suggesting({
   const id = useId();
   const [focused, setFocused] = useState(false);
   const typed = useSettled(input.value, 200);
-  const { data } = useQuery({ queryKey: ["suggest", id, typed], queryFn: () => suggest(typed), enabled: focused });
+  const { data } = useQuery({
+    queryKey: ["suggest", id, typed],
+    queryFn: () => suggest(typed),
+    enabled: focused,
+  });
   return (
     <>
-      <Input list={id} onFocus={() => setFocused(true)} onBlur={() => setFocused(false)} {...input} />
+      <Input
+        list={id}
+        onFocus={() => setFocused(true)}
+        onBlur={() => setFocused(false)}
+        {...input}
+      />
       <datalist id={id}>
         {data?.map((value, index) => (
           <option key={index} value={value} />

@@ -1,5 +1,13 @@
 import { LosslessNumber } from "lossless-json";
-import { asList, asObject, asText, isObject, type Json, type JsonObject, writeJson } from "../../lib/json";
+import {
+  asList,
+  asObject,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  writeJson,
+} from "../../lib/json";
 
 export type Kind = "string" | "number" | "boolean" | "enum" | "array" | "object" | "any";
 
@@ -18,13 +26,18 @@ function resolve(given: Json | undefined, root: JsonObject, depth = 0): JsonObje
   if (depth > MAX_DEPTH) return own;
   const keys = asText($ref).startsWith("#") ? asText($ref).split("/").slice(1) : undefined;
   const member = (node: Json | undefined, key: string) =>
-    Array.isArray(node) ? node[Number(key)] : asObject(node)[key.replaceAll("~1", "/").replaceAll("~0", "~")];
+    Array.isArray(node)
+      ? node[Number(key)]
+      : asObject(node)[key.replaceAll("~1", "/").replaceAll("~0", "~")];
   const parts = [keys?.reduce(member, root), ...asList(allOf)]
     .filter(isObject)
     .map((part) => resolve(part, root, depth + 1 + asList(allOf).length));
   const merged: JsonObject = Object.assign({}, ...parts, own);
   if (parts.length > 0 && merged.properties) {
-    merged.properties = Object.assign({}, ...[...parts, own].map((part) => asObject(part.properties)));
+    merged.properties = Object.assign(
+      {},
+      ...[...parts, own].map((part) => asObject(part.properties)),
+    );
     merged.required = [...parts, own].flatMap((part) => asList(part.required));
   }
   return merged;
@@ -35,10 +48,12 @@ export function shapeOf(given: Json | undefined, root: JsonObject): Shape {
   const union = [...asList(anyOf), ...asList(oneOf)].map((part) => resolve(part, root));
   const byType = asList(schema.type).map((type): JsonObject => ({ ...schema, type }));
   // A union beside properties only says which of them are needed.
-  const all = union.length > 0 && !schema.properties ? union : byType.length > 0 ? byType : [schema];
+  const all =
+    union.length > 0 && !schema.properties ? union : byType.length > 0 ? byType : [schema];
   const alternatives = all.filter((part) => part.type !== "null");
   const nullable = alternatives.length < all.length || schema.nullable === true;
-  const isChoice = alternatives.length > 1 && alternatives.every((part) => part.const !== undefined);
+  const isChoice =
+    alternatives.length > 1 && alternatives.every((part) => part.const !== undefined);
   return {
     schema,
     nullable,
@@ -75,7 +90,8 @@ export function fits(schema: JsonObject, value: Json): boolean {
       return Array.isArray(value);
     case "object": {
       const isOtherVariant = ([name, property]: [string, Json | undefined]) =>
-        choicesOf(asObject(property)).length === 1 && !fits(asObject(property), asObject(value)[name] ?? null);
+        choicesOf(asObject(property)).length === 1 &&
+        !fits(asObject(property), asObject(value)[name] ?? null);
       return isObject(value) && !Object.entries(asObject(schema.properties)).some(isOtherVariant);
     }
     case "any":
@@ -94,7 +110,9 @@ export function initial(given: Json | undefined, root: JsonObject, depth = 0): J
   if (whole.default !== undefined && whole.default !== null) return whole.default;
   const required = depth < MAX_DEPTH / 4 ? asList(schema.required).map(asText) : [];
   const members = () =>
-    Object.fromEntries(required.map((name) => [name, initial(asObject(schema.properties)[name], root, depth + 1)]));
+    Object.fromEntries(
+      required.map((name) => [name, initial(asObject(schema.properties)[name], root, depth + 1)]),
+    );
   const only = choicesOf(schema).length === 1 ? choicesOf(schema)[0] : undefined;
   return {
     string: () => "",

@@ -10,15 +10,24 @@ use crate::{Client, Source, Transport};
 pub static CLIENT: Client = Client {
     id: "gemini",
     label: "Gemini CLI",
-    reload: || text!("Gemini CLI loads the change when it is next started.", "Gemini CLI 会在下次启动时加载更改。"),
+    reload: || {
+        text!(
+            "Gemini CLI loads the change when it is next started.",
+            "Gemini CLI 会在下次启动时加载更改。"
+        )
+    },
     sources: |search| {
-        let own = search.host.path_var("GEMINI_CLI_HOME").unwrap_or_else(|| search.host.home.clone()).join(".gemini");
+        let own = search
+            .host
+            .path_var("GEMINI_CLI_HOME")
+            .unwrap_or_else(|| search.host.home.clone())
+            .join(".gemini");
         let off_switch = OffSwitch::Keyed { file: own.join("mcp-server-enablement.json") };
-        let projects = search
-            .projects
-            .iter()
-            .map(|project| Source::in_project(&CLIENT, project, project.join(".gemini").join("settings.json")));
-        let sources = [Source::new(&CLIENT, "user", own.join("settings.json"))].into_iter().chain(projects);
+        let projects = search.projects.iter().map(|project| {
+            Source::in_project(&CLIENT, project, project.join(".gemini").join("settings.json"))
+        });
+        let sources =
+            [Source::new(&CLIENT, "user", own.join("settings.json"))].into_iter().chain(projects);
         sources.map(|source| Source { off_switch: off_switch.clone(), ..source }).collect()
     },
     tolerates: Tolerance { comments: true, ..Tolerance::STRICT },
@@ -49,7 +58,9 @@ pub static CLIENT: Client = Client {
         falls_back_to_sse: true,
         variable_files: |host, folder| {
             let folders = folder.ancestors().chain([host.home.as_path()]);
-            folders.flat_map(|folder| [folder.join(".gemini").join(".env"), folder.join(".env")]).collect()
+            folders
+                .flat_map(|folder| [folder.join(".gemini").join(".env"), folder.join(".env")])
+                .collect()
         },
         quirks: &[
             Quirk::InfersType,
@@ -65,7 +76,18 @@ pub static CLIENT: Client = Client {
 
 /// Gemini CLI keeps a variable from its servers if the name holds one of these words.
 fn is_withheld(name: &str) -> bool {
-    let words = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
+    let words = [
+        "TOKEN",
+        "SECRET",
+        "PASSWORD",
+        "PASSWD",
+        "KEY",
+        "AUTH",
+        "CREDENTIAL",
+        "CREDS",
+        "PRIVATE",
+        "CERT",
+    ];
     let name = name.to_ascii_uppercase();
     words.iter().any(|word| name.contains(word))
 }

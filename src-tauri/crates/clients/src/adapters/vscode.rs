@@ -16,12 +16,13 @@ pub static CLIENT: Client = Client {
         )
     },
     sources: |search| {
-        let user = |editor: &str| search.host.config_dir().join(editor).join("User").join("mcp.json");
-        let insiders = Source { optional: true, ..Source::new(&CLIENT, "insiders", user("Code - Insiders")) };
-        let projects = search
-            .projects
-            .iter()
-            .map(|project| Source::in_project(&CLIENT, project, project.join(".vscode").join("mcp.json")));
+        let user =
+            |editor: &str| search.host.config_dir().join(editor).join("User").join("mcp.json");
+        let insiders =
+            Source { optional: true, ..Source::new(&CLIENT, "insiders", user("Code - Insiders")) };
+        let projects = search.projects.iter().map(|project| {
+            Source::in_project(&CLIENT, project, project.join(".vscode").join("mcp.json"))
+        });
         [Source::new(&CLIENT, "user", user("Code")), insiders].into_iter().chain(projects).collect()
     },
     table: "servers",

@@ -28,7 +28,10 @@ struct Part<'t> {
 pub fn unified(old: &str, new: &str) -> String {
     let differences: Vec<Difference> = differences(old, new)
         .into_iter()
-        .map(|(removed, added)| Difference { removed: Part::of(old, removed), added: Part::of(new, added) })
+        .map(|(removed, added)| Difference {
+            removed: Part::of(old, removed),
+            added: Part::of(new, added),
+        })
         .collect();
     let numbers = number_changed_secrets(&differences);
     let share_context = |one: &Difference, next: &Difference| {
@@ -39,7 +42,8 @@ pub fn unified(old: &str, new: &str) -> String {
     for hunk in differences.chunk_by(share_context) {
         let (first_removed, first_added) = (&hunk[0].removed.range, &hunk[0].added.range);
         let old_start = context_start(old, first_removed.start);
-        let new_start = new.floor_char_boundary(first_added.start.saturating_sub(first_removed.start - old_start));
+        let new_start = new
+            .floor_char_boundary(first_added.start.saturating_sub(first_removed.start - old_start));
 
         let mut body = String::new();
         let mut from = old_start;
@@ -59,8 +63,10 @@ pub fn unified(old: &str, new: &str) -> String {
 
 /// Empty if no secret takes the place of another.
 fn number_changed_secrets<'t>(differences: &[Difference<'t>]) -> HashMap<&'t str, usize> {
-    let removed: Vec<&str> = differences.iter().flat_map(|difference| difference.removed.secret_values()).collect();
-    let added: Vec<&str> = differences.iter().flat_map(|difference| difference.added.secret_values()).collect();
+    let removed: Vec<&str> =
+        differences.iter().flat_map(|difference| difference.removed.secret_values()).collect();
+    let added: Vec<&str> =
+        differences.iter().flat_map(|difference| difference.added.secret_values()).collect();
     let mut numbers = HashMap::new();
     if removed.is_empty() || added.is_empty() || removed == added {
         return numbers;
@@ -107,7 +113,11 @@ fn push_change(body: &mut String, removed: &str, added: &str) {
         let mut other_lines = other.lines();
         for line in text.lines() {
             let counterpart = other_lines.next().unwrap_or_default();
-            let same_bytes = line.bytes().zip(counterpart.bytes()).take_while(|(one, other)| one == other).count();
+            let same_bytes = line
+                .bytes()
+                .zip(counterpart.bytes())
+                .take_while(|(one, other)| one == other)
+                .count();
             push_line(body, sign, line, same_bytes);
         }
     }
@@ -124,8 +134,14 @@ fn push_line(body: &mut String, sign: char, line: &str, focus: usize) {
     let is_out_of_sight = line.len() > LONGEST_LINE && focus > LONGEST_LINE - CONTEXT_BYTES;
     let start = if is_out_of_sight { line.floor_char_boundary(focus - CONTEXT_BYTES) } else { 0 };
     let end = line.floor_char_boundary(start + LONGEST_LINE);
-    let left_out = |bytes: usize| if bytes == 0 { String::new() } else { format!("…({bytes} B)…") };
-    body.push_str(&format!("{sign}{}{}{}\n", left_out(start), &line[start..end], left_out(line.len() - end)));
+    let left_out =
+        |bytes: usize| if bytes == 0 { String::new() } else { format!("…({bytes} B)…") };
+    body.push_str(&format!(
+        "{sign}{}{}{}\n",
+        left_out(start),
+        &line[start..end],
+        left_out(line.len() - end)
+    ));
 }
 
 /// One half of a hunk's heading. Lines with the other side's sign do not count.
@@ -171,7 +187,11 @@ mod tests {
     use super::*;
 
     fn changed_lines(old: &str, new: &str) -> Vec<String> {
-        unified(old, new).lines().filter(|line| line.starts_with(['-', '+'])).map(str::to_owned).collect()
+        unified(old, new)
+            .lines()
+            .filter(|line| line.starts_with(['-', '+']))
+            .map(str::to_owned)
+            .collect()
     }
 
     #[test]
@@ -188,7 +208,10 @@ mod tests {
 
     #[test]
     fn a_secret_that_stays_is_not_numbered() {
-        assert_eq!(changed_lines("TOKEN=abc a\n", "TOKEN=abc b\n"), ["-TOKEN=•••••• a", "+TOKEN=•••••• b"]);
+        assert_eq!(
+            changed_lines("TOKEN=abc a\n", "TOKEN=abc b\n"),
+            ["-TOKEN=•••••• a", "+TOKEN=•••••• b"]
+        );
     }
 
     #[test]

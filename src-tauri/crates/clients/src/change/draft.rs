@@ -79,22 +79,30 @@ impl Draft {
             errors
                 .iter()
                 .filter(|error| {
-                    (error.problem.code, &error.client, &error.file) == (like.problem.code, &like.client, &like.file)
+                    (error.problem.code, &error.client, &error.file)
+                        == (like.problem.code, &like.client, &like.file)
                 })
                 .count()
         };
         let now = errors(&self.catalog);
-        let mut added =
-            now.iter().filter(|error| !self.restores_exactly && count(&now, error) > count(&self.known_errors, error));
+        let mut added = now.iter().filter(|error| {
+            !self.restores_exactly && count(&now, error) > count(&self.known_errors, error)
+        });
         let is_new = |error: &&Finding| {
-            !self.known_errors.iter().any(|known| (&known.problem, &known.server) == (&error.problem, &error.server))
+            !self
+                .known_errors
+                .iter()
+                .any(|known| (&known.problem, &known.server) == (&error.problem, &error.server))
         };
         // Faults that a syntax error had been hiding are not new.
         let was_broken = |error: &Finding| {
-            self.known_errors.iter().any(|known| known.problem.code == "syntax" && known.file == error.file)
+            self.known_errors
+                .iter()
+                .any(|known| known.problem.code == "syntax" && known.file == error.file)
         };
         if let Some(error) = added.find(|error| is_new(error) && !was_broken(error)) {
-            let message = text!("Nothing was written:", "未写入任何内容：").then(&error.problem.message);
+            let message =
+                text!("Nothing was written:", "未写入任何内容：").then(&error.problem.message);
             return Err(Problem { message, ..error.problem.clone() });
         }
 
@@ -120,22 +128,25 @@ impl Draft {
             let document = &file.document;
             let absent = *deleted || (file.version.is_none() && document.text().is_empty());
             let bytes = (!absent).then(|| file.encoding.encode(document.text()));
-            let after = bytes.as_ref().map(|bytes| Version { sha256: fingerprint(bytes), encoding: file.encoding });
+            let after = bytes
+                .as_ref()
+                .map(|bytes| Version { sha256: fingerprint(bytes), encoding: file.encoding });
             if after != file.version {
                 // Our own note of what a switch displaced is no news to the user.
-                let is_bookkeeping = self.indivisible && location.file == self.catalog.data_dir.join(SWITCHES_FILE);
-                change.diffs.extend(
-                    (!is_bookkeeping).then(|| FileDiff {
-                        file: location.file.clone(),
-                        diff: diff::unified(original, document.text()),
-                    }),
-                );
+                let is_bookkeeping =
+                    self.indivisible && location.file == self.catalog.data_dir.join(SWITCHES_FILE);
+                change.diffs.extend((!is_bookkeeping).then(|| FileDiff {
+                    file: location.file.clone(),
+                    diff: diff::unified(original, document.text()),
+                }));
                 change.clients.extend(self.sources_in(&location.file).map(|source| source.client));
             } else if !self.indivisible {
                 continue;
             }
-            let values =
-                values.as_ref().filter(|_| document.error().is_none()).map(|values| value_changes(values, document));
+            let values = values
+                .as_ref()
+                .filter(|_| document.error().is_none())
+                .map(|values| value_changes(values, document));
             let (path, splices) = (location.file.clone(), document.splices().to_vec());
             change.record.files.push(FileChange {
                 path,
@@ -190,8 +201,9 @@ impl Draft {
 
     /// A file that does not parse is refused here, so no edit ever reaches one.
     pub(crate) fn document(&mut self, location: &Location) -> Result<&mut Document> {
-        let is_ours =
-            [SET_ASIDE_FILE, SWITCHES_FILE].iter().any(|name| location.file == self.catalog.data_dir.join(name));
+        let is_ours = [SET_ASIDE_FILE, SWITCHES_FILE]
+            .iter()
+            .any(|name| location.file == self.catalog.data_dir.join(name));
         let file = self.catalog.files.load(&location.file, location.format)?;
         if let Some((_, problem)) = file.syntax_problem(&location.file) {
             return Err(problem);
@@ -239,7 +251,11 @@ impl Draft {
     }
 
     /// None deletes the file.
-    pub(super) fn set_encoding(&mut self, file: &Location, encoding: Option<Encoding>) -> Result<()> {
+    pub(super) fn set_encoding(
+        &mut self,
+        file: &Location,
+        encoding: Option<Encoding>,
+    ) -> Result<()> {
         self.touched(file)?.deleted = encoding.is_none();
         let loaded = self.catalog.files.load(&file.file, file.format)?;
         let old = std::mem::replace(&mut loaded.encoding, encoding.unwrap_or(Encoding::Utf8));
@@ -255,16 +271,18 @@ impl Draft {
 
     pub(super) fn sources_in(&self, file: &Path) -> impl Iterator<Item = &Source> {
         let target: PathBuf = self.catalog.files.target(file).to_owned();
-        self.catalog.sources.iter().filter(move |source| self.catalog.files.target(&source.file) == target)
+        self.catalog
+            .sources
+            .iter()
+            .filter(move |source| self.catalog.files.target(&source.file) == target)
     }
 
     fn touched(&mut self, location: &Location) -> Result<&mut Touched> {
         self.catalog.files.load(&location.file, location.format)?;
         let files = &self.catalog.files;
-        let known = self
-            .touched
-            .iter()
-            .position(|touched| files.target(&touched.location.file) == files.target(&location.file));
+        let known = self.touched.iter().position(|touched| {
+            files.target(&touched.location.file) == files.target(&location.file)
+        });
         if known.is_none() {
             let original = files.get(&location.file)?.document.text().to_owned();
             self.touched.push(Touched {
@@ -284,7 +302,10 @@ fn errors(catalog: &Catalog) -> Vec<Finding> {
     catalog.findings().into_iter().filter(Finding::is_error).collect()
 }
 
-fn value_changes(touched: &[(Vec<String>, Option<Value>)], document: &Document) -> Vec<ValueChange> {
+fn value_changes(
+    touched: &[(Vec<String>, Option<Value>)],
+    document: &Document,
+) -> Vec<ValueChange> {
     let mut changes = Vec::new();
     for (path, before) in touched {
         let after = document.get(path);
@@ -307,7 +328,12 @@ impl ValueChange {
     }
 }
 
-fn collect_leaves(path: &[String], before: Option<&Value>, after: Option<&Value>, leaves: &mut Vec<ValueChange>) {
+fn collect_leaves(
+    path: &[String],
+    before: Option<&Value>,
+    after: Option<&Value>,
+    leaves: &mut Vec<ValueChange>,
+) {
     match (before, after) {
         (Some(Value::Object(before)), Some(Value::Object(after))) => {
             for key in before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))) {
@@ -316,7 +342,11 @@ fn collect_leaves(path: &[String], before: Option<&Value>, after: Option<&Value>
         }
         (Some(before), Some(after)) if same(before, after) => {}
         (None, None) => {}
-        _ => leaves.push(ValueChange { path: path.to_vec(), before: before.cloned(), after: after.cloned() }),
+        _ => leaves.push(ValueChange {
+            path: path.to_vec(),
+            before: before.cloned(),
+            after: after.cloned(),
+        }),
     }
 }
 

@@ -33,14 +33,18 @@ impl Lock {
             return Ok(None);
         }
         let directory = file.with_added_extension("lock");
-        let owner = (self == Self::OwnedDirectory).then(|| format!("owner.{}", uuid::Uuid::new_v4()));
+        let owner =
+            (self == Self::OwnedDirectory).then(|| format!("owner.{}", uuid::Uuid::new_v4()));
         let started = Instant::now();
         loop {
             match try_take(&directory, owner.as_deref()) {
                 Ok(()) => return Ok(Some(Held { directory, owner })),
                 Err(error)
                     if !directory.exists()
-                        && !matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::DirectoryNotEmpty) =>
+                        && !matches!(
+                            error.kind(),
+                            ErrorKind::AlreadyExists | ErrorKind::DirectoryNotEmpty
+                        ) =>
                 {
                     return Err(Problem::io(&directory, &error));
                 }
@@ -48,13 +52,20 @@ impl Lock {
                     let file = file.display();
                     return Err(Problem::new(
                         "locked",
-                        text!("Another program keeps {file} locked.", "另一个程序一直锁定着 {file}。"),
+                        text!(
+                            "Another program keeps {file} locked.",
+                            "另一个程序一直锁定着 {file}。"
+                        ),
                     )
                     .fix(text!("Close the client and try again.", "请关闭客户端后重试。")));
                 }
                 Err(_) => {}
             }
-            let age = directory.metadata().and_then(|lock| lock.modified()).ok().and_then(|time| time.elapsed().ok());
+            let age = directory
+                .metadata()
+                .and_then(|lock| lock.modified())
+                .ok()
+                .and_then(|time| time.elapsed().ok());
             if age.is_some_and(|age| age > STALE_AFTER) {
                 fs::remove_dir_all(&directory).ok();
             }

@@ -26,8 +26,10 @@ impl FileChange {
             "This cannot be undone: {what} in {file} was changed again afterwards, and that work would be lost.",
             "无法撤销：{file} 中的 {what} 之后又被修改过，撤销会丢失那些修改。"
         );
-        Problem::new("undo-conflict", message)
-            .fix(text!("Undo the later change first, or edit the file.", "请先撤销之后的更改，或直接编辑文件。"))
+        Problem::new("undo-conflict", message).fix(text!(
+            "Undo the later change first, or edit the file.",
+            "请先撤销之后的更改，或直接编辑文件。"
+        ))
     }
 }
 
@@ -44,7 +46,11 @@ impl Draft {
                 self.undo_values(file, record.indivisible)?;
             }
             let sources: Vec<_> = self.sources_in(&file.path).cloned().collect();
-            sources.iter().filter(|_| !record.indivisible).take(1).for_each(|source| self.note_reload(source));
+            sources
+                .iter()
+                .filter(|_| !record.indivisible)
+                .take(1)
+                .for_each(|source| self.note_reload(source));
         }
         Ok(())
     }
@@ -55,16 +61,23 @@ impl Draft {
         let mut pending = false;
         for file in record.files.iter().filter(|file| file.before != file.after) {
             let current = self.catalog.files.load(&file.path, file.format)?;
-            pending |= current.version == file.before || (!file.armed.is_empty() && current.version != file.after);
+            pending |= current.version == file.before
+                || (!file.armed.is_empty() && current.version != file.after);
         }
         self.restores_exactly = true;
         for file in record.files.iter().rev().filter(|_| pending) {
             self.undo_exactly(file)?;
-            for value in file.values.iter().flatten().filter(|value| file.armed.contains(&value.path)) {
+            for value in
+                file.values.iter().flatten().filter(|value| file.armed.contains(&value.path))
+            {
                 let key = file.location().at(value.path.clone());
                 if self.get(&key)?.is_some_and(|key| key == crate::NO_KEY) {
                     self.arm(&key)?;
-                    if let Some(before) = &value.before { self.set(&key, before)? } else { self.remove(&key)? }
+                    if let Some(before) = &value.before {
+                        self.set(&key, before)?
+                    } else {
+                        self.remove(&key)?
+                    }
                 }
             }
         }
@@ -82,8 +95,8 @@ impl Draft {
 
     fn undo_exactly(&mut self, file: &FileChange) -> Result<bool> {
         let current = self.catalog.files.load(&file.path, file.format)?;
-        let Some(text) =
-            Splice::revert(&file.splices, current.document.text()).filter(|_| current.version == file.after)
+        let Some(text) = Splice::revert(&file.splices, current.document.text())
+            .filter(|_| current.version == file.after)
         else {
             return Ok(false);
         };
@@ -130,9 +143,10 @@ impl Draft {
                 return Err(file.conflict(&leaf.path));
             }
             match leaf.before {
-                Some(before) => {
-                    by_value.set(&leaf.path, &self.without_logins(&location.at(leaf.path.clone()), before))?
-                }
+                Some(before) => by_value.set(
+                    &leaf.path,
+                    &self.without_logins(&location.at(leaf.path.clone()), before),
+                )?,
                 None => by_value.remove(&leaf.path)?,
             }
         }
@@ -144,8 +158,11 @@ impl Draft {
             return Err(file.conflict(&[]));
         }
         self.document(&location)?.replace_text(by_text.as_ref().unwrap_or(&by_value).text());
-        if let Some((before, after)) =
-            file.before.as_ref().zip(file.after.as_ref()).filter(|(before, after)| before.encoding != after.encoding)
+        if let Some((before, after)) = file
+            .before
+            .as_ref()
+            .zip(file.after.as_ref())
+            .filter(|(before, after)| before.encoding != after.encoding)
             && self.catalog.files.get(&file.path)?.encoding == after.encoding
         {
             self.restores_exactly = true;
@@ -155,9 +172,11 @@ impl Draft {
     }
 
     fn is_login(&self, location: &Location) -> bool {
-        let mut keys = self.sources_in(&location.file).flat_map(|source| source.client.dialect.token_keys);
+        let mut keys =
+            self.sources_in(&location.file).flat_map(|source| source.client.dialect.token_keys);
         keys.any(|key| {
-            location.path.iter().skip(1).any(|part| part == key) && location.path.get(1).is_some_and(|name| name != key)
+            location.path.iter().skip(1).any(|part| part == key)
+                && location.path.get(1).is_some_and(|name| name != key)
         })
     }
 
@@ -183,25 +202,33 @@ impl Draft {
 impl Catalog {
     /// The names of servers that the change wrote and that are no longer in their file.
     pub fn dropped(&self, record: &Record) -> Vec<String> {
-        self.dropped_values(record).into_iter().filter_map(|(location, _)| location.path.last().cloned()).collect()
+        self.dropped_values(record)
+            .into_iter()
+            .filter_map(|(location, _)| location.path.last().cloned())
+            .collect()
     }
 
     fn dropped_values(&self, record: &Record) -> Vec<(Location, Value)> {
         let mut dropped = Vec::new();
         for (source, file) in self.sources.iter().flat_map(|source| {
-            record.files.iter().filter(|file| file.path == source.file).map(move |file| (source, file))
+            record
+                .files
+                .iter()
+                .filter(|file| file.path == source.file)
+                .map(move |file| (source, file))
         }) {
-            let Some(document) = self.files.document(&file.path).filter(|document| document.error().is_none()) else {
+            let Some(document) =
+                self.files.document(&file.path).filter(|document| document.error().is_none())
+            else {
                 continue;
             };
-            let entries = file
-                .values
-                .iter()
-                .flatten()
-                .filter(|value| value.path.split_last().is_some_and(|(_, table)| table == source.table));
+            let entries = file.values.iter().flatten().filter(|value| {
+                value.path.split_last().is_some_and(|(_, table)| table == source.table)
+            });
             let gone = entries.filter(|value| !document.contains(&value.path));
-            dropped
-                .extend(gone.filter_map(|value| Some((file.location().at(value.path.clone()), value.after.clone()?))));
+            dropped.extend(gone.filter_map(|value| {
+                Some((file.location().at(value.path.clone()), value.after.clone()?))
+            }));
         }
         dropped
     }
@@ -229,7 +256,8 @@ impl Record {
             };
             values.iter_mut().for_each(|values| {
                 values.retain(|value| {
-                    !is_spoken_for(later, &value.path) && later.insert((path.clone(), value.path.clone()))
+                    !is_spoken_for(later, &value.path)
+                        && later.insert((path.clone(), value.path.clone()))
                 })
             });
         }

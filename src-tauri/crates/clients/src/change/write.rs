@@ -18,8 +18,13 @@ impl Change {
     pub fn write(&self) -> Result<()> {
         let mut locks = Vec::new();
         let (mut first, mut rest) = (Vec::new(), Vec::new());
-        for (index, (file, content)) in
-            self.record.files.iter().zip(&self.contents).enumerate().filter(|(_, (file, _))| file.before != file.after)
+        for (index, (file, content)) in self
+            .record
+            .files
+            .iter()
+            .zip(&self.contents)
+            .enumerate()
+            .filter(|(_, (file, _))| file.before != file.after)
         {
             let target = resolve(&file.path);
             for folder in [file.path.parent(), target.parent()].into_iter().flatten() {
@@ -32,7 +37,8 @@ impl Change {
                 first.push((index, Staged::new(&target, Some(disarmed), FIRST)?));
             }
         }
-        let originals = self.record.files.iter().map(FileChange::read_unchanged).collect::<Result<Vec<_>>>()?;
+        let originals =
+            self.record.files.iter().map(FileChange::read_unchanged).collect::<Result<Vec<_>>>()?;
         let steps: Vec<_> = first.iter().chain(&rest).collect();
         for (count, (_, step)) in steps.iter().enumerate() {
             if let Err(problem) = step.commit() {
@@ -64,8 +70,8 @@ impl Record {
 impl FileChange {
     fn read_unchanged(&self) -> Result<Option<Vec<u8>>> {
         let bytes = read_bytes(&self.path)?;
-        let unchanged =
-            bytes.as_deref().map(fingerprint).as_ref() == self.before.as_ref().map(|version| &version.sha256);
+        let unchanged = bytes.as_deref().map(fingerprint).as_ref()
+            == self.before.as_ref().map(|version| &version.sha256);
         if unchanged { Ok(bytes) } else { Err(changed_meanwhile(&self.path)) }
     }
 }
@@ -93,13 +99,20 @@ impl Staged {
         let existing = target.metadata().ok();
         if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
             let target = target.display();
-            return Err(Problem::new("read-only", text!("{target} is read-only.", "{target} 是只读文件。")).fix(
-                text!("Make it writable, or change it where it is managed.", "请将其设为可写，或到管理它的地方修改。"),
-            ));
+            return Err(Problem::new(
+                "read-only",
+                text!("{target} is read-only.", "{target} 是只读文件。"),
+            )
+            .fix(text!(
+                "Make it writable, or change it where it is managed.",
+                "请将其设为可写，或到管理它的地方修改。"
+            )));
         }
         // A fixed name, so what a killed run left behind is cleared by the next.
-        let staged =
-            Self { target: target.to_owned(), temporary: content.map(|_| target.with_added_extension(ending)) };
+        let staged = Self {
+            target: target.to_owned(),
+            temporary: content.map(|_| target.with_added_extension(ending)),
+        };
         if let Some((temporary, content)) = staged.temporary.as_ref().zip(content) {
             fill(temporary, content, existing).map_err(|error| Problem::io(target, &error))?;
         }
@@ -129,7 +142,9 @@ impl Staged {
         }
         match fs::rename(temporary, &self.target) {
             // The file is a mount point, as in a container.
-            Err(error) if error.kind() == io::ErrorKind::ResourceBusy => overwrite(&self.target, &fs::read(temporary)?),
+            Err(error) if error.kind() == io::ErrorKind::ResourceBusy => {
+                overwrite(&self.target, &fs::read(temporary)?)
+            }
             renamed => renamed,
         }
     }

@@ -52,7 +52,8 @@ impl Node {
     }
 
     pub fn keys(&self) -> Option<Vec<String>> {
-        (self.shape == Shape::Object).then(|| self.items.iter().map(|item| item.keys[0].name.clone()).collect())
+        (self.shape == Shape::Object)
+            .then(|| self.items.iter().map(|item| item.keys[0].name.clone()).collect())
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {
@@ -60,7 +61,11 @@ impl Node {
     }
 
     pub fn find(&self, path: &[String]) -> Option<&Node> {
-        if path.is_empty() { Some(self) } else { self.step(path).and_then(|(node, rest)| node.find(rest)) }
+        if path.is_empty() {
+            Some(self)
+        } else {
+            self.step(path).and_then(|(node, rest)| node.find(rest))
+        }
     }
 
     /// The innermost list on the way to `path`, and the keys that remain.
@@ -74,9 +79,15 @@ impl Node {
     /// Of a repeated key the last counts, as it does for the clients.
     fn step<'p>(&self, path: &'p [String]) -> Option<(&Node, &'p [String])> {
         if self.is_array() {
-            return Some((&self.items.get(path.first()?.parse::<usize>().ok()?)?.value, &path[1..]));
+            return Some((
+                &self.items.get(path.first()?.parse::<usize>().ok()?)?.value,
+                &path[1..],
+            ));
         }
-        let item = self.items.iter().rfind(|item| item.keys.len() <= path.len() && item.agrees_with(path))?;
+        let item = self
+            .items
+            .iter()
+            .rfind(|item| item.keys.len() <= path.len() && item.agrees_with(path))?;
         Some((&item.value, &path[item.keys.len()..]))
     }
 
@@ -96,24 +107,35 @@ impl Node {
         index: Option<usize>,
         render: impl Fn(Option<&str>) -> String,
     ) -> Vec<Replacement> {
-        let Some(last) = self.items.last() else { return vec![self.insert_first(text, style, render)] };
+        let Some(last) = self.items.last() else {
+            return vec![self.insert_first(text, style, render)];
+        };
         let next = index.and_then(|index| self.items.get(index));
         let indent = own_line_indent(text, next.unwrap_or(last).start());
-        let gap = indent.map_or(style.space.to_owned(), |indent| format!("{}{indent}", style.line_end));
+        let gap =
+            indent.map_or(style.space.to_owned(), |indent| format!("{}{indent}", style.line_end));
         let item = render(indent);
         if let Some(next) = next {
             return vec![(at(next.start()), format!("{item},{gap}"))];
         }
         let comma = self.comma_after(text, self.items.len() - 1);
-        let end =
-            if indent.is_some() { self.content_end(text) } else { comma.map_or(last.value.span.end, |at| at + 1) };
+        let end = if indent.is_some() {
+            self.content_end(text)
+        } else {
+            comma.map_or(last.value.span.end, |at| at + 1)
+        };
         match comma {
             Some(_) => vec![(at(end), format!("{gap}{item},"))],
             None => vec![(at(end), format!("{gap}{item}")), (at(last.value.span.end), ",".into())],
         }
     }
 
-    fn insert_first(&self, text: &str, style: &Style, render: impl Fn(Option<&str>) -> String) -> Replacement {
+    fn insert_first(
+        &self,
+        text: &str,
+        style: &Style,
+        render: impl Fn(Option<&str>) -> String,
+    ) -> Replacement {
         let inside = self.inside();
         let blank = text[inside.clone()].trim().is_empty();
         match style.block(indent_at(text, self.span.start)).filter(|_| !self.is_array()) {
@@ -126,7 +148,9 @@ impl Node {
                     (at(self.content_end(text)), line)
                 }
             }
-            None if blank && !self.is_array() => (inside, format!("{0}{1}{0}", style.space, render(None))),
+            None if blank && !self.is_array() => {
+                (inside, format!("{0}{1}{0}", style.space, render(None)))
+            }
             None => (at(inside.start), render(None)),
         }
     }
@@ -134,7 +158,9 @@ impl Node {
     /// Removes one item under `path` with its comma. Comments beside it stay.
     pub fn remove(&self, text: &str, path: &[String]) -> Vec<Replacement> {
         let index = match self.shape {
-            Shape::Array => path[0].parse().ok().filter(|index| *index < self.items.len() && path.len() == 1),
+            Shape::Array => {
+                path[0].parse().ok().filter(|index| *index < self.items.len() && path.len() == 1)
+            }
             _ => self.items.iter().rposition(|item| item.is_under(path)),
         };
         let Some(index) = index else { return Vec::new() };
@@ -150,7 +176,8 @@ impl Node {
         };
 
         let own_line = own_line_indent(text, cut.start).is_some();
-        let (before, after) = (&text[self.inside().start..cut.start], &text[cut.end..self.inside().end]);
+        let (before, after) =
+            (&text[self.inside().start..cut.start], &text[cut.end..self.inside().end]);
         let following = after.trim_start_matches([' ', '\t']);
         if before.trim().is_empty() && after.trim().is_empty() && (own_line || !self.is_array()) {
             cut = self.inside();
@@ -161,7 +188,8 @@ impl Node {
         } else {
             cut.end += after.len() - following.len();
         }
-        let mut cuts: Vec<_> = comma.map(|comma| comma..comma + 1).into_iter().chain([cut]).collect();
+        let mut cuts: Vec<_> =
+            comma.map(|comma| comma..comma + 1).into_iter().chain([cut]).collect();
         cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
         cuts.into_iter().map(|cut| (cut, String::new())).collect()
     }

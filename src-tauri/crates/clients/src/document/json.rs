@@ -30,12 +30,16 @@ pub fn parse(text: &str) -> Result<Option<Node>, SyntaxError> {
 
 /// For a value that stands `depth` levels inside a document.
 pub fn parse_nested(text: &str, depth: usize) -> Result<Option<Node>, SyntaxError> {
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(explain)?;
+    let parsed =
+        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(explain)?;
     parsed.value.map(|root| node(root, depth)).transpose()
 }
 
 pub fn value(text: &str) -> Option<Value> {
-    jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).ok()?.value.map(Value::from)
+    jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC)
+        .ok()?
+        .value
+        .map(Value::from)
 }
 
 /// Gives a text that is empty, or only comments, its value.
@@ -58,9 +62,10 @@ fn node(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
             };
             (Shape::Object, object.properties.into_iter().map(member).collect())
         }
-        ast::Value::Array(array) => {
-            (Shape::Array, array.elements.into_iter().map(|value| item(Vec::new(), value)).collect())
-        }
+        ast::Value::Array(array) => (
+            Shape::Array,
+            array.elements.into_iter().map(|value| item(Vec::new(), value)).collect(),
+        ),
         _ => (Shape::Scalar, Ok(Vec::new())),
     };
     Ok(Node { span, shape, items: items? })
@@ -75,7 +80,9 @@ fn explain(error: ParseError) -> SyntaxError {
         UnexpectedComma => text!("there is a comma too many", "多了一个逗号"),
         ExpectedColonAfterObjectKey => text!("a colon is missing after the key", "键名后缺少冒号"),
         ExpectedObjectValue => text!("a value is missing", "缺少值"),
-        MultipleRootJsonValues => text!("more text follows the end of the JSON", "JSON 结束后还有多余的内容"),
+        MultipleRootJsonValues => {
+            text!("more text follows the end of the JSON", "JSON 结束后还有多余的内容")
+        }
         UnterminatedObject => text!("a {{ is never closed", "有一个 {{ 没有闭合"),
         UnterminatedArray => text!("a [ is never closed", "有一个 [ 没有闭合"),
         SingleQuotedStringsNotAllowed | ExpectedStringObjectProperty => {

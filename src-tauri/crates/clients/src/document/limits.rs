@@ -20,9 +20,15 @@ pub fn check_size(text: &str, format: Format) -> Result<()> {
         Format::Toml => count_toml_values(text),
     };
     let message = if values > MAX_VALUES {
-        text!("The file holds more than the limit of {MAX_VALUES} values.", "文件中的值超过了 {MAX_VALUES} 个的上限。")
+        text!(
+            "The file holds more than the limit of {MAX_VALUES} values.",
+            "文件中的值超过了 {MAX_VALUES} 个的上限。"
+        )
     } else if text.matches('\n').count() > MAX_LINES {
-        text!("The file is longer than the limit of {MAX_LINES} lines.", "文件超过了 {MAX_LINES} 行的上限。")
+        text!(
+            "The file is longer than the limit of {MAX_LINES} lines.",
+            "文件超过了 {MAX_LINES} 行的上限。"
+        )
     } else {
         return Ok(());
     };
@@ -50,6 +56,7 @@ fn count_json_values(text: &str) -> usize {
 /// A table weighs several times what a JSON value does, so keys and brackets count as well.
 fn count_toml_values(text: &str) -> usize {
     let tokens = toml_parser::Source::new(text).lex();
-    let weighty = tokens.filter(|token| !matches!(token.kind(), TokenKind::Whitespace | TokenKind::Newline));
+    let weighty =
+        tokens.filter(|token| !matches!(token.kind(), TokenKind::Whitespace | TokenKind::Newline));
     weighty.take(MAX_VALUES + 1).count()
 }

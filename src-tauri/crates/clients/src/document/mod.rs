@@ -43,7 +43,10 @@ impl SyntaxError {
     fn too_deep(offset: usize) -> Self {
         Self {
             offset,
-            reason: text!("nested deeper than the limit of {MAX_DEPTH} levels", "嵌套超过 {MAX_DEPTH} 层的上限"),
+            reason: text!(
+                "nested deeper than the limit of {MAX_DEPTH} levels",
+                "嵌套超过 {MAX_DEPTH} 层的上限"
+            ),
         }
     }
 }
@@ -126,7 +129,8 @@ impl Document {
     /// The keys of a JSON object whose value has a filled object under `inner`.
     pub fn keys_having(&self, path: &[String], inner: &[String]) -> Vec<String> {
         let members = self.node(path).into_iter().flat_map(|object| &object.items);
-        let having = members.filter(|member| member.value.find(inner).is_some_and(|found| !found.items.is_empty()));
+        let having = members
+            .filter(|member| member.value.find(inner).is_some_and(|found| !found.items.is_empty()));
         having.filter_map(|member| Some(member.keys.first()?.name.clone())).collect()
     }
 
@@ -134,7 +138,9 @@ impl Document {
     pub fn keys_with_any(&self, path: &[String], inner: &[&str]) -> Vec<String> {
         let mut keys = Vec::new();
         if let Ok(Syntax::Toml(layout)) = &self.syntax {
-            for (key, value) in value_at(&layout.value, path).and_then(Value::as_object).into_iter().flatten() {
+            for (key, value) in
+                value_at(&layout.value, path).and_then(Value::as_object).into_iter().flatten()
+            {
                 if inner.iter().any(|name| value.get(name).is_some()) {
                     keys.push(key.clone());
                 }
@@ -160,8 +166,12 @@ impl Document {
     pub fn has_key(&self, path: &[String]) -> bool {
         let Some((key, parent)) = path.split_last() else { return false };
         match &self.syntax {
-            Ok(Syntax::Json(_)) => self.node(parent).is_some_and(|object| object.index_of(key).is_some()),
-            Ok(Syntax::Toml(layout)) => value_at(&layout.value, parent).is_some_and(|table| table.get(key).is_some()),
+            Ok(Syntax::Json(_)) => {
+                self.node(parent).is_some_and(|object| object.index_of(key).is_some())
+            }
+            Ok(Syntax::Toml(layout)) => {
+                value_at(&layout.value, parent).is_some_and(|table| table.get(key).is_some())
+            }
             Err(_) => false,
         }
     }
@@ -178,21 +188,30 @@ impl Document {
     /// Makes `path` hold `value`, changing only the parts that differ.
     pub fn set(&mut self, path: &[String], value: &Value) -> Result<()> {
         // Each step looks through the document, so in a large one the steps run on this value alone.
-        let Some((span, path_within)) = self.fragment_for(path, value) else { return self.set_here(path, value) };
+        let Some((span, path_within)) = self.fragment_for(path, value) else {
+            return self.set_here(path, value);
+        };
         let indent = brackets::indent_at(&self.text, span.start);
         let text = format!("{indent}{}", &self.text[span.clone()]);
         let base = span.start - indent.len();
         let mut fragment = Self { style: self.style.clone(), ..Self::new(text, self.format) };
         fragment.set_here(path_within, value)?;
-        let moved = |splice: Splice| (base + splice.at..base + splice.at + splice.old.len(), splice.new);
+        let moved =
+            |splice: Splice| (base + splice.at..base + splice.at + splice.old.len(), splice.new);
         self.apply(fragment.splices.into_iter().map(moved).collect())
     }
 
     /// A stretch of the text that parses by itself and holds the value, with the value's path in it.
-    fn fragment_for<'p>(&self, path: &'p [String], value: &Value) -> Option<(Range<usize>, &'p [String])> {
+    fn fragment_for<'p>(
+        &self,
+        path: &'p [String],
+        value: &Value,
+    ) -> Option<(Range<usize>, &'p [String])> {
         match self.syntax.as_ref().ok()? {
             Syntax::Json(_) if !path.is_empty() => Some((self.node(path)?.span.clone(), &[])),
-            Syntax::Toml(layout) if value.is_object() => Some((layout.span_of_table(path, &self.text)?, path)),
+            Syntax::Toml(layout) if value.is_object() => {
+                Some((layout.span_of_table(path, &self.text)?, path))
+            }
             _ => None,
         }
     }
@@ -276,11 +295,16 @@ impl Document {
                 // A TOML table that was only implied goes with its last key.
                 if self.contains(path) { Ok(()) } else { self.insert(path, new) }
             }
-            (Value::Array(old), Value::Array(new)) if self.node(path).is_some() => self.reconcile_items(path, old, new),
+            (Value::Array(old), Value::Array(new)) if self.node(path).is_some() => {
+                self.reconcile_items(path, old, new)
+            }
             _ => match self.node(path) {
                 Some(node) => {
                     let indent = brackets::indent_at(&self.text, node.span.start);
-                    self.apply(vec![(node.span.clone(), self.style.value(new, self.style.block(indent)))])
+                    self.apply(vec![(
+                        node.span.clone(),
+                        self.style.value(new, self.style.block(indent)),
+                    )])
                 }
                 None => self.remove(path).and_then(|()| self.insert(path, new)),
             },
@@ -288,12 +312,17 @@ impl Document {
     }
 
     fn reconcile_items(&mut self, path: &[String], old: &[Value], new: &[Value]) -> Result<()> {
-        let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| same(old, new)).count();
+        let tail =
+            old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| same(old, new)).count();
         let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
         let head = old.iter().zip(new).take_while(|(old, new)| same(old, new)).count();
         for (index, value) in new.iter().enumerate().skip(head) {
             let item = child(path, &index.to_string());
-            if index < old.len() { self.reconcile(&item, value)? } else { self.insert(&item, value)? }
+            if index < old.len() {
+                self.reconcile(&item, value)?
+            } else {
+                self.insert(&item, value)?
+            }
         }
         (new.len()..old.len()).try_for_each(|_| self.remove(&child(path, &new.len().to_string())))
     }
@@ -307,13 +336,17 @@ impl Document {
         let edits = match (self.container(path), self.parsed()?) {
             (Some((array, _)), _) if array.is_array() => {
                 let index = name.parse().map_err(|_| not_a_table(parent))?;
-                array.insert(&self.text, &self.style, Some(index), |indent| self.style.value(value, indent))
+                array.insert(&self.text, &self.style, Some(index), |indent| {
+                    self.style.value(value, indent)
+                })
             }
             _ if self.keys(parent).is_none() => return Err(not_a_table(parent)),
             (Some((object, rest)), _) => object.insert(&self.text, &self.style, None, |indent| {
                 self.style.member(rest, &self.style.value(value, indent))
             }),
-            (None, Syntax::Toml(layout)) => vec![layout.insert(&self.text, &self.style, path, value)],
+            (None, Syntax::Toml(layout)) => {
+                vec![layout.insert(&self.text, &self.style, path, value)]
+            }
             (None, Syntax::Json(_)) => vec![json::first_value(&self.text, &self.style, &wrapped())],
         };
         self.apply(edits)
@@ -384,7 +417,8 @@ impl Document {
     fn collect_spellings(&self, path: &[String], spellings: &mut HashMap<String, String>) {
         let children = match self.get(path) {
             Some(Value::String(string)) => {
-                return spellings.extend(self.text_at(path).map(|spelling| (string, spelling.to_owned())));
+                return spellings
+                    .extend(self.text_at(path).map(|spelling| (string, spelling.to_owned())));
             }
             Some(Value::Array(items)) => (0..items.len()).map(|index| index.to_string()).collect(),
             Some(Value::Object(members)) => members.keys().cloned().collect(),
@@ -404,8 +438,11 @@ fn parse(text: &str, format: Format) -> std::result::Result<Syntax, SyntaxError>
 
 fn not_a_table(path: &[String]) -> Problem {
     let path = if path.is_empty() { "(top level)".to_owned() } else { path.join(".") };
-    Problem::new("not-a-table", text!("{path} is not an object of named values.", "{path} 不是由键和值组成的对象。"))
-        .fix(text!("Correct it in the file editor.", "请在文件编辑器中修正。"))
+    Problem::new(
+        "not-a-table",
+        text!("{path} is not an object of named values.", "{path} 不是由键和值组成的对象。"),
+    )
+    .fix(text!("Correct it in the file editor.", "请在文件编辑器中修正。"))
 }
 
 pub fn path<const N: usize>(keys: [&str; N]) -> Vec<String> {
@@ -426,8 +463,12 @@ fn value_at<'v>(value: &'v Value, path: &[String]) -> Option<&'v Value> {
 /// Equal in meaning: `60` and `60.0` are the same number, and key order does not count.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
+            a.as_f64() == b.as_f64()
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
             a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }

@@ -28,7 +28,9 @@ pub fn json_value(node: &mut Node, depth: usize, text: &str, changed: &Changed) 
     }
     let span = node.span.start..changed.moved(node.span.end);
     let index = node.items.partition_point(|item| item.value.span.end <= changed.range.start);
-    if index < node.items.len() && json_value(&mut node.items[index].value, depth + 1, text, changed) {
+    if index < node.items.len()
+        && json_value(&mut node.items[index].value, depth + 1, text, changed)
+    {
         for item in &mut node.items[index + 1..] {
             item.shift(changed.growth);
         }

@@ -24,8 +24,11 @@ impl Splice {
         let splice = Self {
             at: range.start,
             old: text[range.clone()].to_owned(),
-            leading: text[text.floor_char_boundary(range.start.saturating_sub(CONTEXT_BYTES))..range.start].to_owned(),
-            trailing: text[range.end..text.ceil_char_boundary(range.end + CONTEXT_BYTES)].to_owned(),
+            leading: text
+                [text.floor_char_boundary(range.start.saturating_sub(CONTEXT_BYTES))..range.start]
+                .to_owned(),
+            trailing: text[range.end..text.ceil_char_boundary(range.end + CONTEXT_BYTES)]
+                .to_owned(),
             new,
         };
         text.replace_range(range, &splice.new);
@@ -40,7 +43,9 @@ impl Splice {
             let in_place = splice.at - splice.leading.len();
             let start = match text.get(in_place..) {
                 Some(rest) if rest.starts_with(&surrounded) => in_place,
-                _ => text.find(&surrounded).filter(|first| text.rfind(&surrounded) == Some(*first))?,
+                _ => text
+                    .find(&surrounded)
+                    .filter(|first| text.rfind(&surrounded) == Some(*first))?,
             } + splice.leading.len();
             text.replace_range(start..start + splice.new.len(), &splice.old);
         }
@@ -63,14 +68,20 @@ pub fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     let (mut old_index, mut new_index) = (0, 0);
     let mut found = Vec::new();
     // Patience first pairs the lines that occur once, so a change to every entry does not cost their square.
-    for operation in
-        similar::capture_diff_slices_deadline(Algorithm::Patience, &old_pieces, &new_pieces, Some(deadline))
-    {
+    for operation in similar::capture_diff_slices_deadline(
+        Algorithm::Patience,
+        &old_pieces,
+        &new_pieces,
+        Some(deadline),
+    ) {
         let from = (offset(old, &old_pieces, old_index), offset(new, &new_pieces, new_index));
         old_index += operation.old_range().len();
         new_index += operation.new_range().len();
         if operation.tag() != DiffTag::Equal {
-            found.push((from.0..offset(old, &old_pieces, old_index), from.1..offset(new, &new_pieces, new_index)));
+            found.push((
+                from.0..offset(old, &old_pieces, old_index),
+                from.1..offset(new, &new_pieces, new_index),
+            ));
         }
     }
     found

@@ -26,15 +26,21 @@ impl Style {
     pub fn of(text: &str, format: Format) -> Self {
         let head = text[..text.floor_char_boundary(64 * 1024)].trim_end();
         let single_line = head.contains("\":") && !head.contains('\n');
-        let indent = head.lines().filter(|line| line.trim_start().starts_with('"')).find_map(|line| {
-            Some(&line[..line.len() - line.trim_start_matches([' ', '\t']).len()]).filter(|indent| !indent.is_empty())
-        });
+        let indent =
+            head.lines().filter(|line| line.trim_start().starts_with('"')).find_map(|line| {
+                Some(&line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+                    .filter(|indent| !indent.is_empty())
+            });
         let crlf = text.find('\n').is_some_and(|newline| text[..newline].ends_with('\r'));
         Self {
             format,
             line_end: if crlf { "\r\n" } else { "\n" },
             indent: indent.unwrap_or("  ").to_owned(),
-            space: if single_line && format == Format::Json && !head.contains("\": ") { "" } else { " " },
+            space: if single_line && format == Format::Json && !head.contains("\": ") {
+                ""
+            } else {
+                " "
+            },
             single_line: single_line || format == Format::Toml,
             spellings: HashMap::new(),
         }
@@ -54,7 +60,9 @@ impl Style {
         let bare = name.to_toml_key();
         match (self.format, model.chars().next()) {
             (Format::Json, _) => Value::from(name).to_string(),
-            (Format::Toml, Some(quote @ ('"' | '\''))) if bare == name => format!("{quote}{name}{quote}"),
+            (Format::Toml, Some(quote @ ('"' | '\''))) if bare == name => {
+                format!("{quote}{name}{quote}")
+            }
             (Format::Toml, _) => bare,
         }
     }
@@ -73,16 +81,21 @@ impl Style {
         match value {
             Value::String(string) => self.string(string),
             Value::Array(items) => {
-                let items: Vec<_> = items.iter().map(|item| self.value(item, deeper.as_deref())).collect();
+                let items: Vec<_> =
+                    items.iter().map(|item| self.value(item, deeper.as_deref())).collect();
                 let line = self.list(&items, None);
                 let fits = line.len() <= LONGEST_INLINE_ARRAY && !line.contains('\n');
                 format!("[{}]", if fits { line } else { self.list(&items, indent) })
             }
             Value::Object(members) if !members.is_empty() => {
-                let member =
-                    |(key, value)| self.member(std::slice::from_ref(key), &self.value(value, deeper.as_deref()));
+                let member = |(key, value)| {
+                    self.member(std::slice::from_ref(key), &self.value(value, deeper.as_deref()))
+                };
                 let padding = if indent.is_some() { "" } else { self.space };
-                format!("{{{padding}{}{padding}}}", self.list(&members.iter().map(member).collect::<Vec<_>>(), indent))
+                format!(
+                    "{{{padding}{}{padding}}}",
+                    self.list(&members.iter().map(member).collect::<Vec<_>>(), indent)
+                )
             }
             other => other.to_string(),
         }
@@ -101,7 +114,11 @@ impl Style {
             (None, Format::Toml) => {
                 // A Windows path reads best, and survives hand edits best, as a literal string.
                 let builder = TomlStringBuilder::new(string);
-                builder.as_basic_pretty().or(builder.as_literal()).unwrap_or(builder.as_basic()).to_toml_value()
+                builder
+                    .as_basic_pretty()
+                    .or(builder.as_literal())
+                    .unwrap_or(builder.as_basic())
+                    .to_toml_value()
             }
         }
     }

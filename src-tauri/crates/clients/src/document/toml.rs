@@ -77,13 +77,19 @@ impl Layout {
             }
             end += 1;
         }
-        let is_plain_table = table.len() == HEADER_DEPTH && self.value[&table[0]][&table[1]].is_object();
-        if is_plain_table && header.value.is_none() && header.path == table { Some(start..end) } else { None }
+        let is_plain_table =
+            table.len() == HEADER_DEPTH && self.value[&table[0]][&table[1]].is_object();
+        if is_plain_table && header.value.is_none() && header.path == table {
+            Some(start..end)
+        } else {
+            None
+        }
     }
 
     /// Where those statements are in a text of this length, up to the next one.
     fn span_of(&self, block: &Range<usize>, length: usize) -> Range<usize> {
-        self.statements[block.start].span.start..self.statements.get(block.end).map_or(length, |next| next.span.start)
+        self.statements[block.start].span.start
+            ..self.statements.get(block.end).map_or(length, |next| next.span.start)
     }
 
     /// The stretch of text that holds all of such a table and nothing else.
@@ -93,8 +99,11 @@ impl Layout {
 
     /// Brings the layout up to date with `text`. False, and nothing is touched, if the change is not within one table.
     pub fn reparse(&mut self, text: &str, changed: &Changed) -> bool {
-        let earlier = self.statements.partition_point(|statement| statement.span.start < changed.range.start);
-        let Some(table) = self.statements[..earlier].last().and_then(|last| last.path.get(..HEADER_DEPTH)) else {
+        let earlier =
+            self.statements.partition_point(|statement| statement.span.start < changed.range.start);
+        let Some(table) =
+            self.statements[..earlier].last().and_then(|last| last.path.get(..HEADER_DEPTH))
+        else {
             return false;
         };
         let table = table.to_vec();
@@ -104,7 +113,8 @@ impl Layout {
             return false;
         }
         let new = &text[old.start..changed.moved(old.end)];
-        let ends_its_line = block.end == self.statements.len() || new.trim_end_matches([' ', '\t']).ends_with('\n');
+        let ends_its_line =
+            block.end == self.statements.len() || new.trim_end_matches([' ', '\t']).ends_with('\n');
         let Ok(mut fresh) = Self::parse(new) else { return false };
         if !ends_its_line || fresh.block_of(&table) != Some(0..fresh.statements.len()) {
             return false;
@@ -126,7 +136,9 @@ impl Layout {
 
     /// The pair whose value holds `path`, and the path from there.
     pub fn inline_value<'p>(&self, path: &'p [String]) -> Option<(&Node, &'p [String])> {
-        self.statements.iter().find_map(|pair| Some((pair.value.as_ref()?, path.strip_prefix(pair.path.as_slice())?)))
+        self.statements
+            .iter()
+            .find_map(|pair| Some((pair.value.as_ref()?, path.strip_prefix(pair.path.as_slice())?)))
     }
 
     pub fn key_spans(&self, path: &[String]) -> Vec<Range<usize>> {
@@ -163,15 +175,21 @@ impl Layout {
             return self.add_section(text, style, parent, &section(style, path, value));
         }
         let pair = |inherited: usize| style.member(&path[inherited..], &style.value(value, None));
-        let neighbour = self.under(parent).map(|(_, statement)| statement).rfind(|statement| match statement.value {
-            Some(_) => statement.inherited() <= parent.len(),
-            None => statement.path == parent,
+        let neighbour = self.under(parent).map(|(_, statement)| statement).rfind(|statement| {
+            match statement.value {
+                Some(_) => statement.inherited() <= parent.len(),
+                None => statement.path == parent,
+            }
         });
         match neighbour {
             Some(neighbour) => {
-                let inherited = if neighbour.value.is_some() { neighbour.inherited() } else { parent.len() };
+                let inherited =
+                    if neighbour.value.is_some() { neighbour.inherited() } else { parent.len() };
                 let indent = indent_at(text, neighbour.span.start);
-                (at(line_end(text, neighbour.span.end)), format!("{}{indent}{}", style.line_end, pair(inherited)))
+                (
+                    at(line_end(text, neighbour.span.end)),
+                    format!("{}{indent}{}", style.line_end, pair(inherited)),
+                )
             }
             None if parent.is_empty()
                 && text.starts_with('#')
@@ -181,15 +199,24 @@ impl Layout {
             }
             None if parent.is_empty() => (at(0), format!("{}{}", pair(0), style.line_end)),
             None => {
-                let section = format!("[{}]{}{}", style.keys(parent), style.line_end, pair(parent.len()));
+                let section =
+                    format!("[{}]{}{}", style.keys(parent), style.line_end, pair(parent.len()));
                 self.add_section(text, style, parent, &section)
             }
         }
     }
 
-    fn add_section(&self, text: &str, style: &Style, parent: &[String], section: &str) -> Replacement {
+    fn add_section(
+        &self,
+        text: &str,
+        style: &Style,
+        parent: &[String],
+        section: &str,
+    ) -> Replacement {
         let end = match self.under(parent).next_back() {
-            Some((index, _)) if !parent.is_empty() => comments_end(text, self.section_end(index).span.end),
+            Some((index, _)) if !parent.is_empty() => {
+                comments_end(text, self.section_end(index).span.end)
+            }
             _ if text.trim().is_empty() => return (at(0), format!("{section}{}", style.line_end)),
             _ => line_end(text, text.trim_end().len()),
         };
@@ -197,12 +224,16 @@ impl Layout {
     }
 
     fn under(&self, path: &[String]) -> impl DoubleEndedIterator<Item = (usize, &Statement)> {
-        self.statements.iter().enumerate().filter(move |(_, statement)| statement.path.starts_with(path))
+        self.statements
+            .iter()
+            .enumerate()
+            .filter(move |(_, statement)| statement.path.starts_with(path))
     }
 
     /// The last statement before the next header.
     fn section_end(&self, index: usize) -> &Statement {
-        let pairs = self.statements[index + 1..].iter().take_while(|statement| statement.value.is_some());
+        let pairs =
+            self.statements[index + 1..].iter().take_while(|statement| statement.value.is_some());
         pairs.last().unwrap_or(&self.statements[index])
     }
 }
@@ -213,7 +244,8 @@ fn section(style: &Style, path: &[String], table: &Value) -> String {
     let pairs = members()
         .filter(|(_, value)| !gets_header(value))
         .map(|(key, value)| {
-            style.line_end.to_owned() + &style.member(std::slice::from_ref(key), &style.value(value, None))
+            style.line_end.to_owned()
+                + &style.member(std::slice::from_ref(key), &style.value(value, None))
         })
         .collect::<String>();
     let mut sections: Vec<_> = members()
@@ -251,7 +283,9 @@ fn to_json(value: toml::Value) -> Value {
         toml::Value::Boolean(flag) => flag.into(),
         toml::Value::Datetime(time) => time.to_string().into(),
         toml::Value::Array(items) => items.into_iter().map(to_json).collect(),
-        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
+        toml::Value::Table(table) => {
+            table.into_iter().map(|(key, value)| (key, to_json(value))).collect()
+        }
     }
 }
 
@@ -270,11 +304,21 @@ impl Reader<'_> {
             if self.events.next_if(|event| event.kind() != EventKind::SimpleKey).is_some() {
                 let (keys, end) = self.keys();
                 header = names(&keys);
-                statements.push(Statement { path: header.clone(), keys, span: start..end, value: None });
+                statements.push(Statement {
+                    path: header.clone(),
+                    keys,
+                    span: start..end,
+                    value: None,
+                });
             } else {
                 let Item { keys, value } = self.item();
                 let path = [header.clone(), names(&keys)].concat();
-                statements.push(Statement { path, keys, span: start..value.span.end, value: Some(value) });
+                statements.push(Statement {
+                    path,
+                    keys,
+                    span: start..value.span.end,
+                    value: Some(value),
+                });
             }
         }
         statements

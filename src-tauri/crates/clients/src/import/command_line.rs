@@ -8,10 +8,13 @@ use crate::variables::Syntax;
 use crate::{Pair, Server, Transport};
 
 pub fn read(block: &str, variables: Syntax) -> Result<(bool, Vec<Imported>)> {
-    let joined =
-        ["\\\n", "^\n", "`\n"].iter().fold(block.to_owned(), |text, continuation| text.replace(continuation, " "));
-    let lines: Vec<_> = joined.lines().map(|line| line.trim().trim_start_matches("$ ").trim_matches('`')).collect();
-    let lines: Vec<_> = lines.into_iter().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let joined = ["\\\n", "^\n", "`\n"]
+        .iter()
+        .fold(block.to_owned(), |text, continuation| text.replace(continuation, " "));
+    let lines: Vec<_> =
+        joined.lines().map(|line| line.trim().trim_start_matches("$ ").trim_matches('`')).collect();
+    let lines: Vec<_> =
+        lines.into_iter().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     let mut added = Vec::new();
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.contains(" mcp add")) {
         // Quoted JSON may run over several lines.
@@ -29,7 +32,12 @@ fn split(line: &str) -> Result<Vec<String>> {
     // In a Windows path a backslash is no escape.
     let is_windows = line.contains(":\\") && !line.contains('\'') && !line.contains("\\\"");
     shell_words::split(&if is_windows { line.replace('\\', "\\\\") } else { line.to_owned() })
-        .map_err(|_| Problem::new("syntax", text!("A quote in the command is never closed.", "命令中的引号没有闭合。")))
+        .map_err(|_| {
+            Problem::new(
+                "syntax",
+                text!("A quote in the command is never closed.", "命令中的引号没有闭合。"),
+            )
+        })
 }
 
 fn plain(words: &[String]) -> Server {
@@ -43,13 +51,17 @@ fn plain(words: &[String]) -> Server {
 }
 
 fn assignment(word: &str) -> Option<Pair> {
-    Pair::parse(word, '=')
-        .filter(|pair| pair.name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_'))
+    Pair::parse(word, '=').filter(|pair| {
+        pair.name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    })
 }
 
 fn mcp_add(words: &[String], variables: Syntax) -> Result<Vec<Imported>> {
-    let verb =
-        words.windows(2).position(|pair| pair[0] == "mcp" && pair[1].starts_with("add")).ok_or_else(nothing_found)? + 1;
+    let verb = words
+        .windows(2)
+        .position(|pair| pair[0] == "mcp" && pair[1].starts_with("add"))
+        .ok_or_else(nothing_found)?
+        + 1;
     let mut words = words[verb + 1..].iter().peekable();
     let (mut options, mut transport, mut positional, mut other_keys) =
         (Server::default(), None, Vec::new(), Vec::new());
@@ -58,13 +70,16 @@ fn mcp_add(words: &[String], variables: Syntax) -> Result<Vec<Imported>> {
             .split_once('=')
             .filter(|_| word.starts_with("--"))
             .map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
-        let mut value = || attached.map(str::to_owned).or_else(|| words.next().cloned()).unwrap_or_default();
+        let mut value =
+            || attached.map(str::to_owned).or_else(|| words.next().cloned()).unwrap_or_default();
         match flag {
             "--" => positional.extend(words.by_ref().cloned()),
             "-e" | "--env" => {
                 options.env.extend(assignment(&value()));
                 options.env.extend(std::iter::from_fn(|| {
-                    words.next_if(|word| assignment(word).is_some()).and_then(|word| assignment(word))
+                    words
+                        .next_if(|word| assignment(word).is_some())
+                        .and_then(|word| assignment(word))
                 }));
             }
             "-H" | "--header" => options.headers.extend(Pair::parse(&value(), ':')),
@@ -72,7 +87,9 @@ fn mcp_add(words: &[String], variables: Syntax) -> Result<Vec<Imported>> {
             "-s" | "--scope" => drop(value()),
             "--url" => options.url = value(),
             "--bearer-token-env-var" => options.bearer_env = Some(value()),
-            "--client-id" | "--callback-port" | "--timeout" | "--description" if positional.len() < 2 => {
+            "--client-id" | "--callback-port" | "--timeout" | "--description"
+                if positional.len() < 2 =>
+            {
                 value();
                 other_keys.push(flag.to_owned());
             }
@@ -90,7 +107,9 @@ fn mcp_add(words: &[String], variables: Syntax) -> Result<Vec<Imported>> {
     let found = if options.url.is_empty() { plain(rest) } else { Server::remote(&options.url) };
     let server = match found.is_remote() {
         true => Server {
-            transport: transport.filter(|named| *named != Transport::Stdio).unwrap_or(found.transport),
+            transport: transport
+                .filter(|named| *named != Transport::Stdio)
+                .unwrap_or(found.transport),
             url: found.url,
             env: Vec::new(),
             ..options

@@ -47,8 +47,12 @@ pub fn read(block: &str, variables: Syntax) -> Option<Result<Vec<Imported>>> {
         _ if first.starts_with(['{', '/']) && !first[1..].starts_with(char::is_alphanumeric) => {
             (block.to_owned(), Format::Json)
         }
-        _ if first.starts_with('"') && first.contains("\":") => (format!("{{{block}\n}}"), Format::Json),
-        _ if first.starts_with('[') || first.split(' ').nth(1) == Some("=") => (block.to_owned(), Format::Toml),
+        _ if first.starts_with('"') && first.contains("\":") => {
+            (format!("{{{block}\n}}"), Format::Json)
+        }
+        _ if first.starts_with('[') || first.split(' ').nth(1) == Some("=") => {
+            (block.to_owned(), Format::Toml)
+        }
         _ => return None,
     };
     let document = Document::new(text, format);
@@ -64,7 +68,12 @@ pub fn read(block: &str, variables: Syntax) -> Option<Result<Vec<Imported>>> {
     Some(if servers.is_empty() { Err(nothing_found()) } else { Ok(servers) })
 }
 
-pub fn collect(name: Option<&str>, value: &Value, variables: Syntax, format: Format) -> Vec<Imported> {
+pub fn collect(
+    name: Option<&str>,
+    value: &Value,
+    variables: Syntax,
+    format: Format,
+) -> Vec<Imported> {
     let link = ANY_CLIENT.link(value);
     let is_entry = link["command"].is_string()
         || link["command"].is_array()
@@ -74,7 +83,8 @@ pub fn collect(name: Option<&str>, value: &Value, variables: Syntax, format: For
     }
     // In a whole settings file, hooks and status lines have commands too.
     let is_table = |key: &str| {
-        crate::CLIENTS.iter().any(|client| client.table == key) || ["mcp", "context_servers"].contains(&key)
+        crate::CLIENTS.iter().any(|client| client.table == key)
+            || ["mcp", "context_servers"].contains(&key)
     };
     let members = || value.as_object().into_iter().flatten();
     let has_table = members().any(|(key, _)| is_table(key));
@@ -87,7 +97,8 @@ fn entry(name: Option<&str>, value: &Value, variables: Syntax, format: Format) -
     // Cline counts seconds up to an hour; the others count milliseconds and ignore less than a second.
     let in_seconds = |timeout: f64| {
         timeout < 1000.0
-            || (timeout <= 3600.0 && (value.get("autoApprove").is_some() || value.get("disabled").is_some()))
+            || (timeout <= 3600.0
+                && (value.get("autoApprove").is_some() || value.get("disabled").is_some()))
     };
     if let Some(timeout) = value["timeout"].as_f64().filter(|timeout| !in_seconds(*timeout)) {
         entry.insert("timeout".into(), (timeout / 1000.0).into());
@@ -116,8 +127,11 @@ fn entry(name: Option<&str>, value: &Value, variables: Syntax, format: Format) -
         server = real;
         server.disabled_tools.extend(wrapper.hidden_tools);
     }
-    let mut imported =
-        Imported { enabled, other_keys: ANY_CLIENT.other_keys(&entry), ..Imported::new(name, server, variables) };
+    let mut imported = Imported {
+        enabled,
+        other_keys: ANY_CLIENT.other_keys(&entry),
+        ..Imported::new(name, server, variables)
+    };
     imported.take_tool_lists(&entry);
     imported
 }

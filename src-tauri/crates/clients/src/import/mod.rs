@@ -40,7 +40,10 @@ pub fn import(pasted: &str) -> Result<Vec<Imported>> {
         let limit = MAX_PASTE_BYTES >> 20;
         return Err(Problem::new(
             "too-large",
-            text!("The text is longer than the limit of {limit} MiB.", "文本超过了 {limit} MiB 的上限。"),
+            text!(
+                "The text is longer than the limit of {limit} MiB.",
+                "文本超过了 {limit} MiB 的上限。"
+            ),
         ));
     }
     let pasted = pasted.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
@@ -54,7 +57,11 @@ pub fn import(pasted: &str) -> Result<Vec<Imported>> {
     // A README shows one server several ways, between commands that only install it.
     let best = results.iter().flatten().map(|(certain, _)| *certain).max();
     let mut servers: Vec<Imported> = Vec::new();
-    for imported in results.iter().flatten().filter(|(certain, _)| Some(*certain) == best).flat_map(|(_, found)| found)
+    for imported in results
+        .iter()
+        .flatten()
+        .filter(|(certain, _)| Some(*certain) == best)
+        .flat_map(|(_, found)| found)
     {
         if !servers.iter().any(|known| known.name == imported.name) {
             servers.push(imported.clone());
@@ -79,18 +86,26 @@ fn read_block(block: &str) -> Result<(bool, Vec<Imported>)> {
 /// A selection from a web page often starts with the sentence that introduces the snippet.
 fn without_lead_in(block: &str) -> &str {
     let is_prose = |lead: &str| !lead.contains(['"', '\'', '“', '{', '[', '=', '#']);
-    let snippet = block.split_once([':', '：']).filter(|(lead, _)| is_prose(lead)).map(|(_, rest)| rest.trim_start());
+    let snippet = block
+        .split_once([':', '：'])
+        .filter(|(lead, _)| is_prose(lead))
+        .map(|(_, rest)| rest.trim_start());
     snippet.filter(|snippet| snippet.starts_with(['{', '['])).unwrap_or(block)
 }
 
 fn fenced_blocks(text: &str) -> Vec<String> {
-    let is_fence = |line: &&str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+    let is_fence =
+        |line: &&str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
     let lines: Vec<_> = text.lines().collect();
     lines.split(is_fence).skip(1).step_by(2).map(|block| block.join("\n")).collect()
 }
 
 fn nothing_found() -> Problem {
-    Problem::new("nothing-to-import", text!("No server was found in the text.", "文本中没有找到服务器。")).fix(text!(
+    Problem::new(
+        "nothing-to-import",
+        text!("No server was found in the text.", "文本中没有找到服务器。"),
+    )
+    .fix(text!(
         "Paste a client's JSON or TOML, an `mcp add` line, one command or one URL.",
         "请粘贴客户端的 JSON 或 TOML、一行 `mcp add` 命令、一条命令或一个 URL。"
     ))
@@ -98,9 +113,9 @@ fn nothing_found() -> Problem {
 
 /// The host, or the package or script that a launcher runs.
 pub fn suggest_name(server: &Server) -> String {
-    const LAUNCHERS: &str =
-        "npx uvx uv bunx bun pnpm dlx node deno python python3 py php docker podman run exec cmd /c java tool";
-    const TAKE_A_VALUE: &str = "-e --env -v --volume --mount --with --directory --python --name -p --from";
+    const LAUNCHERS: &str = "npx uvx uv bunx bun pnpm dlx node deno python python3 py php docker podman run exec cmd /c java tool";
+    const TAKE_A_VALUE: &str =
+        "-e --env -v --volume --mount --with --directory --python --name -p --from";
     let listed = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let base = |word: &str| {
         word.trim_end_matches('/')
@@ -119,7 +134,10 @@ pub fn suggest_name(server: &Server) -> String {
             let is_subject = |index: &usize| {
                 let word = &words[*index];
                 let is_value = *index > 0 && listed(TAKE_A_VALUE, &words[index - 1]);
-                !word.starts_with('-') && !is_value && !listed(LAUNCHERS, word) && !listed(LAUNCHERS, &base(word))
+                !word.starts_with('-')
+                    && !is_value
+                    && !listed(LAUNCHERS, word)
+                    && !listed(LAUNCHERS, &base(word))
             };
             (0..words.len()).find(is_subject).map(|index| base(&words[index])).unwrap_or_default()
         }

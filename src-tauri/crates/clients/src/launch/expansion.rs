@@ -35,7 +35,9 @@ impl<'a> Expansion<'a> {
 
     pub fn server(&mut self, mut server: Server) -> Server {
         self.is_for_remote = server.is_remote();
-        for value in [&mut server.command].into_iter().chain(&mut server.args).chain(&mut server.cwd) {
+        for value in
+            [&mut server.command].into_iter().chain(&mut server.args).chain(&mut server.cwd)
+        {
             *value = self.path(value);
         }
         for pair in server.env.iter_mut().chain(&mut server.headers) {
@@ -54,7 +56,10 @@ impl<'a> Expansion<'a> {
     pub fn path(&mut self, written: &str) -> String {
         let path = self.text(written);
         match path.strip_prefix('~') {
-            Some(rest) if self.rules.has(Quirk::ExpandsTilde) && (rest.is_empty() || rest.starts_with(['/', '\\'])) => {
+            Some(rest)
+                if self.rules.has(Quirk::ExpandsTilde)
+                    && (rest.is_empty() || rest.starts_with(['/', '\\'])) =>
+            {
                 format!("{}{rest}", self.host.home.display())
             }
             _ => path,
@@ -62,7 +67,9 @@ impl<'a> Expansion<'a> {
     }
 
     fn text(&mut self, written: &str) -> String {
-        self.rules.variables.replace(written, |reference, written| self.reference(reference, written))
+        self.rules
+            .variables
+            .replace(written, |reference, written| self.reference(reference, written))
     }
 
     fn reference(&mut self, reference: Reference, written: &str) -> Option<String> {
@@ -76,8 +83,12 @@ impl<'a> Expansion<'a> {
             }
             Reference::Home => Some(self.host.home.to_string_lossy().into()),
             Reference::Workspace => Some(self.folder.to_string_lossy().into()),
-            Reference::WorkspaceName => Some(self.folder.file_name().unwrap_or_default().to_string_lossy().into()),
-            Reference::PathSeparator => Some(if self.host.os == Os::Windows { "\\" } else { "/" }.into()),
+            Reference::WorkspaceName => {
+                Some(self.folder.file_name().unwrap_or_default().to_string_lossy().into())
+            }
+            Reference::PathSeparator => {
+                Some(if self.host.os == Os::Windows { "\\" } else { "/" }.into())
+            }
             Reference::Private => {
                 self.gaps.push(Gap::OwnValue(written.to_owned()));
                 None
@@ -86,7 +97,8 @@ impl<'a> Expansion<'a> {
     }
 
     fn is_blanked(&self, name: &str) -> bool {
-        self.is_for_remote && (self.rules.blanks_for_remote)(name, self.host.var(name).unwrap_or_default())
+        self.is_for_remote
+            && (self.rules.blanks_for_remote)(name, self.host.var(name).unwrap_or_default())
     }
 
     fn header(&mut self, name: &str, prefix: &str, variable: &str) -> Option<Pair> {
@@ -106,7 +118,10 @@ impl<'a> Expansion<'a> {
     /// What stands for a variable that we do not have. None leaves the reference as it is written.
     fn unset(&mut self, name: &str, written: &str) -> Option<String> {
         let files = (self.rules.variable_files)(self.host, self.folder);
-        match files.into_iter().find(|file| read_text(file).is_some_and(|text| has_word(&text, name))) {
+        match files
+            .into_iter()
+            .find(|file| read_text(file).is_some_and(|text| has_word(&text, name)))
+        {
             Some(file) => self.gaps.push(Gap::VariableFile(file)),
             None => self.unresolved.push(written.to_owned()),
         }
@@ -120,5 +135,6 @@ pub fn read_text(file: &Path) -> Option<String> {
 }
 
 fn has_word(text: &str, word: &str) -> bool {
-    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(|found| found == word)
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+        .any(|found| found == word)
 }

@@ -24,7 +24,10 @@ pub enum Gap {
 impl Gap {
     pub(super) fn of_entry(entry: &Entry) -> Vec<Self> {
         let mut gaps = Vec::new();
-        if ["unix:", "pipe:", "ws:", "wss:"].iter().any(|scheme| entry.server.url.starts_with(scheme)) {
+        if ["unix:", "pipe:", "ws:", "wss:"]
+            .iter()
+            .any(|scheme| entry.server.url.starts_with(scheme))
+        {
             gaps.push(Self::Transport);
         }
         let login_keys = entry.source.client.dialect.login_keys;
@@ -48,14 +51,23 @@ impl Gap {
                 file.display()
             ),
             Self::CommandLine => {
-                text!("{client} splits the command line in its own way.", "{client} 会按自己的方式拆分命令行。")
+                text!(
+                    "{client} splits the command line in its own way.",
+                    "{client} 会按自己的方式拆分命令行。"
+                )
             }
             Self::Transport => text!(
                 "{client} reaches this address over a transport that mcplumb lacks.",
                 "{client} 通过 mcplumb 不支持的传输方式连接该地址。"
             ),
-            Self::Login => text!("{client} signs in to this server by itself.", "{client} 会自行登录该服务器。"),
-            Self::Sandbox => text!("{client} runs this server in a sandbox.", "{client} 会在沙箱中运行该服务器。"),
+            Self::Login => text!(
+                "{client} signs in to this server by itself.",
+                "{client} 会自行登录该服务器。"
+            ),
+            Self::Sandbox => text!(
+                "{client} runs this server in a sandbox.",
+                "{client} 会在沙箱中运行该服务器。"
+            ),
             Self::LoginShell => text!(
                 "{client} may have more of your login shell's environment than mcplumb has.",
                 "{client} 得到的登录 shell 环境可能比 mcplumb 的更完整。"

@@ -66,8 +66,10 @@ impl Launch {
             handed_over.extend(env.keys().cloned());
         }
         env.extend(server.env.iter().map(|pair| (pair.name.clone(), pair.value.clone())));
-        let base = if rules.from_desktop { folder.ancestors().last().unwrap_or(folder) } else { folder };
-        let own_limit = server.startup_timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let base =
+            if rules.from_desktop { folder.ancestors().last().unwrap_or(folder) } else { folder };
+        let own_limit =
+            server.startup_timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         Self {
             cwd: server.cwd.as_ref().map_or(base.to_owned(), |cwd| base.join(cwd)),
             startup_limit: own_limit.unwrap_or(Duration::from_secs(rules.startup_seconds)),
@@ -88,9 +90,12 @@ impl Entry {
     /// `here` is where the client would have been started, for an entry of no project.
     pub fn launch(&self, host: &Host, here: &Path) -> Launch {
         let bridged = self.is_bridged();
-        let rules =
-            LaunchRules { falls_back_to_sse: self.source.launch.falls_back_to_sse || bridged, ..self.source.launch };
-        let mut expansion = Expansion::new(&rules, host, self.source.project.as_deref().unwrap_or(here));
+        let rules = LaunchRules {
+            falls_back_to_sse: self.source.launch.falls_back_to_sse || bridged,
+            ..self.source.launch
+        };
+        let mut expansion =
+            Expansion::new(&rules, host, self.source.project.as_deref().unwrap_or(here));
         let mut server = self.server.clone();
         server.startup_timeout = server.startup_timeout.or((rules.own_wait)(&self.value));
         let from_file = self.env_file(&mut expansion);
@@ -126,7 +131,8 @@ impl Entry {
             return Vec::new();
         }
         let file = PathBuf::from(expansion.path(written));
-        let is_users_own = !self.source.may_be_foreign() && file.is_absolute() && !written.contains("${workspace");
+        let is_users_own =
+            !self.source.may_be_foreign() && file.is_absolute() && !written.contains("${workspace");
         if is_users_own && let Some(text) = expansion::read_text(&file) {
             return text.lines().filter_map(assignment).collect();
         }
@@ -144,7 +150,8 @@ fn assignment(line: &str) -> Option<Pair> {
     let Pair { name, value } = Pair::parse(line.strip_prefix("export ").unwrap_or(line), '=')?;
     let value = value.trim();
     for quote in ['"', '\'', '`'] {
-        if let Some((quoted, _)) = value.strip_prefix(quote).and_then(|rest| rest.split_once(quote)) {
+        if let Some((quoted, _)) = value.strip_prefix(quote).and_then(|rest| rest.split_once(quote))
+        {
             return Some(Pair::new(name, quoted));
         }
     }

@@ -89,5 +89,7 @@ pub fn sdk_default(os: Os, name: &str) -> bool {
 }
 
 pub fn is_listed(names: &str, os: Os, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name || (os == Os::Windows && listed.eq_ignore_ascii_case(name)))
+    names
+        .split(' ')
+        .any(|listed| listed == name || (os == Os::Windows && listed.eq_ignore_ascii_case(name)))
 }

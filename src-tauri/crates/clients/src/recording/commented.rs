@@ -38,12 +38,14 @@ impl Draft {
         let document = self.touch(&entry.location)?;
         let lines = lines_of(document);
         for start in 0..lines.len() {
-            let starts_run = lines[start].starts_with(MARK) && (start == 0 || !lines[start - 1].starts_with(MARK));
+            let starts_run = lines[start].starts_with(MARK)
+                && (start == 0 || !lines[start - 1].starts_with(MARK));
             if !starts_run {
                 continue;
             }
             let candidate = Document::new(uncomment_from(&lines, start), Format::Toml);
-            if candidate.get(&path).as_ref() == Some(&headers) && value_without(&candidate, &path) == document.get(&[])
+            if candidate.get(&path).as_ref() == Some(&headers)
+                && value_without(&candidate, &path) == document.get(&[])
             {
                 document.replace_text(candidate.text());
                 break;

@@ -74,7 +74,11 @@ pub(super) fn to_tap(entry: &Entry) -> (Vec<Rename>, Vec<Pair>) {
 /// A remote server's key that stands beside the tap's command would be lost when the entry is written again.
 pub(super) fn park_strays(entry: &Entry) -> Vec<Rename> {
     let dialect = &entry.source.client.dialect;
-    if dialect.exclusive_keys { park(dialect.link(&entry.value), &dialect.transport_keys(true)) } else { Vec::new() }
+    if dialect.exclusive_keys {
+        park(dialect.link(&entry.value), &dialect.transport_keys(true))
+    } else {
+        Vec::new()
+    }
 }
 
 fn park(link: &Value, keys: &[&str]) -> Vec<Rename> {

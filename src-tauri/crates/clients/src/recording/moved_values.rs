@@ -9,8 +9,10 @@ use super::recordable::not_recordable;
 use crate::variables::Reference;
 use crate::{Entry, Host, Os};
 
-static DOLLAR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\\\$|\$[A-Za-z_{]").expect("a fixed pattern"));
-static PERCENT: LazyLock<Regex> = LazyLock::new(|| Regex::new("%[A-Za-z0-9_]+%").expect("a fixed pattern"));
+static DOLLAR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\\\$|\$[A-Za-z_{]").expect("a fixed pattern"));
+static PERCENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("%[A-Za-z0-9_]+%").expect("a fixed pattern"));
 
 pub(super) fn check(entry: &Entry, host: &Host) -> Result<()> {
     if !entry.server.is_remote() {
@@ -54,8 +56,10 @@ fn check_url_survives(entry: &Entry, host: &Host) -> Result<()> {
             "Recording would break {address}: {label} would take the text between two % in its URL for a variable.",
             "记录会导致 {address} 无法工作：{label} 会把其 URL 中两个 % 之间的文本当作变量。"
         );
-        return Err(not_recordable(message)
-            .fix(text!("Record with `mcplumb proxy URL` instead.", "请改用 `mcplumb proxy URL` 记录。")));
+        return Err(not_recordable(message).fix(text!(
+            "Record with `mcplumb proxy URL` instead.",
+            "请改用 `mcplumb proxy URL` 记录。"
+        )));
     }
     Ok(())
 }

@@ -33,13 +33,21 @@ pub(super) fn forwarded_variables(source: &Source, host: &Host) -> Vec<Pair> {
     for name in variable_names() {
         let Some(value) = host.var(&name) else { continue };
         let forwarded_name = format!("{FORWARDED_PREFIX}{}", name.to_uppercase());
-        if (inherits(&name) && !withholds_secrets) || forwarded.iter().any(|pair| pair.name == forwarded_name) {
+        if (inherits(&name) && !withholds_secrets)
+            || forwarded.iter().any(|pair| pair.name == forwarded_name)
+        {
             continue;
         }
-        match source.launch.variables.write(&Reference::Variable { name: name.clone(), default: None }) {
+        match source
+            .launch
+            .variables
+            .write(&Reference::Variable { name: name.clone(), default: None })
+        {
             Some(reference) => forwarded.push(Pair::new(forwarded_name, reference)),
             // A path can be written down. A proxy cannot: it may hold a password, and changes with the network.
-            None if CERTIFICATE_VARIABLES.contains(&name.as_str()) => forwarded.push(Pair::new(forwarded_name, value)),
+            None if CERTIFICATE_VARIABLES.contains(&name.as_str()) => {
+                forwarded.push(Pair::new(forwarded_name, value))
+            }
             None => {}
         }
     }

@@ -52,14 +52,16 @@ fn obstacle(entry: &Entry) -> Option<Text> {
             "记录会导致 {address} 无法工作：{label} 会自行登录该服务器（{key}），记录后将无法再登录。"
         ));
     }
-    if entry.server.is_remote() && !["http", "$"].iter().any(|start| entry.server.url.to_lowercase().starts_with(start))
+    if entry.server.is_remote()
+        && !["http", "$"].iter().any(|start| entry.server.url.to_lowercase().starts_with(start))
     {
         return Some(text!(
             "Recording would break {address}: the bridge speaks only to http and https addresses.",
             "记录会导致 {address} 无法工作：桥接只支持 http 和 https 地址。"
         ));
     }
-    let variables: HashSet<_> = entry.server.headers.iter().map(|header| header_variable(&header.name)).collect();
+    let variables: HashSet<_> =
+        entry.server.headers.iter().map(|header| header_variable(&header.name)).collect();
     if variables.len() < entry.server.headers.len() {
         return Some(text!(
             "Recording would break {address}: two of its headers differ only in case or punctuation.",
@@ -67,7 +69,10 @@ fn obstacle(entry: &Entry) -> Option<Text> {
         ));
     }
     let command = &entry.server.command;
-    if entry.source.launch.has(Quirk::SplitsCommand) && command.contains(' ') && !Path::new(command).exists() {
+    if entry.source.launch.has(Quirk::SplitsCommand)
+        && command.contains(' ')
+        && !Path::new(command).exists()
+    {
         return Some(text!(
             "Recording would break {address}: {label} splits its command into words, and the tap would not. \
              Give the program as the command and the rest as arguments first.",

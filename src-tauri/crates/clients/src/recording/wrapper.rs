@@ -99,7 +99,11 @@ impl Wrapper {
             match word {
                 "--" => {
                     let command = args.next()?.to_owned();
-                    let real = Server { command, args: args.map(str::to_owned).collect(), ..written.clone() };
+                    let real = Server {
+                        command,
+                        args: args.map(str::to_owned).collect(),
+                        ..written.clone()
+                    };
                     return Some((real, wrapper));
                 }
                 "--for-tools" => wrapper.purpose = Purpose::HidingTools,
@@ -117,7 +121,8 @@ impl Wrapper {
                         "--data-dir" => wrapper.data_dir = Some(value.into()),
                         "--hide-tool" => wrapper.hidden_tools.push(value.into()),
                         "--was" => wrapper.was.push(Pair::parse(value, '=')?),
-                        "--transport" | "--url" | "--url-env" | "--bearer-env" | "--header" | "--header-env" => {
+                        "--transport" | "--url" | "--url-env" | "--bearer-env" | "--header"
+                        | "--header-env" => {
                             remote_options.push((flag, value));
                         }
                         _ => return None,
@@ -211,6 +216,7 @@ fn push_option(args: &mut Vec<String>, flag: &str, value: &str) {
 }
 
 pub(super) fn header_variable(header: &str) -> String {
-    let name = header.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    let name =
+        header.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
     format!("{HEADER_PREFIX}{name}")
 }

@@ -52,7 +52,8 @@ impl Draft {
         let indent = &below[..below.len() - below.trim_start_matches([' ', '\t']).len()];
         let mark = if document.format() == Format::Toml { "#" } else { "//" };
         let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let comments: String = lost.iter().map(|line| format!("{indent}{mark} {line}{line_end}")).collect();
+        let comments: String =
+            lost.iter().map(|line| format!("{indent}{mark} {line}{line_end}")).collect();
         document.replace_text(&format!("{above}{comments}{below}"));
         Ok(())
     }
@@ -62,7 +63,9 @@ fn lines_in(catalog: &Catalog, files: &[PathBuf]) -> Vec<String> {
     let mut lines = Vec::new();
     for document in files.iter().filter_map(|file| catalog.files.document(file)) {
         for comment in comments(document) {
-            lines.extend(comment.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned));
+            lines.extend(
+                comment.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned),
+            );
         }
     }
     lines
@@ -73,7 +76,9 @@ fn comments(document: &Document) -> Vec<&str> {
     let text = document.text();
     let mut found = Vec::new();
     if document.format() == Format::Toml {
-        for token in toml_parser::Source::new(text).lex().filter(|token| token.kind() == TokenKind::Comment) {
+        for token in
+            toml_parser::Source::new(text).lex().filter(|token| token.kind() == TokenKind::Comment)
+        {
             found.push(&text[token.span().start() + 1..token.span().end()]);
         }
         return found;

@@ -49,7 +49,10 @@ impl Respelling {
 impl Entry {
     /// What would end one of this entry's own findings.
     pub fn respelling(&self, finding: &Finding) -> Option<Respelling> {
-        check::faults(self).into_iter().find(|fault| fault.finding.problem == finding.problem)?.respelling
+        check::faults(self)
+            .into_iter()
+            .find(|fault| fault.finding.problem == finding.problem)?
+            .respelling
     }
 }
 
@@ -72,8 +75,13 @@ impl Draft {
             }
             Respelling::Shape { key, shape, .. } => {
                 let holder = holder_of(key);
-                let value = if holder == entry.location { &entry.value } else { dialect.link(&entry.value) };
-                let object = Written { document: self.document(&holder)?, path: holder.path.clone(), value };
+                let value = if holder == entry.location {
+                    &entry.value
+                } else {
+                    dialect.link(&entry.value)
+                };
+                let object =
+                    Written { document: self.document(&holder)?, path: holder.path.clone(), value };
                 for (key, value) in shape.values(key, &object) {
                     self.set(&holder.child(&key), &value)?;
                 }
@@ -92,7 +100,8 @@ impl Draft {
         let mut reading = Reading::OnlyOne;
         for _ in 0..MAX_RESPELLINGS {
             let entry = self.catalog.entry(id)?;
-            let mut needed: Vec<_> = check::faults(&entry).into_iter().filter_map(|fault| fault.respelling).collect();
+            let mut needed: Vec<_> =
+                check::faults(&entry).into_iter().filter_map(|fault| fault.respelling).collect();
             // Once it is switched off, the entry may have left the file.
             needed.sort_by_key(|respelling| matches!(respelling, Respelling::SwitchOff { .. }));
             match needed.first() {
@@ -109,12 +118,15 @@ impl Draft {
     /// The client's own dialect reads no headers, so the entry is read as any client's.
     fn bridge(&mut self, entry: &Entry) -> Result<()> {
         let (syntax, format) = (entry.variable_syntax(), entry.location.format);
-        let Some(meant) = crate::import::config::collect(Some(&entry.name), &entry.value, syntax, format).pop() else {
+        let Some(meant) =
+            crate::import::config::collect(Some(&entry.name), &entry.value, syntax, format).pop()
+        else {
             return Ok(());
         };
         // A remote server has no variables, but the bridge may as well get those that were written.
         let written = entry.value["env"].as_object().into_iter().flatten();
-        let env = written.filter_map(|(name, value)| Some(Pair::new(name, value.as_str()?))).collect();
+        let env =
+            written.filter_map(|(name, value)| Some(Pair::new(name, value.as_str()?))).collect();
         let server = Server { timeout: entry.server.timeout, env, ..meant.server };
         let value = self.spell(&entry.source, &entry.name, &server, &entry.value)?;
         self.set_entry(entry, &value)

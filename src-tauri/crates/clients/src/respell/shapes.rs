@@ -10,8 +10,9 @@ use crate::Pair;
 use crate::document::{Document, Format};
 
 /// `NAME=word` or `Name: word`, in which no second pair and no quoting can hide.
-static PLAIN_PAIR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"^[\w-]+(=|: (Bearer |Basic )?)[^\s,;&"']*$"#).expect("a fixed pattern"));
+static PLAIN_PAIR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^[\w-]+(=|: (Bearer |Basic )?)[^\s,;&"']*$"#).expect("a fixed pattern")
+});
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
@@ -37,7 +38,11 @@ impl Respelling {
         };
         for &shape in shapes {
             if shape.values(key, &written).first().is_some_and(|(_, value)| fits(value)) {
-                return Some(Self::Shape { key: key.into(), shape, reading: shape.reading(key, object) });
+                return Some(Self::Shape {
+                    key: key.into(),
+                    shape,
+                    reading: shape.reading(key, object),
+                });
             }
         }
         None
@@ -65,7 +70,8 @@ impl Shape {
 
     fn reading(self, key: &str, object: &Value) -> Reading {
         let value = &object[key];
-        let is_plain_pair = |item: &Value| item.as_str().is_some_and(|pair| PLAIN_PAIR.is_match(pair));
+        let is_plain_pair =
+            |item: &Value| item.as_str().is_some_and(|pair| PLAIN_PAIR.is_match(pair));
         let is_clear = match (self, value) {
             (Self::Unquoted | Self::Quoted, _) => true,
             (Self::NamedValues, Value::Object(members)) => members.values().all(is_scalar),
@@ -87,7 +93,9 @@ fn are_clear_words(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().all(is_scalar),
         Value::Object(members) => members.is_empty(),
-        Value::String(word) => !word.contains(|letter: char| letter.is_whitespace() || ",;\"'[".contains(letter)),
+        Value::String(word) => {
+            !word.contains(|letter: char| letter.is_whitespace() || ",;\"'[".contains(letter))
+        }
         Value::Null | Value::Number(_) | Value::Bool(_) => true,
     }
 }
@@ -95,7 +103,8 @@ fn are_clear_words(value: &Value) -> bool {
 fn named_values(written: &Written) -> Option<Value> {
     let lines = match written.value {
         Value::Object(_) => {
-            let members = written.parts().into_iter().map(|(name, member)| (name, member.text().into()));
+            let members =
+                written.parts().into_iter().map(|(name, member)| (name, member.text().into()));
             return Some(Value::Object(members.collect()));
         }
         Value::String(line) => {

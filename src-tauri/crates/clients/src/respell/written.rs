@@ -26,8 +26,12 @@ impl<'a> Written<'a> {
             (key, Self { document: self.document, path, value })
         };
         match self.value {
-            Value::Object(members) => members.iter().map(|(key, value)| part(key.clone(), value)).collect(),
-            Value::Array(items) => items.iter().enumerate().map(|(at, value)| part(at.to_string(), value)).collect(),
+            Value::Object(members) => {
+                members.iter().map(|(key, value)| part(key.clone(), value)).collect()
+            }
+            Value::Array(items) => {
+                items.iter().enumerate().map(|(at, value)| part(at.to_string(), value)).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -44,7 +48,11 @@ impl<'a> Written<'a> {
     fn json(&self) -> String {
         let mut parts = Vec::new();
         for (key, part) in self.parts() {
-            let name = if self.value.is_object() { format!("{}:", Value::from(key)) } else { String::new() };
+            let name = if self.value.is_object() {
+                format!("{}:", Value::from(key))
+            } else {
+                String::new()
+            };
             parts.push(name + &part.json());
         }
         match (self.value, self.document.text_at(&self.path)) {
@@ -81,7 +89,8 @@ impl Catalog {
     pub fn exact_value(&self, entry: &Entry) -> Value {
         match self.files.document(&entry.location.file) {
             Some(document) => {
-                Written { document, path: entry.location.path.clone(), value: &entry.value }.with_exact_numbers()
+                Written { document, path: entry.location.path.clone(), value: &entry.value }
+                    .with_exact_numbers()
             }
             None => entry.value.clone(),
         }

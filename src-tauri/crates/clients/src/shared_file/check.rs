@@ -17,11 +17,14 @@ impl Catalog {
         before: &str,
         restored: &[String],
     ) -> Result<Vec<Problem>> {
-        let before = Held::in_document(&Document::new(before.to_owned(), source.client.format), restored);
+        let before =
+            Held::in_document(&Document::new(before.to_owned(), source.client.format), restored);
         let Some(document) = self.files.document(&source.file) else { return Ok(Vec::new()) };
         // An entry may show values of the user's file that it extends.
         let now = strings_in("", &document.get(&[]).unwrap_or_default());
-        let is_gained = |secret: &str| !before.contains(secret) && now.iter().any(|pair| pair.value.contains(secret));
+        let is_gained = |secret: &str| {
+            !before.contains(secret) && now.iter().any(|pair| pair.value.contains(secret))
+        };
         let mut warnings = Vec::new();
         for entry in self.entries_of(source).into_iter().filter(|entry| !entry.set_aside) {
             for credential in entry.server.credentials() {
@@ -35,7 +38,9 @@ impl Catalog {
             }
             for key in &entry.other_keys {
                 for pair in strings_in(key, &entry.value[key]) {
-                    if Credential::is_certain_under(&pair.name, &pair.value) && is_gained(&pair.value) {
+                    if Credential::is_certain_under(&pair.name, &pair.value)
+                        && is_gained(&pair.value)
+                    {
                         return Err(refusal(&entry, &pair.name));
                     }
                 }
@@ -51,7 +56,10 @@ fn refusal(entry: &Entry, place: &str) -> Problem {
         "{file} is shared with the project, and {name} would put a secret into it. Nothing was written.",
         "{file} 是项目的共享文件，而 {name} 会把密钥写入其中。未写入任何内容。"
     );
-    let fix = match entry.variable_syntax().write(&Reference::Variable { name: "NAME".into(), default: None }) {
+    let fix = match entry
+        .variable_syntax()
+        .write(&Reference::Variable { name: "NAME".into(), default: None })
+    {
         Some(example) => text!(
             "Write {example} in its place, or put the server in your own file of {label}.",
             "请改写为 {example}，或把该服务器放进你自己的 {label} 文件。"
@@ -71,6 +79,9 @@ fn doubt(entry: &Entry, place: &str) -> Problem {
         "{file} is shared with the project, and a value of {name} looks like a key.",
         "{file} 是项目的共享文件，而 {name} 的某个值看起来像密钥。"
     );
-    let fix = text!("If it is one, refer to a variable in its place.", "如果确实是密钥，请改为引用变量。");
+    let fix = text!(
+        "If it is one, refer to a variable in its place.",
+        "如果确实是密钥，请改为引用变量。"
+    );
     Problem::new("shared-secret", message).fix(fix).evidence(place)
 }

@@ -70,14 +70,17 @@ impl Server {
 
         let mut all = Vec::new();
         for slot in slots {
-            let mut in_slot: Vec<_> = found.iter().filter(|credential| credential.slot == slot).cloned().collect();
+            let mut in_slot: Vec<_> =
+                found.iter().filter(|credential| credential.slot == slot).cloned().collect();
             // A secret is still one where it is repeated under a harmless name.
             for credential in known.iter().filter(|credential| credential.slot != slot) {
                 for range in places_of(&credential.value, self.slot(slot)) {
                     in_slot.push(Credential { slot, range, ..credential.clone() });
                 }
             }
-            in_slot.sort_by_key(|credential| (Reverse(credential.range.start), !credential.is_certain));
+            in_slot.sort_by_key(|credential| {
+                (Reverse(credential.range.start), !credential.is_certain)
+            });
             in_slot.dedup_by(|earlier, later| earlier.range.end > later.range.start);
             all.extend(in_slot);
         }
@@ -119,7 +122,9 @@ impl Server {
         let mut only = Self::default();
         match slot {
             Slot::Command => only.command = self.command.clone(),
-            Slot::Argument(index) => only.args = self.args[index.saturating_sub(2)..=index].to_vec(),
+            Slot::Argument(index) => {
+                only.args = self.args[index.saturating_sub(2)..=index].to_vec()
+            }
             Slot::Variable(index) => only.env = vec![self.env[index].clone()],
             Slot::Url => only.url = self.url.clone(),
             Slot::Header(index) => only.headers = vec![self.headers[index].clone()],
@@ -133,13 +138,14 @@ impl Credential {
     fn judge(slot: Slot, text: &str, range: Range<usize>, outer_name: &str) -> Option<Self> {
         let value = &text[range.clone()];
         let before = &text[..range.start];
-        let is_login =
-            before.ends_with(':') && (text[range.end..].starts_with('@') || ["-u", "--user"].contains(&outer_name));
+        let is_login = before.ends_with(':')
+            && (text[range.end..].starts_with('@') || ["-u", "--user"].contains(&outer_name));
         let name = if is_login { "password" } else { name_before(before).unwrap_or(outer_name) };
         let has_shape_of_a_key =
             mask::is_secret("", value) || before.ends_with("Bearer ") || before.ends_with("Basic ");
         let is_certain = is_credential_name(name, value) || has_shape_of_a_key;
-        let is_doubtful = could_be_a_key(value) || (is_distinctive(value) && !value.contains("://"));
+        let is_doubtful =
+            could_be_a_key(value) || (is_distinctive(value) && !value.contains("://"));
         if !is_certain && !is_doubtful {
             return None;
         }
@@ -155,13 +161,17 @@ impl Credential {
 
 /// Where a secret stands as itself, and not as a part of another word, a scheme or a user's name.
 fn places_of(secret: &str, text: &str) -> Vec<Range<usize>> {
-    let all: Vec<_> = text.match_indices(secret).map(|(start, _)| start..start + secret.len()).collect();
-    let is_password = |range: &Range<usize>| text[..range.start].ends_with(':') && text[range.end..].starts_with('@');
+    let all: Vec<_> =
+        text.match_indices(secret).map(|(start, _)| start..start + secret.len()).collect();
+    let is_password = |range: &Range<usize>| {
+        text[..range.start].ends_with(':') && text[range.end..].starts_with('@')
+    };
     if let Some(password) = all.iter().find(|range| is_password(range)) {
         return vec![password.clone()];
     }
     let is_whole = |range: &Range<usize>| {
-        !text[..range.start].ends_with(char::is_alphanumeric) && !text[range.end..].starts_with(char::is_alphanumeric)
+        !text[..range.start].ends_with(char::is_alphanumeric)
+            && !text[range.end..].starts_with(char::is_alphanumeric)
     };
     all.into_iter().filter(is_whole).collect()
 }
@@ -171,7 +181,9 @@ pub fn name_before(text: &str) -> Option<&str> {
     let text = text.trim_end_matches("Bearer ").trim_end_matches("Basic ");
     let before_value = text.trim_end_matches([' ', '"', '\'', '\\', '[']);
     let name_end = before_value.strip_suffix([':', '='])?.trim_end_matches([' ', '"', '\'', '\\']);
-    let name = name_end.rsplit(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter)).next()?;
+    let name = name_end
+        .rsplit(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter))
+        .next()?;
     if name.is_empty() { None } else { Some(name) }
 }
 
@@ -185,14 +197,17 @@ fn is_credential_name(name: &str, value: &str) -> bool {
         spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
         previous = letter;
     }
-    let mut words: Vec<_> = spaced.split_whitespace().map(|word| word.trim_end_matches(char::is_numeric)).collect();
+    let mut words: Vec<_> =
+        spaced.split_whitespace().map(|word| word.trim_end_matches(char::is_numeric)).collect();
     words.retain(|word| !word.is_empty() && !STAGES.contains(word));
     match words.as_slice() {
         [.., kind, "key"] if KINDS_OF_KEY.contains(kind) => true,
         [.., "key"] => could_be_a_key(value),
         // Alone, it is the working folder.
         [_, .., "pwd"] => true,
-        [.., last] => CREDENTIAL_WORDS.contains(last) || last.ends_with("password") || last.ends_with("pass"),
+        [.., last] => {
+            CREDENTIAL_WORDS.contains(last) || last.ends_with("password") || last.ends_with("pass")
+        }
         [] => false,
     }
 }
@@ -209,6 +224,8 @@ fn could_be_a_key(value: &str) -> bool {
 
 /// Too unusual to stand anywhere else by chance, unlike `postgres` or `eu-west-1`.
 pub(super) fn is_distinctive(value: &str) -> bool {
-    let is_plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || "-_.,/:* ".contains(letter);
+    let is_plain = |letter: char| {
+        letter.is_ascii_lowercase() || letter.is_ascii_digit() || "-_.,/:* ".contains(letter)
+    };
     could_be_a_key(value) || (value.len() >= 8 && !value.chars().all(is_plain))
 }

@@ -16,17 +16,27 @@ use credentials::{Credential, Slot, is_distinctive};
 impl Draft {
     /// The server with that client's reference to a variable in place of each secret that the file does not hold yet.
     /// Where the client has no way to refer to one, the secret stays, and the finished draft is refused.
-    pub(crate) fn with_references(&mut self, source: &Source, name: &str, written: &Server) -> Server {
+    pub(crate) fn with_references(
+        &mut self,
+        source: &Source,
+        name: &str,
+        written: &Server,
+    ) -> Server {
         let mut server = written.clone();
-        let Some(document) = self.catalog.files.document(&source.file).filter(|_| source.shared) else { return server };
+        let Some(document) = self.catalog.files.document(&source.file).filter(|_| source.shared)
+        else {
+            return server;
+        };
         let held = Held::in_document(document, &self.restored_secrets);
         let mut others = self.catalog.entries_of(source);
         others.retain(|entry| entry.name != name);
-        let mut taken: Vec<String> = others.iter().flat_map(|entry| variables_read_by(&entry.server)).collect();
+        let mut taken: Vec<String> =
+            others.iter().flat_map(|entry| variables_read_by(&entry.server)).collect();
         let mut chosen: Vec<Pair> = Vec::new();
         for credential in written.credentials() {
             // No client reads a reference inside another's default value.
-            let is_a_default = written.slot(credential.slot)[..credential.range.start].ends_with(":-");
+            let is_a_default =
+                written.slot(credential.slot)[..credential.range.start].ends_with(":-");
             if !credential.is_certain || is_a_default || held.contains(&credential.value) {
                 continue;
             }
@@ -73,13 +83,15 @@ impl Held {
             }
         }
         // What a file that does not parse holds can only be seen in its text.
-        let text = if document.error().is_some() { document.text().to_owned() } else { String::new() };
+        let text =
+            if document.error().is_some() { document.text().to_owned() } else { String::new() };
         Self { secrets, text }
     }
 
     fn contains(&self, secret: &str) -> bool {
         let is_part_of = |held: &String| is_distinctive(secret) && held.contains(secret);
-        self.secrets.iter().any(|held| held == secret || is_part_of(held)) || self.text.contains(secret)
+        self.secrets.iter().any(|held| held == secret || is_part_of(held))
+            || self.text.contains(secret)
     }
 }
 
@@ -88,7 +100,9 @@ fn strings_in(name: &str, value: &Value) -> Vec<Pair> {
     match value {
         Value::String(text) => vec![Pair::new(name, text)],
         Value::Array(items) => items.iter().flat_map(|item| strings_in(name, item)).collect(),
-        Value::Object(members) => members.iter().flat_map(|(key, member)| strings_in(key, member)).collect(),
+        Value::Object(members) => {
+            members.iter().flat_map(|(key, member)| strings_in(key, member)).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -99,23 +113,34 @@ fn variables_read_by(server: &Server) -> Vec<String> {
     names.extend(server.bearer_env.clone());
     names.extend(server.env_headers.iter().map(|header| header.value.clone()));
     for value in server.clone().values_mut().filter(|value| value.contains('$')) {
-        names.extend(value.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').map(str::to_owned));
+        names.extend(
+            value
+                .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+                .map(str::to_owned),
+        );
     }
     names
 }
 
 /// The entry's own variable if it is the secret, or else a name made from the server's.
 /// Never one that another entry reads: the two secrets may differ.
-fn free_variable(server: &Server, server_name: &str, credential: &Credential, taken: &[String]) -> String {
-    let is_own_variable =
-        matches!(credential.slot, Slot::Variable(_)) && server.slot(credential.slot) == credential.value;
+fn free_variable(
+    server: &Server,
+    server_name: &str,
+    credential: &Credential,
+    taken: &[String],
+) -> String {
+    let is_own_variable = matches!(credential.slot, Slot::Variable(_))
+        && server.slot(credential.slot) == credential.value;
     let own = Pair::variable_name(&credential.name);
     if is_own_variable && !taken.contains(&own) {
         return own;
     }
     let name = credential.name.trim_start_matches('-').trim_start_matches("X-");
-    let is_unnamed = !name.contains(char::is_alphabetic) || name.eq_ignore_ascii_case("authorization");
-    let wanted = Pair::variable_name(&format!("{server_name}_{}", if is_unnamed { "TOKEN" } else { name }));
+    let is_unnamed =
+        !name.contains(char::is_alphabetic) || name.eq_ignore_ascii_case("authorization");
+    let wanted =
+        Pair::variable_name(&format!("{server_name}_{}", if is_unnamed { "TOKEN" } else { name }));
     let mut variable = wanted.clone();
     let mut number = 1;
     while taken.contains(&variable) {
@@ -138,11 +163,15 @@ fn refer_to(server: &mut Server, source: &Source, credential: &Credential, varia
     // This client names variables in keys of their own, and only for whole values.
     let whole = server.slot(credential.slot).to_owned();
     match credential.slot {
-        Slot::Variable(index) if whole == credential.value && server.env[index].name == variable => {
+        Slot::Variable(index)
+            if whole == credential.value && server.env[index].name == variable =>
+        {
             server.passed_env.push(std::mem::take(&mut server.env[index].name));
         }
         Slot::Header(index) if whole == credential.value => {
-            server.env_headers.push(Pair::new(std::mem::take(&mut server.headers[index].name), variable));
+            server
+                .env_headers
+                .push(Pair::new(std::mem::take(&mut server.headers[index].name), variable));
         }
         Slot::Header(index)
             if server.headers[index].name.eq_ignore_ascii_case("authorization")

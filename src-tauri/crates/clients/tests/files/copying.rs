@@ -32,7 +32,9 @@ fn spelling_units_and_variables_are_translated() {
     copy(&home, "codex/s", "gemini");
     assert_eq!(home.json(".gemini/settings.json")["mcpServers"]["s"], entry);
 
-    assert!(notes(&copy(&home, "claude-code/s", "cline")).contains("${TOKEN} is not expanded there"));
+    assert!(
+        notes(&copy(&home, "claude-code/s", "cline")).contains("${TOKEN} is not expanded there")
+    );
     let cline = &home.json(CLINE)["mcpServers"]["s"];
     assert_eq!((&cline["type"], &cline["timeout"]), (&json!("streamableHttp"), &json!(90)));
 }
@@ -41,7 +43,10 @@ fn spelling_units_and_variables_are_translated() {
 fn what_cannot_be_carried_over_is_named() {
     let home = Home::new().with(CLINE, r#"{"mcpServers": {"s": {"command": "x", "cwd": "/w", "autoApprove": ["t"], "metadata": {}, "disabled": true}}}"#);
     let notes = notes(&copy(&home, "cline/s", "claude-code"));
-    assert!(["working folder", "auto-approved", "metadata"].iter().all(|loss| notes.contains(loss)), "{notes}");
+    assert!(
+        ["working folder", "auto-approved", "metadata"].iter().all(|loss| notes.contains(loss)),
+        "{notes}"
+    );
     assert!(!home.entry("claude-code/s").enabled);
 }
 

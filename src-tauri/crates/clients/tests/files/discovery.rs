@@ -4,9 +4,11 @@ const ONE: &str = r#"{"mcpServers": {"one": {"command": "x"}}}"#;
 
 #[test]
 fn each_platform_has_its_own_paths() {
-    for (os, settings) in
-        [(Os::Linux, ".config"), (Os::Mac, "Library/Application Support"), (Os::Windows, "AppData/Roaming")]
-    {
+    for (os, settings) in [
+        (Os::Linux, ".config"),
+        (Os::Mac, "Library/Application Support"),
+        (Os::Windows, "AppData/Roaming"),
+    ] {
         let home = Home::on(os)
             .with(&format!("{settings}/Claude/claude_desktop_config.json"), ONE)
             .with(
@@ -21,8 +23,13 @@ fn each_platform_has_its_own_paths() {
             .with(".cursor/mcp.json", ONE)
             .with(".codeium/windsurf/mcp_config.json", ONE)
             .with(".gemini/settings.json", ONE);
-        let found: Vec<_> = home.catalog().entries().iter().map(|entry| entry.source.client.id).collect();
-        assert_eq!(found, mcplumb_clients::CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>(), "{os:?}");
+        let found: Vec<_> =
+            home.catalog().entries().iter().map(|entry| entry.source.client.id).collect();
+        assert_eq!(
+            found,
+            mcplumb_clients::CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>(),
+            "{os:?}"
+        );
         assert_eq!(home.catalog().source("cline").unwrap().scope, "cursor");
     }
 }
@@ -42,7 +49,9 @@ fn variables_move_the_files() {
 #[test]
 fn the_store_build_of_claude_desktop_reads_its_private_copy() {
     let store = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json";
-    let home = Home::on(Os::Windows).with(store, "{}").with("AppData/Roaming/Claude/claude_desktop_config.json", ONE);
+    let home = Home::on(Os::Windows)
+        .with(store, "{}")
+        .with("AppData/Roaming/Claude/claude_desktop_config.json", ONE);
     assert_eq!(home.catalog().source("claude-desktop").unwrap().file, home.path(store));
     assert!(home.entry("claude-desktop/one").source.unread.is_some());
 }
@@ -71,16 +80,21 @@ fn claude_codes_scopes_say_which_entry_wins() {
         })
         .to_string(),
     );
-    assert_eq!(home.entry("claude-code:user/one").overridden_by, ["claude-code:project@app", "claude-code:local@app"]);
+    assert_eq!(
+        home.entry("claude-code:user/one").overridden_by,
+        ["claude-code:project@app", "claude-code:local@app"]
+    );
     assert_eq!(home.entry("claude-code:project/one").overridden_by, ["claude-code:local@app"]);
     assert!(home.entry("claude-code:local/one").overridden_by.is_empty());
 }
 
 #[test]
 fn files_as_people_save_them_give_the_clean_result_and_a_finding() {
-    let clean = "{\n  \"mcpServers\": {\n    \"问候\": { \"command\": \"D:\\\\工具\\\\py.exe\" }\n  }\n}\n";
-    let utf16 =
-        |to_bytes: fn(u16) -> [u8; 2]| format!("\u{FEFF}{clean}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>();
+    let clean =
+        "{\n  \"mcpServers\": {\n    \"问候\": { \"command\": \"D:\\\\工具\\\\py.exe\" }\n  }\n}\n";
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{FEFF}{clean}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()
+    };
     for (bytes, codes) in [
         (clean.into(), &[][..]),
         (clean.replace('\n', "\r\n").into(), &[]),
@@ -141,12 +155,21 @@ fn one_bad_entry_hides_no_other() {
 #[test]
 fn servers_start_as_their_client_would_start_them() {
     let mut home = Home::new()
-        .with(CODEX, "[mcp_servers.s]\ncommand = 'x'\nargs = ['${A}']\nenv_vars = ['A']\ncwd = 'sub'")
-        .with(CLAUDE, r#"{"mcpServers": {"s": {"command": "x", "args": ["${A}", "${B:-b}", "${C}", "$A"]}}}"#)
+        .with(
+            CODEX,
+            "[mcp_servers.s]\ncommand = 'x'\nargs = ['${A}']\nenv_vars = ['A']\ncwd = 'sub'",
+        )
+        .with(
+            CLAUDE,
+            r#"{"mcpServers": {"s": {"command": "x", "args": ["${A}", "${B:-b}", "${C}", "$A"]}}}"#,
+        )
         .with(DESKTOP, r#"{"mcpServers": {"s": {"command": "x", "cwd": "/tmp"}}}"#);
-    home.host.env.extend([("A", "a"), ("PATH", "/bin"), ("Z", "z")].map(|(name, value)| (name.into(), value.into())));
+    home.host.env.extend(
+        [("A", "a"), ("PATH", "/bin"), ("Z", "z")].map(|(name, value)| (name.into(), value.into())),
+    );
     let launch = |address| home.entry(address).launch(&home.host, "/here".as_ref());
-    let (codex, claude, desktop) = (launch("codex/s"), launch("claude-code/s"), launch("claude-desktop/s"));
+    let (codex, claude, desktop) =
+        (launch("codex/s"), launch("claude-code/s"), launch("claude-desktop/s"));
     assert_eq!((codex.server.args[0].as_str(), codex.cwd.to_str()), ("${A}", Some("/here/sub")));
     assert_eq!(codex.env.keys().collect::<Vec<_>>(), ["A", "PATH"]);
     assert_eq!(claude.server.args, ["a", "b", "${C}", "$A"]);
@@ -156,10 +179,15 @@ fn servers_start_as_their_client_would_start_them() {
 
 #[test]
 fn a_running_claude_desktop_is_told_apart_from_claude_code() {
-    let is_the_app = mcplumb_clients::client("claude-desktop").unwrap().overwrites_while_running.unwrap();
+    let is_the_app =
+        mcplumb_clients::client("claude-desktop").unwrap().overwrites_while_running.unwrap();
     for (os, app, other) in [
         (Os::Mac, "/Applications/Claude.app/Contents/MacOS/Claude", "/opt/homebrew/bin/claude"),
-        (Os::Windows, r"C:\Program Files\WindowsApps\Claude_1\app\Claude.exe", r"C:\Users\me\.local\bin\claude.exe"),
+        (
+            Os::Windows,
+            r"C:\Program Files\WindowsApps\Claude_1\app\Claude.exe",
+            r"C:\Users\me\.local\bin\claude.exe",
+        ),
         (Os::Linux, "/usr/lib/claude-desktop/electron", "/usr/bin/claude"),
     ] {
         assert_eq!([app, other].map(|program| is_the_app(os, program.as_ref())), [true, false]);

@@ -9,13 +9,19 @@ fn every_client_reads_back_what_was_written_and_switches_it_off_and_on() {
     let remote = |url| Server { headers: vec![Pair::new("X-Key", "k")], ..Server::remote(url) };
     for client in CLIENTS {
         let home = Home::new();
-        for (name, server) in
-            [("local", local.clone()), ("http", remote("http://h/mcp")), ("sse", remote("http://h/sse"))]
-        {
+        for (name, server) in [
+            ("local", local.clone()),
+            ("http", remote("http://h/mcp")),
+            ("sse", remote("http://h/sse")),
+        ] {
             home.add(client.id, name, &server).unwrap();
             let address = format!("{}/{name}", client.id);
             // Some clients find the transport by themselves and have no word for it.
-            assert_eq!(Server { transport: server.transport, ..home.entry(&address).server }, server, "{address}");
+            assert_eq!(
+                Server { transport: server.transport, ..home.entry(&address).server },
+                server,
+                "{address}"
+            );
             for enabled in [false, true] {
                 home.change(&address, |draft, entry| draft.set_enabled(entry, enabled));
                 assert_eq!(home.entry(&address).enabled, enabled, "{address}");
@@ -47,11 +53,17 @@ fn an_edit_keeps_the_shape_and_the_keys_that_it_does_not_know() {
 
 #[test]
 fn a_login_does_not_follow_an_entry_to_another_origin() {
-    let home = Home::new()
-        .with(CLINE, r#"{"mcpServers": {"s": {"type": "sse", "url": "http://a/sse", "oauth": {"tokens": {}}}}}"#);
-    home.change("cline/s", |draft, entry| draft.update(entry, "s", &Server::remote("http://a/other/sse")));
+    let home = Home::new().with(
+        CLINE,
+        r#"{"mcpServers": {"s": {"type": "sse", "url": "http://a/sse", "oauth": {"tokens": {}}}}}"#,
+    );
+    home.change("cline/s", |draft, entry| {
+        draft.update(entry, "s", &Server::remote("http://a/other/sse"))
+    });
     assert!(home.read(CLINE).contains("oauth"));
-    home.change("cline/s", |draft, entry| draft.update(entry, "s", &Server::remote("http://b/sse")));
+    home.change("cline/s", |draft, entry| {
+        draft.update(entry, "s", &Server::remote("http://b/sse"))
+    });
     assert!(!home.read(CLINE).contains("oauth"));
 }
 
@@ -74,9 +86,15 @@ fn a_switch_that_is_kept_elsewhere_follows_a_rename_and_goes_with_a_removal() {
     home.add("claude-code:project", "a", &command("x")).unwrap();
     home.change("claude-code/a", |draft, entry| draft.set_enabled(entry, false));
     home.change("claude-code/a", |draft, entry| draft.update(entry, "b", &entry.server));
-    assert_eq!(home.json("app/.claude/settings.local.json"), json!({ "disabledMcpjsonServers": ["b"] }));
+    assert_eq!(
+        home.json("app/.claude/settings.local.json"),
+        json!({ "disabledMcpjsonServers": ["b"] })
+    );
     home.change("claude-code/b", Draft::remove_entry);
-    assert_eq!(home.json("app/.claude/settings.local.json"), json!({ "disabledMcpjsonServers": [] }));
+    assert_eq!(
+        home.json("app/.claude/settings.local.json"),
+        json!({ "disabledMcpjsonServers": [] })
+    );
 }
 
 #[test]
@@ -89,7 +107,10 @@ fn a_codex_project_layer_is_merged_for_reading_and_stays_a_fragment() {
         draft.update(entry, "s", &Server { args: vec!["y".into()], ..entry.server.clone() })
     });
     assert_eq!(home.read(project), "[mcp_servers.s]\nenv = { A = 'a' }\nargs = [\"y\"]\n");
-    assert_eq!(refusal(home.apply(|draft| draft.remove_entry(&home.entry("codex:user/s")))), "no-command");
+    assert_eq!(
+        refusal(home.apply(|draft| draft.remove_entry(&home.entry("codex:user/s")))),
+        "no-command"
+    );
 }
 
 #[test]
@@ -99,7 +120,10 @@ fn what_a_client_would_reject_is_never_written() {
     assert_eq!(refusal(home.add("cline", "s", &Server::remote("localhost:1/mcp"))), "bad-url");
     assert_eq!(refusal(home.add("cline", "s\n", &command("x"))), "bad-input");
     let source = home.catalog().source("cline").unwrap().clone();
-    assert_eq!(refusal(home.apply(|draft| draft.replace_file(&source, "{} // no", None))), "comment");
+    assert_eq!(
+        refusal(home.apply(|draft| draft.replace_file(&source, "{} // no", None))),
+        "comment"
+    );
     assert_eq!(refusal(home.apply(|draft| draft.replace_file(&source, "{", None))), "syntax");
     assert!(!home.path(CLINE).exists() && !home.path(CODEX).exists());
 }
@@ -121,7 +145,9 @@ fn links_and_modes_survive_and_a_read_only_file_stops_the_whole_change() {
     use std::os::unix::fs::PermissionsExt;
     let home = Home::new().with("dotfiles/claude.json", "{}");
     let mode = |file| std::fs::metadata(home.path(file)).unwrap().permissions().mode() & 0o777;
-    let set_mode = |mode| std::fs::set_permissions(home.path(CLAUDE), PermissionsExt::from_mode(mode)).unwrap();
+    let set_mode = |mode| {
+        std::fs::set_permissions(home.path(CLAUDE), PermissionsExt::from_mode(mode)).unwrap()
+    };
     std::os::unix::fs::symlink("dotfiles/claude.json", home.path(CLAUDE)).unwrap();
     set_mode(0o640);
     home.add("claude-code", "s", &command("x")).unwrap();
@@ -129,7 +155,10 @@ fn links_and_modes_survive_and_a_read_only_file_stops_the_whole_change() {
     assert_eq!(mode(CLAUDE), 0o640);
 
     set_mode(0o440);
-    assert_eq!(refusal(home.apply(|draft| draft.set_enabled(&home.entry("claude-code/s"), false))), "read-only");
+    assert_eq!(
+        refusal(home.apply(|draft| draft.set_enabled(&home.entry("claude-code/s"), false))),
+        "read-only"
+    );
     assert!(!home.path("data/set-aside.json").exists());
     home.add("codex", "s", &command("x")).unwrap();
     assert_eq!(mode(CODEX), 0o600);
@@ -151,14 +180,17 @@ fn a_write_waits_for_the_clients_own_lock() {
 
 #[test]
 fn a_diff_shows_no_secret_and_a_record_does_not_grow_with_the_file() {
-    let filler: Value = (0..20_000).map(|index| (format!("/p/{index}"), json!({ "n": index }))).collect();
-    let content =
-        json!({ "projects": filler, "mcpServers": { "a": { "command": "x", "env": { "TOKEN": "hunter2" } } } });
+    let filler: Value =
+        (0..20_000).map(|index| (format!("/p/{index}"), json!({ "n": index }))).collect();
+    let content = json!({ "projects": filler, "mcpServers": { "a": { "command": "x", "env": { "TOKEN": "hunter2" } } } });
     for text in [content.to_string(), format!("{content:#}")] {
         let home = Home::new().with(CLAUDE, text);
         let change = home.add("claude-code", "b", &command("y --password hunter3")).unwrap();
         let diff = &change.diffs[0].diff;
-        assert!(diff.contains("--password") && !diff.contains("hunter") && diff.len() < 1500, "{diff}");
+        assert!(
+            diff.contains("--password") && !diff.contains("hunter") && diff.len() < 1500,
+            "{diff}"
+        );
         assert!(serde_json::to_string(&change.record).unwrap().len() < 1500);
     }
 }
@@ -170,7 +202,9 @@ fn a_name_that_codex_refuses_is_refused_when_typed_and_replaced_when_copied() {
     let codex = home.catalog().source("codex").unwrap().clone();
     for (name, usable) in [("my files (2)", "my-files-2"), ("问候", "greeter")] {
         home.add("cline", name, &command("greeter")).unwrap();
-        let change = home.change(&format!("cline/{name}"), |draft, entry| draft.copy(entry, &codex, name).map(drop));
+        let change = home.change(&format!("cline/{name}"), |draft, entry| {
+            draft.copy(entry, &codex, name).map(drop)
+        });
         assert!(notes(&change).contains(&format!("it is {usable} there")));
         assert_eq!(home.entry(&format!("codex/{usable}")).server.command, "greeter");
     }
@@ -186,7 +220,8 @@ fn values_are_written_in_the_forms_that_the_client_takes() {
     });
     assert!(home.read(CODEX).ends_with(passed) && home.codes().is_empty());
 
-    home.add("claude-code", "s", &Server { timeout: Some(1.0004), ..Server::remote("${URL}") }).unwrap();
+    home.add("claude-code", "s", &Server { timeout: Some(1.0004), ..Server::remote("${URL}") })
+        .unwrap();
     assert_eq!(home.json(CLAUDE)["mcpServers"]["s"]["timeout"], 1000);
     assert_eq!(refusal(home.add("cline", "s", &Server::remote("${URL}"))), "bad-url");
 }

@@ -4,9 +4,11 @@ use super::*;
 
 #[test]
 fn every_way_of_offering_one_local_server() {
-    let expected = Server { env: vec![Pair::new("K", "v")], ..command("npx -y @scope/server-files@1.2 /tmp") };
+    let expected =
+        Server { env: vec![Pair::new("K", "v")], ..command("npx -y @scope/server-files@1.2 /tmp") };
     let entry = r#"{"command": "npx", "args": ["-y", "@scope/server-files@1.2", "/tmp",], "env": {"K": "v"}}"#;
-    let toml = "command = 'npx'\nargs = ['-y', '@scope/server-files@1.2', '/tmp']\nenv = { K = 'v' }";
+    let toml =
+        "command = 'npx'\nargs = ['-y', '@scope/server-files@1.2', '/tmp']\nenv = { K = 'v' }";
     for pasted in [
         format!(r#"{{"statusLine": {{"command": "no"}}, "mcpServers": {{"files": {entry}}}}}"#),
         format!("\u{FEFF}// VS Code\r\n{{\"mcp\": {{\"servers\": {{\"files\": {entry}}}}}}}"),
@@ -39,12 +41,22 @@ fn remote_servers_in_any_spelling() {
         ("https://mcp.example.com/sse", Transport::Sse),
         (r#"{"serverUrl": "https://mcp.example.com/x"}"#, Transport::Http),
         (r#"{"transport": "sse", "url": "https://mcp.example.com/x"}"#, Transport::Sse),
-        (r#"{"transport": {"type": "streamableHttp", "url": "https://mcp.example.com/sse"}}"#, Transport::Http),
-        ("claude mcp add --transport sse example https://mcp.example.com/x --header 'A: b'", Transport::Sse),
+        (
+            r#"{"transport": {"type": "streamableHttp", "url": "https://mcp.example.com/sse"}}"#,
+            Transport::Http,
+        ),
+        (
+            "claude mcp add --transport sse example https://mcp.example.com/x --header 'A: b'",
+            Transport::Sse,
+        ),
         ("codex mcp add example --url https://mcp.example.com/x", Transport::Http),
     ] {
         let found = &import(pasted).unwrap()[0];
-        assert_eq!((found.name.as_str(), found.server.transport), ("example", transport), "{pasted}");
+        assert_eq!(
+            (found.name.as_str(), found.server.transport),
+            ("example", transport),
+            "{pasted}"
+        );
     }
 }
 
@@ -52,11 +64,16 @@ fn remote_servers_in_any_spelling() {
 fn timeouts_windows_paths_and_refusals() {
     for timeout in [60, 60_000] {
         assert_eq!(
-            import(&format!(r#"{{"command": "x", "timeout": {timeout}}}"#)).unwrap()[0].server.timeout,
+            import(&format!(r#"{{"command": "x", "timeout": {timeout}}}"#)).unwrap()[0]
+                .server
+                .timeout,
             Some(60.0)
         );
     }
-    assert_eq!(import(r#"python "C:\My Tools\srv.py""#).unwrap()[0].server.args, [r"C:\My Tools\srv.py"]);
+    assert_eq!(
+        import(r#"python "C:\My Tools\srv.py""#).unwrap()[0].server.args,
+        [r"C:\My Tools\srv.py"]
+    );
     for (pasted, code) in [
         ("", "nothing-to-import"),
         ("Some prose.\nMore prose.", "nothing-to-import"),
@@ -69,9 +86,10 @@ fn timeouts_windows_paths_and_refusals() {
 
 #[test]
 fn a_sentence_before_the_snippet_is_not_taken_for_a_command() {
-    for pasted in
-        [r#"Config: {"mcpServers": {"a": {"command": "x"}}}"#, "加入 config.toml：\n[mcp_servers.a]\ncommand = 'x'"]
-    {
+    for pasted in [
+        r#"Config: {"mcpServers": {"a": {"command": "x"}}}"#,
+        "加入 config.toml：\n[mcp_servers.a]\ncommand = 'x'",
+    ] {
         let found = mcplumb_clients::import(pasted).unwrap();
         assert_eq!((found[0].name.as_str(), &found[0].server), ("a", &command("x")), "{pasted}");
     }

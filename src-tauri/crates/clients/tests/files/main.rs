@@ -31,7 +31,12 @@ impl Home {
     fn on(os: Os) -> Self {
         let folder = tempfile::tempdir().unwrap();
         Self {
-            host: Host { os, home: folder.path().to_owned(), env: Default::default(), desktop_path: None },
+            host: Host {
+                os,
+                home: folder.path().to_owned(),
+                env: Default::default(),
+                desktop_path: None,
+            },
             _folder: folder,
         }
     }
@@ -59,7 +64,11 @@ impl Home {
     }
 
     fn catalog(&self) -> Catalog {
-        Catalog::load(&self.host, &Places { projects: vec![self.path("app")], files: Vec::new() }, &self.path("data"))
+        Catalog::load(
+            &self.host,
+            &Places { projects: vec![self.path("app")], files: Vec::new() },
+            &self.path("data"),
+        )
     }
 
     fn entry(&self, address: &str) -> Entry {
@@ -71,8 +80,10 @@ impl Home {
     }
 
     fn plan(&self, edit: impl FnOnce(&mut Draft) -> Result<()>) -> Result<Change> {
-        let mut draft =
-            Draft::new(self.catalog(), TapSite { program: "/opt/bin/mcplumb".into(), data_dir: "/opt/data".into() });
+        let mut draft = Draft::new(
+            self.catalog(),
+            TapSite { program: "/opt/bin/mcplumb".into(), data_dir: "/opt/data".into() },
+        );
         edit(&mut draft)?;
         draft.finish()
     }
@@ -93,7 +104,8 @@ impl Home {
 
     /// Through JSON, as History stores it.
     fn undo(&self, change: &Change) -> Result<Change> {
-        let record: Record = serde_json::from_str(&serde_json::to_string(&change.record).unwrap()).unwrap();
+        let record: Record =
+            serde_json::from_str(&serde_json::to_string(&change.record).unwrap()).unwrap();
         self.apply(|draft| draft.undo(&record))
     }
 }

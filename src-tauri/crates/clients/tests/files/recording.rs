@@ -22,7 +22,8 @@ fn one_server(entry: Value) -> String {
 
 #[test]
 fn recording_shows_the_real_server_and_gives_back_the_same_bytes() {
-    let json = |entry: &str| format!("{{\r\n  \"mcpServers\": {{\r\n    \"s\": {entry}\r\n  }}\r\n}}");
+    let json =
+        |entry: &str| format!("{{\r\n  \"mcpServers\": {{\r\n    \"s\": {entry}\r\n  }}\r\n}}");
     let toml = |entry: &str| format!("[mcp_servers.s]\n{entry}\n\n[tui]\nx = 1\n");
     for (client, file, text) in [
         ("cline", CLINE, json(r#"{"command": "\/bin\/\u4f60"}"#)),
@@ -30,11 +31,25 @@ fn recording_shows_the_real_server_and_gives_back_the_same_bytes() {
         (
             "cline",
             CLINE,
-            json("{\r\n \"command\": \"x\", // c\r\n \"args\": [\r\n  // first\r\n  \"tap\",\r\n  \"--\"\r\n ]\r\n }"),
+            json(
+                "{\r\n \"command\": \"x\", // c\r\n \"args\": [\r\n  // first\r\n  \"tap\",\r\n  \"--\"\r\n ]\r\n }",
+            ),
         ),
-        ("cline", CLINE, json(r#"{"transport": {"type": "stdio", "command": "x", "args": ["x"]}, "disabled": true}"#)),
+        (
+            "cline",
+            CLINE,
+            json(
+                r#"{"transport": {"type": "stdio", "command": "x", "args": ["x"]}, "disabled": true}"#,
+            ),
+        ),
         ("cline", CLINE, json(r#"{"url": "http:\/\/h\/sse", "timeout": 6e1}"#)),
-        ("cline", CLINE, json(r#"{"transport": {"type": "streamableHttp", "url": "http://h/?k=1", "headers": {}}}"#)),
+        (
+            "cline",
+            CLINE,
+            json(
+                r#"{"transport": {"type": "streamableHttp", "url": "http://h/?k=1", "headers": {}}}"#,
+            ),
+        ),
         (
             "claude-code",
             CLAUDE,
@@ -43,15 +58,37 @@ fn recording_shows_the_real_server_and_gives_back_the_same_bytes() {
             ),
         ),
         ("gemini", GEMINI, json(r#"{"httpUrl": "http://h/?token=1", /* c */ "trust": true}"#)),
-        ("gemini", GEMINI, json(r#"{"command": "x", "args": ["--port", 5, "5", 3.10, 1e3, 12345678901234567890123]}"#)),
-        ("codex", CODEX, toml("url = 'http://h'\nenv_http_headers.A = 'B' # c\nenv_http_headers.C = 'D'")),
-        ("codex", CODEX, toml("url = 'http://h'\n\n[mcp_servers.s.env_http_headers]\n# c\n\nA = 'B'")),
-        ("codex", CODEX, "[mcp_servers]\ns = { url = 'http://h', env_http_headers = { A = 'B' } }".to_owned()),
+        (
+            "gemini",
+            GEMINI,
+            json(
+                r#"{"command": "x", "args": ["--port", 5, "5", 3.10, 1e3, 12345678901234567890123]}"#,
+            ),
+        ),
+        (
+            "codex",
+            CODEX,
+            toml("url = 'http://h'\nenv_http_headers.A = 'B' # c\nenv_http_headers.C = 'D'"),
+        ),
+        (
+            "codex",
+            CODEX,
+            toml("url = 'http://h'\n\n[mcp_servers.s.env_http_headers]\n# c\n\nA = 'B'"),
+        ),
+        (
+            "codex",
+            CODEX,
+            "[mcp_servers]\ns = { url = 'http://h', env_http_headers = { A = 'B' } }".to_owned(),
+        ),
         ("codex", CODEX, toml("command = 'C:\\x' # c")),
         ("codex", CODEX, toml("args = [\n  'a', # c\n]\ncommand = \"x\"")),
         ("codex", CODEX, toml("url = 'http://h?a=1' # c\nenabled = true")),
         ("codex", CODEX, toml("url = 'http://h'\noauth_resource = 'r'\n[mcp_servers.s.oauth] # c")),
-        ("codex", CODEX, toml("url = 'http://h'\n\n[mcp_servers.s.tools.a]\napproval_mode = 'approve'")),
+        (
+            "codex",
+            CODEX,
+            toml("url = 'http://h'\n\n[mcp_servers.s.tools.a]\napproval_mode = 'approve'"),
+        ),
         (
             "codex",
             CODEX,
@@ -88,7 +125,10 @@ fn edits_made_while_recording_are_kept() {
     assert_eq!(home.entry("codex/t").wrapper.unwrap().name.unwrap(), "t");
     home.write(CODEX, home.read(CODEX) + "cwd = '/w' # by hand\n");
     home.change("codex/t", Draft::stop_recording);
-    assert_eq!(home.read(CODEX), "[mcp_servers.t]\ncommand = 'x'\nargs = [\"b\"]\ncwd = '/w' # by hand\n");
+    assert_eq!(
+        home.read(CODEX),
+        "[mcp_servers.t]\ncommand = 'x'\nargs = [\"b\"]\ncwd = '/w' # by hand\n"
+    );
 }
 
 #[test]
@@ -98,7 +138,10 @@ fn an_entry_that_recording_would_break_is_refused() {
         r#"{"command": "npx", "args": ["-y", "mcp-remote", "http://h"]}"#,
     ] {
         let home = Home::new().with(CLINE, format!(r#"{{"mcpServers": {{"s": {entry}}}}}"#));
-        assert_eq!(refusal(home.apply(|draft| draft.start_recording(&home.entry("cline/s")))), "not-recordable");
+        assert_eq!(
+            refusal(home.apply(|draft| draft.start_recording(&home.entry("cline/s")))),
+            "not-recordable"
+        );
     }
 }
 
@@ -111,9 +154,16 @@ fn a_shared_file_that_would_get_local_paths_is_named() {
 
 #[test]
 fn a_login_of_codex_is_refused() {
-    for login in ["auth = 'chatgpt'", "[mcp_servers.s.oauth]\nclient_id = 'abc'", "http_headers_helper = '/h'"] {
+    for login in [
+        "auth = 'chatgpt'",
+        "[mcp_servers.s.oauth]\nclient_id = 'abc'",
+        "http_headers_helper = '/h'",
+    ] {
         let home = Home::new().with(CODEX, format!("[mcp_servers.s]\nurl = 'http://h'\n{login}\n"));
-        assert_eq!(refusal(home.apply(|draft| draft.start_recording(&home.entry("codex/s")))), "not-recordable");
+        assert_eq!(
+            refusal(home.apply(|draft| draft.start_recording(&home.entry("codex/s")))),
+            "not-recordable"
+        );
     }
 }
 
@@ -141,7 +191,8 @@ fn no_part_of_a_url_is_among_the_arguments() {
 
 #[test]
 fn an_entry_with_its_url_among_the_arguments_goes_back_also_after_recording_again() {
-    let original = "[mcp_servers.s]\nurl = \"http://h/mcp\"\n\n[mcp_servers.s.oauth]\nclient_id = 'abc'\n";
+    let original =
+        "[mcp_servers.s]\nurl = \"http://h/mcp\"\n\n[mcp_servers.s.oauth]\nclient_id = 'abc'\n";
     let recorded = original.replace(
         "url = \"http://h/mcp\"",
         "command = \"/old/mcplumb\"\nargs = [\"tap\", \"--transport\", \"http\", \"--url\", \"http://h/mcp\"]",
@@ -160,13 +211,17 @@ fn an_entry_with_its_url_among_the_arguments_goes_back_also_after_recording_agai
 
 #[test]
 fn the_bridge_gets_the_proxy_and_certificates_that_its_client_withholds() {
-    let home = behind_a_proxy().with(".cline/data/globalState.json", r#"{"__vscodeLegacyMcpSettingsMigration": 1}"#);
+    let home = behind_a_proxy()
+        .with(".cline/data/globalState.json", r#"{"__vscodeLegacyMcpSettingsMigration": 1}"#);
     for client in ["codex", "cline", "claude-desktop", "claude-code"] {
         home.add(client, "s", &Server::remote("https://h.test")).unwrap();
         home.change(&format!("{client}/s"), Draft::start_recording);
     }
     let env = |file| home.json(file)["mcpServers"]["s"]["env"].clone();
-    assert!(home.read(CODEX).contains(r#""https_proxy""#) && home.read(CODEX).contains(r#""SSL_CERT_FILE""#));
+    assert!(
+        home.read(CODEX).contains(r#""https_proxy""#)
+            && home.read(CODEX).contains(r#""SSL_CERT_FILE""#)
+    );
     assert_eq!(
         env(CLINE),
         json!({
@@ -189,21 +244,29 @@ fn a_variable_that_was_given_to_the_bridge_by_hand_outlives_an_edit() {
     let mut config = home.json(DESKTOP);
     config["mcpServers"]["s"]["env"]["HTTPS_PROXY"] = "http://proxy.test".into();
     home.write(DESKTOP, config.to_string());
-    home.change("claude-desktop/s", |draft, entry| draft.update(entry, "s", &Server::remote("https://other.test")));
+    home.change("claude-desktop/s", |draft, entry| {
+        draft.update(entry, "s", &Server::remote("https://other.test"))
+    });
     switch_tool(&home, "claude-desktop/s", "a", false);
     assert_eq!(home.json(DESKTOP)["mcpServers"]["s"]["env"]["HTTPS_PROXY"], "http://proxy.test");
 }
 
 #[test]
 fn a_tool_stays_off_when_recording_stops_and_the_tap_goes_with_the_last_one() {
-    let original = one_server(json!({ "type": "streamable-http", "url": "http://h", "headers": { "A": "b" } }));
+    let original = one_server(
+        json!({ "type": "streamable-http", "url": "http://h", "headers": { "A": "b" } }),
+    );
     let home = Home::new().with(CLAUDE, &original);
-    let state = |address| (home.entry(address).is_logged(), home.entry(address).disabled_tools().join(" "));
+    let state =
+        |address| (home.entry(address).is_logged(), home.entry(address).disabled_tools().join(" "));
     assert!(switch_tool(&home, "claude-code/s", "a", true).is_empty());
 
     home.change("claude-code/s", Draft::start_recording);
     switch_tool(&home, "claude-code/s", "a", false);
-    assert!(notes(&home.change("claude-code/s", Draft::stop_recording)).contains("keeps these tools off: a."));
+    assert!(
+        notes(&home.change("claude-code/s", Draft::stop_recording))
+            .contains("keeps these tools off: a.")
+    );
     switch_tool(&home, "claude-code/s", "b", false);
     home.change("claude-code/s", Draft::renew_tap);
     home.change("claude-code/s", |draft, entry| draft.update(entry, "t", &entry.server));
@@ -236,14 +299,23 @@ fn a_credential_that_claude_code_blanks_is_blank_in_our_launch_and_is_not_record
     for name in ["NPM_TOKEN", "anthropic_api_key", "MY_NPM_TOKEN"] {
         home.host.env.insert(name.into(), "hunter2".into());
     }
-    let launched = |home: &Home| home.entry("claude-code/s").launch(&home.host, &home.host.home).server;
-    for (url, header) in [("http://h/${NPM_TOKEN}", "k"), ("http://h/", "k${anthropic_api_key}${VAULT_TOKEN:-d}")] {
-        home.write(CLAUDE, one_server(json!({ "type": "http", "url": url, "headers": { "A": header } })));
+    let launched =
+        |home: &Home| home.entry("claude-code/s").launch(&home.host, &home.host.home).server;
+    for (url, header) in
+        [("http://h/${NPM_TOKEN}", "k"), ("http://h/", "k${anthropic_api_key}${VAULT_TOKEN:-d}")]
+    {
+        home.write(
+            CLAUDE,
+            one_server(json!({ "type": "http", "url": url, "headers": { "A": header } })),
+        );
         let server = launched(&home);
         assert_eq!((server.url.as_str(), server.headers[0].value.as_str()), ("http://h/", "k"));
         let entry = home.entry("claude-code/s");
         assert_eq!(refusal(home.apply(|draft| draft.start_recording(&entry))), "not-recordable");
-        assert_eq!(refusal(home.apply(|draft| draft.set_tool_enabled(&entry, "a", false))), "not-recordable");
+        assert_eq!(
+            refusal(home.apply(|draft| draft.set_tool_enabled(&entry, "a", false))),
+            "not-recordable"
+        );
     }
 
     home.write(CLAUDE, one_server(json!({ "command": "x", "env": { "A": "${NPM_TOKEN}" } })));
@@ -267,7 +339,8 @@ fn a_url_that_gemini_would_change_in_env_is_refused() {
         (Os::Windows, "q=%E4%B8%AD", false),
         (Os::Windows, "q=a%20b", true),
     ] {
-        let mut home = Home::on(os).with(GEMINI, one_server(json!({ "httpUrl": format!("http://h/?{query}") })));
+        let mut home = Home::on(os)
+            .with(GEMINI, one_server(json!({ "httpUrl": format!("http://h/?{query}") })));
         home.host.env.extend([("ODD".into(), "pa$word".into()), ("PLAIN".into(), "open".into())]);
         let outcome = home.plan(|draft| draft.start_recording(&home.entry("gemini/s")));
         let code = outcome.err().map(|problem| problem.code);
@@ -277,10 +350,13 @@ fn a_url_that_gemini_would_change_in_env_is_refused() {
 
 #[test]
 fn codex_sees_no_key_of_ours_and_header_variables_come_back_however_they_were_parked() {
-    let table = |name| format!("[mcp_servers.{name}]\nurl = 'http://h'\nenv_http_headers = {{ A = 'B' }} # c\n");
+    let table = |name| {
+        format!("[mcp_servers.{name}]\nurl = 'http://h'\nenv_http_headers = {{ A = 'B' }} # c\n")
+    };
     let original = table("r") + &table("s");
     let home = Home::new().with(CODEX, &original);
-    let record = || ["codex/r", "codex/s"].map(|address| home.change(address, Draft::start_recording));
+    let record =
+        || ["codex/r", "codex/s"].map(|address| home.change(address, Draft::start_recording));
     let stop = || ["codex/s", "codex/r"].map(|address| home.change(address, Draft::stop_recording));
     record();
     assert!(home.entry("codex/s").value.get("mcplumb_env_http_headers").is_none());
@@ -299,8 +375,12 @@ fn codex_sees_no_key_of_ours_and_header_variables_come_back_however_they_were_pa
         }
     }
 
-    let without_comments: String = recorded.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
+    let without_comments: String =
+        recorded.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
     home.write(CODEX, without_comments);
     stop();
-    assert_eq!(home.entry("codex/s").value, json!({ "url": "http://h", "env_http_headers": { "A": "B" } }));
+    assert_eq!(
+        home.entry("codex/s").value,
+        json!({ "url": "http://h", "env_http_headers": { "A": "B" } })
+    );
 }

@@ -4,8 +4,7 @@ use super::*;
 
 #[test]
 fn undo_restores_the_exact_bytes_or_the_absence_of_the_file() {
-    let original =
-        "\u{FEFF}# top\r\n[mcp_servers.a] # a\r\ncommand = 'x'\r\n# inside\r\n[mcp_servers.a.env]\r\nK = 'v'";
+    let original = "\u{FEFF}# top\r\n[mcp_servers.a] # a\r\ncommand = 'x'\r\n# inside\r\n[mcp_servers.a.env]\r\nK = 'v'";
     let home = Home::new().with(CODEX, original);
     let removal = home.change("codex/a", Draft::remove_entry);
     let undone = home.undo(&removal).unwrap();
@@ -19,8 +18,7 @@ fn undo_restores_the_exact_bytes_or_the_absence_of_the_file() {
 
 #[test]
 fn after_later_work_undo_takes_back_only_its_own_edit() {
-    let original =
-        "model = 'first and a rather long name to keep some distance'\n\n[mcp_servers.a]\n# why\ncommand = 'x'\n";
+    let original = "model = 'first and a rather long name to keep some distance'\n\n[mcp_servers.a]\n# why\ncommand = 'x'\n";
     let home = Home::new().with(CODEX, original);
     let removal = home.change("codex/a", Draft::remove_entry);
     home.write(CODEX, format!("# later\n{}", home.read(CODEX)));
@@ -46,8 +44,10 @@ fn undo_refuses_to_discard_a_later_edit_of_the_same_value() {
 
 #[test]
 fn undo_keeps_a_renewed_token_and_brings_back_no_old_one() {
-    let home = Home::new()
-        .with(CLINE, r#"{"mcpServers": {"s": {"type": "sse", "url": "http://h", "oauth": {"tokens": "old"}}}}"#);
+    let home = Home::new().with(
+        CLINE,
+        r#"{"mcpServers": {"s": {"type": "sse", "url": "http://h", "oauth": {"tokens": "old"}}}}"#,
+    );
     let off = home.change("cline/s", |draft, entry| draft.set_enabled(entry, false));
     home.write(CLINE, home.read(CLINE).replace("old", "renewed"));
     home.undo(&off).unwrap();
@@ -87,7 +87,10 @@ fn a_server_that_the_client_dropped_can_be_brought_back() {
     home.write(DESKTOP, r#"{"preferences": {}}"#);
     assert_eq!(home.catalog().dropped(&added.record), ["s"]);
     home.apply(|draft| draft.bring_back(&added.record)).unwrap();
-    assert_eq!(home.json(DESKTOP), json!({ "preferences": {}, "mcpServers": { "s": { "command": "x" } } }));
+    assert_eq!(
+        home.json(DESKTOP),
+        json!({ "preferences": {}, "mcpServers": { "s": { "command": "x" } } })
+    );
 }
 
 #[test]
@@ -101,7 +104,10 @@ fn a_change_that_a_crash_cut_in_half_is_rolled_back() {
                 .try_for_each(|client| draft.add(catalog.source(client)?, "s", &command("x")))
         })
         .unwrap();
-    let settle = |whole| home.apply(|draft| draft.settle(&both.record).map(|found| assert_eq!(found, whole))).unwrap();
+    let settle = |whole| {
+        home.apply(|draft| draft.settle(&both.record).map(|found| assert_eq!(found, whole)))
+            .unwrap()
+    };
     assert!(settle(true).is_empty());
     home.write(CLAUDE, "{}");
     settle(false);

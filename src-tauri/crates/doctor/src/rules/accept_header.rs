@@ -9,7 +9,8 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let mut server = case.setup?.server.clone();
-    let header = server.headers.iter_mut().find(|header| header.name.eq_ignore_ascii_case("accept"))?;
+    let header =
+        server.headers.iter_mut().find(|header| header.name.eq_ignore_ascii_case("accept"))?;
     let written = header.value.clone();
     for needed in ["application/json", "text/event-stream"] {
         if !written.contains(needed) {
@@ -27,5 +28,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "List both application/json and text/event-stream in it, or remove it.",
         "请在其中同时列出 application/json 和 text/event-stream，或删除它。"
     );
-    Hit::new(Weight::Cause, message, fix).evidence(format!("Accept: {written}")).server(server).only()
+    Hit::new(Weight::Cause, message, fix)
+        .evidence(format!("Accept: {written}"))
+        .server(server)
+        .only()
 }

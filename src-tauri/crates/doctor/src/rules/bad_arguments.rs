@@ -10,7 +10,9 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let hit = |call: crate::case::Call| {
         let name = &call.tool;
-        let violation = crate::violations(case.tool(name).get("inputSchema")?, &call.arguments)?.into_iter().next()?;
+        let violation = crate::violations(case.tool(name).get("inputSchema")?, &call.arguments)?
+            .into_iter()
+            .next()?;
         let path = &violation.path;
         let is_encoded = call
             .arguments
@@ -30,8 +32,14 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
                 ),
             ),
             false => (
-                text!("The arguments of {name} do not fit its schema.", "{name} 的参数不符合其 schema。"),
-                text!("Correct the call, or describe the argument better.", "请修正调用，或把参数描述得更清楚。"),
+                text!(
+                    "The arguments of {name} do not fit its schema.",
+                    "{name} 的参数不符合其 schema。"
+                ),
+                text!(
+                    "Correct the call, or describe the argument better.",
+                    "请修正调用，或把参数描述得更清楚。"
+                ),
             ),
         };
         Some(

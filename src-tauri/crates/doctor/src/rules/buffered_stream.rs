@@ -27,6 +27,11 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "请在隧道或代理中为该路径关闭缓冲和压缩（nginx：proxy_buffering off），并在每个事件后刷新。"
     );
     Hit::new(Weight::Cause, message, fix)
-        .evidence(head.headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect::<String>())
+        .evidence(
+            head.headers
+                .iter()
+                .map(|(name, value)| format!("{name}: {value}\n"))
+                .collect::<String>(),
+        )
         .only()
 }

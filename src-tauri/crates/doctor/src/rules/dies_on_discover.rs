@@ -8,8 +8,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let starts =
-        case.frames.iter().filter(|seen| seen.frame.content == Content::Start && seen.exchange.is_none()).count();
+    let starts = case
+        .frames
+        .iter()
+        .filter(|seen| seen.frame.content == Content::Start && seen.exchange.is_none())
+        .count();
     let newer = case
         .clients(|client| client.habits.discovers)
         .filter(|_| starts > 1 && case.probed.is_some_and(|probed| probed.startup.is_some()))?;

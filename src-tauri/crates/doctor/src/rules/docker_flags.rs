@@ -1,7 +1,11 @@
 use super::*;
 
-pub const RULE: Rule =
-    Rule { code: "docker-flags", layer: Layer::Launch, about: "`docker run` lacks `-i`, or has `-t` or `-d`.", check };
+pub const RULE: Rule = Rule {
+    code: "docker-flags",
+    layer: Layer::Launch,
+    about: "`docker run` lacks `-i`, or has `-t` or `-d`.",
+    check,
+};
 
 /// Docker's own flags end at the image, so those with a value have to be told from those without.
 const WITHOUT_VALUE: [&str; 12] = [
@@ -22,16 +26,20 @@ const WITHOUT_VALUE: [&str; 12] = [
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;
     let args = &setup.server.args;
-    if !["docker", "podman"].contains(&setup.program().as_str()) || args.iter().any(|arg| arg == "compose") {
+    if !["docker", "podman"].contains(&setup.program().as_str())
+        || args.iter().any(|arg| arg == "compose")
+    {
         return None;
     }
-    let (head, flags) = args.split_at(args.iter().position(|arg| arg == "run" || arg == "exec")? + 1);
+    let (head, flags) =
+        args.split_at(args.iter().position(|arg| arg == "run" || arg == "exec")? + 1);
     let mut rest = flags.iter().peekable();
     let mut kept = Vec::new();
     let mut is_interactive = false;
     while let Some(flag) = rest.next_if(|arg| arg.starts_with('-')) {
-        is_interactive |=
-            flag.starts_with("--interactive") || flag == "-i=true" || (is_cluster(flag) && flag.contains('i'));
+        is_interactive |= flag.starts_with("--interactive")
+            || flag == "-i=true"
+            || (is_cluster(flag) && flag.contains('i'));
         let mended = if is_cluster(flag) { flag.replace(['t', 'd'], "") } else { flag.clone() };
         if !["-", "--tty", "--detach"].contains(&mended.as_str()) {
             kept.push(mended);
@@ -63,6 +71,7 @@ fn takes_next_word(flag: &str) -> bool {
 }
 
 fn is_cluster(flag: &str) -> bool {
-    flag.strip_prefix('-')
-        .is_some_and(|letters| !letters.is_empty() && letters.chars().all(|letter| "itdqP".contains(letter)))
+    flag.strip_prefix('-').is_some_and(|letters| {
+        !letters.is_empty() && letters.chars().all(|letter| "itdqP".contains(letter))
+    })
 }

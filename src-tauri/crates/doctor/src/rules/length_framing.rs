@@ -8,7 +8,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let header = case.received().find(|(seen, _)| seen.excerpt().to_lowercase().starts_with("content-length:"));
+    let header = case
+        .received()
+        .find(|(seen, _)| seen.excerpt().to_lowercase().starts_with("content-length:"));
     let message = text!(
         "The server uses Content-Length headers, but MCP on stdio is one JSON message per line.",
         "服务器使用 Content-Length 头分帧，而 MCP 的 stdio 是每行一条 JSON 消息。"
@@ -23,6 +25,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     );
     match header {
         Some((seen, _)) => hit.seen(seen).only(),
-        None => hit.only().filter(|_| case.setup.is_some_and(|setup| setup.trials.answers_length_framing)),
+        None => hit
+            .only()
+            .filter(|_| case.setup.is_some_and(|setup| setup.trials.answers_length_framing)),
     }
 }

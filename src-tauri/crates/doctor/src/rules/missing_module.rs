@@ -21,7 +21,10 @@ pub const PHRASES: [&str; 8] = [
 fn check(case: &Case) -> Option<Vec<Hit>> {
     case.failed_with(&["exited"])?;
     let line = case.stderr_with(&PHRASES)?;
-    let message = text!("The server cannot load a file or a package that it needs.", "服务器无法加载所需的文件或包。");
+    let message = text!(
+        "The server cannot load a file or a package that it needs.",
+        "服务器无法加载所需的文件或包。"
+    );
     let fix = text!(
         "Check the path or name. Install the package for the very interpreter that the \
          entry runs, or name your virtual environment's by its full path.",

@@ -16,7 +16,8 @@ const COMMON_WORDS: [&str; 7] = ["api", "bin", "mcp", "node", "npm", "python", "
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;
     let evidence = case.failure()?.evidence.as_deref().unwrap_or_default();
-    let hit = proven(case, setup).or_else(|| asked_for(case, setup)).or_else(|| alike(case, setup))?;
+    let hit =
+        proven(case, setup).or_else(|| asked_for(case, setup)).or_else(|| alike(case, setup))?;
     hit.evidence(evidence).only()
 }
 
@@ -68,7 +69,10 @@ fn alike(case: &Case, setup: Setup) -> Option<Hit> {
     let words: Vec<&str> = entry.split(|letter: char| !letter.is_alphanumeric()).collect();
     let names = withheld(setup, |name| {
         let first = name.split('_').next().unwrap_or_default().to_lowercase();
-        mask::is_secret_name(name) && first.len() > 2 && !COMMON_WORDS.contains(&&*first) && words.contains(&&*first)
+        mask::is_secret_name(name)
+            && first.len() > 2
+            && !COMMON_WORDS.contains(&&*first)
+            && words.contains(&&*first)
     })?;
     let (label, list) = (case.label(), names.join(", "));
     let message = text!(
@@ -79,7 +83,8 @@ fn alike(case: &Case, setup: Setup) -> Option<Hit> {
 }
 
 fn withheld(setup: Setup, fits: impl Fn(&str) -> bool) -> Option<Vec<String>> {
-    let names: Vec<String> = setup.trials.withheld_variables.iter().filter(|name| fits(name)).cloned().collect();
+    let names: Vec<String> =
+        setup.trials.withheld_variables.iter().filter(|name| fits(name)).cloned().collect();
     if names.is_empty() { None } else { Some(names) }
 }
 
@@ -103,7 +108,9 @@ fn passed_on(setup: Setup, names: &[String]) -> Option<(Text, Server)> {
         return Some((text!("List it in env_vars.", "请把它加入 env_vars。"), server));
     }
     for name in names {
-        let reference = entry.variable_syntax().write(&Reference::Variable { name: name.clone(), default: None })?;
+        let reference = entry
+            .variable_syntax()
+            .write(&Reference::Variable { name: name.clone(), default: None })?;
         server.env.push(Pair::new(name, reference));
     }
     Some((text!("Refer to it in the entry's environment.", "请在条目的环境变量中引用它。"), server))

@@ -8,9 +8,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let failure = case
-        .failed_with(&["http-unauthorized"])
-        .filter(|failure| failure.evidence.as_ref().is_some_and(|evidence| evidence.contains("resource_metadata")))?;
+    let failure = case.failed_with(&["http-unauthorized"]).filter(|failure| {
+        failure.evidence.as_ref().is_some_and(|evidence| evidence.contains("resource_metadata"))
+    })?;
     case.setup?
         .launch
         .server

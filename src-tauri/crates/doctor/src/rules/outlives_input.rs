@@ -9,7 +9,10 @@ pub const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     case.failure().is_none().then_some(())?;
-    let note = case.frames.iter().find(|seen| seen.frame.bytes == mcplumb_mcp::OUTLIVED_INPUT.as_bytes())?;
+    let note = case
+        .frames
+        .iter()
+        .find(|seen| seen.frame.bytes == mcplumb_mcp::OUTLIVED_INPUT.as_bytes())?;
     let message = text!(
         "The server keeps running after its input closes, so copies of it can pile up.",
         "输入关闭后服务器仍在运行，因此它的进程可能越积越多。"

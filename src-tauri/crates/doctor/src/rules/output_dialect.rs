@@ -10,7 +10,12 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let clients = case.clients(|client| client.habits.wants_2020_output_schemas)?;
     let (name, dialect) = case.offered().find_map(|(name, tool)| {
-        Some((name, tool["outputSchema"]["$schema"].as_str().filter(|dialect| !dialect.contains("2020-12"))?))
+        Some((
+            name,
+            tool["outputSchema"]["$schema"]
+                .as_str()
+                .filter(|dialect| !dialect.contains("2020-12"))?,
+        ))
     })?;
     let message = text!(
         "The output schema of {name} is not JSON Schema 2020-12. Some releases of {clients} \
@@ -21,7 +26,10 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     Hit::new(
         Weight::Warning,
         message,
-        text!("If calls fail, remove $schema from it in the server.", "如果调用失败，请在服务器中去掉其中的 $schema。"),
+        text!(
+            "If calls fail, remove $schema from it in the server.",
+            "如果调用失败，请在服务器中去掉其中的 $schema。"
+        ),
     )
     .evidence(dialect)
     .only()

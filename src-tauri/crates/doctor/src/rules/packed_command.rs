@@ -18,19 +18,29 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     }
     let mut hits = Vec::new();
     for (index, arg) in setup.server.args.iter().enumerate() {
-        let is_flag_and_value = arg.starts_with('-') && arg.split(' ').next().is_some_and(|flag| !flag.contains('='));
+        let is_flag_and_value =
+            arg.starts_with('-') && arg.split(' ').next().is_some_and(|flag| !flag.contains('='));
         if !is_flag_and_value && !arg.starts_with(['"', '\'']) {
             continue;
         }
         let Some(words) = words(arg) else { continue };
         // In `--title My App`, the last two words may be one value.
-        let is_one_value_each = words.windows(2).all(|pair| pair.iter().any(|word| word.starts_with('-')));
-        let reading = reading::of_command_line(arg, setup.host.os).max(reading::only_one_if(is_one_value_each));
+        let is_one_value_each =
+            words.windows(2).all(|pair| pair.iter().any(|word| word.starts_with('-')));
+        let reading = reading::of_command_line(arg, setup.host.os)
+            .max(reading::only_one_if(is_one_value_each));
         let mut server = setup.server.clone();
         server.args.splice(index..=index, words);
-        let message =
-            text!("The server gets this as one argument, exactly as it is written.", "服务器会把它原样当作一个参数。");
-        hits.push(Hit::new(Weight::Cause, message, fix()).evidence(arg).subject(arg).remedy(remedy(server, reading)));
+        let message = text!(
+            "The server gets this as one argument, exactly as it is written.",
+            "服务器会把它原样当作一个参数。"
+        );
+        hits.push(
+            Hit::new(Weight::Cause, message, fix())
+                .evidence(arg)
+                .subject(arg)
+                .remedy(remedy(server, reading)),
+        );
     }
     Some(hits)
 }
@@ -51,11 +61,17 @@ fn packed_command(case: &Case, setup: Setup) -> Option<Hit> {
         return None;
     }
     let args = [&words[1..], &setup.server.args].concat();
-    let message =
-        text!("The whole command line is taken as the name of one program.", "整条命令行被当成了一个程序的名称。");
+    let message = text!(
+        "The whole command line is taken as the name of one program.",
+        "整条命令行被当成了一个程序的名称。"
+    );
     let server = Server { command: words[0].clone(), args, ..setup.server.clone() };
     let reading = reading::of_command_line(&setup.server.command, setup.host.os);
-    Some(Hit::new(Weight::Cause, message, fix()).evidence(&setup.server.command).remedy(remedy(server, reading)))
+    Some(
+        Hit::new(Weight::Cause, message, fix())
+            .evidence(&setup.server.command)
+            .remedy(remedy(server, reading)),
+    )
 }
 
 fn remedy(server: Server, reading: Reading) -> Remedy {

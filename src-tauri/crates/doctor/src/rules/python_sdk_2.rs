@@ -25,13 +25,18 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "uv" => setup.server.args.iter().position(|arg| arg == "run").map(|run| run + 1),
         _ => None,
     });
-    let Some((mut server, index)) =
-        setup.map(|setup| setup.server.clone()).zip(index).filter(|(server, _)| !server.args.contains(&"mcp<2".into()))
+    let Some((mut server, index)) = setup
+        .map(|setup| setup.server.clone())
+        .zip(index)
+        .filter(|(server, _)| !server.args.contains(&"mcp<2".into()))
     else {
         return Hit::new(
             Weight::Cause,
             message,
-            text!("In its environment, run: pip install \"mcp<2\"", "请在它的环境中运行：pip install \"mcp<2\""),
+            text!(
+                "In its environment, run: pip install \"mcp<2\"",
+                "请在它的环境中运行：pip install \"mcp<2\""
+            ),
         )
         .seen(line)
         .only();

@@ -15,7 +15,9 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         "{label} starts the server in {folder}, where {path} does not exist.",
         "{label} 在 {folder} 中启动服务器，那里没有 {path}。"
     );
-    let hit = Hit::new(Weight::Cause, message, text!("Use the full path.", "请使用完整路径。")).evidence(path);
+    let hit = Hit::new(Weight::Cause, message, text!("Use the full path.", "请使用完整路径。"))
+        .evidence(path);
     let Some(found) = found else { return hit.only() };
-    hit.remedy(Remedy::Substitute(Box::new(setup.with_value(path, &found.to_string_lossy())))).only()
+    hit.remedy(Remedy::Substitute(Box::new(setup.with_value(path, &found.to_string_lossy()))))
+        .only()
 }

@@ -10,8 +10,9 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let clients = case.clients(|client| client.habits.apis.contains(&Api::Anthropic))?;
     let hit = |(name, tool): (&str, &Value)| {
-        let keyword =
-            ["anyOf", "oneOf", "allOf"].into_iter().find(|keyword| tool["inputSchema"].get(keyword).is_some())?;
+        let keyword = ["anyOf", "oneOf", "allOf"]
+            .into_iter()
+            .find(|keyword| tool["inputSchema"].get(keyword).is_some())?;
         let message = text!(
             "The tool {name} has {keyword} at the root of its schema, which Anthropic's API refuses. \
              Unless {clients} rewrites the schema, every prompt then fails with a 400.",

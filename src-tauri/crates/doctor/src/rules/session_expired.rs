@@ -20,10 +20,9 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
             .filter_map(|seen| seen.frame.head.as_ref())
             .any(|head| head.method == "POST" && head.header("mcp-session-id").is_some())
     };
-    let refusal = case
-        .frames
-        .iter()
-        .find(|seen| seen.frame.head.as_ref().is_some_and(|head| head.status == Some(404)) && had_session(seen))?;
+    let refusal = case.frames.iter().find(|seen| {
+        seen.frame.head.as_ref().is_some_and(|head| head.status == Some(404)) && had_session(seen)
+    })?;
     let message = text!(
         "The server no longer knew the session, after a restart or behind a load balancer.",
         "服务器已不认识该会话，可能是重启过，或位于负载均衡之后。"

@@ -11,7 +11,8 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup?;
     let cold = case.probed?.startup.filter(|cold| *cold > setup.launch.startup_limit)?;
-    let (label, seconds, limit) = (case.label(), cold.as_secs_f64(), setup.launch.startup_limit.as_secs_f64());
+    let (label, seconds, limit) =
+        (case.label(), cold.as_secs_f64(), setup.launch.startup_limit.as_secs_f64());
     let install = text!(
         "Install the server beforehand, so that it downloads nothing at start.",
         "请预先安装服务器，避免它在启动时下载。"
@@ -31,7 +32,10 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     );
     let weight = if warm > setup.launch.startup_limit { Weight::Error } else { Weight::Warning };
     if case.client?.fields().contains(&mcplumb_clients::Field::StartupTimeout) {
-        let server = Server { startup_timeout: Some((seconds * 2.0).ceil().max(10.0)), ..setup.server.clone() };
+        let server = Server {
+            startup_timeout: Some((seconds * 2.0).ceil().max(10.0)),
+            ..setup.server.clone()
+        };
         return Hit::new(weight, message, text!("Raise the start-up timeout.", "请调大启动超时。"))
             .server(server)
             .only();

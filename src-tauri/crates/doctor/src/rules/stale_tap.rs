@@ -16,8 +16,14 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
             "The entry is recorded through a copy of mcplumb that no longer exists, so it cannot start.",
             "该条目通过一个已不存在的 mcplumb 副本进行记录，因此无法启动。"
         );
-        let fix = text!("Point it at this installation, or switch recording off.", "请让它指向当前安装，或关闭记录。");
-        return Hit::new(Weight::Error, message, fix).evidence(&wrapper.program).remedy(Remedy::RecordAgain).only();
+        let fix = text!(
+            "Point it at this installation, or switch recording off.",
+            "请让它指向当前安装，或关闭记录。"
+        );
+        return Hit::new(Weight::Error, message, fix)
+            .evidence(&wrapper.program)
+            .remedy(Remedy::RecordAgain)
+            .only();
     }
     if wrapper.identity()? == entry.identity() {
         return None;

@@ -20,13 +20,22 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let (weight, message, fix) = if seen.frame.bytes.trim_ascii() == b"{" {
         (
             Weight::Cause,
-            text!("The server spreads its JSON over several lines.", "服务器把 JSON 分成了多行输出。"),
-            text!("Write each message on one line, without indentation.", "请把每条消息写在一行内，不要缩进。"),
+            text!(
+                "The server spreads its JSON over several lines.",
+                "服务器把 JSON 分成了多行输出。"
+            ),
+            text!(
+                "Write each message on one line, without indentation.",
+                "请把每条消息写在一行内，不要缩进。"
+            ),
         )
     } else if message.kind != Kind::Junk {
         (
             Weight::Cause,
-            text!("A message was never ended, so no client reads it.", "有一条消息没有结束符，因此客户端读不到它。"),
+            text!(
+                "A message was never ended, so no client reads it.",
+                "有一条消息没有结束符，因此客户端读不到它。"
+            ),
             text!(
                 "End a stdio message with a line feed and an event with an empty line, then flush.",
                 "stdio 消息请以换行结束，事件请以空行结束，然后刷新缓冲。"
@@ -35,7 +44,10 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     } else if seen.frame.bytes.starts_with(b"\xEF\xBB\xBF") {
         (
             Weight::Cause,
-            text!("The server's output starts with a byte order mark.", "服务器的输出以 BOM 开头。"),
+            text!(
+                "The server's output starts with a byte order mark.",
+                "服务器的输出以 BOM 开头。"
+            ),
             text!("Write UTF-8 without one.", "请输出不带 BOM 的 UTF-8。"),
         )
     } else if Envelope::buried_answer(&seen.frame.bytes).is_some() {

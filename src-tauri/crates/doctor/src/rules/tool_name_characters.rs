@@ -8,8 +8,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let (name, _) =
-        case.offered().find(|(name, tool)| tool["name"].is_string() && !name.chars().all(is_api_character))?;
+    let (name, _) = case
+        .offered()
+        .find(|(name, tool)| tool["name"].is_string() && !name.chars().all(is_api_character))?;
     let clients = case.clients(|client| !client.habits.cleans_tool_names)?;
     let message = text!(
         "The name {name} is legal in MCP, but {clients} passes it on as it is, and the model's API refuses it.",

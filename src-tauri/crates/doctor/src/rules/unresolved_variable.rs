@@ -82,7 +82,11 @@ fn foreign(label: &str, setup: Setup, own: Syntax, reference: &Reference, writte
     let mut server = setup.server.clone();
     for value in server.values_mut().filter(|value| !setup.is_for_a_shell(value)) {
         for syntax in [Syntax::Editor, Syntax::Shell] {
-            *value = syntax.replace(value, |_, found| if found == written { Some(spelled.clone()) } else { None });
+            *value =
+                syntax.replace(
+                    value,
+                    |_, found| if found == written { Some(spelled.clone()) } else { None },
+                );
         }
     }
     hit.server(server)
@@ -92,7 +96,11 @@ fn foreign(label: &str, setup: Setup, own: Syntax, reference: &Reference, writte
 fn spelling(setup: Setup, own: Syntax, reference: &Reference) -> Option<String> {
     let home = || setup.host.home.to_string_lossy().into_owned();
     match (reference, own.write(reference)) {
-        (Reference::Variable { default: Some(_), .. }, Some(spelled)) if !spelled.contains(":-") => None,
+        (Reference::Variable { default: Some(_), .. }, Some(spelled))
+            if !spelled.contains(":-") =>
+        {
+            None
+        }
         (Reference::Home, None) => Some(home()),
         (Reference::Variable { name, default: None }, None) if name == "HOME" => Some(home()),
         (_, spelled) => spelled,

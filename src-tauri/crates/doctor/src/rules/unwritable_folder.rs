@@ -10,7 +10,9 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let phrases = ["Read-only file system", "read-only file system", "EROFS"];
     let in_answer = || {
-        case.received().map(|(seen, _)| seen).find(|seen| phrases.iter().any(|phrase| seen.excerpt().contains(phrase)))
+        case.received()
+            .map(|(seen, _)| seen)
+            .find(|seen| phrases.iter().any(|phrase| seen.excerpt().contains(phrase)))
     };
     let seen = case.stderr_with(&phrases).or_else(in_answer)?;
     let message = text!(

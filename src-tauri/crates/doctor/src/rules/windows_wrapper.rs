@@ -11,13 +11,19 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;
     let (server, on_windows) = (setup.server, setup.host.os == Os::Windows);
-    let with_words =
-        |words: Vec<String>| Server { command: words[0].clone(), args: words[1..].to_vec(), ..server.clone() };
+    let with_words = |words: Vec<String>| Server {
+        command: words[0].clone(),
+        args: words[1..].to_vec(),
+        ..server.clone()
+    };
     let hit = |weight, message, fix| Hit::new(weight, message, fix).evidence(server.summary());
-    let wrapped = server.args.split_first().filter(|(_, rest)| setup.program() == "cmd" && !rest.is_empty());
+    let wrapped =
+        server.args.split_first().filter(|(_, rest)| setup.program() == "cmd" && !rest.is_empty());
     match wrapped {
         // Under WSL, cmd.exe does start.
-        Some(_) if !on_windows && case.probed.is_some_and(|probed| probed.startup.is_some()) => return None,
+        Some(_) if !on_windows && case.probed.is_some_and(|probed| probed.startup.is_some()) => {
+            return None;
+        }
         Some((_, rest)) if !on_windows => hit(
             Weight::Cause,
             text!("cmd exists only on Windows.", "cmd 只存在于 Windows。"),
@@ -26,11 +32,16 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         .server(with_words(without_switches(rest))),
         Some((switch, rest)) if switch.eq_ignore_ascii_case("c:/") => hit(
             Weight::Cause,
-            text!("Git Bash turned the switch /c into the path C:/.", "Git Bash 把开关 /c 变成了路径 C:/。"),
+            text!(
+                "Git Bash turned the switch /c into the path C:/.",
+                "Git Bash 把开关 /c 变成了路径 C:/。"
+            ),
             text!("Write /c.", "请写成 /c。"),
         )
         .server(with_words([&["cmd".into(), "/c".into()], rest].concat())),
-        Some((_, [program, rest @ ..])) if program.contains(' ') && rest.iter().any(|arg| arg.contains(' ')) => {
+        Some((_, [program, rest @ ..]))
+            if program.contains(' ') && rest.iter().any(|arg| arg.contains(' ')) =>
+        {
             let message = text!(
                 "With two quoted words, cmd strips the outer quotes and breaks both.",
                 "当有两个带引号的部分时，cmd 会去掉最外层的引号，导致两者都出错。"
@@ -43,7 +54,9 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
                     "请只写程序名而不带目录，或在它前面加上 call。"
                 ),
             )
-            .server(with_words([&["cmd".into(), "/c".into(), "call".into()], &server.args[1..]].concat()))
+            .server(with_words(
+                [&["cmd".into(), "/c".into(), "call".into()], &server.args[1..]].concat(),
+            ))
         }
         None if on_windows
             && ["npx", "npm", "pnpm", "yarn"].contains(&server.command.as_str())

@@ -31,7 +31,10 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let hit = Hit::new(
         Weight::Cause,
         message,
-        text!("Put the right folder first in the entry's PATH.", "请把正确的目录放在条目 PATH 的最前面。"),
+        text!(
+            "Put the right folder first in the entry's PATH.",
+            "请把正确的目录放在条目 PATH 的最前面。"
+        ),
     );
     hit.evidence(case.failure()?.evidence.as_deref().unwrap_or_default()).server(server).only()
 }

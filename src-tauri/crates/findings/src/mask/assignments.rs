@@ -21,17 +21,20 @@ const SENTENCE_WORDS: &str = "the a an to for of is was has not no your or and i
 
 /// A name, perhaps closed by a quote, and what joins it to a value.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let name = "(?i-u:(?:api|access|secret|private|license) keys?)|[A-Za-z0-9_.-]+|密码|密钥|口令|令牌";
+    let name =
+        "(?i-u:(?:api|access|secret|private|license) keys?)|[A-Za-z0-9_.-]+|密码|密钥|口令|令牌";
     pattern(&format!(r#"({name})(?:\*\*)?(["']\]?)?([ \t]*)(:=|=>|::|==|://|[:=：])"#))
 });
 
 /// What can stand before a value: the end of Markdown's bold type, or the type in a declaration.
-static BEFORE_VALUE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"^(?:\*\*[ \t]+|([ \t]*[A-Za-z&][A-Za-z_.|&<>\[\]? ]{0,40} = *)["'`])"#));
+static BEFORE_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"^(?:\*\*[ \t]+|([ \t]*[A-Za-z&][A-Za-z_.|&<>\[\]? ]{0,40} = *)["'`])"#)
+});
 
 /// A flag, and what parts it from the next argument on a command line or in a list.
-static FLAG: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?:^|[ \t\n"'])(--?[A-Za-z][A-Za-z0-9_-]*)(["'][ \t\r\n]*,[ \t\r\n]*| +)"#));
+static FLAG: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?:^|[ \t\n"'])(--?[A-Za-z][A-Za-z0-9_-]*)(["'][ \t\r\n]*,[ \t\r\n]*| +)"#)
+});
 
 /// Each captures a name and its value: an XML element, `name` beside `value` in YAML and in XML, two arguments of a
 /// function, and a header as two arguments of a command.
@@ -48,7 +51,9 @@ static PAIRS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
 
 /// A call, an index or a generic type.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"^(?:await |new |&)?[A-Za-z_][A-Za-z_.:]*(?:[(\[](?:["'`{)]|[A-Za-z_.]+[)\],])|<[A-Z])"#)
+    pattern(
+        r#"^(?:await |new |&)?[A-Za-z_][A-Za-z_.:]*(?:[(\[](?:["'`{)]|[A-Za-z_.]+[)\],])|<[A-Z])"#,
+    )
 });
 
 /// A name, with how it is written.
@@ -82,7 +87,9 @@ fn after_names(scan: Scan, text: &str) -> Vec<Secret> {
         let whole = captures.get_match();
         from = whole.end();
         let (name, separator) = (&captures[1], &captures[4]);
-        if ["::", "==", "://"].contains(&separator) || !(scan.minds(name) || logins::may_follow(name, &text[from..])) {
+        if ["::", "==", "://"].contains(&separator)
+            || !(scan.minds(name) || logins::may_follow(name, &text[from..]))
+        {
             continue;
         }
         let assignment = Assignment {
@@ -132,13 +139,19 @@ impl Assignment<'_> {
     fn secrets(&self, scan: Scan) -> (Vec<Secret>, usize) {
         let start = self.value_start();
         let near = &self.text[start..self.text.floor_char_boundary(start + REACH)];
-        let shifted = |secrets: Vec<Secret>, by: usize| secrets.into_iter().map(move |secret| secret.shifted(by));
+        let shifted = |secrets: Vec<Secret>, by: usize| {
+            secrets.into_iter().map(move |secret| secret.shifted(by))
+        };
         if let Some(length) = json::container_length(near)
             && let Some(inside) = scan.deeper()
         {
-            return (shifted(json::secrets(inside, self.name, &near[..length]), start).collect(), start + length);
+            return (
+                shifted(json::secrets(inside, self.name, &near[..length]), start).collect(),
+                start + length,
+            );
         }
-        let place = if self.before.ends_with(['?', '&']) { Place::Setting } else { Place::of(self.name) };
+        let place =
+            if self.before.ends_with(['?', '&']) { Place::Setting } else { Place::of(self.name) };
         let (mut found, mut read_up_to) = (Vec::new(), self.after);
         for value in self.values(start, near) {
             let secrets = by_name(scan, self.name, place, self.text, value.clone());
@@ -147,7 +160,10 @@ impl Assignment<'_> {
             if secrets.is_empty() && value.len() > CONTEXT {
                 read_up_to = value.end;
                 if let Some(inside) = scan.deeper() {
-                    found.extend(shifted(after_names(inside, &self.text[value.clone()]), value.start));
+                    found.extend(shifted(
+                        after_names(inside, &self.text[value.clone()]),
+                        value.start,
+                    ));
                 }
             }
             found.extend(secrets);
@@ -157,15 +173,19 @@ impl Assignment<'_> {
 
     /// The padding of base64, a prompt with nothing after it, or a header that is given a variable's name.
     fn is_false_alarm(&self) -> bool {
-        let recent = &self.text[self.text.floor_char_boundary(self.after.saturating_sub(CONTEXT))..self.after];
-        let is_padding = recent.bytes().rev().skip(1).take_while(|byte| values::is_base64(*byte)).count() > 100;
+        let recent = &self.text
+            [self.text.floor_char_boundary(self.after.saturating_sub(CONTEXT))..self.after];
+        let is_padding =
+            recent.bytes().rev().skip(1).take_while(|byte| values::is_base64(*byte)).count() > 100;
         is_padding || self.ends_a_string(recent) || names_a_variable(recent)
     }
 
     /// As in `input("Password: ")`, where the quote after the name closes a string.
     fn ends_a_string(&self, recent: &str) -> bool {
         let mut next = self.rest().trim_start_matches(BLANKS).chars();
-        let Some(quote) = next.next().filter(|letter| QUOTES.contains(letter)) else { return false };
+        let Some(quote) = next.next().filter(|letter| QUOTES.contains(letter)) else {
+            return false;
+        };
         let line = recent.rsplit('\n').next().unwrap_or(recent);
         let is_open = line.matches(quote).count() % 2 == 1;
         !self.is_quoted && is_open && next.next().is_none_or(|letter| ",;)]} \r\n".contains(letter))
@@ -181,7 +201,9 @@ impl Assignment<'_> {
         }
         let rest = match (self.is_tight, self.is_quoted) {
             (_, true) => self.rest().trim_start(),
-            (true, false) if !self.rest().trim_start_matches(BLANKS).starts_with(QUOTES) => self.rest(),
+            (true, false) if !self.rest().trim_start_matches(BLANKS).starts_with(QUOTES) => {
+                self.rest()
+            }
             _ => self.rest().trim_start_matches(BLANKS),
         };
         self.text.len() - rest.len()
@@ -194,12 +216,16 @@ impl Assignment<'_> {
         if let Some(value) = quoted(self.text, start) {
             return vec![value];
         }
-        let line = near[..near.floor_char_boundary(CONTEXT)].lines().next().unwrap_or_default().trim_end();
+        let line =
+            near[..near.floor_char_boundary(CONTEXT)].lines().next().unwrap_or_default().trim_end();
         if self.is_tight {
             return vec![self.tight_value(start, line)];
         }
         if near.starts_with(['[', '(']) {
-            return quoted_items(self.text, start..start + near.find([']', ')']).unwrap_or(line.len()));
+            return quoted_items(
+                self.text,
+                start..start + near.find([']', ')']).unwrap_or(line.len()),
+            );
         }
         if ["", "|", "|-", ">", ">-"].contains(&line) {
             return self.indented_lines(start, near, line);
@@ -227,7 +253,8 @@ impl Assignment<'_> {
     }
 
     fn tight_value(&self, start: usize, line: &str) -> Range<usize> {
-        let is_variable = Place::of(self.name) == Place::Setting && !self.before.ends_with(['?', '&']);
+        let is_variable =
+            Place::of(self.name) == Place::Setting && !self.before.ends_with(['?', '&']);
         if let Some(quote) = self.opening_quote()
             && is_variable
             && let Some(length) = line.find(quote)
@@ -240,7 +267,8 @@ impl Assignment<'_> {
         if let Some(length) = self.length_in_connection_string(line) {
             return start..start + length;
         }
-        let ends: &[char] = if is_variable && !self.before.ends_with(';') { &[] } else { &['&', ';'] };
+        let ends: &[char] =
+            if is_variable && !self.before.ends_with(';') { &[] } else { &['&', ';'] };
         word(self.text, start, ends)
     }
 
@@ -266,11 +294,14 @@ impl Assignment<'_> {
 
     /// As in `invalid token: signature mismatch`, `Missing secret: GITHUB_TOKEN` or `--- PASS: TestLogin`.
     fn is_report(&self, first_word: &str, line: &str) -> bool {
-        let is_word = |word: &str| word.len() <= 14 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_word =
+            |word: &str| word.len() <= 14 && word.bytes().all(|byte| byte.is_ascii_lowercase());
         let second_word = line.split(' ').nth(1).unwrap_or_default().trim_end_matches(['.', ',']);
         let is_reason = is_word(first_word) && !second_word.is_empty() && is_word(second_word);
-        let is_chinese = !first_word.is_empty() && !first_word.contains(|letter: char| letter.is_ascii_alphanumeric());
-        let is_at_margin = self.before.is_empty() || self.before.ends_with('\n') || self.before.ends_with("--- ");
+        let is_chinese = !first_word.is_empty()
+            && !first_word.contains(|letter: char| letter.is_ascii_alphanumeric());
+        let is_at_margin =
+            self.before.is_empty() || self.before.ends_with('\n') || self.before.ends_with("--- ");
         (self.name == "PASS" && is_at_margin && self.text[..self.after].ends_with(':'))
             || (is_chinese && first_word.contains(char::is_alphabetic))
             || (!self.starts_line() && (is_reason || values::is_secret_variable(first_word)))
@@ -286,10 +317,13 @@ impl Assignment<'_> {
             line = line.split(quote).next().unwrap_or(line);
         }
         let first = word(self.text, start, &[]);
-        let first = start..start + self.text[first].trim_end_matches([',', ';', '.', ')', '}']).len();
+        let first =
+            start..start + self.text[first].trim_end_matches([',', ';', '.', ')', '}']).len();
         let first_word = &self.text[first.clone()];
         if is_listed("Bearer Basic Token", first_word) && line.len() > first.len() {
-            return Some(start..word(self.text, self.text.ceil_char_boundary(first.end + 1), &[]).end);
+            return Some(
+                start..word(self.text, self.text.ceil_char_boundary(first.end + 1), &[]).end,
+            );
         }
         if self.is_report(first_word, line) {
             return None;
@@ -317,7 +351,9 @@ impl Assignment<'_> {
             let content = line.trim_start_matches(BLANKS);
             let indent = line.len() - content.len();
             let value_start = match block_mark {
-                "" if content.starts_with("- ") && !content.contains(": ") => line_start + indent + 2,
+                "" if content.starts_with("- ") && !content.contains(": ") => {
+                    line_start + indent + 2
+                }
                 "" => break,
                 _ if indent > own_indent => line_start + indent,
                 _ => break,
@@ -344,7 +380,8 @@ fn names_a_variable(recent: &str) -> bool {
 }
 
 fn is_sentence(text: &str) -> bool {
-    let has_sentence_word = text.split(' ').any(|word| is_listed(SENTENCE_WORDS, word.trim_end_matches(['.', ','])));
+    let has_sentence_word =
+        text.split(' ').any(|word| is_listed(SENTENCE_WORDS, word.trim_end_matches(['.', ','])));
     (text.contains(' ') && has_sentence_word) || text.contains(['的', '。', '，'])
 }
 
@@ -394,8 +431,10 @@ fn word(text: &str, start: usize, ends: &[char]) -> Range<usize> {
         }
     }
     for (offset, letter) in rest.char_indices() {
-        let is_escape = letter == '\\' && rest[offset + 1..].starts_with(['n', 'r', 't', '"', '\'', '\\']);
-        if letter.is_whitespace() || QUOTES.contains(&letter) || ends.contains(&letter) || is_escape {
+        let is_escape =
+            letter == '\\' && rest[offset + 1..].starts_with(['n', 'r', 't', '"', '\'', '\\']);
+        if letter.is_whitespace() || QUOTES.contains(&letter) || ends.contains(&letter) || is_escape
+        {
             return start..start + offset;
         }
     }

@@ -8,7 +8,8 @@ use regex::Regex;
 use super::pattern;
 
 /// What sets a terminal's colour or moves its cursor.
-static TERMINAL_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\(B)"));
+static TERMINAL_CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\(B)"));
 
 pub struct Decoded {
     pub text: String,
@@ -59,8 +60,10 @@ impl Decoded {
 
     /// It never starts or ends inside an escape, and leaves out the colours at its ends.
     pub fn source_range(&self, range: Range<usize>) -> Range<usize> {
-        let before_start = self.replacements.partition_point(|replacement| replacement.range.end <= range.start);
-        let before_end = self.replacements.partition_point(|replacement| replacement.range.start < range.end);
+        let before_start =
+            self.replacements.partition_point(|replacement| replacement.range.end <= range.start);
+        let before_end =
+            self.replacements.partition_point(|replacement| replacement.range.start < range.end);
         let start = self.source_offset(range.start, before_start);
         start..self.source_offset(range.end, before_end).max(start)
     }
@@ -73,19 +76,26 @@ impl Decoded {
     }
 
     fn new(source: &str, marks: &[char]) -> Self {
-        let mut decoded = Self { text: String::with_capacity(source.len()), replacements: Vec::new() };
+        let mut decoded =
+            Self { text: String::with_capacity(source.len()), replacements: Vec::new() };
         let mut copied = 0;
         for (at, mark) in source.match_indices(marks) {
             if at < copied {
                 continue;
             }
-            let escape = if mark == "%" { percent_escape(&source[at..]) } else { backslash_escape(&source[at..]) };
+            let escape = if mark == "%" {
+                percent_escape(&source[at..])
+            } else {
+                backslash_escape(&source[at..])
+            };
             if let Some((letter, length)) = escape {
                 decoded.text.push_str(&source[copied..at]);
                 let start = decoded.text.len();
                 decoded.text.push(letter);
                 copied = at + length;
-                decoded.replacements.push(Replacement { range: start..decoded.text.len(), source_end: copied });
+                decoded
+                    .replacements
+                    .push(Replacement { range: start..decoded.text.len(), source_end: copied });
             }
         }
         decoded.text.push_str(&source[copied..]);
@@ -108,7 +118,8 @@ fn backslash_escape(text: &str) -> Option<Escape> {
 }
 
 fn unicode_escape(text: &str) -> Option<Escape> {
-    let unit_at = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let unit_at =
+        |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let units = [unit_at(0)?, unit_at(6).unwrap_or(0)];
     match char::decode_utf16(units).next()? {
         Ok(letter) => Some((letter, 6 * letter.len_utf16())),

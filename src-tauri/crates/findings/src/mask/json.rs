@@ -81,7 +81,9 @@ fn token_length(json: &str) -> usize {
             }
             end + 1
         }
-        b'-' | b'0'..=b'9' => bytes.iter().take_while(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte)).count(),
+        b'-' | b'0'..=b'9' => {
+            bytes.iter().take_while(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte)).count()
+        }
         _ => 1,
     }
 }
@@ -89,7 +91,8 @@ fn token_length(json: &str) -> usize {
 impl Container {
     fn open(&mut self, is_object: bool) -> Self {
         // A parameter or a server that is called `token` holds no token.
-        let name = if names::is_collection(&self.name) { "" } else { self.member_name() }.to_owned();
+        let name =
+            if names::is_collection(&self.name) { "" } else { self.member_name() }.to_owned();
         self.label = None;
         Self {
             is_object,
@@ -122,8 +125,10 @@ impl Container {
         if name == "pass" && number.len() < 6 {
             return false;
         }
-        let is_known = scan.known_values(number).iter().any(|secret| secret.range.len() == number.len());
-        !self.is_in_envelope() && (is_known || !scan.by_name(name, Place::of(name), number).is_empty())
+        let is_known =
+            scan.known_values(number).iter().any(|secret| secret.range.len() == number.len());
+        !self.is_in_envelope()
+            && (is_known || !scan.by_name(name, Place::of(name), number).is_empty())
     }
 
     fn read_string(&mut self, scan: Scan, written: &str) -> Vec<Secret> {
@@ -147,7 +152,8 @@ impl Container {
 
     fn secrets_in_value(&self, scan: Scan, text: &str) -> Vec<Secret> {
         let name = self.member_name();
-        let names_a_variable = HEADER_VARIABLE_LISTS.iter().any(|list| *list == name || *list == self.name);
+        let names_a_variable =
+            HEADER_VARIABLE_LISTS.iter().any(|list| *list == name || *list == self.name);
         if names_a_variable || self.is_in_envelope() {
             return scan.long_known_values(text);
         }
@@ -161,8 +167,12 @@ impl Container {
         match self.key.as_deref() {
             Some("name" | "key" | "Name" | "Key") => self.label = Some(text.to_owned()),
             Some(_) => {}
-            None if is_flag(text) && !text.contains(['=', ' ']) => self.label = Some(text.to_owned()),
-            None if self.label.as_deref() == Some(names::HEADER_PAIR_FLAG) && names::is_header_name(text) => {
+            None if is_flag(text) && !text.contains(['=', ' ']) => {
+                self.label = Some(text.to_owned())
+            }
+            None if self.label.as_deref() == Some(names::HEADER_PAIR_FLAG)
+                && names::is_header_name(text) =>
+            {
                 self.label = Some(text.to_owned());
             }
             None => self.label = None,

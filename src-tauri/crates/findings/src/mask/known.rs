@@ -20,8 +20,12 @@ const COMMON_WORDS: &str = "password passwd secret secrets changeme default exam
     production development staging server client system master database apikey api-key api_key anything unused \
     string number object boolean integer resource content result message assistant";
 
-static KNOWN: RwLock<Known> =
-    RwLock::new(Known { values: BTreeSet::new(), index: None, unindexed: Vec::new(), by_name: BTreeMap::new() });
+static KNOWN: RwLock<Known> = RwLock::new(Known {
+    values: BTreeSet::new(),
+    index: None,
+    unindexed: Vec::new(),
+    by_name: BTreeMap::new(),
+});
 
 pub struct Known {
     values: BTreeSet<String>,
@@ -54,7 +58,10 @@ impl Known {
         }
         for spelling in spellings(secret) {
             let is_distinct = spelling.len() >= SHORTEST && !is_listed(COMMON_WORDS, &spelling);
-            if is_distinct && !values::is_ordinary("", &spelling) && self.values.insert(spelling.clone()) {
+            if is_distinct
+                && !values::is_ordinary("", &spelling)
+                && self.values.insert(spelling.clone())
+            {
                 self.unindexed.push(spelling);
             }
         }
@@ -79,7 +86,9 @@ impl Known {
         }
         for secret in &self.unindexed {
             if secret.len() <= text.len() {
-                found.extend(text.match_indices(secret).map(|(start, _)| start..start + secret.len()));
+                found.extend(
+                    text.match_indices(secret).map(|(start, _)| start..start + secret.len()),
+                );
             }
         }
         found.retain(|range| range.len() >= Self::LONG || is_whole_word(text, range));

@@ -16,7 +16,9 @@ const MAX_LINES_BESIDE_KEY: usize = 3;
 static KEY_START: LazyLock<Regex> = LazyLock::new(|| pattern("-----BEGIN [A-Z0-9 ]*PRIVATE KEY"));
 /// Captures base64 that is long, padded or alone. A logger may have put something around it.
 static KEY_BODY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"([A-Za-z0-9+/]{16,}=*)|([A-Za-z0-9+/]+=+)(?:$|[\\"'\r])|^[ \t"']*([A-Za-z0-9+/]+)(?:$|[\\"'\r])"#)
+    pattern(
+        r#"([A-Za-z0-9+/]{16,}=*)|([A-Za-z0-9+/]+=+)(?:$|[\\"'\r])|^[ \t"']*([A-Za-z0-9+/]+)(?:$|[\\"'\r])"#,
+    )
 });
 
 /// Captures a name whose value starts on the next line, and the mark that says so.
@@ -24,7 +26,9 @@ static OPENING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"([A-Za-z0-9_.-]+)["']? *(?::|=|=>) *([\[{(]|[|>]-?|"""|''')?$"#));
 /// Captures the key of a member, if it has one, and its value without quotes.
 static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"^[ \t]*(?:- )?(?:["']?([A-Za-z0-9_.$-]+)["']?(?::| =>?)(?: +|$))?["']*(.*?)["']*[\]}),]*$"#)
+    pattern(
+        r#"^[ \t]*(?:- )?(?:["']?([A-Za-z0-9_.$-]+)["']?(?::| =>?)(?: +|$))?["']*(.*?)["']*[\]}),]*$"#,
+    )
 });
 
 /// Masks the lines of one stream, in their order.
@@ -48,7 +52,11 @@ impl Lines {
         let mut found = known::with(|known| Scan::new(Subject::Message, Some(known)).text(line));
         match Decoded::without_colours(line) {
             Some(plain) => {
-                found.extend(self.continued(&plain.text).into_iter().map(|part| Secret::at(plain.source_range(part))));
+                found.extend(
+                    self.continued(&plain.text)
+                        .into_iter()
+                        .map(|part| Secret::at(plain.source_range(part))),
+                );
             }
             None => found.extend(self.continued(line).into_iter().map(Secret::at)),
         }
@@ -65,7 +73,9 @@ impl Lines {
         let line = line.trim_end();
         let mut found = self.in_private_key(line);
         match &self.block {
-            Some(block) if block.is_quoted_text && (line.ends_with("\"\"\"") || line.ends_with("'''")) => {
+            Some(block)
+                if block.is_quoted_text && (line.ends_with("\"\"\"") || line.ends_with("'''")) =>
+            {
                 found.extend(block.secrets_in(line));
                 self.block = None;
             }
@@ -97,7 +107,9 @@ impl Block {
     fn opened_by(line: &str) -> Option<Self> {
         let opening = OPENING.captures(line)?;
         let mark = opening.get(2).map_or("", |mark| mark.as_str());
-        let starts_line = line[..opening.get_match().start()].trim_matches([' ', '\t', '-', '"', '\'']).is_empty();
+        let starts_line = line[..opening.get_match().start()]
+            .trim_matches([' ', '\t', '-', '"', '\''])
+            .is_empty();
         // As in `if not token:`.
         let ends_sentence = mark.is_empty() && !starts_line;
         if ends_sentence || names::secrecy(&opening[1]) != Secrecy::Certain {
@@ -109,8 +121,11 @@ impl Block {
 
     fn holds(&self, line: &str) -> bool {
         let content = line.trim_start();
-        let is_item = content.starts_with("- ") || (self.is_list && content.starts_with(['"', '\'']));
-        self.is_quoted_text || indent(line) > self.indent || (is_item && indent(line) == self.indent)
+        let is_item =
+            content.starts_with("- ") || (self.is_list && content.starts_with(['"', '\'']));
+        self.is_quoted_text
+            || indent(line) > self.indent
+            || (is_item && indent(line) == self.indent)
     }
 
     fn secrets_in(&self, line: &str) -> Vec<Range<usize>> {
@@ -120,7 +135,8 @@ impl Block {
         if is_description || !value.as_str().contains(char::is_alphanumeric) {
             return Vec::new();
         }
-        let secrets = Scan::new(Subject::Message, None).by_name(&self.name, Place::Field, value.as_str());
+        let secrets =
+            Scan::new(Subject::Message, None).by_name(&self.name, Place::Field, value.as_str());
         secrets.into_iter().map(|secret| secret.shifted(value.start()).range).collect()
     }
 }

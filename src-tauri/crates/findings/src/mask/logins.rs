@@ -11,11 +11,13 @@ const LONGEST_LOGIN: usize = 200;
 const USER_FLAGS: [&str; 3] = ["-u", "--user", "--proxy-user"];
 
 /// Captures the scheme and the password. People leave a `/` or an `@` in it unescaped.
-static IN_URL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(file)?://(?:\$\{[^}]*\}|[^/:@? \r\n"'{\[])*:([^@ \r\n"']*(?:@[^/ \r\n"']*)?)@"#));
+static IN_URL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(file)?://(?:\$\{[^}]*\}|[^/:@? \r\n"'{\[])*:([^@ \r\n"']*(?:@[^/ \r\n"']*)?)@"#)
+});
 
 /// What seems a password, in a URL that has an `@` further on.
-static PORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[0-9]{1,5}|\$?\{[A-Za-z_:]+\}|\$[A-Z_]+)[/?#]"));
+static PORT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:[0-9]{1,5}|\$?\{[A-Za-z_:]+\}|\$[A-Z_]+)[/?#]"));
 
 /// As Go's MySQL driver writes it.
 static BEFORE_NETWORK: LazyLock<Regex> =
@@ -23,10 +25,13 @@ static BEFORE_NETWORK: LazyLock<Regex> =
 
 /// As Oracle writes it. Captures the password, and the port or `//` that tells it from `owner/package@version`.
 static AFTER_SLASH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?:^|[ \n"'=:])[A-Za-z][A-Za-z0-9_#]*/([^/@ \r\n"']+)@(//|[A-Za-z0-9.-]+:[0-9]{2,5}(?-u:\b))?"#)
+    pattern(
+        r#"(?:^|[ \n"'=:])[A-Za-z][A-Za-z0-9_#]*/([^/@ \r\n"']+)@(//|[A-Za-z0-9.-]+:[0-9]{2,5}(?-u:\b))?"#,
+    )
 });
 
-static CONNECTION_NAME: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u:conn|oracle|database|db)"));
+static CONNECTION_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(?i-u:conn|oracle|database|db)"));
 
 /// Those that their form gives away.
 pub fn passwords(text: &str) -> Vec<Range<usize>> {
@@ -45,7 +50,8 @@ pub fn passwords(text: &str) -> Vec<Range<usize>> {
     }
     for login in AFTER_SLASH.captures_iter(text) {
         // A package's name is in lower case.
-        let is_unlike_package = login[1].contains(char::is_uppercase) && login[1].contains(char::is_numeric);
+        let is_unlike_package =
+            login[1].contains(char::is_uppercase) && login[1].contains(char::is_numeric);
         if login.get(2).is_some() || is_unlike_package {
             found.extend(login.get(1));
         }
@@ -55,7 +61,10 @@ pub fn passwords(text: &str) -> Vec<Range<usize>> {
 
 /// A quick look at a name and the text after it.
 pub fn may_follow(name: &str, rest: &str) -> bool {
-    let next_word = rest[..rest.floor_char_boundary(LONGEST_LOGIN)].split_whitespace().next().unwrap_or_default();
+    let next_word = rest[..rest.floor_char_boundary(LONGEST_LOGIN)]
+        .split_whitespace()
+        .next()
+        .unwrap_or_default();
     USER_FLAGS.contains(&name) || (next_word.contains('@') && CONNECTION_NAME.is_match(name))
 }
 

@@ -41,7 +41,9 @@ pub fn known_values(text: &str) -> String {
 
 /// Masks the value of a header or a variable.
 pub fn value(name: &str, value: &str) -> String {
-    let secrets = known::with(|known| Scan::new(Subject::Setup, Some(known)).value(name, Place::Setting, value));
+    let secrets = known::with(|known| {
+        Scan::new(Subject::Setup, Some(known)).value(name, Place::Setting, value)
+    });
     replaced(value, &secrets)
 }
 
@@ -66,7 +68,8 @@ pub fn locate(text: &str, part: Range<usize>) -> Vec<Range<usize>> {
     let around = &text[start..text.ceil_char_boundary(part.end + MARGIN)];
     let mut found = Vec::new();
     for secret in known::with(|known| Scan::new(Subject::Setup, Some(known)).text(around)) {
-        let inside = (start + secret.range.start).max(part.start)..(start + secret.range.end).min(part.end);
+        let inside =
+            (start + secret.range.start).max(part.start)..(start + secret.range.end).min(part.end);
         if !inside.is_empty() {
             found.push(inside);
         }

@@ -72,7 +72,8 @@ const HARMLESS_PARAMETERS: &str = "accept encoding language lang locale charset 
     connection control version beta transport protocol format mode region timezone timeout limit debug level \
     tools toolsets features categories readonly only model name title env environment";
 /// Keys of a schema or of a server's entry, which are not secret even inside something that is.
-const STRUCTURE_KEYS: &str = "id args cwd enum pattern items properties anyOf oneOf allOf $ref autoApprove";
+const STRUCTURE_KEYS: &str =
+    "id args cwd enum pattern items properties anyOf oneOf allOf $ref autoApprove";
 /// The keys of these objects are names that someone chose, so `secrets` may well be a server or a parameter.
 const COLLECTIONS: &str = "properties patternProperties $defs definitions mcpServers servers mcp_servers projects \
     providers capabilities experimental extensions";
@@ -86,20 +87,26 @@ static ANY_HINT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static SPEAKS_OF_SECRET: LazyLock<Regex> = LazyLock::new(|| {
-    pattern("(?i-u:key|token|secret|pass|pwd|credential|auth|cookie|signature|session|[_.-](?:pat|sig|dsn|jwt)$)")
+    pattern(
+        "(?i-u:key|token|secret|pass|pwd|credential|auth|cookie|signature|session|[_.-](?:pat|sig|dsn|jwt)$)",
+    )
 });
 /// They only sound like it, or are the protocol's own.
-static SOUNDS_SECRET: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u:author|keywords?|progresstoken)$"));
+static SOUNDS_SECRET: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(?i-u:author|keywords?|progresstoken)$"));
 
 static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u:pass|pw|secret)|密码|口令"));
-static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*$"));
+static HEADER: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*$"));
 
 pub fn secrecy(name: &str) -> Secrecy {
     if !ANY_HINT.is_match(name) {
         return Secrecy::Harmless;
     }
     match secrecy_of_words(name) {
-        Secrecy::Harmless if SPEAKS_OF_SECRET.is_match(name) && !SOUNDS_SECRET.is_match(name) => Secrecy::Unlikely,
+        Secrecy::Harmless if SPEAKS_OF_SECRET.is_match(name) && !SOUNDS_SECRET.is_match(name) => {
+            Secrecy::Unlikely
+        }
         secrecy => secrecy,
     }
 }
@@ -134,9 +141,17 @@ fn secrecy_of_words(name: &str) -> Secrecy {
         }
         // The last word says what a thing is: `tokenPrice` is a price.
         let is_the_token = is_token && (word == last || last == "value");
-        return if is_the_token || is_listed(CREDENTIAL_KINDS, kind) { Secrecy::Certain } else { Secrecy::Possible };
+        return if is_the_token || is_listed(CREDENTIAL_KINDS, kind) {
+            Secrecy::Certain
+        } else {
+            Secrecy::Possible
+        };
     }
-    if has(POSSIBLE_WORDS) || is_listed(POSSIBLE_ENDINGS, last) { Secrecy::Possible } else { Secrecy::Harmless }
+    if has(POSSIBLE_WORDS) || is_listed(POSSIBLE_ENDINGS, last) {
+        Secrecy::Possible
+    } else {
+        Secrecy::Harmless
+    }
 }
 
 pub fn is_password(name: &str) -> bool {
@@ -162,7 +177,8 @@ pub fn is_harmless_parameter(name: &str) -> bool {
 
 /// Whether a key inside a secret object, such as `type` in `credentials`, only describes it.
 pub fn describes(key: &str) -> bool {
-    is_listed(STRUCTURE_KEYS, key) || words(key).last().is_some_and(|last| is_listed(DESCRIBING_ENDINGS, last))
+    is_listed(STRUCTURE_KEYS, key)
+        || words(key).last().is_some_and(|last| is_listed(DESCRIBING_ENDINGS, last))
 }
 
 pub fn is_collection(key: &str) -> bool {

@@ -53,7 +53,11 @@ impl<'k> Scan<'k> {
 
     /// The secrets in a whole text, in order and without overlap.
     pub fn text(self, text: &str) -> Vec<Secret> {
-        if json::is_container(text) { json::secrets(self, "", text) } else { merged(self.plain(text)) }
+        if json::is_container(text) {
+            json::secrets(self, "", text)
+        } else {
+            merged(self.plain(text))
+        }
     }
 
     /// The secrets in a value that stands under a name, in order and without overlap.
@@ -73,7 +77,8 @@ impl<'k> Scan<'k> {
 
     /// Whether a value could be secret just for standing under this name.
     pub fn minds(self, name: &str) -> bool {
-        names::secrecy(name) != Secrecy::Harmless || self.known.is_some_and(|known| known.has_name(name))
+        names::secrecy(name) != Secrecy::Harmless
+            || self.known.is_some_and(|known| known.has_name(name))
     }
 
     pub fn by_name(self, name: &str, place: Place, value: &str) -> Vec<Secret> {
@@ -141,7 +146,10 @@ impl<'k> Scan<'k> {
 
     /// The places are those in the text as it was written.
     fn decoded(self, decoded: &Decoded) -> Vec<Secret> {
-        self.plain(&decoded.text).into_iter().map(|secret| Secret::at(decoded.source_range(secret.range))).collect()
+        self.plain(&decoded.text)
+            .into_iter()
+            .map(|secret| Secret::at(decoded.source_range(secret.range)))
+            .collect()
     }
 }
 
@@ -150,7 +158,9 @@ pub fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     let mut merged: Vec<Secret> = Vec::new();
     for secret in found {
         match merged.last_mut() {
-            Some(last) if secret.range.start <= last.range.end => last.range.end = last.range.end.max(secret.range.end),
+            Some(last) if secret.range.start <= last.range.end => {
+                last.range.end = last.range.end.max(secret.range.end)
+            }
             _ => merged.push(secret),
         }
     }

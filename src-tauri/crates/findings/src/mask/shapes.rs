@@ -28,14 +28,17 @@ static KEYS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
     .map(pattern)
 });
 
-static AUTHORIZATION: LazyLock<Regex> = LazyLock::new(|| pattern("(Bearer|Basic) +([A-Za-z0-9._~+/=_-]{8,})"));
+static AUTHORIZATION: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(Bearer|Basic) +([A-Za-z0-9._~+/=_-]{8,})"));
 
 /// Captures the host, the path and the query.
-static URL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?:https?|wss?)://([^/?# \r\n"'<>\\]*)([^?# \r\n"'<>\\)]*)\??([^# \r\n"'<>\\)]*)"#));
+static URL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?:https?|wss?)://([^/?# \r\n"'<>\\]*)([^?# \r\n"'<>\\)]*)\??([^# \r\n"'<>\\)]*)"#)
+});
 
 /// Addresses that are known to carry their key.
-static KEYED_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[/.](?:mcp|sse|(?:web)?hooks?)(?-u:\b)|/bot[0-9]"));
+static KEYED_URL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[/.](?:mcp|sse|(?:web)?hooks?)(?-u:\b)|/bot[0-9]"));
 
 pub fn secrets(text: &str, subject: Subject) -> Vec<Range<usize>> {
     let mut candidates = Vec::new();
@@ -70,11 +73,15 @@ pub fn secrets(text: &str, subject: Subject) -> Vec<Range<usize>> {
 /// Not the next word of a sentence, nor what a server sends to ask for a token.
 fn is_credential(scheme: &str, word: &str) -> bool {
     if scheme == "Basic" {
-        let login = BASE64_STANDARD_NO_PAD.decode(word.trim_end_matches(['=', '.'])).unwrap_or_default();
+        let login =
+            BASE64_STANDARD_NO_PAD.decode(word.trim_end_matches(['=', '.'])).unwrap_or_default();
         return login.contains(&b':') || values::could_be_a_key(word);
     }
     let first_word = word.split(['=', '.']).next().unwrap_or(word);
-    !is_listed("resource_metadata realm error scope authentication authorization credentials tokens", first_word)
+    !is_listed(
+        "resource_metadata realm error scope authentication authorization credentials tokens",
+        first_word,
+    )
 }
 
 /// Hosted servers often put the key in the path.

@@ -12,7 +12,8 @@ const ORDINARY_WORDS: &str = "true false yes no on off none null nil undefined a
     optional missing invalid expired empty unset bearer basic oauth oauth2 string str int bool boolean number any";
 
 /// What stands before the credentials in a header.
-static SCHEME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i-u:bearer|basic|token|api-?key|bot|key) +"));
+static SCHEME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?i-u:bearer|basic|token|api-?key|bot|key) +"));
 
 /// `${NAME}`, `${env:NAME}`, `${NAME:-default}` with its default captured, and `$(command)`.
 static REFERENCE: LazyLock<Regex> =
@@ -29,10 +30,12 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Z][A-Z0-9]*(?:_
 static SHELL_VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\$([A-Za-z_][A-Za-z0-9_]*)$"));
 
 /// Such as `your-api-key` or `PASTE_IT_HERE`.
-static INSTRUCTION: LazyLock<Regex> =
-    LazyLock::new(|| pattern("^(?i-u:(?:[a-z0-9]+[-_ ])*(?:your|insert|replace|paste)[-_ ][a-z0-9_ .-]*)$"));
-static WHAT_TO_FILL_IN: LazyLock<Regex> =
-    LazyLock::new(|| pattern("(?i-u:key|token|secret|pass|pw|credential|value|[-_ ](?:here|me|this)$)"));
+static INSTRUCTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("^(?i-u:(?:[a-z0-9]+[-_ ])*(?:your|insert|replace|paste)[-_ ][a-z0-9_ .-]*)$")
+});
+static WHAT_TO_FILL_IN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(?i-u:key|token|secret|pass|pw|credential|value|[-_ ](?:here|me|this)$)")
+});
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
@@ -46,13 +49,18 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         "(?:[a-z]+-)?no-key",
         "todo",
     ];
-    pattern(&format!("^(?:(?i-u:{})|•+|…|.{{0,12}}(?:[你您]的|填[写入]|在此|此处|替换).*)$", forms.join("|")))
+    pattern(&format!(
+        "^(?:(?i-u:{})|•+|…|.{{0,12}}(?:[你您]的|填[写入]|在此|此处|替换).*)$",
+        forms.join("|")
+    ))
 });
 
-static FILE_PATH: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-zA-Z._-]+/[^+=]*$)|\.(?:json|pem|key|p12|txt)$"));
+static FILE_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-zA-Z._-]+/[^+=]*$)|\.(?:json|pem|key|p12|txt)$")
+});
 
-static UUID: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9a-zA-Z]{8}(?:-[0-9a-zA-Z]{4}){3}-[0-9a-zA-Z]{12}"));
+static UUID: LazyLock<Regex> =
+    LazyLock::new(|| pattern("[0-9a-zA-Z]{8}(?:-[0-9a-zA-Z]{4}){3}-[0-9a-zA-Z]{12}"));
 
 /// What is left of a secret value without its scheme, its references to variables and its placeholders.
 pub fn literal_parts(value: &str) -> Vec<Range<usize>> {
@@ -100,13 +108,17 @@ pub fn is_ordinary(name: &str, value: &str) -> bool {
 }
 
 pub fn is_quantity(value: &str) -> bool {
-    value.len() < 8 && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'-')
+    value.len() < 8
+        && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'-')
 }
 
 /// Such as `platform`, `Acme` or `billing-service`.
 pub fn is_words(value: &str) -> bool {
-    let is_word = |word: &str| word.len() <= 12 && word.chars().skip(1).all(|letter| letter.is_ascii_lowercase());
-    !value.starts_with(char::is_numeric) && value.split(['-', '_', ' ', '.', ',', '/', '@']).all(is_word)
+    let is_word = |word: &str| {
+        word.len() <= 12 && word.chars().skip(1).all(|letter| letter.is_ascii_lowercase())
+    };
+    !value.starts_with(char::is_numeric)
+        && value.split(['-', '_', ' ', '.', ',', '/', '@']).all(is_word)
 }
 
 /// A lower bar than [`looks_random`], for a value whose name already hints at a secret.
@@ -115,7 +127,9 @@ pub fn could_be_a_key(value: &str) -> bool {
     if value.contains("://") || value.contains(char::is_whitespace) {
         return false;
     }
-    let is_mixed = |run: &str| run.len() >= 8 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
+    let is_mixed = |run: &str| {
+        run.len() >= 8 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
+    };
     let has_mixed_run = value.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_mixed);
     let changes = value.as_bytes().windows(2).filter(|pair| changes_kind(pair[0], pair[1])).count();
     let is_jumbled = value.len() >= 12 && changes >= 3 && changes * 7 >= value.len();
@@ -130,7 +144,9 @@ pub fn is_random_key(value: &str) -> bool {
 /// Whether a machine made it up, as it does a key.
 pub fn looks_random(value: &str) -> bool {
     let bytes = value.as_bytes();
-    if bytes.len() < 16 || !bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.:~".contains(byte)) {
+    if bytes.len() < 16
+        || !bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.:~".contains(byte))
+    {
         return false;
     }
     let has_long_run = bytes.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| {
@@ -146,7 +162,11 @@ pub fn looks_random(value: &str) -> bool {
 pub fn is_binary(text: &str) -> bool {
     let first_line = text.lines().next().unwrap_or_default();
     first_line.len() >= 60
-        && text.trim_end().trim_end_matches('=').bytes().all(|byte| is_base64(byte) || byte == b'\n' || byte == b'\r')
+        && text
+            .trim_end()
+            .trim_end_matches('=')
+            .bytes()
+            .all(|byte| is_base64(byte) || byte == b'\n' || byte == b'\r')
         && !text.starts_with("AIza")
 }
 
@@ -157,10 +177,15 @@ pub fn is_base64(byte: u8) -> bool {
 fn is_stand_in(value: &str) -> bool {
     let is_placeholder = PLACEHOLDER.is_match(value) || INSTRUCTION.is_match(value);
     let is_reference = match SHELL_VARIABLE.captures(value) {
-        Some(variable) if variable[1].contains('_') && is_secret_name(&variable[1]) => !could_be_a_key(&variable[1]),
+        Some(variable) if variable[1].contains('_') && is_secret_name(&variable[1]) => {
+            !could_be_a_key(&variable[1])
+        }
         _ => WHOLE_REFERENCE.is_match(value),
     };
-    value.is_empty() || is_reference || is_secret_variable(value) || (is_placeholder && !looks_random(value))
+    value.is_empty()
+        || is_reference
+        || is_secret_variable(value)
+        || (is_placeholder && !looks_random(value))
 }
 
 /// `$UPERMAN1`, `your-mom` or `TOP_SECRET`, but not `$DB_PASS`, `$PGPASSWORD` or `your-password`.
@@ -189,7 +214,9 @@ fn is_more_than_glue(text: &str) -> bool {
 
 /// `token = self.token` and `apiKey: $api_key` hand a variable on.
 fn repeats_name(name: &str, value: &str) -> bool {
-    let essence = |text: &str| text.rsplit('.').next().unwrap_or(text).replace(['_', '-', '$'], "").to_lowercase();
+    let essence = |text: &str| {
+        text.rsplit('.').next().unwrap_or(text).replace(['_', '-', '$'], "").to_lowercase()
+    };
     value.len() <= name.len() + 24 && essence(name) == essence(value)
 }
 

@@ -41,7 +41,8 @@ impl Connection {
         if !self.offers(capability) && listing != Listing::Tools {
             return Ok(Vec::new());
         }
-        let (mut items, mut cursors, mut params) = (Vec::new(), HashSet::new(), RawObject::default());
+        let (mut items, mut cursors, mut params) =
+            (Vec::new(), HashSet::new(), RawObject::default());
         loop {
             let result = match self.request(method, params).await {
                 Err(Failure::Refused(error))
@@ -63,7 +64,8 @@ impl Connection {
                 )
                 .evidence(&result.get()[..result.get().floor_char_boundary(500)])
             })?);
-            let Some(cursor) = page.get::<String>("nextCursor").filter(|cursor| !cursor.is_empty()) else {
+            let Some(cursor) = page.get::<String>("nextCursor").filter(|cursor| !cursor.is_empty())
+            else {
                 return Ok(items);
             };
             params = RawObject::default().with("cursor", &cursor);
@@ -73,7 +75,10 @@ impl Connection {
                     "{method} 的分页没有尽头：游标重复，或超过了 {MAX_PAGES} 页。"
                 );
                 return Err(Problem::new("endless-pages", message)
-                    .fix(text!("Leave nextCursor out of the last page.", "请不要在最后一页返回 nextCursor。"))
+                    .fix(text!(
+                        "Leave nextCursor out of the last page.",
+                        "请不要在最后一页返回 nextCursor。"
+                    ))
                     .into());
             }
         }
@@ -81,11 +86,16 @@ impl Connection {
 
     /// Why this connection may not call a tool, if it may not.
     pub fn exclusion(&self, tool: &Value) -> Option<String> {
-        invalid_annotation(&tool["inputSchema"]).filter(|_| self.is_modern() && self.wire() == Wire::Http)
+        invalid_annotation(&tool["inputSchema"])
+            .filter(|_| self.is_modern() && self.wire() == Wire::Http)
     }
 
     /// Calls a tool as its definition asks: as a task where it must be one.
-    pub async fn call_tool(&self, tool: &Value, mut params: RawObject) -> Result<Box<RawValue>, Failure> {
+    pub async fn call_tool(
+        &self,
+        tool: &Value,
+        mut params: RawObject,
+    ) -> Result<Box<RawValue>, Failure> {
         if let Some(annotation) = self.exclusion(tool) {
             let message = text!(
                 "Clients must leave this tool out: its header annotation is invalid.",
@@ -100,12 +110,17 @@ impl Connection {
     }
 
     /// A request through to its final result, however many rounds that takes.
-    pub async fn complete(&self, method: &str, params: RawObject) -> Result<Box<RawValue>, Failure> {
+    pub async fn complete(
+        &self,
+        method: &str,
+        params: RawObject,
+    ) -> Result<Box<RawValue>, Failure> {
         let mut next = params.clone();
         for _ in 0..MAX_ROUNDS {
             let result = self.request(method, next).await?;
             let fields = RawObject::parse(result.get()).unwrap_or_default();
-            let legacy_task = fields.get::<RawObject>("task").filter(|_| params.raw("task").is_some());
+            let legacy_task =
+                fields.get::<RawObject>("task").filter(|_| params.raw("task").is_some());
             match (fields.get::<String>("resultType").as_deref(), legacy_task) {
                 (Some("task"), _) => return self.follow_task(fields).await,
                 (_, Some(task)) => return self.follow_task(task).await,
@@ -114,7 +129,12 @@ impl Connection {
                 }
                 _ => return Ok(result),
             }
-            next.0.extend(fields.0.get("requestState").map(|state| ("requestState".to_owned(), state.clone())));
+            next.0.extend(
+                fields
+                    .0
+                    .get("requestState")
+                    .map(|state| ("requestState".to_owned(), state.clone())),
+            );
         }
         Err(Problem::new(
             "endless-rounds",
@@ -137,23 +157,24 @@ impl Connection {
             let request = RawObject::parse(request.get()).unwrap_or_default();
             let method: String = request.get("method").unwrap_or_default();
             if answered.insert(key.clone()) {
-                let answer =
-                    self.peer.answer(method.clone(), request.get("params").unwrap_or_default()).await.map_err(
-                        |error| {
-                            Problem::new(
-                                "input-not-given",
-                                text!(
-                                    "The server needs an answer to {method}, and none was given.",
-                                    "服务器需要 {method} 的应答，但没有得到。"
-                                ),
-                            )
-                            .fix(text!(
-                                "Make the call in the window's playground, and answer there.",
-                                "请在窗口的调试台中调用并作答。"
-                            ))
-                            .evidence(error.0.get())
-                        },
-                    )?;
+                let answer = self
+                    .peer
+                    .answer(method.clone(), request.get("params").unwrap_or_default())
+                    .await
+                    .map_err(|error| {
+                        Problem::new(
+                            "input-not-given",
+                            text!(
+                                "The server needs an answer to {method}, and none was given.",
+                                "服务器需要 {method} 的应答，但没有得到。"
+                            ),
+                        )
+                        .fix(text!(
+                            "Make the call in the window's playground, and answer there.",
+                            "请在窗口的调试台中调用并作答。"
+                        ))
+                        .evidence(error.0.get())
+                    })?;
                 responses.0.insert(key, answer);
             }
         }
@@ -169,9 +190,15 @@ impl Connection {
             if !self.is_modern() {
                 break self.request("tasks/result", named).await;
             }
-            match (task.get::<String>("status").as_deref(), task.0.get("result"), task.0.get("error")) {
+            match (
+                task.get::<String>("status").as_deref(),
+                task.0.get("result"),
+                task.0.get("error"),
+            ) {
                 (Some("completed"), Some(result), _) => break Ok(result.clone()),
-                (Some("failed"), _, Some(error)) => break Err(Failure::Refused(RpcError(error.clone()))),
+                (Some("failed"), _, Some(error)) => {
+                    break Err(Failure::Refused(RpcError(error.clone())));
+                }
                 (Some("cancelled"), ..) => {
                     break Err(Problem::new(
                         "cancelled",
@@ -185,9 +212,12 @@ impl Connection {
             if update.raw("inputResponses").is_some() {
                 self.request("tasks/update", update).await?;
             }
-            tokio::time::sleep(Duration::from_millis(task.get("pollIntervalMs").unwrap_or(500).clamp(50, 10_000)))
-                .await;
-            task = RawObject::parse(self.request("tasks/get", named.clone()).await?.get()).unwrap_or_default();
+            tokio::time::sleep(Duration::from_millis(
+                task.get("pollIntervalMs").unwrap_or(500).clamp(50, 10_000),
+            ))
+            .await;
+            task = RawObject::parse(self.request("tasks/get", named.clone()).await?.get())
+                .unwrap_or_default();
         };
         cancel.params = None;
         outcome
@@ -203,11 +233,16 @@ impl Connection {
 
     /// Asks to be told of list changes, and of updates to these resources in place of the `previous` ones.
     /// In the modern era that is one long request, which lasts until it is dropped.
-    pub async fn subscribe(&self, resources: &[String], previous: &[String]) -> Result<(), Failure> {
+    pub async fn subscribe(
+        &self,
+        resources: &[String],
+        previous: &[String],
+    ) -> Result<(), Failure> {
         if !self.is_modern() {
-            for (method, wanted, other) in
-                [("resources/subscribe", resources, previous), ("resources/unsubscribe", previous, resources)]
-            {
+            for (method, wanted, other) in [
+                ("resources/subscribe", resources, previous),
+                ("resources/unsubscribe", previous, resources),
+            ] {
                 for uri in wanted.iter().filter(|uri| !other.contains(uri)) {
                     self.request(method, RawObject::default().with("uri", uri)).await?;
                 }
@@ -217,13 +252,18 @@ impl Connection {
         let changing = ["tools", "prompts", "resources"]
             .into_iter()
             .filter(|list| self.greeting.capabilities[list]["listChanged"] == true);
-        let mut wanted =
-            changing.fold(RawObject::default(), |wanted, list| wanted.with(&format!("{list}ListChanged"), &true));
+        let mut wanted = changing.fold(RawObject::default(), |wanted, list| {
+            wanted.with(&format!("{list}ListChanged"), &true)
+        });
         if !resources.is_empty() {
             wanted = wanted.with("resourceSubscriptions", resources);
         }
         if !wanted.0.is_empty() {
-            self.request("subscriptions/listen", RawObject::default().with("notifications", &wanted)).await?;
+            self.request(
+                "subscriptions/listen",
+                RawObject::default().with("notifications", &wanted),
+            )
+            .await?;
         }
         Ok(())
     }
@@ -238,7 +278,8 @@ struct CancelTask<'c> {
 impl Drop for CancelTask<'_> {
     fn drop(&mut self) {
         if let Some(params) = self.params.take() {
-            let (channel, params) = (self.connection.channel.clone(), self.connection.stamp(params));
+            let (channel, params) =
+                (self.connection.channel.clone(), self.connection.stamp(params));
             tokio::spawn(tokio::time::timeout(Duration::from_secs(5), async move {
                 channel.request("tasks/cancel", params).await
             }));

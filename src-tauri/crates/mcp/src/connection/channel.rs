@@ -58,9 +58,14 @@ impl Channel {
         self.link.send(envelope().with("method", method).to_line().into()).await
     }
 
-    pub async fn send_raw(&self, message: Vec<u8>) -> std::result::Result<Option<Box<RawValue>>, Failure> {
+    pub async fn send_raw(
+        &self,
+        message: Vec<u8>,
+    ) -> std::result::Result<Option<Box<RawValue>>, Failure> {
         let sent = Envelope::parse(&message);
-        let one_line = |byte: &u8| if matches!(byte, b'\r' | b'\n') && sent.kind != Kind::Junk { b' ' } else { *byte };
+        let one_line = |byte: &u8| {
+            if matches!(byte, b'\r' | b'\n') && sent.kind != Kind::Junk { b' ' } else { *byte }
+        };
         let line = message.iter().map(one_line).collect();
         match sent.id.clone().filter(|_| sent.kind == Kind::Request) {
             Some(id) => self.exchange(id, line).await.map(Some),
@@ -91,8 +96,9 @@ impl Channel {
             answered = &mut answer => answered,
         };
         abandon.announces = false;
-        outcome
-            .unwrap_or_else(|_| Err(Problem::new("closed", text!("The connection was closed.", "连接已关闭。")).into()))
+        outcome.unwrap_or_else(|_| {
+            Err(Problem::new("closed", text!("The connection was closed.", "连接已关闭。")).into())
+        })
     }
 }
 
@@ -141,8 +147,10 @@ impl Listener {
             match next {
                 Incoming::Message(message) => self.receive(&message),
                 Incoming::Closed(problem) => {
-                    let waiting =
-                        std::mem::replace(&mut *self.waiting.lock().expect("not poisoned"), Err(problem.clone()));
+                    let waiting = std::mem::replace(
+                        &mut *self.waiting.lock().expect("not poisoned"),
+                        Err(problem.clone()),
+                    );
                     waiting
                         .into_iter()
                         .flatten()
@@ -159,8 +167,11 @@ impl Listener {
         let shown = || String::from_utf8_lossy(&message[..message.len().min(300)]);
         match (received.kind, received.id.as_deref()) {
             (Kind::Response | Kind::Error, Some(id)) => {
-                let answer =
-                    if received.kind == Kind::Error { Err(Failure::Refused(RpcError(body()))) } else { Ok(body()) };
+                let answer = if received.kind == Kind::Error {
+                    Err(Failure::Refused(RpcError(body())))
+                } else {
+                    Ok(body())
+                };
                 if !self.settle(id, answer) {
                     self.settle(id.trim_matches('"'), Err(retyped_id().evidence(&shown()).into()));
                 }
@@ -181,7 +192,9 @@ impl Listener {
             }
             (Kind::Request, Some(id)) => self.ask(id.to_owned(), &received),
             (Kind::Notification, _) => {
-                let withdrawn = received.reference("requestId").filter(|_| received.is("notifications/cancelled"));
+                let withdrawn = received
+                    .reference("requestId")
+                    .filter(|_| received.is("notifications/cancelled"));
                 withdrawn.and_then(|id| self.by_id.remove(&id)).inspect(AbortHandle::abort);
                 self.peer.notified(&received);
             }
@@ -193,8 +206,11 @@ impl Listener {
             // A real client would wait for ever. The cause is known now, so say it now.
             _ => {
                 let readable = String::from_utf8_lossy(message);
-                if let Some(id) = Envelope::buried_answer(readable.as_bytes()).and_then(|answer| answer.id) {
-                    let problem = if readable.len() == message.len() { glued() } else { not_utf8() };
+                if let Some(id) =
+                    Envelope::buried_answer(readable.as_bytes()).and_then(|answer| answer.id)
+                {
+                    let problem =
+                        if readable.len() == message.len() { glued() } else { not_utf8() };
                     self.settle(&id, Err(problem.evidence(&shown()).into()));
                 }
             }
@@ -202,7 +218,13 @@ impl Listener {
     }
 
     fn settle(&self, id: &str, answer: Answer) -> bool {
-        let sender = self.waiting.lock().expect("not poisoned").as_mut().ok().and_then(|waiting| waiting.remove(id));
+        let sender = self
+            .waiting
+            .lock()
+            .expect("not poisoned")
+            .as_mut()
+            .ok()
+            .and_then(|waiting| waiting.remove(id));
         sender.is_some_and(|sender| sender.send(answer).is_ok())
     }
 
@@ -212,14 +234,18 @@ impl Listener {
             return;
         }
         self.by_id.retain(|_, question| !question.is_finished());
-        let (link, peer, method) = (self.link.clone(), self.peer.clone(), request.method.clone().unwrap_or_default());
-        let params = request.body.and_then(|params| RawObject::parse(params.get()).ok()).unwrap_or_default();
+        let (link, peer, method) =
+            (self.link.clone(), self.peer.clone(), request.method.clone().unwrap_or_default());
+        let params =
+            request.body.and_then(|params| RawObject::parse(params.get()).ok()).unwrap_or_default();
         let reply = envelope().with("id", &request.member("id"));
         let is_crowded = self.questions.len() >= MAX_OPEN_QUESTIONS;
         let question = self.questions.spawn(async move {
             let reply = match method.as_str() {
                 "ping" => reply.with("result", &RawObject::default()),
-                _ if is_crowded => reply.with("error", &RpcError::new(-32603, "Too many open requests").0),
+                _ if is_crowded => {
+                    reply.with("error", &RpcError::new(-32603, "Too many open requests").0)
+                }
                 _ => match peer.answer(method, params).await {
                     Ok(result) => reply.with("result", &result),
                     Err(error) => reply.with("error", &error.0),
@@ -248,12 +274,14 @@ fn glued() -> Problem {
 }
 
 fn not_utf8() -> Problem {
-    Problem::new("reply-not-utf8", text!("The server's answer is not UTF-8.", "服务器的应答不是 UTF-8 编码。")).fix(
-        text!(
-            "Make it write UTF-8; for Python, set PYTHONUTF8=1 in the entry's environment.",
-            "请让它输出 UTF-8；Python 可在条目的环境变量中设置 PYTHONUTF8=1。"
-        ),
+    Problem::new(
+        "reply-not-utf8",
+        text!("The server's answer is not UTF-8.", "服务器的应答不是 UTF-8 编码。"),
     )
+    .fix(text!(
+        "Make it write UTF-8; for Python, set PYTHONUTF8=1 in the entry's environment.",
+        "请让它输出 UTF-8；Python 可在条目的环境变量中设置 PYTHONUTF8=1。"
+    ))
 }
 
 fn retyped_id() -> Problem {

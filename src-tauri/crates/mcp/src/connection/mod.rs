@@ -33,7 +33,11 @@ pub struct Options {
 /// Answers what a server asks of its client.
 pub trait Peer: Send + Sync {
     fn capabilities(&self) -> Value;
-    fn answer(&self, method: String, params: RawObject) -> BoxFuture<'_, Result<Box<RawValue>, RpcError>>;
+    fn answer(
+        &self,
+        method: String,
+        params: RawObject,
+    ) -> BoxFuture<'_, Result<Box<RawValue>, RpcError>>;
     fn notified(&self, _notification: &Envelope) {}
     fn closed(&self, _why: &Problem) {}
 }
@@ -57,7 +61,10 @@ pub struct RpcError(pub Box<RawValue>);
 
 impl RpcError {
     pub fn new(code: i64, message: &str) -> Self {
-        Self(serde_json::value::to_raw_value(&json!({ "code": code, "message": message })).expect("plain data"))
+        Self(
+            serde_json::value::to_raw_value(&json!({ "code": code, "message": message }))
+                .expect("plain data"),
+        )
     }
 
     pub fn value(&self) -> Value {
@@ -85,8 +92,11 @@ impl From<Failure> for Problem {
             Failure::Refused(error) => {
                 let code = &error.value()["code"];
                 let shown = error.0.get();
-                Problem::new("rpc-error", text!("The server answered with error {code}.", "服务器返回了错误 {code}。"))
-                    .evidence(&shown[..shown.floor_char_boundary(2000)])
+                Problem::new(
+                    "rpc-error",
+                    text!("The server answered with error {code}.", "服务器返回了错误 {code}。"),
+                )
+                .evidence(&shown[..shown.floor_char_boundary(2000)])
             }
         }
     }

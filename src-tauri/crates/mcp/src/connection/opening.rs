@@ -29,7 +29,12 @@ impl Connection {
             Ok(Ok((channel, greeting))) => {
                 links.retain(|link| !Arc::ptr_eq(link, &channel.link));
                 join_all(links.iter().map(|link| link.close())).await;
-                return Ok(Self { greeting, channel, peer: options.peer, log_level: Mutex::default() });
+                return Ok(Self {
+                    greeting,
+                    channel,
+                    peer: options.peer,
+                    log_level: Mutex::default(),
+                });
             }
             Ok(Err(problem)) => problem,
             Err(_) => no_answer(options.startup_limit)
@@ -57,10 +62,16 @@ struct Opening<'a> {
 
 impl Opening<'_> {
     async fn run(&self) -> Result<(Channel, Greeting)> {
-        let wires = if let Target::Remote(remote) = self.target { remote.wires.as_slice() } else { &[Wire::Stdio] };
+        let wires = if let Target::Remote(remote) = self.target {
+            remote.wires.as_slice()
+        } else {
+            &[Wire::Stdio]
+        };
         let first = self.over(wires[0]).await;
         match (first, wires.get(1)) {
-            (Err(problem), Some(wire)) if link::suggests_sse(&problem) => self.over(*wire).await.map_err(|_| problem),
+            (Err(problem), Some(wire)) if link::suggests_sse(&problem) => {
+                self.over(*wire).await.map_err(|_| problem)
+            }
             (outcome, _) => outcome,
         }
     }
@@ -74,7 +85,8 @@ impl Opening<'_> {
                 match timeout(self.options.startup_limit / 2, self.discover(&channel)).await {
                     Ok(Ok(greeting)) => greeting,
                     Ok(Err(Failure::Broken(problem)))
-                        if ["unreachable", "tls", "http-unauthorized", "sign-in"].contains(&problem.code) =>
+                        if ["unreachable", "tls", "http-unauthorized", "sign-in"]
+                            .contains(&problem.code) =>
                     {
                         return Err(problem);
                     }
@@ -128,7 +140,8 @@ impl Opening<'_> {
         let link = match self.target {
             Target::Stdio(program) => Link::spawn(program, &self.options.observer, inbox)?,
             Target::Remote(remote) => {
-                Link::connect(remote, wire, self.options.listen, &self.options.observer, inbox).await?
+                Link::connect(remote, wire, self.options.listen, &self.options.observer, inbox)
+                    .await?
             }
         };
         let channel = Channel::new(link, incoming, self.options.peer.clone());
@@ -143,11 +156,13 @@ impl Opening<'_> {
                 RawObject::default().with("_meta", &modern_meta(self.options.peer.as_ref())),
             )
         };
-        let lists_ours =
-            |revisions: &Value| revisions.as_array().is_some_and(|revisions| revisions.contains(&MODERN.into()));
+        let lists_ours = |revisions: &Value| {
+            revisions.as_array().is_some_and(|revisions| revisions.contains(&MODERN.into()))
+        };
         let result = match ask().await {
             Err(Failure::Refused(error))
-                if error.value()["code"] == UNSUPPORTED_REVISION && lists_ours(&error.value()["data"]["supported"]) =>
+                if error.value()["code"] == UNSUPPORTED_REVISION
+                    && lists_ours(&error.value()["data"]["supported"]) =>
             {
                 ask().await
             }
@@ -206,12 +221,16 @@ fn unknown_revision(offered: &Value) -> Problem {
 }
 
 /// Whether a server that ignored our lines answers the `Content-Length` framing of the Language Server Protocol.
-pub async fn answers_length_framing(program: &crate::Program, observer: &crate::Observer, limit: Duration) -> bool {
+pub async fn answers_length_framing(
+    program: &crate::Program,
+    observer: &crate::Observer,
+    limit: Duration,
+) -> bool {
     let (inbox, mut incoming) = link::inbox();
     let Ok(link) = Link::spawn(program, observer, inbox) else { return false };
-    let params =
-        serde_json::json!({ "protocolVersion": REVISIONS[0], "capabilities": {}, "clientInfo": client_info() });
-    let body = serde_json::json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params });
+    let params = serde_json::json!({ "protocolVersion": REVISIONS[0], "capabilities": {}, "clientInfo": client_info() });
+    let body =
+        serde_json::json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params });
     let body = body.to_string();
     link.send(format!("Content-Length: {}\r\n\r\n{body}", body.len()).into()).await.ok();
     let answered = timeout(limit, incoming.recv()).await;

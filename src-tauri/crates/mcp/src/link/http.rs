@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use mcplumb_findings::{Problem, Result, Text, mask, text};
 use mcplumb_web::{Event, EventParser, MAX_MESSAGE_BYTES};
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, WWW_AUTHENTICATE};
+use reqwest::header::{
+    AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, WWW_AUTHENTICATE,
+};
 use reqwest::{Method, Response, StatusCode};
 use url::Url;
 
@@ -27,12 +29,21 @@ pub struct Tracer {
 impl Tracer {
     pub fn new(observer: &Observer) -> Self {
         static LANES: AtomicU64 = AtomicU64::new(1);
-        Self { observer: observer.clone(), lane: LANES.fetch_add(1, Ordering::Relaxed), session: 0, head: None }
+        Self {
+            observer: observer.clone(),
+            lane: LANES.fetch_add(1, Ordering::Relaxed),
+            session: 0,
+            head: None,
+        }
     }
 
     pub fn request(&mut self, head: Box<HttpHead>, content: Content, body: &[u8]) {
         self.head = Some(head);
-        self.emit(Frame::new(Direction::ToServer, if body.is_empty() { Content::Http } else { content }, body));
+        self.emit(Frame::new(
+            Direction::ToServer,
+            if body.is_empty() { Content::Http } else { content },
+            body,
+        ));
     }
 
     pub fn response(&mut self, head: Box<HttpHead>) {
@@ -57,7 +68,10 @@ impl Tracer {
             Some(name) => {
                 self.received(
                     Content::Http,
-                    format!("event: {name}\ndata: {}", mask::text(&String::from_utf8_lossy(&event.data))),
+                    format!(
+                        "event: {name}\ndata: {}",
+                        mask::text(&String::from_utf8_lossy(&event.data))
+                    ),
                 );
                 None
             }
@@ -78,7 +92,12 @@ impl Tracer {
     }
 
     fn emit(&mut self, frame: Frame) {
-        (self.observer)(Frame { head: self.head.take(), lane: self.lane, session: self.session, ..frame });
+        (self.observer)(Frame {
+            head: self.head.take(),
+            lane: self.lane,
+            session: self.session,
+            ..frame
+        });
     }
 }
 
@@ -106,11 +125,13 @@ pub struct Reply {
 impl Endpoint {
     pub fn new(remote: &Remote, observer: &Observer) -> Result<Self> {
         let url = mcplumb_web::parse_url(&remote.url)?;
-        let mut headers =
-            mcplumb_web::header_map(remote.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())))?;
+        let mut headers = mcplumb_web::header_map(
+            remote.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())),
+        )?;
         // A header that the user had to configure is a credential unless it is plainly something else.
         let is_plain = |name: &str| {
-            ["accept", "content-type", "user-agent", "origin", "host", "mcp-protocol-version"].contains(&name)
+            ["accept", "content-type", "user-agent", "origin", "host", "mcp-protocol-version"]
+                .contains(&name)
         };
         headers.iter_mut().for_each(|(name, value)| value.set_sensitive(!is_plain(name.as_str())));
         let authorizer = remote.authorizer.clone().filter(|_| !headers.contains_key(AUTHORIZATION));
@@ -124,7 +145,13 @@ impl Endpoint {
     }
 
     /// Any status is a reply. Redirects are followed only within the origin.
-    pub async fn send(&self, method: Method, url: &Url, mut headers: HeaderMap, body: &[u8]) -> Result<Reply> {
+    pub async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        mut headers: HeaderMap,
+        body: &[u8],
+    ) -> Result<Reply> {
         if !body.is_empty() {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         }
@@ -132,24 +159,45 @@ impl Endpoint {
         let mut tracer = Tracer::new(&self.observer);
         let (mut url, mut redirects, mut authorizations) = (url.clone(), 0, 0);
         loop {
-            let token = if let Some(authorizer) = &self.authorizer { authorizer.token().await } else { None };
-            if let Some(Ok(bearer)) = token.as_ref().map(|token| format!("Bearer {token}").try_into()) {
+            let token = if let Some(authorizer) = &self.authorizer {
+                authorizer.token().await
+            } else {
+                None
+            };
+            if let Some(Ok(bearer)) =
+                token.as_ref().map(|token| format!("Bearer {token}").try_into())
+            {
                 headers.insert(AUTHORIZATION, bearer);
             }
             // A repeat belongs to the exchange that its first attempt opened.
-            let content = if redirects + authorizations == 0 { Content::Message } else { Content::Http };
-            tracer.request(HttpHead::new(method.as_str(), url.as_str(), None, &headers), content, body);
+            let content =
+                if redirects + authorizations == 0 { Content::Message } else { Content::Http };
+            tracer.request(
+                HttpHead::new(method.as_str(), url.as_str(), None, &headers),
+                content,
+                body,
+            );
             let request = self.client.request(method.clone(), url.clone()).headers(headers.clone());
-            let request = if method == Method::POST { request.body(body.to_vec()) } else { request };
-            let response = request.send().await.map_err(|error| tracer.failed(mcplumb_web::explain(&url, &error)))?;
+            let request =
+                if method == Method::POST { request.body(body.to_vec()) } else { request };
+            let response = request
+                .send()
+                .await
+                .map_err(|error| tracer.failed(mcplumb_web::explain(&url, &error)))?;
             let status = response.status().as_u16();
-            tracer.response(HttpHead::new(method.as_str(), url.as_str(), Some(status), response.headers()));
+            tracer.response(HttpHead::new(
+                method.as_str(),
+                url.as_str(),
+                Some(status),
+                response.headers(),
+            ));
 
             let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
             let next = header(LOCATION)
                 .and_then(|location| url.join(location).ok())
                 .filter(|next| next.origin() == url.origin());
-            let keeps_method = matches!(status, 307 | 308) || (method == Method::GET && matches!(status, 301..=303));
+            let keeps_method = matches!(status, 307 | 308)
+                || (method == Method::GET && matches!(status, 301..=303));
             match (status, next, &self.authorizer) {
                 (_, Some(next), _) if keeps_method && redirects < MAX_REDIRECTS => {
                     (url, redirects) = (next, redirects + 1);
@@ -157,7 +205,11 @@ impl Endpoint {
                 (401 | 403, _, Some(authorizer)) if authorizations < MAX_AUTHORIZATIONS => {
                     tracer.flush();
                     let renewed = authorizer
-                        .refused(token.as_deref(), status, header(WWW_AUTHENTICATE).unwrap_or_default())
+                        .refused(
+                            token.as_deref(),
+                            status,
+                            header(WWW_AUTHENTICATE).unwrap_or_default(),
+                        )
                         .await;
                     if !renewed.map_err(|problem| tracer.failed(problem))? {
                         return Ok(Reply::new(response, tracer));
@@ -223,7 +275,8 @@ impl Reply {
             .unwrap_or_default();
         let shown = String::from_utf8_lossy(&body[..body.len().min(1000)]);
         let message = text!("HTTP {status}:", "HTTP {status}：").then(&cause);
-        self.tracer.failed(Problem::new(code, message).fix(fix).evidence(&format!("{challenge}{shown}")))
+        self.tracer
+            .failed(Problem::new(code, message).fix(fix).evidence(&format!("{challenge}{shown}")))
     }
 
     fn cause(&self, status: StatusCode) -> (&'static str, Text, Text) {
@@ -233,7 +286,11 @@ impl Reply {
             "请检查路径（通常是 /mcp 或 /sse）和传输方式。"
         );
         match status.as_u16() {
-            200..300 => ("not-mcp", text!("the response is not an MCP answer.", "响应不是 MCP 应答。"), check_path),
+            200..300 => (
+                "not-mcp",
+                text!("the response is not an MCP answer.", "响应不是 MCP 应答。"),
+                check_path,
+            ),
             300..400 => {
                 let to = self
                     .header("location")
@@ -243,14 +300,27 @@ impl Reply {
                 (
                     "http-redirect",
                     text!("the server redirects to {to}.", "服务器重定向到 {to}。"),
-                    text!("Use that address directly, if you trust it.", "如果信任该地址，请直接使用它。"),
+                    text!(
+                        "Use that address directly, if you trust it.",
+                        "如果信任该地址，请直接使用它。"
+                    ),
                 )
             }
-            400 => ("http-bad-request", text!("the server rejects the request.", "服务器拒绝了该请求。"), see_body),
+            400 => (
+                "http-bad-request",
+                text!("the server rejects the request.", "服务器拒绝了该请求。"),
+                see_body,
+            ),
             401 => (
                 "http-unauthorized",
-                text!("the server wants credentials, or refuses these.", "服务器需要凭据，或拒绝了当前凭据。"),
-                text!("Sign in, or check the token in the headers.", "请登录，或检查请求头中的令牌。"),
+                text!(
+                    "the server wants credentials, or refuses these.",
+                    "服务器需要凭据，或拒绝了当前凭据。"
+                ),
+                text!(
+                    "Sign in, or check the token in the headers.",
+                    "请登录，或检查请求头中的令牌。"
+                ),
             ),
             403 => (
                 "http-forbidden",
@@ -260,10 +330,17 @@ impl Reply {
                     "请检查令牌的权限范围以及服务器允许的主机。"
                 ),
             ),
-            404 => ("http-not-found", text!("nothing is served at this path.", "该路径下没有服务。"), check_path),
+            404 => (
+                "http-not-found",
+                text!("nothing is served at this path.", "该路径下没有服务。"),
+                check_path,
+            ),
             405 => (
                 "http-method",
-                text!("this address does not take this transport's requests.", "该地址不接受此传输方式的请求。"),
+                text!(
+                    "this address does not take this transport's requests.",
+                    "该地址不接受此传输方式的请求。"
+                ),
                 check_path,
             ),
             406 => (
@@ -276,7 +353,10 @@ impl Reply {
             ),
             502..=504 => (
                 "http-gateway",
-                text!("a proxy or gateway could not reach the server.", "代理或网关无法连接到服务器。"),
+                text!(
+                    "a proxy or gateway could not reach the server.",
+                    "代理或网关无法连接到服务器。"
+                ),
                 text!(
                     "Check that the server behind it runs, and your proxy settings.",
                     "请确认其后的服务器在运行，并检查代理设置。"
@@ -296,7 +376,10 @@ pub fn too_large() -> Problem {
             "服务器发送的消息超过了 {limit} MiB 的上限。"
         ),
     )
-    .fix(text!("Have the tool return less, or a link to a resource.", "请让工具返回更少的内容，或返回资源链接。"))
+    .fix(text!(
+        "Have the tool return less, or a link to a resource.",
+        "请让工具返回更少的内容，或返回资源链接。"
+    ))
 }
 
 pub fn accept(types: &'static str) -> HeaderMap {

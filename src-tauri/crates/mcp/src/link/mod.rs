@@ -56,7 +56,12 @@ pub trait Authorizer: Send + Sync {
     fn token(&self) -> BoxFuture<'_, Option<String>>;
 
     /// After a 401 or 403 to `token`. True means that there is a new one to try.
-    fn refused<'a>(&'a self, token: Option<&'a str>, status: u16, challenge: &'a str) -> BoxFuture<'a, Result<bool>>;
+    fn refused<'a>(
+        &'a self,
+        token: Option<&'a str>,
+        status: u16,
+        challenge: &'a str,
+    ) -> BoxFuture<'a, Result<bool>>;
 }
 
 pub enum Incoming {
@@ -84,7 +89,13 @@ impl Link {
     }
 
     /// With `listen`, Streamable HTTP also opens the stream for messages that answer no request.
-    pub async fn connect(remote: &Remote, wire: Wire, listen: bool, observer: &Observer, inbox: Inbox) -> Result<Self> {
+    pub async fn connect(
+        remote: &Remote,
+        wire: Wire,
+        listen: bool,
+        observer: &Observer,
+        inbox: Inbox,
+    ) -> Result<Self> {
         let endpoint = http::Endpoint::new(remote, observer)?;
         match wire {
             Wire::Sse => sse::Sse::open(endpoint, inbox).await.map(|sse| Self::Sse(Box::new(sse))),
@@ -138,7 +149,8 @@ pub fn may_pass(problem: &Problem) -> bool {
 /// Each caller adds the fix that suits the moment.
 pub fn no_answer(limit: Duration) -> Problem {
     let seconds = limit.as_secs_f64();
-    let message = text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。");
+    let message =
+        text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。");
     Problem::new("no-answer", message)
 }
 

@@ -17,7 +17,8 @@ pub struct Sse {
 
 impl Sse {
     pub async fn open(endpoint: Endpoint, inbox: Inbox) -> Result<Self> {
-        let mut reply = endpoint.send(Method::GET, &endpoint.url, accept("text/event-stream"), &[]).await?;
+        let mut reply =
+            endpoint.send(Method::GET, &endpoint.url, accept("text/event-stream"), &[]).await?;
         if !reply.is_event_stream() {
             let body = reply.body().await?;
             return Err(reply.refusal(&body));
@@ -25,11 +26,15 @@ impl Sse {
         reply.tracer.flush();
         let post_to = loop {
             let event = reply.next_event().await.ok_or_else(|| reply.tracer.failed(closed()))?;
-            let named =
-                (event.name.as_deref() == Some("endpoint")).then(|| String::from_utf8_lossy(&event.data).into_owned());
+            let named = (event.name.as_deref() == Some("endpoint"))
+                .then(|| String::from_utf8_lossy(&event.data).into_owned());
             reply.tracer.event(event);
             if let Some(named) = named {
-                let url = endpoint.url.join(named.trim()).ok().filter(|url| url.origin() == endpoint.url.origin());
+                let url = endpoint
+                    .url
+                    .join(named.trim())
+                    .ok()
+                    .filter(|url| url.origin() == endpoint.url.origin());
                 break url.ok_or_else(|| reply.tracer.failed(foreign_endpoint(&named)))?;
             }
         };
@@ -45,7 +50,8 @@ impl Sse {
     }
 
     pub async fn send(&self, message: Vec<u8>) -> Result<()> {
-        let mut reply = self.endpoint.send(Method::POST, &self.post_to, HeaderMap::new(), &message).await?;
+        let mut reply =
+            self.endpoint.send(Method::POST, &self.post_to, HeaderMap::new(), &message).await?;
         let body = reply.body().await?;
         if reply.response.status().is_success() { Ok(()) } else { Err(reply.refusal(&body)) }
     }
@@ -83,6 +89,9 @@ fn foreign_endpoint(named: &str) -> Problem {
             "服务器给出的消息地址属于另一个源，客户端会拒绝。"
         ),
     )
-    .fix(text!("Have it send a relative path in its endpoint event.", "请让它在 endpoint 事件中发送相对路径。"))
+    .fix(text!(
+        "Have it send a relative path in its endpoint event.",
+        "请让它在 endpoint 事件中发送相对路径。"
+    ))
     .evidence(named)
 }

@@ -22,7 +22,8 @@ const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 /// What a queued message takes beside its bytes.
 const MESSAGE_OVERHEAD: usize = 128;
 /// Recorded when a server has to be stopped with a signal.
-pub const OUTLIVED_INPUT: &str = "The server was still running after its input closed, and was stopped.";
+pub const OUTLIVED_INPUT: &str =
+    "The server was still running after its input closed, and was stopped.";
 
 pub struct Stdio {
     outbox: mpsc::UnboundedSender<Vec<u8>>,
@@ -51,9 +52,11 @@ impl Output {
 
 impl Stdio {
     pub fn spawn(program: &Program, observer: &Observer, inbox: Inbox) -> Result<Self> {
-        let mut process = Process::spawn(program, [Stream::piped(), Stream::piped(), Stream::piped()], observer)?;
+        let mut process =
+            Process::spawn(program, [Stream::piped(), Stream::piped(), Stream::piped()], observer)?;
         let child = &mut process.child;
-        let (stdin, stdout, stderr) = (child.stdin().take(), child.stdout().take(), child.stderr().take());
+        let (stdin, stdout, stderr) =
+            (child.stdin().take(), child.stdout().take(), child.stderr().take());
         let (outbox, queued) = mpsc::unbounded_channel();
         let (alive, stopped) = watch::channel(());
         let link = Self {
@@ -66,7 +69,8 @@ impl Stdio {
         };
 
         let (stop, output, observer) = (link.stop.clone(), link.output.clone(), observer.clone());
-        let writer = tokio::spawn(write(stdin.expect("piped"), queued, link.unwritten_bytes.clone()));
+        let writer =
+            tokio::spawn(write(stdin.expect("piped"), queued, link.unwritten_bytes.clone()));
         let readers = [
             tokio::spawn(read_messages(stdout.expect("piped"), observer.clone(), inbox.clone())),
             tokio::spawn(read_stderr(stderr.expect("piped"), observer.clone(), output.clone())),
@@ -87,13 +91,15 @@ impl Stdio {
             timeout(GRACE, futures_util::future::join_all(readers)).await.ok();
             observer(exit_frame(status));
             let status = describe(status);
-            let problem =
-                Problem::new("exited", text!("The server stopped with {status}.", "服务器已退出（{status}）。"))
-                    .fix(text!(
-                        "Correct what its last output complains of, or run the command in a terminal.",
-                        "请根据它最后的输出修正问题，或在终端中运行该命令。"
-                    ))
-                    .evidence(&output.text());
+            let problem = Problem::new(
+                "exited",
+                text!("The server stopped with {status}.", "服务器已退出（{status}）。"),
+            )
+            .fix(text!(
+                "Correct what its last output complains of, or run the command in a terminal.",
+                "请根据它最后的输出修正问题，或在终端中运行该命令。"
+            ))
+            .evidence(&output.text());
             drop(alive);
             inbox.send(Incoming::Closed(problem)).await.ok();
         });
@@ -103,7 +109,8 @@ impl Stdio {
     /// A server that has gone is reported through the inbox, with its exit status.
     pub fn send(&self, mut message: Vec<u8>) -> Result<()> {
         if self.unwritten_bytes.load(Ordering::Relaxed) > MAX_UNWRITTEN_BYTES {
-            let message = text!("The server has stopped reading its input.", "服务器已停止读取其输入。");
+            let message =
+                text!("The server has stopped reading its input.", "服务器已停止读取其输入。");
             return Err(Problem::new("input-unread", message));
         }
         (self.observer)(Frame::new(Direction::ToServer, Content::Message, message.clone()));
@@ -135,7 +142,11 @@ impl Drop for Stdio {
 }
 
 /// An empty message ends the input.
-async fn write(mut stdin: ChildStdin, mut queued: mpsc::UnboundedReceiver<Vec<u8>>, unwritten_bytes: Arc<AtomicUsize>) {
+async fn write(
+    mut stdin: ChildStdin,
+    mut queued: mpsc::UnboundedReceiver<Vec<u8>>,
+    unwritten_bytes: Arc<AtomicUsize>,
+) {
     while let Some(message) = queued.recv().await.filter(|message| !message.is_empty()) {
         if stdin.write_all(&message).await.is_err() {
             break;
@@ -179,7 +190,9 @@ async fn read_stderr(mut stderr: impl AsyncRead + Unpin, observer: Observer, out
     let (mut lines, mut chunk) = (Lines::default(), vec![0; 16 * 1024]);
     while let Some((count, found)) = next_lines(&mut stderr, &mut lines, &mut chunk).await {
         output.push(&chunk[..count]);
-        found.into_iter().for_each(|line| observer(Frame::new(Direction::ToClient, Content::Stderr, line.bytes)));
+        found.into_iter().for_each(|line| {
+            observer(Frame::new(Direction::ToClient, Content::Stderr, line.bytes))
+        });
     }
 }
 
@@ -189,7 +202,12 @@ mod tests {
 
     #[tokio::test]
     async fn only_so_much_waits_for_a_server_that_does_not_read() {
-        let program = Program { command: "sleep".into(), args: vec!["60".into()], env: None, cwd: "/".into() };
+        let program = Program {
+            command: "sleep".into(),
+            args: vec!["60".into()],
+            env: None,
+            cwd: "/".into(),
+        };
         let observer: Observer = Arc::new(|_| {});
         let link = Stdio::spawn(&program, &observer, crate::link::inbox().0).unwrap();
         let refusal = (0..100).find_map(|_| link.send(vec![b'x'; 1 << 20]).err());

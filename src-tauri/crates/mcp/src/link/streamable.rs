@@ -85,7 +85,12 @@ impl Streamable {
         self.stop_listening();
         let session = self.session.send_replace(Session::default());
         if session.id.is_some() {
-            let farewell = self.endpoint.send(Method::DELETE, &self.endpoint.url, session.headers(JSON_OR_EVENTS), &[]);
+            let farewell = self.endpoint.send(
+                Method::DELETE,
+                &self.endpoint.url,
+                session.headers(JSON_OR_EVENTS),
+                &[],
+            );
             tokio::time::timeout(FAREWELL_LIMIT, farewell).await.ok();
         }
     }
@@ -95,7 +100,8 @@ impl Streamable {
         self.state().handshake = vec![message.clone()];
         self.state().standing = StandingRequests::default();
         let sent = Envelope::parse(&message);
-        let posted = self.post(&sent, &message, &mut self.session().successor(), Asker::Client).await?;
+        let posted =
+            self.post(&sent, &message, &mut self.session().successor(), Asker::Client).await?;
         self.settle(posted).await
     }
 

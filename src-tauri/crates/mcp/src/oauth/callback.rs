@@ -22,7 +22,10 @@ impl Callback {
             )
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
-        Ok(Self { url: format!("http://{}/callback", listener.local_addr().map_err(failed)?), listener })
+        Ok(Self {
+            url: format!("http://{}/callback", listener.local_addr().map_err(failed)?),
+            listener,
+        })
     }
 
     /// The address that the browser came back with. A request without our `state` is not ours, and is turned away.
@@ -30,11 +33,18 @@ impl Callback {
         let (sender, mut returned) = tokio::sync::mpsc::unbounded_channel();
         let page = move |uri: Uri| async move {
             let query = uri.query().unwrap_or_default();
-            let is_ours =
-                url::form_urlencoded::parse(query.as_bytes()).any(|(name, value)| name == "state" && value == state);
-            let status =
-                if is_ours && sender.send(query.to_owned()).is_ok() { StatusCode::OK } else { StatusCode::BAD_REQUEST };
-            (status, [(header::CONNECTION, "close")], "You can go back to mcplumb now.\n现在可以回到 mcplumb 了。\n")
+            let is_ours = url::form_urlencoded::parse(query.as_bytes())
+                .any(|(name, value)| name == "state" && value == state);
+            let status = if is_ours && sender.send(query.to_owned()).is_ok() {
+                StatusCode::OK
+            } else {
+                StatusCode::BAD_REQUEST
+            };
+            (
+                status,
+                [(header::CONNECTION, "close")],
+                "You can go back to mcplumb now.\n现在可以回到 mcplumb 了。\n",
+            )
         };
         let router = axum::Router::new().route("/callback", axum::routing::get(page));
         tokio::select! {

@@ -88,20 +88,31 @@ impl Authorizer for OAuth {
         })
     }
 
-    fn refused<'a>(&'a self, token: Option<&'a str>, status: u16, challenge: &'a str) -> BoxFuture<'a, Result<bool>> {
+    fn refused<'a>(
+        &'a self,
+        token: Option<&'a str>,
+        status: u16,
+        challenge: &'a str,
+    ) -> BoxFuture<'a, Result<bool>> {
         Box::pin(async move {
-            let asked = WWWAuthenticateParams::parse(challenge, &mcplumb_web::parse_url(&self.url)?);
+            let asked =
+                WWWAuthenticateParams::parse(challenge, &mcplumb_web::parse_url(&self.url)?);
             if status == 401 && self.renew(token, Some(challenge)).await {
                 return Ok(true);
             }
-            let Some(browser) = self.browser.as_ref().filter(|_| status == 401 || asked.is_insufficient_scope()) else {
+            let Some(browser) =
+                self.browser.as_ref().filter(|_| status == 401 || asked.is_insufficient_scope())
+            else {
                 return Ok(false);
             };
             // A step-up asks for more without giving up what was granted.
             let mut scopes = Vec::new();
             if status == 403 {
-                scopes = self.load().map(|login| login.credentials.granted_scopes).unwrap_or_default();
-                scopes.extend(asked.scope.iter().flat_map(|scope| scope.split(' ')).map(str::to_owned));
+                scopes =
+                    self.load().map(|login| login.credentials.granted_scopes).unwrap_or_default();
+                scopes.extend(
+                    asked.scope.iter().flat_map(|scope| scope.split(' ')).map(str::to_owned),
+                );
                 scopes.sort();
                 scopes.dedup();
             }
@@ -121,10 +132,19 @@ impl OAuth {
         client_secret: Option<String>,
         challenge: &str,
     ) -> Result<()> {
-        let credentials =
-            memory.load().await.and_then(|stored| stored.ok_or(AuthError::AuthorizationRequired)).map_err(explain)?;
-        self.store
-            .save(&serde_json::json!(Login { credentials, client_secret, challenge: challenge.to_owned() }).to_string())
+        let credentials = memory
+            .load()
+            .await
+            .and_then(|stored| stored.ok_or(AuthError::AuthorizationRequired))
+            .map_err(explain)?;
+        self.store.save(
+            &serde_json::json!(Login {
+                credentials,
+                client_secret,
+                challenge: challenge.to_owned()
+            })
+            .to_string(),
+        )
     }
 
     async fn manager(
@@ -133,14 +153,18 @@ impl OAuth {
         memory: &InMemoryCredentialStore,
     ) -> std::result::Result<(AuthorizationManager, bool), AuthError> {
         let http = observed::Observed { observer: self.observer.clone() };
-        let mut manager = AuthorizationManager::new_with_oauth_http_client(&self.url, Arc::new(http)).await?;
+        let mut manager =
+            AuthorizationManager::new_with_oauth_http_client(&self.url, Arc::new(http)).await?;
         manager.set_credential_store(memory.clone());
         let metadata = manager
-            .resolve_metadata_from_challenge(Some(challenge).filter(|challenge| !challenge.is_empty()))
+            .resolve_metadata_from_challenge(
+                Some(challenge).filter(|challenge| !challenge.is_empty()),
+            )
             .await?
             .metadata;
         let takes_documents =
-            metadata.additional_fields.get("client_id_metadata_document_supported") == Some(&true.into());
+            metadata.additional_fields.get("client_id_metadata_document_supported")
+                == Some(&true.into());
         manager.set_metadata(metadata);
         Ok((manager, takes_documents))
     }
@@ -148,9 +172,11 @@ impl OAuth {
     /// True if there is now a token other than `stale`, from this process or another.
     async fn renew(&self, stale: Option<&str>, challenge: Option<&str>) -> bool {
         let store = self.store.clone();
-        let Some(Ok(Ok(_lock))) =
-            (if self.load().is_some() { Some(tokio::task::spawn_blocking(move || store.lock()).await) } else { None })
-        else {
+        let Some(Ok(Ok(_lock))) = (if self.load().is_some() {
+            Some(tokio::task::spawn_blocking(move || store.lock()).await)
+        } else {
+            None
+        }) else {
             return false;
         };
         let Some(login) = self.load() else { return false };
@@ -168,7 +194,8 @@ impl OAuth {
             }
             if let Some(secret) = &login.client_secret {
                 manager.configure_client(
-                    OAuthClientConfig::new(&login.credentials.client_id, &self.url).with_client_secret(secret),
+                    OAuthClientConfig::new(&login.credentials.client_id, &self.url)
+                        .with_client_secret(secret),
                 )?;
             }
             manager.refresh_token().await
@@ -181,24 +208,35 @@ impl OAuth {
     async fn sign_in(&self, browser: &Browser, challenge: &str, scopes: Vec<String>) -> Result<()> {
         let callback = Callback::listen(self.identity.callback_port.unwrap_or(0)).await?;
         let memory = InMemoryCredentialStore::new();
-        let (mut manager, takes_documents) = self.manager(challenge, &memory).await.map_err(explain)?;
-        let scopes = if scopes.is_empty() { manager.select_initial_scopes(&[]).await } else { scopes };
-        let (client_id, client_secret) =
-            match self.identity.client_id.clone().filter(|id| takes_documents || !id.starts_with("https://")) {
-                Some(client_id) => (client_id, self.identity.client_secret.clone()),
-                None => {
-                    let scopes: Vec<_> = scopes.iter().map(String::as_str).collect();
-                    let registered =
-                        manager.register_client("mcplumb", &callback.url, &scopes).await.map_err(explain)?;
-                    (registered.client_id, registered.client_secret)
-                }
-            };
-        let mut request =
-            AuthorizationRequest::new(&callback.url).with_scopes(scopes).with_preregistered_client(client_id);
+        let (mut manager, takes_documents) =
+            self.manager(challenge, &memory).await.map_err(explain)?;
+        let scopes =
+            if scopes.is_empty() { manager.select_initial_scopes(&[]).await } else { scopes };
+        let (client_id, client_secret) = match self
+            .identity
+            .client_id
+            .clone()
+            .filter(|id| takes_documents || !id.starts_with("https://"))
+        {
+            Some(client_id) => (client_id, self.identity.client_secret.clone()),
+            None => {
+                let scopes: Vec<_> = scopes.iter().map(String::as_str).collect();
+                let registered = manager
+                    .register_client("mcplumb", &callback.url, &scopes)
+                    .await
+                    .map_err(explain)?;
+                (registered.client_id, registered.client_secret)
+            }
+        };
+        let mut request = AuthorizationRequest::new(&callback.url)
+            .with_scopes(scopes)
+            .with_preregistered_client(client_id);
         if let Some(secret) = &client_secret {
             request = request.with_client_secret(secret);
         }
-        let session = AuthorizationSession::new(manager, request).await.map_err(|(_, error)| explain(error))?;
+        let session = AuthorizationSession::new(manager, request)
+            .await
+            .map_err(|(_, error)| explain(error))?;
         // The address comes from the server's side, and only a web page may be opened.
         let page = mcplumb_web::parse_url(session.get_authorization_url())?;
         (self.observer)(Frame::new(
@@ -207,7 +245,10 @@ impl OAuth {
             format!("Sign-in page: {}", observed::masked(page.as_str())),
         ));
         browser(page.as_str());
-        let state = page.query_pairs().find(|(name, _)| name == "state").map(|(_, state)| state.into_owned());
+        let state = page
+            .query_pairs()
+            .find(|(name, _)| name == "state")
+            .map(|(_, state)| state.into_owned());
         let returned = callback.wait(state.unwrap_or_default()).await?;
         (self.observer)(Frame::new(
             Direction::ToClient,
@@ -222,9 +263,17 @@ impl OAuth {
 fn explain(error: AuthError) -> Problem {
     let fix = match error {
         AuthError::RegistrationFailed(_) => {
-            text!("Register a client with the provider, and give its id.", "请在提供方处注册一个客户端，并填写其 id。")
+            text!(
+                "Register a client with the provider, and give its id.",
+                "请在提供方处注册一个客户端，并填写其 id。"
+            )
         }
-        _ => text!("Traffic shows each step and the one that failed.", "流量页会显示每一步以及失败的那一步。"),
+        _ => text!(
+            "Traffic shows each step and the one that failed.",
+            "流量页会显示每一步以及失败的那一步。"
+        ),
     };
-    Problem::new("sign-in", text!("Signing in failed.", "登录失败。")).fix(fix).evidence(&error.to_string())
+    Problem::new("sign-in", text!("Signing in failed.", "登录失败。"))
+        .fix(fix)
+        .evidence(&error.to_string())
 }

@@ -4,7 +4,8 @@ use axum::http::{Request, Response};
 use mcplumb_findings::mask;
 use mcplumb_web::Route;
 use rmcp::transport::auth::{
-    OAuthHttpClient, OAuthHttpClientError, OAuthHttpClientFuture, OAuthHttpRedirectPolicy, OAuthHttpRequest,
+    OAuthHttpClient, OAuthHttpClientError, OAuthHttpClientFuture, OAuthHttpRedirectPolicy,
+    OAuthHttpRequest,
 };
 
 use crate::link::Tracer;
@@ -21,7 +22,8 @@ pub struct Observed {
 impl OAuthHttpClient for Observed {
     fn execute(&self, request: OAuthHttpRequest) -> OAuthHttpClientFuture<'_> {
         Box::pin(async move {
-            let (method, url) = (request.request.method().to_string(), request.request.uri().to_string());
+            let (method, url) =
+                (request.request.method().to_string(), request.request.uri().to_string());
             let body = |bytes: &[u8]| masked(&String::from_utf8_lossy(bytes));
             let mut tracer = Tracer::new(&self.observer);
             tracer.request(
@@ -32,7 +34,12 @@ impl OAuthHttpClient for Observed {
             let outcome = fetch(request.request, request.redirect_policy).await;
             match &outcome {
                 Ok(response) => {
-                    tracer.response(HttpHead::new(&method, &url, Some(response.status().as_u16()), response.headers()));
+                    tracer.response(HttpHead::new(
+                        &method,
+                        &url,
+                        Some(response.status().as_u16()),
+                        response.headers(),
+                    ));
                     tracer.received(Content::Http, body(response.body()));
                 }
                 Err(error) => tracer.received(Content::Failure, mask::text(&error.to_string())),
@@ -47,8 +54,8 @@ async fn fetch(
     redirects: OAuthHttpRedirectPolicy,
 ) -> Result<Response<Vec<u8>>, OAuthHttpClientError> {
     let request = reqwest::Request::try_from(request)?;
-    let mut builder =
-        mcplumb_web::client_builder(request.url(), &Route::Usual).map_err(|problem| problem.to_string())?;
+    let mut builder = mcplumb_web::client_builder(request.url(), &Route::Usual)
+        .map_err(|problem| problem.to_string())?;
     if matches!(redirects, OAuthHttpRedirectPolicy::Follow) {
         builder = builder.redirect(reqwest::redirect::Policy::default());
     }
@@ -66,7 +73,9 @@ async fn fetch(
 /// `code` is a secret only in this flow.
 pub fn masked(text: &str) -> String {
     let parts = text.split_inclusive(['?', '&']).map(|part| match part.strip_prefix("code=") {
-        Some(value) => format!("code={}{}", mask::MASK, if value.ends_with('&') { "&" } else { "" }),
+        Some(value) => {
+            format!("code={}{}", mask::MASK, if value.ends_with('&') { "&" } else { "" })
+        }
         None => part.to_owned(),
     });
     mask::text(&parts.collect::<String>())

@@ -142,20 +142,28 @@ impl Bridge {
             stream.cancel();
             return (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
         }
-        let patience = if sent.is("notifications/initialized") { HANDSHAKE_PATIENCE } else { NOTIFICATION_PATIENCE };
+        let patience = if sent.is("notifications/initialized") {
+            HANDSHAKE_PATIENCE
+        } else {
+            NOTIFICATION_PATIENCE
+        };
         self.send_unanswered(message, patience).await;
     }
 
     /// Requests run side by side.
     async fn send_request(self: &Arc<Self>, message: Vec<u8>) {
         let sent = Envelope::parse(&message);
-        let (ids, is_batch, is_handshake) = (sent.request_ids(), sent.kind == Kind::Batch, sent.is("initialize"));
+        let (ids, is_batch, is_handshake) =
+            (sent.request_ids(), sent.kind == Kind::Batch, sent.is("initialize"));
         let is_crowded = self.open().len() >= MAX_OPEN_REQUESTS;
         let stream = self.ending.child_token();
         let closes_to_cancel = sent.meta(VERSION_KEY).is_some() && self.upstream.is_streamable();
         for id in &ids {
-            let cancelling =
-                if closes_to_cancel { Cancelling::ByClosingStream(stream.clone()) } else { Cancelling::ByNotification };
+            let cancelling = if closes_to_cancel {
+                Cancelling::ByClosingStream(stream.clone())
+            } else {
+                Cancelling::ByNotification
+            };
             self.open().insert(id.clone(), cancelling);
         }
         if is_crowded {

@@ -40,14 +40,17 @@ impl HiddenTools {
         // A server may read past bytes that are not UTF-8.
         let text = String::from_utf8_lossy(message);
         let (parts, is_batch) = split(&text);
-        let (mut tools, mut calls, mut answers, mut rest) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut tools, mut calls, mut answers, mut rest) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for part in parts {
             let call = Envelope::parse(part.as_bytes());
             match call.get::<String>("name") {
                 Some(tool) if call.is("tools/call") && self.0.contains(&tool) => {
                     if let Some(id) = &call.id {
-                        let error =
-                            RpcError::new(INVALID_PARAMS, &format!("mcplumb: The tool {tool} is switched off."));
+                        let error = RpcError::new(
+                            INVALID_PARAMS,
+                            &format!("mcplumb: The tool {tool} is switched off."),
+                        );
                         answers.push(error_answer(id, &error.0));
                     }
                     calls.push(part.to_owned());
@@ -74,7 +77,8 @@ impl HiddenTools {
         let mut hidden = Vec::new();
         let mut filtered = Vec::new();
         for part in parts {
-            filtered.push(self.without_hidden(part, &mut hidden).unwrap_or_else(|| part.to_owned()));
+            filtered
+                .push(self.without_hidden(part, &mut hidden).unwrap_or_else(|| part.to_owned()));
         }
         if hidden.is_empty() {
             return message;

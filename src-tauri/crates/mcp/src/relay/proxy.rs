@@ -55,12 +55,17 @@ impl Proxy {
     pub async fn bind(upstream: &str, port: u16, observer: Observer) -> Result<Self> {
         let upstream = mcplumb_web::parse_url(upstream)?;
         let cannot_listen = |error| {
-            Problem::new("port-taken", text!("Cannot listen on port {port}: {error}", "无法监听端口 {port}：{error}"))
-                .fix(text!("Choose another port.", "请换一个端口。"))
+            Problem::new(
+                "port-taken",
+                text!("Cannot listen on port {port}: {error}", "无法监听端口 {port}：{error}"),
+            )
+            .fix(text!("Choose another port.", "请换一个端口。"))
         };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
+        let listener =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
         let own_origin = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
-        let tls = mcplumb_web::tls_config().map_err(|error| mcplumb_web::explain(&upstream, &error))?;
+        let tls =
+            mcplumb_web::tls_config().map_err(|error| mcplumb_web::explain(&upstream, &error))?;
         let tls = hyper_rustls::HttpsConnectorBuilder::new().with_tls_config(tls);
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
@@ -71,7 +76,13 @@ impl Proxy {
         Ok(Self {
             url,
             listener,
-            upstream: Upstream { url: upstream, own_origin, client, observer, stopped: CancellationToken::new() },
+            upstream: Upstream {
+                url: upstream,
+                own_origin,
+                client,
+                observer,
+                stopped: CancellationToken::new(),
+            },
         })
     }
 
@@ -80,7 +91,9 @@ impl Proxy {
         // Axum closes idle connections then, but would let an open event stream run on.
         let _stop = self.upstream.stopped.clone().drop_guard();
         let router = axum::Router::new().fallback(forward).with_state(Arc::new(self.upstream));
-        axum::serve(self.listener.tap_io(|stream| drop(stream.set_nodelay(true))), router).await.ok();
+        axum::serve(self.listener.tap_io(|stream| drop(stream.set_nodelay(true))), router)
+            .await
+            .ok();
     }
 }
 
@@ -111,7 +124,8 @@ async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Res
         return StatusCode::PAYLOAD_TOO_LARGE.into_response();
     };
     let session = parts.headers.get("mcp-session-id").map(|id| id.as_bytes());
-    tracer.session = session.map_or(0, |id| BuildHasherDefault::<DefaultHasher>::default().hash_one(id));
+    tracer.session =
+        session.map_or(0, |id| BuildHasherDefault::<DefaultHasher>::default().hash_one(id));
     let (content, stored) = as_stored(&body);
     tracer.request(head(None, &parts.headers), content, &stored);
 
@@ -120,26 +134,31 @@ async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Res
     parts.version = axum::http::Version::HTTP_11;
     let Ok(uri) = url.as_str().parse() else { return StatusCode::BAD_REQUEST.into_response() };
     parts.uri = uri;
-    let (mut parts, body) = match upstream.client.request(Request::from_parts(parts, Body::from(body))).await {
-        Ok(response) => response.into_parts(),
-        Err(error) => {
-            return (StatusCode::BAD_GATEWAY, tracer.failed(mcplumb_web::explain(&url, &error)).to_string())
-                .into_response();
-        }
-    };
+    let (mut parts, body) =
+        match upstream.client.request(Request::from_parts(parts, Body::from(body))).await {
+            Ok(response) => response.into_parts(),
+            Err(error) => {
+                return (
+                    StatusCode::BAD_GATEWAY,
+                    tracer.failed(mcplumb_web::explain(&url, &error)).to_string(),
+                )
+                    .into_response();
+            }
+        };
     tracer.response(head(Some(parts.status), &parts.headers));
     end_to_end(&mut parts.headers);
-    let origins = (format!("{}/", url.origin().ascii_serialization()), format!("{}/", upstream.own_origin));
-    let location = parts
-        .headers
-        .get(header::LOCATION)
-        .and_then(|location| Some(format!("{}{}", origins.1, location.to_str().ok()?.strip_prefix(&origins.0)?)));
+    let origins =
+        (format!("{}/", url.origin().ascii_serialization()), format!("{}/", upstream.own_origin));
+    let location = parts.headers.get(header::LOCATION).and_then(|location| {
+        Some(format!("{}{}", origins.1, location.to_str().ok()?.strip_prefix(&origins.0)?))
+    });
     if let Some(Ok(location)) = location.map(TryInto::try_into) {
         parts.headers.insert(header::LOCATION, location);
     }
 
     let mut copy = Transcript::new(tracer, &parts.headers);
-    let mut readdress = (method == "GET" && copy.events.is_some() && copy.gzip.is_none()).then_some(origins);
+    let mut readdress =
+        (method == "GET" && copy.events.is_some() && copy.gzip.is_none()).then_some(origins);
     if readdress.is_some() {
         copy.tracer.flush();
         parts.headers.remove(header::CONTENT_LENGTH);
@@ -150,7 +169,10 @@ async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Res
         copy.push(&chunk);
         Ok::<_, axum::Error>(readdress_endpoint(chunk, &mut readdress))
     });
-    Response::from_parts(parts, Body::from_stream(chunks.take_until(upstream.stopped.clone().cancelled_owned())))
+    Response::from_parts(
+        parts,
+        Body::from_stream(chunks.take_until(upstream.stopped.clone().cancelled_owned())),
+    )
 }
 
 /// The upstream sees its own Host, so the check against DNS rebinding has to happen here.
@@ -168,14 +190,19 @@ fn end_to_end(headers: &mut HeaderMap) {
 /// A body that is no message is masked, because it may be a token request or response on the same origin.
 fn as_stored(body: &[u8]) -> (Content, Cow<'_, [u8]>) {
     match Envelope::parse(body).kind {
-        Kind::Junk => (Content::Http, mask::text(&String::from_utf8_lossy(body)).into_bytes().into()),
+        Kind::Junk => {
+            (Content::Http, mask::text(&String::from_utf8_lossy(body)).into_bytes().into())
+        }
         _ => (Content::Message, body.into()),
     }
 }
 
 /// A legacy server that names its message address in full would lead the client around the proxy.
 fn readdress_endpoint(chunk: Bytes, origins: &mut Option<(String, String)>) -> Bytes {
-    let Some(text) = origins.as_ref().and_then(|_| str::from_utf8(&chunk).ok()).filter(|text| text.contains("data:"))
+    let Some(text) = origins
+        .as_ref()
+        .and_then(|_| str::from_utf8(&chunk).ok())
+        .filter(|text| text.contains("data:"))
     else {
         return chunk;
     };
@@ -193,9 +220,11 @@ struct Transcript {
 
 impl Transcript {
     fn new(tracer: Tracer, headers: &HeaderMap) -> Self {
-        let has =
-            |name, prefix: &str| headers.get(name).is_some_and(|value| value.as_bytes().starts_with(prefix.as_bytes()));
-        let gzip = has(header::CONTENT_ENCODING, "gzip").then(|| flate2::write::GzDecoder::new(Vec::new()));
+        let has = |name, prefix: &str| {
+            headers.get(name).is_some_and(|value| value.as_bytes().starts_with(prefix.as_bytes()))
+        };
+        let gzip = has(header::CONTENT_ENCODING, "gzip")
+            .then(|| flate2::write::GzDecoder::new(Vec::new()));
         Self {
             tracer,
             events: has(header::CONTENT_TYPE, "text/event-stream").then(EventParser::default),
@@ -211,7 +240,9 @@ impl Transcript {
         });
         let chunk = unpacked.as_deref().unwrap_or(chunk);
         match &mut self.events {
-            Some(events) => events.push(chunk).into_iter().for_each(|event| drop(self.tracer.event(event))),
+            Some(events) => {
+                events.push(chunk).into_iter().for_each(|event| drop(self.tracer.event(event)))
+            }
             None if self.body.len() < MAX_MESSAGE_BYTES => self.body.extend_from_slice(chunk),
             None => {}
         }

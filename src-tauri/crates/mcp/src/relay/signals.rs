@@ -10,7 +10,9 @@ pub enum Ending {
 impl Ending {
     pub(super) fn of(status: Option<ExitStatus>) -> Self {
         #[cfg(unix)]
-        if let Some(signal) = status.as_ref().and_then(std::os::unix::process::ExitStatusExt::signal) {
+        if let Some(signal) =
+            status.as_ref().and_then(std::os::unix::process::ExitStatusExt::signal)
+        {
             return Self::Signal(signal);
         }
         Self::Code(status.and_then(|status| status.code()).unwrap_or(1))
@@ -40,17 +42,18 @@ impl Signals {
     pub fn catch() -> Self {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
         let stream = |number: i32| Some((number, tokio::signal::unix::signal(number.into()).ok()?));
-        Self { streams: [SIGTERM, SIGINT, SIGHUP, SIGQUIT].into_iter().filter_map(stream).collect() }
+        Self {
+            streams: [SIGTERM, SIGINT, SIGHUP, SIGQUIT].into_iter().filter_map(stream).collect(),
+        }
     }
 
     #[cfg(unix)]
     pub async fn next(&mut self) -> i32 {
         use std::task::Poll;
         std::future::poll_fn(|context| {
-            let caught = self
-                .streams
-                .iter_mut()
-                .find_map(|(number, stream)| stream.poll_recv(context).is_ready().then_some(*number));
+            let caught = self.streams.iter_mut().find_map(|(number, stream)| {
+                stream.poll_recv(context).is_ready().then_some(*number)
+            });
             caught.map_or(Poll::Pending, Poll::Ready)
         })
         .await

@@ -22,15 +22,19 @@ const GRACE: Duration = Duration::from_secs(3);
 pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> Result<Ending> {
     let mut signals = Signals::catch();
     let client = parent();
-    let no_pipes =
-        |error| Problem::new("spawn-failed", text!("No pipe could be opened: {error}", "无法创建管道：{error}"));
+    let no_pipes = |error| {
+        Problem::new(
+            "spawn-failed",
+            text!("No pipe could be opened: {error}", "无法创建管道：{error}"),
+        )
+    };
     let [stdin, stdout, stderr] = own_streams().map_err(no_pipes)?;
     let pipe = || io::pipe().map_err(no_pipes);
     let ((server_stdin, to_server), (from_server, server_stdout), (server_log, server_stderr)) =
         (pipe()?, pipe()?, pipe()?);
     let streams = [server_stdin.into(), server_stdout.into(), server_stderr.into()];
-    let mut process =
-        Process::spawn(program, streams, &observer).inspect_err(|problem| observer(Frame::failure(problem)))?;
+    let mut process = Process::spawn(program, streams, &observer)
+        .inspect_err(|problem| observer(Frame::failure(problem)))?;
 
     let stream = |direction, content, handling| Stream {
         direction,
@@ -44,9 +48,13 @@ pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> 
     let (for_input, for_output) = if hidden.0.is_empty() {
         (Handling::Untouched, Handling::Untouched)
     } else {
-        (Handling::RefuseCalls { hidden: hidden.clone(), client: stdout.clone() }, Handling::HideTools(hidden))
+        (
+            Handling::RefuseCalls { hidden: hidden.clone(), client: stdout.clone() },
+            Handling::HideTools(hidden),
+        )
     };
-    let (input, input_ended) = stream(Direction::ToServer, Content::Message, for_input).relay(stdin, to_server);
+    let (input, input_ended) =
+        stream(Direction::ToServer, Content::Message, for_input).relay(stdin, to_server);
     let outputs = [
         stream(Direction::ToClient, Content::Message, for_output).relay(from_server, stdout),
         stream(Direction::ToClient, Content::Stderr, Handling::Untouched).relay(server_log, stderr),
@@ -180,7 +188,9 @@ impl Stream {
             }
             Handling::RefuseCalls { hidden, client } => {
                 self.record(Line { bytes: bytes.clone(), ended });
-                let Some(refused) = hidden.refuse(&bytes) else { return write_line(to, bytes, ended) };
+                let Some(refused) = hidden.refuse(&bytes) else {
+                    return write_line(to, bytes, ended);
+                };
                 refused.record_answer(&self.observer);
                 if let Some(answer) = refused.answer {
                     write_line(&mut client.clone(), answer, true)?;
@@ -194,11 +204,20 @@ impl Stream {
     }
 
     fn finish(&self) {
-        self.lines.lock().expect("not poisoned").finish().into_iter().for_each(|line| self.record(line));
+        self.lines
+            .lock()
+            .expect("not poisoned")
+            .finish()
+            .into_iter()
+            .for_each(|line| self.record(line));
     }
 
     fn record(&self, line: Line) {
-        let content = if !line.ended && self.content == Content::Message { Content::Stray } else { self.content };
+        let content = if !line.ended && self.content == Content::Message {
+            Content::Stray
+        } else {
+            self.content
+        };
         (self.observer)(Frame::new(self.direction, content, line.bytes));
     }
 }
@@ -207,7 +226,9 @@ impl Stream {
 pub(super) fn patiently<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     loop {
         match operation() {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(Duration::from_millis(1)),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                std::thread::sleep(Duration::from_millis(1))
+            }
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             other => return other,
         }
@@ -231,10 +252,12 @@ fn write_all(to: &mut impl Write, mut bytes: &[u8]) -> io::Result<()> {
 /// Without the buffering of `std::io::stdout`, which would hold back half a line.
 fn own_streams() -> io::Result<[File; 3]> {
     #[cfg(unix)]
-    let unbuffered = |stream: &dyn std::os::fd::AsFd| stream.as_fd().try_clone_to_owned().map(File::from);
-    #[cfg(windows)]
     let unbuffered =
-        |stream: &dyn std::os::windows::io::AsHandle| stream.as_handle().try_clone_to_owned().map(File::from);
+        |stream: &dyn std::os::fd::AsFd| stream.as_fd().try_clone_to_owned().map(File::from);
+    #[cfg(windows)]
+    let unbuffered = |stream: &dyn std::os::windows::io::AsHandle| {
+        stream.as_handle().try_clone_to_owned().map(File::from)
+    };
     Ok([unbuffered(&io::stdin())?, unbuffered(&io::stdout())?, unbuffered(&io::stderr())?])
 }
 

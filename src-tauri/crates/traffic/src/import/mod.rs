@@ -78,7 +78,8 @@ impl Log {
     pub async fn import(&self, path: &Path) -> Result<ImportReport> {
         let mut reader = Reader::open(path, &self.folder, self.usage().await?)?;
         let survey = reader.survey()?;
-        let promised: i64 = survey.headers.iter().filter_map(|header| header.frames).fold(0, i64::saturating_add);
+        let promised: i64 =
+            survey.headers.iter().filter_map(|header| header.frames).fold(0, i64::saturating_add);
 
         let (mut transaction, _turn) = self.begin().await?;
         let before = self.checked(upkeep::usage(&mut transaction).await)?;
@@ -87,18 +88,28 @@ impl Log {
             repeated: overlap.repeated,
             doubled: overlap.doubled,
             missing: promised.saturating_sub(survey.frames).max(0),
-            filter: survey.headers.into_iter().map(|header| header.filter).reduce(Option::and).flatten(),
+            filter: survey
+                .headers
+                .into_iter()
+                .map(|header| header.filter)
+                .reduce(Option::and)
+                .flatten(),
             ..ImportReport::default()
         };
         let mut new = HashMap::new();
         for (index, connection) in survey.connections.into_iter().enumerate() {
-            if connection.exchanges.keys().any(|exchange| !overlap.skipped.contains(&(index, *exchange))) {
+            if connection
+                .exchanges
+                .keys()
+                .any(|exchange| !overlap.skipped.contains(&(index, *exchange)))
+            {
                 let batch = Batch::new(Connection::new(connection.label, connection.started));
                 new.insert(index, (batch, Pairing::default()));
             }
         }
 
-        let mut importer = Importer { log: self, database: &mut transaction, before, overlap, report };
+        let mut importer =
+            Importer { log: self, database: &mut transaction, before, overlap, report };
         importer.copy(reader, new).await?;
         let report = importer.report;
         self.checked(transaction.commit().await)?;
@@ -115,7 +126,11 @@ struct Importer<'i> {
 }
 
 impl Importer<'_> {
-    async fn copy(&mut self, mut reader: Reader<'_>, mut connections: HashMap<usize, (Batch, Pairing)>) -> Result<()> {
+    async fn copy(
+        &mut self,
+        mut reader: Reader<'_>,
+        mut connections: HashMap<usize, (Batch, Pairing)>,
+    ) -> Result<()> {
         let (mut current, mut waiting_bytes) = (None, 0);
         while let Some(Line { frame, connection, rest }) = reader.next_frame()? {
             if self.overlap.skipped.contains(&(connection, rest.exchange)) {
@@ -154,7 +169,10 @@ impl Importer<'_> {
         batch.steps.clear();
         let usage = self.log.checked(upkeep::usage(self.database).await)?;
         if usage.bytes > usage.limit {
-            return Err(no_room(self.overlap.new_bytes.max(usage.bytes - self.before.bytes), self.before));
+            return Err(no_room(
+                self.overlap.new_bytes.max(usage.bytes - self.before.bytes),
+                self.before,
+            ));
         }
         Ok(())
     }
@@ -162,7 +180,8 @@ impl Importer<'_> {
 
 fn no_room(needed: i64, usage: Usage) -> Problem {
     let mebibytes = |bytes: i64| bytes.max(0) as f64 / f64::from(1 << 20);
-    let (needed, free, limit) = (mebibytes(needed), mebibytes(usage.limit - usage.bytes), mebibytes(usage.limit));
+    let (needed, free, limit) =
+        (mebibytes(needed), mebibytes(usage.limit - usage.bytes), mebibytes(usage.limit));
     Problem::new(
         "log-full",
         text!(

@@ -48,14 +48,17 @@ pub async fn find(database: &mut SqliteConnection, survey: &Survey) -> sqlx::Res
                 overlap.skipped.insert((index, *number));
                 overlap.repeated += frames.len() as i64;
             } else {
-                overlap.doubled += frames.iter().filter(|(mark, _)| held.all.contains(mark)).count() as i64;
+                overlap.doubled +=
+                    frames.iter().filter(|(mark, _)| held.all.contains(mark)).count() as i64;
                 overlap.new_bytes += frames.iter().map(|(_, size)| size).sum::<i64>();
             }
         }
         // Two connections of one export are never copies of each other.
         if survey.connections.get(index + 1).is_some_and(|next| next.export != connection.export) {
-            let same_export =
-                survey.connections[..=index].iter().rev().take_while(|other| other.export == connection.export);
+            let same_export = survey.connections[..=index]
+                .iter()
+                .rev()
+                .take_while(|other| other.export == connection.export);
             for frame in same_export.flat_map(|other| other.exchanges.values()).flatten() {
                 held.all.insert(frame.0);
                 held.imported.insert(*frame);
@@ -73,7 +76,9 @@ async fn held_frames(database: &mut SqliteConnection, survey: &Survey) -> sqlx::
         WHERE f.time BETWEEN ? AND ?";
     let query = sqlx::query_as::<_, (String, Option<String>, i64, String, i64, bool)>(query);
     let mut rows = query.bind(earliest).bind(latest).fetch(database);
-    while let Some((server, server_key, time, direction, size, is_imported)) = rows.try_next().await? {
+    while let Some((server, server_key, time, direction, size, is_imported)) =
+        rows.try_next().await?
+    {
         let mark = Mark::new(&server, server_key.as_deref(), time, &direction);
         held.all.insert(mark);
         if is_imported {

@@ -79,7 +79,13 @@ impl<'p> Reader<'p> {
             copy.rewind().map_err(failed)?;
             file = copy;
         }
-        Ok(Self { path, file: BufReader::new(file), line_number: 0, headers: Vec::new(), connections: HashMap::new() })
+        Ok(Self {
+            path,
+            file: BufReader::new(file),
+            line_number: 0,
+            headers: Vec::new(),
+            connections: HashMap::new(),
+        })
     }
 
     /// Reads to the end, and goes back to the start.
@@ -88,11 +94,21 @@ impl<'p> Reader<'p> {
         while let Some(Line { frame, connection, rest }) = self.next_frame()? {
             let FrameLine { client, server, identity, exchange, .. } = rest;
             let server_key = identity.as_ref().map(ServerId::key);
-            let mark = Mark::new(&server, server_key.as_deref(), frame.time, direction_name(frame.direction));
+            let mark = Mark::new(
+                &server,
+                server_key.as_deref(),
+                frame.time,
+                direction_name(frame.direction),
+            );
             if connection == survey.connections.len() {
                 let label = Label { origin: Origin::Import, client, server, identity };
                 let export = self.headers.len();
-                survey.connections.push(Surveyed { export, label, started: frame.time, exchanges: HashMap::new() });
+                survey.connections.push(Surveyed {
+                    export,
+                    label,
+                    started: frame.time,
+                    exchanges: HashMap::new(),
+                });
             }
             survey.connections[connection]
                 .exchanges
@@ -131,7 +147,8 @@ impl<'p> Reader<'p> {
 
     fn connection_of(&mut self, line: &FrameLine) -> usize {
         let (client, server) = (line.client.clone(), line.server.clone());
-        let key = ConnectionKey { export: self.headers.len(), number: line.connection, client, server };
+        let key =
+            ConnectionKey { export: self.headers.len(), number: line.connection, client, server };
         let next = self.connections.len();
         *self.connections.entry(key).or_insert(next)
     }
@@ -139,7 +156,9 @@ impl<'p> Reader<'p> {
     fn next_line(&mut self) -> Result<Option<Vec<u8>>> {
         let mut line = Vec::new();
         let mut limited = (&mut self.file).take(MAX_LINE_BYTES as u64);
-        if limited.read_until(b'\n', &mut line).map_err(|error| Problem::io(self.path, &error))? == 0 {
+        if limited.read_until(b'\n', &mut line).map_err(|error| Problem::io(self.path, &error))?
+            == 0
+        {
             return Ok(None);
         }
         self.line_number += 1;
@@ -159,13 +178,18 @@ impl<'p> Reader<'p> {
             format: String,
             version: u64,
         }
-        let AnyHeader { format, version } = serde_json::from_slice(line).map_err(|_| self.unreadable())?;
+        let AnyHeader { format, version } =
+            serde_json::from_slice(line).map_err(|_| self.unreadable())?;
         if format != FORMAT_NAME {
             return Err(self.unreadable());
         }
         if version > FORMAT_VERSION {
-            let message = text!("This export is of a newer format ({version}).", "该导出文件的格式（{version}）较新。");
-            return Err(Problem::new("newer-format", message).fix(text!("Upgrade mcplumb.", "请升级 mcplumb。")));
+            let message = text!(
+                "This export is of a newer format ({version}).",
+                "该导出文件的格式（{version}）较新。"
+            );
+            return Err(Problem::new("newer-format", message)
+                .fix(text!("Upgrade mcplumb.", "请升级 mcplumb。")));
         }
         serde_json::from_slice(line).map_err(|_| self.unreadable())
     }
@@ -187,10 +211,17 @@ fn take_frame(line: &mut FrameLine) -> Option<Frame> {
         None => std::mem::take(&mut line.raw).into_bytes(),
     };
     let head = line.http.take().map(Box::new);
-    Some(Frame { time, head, lane: line.exchange as u64, ..Frame::new(line.direction, line.kind.content(), bytes) })
+    Some(Frame {
+        time,
+        head,
+        lane: line.exchange as u64,
+        ..Frame::new(line.direction, line.kind.content(), bytes)
+    })
 }
 
 fn not_an_export(message: Text) -> Problem {
-    Problem::new("not-an-export", message)
-        .fix(text!("Import a file that was exported as JSON Lines.", "请导入以 JSON Lines 格式导出的文件。"))
+    Problem::new("not-an-export", message).fix(text!(
+        "Import a file that was exported as JSON Lines.",
+        "请导入以 JSON Lines 格式导出的文件。"
+    ))
 }

@@ -95,8 +95,9 @@ impl Action {
 impl Workbench {
     pub(super) async fn carry_out(&self, action: &Action, draft: &mut Draft) -> Result<Intent> {
         let entry = |id: &str| draft.catalog.entry(id);
-        let sources =
-            |ids: &[String]| ids.iter().map(|id| draft.catalog.source(id).cloned()).collect::<Result<Vec<_>>>();
+        let sources = |ids: &[String]| {
+            ids.iter().map(|id| draft.catalog.source(id).cloned()).collect::<Result<Vec<_>>>()
+        };
         let labels = |sources: &[mcplumb_clients::Source]| {
             sources.iter().map(|source| source.client.label).collect::<Vec<_>>().join(", ")
         };
@@ -115,7 +116,8 @@ impl Workbench {
                         "{id} has been edited elsewhere since you opened it.",
                         "在你打开 {id} 之后，它在别处被修改过。"
                     );
-                    return Err(Problem::new("stale-edit", message).fix(text!("Open it again.", "请重新打开它。")));
+                    return Err(Problem::new("stale-edit", message)
+                        .fix(text!("Open it again.", "请重新打开它。")));
                 }
                 // An edit need not show the whole command, so it accepts nothing that was not accepted before.
                 if self.is_accepted(&entry).await? {
@@ -126,7 +128,10 @@ impl Workbench {
                 if old == name {
                     text!("Edit {name} in {label}", "编辑 {label} 中的 {name}")
                 } else {
-                    text!("Rename {old} to {name} in {label}", "把 {label} 中的 {old} 改名为 {name}")
+                    text!(
+                        "Rename {old} to {name} in {label}",
+                        "把 {label} 中的 {old} 改名为 {name}"
+                    )
                 }
             }
             Action::Remove { id } => {
@@ -137,7 +142,14 @@ impl Workbench {
             Action::SetEnabled { id, enabled } => {
                 let entry = entry(id)?;
                 draft.set_enabled(&entry, *enabled)?;
-                about(if *enabled { text!("Switch on", "开启") } else { text!("Switch off", "关闭") }, &entry)
+                about(
+                    if *enabled {
+                        text!("Switch on", "开启")
+                    } else {
+                        text!("Switch off", "关闭")
+                    },
+                    &entry,
+                )
             }
             Action::SetToolEnabled { id, tool, enabled } => {
                 let entry = entry(id)?;
@@ -187,10 +199,14 @@ impl Workbench {
                     }
                     (None, _) => {}
                 }
-                sources
+                sources.iter().try_for_each(|source| {
+                    servers.iter().try_for_each(|server| draft.add_imported(server, source))
+                })?;
+                let names = servers
                     .iter()
-                    .try_for_each(|source| servers.iter().try_for_each(|server| draft.add_imported(server, source)))?;
-                let names = servers.iter().map(|server| server.name.as_str()).collect::<Vec<_>>().join(", ");
+                    .map(|server| server.name.as_str())
+                    .collect::<Vec<_>>()
+                    .join(", ");
                 text!("Import {names} into {}", "把 {names} 导入 {}", labels(&sources))
             }
             Action::SaveFile { source, text, fingerprint, plain_utf8 } => {
@@ -231,14 +247,21 @@ impl Workbench {
             }
             Action::ResetModel { clients } => {
                 return self
-                    .switch_model(draft, None, &clients.iter().map(|id| client(id)).collect::<Result<Vec<_>>>()?)
+                    .switch_model(
+                        draft,
+                        None,
+                        &clients.iter().map(|id| client(id)).collect::<Result<Vec<_>>>()?,
+                    )
                     .await;
             }
             Action::Fix { repair } => self.repair(draft, *repair)?,
             Action::Undo { change } => {
                 let (id, summary, record) = self.change_to_undo(*change).await?;
                 draft.undo(&record)?;
-                return Ok(Intent { undoes: Some(id), ..text!("Undo:", "撤销：").then(&summary).into() });
+                return Ok(Intent {
+                    undoes: Some(id),
+                    ..text!("Undo:", "撤销：").then(&summary).into()
+                });
             }
             Action::BringBack { change } => {
                 let record = self.still_wanted(*change).await?;
@@ -254,7 +277,11 @@ impl Workbench {
 pub(crate) fn about(verb: Text, entry: &Entry) -> Text {
     let (name, label) = (&entry.name, entry.source.client.label);
     match &entry.source.project {
-        Some(project) => verb.then(&text!("{name} in {label} ({})", " {label}（{}）中的 {name}", project.display())),
+        Some(project) => verb.then(&text!(
+            "{name} in {label} ({})",
+            " {label}（{}）中的 {name}",
+            project.display()
+        )),
         None => verb.then(&text!("{name} in {label}", " {label} 中的 {name}")),
     }
 }

@@ -105,8 +105,11 @@ impl Workbench {
     }
 
     pub(super) async fn close_pending(&self, id: i64, happened: bool) -> Result<()> {
-        let statement =
-            if happened { "UPDATE changes SET pending = 0 WHERE id = ?" } else { "DELETE FROM changes WHERE id = ?" };
+        let statement = if happened {
+            "UPDATE changes SET pending = 0 WHERE id = ?"
+        } else {
+            "DELETE FROM changes WHERE id = ?"
+        };
         self.execute(statement, &[Some(&id.to_string())]).await
     }
 
@@ -117,7 +120,9 @@ impl Workbench {
         for row in rows {
             // One that cannot be opened may speak for any older one, and a locked keychain should be asked only once.
             let Ok(json) = self.unseal(&row.record).await else { break };
-            records.push(from_json::<Record>(&json).ok().map(|record| record.without(&mut spoken_for)));
+            records.push(
+                from_json::<Record>(&json).ok().map(|record| record.without(&mut spoken_for)),
+            );
         }
         records.resize(rows.len(), None);
         records
@@ -125,8 +130,9 @@ impl Workbench {
 
     async fn journal(&self) -> Result<Vec<Row>> {
         let store = self.store().await?;
-        let mut rows: Vec<Row> =
-            store.checked(sqlx::query_as("SELECT * FROM changes ORDER BY id DESC").fetch_all(&store.pool).await)?;
+        let mut rows: Vec<Row> = store.checked(
+            sqlx::query_as("SELECT * FROM changes ORDER BY id DESC").fetch_all(&store.pool).await,
+        )?;
         rows.retain(|row| !row.pending);
         let mut undone = HashSet::new();
         for row in &mut rows {

@@ -83,8 +83,9 @@ impl Workbench {
             let plans = &mut locked(&self.previews).plans;
             plans.iter().position(|(id, _)| *id == preview).and_then(|index| plans.remove(index))
         };
-        let (_, plan) = plan
-            .ok_or_else(|| Problem::new("changed-meanwhile", text!("This preview has expired.", "该预览已过期。")))?;
+        let (_, plan) = plan.ok_or_else(|| {
+            Problem::new("changed-meanwhile", text!("This preview has expired.", "该预览已过期。"))
+        })?;
         let _turn = self.write_turn().await?;
         self.commit(plan).await
     }
@@ -98,9 +99,13 @@ impl Workbench {
             let plan = self.plan(&action).await?;
             let preview = self.describe(&plan).await;
             if let Some(warning) = preview.warnings.first().filter(|_| !force) {
-                let fix =
-                    text!("Nothing was written. Add --force to go ahead.", "未写入任何内容。加上 --force 可继续。");
-                return Err(warning.clone().fix(warning.fix.as_ref().map_or(fix.clone(), |own| own.then(&fix))));
+                let fix = text!(
+                    "Nothing was written. Add --force to go ahead.",
+                    "未写入任何内容。加上 --force 可继续。"
+                );
+                return Err(warning
+                    .clone()
+                    .fix(warning.fix.as_ref().map_or(fix.clone(), |own| own.then(&fix))));
             }
             match self.commit(plan).await {
                 Err(problem) if problem.code == "changed-meanwhile" && retries > 0 => retries -= 1,

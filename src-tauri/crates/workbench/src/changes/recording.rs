@@ -31,7 +31,10 @@ impl Workbench {
         if lacks_values(&resolved.launch) || !was_refused(&visit, failure) {
             return Ok(());
         }
-        let is_challenged = failure.evidence.as_ref().is_some_and(|evidence| evidence.starts_with("WWW-Authenticate"));
+        let is_challenged = failure
+            .evidence
+            .as_ref()
+            .is_some_and(|evidence| evidence.starts_with("WWW-Authenticate"));
         if is_unauthorized && is_challenged && !sends_authorization(&resolved.launch) {
             return Err(wants_login(entry));
         }
@@ -41,10 +44,13 @@ impl Workbench {
     pub(super) async fn start_recording_all(&self, draft: &mut Draft) -> Text {
         let mut entries = draft.catalog.entries();
         entries.retain(|entry| entry.enabled && entry.source.unread.is_none());
-        let (shared, own): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.source.shared);
+        let (shared, own): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| entry.source.shared);
         for entry in &shared {
-            let reason =
-                text!("It is in a project's shared file; record it by name.", "它位于项目的共享文件中；请指名记录。");
+            let reason = text!(
+                "It is in a project's shared file; record it by name.",
+                "它位于项目的共享文件中；请指名记录。"
+            );
             note_left_alone(draft, entry, &reason);
         }
         let checks = join_all(own.iter().map(|entry| self.check_bridge_gets_through(entry))).await;
@@ -79,7 +85,9 @@ fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
 fn was_refused(visit: &Visit, failure: &Problem) -> bool {
     match failure.code {
         "not-mcp" | "sign-in" => true,
-        code if code.starts_with("http-") => matches!(last_status(visit), Some(400..=407 | 409..=428 | 430..=499)),
+        code if code.starts_with("http-") => {
+            matches!(last_status(visit), Some(400..=407 | 409..=428 | 430..=499))
+        }
         _ => false,
     }
 }
@@ -121,7 +129,8 @@ fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
         Some(fix) => fix.then(&proxy_advice()),
         None => proxy_advice(),
     };
-    Problem { code: "not-recordable", message: message.then(&failure.message), ..failure.clone() }.fix(fix)
+    Problem { code: "not-recordable", message: message.then(&failure.message), ..failure.clone() }
+        .fix(fix)
 }
 
 fn proxy_advice() -> Text {

@@ -12,19 +12,25 @@ use crate::{Workbench, blocking};
 impl Workbench {
     pub(crate) async fn warnings(&self, change: &Change) -> Vec<Problem> {
         let mut warnings = Vec::new();
-        for (label, is_it) in
-            change.clients.iter().filter_map(|client| Some((client.label, client.overwrites_while_running?)))
+        for (label, is_it) in change
+            .clients
+            .iter()
+            .filter_map(|client| Some((client.label, client.overwrites_while_running?)))
         {
             let host = self.surroundings.host.clone();
-            if blocking(move || running_programs(host.home).iter().any(|program| is_it(host.os, program))).await {
+            if blocking(move || {
+                running_programs(host.home).iter().any(|program| is_it(host.os, program))
+            })
+            .await
+            {
                 let message = text!(
                     "{label} is running, and may write its old settings back over this change.",
                     "{label} 正在运行，可能会用旧设置覆盖这次更改。"
                 );
-                warnings.push(
-                    Problem::new("client-running", message)
-                        .fix(text!("Quit it fully first, from the tray too.", "请先完全退出它（包括托盘图标）。")),
-                );
+                warnings.push(Problem::new("client-running", message).fix(text!(
+                    "Quit it fully first, from the tray too.",
+                    "请先完全退出它（包括托盘图标）。"
+                )));
             }
         }
         warnings.extend(change.shared_files_with_local_paths.iter().filter(|_| !change.is_empty()).map(|file| {
@@ -46,13 +52,21 @@ impl Workbench {
 /// One that is known to run with another home has other files.
 fn running_programs(home: PathBuf) -> Vec<PathBuf> {
     let always = UpdateKind::Always;
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_exe(always).with_cmd(always).with_environ(always);
-    let Ok(system) = System::new_with_specifics(RefreshKind::nothing().with_processes(wanted)) else {
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_exe(always)
+        .with_cmd(always)
+        .with_environ(always);
+    let Ok(system) = System::new_with_specifics(RefreshKind::nothing().with_processes(wanted))
+    else {
         return Vec::new();
     };
     let ours: OsString = ["HOME=".as_ref(), home.as_os_str()].into_iter().collect();
-    let is_foreign = |variable: &OsString| variable.as_encoded_bytes().starts_with(b"HOME=") && *variable != ours;
-    let processes = system.processes().values().filter(|process| !process.environ().iter().any(is_foreign));
+    let is_foreign = |variable: &OsString| {
+        variable.as_encoded_bytes().starts_with(b"HOME=") && *variable != ours
+    };
+    let processes =
+        system.processes().values().filter(|process| !process.environ().iter().any(is_foreign));
     // A launcher script shows only in the name, and an Electron app only in the command.
     processes
         .flat_map(|process| {

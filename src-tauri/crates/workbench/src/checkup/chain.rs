@@ -40,21 +40,32 @@ impl Link {
     }
 }
 
-pub fn links(evidence: &Evidence, general: &[Finding], own: &[Diagnosis], recorded: &[Seen]) -> Vec<(Layer, Link)> {
+pub fn links(
+    evidence: &Evidence,
+    general: &[Finding],
+    own: &[Diagnosis],
+    recorded: &[Seen],
+) -> Vec<(Layer, Link)> {
     let mut findings: Vec<&Finding> = own.iter().map(|diagnosis| &diagnosis.finding).collect();
     if let Some(entry) = &evidence.resolved.entry {
         findings.extend(general.iter().filter(|finding| is_at_an_end(entry, finding)));
     }
     let reached = if evidence.visit.probed.startup.is_some() && evidence.visit.works() {
-        let has_results = recorded.iter().any(|seen| mcplumb_mcp::Envelope::parse(&seen.frame.bytes).is("tools/call"));
+        let has_results = recorded
+            .iter()
+            .any(|seen| mcplumb_mcp::Envelope::parse(&seen.frame.bytes).is("tools/call"));
         if has_results { Layer::Model as usize } else { Layer::Results as usize }
     } else {
-        let broken = findings.iter().filter(|finding| finding.is_error() && finding.layer != Layer::Model);
+        let broken =
+            findings.iter().filter(|finding| finding.is_error() && finding.layer != Layer::Model);
         broken.map(|finding| finding.layer as usize).max().unwrap_or(Layer::Launch as usize)
     };
     let link = |layer: Layer| {
-        let is_broken =
-            findings.iter().filter(|finding| finding.layer == layer).map(|finding| finding.is_error()).max();
+        let is_broken = findings
+            .iter()
+            .filter(|finding| finding.layer == layer)
+            .map(|finding| finding.is_error())
+            .max();
         match is_broken {
             Some(true) => Link::Broken,
             Some(false) => Link::Warning,

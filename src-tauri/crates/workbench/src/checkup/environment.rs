@@ -21,7 +21,8 @@ const NEVER_SECRET: [&str; 5] = ["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ"];
 
 /// A secret can have any name, so this goes by the value: it must list folders that exist, as `JAVA_HOME` does.
 fn is_harmless(name: &str, value: &str) -> bool {
-    let lists_folders = || std::env::split_paths(value).all(|folder| folder.is_absolute() && folder.is_dir());
+    let lists_folders =
+        || std::env::split_paths(value).all(|folder| folder.is_absolute() && folder.is_dir());
     NEVER_SECRET.iter().any(|known| known.eq_ignore_ascii_case(name))
         || (!mask::is_secret(name, value) && lists_folders())
 }
@@ -37,8 +38,12 @@ pub fn possible_secrets(host: &Host, before: Option<&Entry>, after: &Entry) -> V
             continue;
         }
         let Some(value) = host.var(&name) else { continue };
-        let is_a_file = !mask::is_secret(&name, value) && Path::new(value).is_absolute() && Path::new(value).is_file();
-        let had_it_before = || before.is_some_and(|entry| entry.launch(host, &host.home).handed_over.contains(&name));
+        let is_a_file = !mask::is_secret(&name, value)
+            && Path::new(value).is_absolute()
+            && Path::new(value).is_file();
+        let had_it_before = || {
+            before.is_some_and(|entry| entry.launch(host, &host.home).handed_over.contains(&name))
+        };
         if !(is_harmless(&name, value) || (is_a_file && had_it_before())) {
             secrets.push(name);
         }
@@ -64,7 +69,12 @@ fn named_variables(entry: &Entry) -> Vec<String> {
 }
 
 impl Workbench {
-    pub(super) async fn compare_with_shell(&self, resolved: &Resolved, limit: Duration, trials: &mut Trials) {
+    pub(super) async fn compare_with_shell(
+        &self,
+        resolved: &Resolved,
+        limit: Duration,
+        trials: &mut Trials,
+    ) {
         let shell = self.shell_variables().await;
         let mut harmless = Vec::new();
         for (name, value) in shell {
@@ -85,7 +95,8 @@ impl Workbench {
             Program { command: name.into(), env: Some(env.clone()), ..resolved.program() }.resolve()
         };
         for name in [resolved.launch.server.command.as_str()].into_iter().chain(INTERPRETERS) {
-            if let (Some(theirs), Some(yours)) = (find(name, &resolved.launch.env), find(name, shell))
+            if let (Some(theirs), Some(yours)) =
+                (find(name, &resolved.launch.env), find(name, shell))
                 && theirs != yours
             {
                 trials.interpreters.push((theirs, yours));
@@ -114,8 +125,13 @@ impl Workbench {
             size = size.div_ceil(2);
             let mut start = 0;
             while start < needed.len() {
-                let without = [&needed[..start], &needed[(start + size).min(needed.len())..]].concat();
-                if !without.is_empty() && works(&without).await { needed = without } else { start += size }
+                let without =
+                    [&needed[..start], &needed[(start + size).min(needed.len())..]].concat();
+                if !without.is_empty() && works(&without).await {
+                    needed = without
+                } else {
+                    start += size
+                }
             }
         }
         needed.into_iter().collect()
@@ -127,10 +143,12 @@ impl Workbench {
         if !launch.may_have_login_shell {
             return;
         }
-        let mut shell_has_more = trials.command_in_shell.is_some() || !trials.needed_variables.is_empty();
+        let mut shell_has_more =
+            trials.command_in_shell.is_some() || !trials.needed_variables.is_empty();
         for reference in &launch.unresolved {
             let name = reference.trim_start_matches("${env:").trim_end_matches('}');
-            shell_has_more |= self.shell_variables().await.get(name).is_some_and(|value| !value.is_empty());
+            shell_has_more |=
+                self.shell_variables().await.get(name).is_some_and(|value| !value.is_empty());
         }
         if shell_has_more {
             launch.gaps.push(Gap::LoginShell);

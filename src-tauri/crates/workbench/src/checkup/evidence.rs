@@ -28,7 +28,8 @@ impl Evidence {
     }
 
     pub fn diagnoses(&self, host: &Host) -> Vec<Diagnosis> {
-        let of_server = mcplumb_doctor::diagnose(&self.visit.case(&self.resolved, host, &self.trials));
+        let of_server =
+            mcplumb_doctor::diagnose(&self.visit.case(&self.resolved, host, &self.trials));
         [self.of_entry.clone(), of_server].concat()
     }
 
@@ -41,7 +42,8 @@ impl Evidence {
     }
 
     pub fn mends(&self, host: &Host) -> Vec<Mend> {
-        let mut mends: Vec<Mend> = self.of_entry.iter().filter_map(|diagnosis| diagnosis.mend.clone()).collect();
+        let mut mends: Vec<Mend> =
+            self.of_entry.iter().filter_map(|diagnosis| diagnosis.mend.clone()).collect();
         mends.extend(mcplumb_doctor::mends(&self.visit.case(&self.resolved, host, &self.trials)));
         mends
     }
@@ -55,10 +57,19 @@ impl Round<'_> {
 
 impl Workbench {
     /// Starts the server once, unless its client would not.
-    pub(super) async fn start(&self, round: Round<'_>, mut resolved: Resolved, recorded: &[Seen]) -> Evidence {
+    pub(super) async fn start(
+        &self,
+        round: Round<'_>,
+        mut resolved: Resolved,
+        recorded: &[Seen],
+    ) -> Evidence {
         recorded::launch_as_last_seen(&mut resolved, recorded);
-        let mut evidence =
-            Evidence { resolved, of_entry: Vec::new(), visit: Visit::default(), trials: Trials::default() };
+        let mut evidence = Evidence {
+            resolved,
+            of_entry: Vec::new(),
+            visit: Visit::default(),
+            trials: Trials::default(),
+        };
         let resolved = &evidence.resolved;
         if let Some(entry) = &resolved.entry {
             evidence.of_entry = mcplumb_doctor::diagnose_entry(round.catalog, entry);
@@ -72,7 +83,9 @@ impl Workbench {
         // Writing a change that needs our tap also puts the tap in its place.
         let tap = self.tap_site().program;
         let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
-        if round.stage == Stage::Rehearsing && wrapper.is_some_and(|wrapper| tap.as_os_str() == &*wrapper.program) {
+        if round.stage == Stage::Rehearsing
+            && wrapper.is_some_and(|wrapper| tap.as_os_str() == &*wrapper.program)
+        {
             evidence.trials.tap_is_missing = false;
         }
         evidence

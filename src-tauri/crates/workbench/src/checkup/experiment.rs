@@ -91,9 +91,11 @@ impl Workbench {
         if evidence.works(host) {
             return Results::for_all(Outcome::WorksUnchanged);
         }
-        let results = Experiment::new(self, round, recorded, self.trial_of(entry, evidence)).run().await;
+        let results =
+            Experiment::new(self, round, recorded, self.trial_of(entry, evidence)).run().await;
         // A server that fails only now and then, or only when it is cold, would make any change look good.
-        if !results.proof.is_empty() && self.start(round, self.resolve_entry(entry.clone()), recorded).await.works(host)
+        if !results.proof.is_empty()
+            && self.start(round, self.resolve_entry(entry.clone()), recorded).await.works(host)
         {
             return Results::for_all(Outcome::WorksUnchanged);
         }
@@ -101,11 +103,17 @@ impl Workbench {
     }
 
     /// Also returns what else the stray needs, once it is moved, in order to work.
-    pub(super) async fn experiment_on_stray(&self, round: Round<'_>, stray: &Stray) -> (Decision, Vec<Mend>) {
+    pub(super) async fn experiment_on_stray(
+        &self,
+        round: Round<'_>,
+        stray: &Stray,
+    ) -> (Decision, Vec<Mend>) {
         let alone = |outcome| (decision::of_experiment(outcome), Vec::new());
         let comments = round.catalog.comments_in(&[&stray.file, &stray.home.file]);
         let mut draft = self.draft_for_trial(round.catalog);
-        let Ok((entry, reading)) = draft.adopt(stray) else { return alone(Outcome::Barred(Reason::NotTried)) };
+        let Ok((entry, reading)) = draft.adopt(stray) else {
+            return alone(Outcome::Barred(Reason::NotTried));
+        };
         let launch = self.resolve_entry(entry.clone()).launch;
         let moved = Changed {
             entry: &entry,
@@ -164,7 +172,12 @@ impl Workbench {
 }
 
 impl<'a> Experiment<'a> {
-    fn new(workbench: &'a Workbench, round: Round<'a>, recorded: &'a [Seen], unchanged: Trial) -> Self {
+    fn new(
+        workbench: &'a Workbench,
+        round: Round<'a>,
+        recorded: &'a [Seen],
+        unchanged: Trial,
+    ) -> Self {
         let trials = HashMap::from([(unchanged.entry.value.to_string(), unchanged.clone())]);
         Self { workbench, round, recorded, unchanged, trials, results: Results::default() }
     }
@@ -176,7 +189,8 @@ impl<'a> Experiment<'a> {
         let mut best = self.follow(&left_out).await;
         while let Some(step) = best.steps.iter().find(|step| !needed.contains(&step.suspect)) {
             let suspect = step.suspect.clone();
-            let without = self.follow(&[left_out.as_slice(), std::slice::from_ref(&suspect)].concat()).await;
+            let without =
+                self.follow(&[left_out.as_slice(), std::slice::from_ref(&suspect)].concat()).await;
             if without.works {
                 left_out.push(suspect);
                 needed.clear();
@@ -199,15 +213,19 @@ impl<'a> Experiment<'a> {
         let mut now = self.unchanged.clone();
         let mut edited: Option<Catalog> = None;
         while !now.works && !self.is_exhausted() {
-            let Some(mend) = now.mends.iter().find(|mend| !passed.contains(&mend.suspect)).cloned() else { break };
-            passed.push(mend.suspect.clone());
-            let (catalog, entry) = match self.apply(edited.as_ref().unwrap_or(self.round.catalog), &now, &mend) {
-                Ok(changed) => changed,
-                Err(reason) => {
-                    self.results.barred.push((mend.suspect, reason));
-                    continue;
-                }
+            let Some(mend) = now.mends.iter().find(|mend| !passed.contains(&mend.suspect)).cloned()
+            else {
+                break;
             };
+            passed.push(mend.suspect.clone());
+            let (catalog, entry) =
+                match self.apply(edited.as_ref().unwrap_or(self.round.catalog), &now, &mend) {
+                    Ok(changed) => changed,
+                    Err(reason) => {
+                        self.results.barred.push((mend.suspect, reason));
+                        continue;
+                    }
+                };
             let next = self.trial(&catalog, &entry).await;
             if next.failure.is_some() && next.failure == now.failure {
                 self.results.cleared.push(mend.suspect.clone());
@@ -220,10 +238,16 @@ impl<'a> Experiment<'a> {
         Course { steps, works: now.works }
     }
 
-    fn apply(&self, catalog: &Catalog, now: &Trial, mend: &Mend) -> Result<(Catalog, Entry), Reason> {
+    fn apply(
+        &self,
+        catalog: &Catalog,
+        now: &Trial,
+        mend: &Mend,
+    ) -> Result<(Catalog, Entry), Reason> {
         decision::may_experiment(&now.entry, &now.launch)?;
         let mut draft = self.workbench.draft_for_trial(catalog);
-        let entry = repairs::mend_entry(&mut draft, &now.entry, &mend.remedy).map_err(|_| Reason::NotTried)?;
+        let entry = repairs::mend_entry(&mut draft, &now.entry, &mend.remedy)
+            .map_err(|_| Reason::NotTried)?;
         let launch = self.workbench.resolve_entry(entry.clone()).launch;
         let changed = Changed {
             entry: &entry,
@@ -232,7 +256,13 @@ impl<'a> Experiment<'a> {
             lost_comments: catalog.comments_in(&[&entry.source.file]).lost_in(&draft.catalog),
             new_variables: environment::possible_secrets(&catalog.host, Some(&now.entry), &entry),
         };
-        decision::may_try(&now.entry, &catalog.exact_value(&now.entry), &now.launch, &mend.remedy, &changed)?;
+        decision::may_try(
+            &now.entry,
+            &catalog.exact_value(&now.entry),
+            &now.launch,
+            &mend.remedy,
+            &changed,
+        )?;
         Ok((draft.catalog, entry))
     }
 
@@ -248,7 +278,10 @@ impl<'a> Experiment<'a> {
     }
 
     fn is_exhausted(&self) -> bool {
-        let is_silent = |trial: &&Trial| trial.failure.as_ref().is_some_and(|failure| failure.code == "no-answer");
-        self.trials.len() > MAX_TRIALS || self.trials.values().filter(is_silent).count() > MAX_SILENT_TRIALS
+        let is_silent = |trial: &&Trial| {
+            trial.failure.as_ref().is_some_and(|failure| failure.code == "no-answer")
+        };
+        self.trials.len() > MAX_TRIALS
+            || self.trials.values().filter(is_silent).count() > MAX_SILENT_TRIALS
     }
 }

@@ -36,7 +36,8 @@ impl Workbench {
         mut tell: impl FnMut(Preview),
     ) -> Result<Fixed> {
         let mut catalog = self.catalog_of(target.as_ref()).await;
-        let mut checkup = self.go_round(&mut catalog, target.as_ref(), &options, Stage::Fixing).await?;
+        let mut checkup =
+            self.go_round(&mut catalog, target.as_ref(), &options, Stage::Fixing).await?;
         let mut before_dry_run = None;
         let mut choice = Choice { picked, ..Choice::default() };
         for _ in 0..MAX_ROUNDS {
@@ -44,8 +45,11 @@ impl Workbench {
             if chosen.is_empty() {
                 break;
             }
-            let are_picked = !checkup.issues().any(|issue| issue.is_mended_automatically() && !choice.is_done(issue));
-            let before_picks = if options.dry_run && are_picked { Some(catalog.entries()) } else { None };
+            let are_picked = !checkup
+                .issues()
+                .any(|issue| issue.is_mended_automatically() && !choice.is_done(issue));
+            let before_picks =
+                if options.dry_run && are_picked { Some(catalog.entries()) } else { None };
             let mut is_last_round = false;
             let mut has_changed = false;
             for (id, finding) in chosen {
@@ -60,7 +64,10 @@ impl Workbench {
                     Err(problem) => choice.refusals.push(problem),
                     Ok(mut preview) => {
                         has_changed = true;
-                        if before_picks.as_ref().is_some_and(|before| hands_over_secrets(before, &catalog)) {
+                        if before_picks
+                            .as_ref()
+                            .is_some_and(|before| hands_over_secrets(before, &catalog))
+                        {
                             is_last_round = true;
                             preview.notes.push(text!(
                                 "A dry run hands over no variable, so it stops here. The real run may find more to fix.",
@@ -68,7 +75,8 @@ impl Workbench {
                             ));
                         }
                         tell(preview);
-                        if let (Some(Target::Entry { id: address }), Some(new)) = (&mut target, self.address_after(id))
+                        if let (Some(Target::Entry { id: address }), Some(new)) =
+                            (&mut target, self.address_after(id))
                         {
                             *address = new;
                         }
@@ -83,11 +91,14 @@ impl Workbench {
                 continue;
             }
             if options.dry_run {
-                let next = self.go_round(&mut catalog, target.as_ref(), &options, Stage::Rehearsing).await?;
+                let next = self
+                    .go_round(&mut catalog, target.as_ref(), &options, Stage::Rehearsing)
+                    .await?;
                 before_dry_run.get_or_insert(std::mem::replace(&mut checkup, next));
             } else {
                 catalog = self.catalog_of(target.as_ref()).await;
-                checkup = self.go_round(&mut catalog, target.as_ref(), &options, Stage::Fixing).await?;
+                checkup =
+                    self.go_round(&mut catalog, target.as_ref(), &options, Stage::Fixing).await?;
             }
         }
         if !options.dry_run {
@@ -107,8 +118,13 @@ impl Workbench {
         if let Some(warning) = warnings.first()
             && !force
         {
-            let fix = text!("This fix would be applied only with --force.", "只有加上 --force 才会应用这项修复。");
-            return Err(warning.clone().fix(warning.fix.as_ref().map_or(fix.clone(), |own| own.then(&fix))));
+            let fix = text!(
+                "This fix would be applied only with --force.",
+                "只有加上 --force 才会应用这项修复。"
+            );
+            return Err(warning
+                .clone()
+                .fix(warning.fix.as_ref().map_or(fix.clone(), |own| own.then(&fix))));
         }
         *catalog = after.as_if_written(&change)?;
         Ok(Preview { id: 0, summary, diffs: change.diffs, notes: change.notes, warnings })
@@ -118,10 +134,10 @@ impl Workbench {
 /// Whether starting the servers of `after` would give one of them a secret in a way that is new.
 fn hands_over_secrets(before: &[Entry], after: &Catalog) -> bool {
     let before: HashMap<String, &Entry> = before.iter().map(|entry| (entry.id(), entry)).collect();
-    after
-        .entries()
-        .iter()
-        .any(|entry| !environment::possible_secrets(&after.host, before.get(&entry.id()).copied(), entry).is_empty())
+    after.entries().iter().any(|entry| {
+        !environment::possible_secrets(&after.host, before.get(&entry.id()).copied(), entry)
+            .is_empty()
+    })
 }
 
 /// Which fixes to apply. Each finding gets one try, so the rounds end.
@@ -135,20 +151,27 @@ struct Choice {
 impl Choice {
     /// The automatic fixes, and once none is left, the picked ones.
     fn next(&mut self, checkup: &Checkup) -> Vec<(u64, Finding)> {
-        let open: Vec<&Issue> =
-            checkup.issues().filter(|issue| issue.repair.is_some() && !self.is_done(issue)).collect();
-        let mut chosen: Vec<&Issue> = open.iter().copied().filter(|issue| issue.is_mended_automatically()).collect();
+        let open: Vec<&Issue> = checkup
+            .issues()
+            .filter(|issue| issue.repair.is_some() && !self.is_done(issue))
+            .collect();
+        let mut chosen: Vec<&Issue> =
+            open.iter().copied().filter(|issue| issue.is_mended_automatically()).collect();
         if chosen.is_empty() {
             for code in self.picked.clone() {
                 chosen.extend(self.pick(&code, &open));
             }
         }
-        chosen.into_iter().filter_map(|issue| Some((issue.repair.as_ref()?.id, issue.finding.clone()))).collect()
+        chosen
+            .into_iter()
+            .filter_map(|issue| Some((issue.repair.as_ref()?.id, issue.finding.clone())))
+            .collect()
     }
 
     /// A pick is consent for one server or one file.
     fn pick<'c>(&mut self, code: &str, open: &[&'c Issue]) -> Vec<&'c Issue> {
-        let mut issues: Vec<&Issue> = open.iter().copied().filter(|issue| issue.finding.problem.code == code).collect();
+        let mut issues: Vec<&Issue> =
+            open.iter().copied().filter(|issue| issue.finding.problem.code == code).collect();
         if let Some(earlier) = self.done.iter().find(|done| done.problem.code == code) {
             issues.retain(|issue| has_same_subject(&issue.finding, earlier));
         }
@@ -169,14 +192,22 @@ impl Choice {
     }
 
     fn is_done(&self, Issue { finding, .. }: &Issue) -> bool {
-        self.done.iter().any(|done| done.problem == finding.problem && has_same_subject(done, finding))
+        self.done
+            .iter()
+            .any(|done| done.problem == finding.problem && has_same_subject(done, finding))
     }
 
     fn into_refusals(mut self) -> Vec<Problem> {
         for code in &self.picked {
             if !self.done.iter().any(|done| done.problem.code == code) {
-                let message = text!("No fix for {code} is on offer here.", "此处没有针对 {code} 的修复可选。");
-                let fix = text!("`mcplumb doctor` shows the offered fixes.", "可用 `mcplumb doctor` 查看可选的修复。");
+                let message = text!(
+                    "No fix for {code} is on offer here.",
+                    "此处没有针对 {code} 的修复可选。"
+                );
+                let fix = text!(
+                    "`mcplumb doctor` shows the offered fixes.",
+                    "可用 `mcplumb doctor` 查看可选的修复。"
+                );
                 self.refusals.push(Problem::new("no-such-fix", message).fix(fix));
             }
         }

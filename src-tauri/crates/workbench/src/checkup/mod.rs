@@ -126,9 +126,14 @@ enum Stage {
 
 impl Workbench {
     /// One server with its file, or every enabled one side by side with all files and models.
-    pub async fn checkup(&self, target: Option<Target>, options: CheckupOptions) -> Result<Checkup> {
+    pub async fn checkup(
+        &self,
+        target: Option<Target>,
+        options: CheckupOptions,
+    ) -> Result<Checkup> {
         let mut catalog = self.catalog_of(target.as_ref()).await;
-        let checkup = self.go_round(&mut catalog, target.as_ref(), &options, Stage::Checking).await?;
+        let checkup =
+            self.go_round(&mut catalog, target.as_ref(), &options, Stage::Checking).await?;
         if !options.dry_run {
             self.note_as_reported(&checkup.listings).await;
         }
@@ -182,18 +187,29 @@ impl Workbench {
         let mut servers = Vec::new();
         match target {
             None => {
-                diagnoses = self.diagnose_setup(catalog, options.test_models && stage != Stage::Rehearsing).await;
+                diagnoses = self
+                    .diagnose_setup(catalog, options.test_models && stage != Stage::Rehearsing)
+                    .await;
                 let is_examined = |entry: &Entry| entry.enabled && !entry.is_pasted_table();
-                servers
-                    .extend(catalog.entries().into_iter().filter(is_examined).map(|entry| self.resolve_entry(entry)));
+                servers.extend(
+                    catalog
+                        .entries()
+                        .into_iter()
+                        .filter(is_examined)
+                        .map(|entry| self.resolve_entry(entry)),
+                );
             }
             Some(Target::Entry { id }) => {
                 diagnoses = self.diagnose_setup(catalog, false).await;
                 let entry = catalog.entry(id);
-                diagnoses.retain(|diagnosis| concerns(&diagnosis.finding, id, entry.as_ref().ok(), catalog));
+                diagnoses.retain(|diagnosis| {
+                    concerns(&diagnosis.finding, id, entry.as_ref().ok(), catalog)
+                });
                 match entry {
                     Ok(entry) => servers.push(self.resolve_entry(entry)),
-                    Err(problem) if diagnoses.is_empty() || problem.code == "ambiguous" => return Err(problem),
+                    Err(problem) if diagnoses.is_empty() || problem.code == "ambiguous" => {
+                        return Err(problem);
+                    }
                     // The server may be in a file that cannot be read, or that the client does not read.
                     Err(_) => {}
                 }
@@ -203,11 +219,13 @@ impl Workbench {
 
         let round = Round { catalog, timeout: seconds(options.timeout_seconds), stage };
         let general = findings_of(&diagnoses);
-        let mut checkup = Checkup { general: self.setup_issues(round, diagnoses).await, ..Checkup::default() };
+        let mut checkup =
+            Checkup { general: self.setup_issues(round, diagnoses).await, ..Checkup::default() };
         if target.is_none() {
             checkup.general.extend(self.issues_of_disabled(catalog));
         }
-        for (server, listing) in join_all(servers.into_iter().map(|server| self.examine(round, &general, server))).await
+        for (server, listing) in
+            join_all(servers.into_iter().map(|server| self.examine(round, &general, server))).await
         {
             checkup.servers.push(server);
             checkup.listings.extend(listing);
@@ -222,7 +240,8 @@ fn findings_of(diagnoses: &[Diagnosis]) -> Vec<Finding> {
 
 /// Whether a finding is about the file that holds the server at `address`, or about a stray of that name.
 fn concerns(finding: &Finding, address: &str, entry: Option<&Entry>, catalog: &Catalog) -> bool {
-    if finding.layer != Layer::File || finding.client.as_deref() != address.split([':', '/']).next() {
+    if finding.layer != Layer::File || finding.client.as_deref() != address.split([':', '/']).next()
+    {
         return false;
     }
     let source = match (entry, address.rsplit_once('/')) {
@@ -232,7 +251,8 @@ fn concerns(finding: &Finding, address: &str, entry: Option<&Entry>, catalog: &C
     };
     match &finding.server {
         Some(name) => {
-            address.ends_with(&format!("/{name}")) && source.is_none_or(|source| source.project == finding.project)
+            address.ends_with(&format!("/{name}"))
+                && source.is_none_or(|source| source.project == finding.project)
         }
         None => source.is_none_or(|source| finding.file.as_ref() == Some(&source.file)),
     }

@@ -19,7 +19,11 @@ struct Start {
 
 impl Workbench {
     /// The frames of the real client's newest session.
-    pub(super) async fn recorded_by_client(&self, catalog: &Catalog, resolved: &Resolved) -> Vec<Seen> {
+    pub(super) async fn recorded_by_client(
+        &self,
+        catalog: &Catalog,
+        resolved: &Resolved,
+    ) -> Vec<Seen> {
         let own = self.recorded_frames(&resolved.label(Origin::Tap)).await;
         let Some(entry) = resolved.entry.as_ref().filter(|_| own.is_empty()) else { return own };
         let by_name = self.recorded_by_name(entry, Origin::Tap).await;
@@ -38,13 +42,16 @@ impl Workbench {
     /// The newest session that was stored with a client and a name, but no identity.
     pub(super) async fn recorded_by_name(&self, entry: &Entry, origin: Origin) -> Vec<Seen> {
         let client = Some(entry.source.client.id.to_owned());
-        self.recorded_frames(&Label { origin, client, server: entry.name.clone(), identity: None }).await
+        self.recorded_frames(&Label { origin, client, server: entry.name.clone(), identity: None })
+            .await
     }
 }
 
 pub fn was_started_in_project(entry: &Entry, frames: &[Seen]) -> bool {
     match (&entry.source.project, start_of(frames)) {
-        (Some(project), Some(start)) => start.cwd == project.join(entry.server.cwd.as_deref().unwrap_or_default()),
+        (Some(project), Some(start)) => {
+            start.cwd == project.join(entry.server.cwd.as_deref().unwrap_or_default())
+        }
         _ => false,
     }
 }

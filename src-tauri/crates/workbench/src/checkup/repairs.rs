@@ -82,7 +82,8 @@ impl Workbench {
 
     /// `draft` must be a new one.
     pub(crate) fn repair(&self, draft: &mut Draft, id: u64) -> Result<Text> {
-        let Offer { subject, steps } = locked(&self.repairs).offers.get(&id).cloned().ok_or_else(stale)?;
+        let Offer { subject, steps } =
+            locked(&self.repairs).offers.get(&id).cloned().ok_or_else(stale)?;
         let source = subject.source();
         // A full address can name a project that is not otherwise looked at.
         if let Some(project) = &source.project
@@ -111,13 +112,22 @@ impl Workbench {
             Subject::Stray(stray) => {
                 let (entry, _) = draft.adopt(stray)?;
                 mend_in_turn(draft, entry, &steps)?;
-                Ok(text!("Move {} to where {label} reads it", "把 {} 移到 {label} 会读取的位置", stray.server.name))
+                Ok(text!(
+                    "Move {} to where {label} reads it",
+                    "把 {} 移到 {label} 会读取的位置",
+                    stray.server.name
+                ))
             }
         }
     }
 }
 
-fn mend_file(draft: &mut Draft, source: &Source, text_fingerprint: &str, remedy: &Remedy) -> Result<()> {
+fn mend_file(
+    draft: &mut Draft,
+    source: &Source,
+    text_fingerprint: &str,
+    remedy: &Remedy,
+) -> Result<()> {
     let (text, _, _, version) = draft.catalog.text(source)?;
     if fingerprint(text) != text_fingerprint {
         return Err(stale());
@@ -158,6 +168,9 @@ pub(super) fn mend_entry(draft: &mut Draft, entry: &Entry, remedy: &Remedy) -> R
 }
 
 fn stale() -> Problem {
-    let message = text!("Things have changed since this fix was worked out.", "得出这个修复方案之后，情况已经变化。");
+    let message = text!(
+        "Things have changed since this fix was worked out.",
+        "得出这个修复方案之后，情况已经变化。"
+    );
     Problem::new("stale-fix", message).fix(text!("Check again.", "请重新检查。"))
 }

@@ -8,11 +8,19 @@ use crate::{Workbench, locked};
 impl Workbench {
     /// In English, masked, and with the home folder as `~`.
     pub fn markdown(&self, checkup: &Checkup) -> String {
-        let mut report = format!("# mcplumb {} on {}\n", env!("CARGO_PKG_VERSION"), std::env::consts::OS);
+        let mut report =
+            format!("# mcplumb {} on {}\n", env!("CARGO_PKG_VERSION"), std::env::consts::OS);
         report.extend(checkup.general.iter().map(issue));
         for server in &checkup.servers {
-            let links = server.chain.iter().map(|(layer, link)| format!("{} {}", layer.name().en, link.mark()));
-            report += &format!("\n## {}\n\n{}\n", inert(&server.title()), links.collect::<Vec<_>>().join(" → "));
+            let links = server
+                .chain
+                .iter()
+                .map(|(layer, link)| format!("{} {}", layer.name().en, link.mark()));
+            report += &format!(
+                "\n## {}\n\n{}\n",
+                inert(&server.title()),
+                links.collect::<Vec<_>>().join(" → ")
+            );
             report.extend(server.issues.iter().map(issue));
         }
         mask::text(&report).replace(&*self.surroundings.host.home.to_string_lossy(), "~")
@@ -20,9 +28,14 @@ impl Workbench {
 
     /// The files as they are now, and each server's latest checkup.
     pub async fn doctor_report(&self) -> Result<String> {
-        let mut servers: Vec<ServerCheckup> = locked(&self.repairs).latest.values().cloned().collect();
+        let mut servers: Vec<ServerCheckup> =
+            locked(&self.repairs).latest.values().cloned().collect();
         servers.sort_by_key(ServerCheckup::title);
-        Ok(self.markdown(&Checkup { general: self.check_setup(false).await?, servers, ..Checkup::default() }))
+        Ok(self.markdown(&Checkup {
+            general: self.check_setup(false).await?,
+            servers,
+            ..Checkup::default()
+        }))
     }
 }
 
@@ -36,7 +49,12 @@ fn issue(Issue { finding, .. }: &Issue) -> String {
         .flat_map(|evidence| evidence.split(['\r', '\n']))
         .map(|line| format!("\n    {line}"))
         .collect();
-    format!("\n**{:?} `{}`** {}{fix}\n{evidence}\n", finding.severity, problem.code, inert(&problem.message.en))
+    format!(
+        "\n**{:?} `{}`** {}{fix}\n{evidence}\n",
+        finding.severity,
+        problem.code,
+        inert(&problem.message.en)
+    )
 }
 
 fn inert(text: &str) -> String {

@@ -31,12 +31,14 @@ impl Workbench {
             && evidence.was_started()
         {
             let listed = Listing::new(entry, &evidence.visit.tools);
-            evidence.visit.probed.tool_changes = self.unreported_changes(&listed).await.unwrap_or_default();
+            evidence.visit.probed.tool_changes =
+                self.unreported_changes(&listed).await.unwrap_or_default();
             listing = Some(listed);
         }
         if let Some(entry) = &entry {
             results = self.experiment(round, entry, &evidence, &recorded).await;
-            evidence.trials.proven = results.proof.iter().map(|mend| mend.suspect.clone()).collect();
+            evidence.trials.proven =
+                results.proof.iter().map(|mend| mend.suspect.clone()).collect();
             evidence.trials.cleared = results.cleared.clone();
         }
 
@@ -51,7 +53,9 @@ impl Workbench {
             }
         }
         let checkup = ServerCheckup {
-            name: entry.as_ref().map_or(evidence.resolved.name.clone(), |entry| entry.address.clone()),
+            name: entry
+                .as_ref()
+                .map_or(evidence.resolved.name.clone(), |entry| entry.address.clone()),
             id: entry.as_ref().map(Entry::id),
             project: entry.as_ref().and_then(|entry| entry.source.project.clone()),
             chain: chain::links(&evidence, general, &diagnoses, &recorded),
@@ -60,7 +64,12 @@ impl Workbench {
         (checkup, listing)
     }
 
-    fn issues(&self, entry: Option<&Entry>, diagnoses: Vec<Diagnosis>, results: &Results) -> Vec<Issue> {
+    fn issues(
+        &self,
+        entry: Option<&Entry>,
+        diagnoses: Vec<Diagnosis>,
+        results: &Results,
+    ) -> Vec<Issue> {
         let mut together: Option<Repair> = None;
         let mut issues = Vec::new();
         for Diagnosis { finding, mend, exchange } in diagnoses {
@@ -69,7 +78,9 @@ impl Workbench {
                 let decision = decision::of_experiment(results.outcome(&mend.suspect));
                 let offer = |steps| self.offer(Subject::entry(entry), steps, decision);
                 repair = Some(match decision {
-                    Decision::Automatic => together.get_or_insert_with(|| offer(results.proof.clone())).clone(),
+                    Decision::Automatic => {
+                        together.get_or_insert_with(|| offer(results.proof.clone())).clone()
+                    }
                     Decision::Offered(_) => offer(vec![mend]),
                 });
             }
@@ -82,9 +93,14 @@ impl Workbench {
 /// What shows only in the real client's session.
 fn add_from_traffic(diagnoses: &mut Vec<Diagnosis>, evidence: &Evidence, recorded: &[Seen]) {
     let Evidence { resolved, visit, .. } = evidence;
-    for found in mcplumb_doctor::diagnose(&Case::of_traffic(resolved.client(), &resolved.name, &visit.tools, recorded))
-    {
-        let is_known = diagnoses.iter().any(|known| known.finding.problem.code == found.finding.problem.code);
+    for found in mcplumb_doctor::diagnose(&Case::of_traffic(
+        resolved.client(),
+        &resolved.name,
+        &visit.tools,
+        recorded,
+    )) {
+        let is_known =
+            diagnoses.iter().any(|known| known.finding.problem.code == found.finding.problem.code);
         if found.exchange.is_some() && !is_known {
             diagnoses.push(found);
         }

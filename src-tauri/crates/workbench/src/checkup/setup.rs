@@ -11,7 +11,11 @@ use super::{Issue, Round};
 use crate::Workbench;
 
 impl Workbench {
-    pub(super) async fn diagnose_setup(&self, catalog: &mut Catalog, test_models: bool) -> Vec<Diagnosis> {
+    pub(super) async fn diagnose_setup(
+        &self,
+        catalog: &mut Catalog,
+        test_models: bool,
+    ) -> Vec<Diagnosis> {
         let strays = catalog.strays();
         let mut diagnoses = mcplumb_doctor::diagnose_files(catalog, strays);
         diagnoses.extend(mcplumb_doctor::diagnose_models(catalog));
@@ -21,22 +25,35 @@ impl Workbench {
         for client in CLIENTS.iter().filter(|client| client.models.is_some()) {
             let Ok(report) = self.test_model(None, client.id.into()).await else { continue };
             let is_explained = diagnoses.iter().any(|Diagnosis { finding, .. }| {
-                finding.is_error() && finding.layer == Layer::Model && finding.client.as_deref() == Some(client.id)
+                finding.is_error()
+                    && finding.layer == Layer::Model
+                    && finding.client.as_deref() == Some(client.id)
             });
             if let Some(problem) = report.problem
                 && !is_explained
             {
-                diagnoses.push(Finding { client: Some(client.id.into()), ..problem.error(Layer::Model) }.into());
+                diagnoses.push(
+                    Finding { client: Some(client.id.into()), ..problem.error(Layer::Model) }
+                        .into(),
+                );
             }
         }
         diagnoses
     }
 
-    pub(super) async fn setup_issues(&self, round: Round<'_>, diagnoses: Vec<Diagnosis>) -> Vec<Issue> {
+    pub(super) async fn setup_issues(
+        &self,
+        round: Round<'_>,
+        diagnoses: Vec<Diagnosis>,
+    ) -> Vec<Issue> {
         join_all(diagnoses.into_iter().map(|diagnosis| self.setup_issue(round, diagnosis))).await
     }
 
-    async fn setup_issue(&self, round: Round<'_>, Diagnosis { finding, mend, exchange }: Diagnosis) -> Issue {
+    async fn setup_issue(
+        &self,
+        round: Round<'_>,
+        Diagnosis { finding, mend, exchange }: Diagnosis,
+    ) -> Issue {
         let mut issue = Issue { finding, repair: None, exchange };
         let Some(mend) = mend else { return issue };
         match &mend.remedy {
@@ -49,7 +66,8 @@ impl Workbench {
                     && let Ok((text, ..)) = round.catalog.text(source)
                 {
                     let decision = decision::of_syntax(source, text, &mend.remedy);
-                    issue.repair = Some(self.offer(Subject::file(source, text), vec![mend], decision));
+                    issue.repair =
+                        Some(self.offer(Subject::file(source, text), vec![mend], decision));
                 }
             }
             _ => {}
@@ -61,9 +79,12 @@ impl Workbench {
     pub(super) fn issues_of_disabled(&self, catalog: &Catalog) -> Vec<Issue> {
         let mut issues = Vec::new();
         for entry in catalog.entries().into_iter().filter(|entry| !entry.enabled) {
-            for Diagnosis { finding, mend, exchange } in mcplumb_doctor::diagnose_entry(catalog, &entry) {
+            for Diagnosis { finding, mend, exchange } in
+                mcplumb_doctor::diagnose_entry(catalog, &entry)
+            {
                 let decision = Decision::Offered(Reason::NotInUse);
-                let repair = mend.map(|mend| self.offer(Subject::entry(&entry), vec![mend], decision));
+                let repair =
+                    mend.map(|mend| self.offer(Subject::entry(&entry), vec![mend], decision));
                 issues.push(Issue { finding, repair, exchange });
             }
         }

@@ -46,7 +46,11 @@ impl SeenTool {
     /// A row may have been stored before its secret was known.
     fn masked(self) -> Self {
         let definition = mask::known_values(&self.definition);
-        let previous = self.previous.as_deref().map(mask::known_values).filter(|previous| *previous != definition);
+        let previous = self
+            .previous
+            .as_deref()
+            .map(mask::known_values)
+            .filter(|previous| *previous != definition);
         Self { definition, previous, ..self }
     }
 }
@@ -77,7 +81,10 @@ impl Workbench {
         let used = if let Ok(log) = self.log().await { log.tool_use().await? } else { Vec::new() };
         let mut used_by_name: HashMap<(String, String), Vec<ToolUse>> = HashMap::new();
         for row in used {
-            used_by_name.entry((row.client.clone().unwrap_or_default(), row.server.clone())).or_default().push(row);
+            used_by_name
+                .entry((row.client.clone().unwrap_or_default(), row.server.clone()))
+                .or_default()
+                .push(row);
         }
         let mut seen = Vec::new();
         for entry in entries.into_iter().filter(|entry| entry.enabled) {
@@ -86,8 +93,10 @@ impl Workbench {
         let count = move || {
             let mut costs = Vec::new();
             for (tools, entry) in seen {
-                let of_name = used_by_name.get(&(entry.source.client.id.to_owned(), entry.name.clone()));
-                let used: Vec<&ToolUse> = of_name.into_iter().flatten().filter(|row| is_use_of(&entry, row)).collect();
+                let of_name =
+                    used_by_name.get(&(entry.source.client.id.to_owned(), entry.name.clone()));
+                let used: Vec<&ToolUse> =
+                    of_name.into_iter().flatten().filter(|row| is_use_of(&entry, row)).collect();
                 costs.extend(tools.into_iter().map(|tool| cost(&entry, &tool.masked(), &used)));
             }
             costs
@@ -108,7 +117,11 @@ impl Workbench {
         for row in self.seen_tools(&listing.entry).await? {
             let SeenTool { tool, definition, previous, .. } = row.masked();
             // A server that failed has listed nothing.
-            let now = if listing.definitions.is_empty() { Some(&definition) } else { listing.definitions.get(&tool) };
+            let now = if listing.definitions.is_empty() {
+                Some(&definition)
+            } else {
+                listing.definitions.get(&tool)
+            };
             let reported = previous.as_ref().unwrap_or(&definition);
             if let Some(now) = now.filter(|now| *now != reported) {
                 changes.push(ToolChange { diff: unified_diff(reported, now), tool });
@@ -134,7 +147,11 @@ impl Workbench {
         if let Some(row) = rows.first()
             && row.server != id
         {
-            self.execute("UPDATE seen_tools SET server = ? WHERE server = ?", &[Some(&id), Some(&row.server)]).await?;
+            self.execute(
+                "UPDATE seen_tools SET server = ? WHERE server = ?",
+                &[Some(&id), Some(&row.server)],
+            )
+            .await?;
         }
         if definitions.is_empty() {
             return Ok(());
@@ -157,7 +174,11 @@ impl Workbench {
             if masked != *row {
                 let update = "UPDATE seen_tools SET definition = ?, previous = ? WHERE server = ? AND tool = ?";
                 let SeenTool { server, tool, definition, previous } = &masked;
-                self.execute(update, &[Some(definition), previous.as_deref(), Some(server), Some(tool)]).await?;
+                self.execute(
+                    update,
+                    &[Some(definition), previous.as_deref(), Some(server), Some(tool)],
+                )
+                .await?;
             }
         }
         Ok(())
@@ -180,7 +201,8 @@ impl Workbench {
 
     async fn rows_under(&self, address: &str) -> Result<Vec<SeenTool>> {
         let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
-        let rows = sqlx::query_as("SELECT * FROM seen_tools WHERE server = ? ORDER BY tool").bind(address);
+        let rows =
+            sqlx::query_as("SELECT * FROM seen_tools WHERE server = ? ORDER BY tool").bind(address);
         store.checked(rows.fetch_all(&store.pool).await)
     }
 }
@@ -189,11 +211,18 @@ impl Workbench {
 fn is_use_of(entry: &Entry, row: &ToolUse) -> bool {
     match &row.identity {
         Some(identity) => *identity == entry.identity(),
-        None => !entry.source.shared && entry.address == format!("{}/{}", entry.source.client.id, entry.name),
+        None => {
+            !entry.source.shared
+                && entry.address == format!("{}/{}", entry.source.client.id, entry.name)
+        }
     }
 }
 
-fn cost(entry: &Entry, SeenTool { tool, definition, previous, .. }: &SeenTool, used: &[&ToolUse]) -> ToolCost {
+fn cost(
+    entry: &Entry,
+    SeenTool { tool, definition, previous, .. }: &SeenTool,
+    used: &[&ToolUse],
+) -> ToolCost {
     let is_counted = entry.is_logged() || !used.is_empty();
     let calls = used.iter().filter(|row| row.tool == *tool).map(|row| row.calls).sum();
     ToolCost {

@@ -28,27 +28,38 @@ impl Workbench {
         ];
         let is_script = |word: &str| {
             Path::new(word).extension().is_some_and(|ending| {
-                ["py", "js", "mjs", "cjs", "ts", "php", "jar", "sh"].iter().any(|known| ending == *known)
+                ["py", "js", "mjs", "cjs", "ts", "php", "jar", "sh"]
+                    .iter()
+                    .any(|known| ending == *known)
             })
         };
         let is_path = |word: &str| {
             word.starts_with("./")
                 || word.starts_with("../")
                 || word.starts_with(".\\")
-                || (is_script(word) && !word.starts_with(['-', '@', '~', '$']) && !word.contains([':', ' ']))
+                || (is_script(word)
+                    && !word.starts_with(['-', '@', '~', '$'])
+                    && !word.contains([':', ' ']))
         };
         // These take paths from a folder of their own, or from inside a container.
-        let has_own_folder = server
-            .args
-            .iter()
-            .any(|arg| ["--directory", "--project", "--prefix", "--cwd", "-C", "--rm"].contains(&arg.as_str()));
-        let words = [&server.command].into_iter().filter(|command| command.contains('/')).chain(&server.args);
+        let has_own_folder = server.args.iter().any(|arg| {
+            ["--directory", "--project", "--prefix", "--cwd", "-C", "--rm"].contains(&arg.as_str())
+        });
+        let words = [&server.command]
+            .into_iter()
+            .filter(|command| command.contains('/'))
+            .chain(&server.args);
         let misplaced = words.filter(|word| {
-            !has_own_folder && Path::new(word).is_relative() && is_path(word) && !cwd.join(word).exists()
+            !has_own_folder
+                && Path::new(word).is_relative()
+                && is_path(word)
+                && !cwd.join(word).exists()
         });
         Trials {
             tap_is_missing: wrapper.is_some_and(|wrapper| {
-                Program { command: (&wrapper.program).into(), ..resolved.program() }.resolve().is_none()
+                Program { command: (&wrapper.program).into(), ..resolved.program() }
+                    .resolve()
+                    .is_none()
             }),
             misplaced: misplaced
                 .map(|word| {
@@ -66,23 +77,39 @@ impl Workbench {
         }
     }
 
-    pub(super) async fn try_things(&self, resolved: &Resolved, visit: &Visit, limit: Duration, trials: &mut Trials) {
+    pub(super) async fn try_things(
+        &self,
+        resolved: &Resolved,
+        visit: &Visit,
+        limit: Duration,
+        trials: &mut Trials,
+    ) {
         let failure = visit.probed.failure.as_ref().map(|failure| failure.code);
         match (failure, resolved.server.is_remote()) {
             (Some("not-accepted"), _) => return,
             (None, _) => {
                 if visit.probed.startup > Some(resolved.launch.startup_limit) {
-                    trials.warm_startup = self.visit(resolved, Some(limit), None).await.probed.startup;
+                    trials.warm_startup =
+                        self.visit(resolved, Some(limit), None).await.probed.startup;
                 }
-                let is_modern = visit.greeting.as_ref().is_some_and(|(greeting, _)| greeting.revision == MODERN);
+                let is_modern = visit
+                    .greeting
+                    .as_ref()
+                    .is_some_and(|(greeting, _)| greeting.revision == MODERN);
                 if is_modern && !resolved.client().is_some_and(|client| client.habits.discovers) {
-                    trials.legacy_refusal =
-                        self.visit(resolved, Some(limit), Some(REVISIONS[3].into())).await.probed.failure;
+                    trials.legacy_refusal = self
+                        .visit(resolved, Some(limit), Some(REVISIONS[3].into()))
+                        .await
+                        .probed
+                        .failure;
                 }
             }
             (Some("command-not-found"), false) => {
-                trials.command_in_shell =
-                    Program { env: Some(self.shell_variables().await.clone()), ..resolved.program() }.resolve()
+                trials.command_in_shell = Program {
+                    env: Some(self.shell_variables().await.clone()),
+                    ..resolved.program()
+                }
+                .resolve()
             }
             (Some(code), false) => {
                 let recording = self.recorder.open(resolved.label(Origin::Probe));
@@ -102,10 +129,17 @@ impl Workbench {
                     .await;
                 }
             }
-            (Some("unreachable" | "http-unauthorized" | "http-forbidden" | "http-not-acceptable"), true) => {}
+            (
+                Some(
+                    "unreachable" | "http-unauthorized" | "http-forbidden" | "http-not-acceptable",
+                ),
+                true,
+            ) => {}
             // The server behind this address is down, and what answers beside it is no better address.
             (Some("http-gateway"), true) => {}
-            (Some(_), true) => trials.working_address = self.find_address(resolved, QUICK.min(limit)).await,
+            (Some(_), true) => {
+                trials.working_address = self.find_address(resolved, QUICK.min(limit)).await
+            }
         }
         if resolved.server.is_remote() {
             trials.proxy_failure = self.compare_routes(resolved, visit, QUICK.min(limit)).await;
@@ -114,8 +148,9 @@ impl Workbench {
 
     async fn find_address(&self, resolved: &Resolved, limit: Duration) -> Option<Server> {
         // An address that is built from variables cannot be rewritten.
-        let url =
-            url::Url::parse(&resolved.server.url).ok().filter(|_| resolved.server.url == resolved.launch.server.url)?;
+        let url = url::Url::parse(&resolved.server.url)
+            .ok()
+            .filter(|_| resolved.server.url == resolved.launch.server.url)?;
         let path = url.path().trim_end_matches('/');
         let stem = path.strip_suffix("/sse").or(path.strip_suffix("/mcp")).unwrap_or(path);
         let paths = [
@@ -128,7 +163,9 @@ impl Workbench {
             "/sse".into(),
         ];
         let mut candidates: Vec<Server> = Vec::new();
-        for (path, transport) in paths.iter().flat_map(|path| [(path, Transport::Http), (path, Transport::Sse)]) {
+        for (path, transport) in
+            paths.iter().flat_map(|path| [(path, Transport::Http), (path, Transport::Sse)])
+        {
             let mut other = url.clone();
             other.set_path(path);
             let candidate = Server {
@@ -142,30 +179,49 @@ impl Workbench {
         }
         let visits = candidates.iter().map(async |candidate| {
             let mut trial = resolved.clone();
-            (trial.launch.server.url, trial.launch.server.transport, trial.launch.falls_back_to_sse) =
-                (candidate.url.clone(), candidate.transport, false);
+            (
+                trial.launch.server.url,
+                trial.launch.server.transport,
+                trial.launch.falls_back_to_sse,
+            ) = (candidate.url.clone(), candidate.transport, false);
             self.visit(&trial, Some(limit), None).await.works()
         });
-        join_all(visits).await.into_iter().position(|works| works).map(|index| candidates.swap_remove(index))
+        join_all(visits)
+            .await
+            .into_iter()
+            .position(|works| works)
+            .map(|index| candidates.swap_remove(index))
     }
 
     /// We go to this machine directly and elsewhere through the proxy. A client may do either.
-    async fn compare_routes(&self, resolved: &Resolved, visit: &Visit, limit: Duration) -> Option<(String, Problem)> {
-        let (host, url) = (&self.surroundings.host, url::Url::parse(&resolved.launch.server.url).ok()?);
+    async fn compare_routes(
+        &self,
+        resolved: &Resolved,
+        visit: &Visit,
+        limit: Duration,
+    ) -> Option<(String, Problem)> {
+        let (host, url) =
+            (&self.surroundings.host, url::Url::parse(&resolved.launch.server.url).ok()?);
         let either_case = |name: String| {
-            [name.to_uppercase(), name].into_iter().find_map(|name| Some((host.var(&name)?.to_owned(), name)))
+            [name.to_uppercase(), name]
+                .into_iter()
+                .find_map(|name| Some((host.var(&name)?.to_owned(), name)))
         };
-        let (proxy, variable) =
-            either_case(format!("{}_proxy", url.scheme())).or_else(|| either_case("all_proxy".into()))?;
+        let (proxy, variable) = either_case(format!("{}_proxy", url.scheme()))
+            .or_else(|| either_case("all_proxy".into()))?;
         let exempt = either_case("no_proxy".into()).map(|(hosts, _)| hosts).unwrap_or_default();
         let is_exempt = exempt.split(',').map(str::trim).any(|listed| {
-            listed == "*" || (!listed.is_empty() && url.host_str().is_some_and(|name| name.ends_with(listed)))
+            listed == "*"
+                || (!listed.is_empty() && url.host_str().is_some_and(|name| name.ends_with(listed)))
         });
         if is_exempt {
             return None;
         }
         let failure_by = async |resolved: &Resolved, route| {
-            self.visit(&Resolved { route, ..resolved.clone() }, Some(limit), None).await.probed.failure
+            self.visit(&Resolved { route, ..resolved.clone() }, Some(limit), None)
+                .await
+                .probed
+                .failure
         };
         if let Some(failure) = &visit.probed.failure {
             let works_directly = failure_by(resolved, Route::Direct).await.is_none();
@@ -174,9 +230,14 @@ impl Workbench {
         // A proxy reads plain HTTP, so it gets a request with nothing of the entry's but the host and the port.
         let mut bare = resolved.clone();
         bare.launch.server.headers.clear();
-        bare.launch.server.url = format!("{}/mcplumb-route-check", url.origin().ascii_serialization());
+        bare.launch.server.url =
+            format!("{}/mcplumb-route-check", url.origin().ascii_serialization());
         let proxied = failure_by(&bare, Route::Proxy(proxy)).await?;
         let direct = failure_by(&bare, Route::Direct).await;
-        if direct.is_some_and(|direct| direct.code == proxied.code) { None } else { Some((variable, proxied)) }
+        if direct.is_some_and(|direct| direct.code == proxied.code) {
+            None
+        } else {
+            Some((variable, proxied))
+        }
     }
 }

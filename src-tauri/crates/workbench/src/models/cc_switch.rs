@@ -41,7 +41,11 @@ impl Workbench {
                 self.store_profile(Profile { name, ..profile }, key, None).await?;
             }
         }
-        notes.extend(notes.is_empty().then(|| text!("CC Switch has nothing new.", "CC Switch 中没有新的内容。")));
+        notes.extend(
+            notes
+                .is_empty()
+                .then(|| text!("CC Switch has nothing new.", "CC Switch 中没有新的内容。")),
+        );
         Ok(Saved { notes })
     }
 }
@@ -50,33 +54,45 @@ async fn providers(folder: &Path) -> Result<Vec<Provider>> {
     let unreadable = |error: &dyn std::fmt::Display| {
         Problem::new(
             "no-cc-switch",
-            text!("No data of CC Switch could be read in {}.", "无法在 {} 中读取 CC Switch 的数据。", folder.display()),
+            text!(
+                "No data of CC Switch could be read in {}.",
+                "无法在 {} 中读取 CC Switch 的数据。",
+                folder.display()
+            ),
         )
         .evidence(&error.to_string())
     };
     let database = folder.join("cc-switch.db");
     if database.exists() {
-        let mut connection =
-            SqliteConnection::connect_with(&SqliteConnectOptions::new().filename(database).read_only(true))
-                .await
-                .map_err(|error| unreadable(&error))?;
-        let rows =
-            sqlx::query_as("SELECT app_type, name, settings_config FROM providers").fetch_all(&mut connection).await;
+        let mut connection = SqliteConnection::connect_with(
+            &SqliteConnectOptions::new().filename(database).read_only(true),
+        )
+        .await
+        .map_err(|error| unreadable(&error))?;
+        let rows = sqlx::query_as("SELECT app_type, name, settings_config FROM providers")
+            .fetch_all(&mut connection)
+            .await;
         let rows: Vec<(String, String, String)> = rows.map_err(|error| unreadable(&error))?;
         return Ok(rows
             .into_iter()
-            .map(|(app, name, settings)| (app, name, serde_json::from_str(&settings).unwrap_or_default()))
+            .map(|(app, name, settings)| {
+                (app, name, serde_json::from_str(&settings).unwrap_or_default())
+            })
             .collect());
     }
     // Its earlier releases kept one JSON file.
     let config = std::fs::read(folder.join("config.json")).map_err(|error| unreadable(&error))?;
-    let config: Value =
-        serde_json::from_str(&mcplumb_clients::Encoding::decode(&config)?.1).map_err(|error| unreadable(&error))?;
+    let config: Value = serde_json::from_str(&mcplumb_clients::Encoding::decode(&config)?.1)
+        .map_err(|error| unreadable(&error))?;
     let of_app = |(app, section): (&String, &Value)| -> Vec<Provider> {
         let providers = section["providers"].as_object().into_iter().flatten();
         providers
             .map(|(id, provider)| {
-                (app.clone(), provider["name"].as_str().unwrap_or(id).to_owned(), provider["settingsConfig"].clone())
+                (
+                    app.clone(),
+                    provider["name"].as_str().unwrap_or(id).to_owned(),
+                    provider["settingsConfig"].clone(),
+                )
             })
             .collect()
     };
@@ -84,7 +100,9 @@ async fn providers(folder: &Path) -> Result<Vec<Provider>> {
 }
 
 fn read_provider(app: &str, name: &str, settings: &Value) -> Option<(Profile, Option<String>)> {
-    let text = |value: &Value| value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
+    let text = |value: &Value| {
+        value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+    };
     let base = |value: &Value| text(value).map(|url| url.trim_end_matches('/').to_owned());
     let (endpoint, extras) = match app {
         "claude" => {
@@ -92,7 +110,12 @@ fn read_provider(app: &str, name: &str, settings: &Value) -> Option<(Profile, Op
             let token = text(&env["ANTHROPIC_AUTH_TOKEN"]);
             let key_header = if token.is_some() { KeyHeader::Bearer } else { KeyHeader::XApiKey };
             let key = token.or_else(|| text(&env["ANTHROPIC_API_KEY"]));
-            let own = ["ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "ANTHROPIC_MODEL"];
+            let own = [
+                "ANTHROPIC_BASE_URL",
+                "ANTHROPIC_AUTH_TOKEN",
+                "ANTHROPIC_API_KEY",
+                "ANTHROPIC_MODEL",
+            ];
             let extras = env.as_object()?.iter().filter(|(name, _)| !own.contains(&name.as_str()));
             let extras = extras.map(|(name, value)| Extra {
                 client: "claude-code".into(),
@@ -114,8 +137,8 @@ fn read_provider(app: &str, name: &str, settings: &Value) -> Option<(Profile, Op
         "codex" => {
             let config = Document::new(text(&settings["config"])?, Format::Toml).get(&[])?;
             let provider = &config["model_providers"][config["model_provider"].as_str()?];
-            let key =
-                text(&provider["experimental_bearer_token"]).or_else(|| text(&settings["auth"]["OPENAI_API_KEY"]));
+            let key = text(&provider["experimental_bearer_token"])
+                .or_else(|| text(&settings["auth"]["OPENAI_API_KEY"]));
             let effort = text(&config["model_reasoning_effort"]).map(|value| Extra {
                 client: "codex".into(),
                 name: "model_reasoning_effort".into(),

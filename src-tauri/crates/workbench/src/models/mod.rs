@@ -69,7 +69,8 @@ impl Workbench {
             let in_use = catalog.in_use(switch);
             let gateway = |InUse { part, endpoint, .. }: &InUse| Gateway {
                 part: part.clone(),
-                profile: matching(&profiles, switch, endpoint).map(|stored| stored.profile.name.clone()),
+                profile: matching(&profiles, switch, endpoint)
+                    .map(|stored| stored.profile.name.clone()),
                 url: mcplumb_findings::mask::text(&endpoint.url()),
                 model: endpoint.model.clone(),
             };
@@ -101,9 +102,18 @@ impl Workbench {
         let client = client(&client_id)?;
         let switch = client.switch()?;
         let endpoint = match profile {
-            Some(name) => self.profile_with_key(&name).await.map(|(profile, key)| switch.endpoint(&profile, key))?,
-            None => self.catalog().await.in_use(switch)?.into_iter().next().map(|in_use| in_use.endpoint).ok_or_else(
-                || {
+            Some(name) => self
+                .profile_with_key(&name)
+                .await
+                .map(|(profile, key)| switch.endpoint(&profile, key))?,
+            None => self
+                .catalog()
+                .await
+                .in_use(switch)?
+                .into_iter()
+                .next()
+                .map(|in_use| in_use.endpoint)
+                .ok_or_else(|| {
                     Problem::new(
                         "own-login",
                         text!(
@@ -112,8 +122,7 @@ impl Workbench {
                             client.label
                         ),
                     )
-                },
-            )?,
+                })?,
         };
         Ok(mcplumb_models::test(&endpoint).await)
     }
@@ -127,9 +136,10 @@ impl Workbench {
     ) -> Result<Vec<String>> {
         let profile = Profile { name: "-".into(), ..profile }.cleaned(&mut Vec::new())?;
         let key = self.key_for(&profile, key, saved_as.as_deref(), &mut Vec::new()).await?;
-        let first =
-            mcplumb_models::list_models(&profile.endpoint(profile.preferred_api.unwrap_or(Api::Chat), key.clone()))
-                .await;
+        let first = mcplumb_models::list_models(
+            &profile.endpoint(profile.preferred_api.unwrap_or(Api::Chat), key.clone()),
+        )
+        .await;
         if first.is_ok() {
             first
         } else {
@@ -149,7 +159,8 @@ impl Workbench {
         name: Option<&String>,
         named: &[&'static Client],
     ) -> Result<Intent> {
-        let chosen = if let Some(name) = name { Some(self.profile_with_key(name).await?) } else { None };
+        let chosen =
+            if let Some(name) = name { Some(self.profile_with_key(name).await?) } else { None };
         // A switch that is not verified has to be asked for by name.
         let all = switchable()
             .filter(|(client, switch)| switch.verified && draft.catalog.is_installed(client))
@@ -161,17 +172,26 @@ impl Workbench {
             for InUse { endpoint, extras, .. } in draft.leaving(client)? {
                 let extras: Vec<_> = extras
                     .into_iter()
-                    .map(|pair| Extra { client: client.id.into(), name: pair.name, value: pair.value })
+                    .map(|pair| Extra {
+                        client: client.id.into(),
+                        name: pair.name,
+                        value: pair.value,
+                    })
                     .collect();
                 let holds_all = |stored: &Stored| {
-                    extras.iter().all(|extra| stored.profile.extras.iter().any(|own| own.name == extra.name))
+                    extras
+                        .iter()
+                        .all(|extra| stored.profile.extras.iter().any(|own| own.name == extra.name))
                 };
                 if !matching(&profiles, switch, &endpoint).is_some_and(holds_all) {
                     let host = url::Url::parse(&endpoint.base)
                         .ok()
                         .and_then(|url| url.host_str().map(str::to_owned))
                         .unwrap_or_else(|| client.id.into());
-                    let profile = Profile { extras, ..Profile::of(profiles::free_name(&host, &profiles), &endpoint) };
+                    let profile = Profile {
+                        extras,
+                        ..Profile::of(profiles::free_name(&host, &profiles), &endpoint)
+                    };
                     draft.note(text!(
                         "What {} uses now is kept as the profile {}.",
                         "{} 当前的设置会保存为配置 {}。",

@@ -34,7 +34,10 @@ impl Stored {
             .iter_mut()
             .filter(|extra| is_sealed(&extra.value))
             .for_each(|extra| extra.value = mask::MASK.into());
-        ProfileRow { profile: self.profile, key_store: self.key_reference.as_deref().map(KeyStore::of) }
+        ProfileRow {
+            profile: self.profile,
+            key_store: self.key_reference.as_deref().map(KeyStore::of),
+        }
     }
 }
 
@@ -50,9 +53,12 @@ pub(super) fn free_name(wanted: &str, taken: &[Stored]) -> String {
 /// A secret extra comes back from the form masked. It keeps its stored value, unless it would go to another host.
 fn keep_masked_extras(profile: &mut Profile, old: &Profile) -> Result<()> {
     for extra in profile.extras.iter_mut().filter(|extra| extra.value == mask::MASK) {
-        let stored = old.extras.iter().find(|old| old.client == extra.client && old.name == extra.name);
+        let stored =
+            old.extras.iter().find(|old| old.client == extra.client && old.name == extra.name);
         match stored {
-            Some(stored) if is_same_origin(&profile.base_url, &old.base_url) => extra.value = stored.value.clone(),
+            Some(stored) if is_same_origin(&profile.base_url, &old.base_url) => {
+                extra.value = stored.value.clone()
+            }
             _ => {
                 let name = &extra.name;
                 let message = text!(
@@ -70,7 +76,12 @@ fn keep_masked_extras(profile: &mut Profile, old: &Profile) -> Result<()> {
 impl Workbench {
     /// Adds a profile, or replaces the one named in `replaces`.
     /// There a `key` of None keeps the old key, and an empty one removes it.
-    pub async fn save_profile(&self, profile: Profile, key: Option<String>, replaces: Option<String>) -> Result<Saved> {
+    pub async fn save_profile(
+        &self,
+        profile: Profile,
+        key: Option<String>,
+        replaces: Option<String>,
+    ) -> Result<Saved> {
         let mut notes = Vec::new();
         let mut profile = profile.cleaned(&mut notes)?;
         let name = &profile.name;
@@ -89,10 +100,18 @@ impl Workbench {
             keep_masked_extras(&mut profile, &self.stored_profile(old).await?.profile)?;
         }
         let folder = self.surroundings.data_dir.join("secrets");
-        notes.extend(self.store_profile(profile, key, replaces.as_deref()).await?.map(|store| match store {
-            KeyStore::Keychain => text!("The key is in the system keychain.", "密钥已存入系统钥匙串。"),
-            KeyStore::File => {
-                text!("The key is in an owner-only file in {}.", "密钥已存入 {} 中仅本人可读的文件。", folder.display())
+        notes.extend(self.store_profile(profile, key, replaces.as_deref()).await?.map(|store| {
+            match store {
+                KeyStore::Keychain => {
+                    text!("The key is in the system keychain.", "密钥已存入系统钥匙串。")
+                }
+                KeyStore::File => {
+                    text!(
+                        "The key is in an owner-only file in {}.",
+                        "密钥已存入 {} 中仅本人可读的文件。",
+                        folder.display()
+                    )
+                }
             }
         }));
         Ok(Saved { notes })
@@ -134,7 +153,8 @@ impl Workbench {
                 extra.value = self.unseal(&extra.value).await?;
                 mask::remember(&extra.value);
                 // It may be a list of headers, and a server repeats a header's value without its name.
-                for (name, value) in extra.value.lines().filter_map(|header| header.split_once(':')) {
+                for (name, value) in extra.value.lines().filter_map(|header| header.split_once(':'))
+                {
                     if mask::is_header_name(name.trim()) && !value.starts_with("//") {
                         for secret in mask::secrets_in_parameter(name.trim(), value.trim()) {
                             mask::remember_under(name.trim(), secret);
@@ -166,7 +186,10 @@ impl Workbench {
         if !is_same_origin(&profile.base_url, &saved.profile.base_url) {
             return Err(Problem::new(
                 "key-needed",
-                text!("The saved key was entered for another host.", "已保存的密钥是为另一个主机输入的。"),
+                text!(
+                    "The saved key was entered for another host.",
+                    "已保存的密钥是为另一个主机输入的。"
+                ),
             )
             .fix(text!("Enter the key for this one.", "请输入此主机的密钥。")));
         }
@@ -180,15 +203,24 @@ impl Workbench {
         replaces: Option<&str>,
     ) -> Result<Option<KeyStore>> {
         for extra in profile.extras.iter_mut().filter(|extra| !is_sealed(&extra.value)) {
-            if mask::is_secret(&extra.name, &extra.value) || extra.name.to_lowercase().contains("header") {
+            if mask::is_secret(&extra.name, &extra.value)
+                || extra.name.to_lowercase().contains("header")
+            {
                 extra.value = self.seal(&extra.value).await?;
             }
         }
         let old = self.stored_profile(replaces.unwrap_or(&profile.name)).await.ok();
         let fingerprint = key.as_deref().map(mcplumb_clients::fingerprint);
         let reference = if let Some(key) = key { Some(self.vault.keep(key).await?) } else { None };
-        let (json, old_name) = (to_json(&profile)?, old.as_ref().map(|old| old.profile.name.as_str()));
-        let values = [Some(profile.name.as_str()), Some(&json), reference.as_deref(), fingerprint.as_deref(), old_name];
+        let (json, old_name) =
+            (to_json(&profile)?, old.as_ref().map(|old| old.profile.name.as_str()));
+        let values = [
+            Some(profile.name.as_str()),
+            Some(&json),
+            reference.as_deref(),
+            fingerprint.as_deref(),
+            old_name,
+        ];
         match old_name {
             Some(_) => {
                 self.execute(
@@ -221,9 +253,19 @@ impl Workbench {
     }
 
     async fn stored_profile(&self, name: &str) -> Result<Stored> {
-        self.stored_profiles().await?.into_iter().find(|stored| stored.profile.name == name).ok_or_else(|| {
-            Problem::new("no-such-profile", text!("There is no profile named {name}.", "没有名为 {name} 的配置。"))
-                .fix(text!("`mcplumb profile list` shows the names.", "可用 `mcplumb profile list` 查看名称。"))
-        })
+        self.stored_profiles()
+            .await?
+            .into_iter()
+            .find(|stored| stored.profile.name == name)
+            .ok_or_else(|| {
+                Problem::new(
+                    "no-such-profile",
+                    text!("There is no profile named {name}.", "没有名为 {name} 的配置。"),
+                )
+                .fix(text!(
+                    "`mcplumb profile list` shows the names.",
+                    "可用 `mcplumb profile list` 查看名称。"
+                ))
+            })
     }
 }

@@ -63,8 +63,11 @@ impl Workbench {
         let endpoint = profile.endpoint(request.api, key);
         *locked(&self.playground.asking) = Asking::default();
         self.announce(Topic::Playground);
-        let mut conversation =
-            Conversation { turns: vec![Turn::User(request.prompt)], max_tokens: 4096, tools: Vec::new() };
+        let mut conversation = Conversation {
+            turns: vec![Turn::User(request.prompt)],
+            max_tokens: 4096,
+            tools: Vec::new(),
+        };
         let mut offered = Vec::new();
         for id in request.sessions {
             let session = self.session(id)?;
@@ -93,7 +96,11 @@ impl Workbench {
                 let (output, failed) = self
                     .run_for_model(
                         call,
-                        conversation.tools.iter().position(|tool| tool.name == call.name).map(|index| &offered[index]),
+                        conversation
+                            .tools
+                            .iter()
+                            .position(|tool| tool.name == call.name)
+                            .map(|index| &offered[index]),
                     )
                     .await;
                 let output = output[..output.floor_char_boundary(MAX_RESULT_BYTES)].to_owned();
@@ -118,7 +125,9 @@ impl Workbench {
     /// Decides that call, if it is the one that waits. A decision that comes twice or late decides nothing else.
     pub async fn approve(&self, call: u64, approved: bool) -> Result<()> {
         let asking = &mut *locked(&self.playground.asking);
-        let Some((_, approval)) = asking.approval.take_if(|(waiting, _)| *waiting == call) else { return Ok(()) };
+        let Some((_, approval)) = asking.approval.take_if(|(waiting, _)| *waiting == call) else {
+            return Ok(());
+        };
         if let Some(Step::Call { approved: decision, .. }) = asking.steps.last_mut() {
             *decision = Some(approved);
         }
@@ -146,9 +155,15 @@ impl Workbench {
         if decided.await != Ok(true) {
             return ("The user did not allow this call.".into(), true);
         }
-        match session.run(&Operation::Tool { name: tool.clone(), arguments: call.arguments.clone() }, None).await {
+        match session
+            .run(&Operation::Tool { name: tool.clone(), arguments: call.arguments.clone() }, None)
+            .await
+        {
             Ok(outcome) => (
-                outcome.error.or(outcome.result.map(|result| result_as_text(&result))).unwrap_or_default(),
+                outcome
+                    .error
+                    .or(outcome.result.map(|result| result_as_text(&result)))
+                    .unwrap_or_default(),
                 outcome.failed,
             ),
             Err(problem) => (problem.to_string(), true),

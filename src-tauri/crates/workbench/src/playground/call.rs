@@ -62,7 +62,11 @@ pub struct Outcome {
 }
 
 impl Session {
-    pub(super) async fn run(&self, operation: &Operation, limit: Option<Duration>) -> Result<Outcome> {
+    pub(super) async fn run(
+        &self,
+        operation: &Operation,
+        limit: Option<Duration>,
+    ) -> Result<Outcome> {
         let limit = limit
             .or(seconds(self.options.timeout_seconds))
             .or(seconds(self.resolved.server.timeout))
@@ -100,13 +104,21 @@ impl Session {
         let tools = locked(&self.tools);
         let called: Vec<_> = tools
             .iter()
-            .filter(|tool| matches!(operation, Operation::Tool { name, .. } if tool["name"] == *name))
+            .filter(
+                |tool| matches!(operation, Operation::Tool { name, .. } if tool["name"] == *name),
+            )
             .cloned()
             .collect();
-        let diagnoses =
-            mcplumb_doctor::diagnose(&Case::of_traffic(self.resolved.client(), &self.resolved.name, &called, &frames));
-        let says_error =
-            result.as_deref().and_then(|result| RawObject::parse(result).ok()?.get("isError")).unwrap_or(false);
+        let diagnoses = mcplumb_doctor::diagnose(&Case::of_traffic(
+            self.resolved.client(),
+            &self.resolved.name,
+            &called,
+            &frames,
+        ));
+        let says_error = result
+            .as_deref()
+            .and_then(|result| RawObject::parse(result).ok()?.get("isError"))
+            .unwrap_or(false);
         Ok(Outcome {
             failed: error.is_some() || says_error,
             result,
@@ -117,20 +129,36 @@ impl Session {
         })
     }
 
-    async fn send(&self, operation: &Operation) -> std::result::Result<Option<Box<RawValue>>, Failure> {
+    async fn send(
+        &self,
+        operation: &Operation,
+    ) -> std::result::Result<Option<Box<RawValue>>, Failure> {
         let named = |name: &str, arguments: &str| {
-            Ok::<_, Problem>(RawObject::default().with("name", name).with("arguments", &parse_arguments(arguments)?))
+            Ok::<_, Problem>(
+                RawObject::default()
+                    .with("name", name)
+                    .with("arguments", &parse_arguments(arguments)?),
+            )
         };
         let connection = &self.connection;
         match operation {
             Operation::Tool { name, arguments } => {
-                let tool = locked(&self.tools).iter().find(|tool| tool["name"] == *name).cloned().unwrap_or_default();
-                let token = RawObject::default().with("progressToken", &format!("p{}", mcplumb_mcp::now_micros()));
-                connection.call_tool(&tool, named(name, arguments)?.with("_meta", &token)).await.map(Some)
+                let tool = locked(&self.tools)
+                    .iter()
+                    .find(|tool| tool["name"] == *name)
+                    .cloned()
+                    .unwrap_or_default();
+                let token = RawObject::default()
+                    .with("progressToken", &format!("p{}", mcplumb_mcp::now_micros()));
+                connection
+                    .call_tool(&tool, named(name, arguments)?.with("_meta", &token))
+                    .await
+                    .map(Some)
             }
-            Operation::Resource { uri } => {
-                connection.complete("resources/read", RawObject::default().with("uri", uri)).await.map(Some)
-            }
+            Operation::Resource { uri } => connection
+                .complete("resources/read", RawObject::default().with("uri", uri))
+                .await
+                .map(Some),
             Operation::Prompt { name, arguments } => {
                 connection.complete("prompts/get", named(name, arguments)?).await.map(Some)
             }
@@ -141,8 +169,14 @@ impl Session {
 
 /// Any JSON goes: a tester may send bad input on purpose.
 fn parse_arguments(arguments: &str) -> Result<Box<RawValue>> {
-    serde_json::from_str(if arguments.trim().is_empty() { "{}" } else { arguments })
-        .map_err(|error| Problem::new("usage", text!("The arguments are not JSON: {error}", "参数不是 JSON：{error}")))
+    serde_json::from_str(if arguments.trim().is_empty() { "{}" } else { arguments }).map_err(
+        |error| {
+            Problem::new(
+                "usage",
+                text!("The arguments are not JSON: {error}", "参数不是 JSON：{error}"),
+            )
+        },
+    )
 }
 
 impl Workbench {
@@ -167,11 +201,17 @@ impl Workbench {
         revision: Option<String>,
         timeout_seconds: Option<f64>,
     ) -> Result<Outcome> {
-        if let Operation::Tool { arguments, .. } | Operation::Prompt { arguments, .. } = &operation {
+        if let Operation::Tool { arguments, .. } | Operation::Prompt { arguments, .. } = &operation
+        {
             parse_arguments(arguments)?;
         }
         let session = self
-            .open_session(target, ConnectOptions { revision, timeout_seconds, sign_in: None }, self.browser(), false)
+            .open_session(
+                target,
+                ConnectOptions { revision, timeout_seconds, sign_in: None },
+                self.browser(),
+                false,
+            )
             .await?;
         let outcome = session.run_afresh(&operation).await;
         // Gives a cancellation the chance to go out first.
@@ -182,7 +222,8 @@ impl Workbench {
 
     /// A server's resources, templates and prompts, without a session.
     pub async fn offerings_once(&self, target: Target) -> Result<super::Offerings> {
-        let session = self.open_session(target, ConnectOptions::default(), self.browser(), false).await?;
+        let session =
+            self.open_session(target, ConnectOptions::default(), self.browser(), false).await?;
         let offerings = session.offerings().await;
         session.close().await;
         Ok(offerings)
@@ -191,7 +232,9 @@ impl Workbench {
     /// How a value falls short of a schema. Both are JSON text.
     pub async fn validate(&self, schema: String, value: String) -> Result<Vec<Violation>> {
         let parse = |text: &str| serde_json::from_str::<Value>(text).ok();
-        Ok(blocking(move || mcplumb_doctor::violations(&parse(&schema)?, &parse(&value)?)).await.unwrap_or_default())
+        Ok(blocking(move || mcplumb_doctor::violations(&parse(&schema)?, &parse(&value)?))
+            .await
+            .unwrap_or_default())
     }
 
     async fn latest_exchange(&self, session: &Session) -> Option<i64> {
@@ -221,8 +264,13 @@ pub fn result_as_text(result: &str) -> String {
     let parsed: Value = serde_json::from_str(result).unwrap_or_default();
     let block = |item: &Value| {
         let block = item.get("content").unwrap_or(item);
-        let text = [&block["text"], &block["resource"]["text"]].into_iter().find_map(Value::as_str).map(str::to_owned);
-        let name = [&block["mimeType"], &block["uri"], &block["resource"]["uri"]].into_iter().find_map(Value::as_str);
+        let text = [&block["text"], &block["resource"]["text"]]
+            .into_iter()
+            .find_map(Value::as_str)
+            .map(str::to_owned);
+        let name = [&block["mimeType"], &block["uri"], &block["resource"]["uri"]]
+            .into_iter()
+            .find_map(Value::as_str);
         text.or_else(|| Some(format!("[{}]", name?)))
     };
     let items = ["content", "contents", "messages"]

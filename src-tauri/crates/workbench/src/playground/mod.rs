@@ -68,7 +68,12 @@ impl Workbench {
         let old = self.session(session)?;
         old.close().await;
         let opened = self
-            .open_session(old.target.clone(), options.unwrap_or_else(|| old.options.clone()), self.browser(), true)
+            .open_session(
+                old.target.clone(),
+                options.unwrap_or_else(|| old.options.clone()),
+                self.browser(),
+                true,
+            )
             .await;
         let new = opened.inspect_err(|problem| old.desk.end(problem))?;
         *locked(&new.tools) = locked(&old.tools).clone();
@@ -87,7 +92,8 @@ impl Workbench {
     }
 
     pub async fn sessions(&self) -> Result<Vec<SessionView>> {
-        let view = |(id, session): (&u64, &Arc<Session>)| session.view(*id, &self.surroundings.data_dir);
+        let view =
+            |(id, session): (&u64, &Arc<Session>)| session.view(*id, &self.surroundings.data_dir);
         Ok(locked(&self.playground.sessions).iter().map(view).collect())
     }
 
@@ -137,13 +143,15 @@ impl Workbench {
     /// Sets the resources whose updates the server should report.
     pub async fn subscribe(&self, session: u64, uris: Vec<String>) -> Result<()> {
         let session = self.session(session)?;
-        let (previous, listening) = std::mem::replace(&mut *locked(&session.subscription), (uris.clone(), None));
+        let (previous, listening) =
+            std::mem::replace(&mut *locked(&session.subscription), (uris.clone(), None));
         listening.inspect(tokio::task::AbortHandle::abort);
         session.desk.changed();
         let connection = session.connection.clone();
         if connection.is_modern() {
-            locked(&session.subscription).1 =
-                Some(tokio::spawn(async move { connection.subscribe(&uris, &[]).await }).abort_handle());
+            locked(&session.subscription).1 = Some(
+                tokio::spawn(async move { connection.subscribe(&uris, &[]).await }).abort_handle(),
+            );
             return Ok(());
         }
         Ok(within(LIST_LIMIT, connection.subscribe(&uris, &previous)).await?)
@@ -154,7 +162,12 @@ impl Workbench {
     }
 
     /// Signs in, if the server asks for it, and keeps the login.
-    pub async fn sign_in(&self, target: Target, identity: Identity, browser: Browser) -> Result<bool> {
+    pub async fn sign_in(
+        &self,
+        target: Target,
+        identity: Identity,
+        browser: Browser,
+    ) -> Result<bool> {
         let session = self
             .open_session(
                 target,
@@ -184,7 +197,11 @@ impl Workbench {
         let resolved = self.resolve(&target).await?;
         let witness = Witness::new(self.recorder.open(resolved.label(Origin::Playground)));
         let desk = Arc::new(Desk::new(self.topics.clone(), attended));
-        let limit = options.sign_in.as_ref().map(|_| SIGN_IN_LIMIT).or(crate::probe::seconds(options.timeout_seconds));
+        let limit = options
+            .sign_in
+            .as_ref()
+            .map(|_| SIGN_IN_LIMIT)
+            .or(crate::probe::seconds(options.timeout_seconds));
         let opening = Options {
             revision: options.revision.clone(),
             listen: attended,
@@ -192,7 +209,11 @@ impl Workbench {
             ..resolved.options(desk.watching(witness.observer()), limit)
         };
         let wire_target = self
-            .wire_target(&resolved, &opening.observer, options.sign_in.clone().map(|identity| (browser, identity)))
+            .wire_target(
+                &resolved,
+                &opening.observer,
+                options.sign_in.clone().map(|identity| (browser, identity)),
+            )
             .await?;
         let connection = match Connection::open(&wire_target, opening).await {
             Ok(connection) => Arc::new(connection),
@@ -219,14 +240,22 @@ impl Workbench {
     }
 
     /// What the doctor's rules make of a failure to connect.
-    fn first_cause(&self, resolved: &Resolved, failure: Problem, frames: Vec<mcplumb_doctor::Seen>) -> Problem {
+    fn first_cause(
+        &self,
+        resolved: &Resolved,
+        failure: Problem,
+        frames: Vec<mcplumb_doctor::Seen>,
+    ) -> Problem {
         let visit = crate::probe::Visit {
             probed: mcplumb_doctor::Probed { failure: Some(failure.clone()), ..Default::default() },
             frames,
             ..Default::default()
         };
-        let diagnoses =
-            mcplumb_doctor::diagnose(&visit.case(resolved, &self.surroundings.host, &self.look_around(resolved)));
+        let diagnoses = mcplumb_doctor::diagnose(&visit.case(
+            resolved,
+            &self.surroundings.host,
+            &self.look_around(resolved),
+        ));
         diagnoses.into_iter().next().map_or(failure, |first| first.finding.problem)
     }
 
@@ -237,9 +266,8 @@ impl Workbench {
     }
 
     fn session(&self, id: u64) -> Result<Arc<Session>> {
-        locked(&self.playground.sessions)
-            .get(&id)
-            .cloned()
-            .ok_or_else(|| Problem::new("closed", text!("The connection was closed.", "连接已关闭。")))
+        locked(&self.playground.sessions).get(&id).cloned().ok_or_else(|| {
+            Problem::new("closed", text!("The connection was closed.", "连接已关闭。"))
+        })
     }
 }

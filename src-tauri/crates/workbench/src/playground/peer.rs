@@ -99,8 +99,14 @@ impl Peer for Desk {
         }
     }
 
-    fn answer(&self, method: String, params: RawObject) -> BoxFuture<'_, std::result::Result<Box<RawValue>, RpcError>> {
-        if !self.attended || !["elicitation/create", "sampling/createMessage", "roots/list"].contains(&method.as_str())
+    fn answer(
+        &self,
+        method: String,
+        params: RawObject,
+    ) -> BoxFuture<'_, std::result::Result<Box<RawValue>, RpcError>> {
+        if !self.attended
+            || !["elicitation/create", "sampling/createMessage", "roots/list"]
+                .contains(&method.as_str())
         {
             return Silent.answer(method, params);
         }
@@ -112,7 +118,11 @@ impl Peer for Desk {
         state.questions.push((question, reply));
         self.changed();
         Box::pin(async move {
-            let answer = replied.await.ok().flatten().ok_or_else(|| RpcError::new(-1, "The user declined"))?;
+            let answer = replied
+                .await
+                .ok()
+                .flatten()
+                .ok_or_else(|| RpcError::new(-1, "The user declined"))?;
             Ok(with_defaults(answer, &params))
         })
     }
@@ -151,7 +161,9 @@ fn with_defaults(answer: Box<RawValue>, asked: &RawObject) -> Box<RawValue> {
             .ok()
             .filter(|answer| answer.get::<String>("action").as_deref() == Some("accept"))?;
         let mut content: RawObject = accepted.get("content").unwrap_or_default();
-        for (name, field) in asked.get::<RawObject>("requestedSchema")?.get::<RawObject>("properties")?.0 {
+        for (name, field) in
+            asked.get::<RawObject>("requestedSchema")?.get::<RawObject>("properties")?.0
+        {
             if let Some(default) = RawObject::parse(field.get()).ok()?.0.swap_remove("default") {
                 content.0.entry(name).or_insert(default);
             }
@@ -165,7 +177,10 @@ impl Workbench {
     /// Answers a server's question with a result as JSON text, or declines it.
     pub async fn answer(&self, session: u64, question: u64, result: Option<String>) -> Result<()> {
         let result = result.map(RawValue::from_string).transpose().map_err(|error| {
-            Problem::new("bad-input", text!("The answer is not JSON: {error}", "应答不是 JSON：{error}"))
+            Problem::new(
+                "bad-input",
+                text!("The answer is not JSON: {error}", "应答不是 JSON：{error}"),
+            )
         })?;
         let desk = self.session(session)?.desk.clone();
         let asked = desk.state().questions.extract_if(.., |(asked, _)| asked.id == question).next();

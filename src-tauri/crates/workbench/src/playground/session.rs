@@ -104,11 +104,17 @@ impl Session {
 
     pub async fn list_tools(&self) -> Result<Vec<String>> {
         let listed = within(LIST_LIMIT, self.connection.list(Listing::Tools)).await?;
-        let tools: Vec<Value> =
-            listed.iter().map(|tool| serde_json::from_str(tool.get()).unwrap_or_default()).collect();
+        let tools: Vec<Value> = listed
+            .iter()
+            .map(|tool| serde_json::from_str(tool.get()).unwrap_or_default())
+            .collect();
         let before = std::mem::replace(&mut *locked(&self.tools), tools.clone());
         let definition = |tools: &[Value], name: &Value| {
-            tools.iter().find(|tool| tool["name"] == *name).map(crate::checkup::definition).unwrap_or_default()
+            tools
+                .iter()
+                .find(|tool| tool["name"] == *name)
+                .map(crate::checkup::definition)
+                .unwrap_or_default()
         };
         let names = tools
             .iter()
@@ -116,10 +122,16 @@ impl Session {
             .map(|tool| &tool["name"]);
         let change = |name: &Value| ToolChange {
             tool: name.as_str().unwrap_or("?").into(),
-            diff: mcplumb_clients::unified_diff(&definition(&before, name), &definition(&tools, name)),
+            diff: mcplumb_clients::unified_diff(
+                &definition(&before, name),
+                &definition(&tools, name),
+            ),
         };
-        let changes: Vec<_> =
-            names.filter(|_| !before.is_empty()).map(change).filter(|change| !change.diff.is_empty()).collect();
+        let changes: Vec<_> = names
+            .filter(|_| !before.is_empty())
+            .map(change)
+            .filter(|change| !change.diff.is_empty())
+            .collect();
         if !changes.is_empty() {
             *locked(&self.tool_changes) = changes;
             self.desk.changed();
@@ -135,11 +147,16 @@ impl Session {
                 .map(|item| item.get().to_owned())
                 .collect())
         };
-        let (tools, resources, templates, prompts) =
-            tokio::join!(self.list_tools(), list(Listing::Resources), list(Listing::Templates), list(Listing::Prompts));
+        let (tools, resources, templates, prompts) = tokio::join!(
+            self.list_tools(),
+            list(Listing::Resources),
+            list(Listing::Templates),
+            list(Listing::Prompts)
+        );
         let mut problems = Vec::new();
-        let mut kept =
-            |listed: Result<Vec<String>>| listed.map_err(|problem| problems.push(problem)).unwrap_or_default();
+        let mut kept = |listed: Result<Vec<String>>| {
+            listed.map_err(|problem| problems.push(problem)).unwrap_or_default()
+        };
         let offerings = Offerings {
             tools: kept(tools),
             resources: kept(resources),

@@ -28,13 +28,21 @@ pub struct Imported {
 }
 
 impl Workbench {
-    pub async fn export_log(&self, filter: String, format: ExportFormat, path: PathBuf) -> Result<Exported> {
+    pub async fn export_log(
+        &self,
+        filter: String,
+        format: ExportFormat,
+        path: PathBuf,
+    ) -> Result<Exported> {
         let filter = Filter::parse(&filter)?;
         self.remember_logged_secrets().await?;
         let report = self.log().await?.export(&filter, format, &path).await?;
         let (frames, path) = (report.frames, path.display());
         let summary = match frames {
-            1 => text!("Exported 1 frame to {path}, with secrets masked.", "已向 {path} 导出 1 帧，密钥已遮盖。"),
+            1 => text!(
+                "Exported 1 frame to {path}, with secrets masked.",
+                "已向 {path} 导出 1 帧，密钥已遮盖。"
+            ),
             _ => text!(
                 "Exported {frames} frames to {path}, with secrets masked.",
                 "已向 {path} 导出 {frames} 帧，密钥已遮盖。"

@@ -64,7 +64,8 @@ mod tests {
 
     #[test]
     fn keeps_every_digit_and_every_key() {
-        let laid_out = indented(r#"{"a":123456789012345678901234567890, "a":[ ],"b":["\u65f6\",{",true]}"#);
+        let laid_out =
+            indented(r#"{"a":123456789012345678901234567890, "a":[ ],"b":["\u65f6\",{",true]}"#);
         let expected = r#"{
   "a": 123456789012345678901234567890,
   "a": [],

@@ -12,8 +12,8 @@ use mcplumb_doctor::{Case, Seen};
 use mcplumb_findings::{Finding, Problem, Result, text};
 use mcplumb_mcp::{Direction, Frame, HttpHead};
 use mcplumb_traffic::{
-    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Label, Log, StoredFrame, Suggestion, ToolStats,
-    Usage,
+    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Label, Log, StoredFrame,
+    Suggestion, ToolStats, Usage,
 };
 use serde::Serialize;
 use ts_rs::TS;
@@ -128,7 +128,12 @@ impl Workbench {
             size: frame.size,
             text: String::from_utf8(frame.raw).ok().filter(|_| frame.size <= WHOLE_FRAME_BYTES),
         };
-        Ok(ExchangeDetail { exchange, frames: frames.into_iter().map(view).collect(), omitted, findings })
+        Ok(ExchangeDetail {
+            exchange,
+            frames: frames.into_iter().map(view).collect(),
+            omitted,
+            findings,
+        })
     }
 
     /// Those of the exchanges in which the doctor's rules find something.
@@ -188,19 +193,29 @@ impl Workbench {
     pub(crate) async fn recorded_frames(&self, label: &Label) -> Vec<Seen> {
         let sample = async {
             let log = self.log().await.ok()?;
-            log.sample(log.connections(Some(label), 1).await.ok()?.first()?.id, JUDGED_BYTES).await.ok()
+            log.sample(log.connections(Some(label), 1).await.ok()?.first()?.id, JUDGED_BYTES)
+                .await
+                .ok()
         };
         sample.await.iter().flatten().map(seen).collect()
     }
 
-    pub(crate) async fn exchange_with_frames(&self, id: i64, byte_limit: i64) -> Result<(Exchange, Vec<StoredFrame>)> {
+    pub(crate) async fn exchange_with_frames(
+        &self,
+        id: i64,
+        byte_limit: i64,
+    ) -> Result<(Exchange, Vec<StoredFrame>)> {
         Ok((self.stored_exchange(id).await?, self.log().await?.frames_of(id, byte_limit).await?))
     }
 
     async fn stored_exchange(&self, id: i64) -> Result<Exchange> {
-        let mut found = self.log().await?.exchanges(&Filter::parse(&format!("id:{id}"))?, None, 1).await?;
+        let mut found =
+            self.log().await?.exchanges(&Filter::parse(&format!("id:{id}"))?, None, 1).await?;
         found.pop().ok_or_else(|| {
-            Problem::new("no-such-exchange", text!("This exchange is no longer in the log.", "该交互已不在日志中。"))
+            Problem::new(
+                "no-such-exchange",
+                text!("This exchange is no longer in the log.", "该交互已不在日志中。"),
+            )
         })
     }
 
@@ -221,7 +236,12 @@ impl Workbench {
         }
         let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
         let frames: Vec<_> = frames.iter().map(seen).collect();
-        let diagnoses = mcplumb_doctor::diagnose(&Case::of_traffic(client, &exchange.label.server, &tools, &frames));
+        let diagnoses = mcplumb_doctor::diagnose(&Case::of_traffic(
+            client,
+            &exchange.label.server,
+            &tools,
+            &frames,
+        ));
         // What is wrong with a tool is flagged where it was listed, not at each call.
         diagnoses
             .into_iter()
@@ -232,15 +252,21 @@ impl Workbench {
 
     async fn listing_of(&self, exchange: &Exchange) -> Option<Vec<StoredFrame>> {
         let log = self.log().await.ok()?;
-        log.frames_of(log.first_with_method(exchange.connection_id, "tools/list").await.ok()??, WHOLE_FRAME_BYTES)
-            .await
-            .ok()
+        log.frames_of(
+            log.first_with_method(exchange.connection_id, "tools/list").await.ok()??,
+            WHOLE_FRAME_BYTES,
+        )
+        .await
+        .ok()
     }
 }
 
 /// Bytes that are not UTF-8 are written as `\xNN`.
 fn escaped(bytes: &[u8]) -> String {
-    bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    bytes
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
 }
 
 fn seen(stored: &StoredFrame) -> Seen {

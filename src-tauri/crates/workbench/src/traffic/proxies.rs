@@ -23,20 +23,25 @@ impl Workbench {
     pub async fn start_proxy(&self, upstream: String, port: u16) -> Result<ProxyRow> {
         let remote = mcplumb_clients::Server::remote(&upstream);
         remote.remember_secrets();
-        let (server, identity) = (mcplumb_clients::suggest_name(&remote), Some(remote.typed_in_identity(&self.here())));
-        let recording = self.recorder.open(Label { origin: Origin::Proxy, client: None, server, identity });
+        let (server, identity) =
+            (mcplumb_clients::suggest_name(&remote), Some(remote.typed_in_identity(&self.here())));
+        let recording =
+            self.recorder.open(Label { origin: Origin::Proxy, client: None, server, identity });
         let proxy = Proxy::bind(&upstream, port, recording.observer()).await?;
         let row = ProxyRow { url: proxy.url.to_string(), upstream: mask::text(&upstream) };
         let serving = tokio::spawn(async move {
             let _open = recording;
             proxy.serve().await;
         });
-        locked(&self.proxies).push(RunningProxy { row: row.clone(), serving: serving.abort_handle() });
+        locked(&self.proxies)
+            .push(RunningProxy { row: row.clone(), serving: serving.abort_handle() });
         Ok(row)
     }
 
     pub async fn stop_proxy(&self, url: String) -> Result<()> {
-        locked(&self.proxies).extract_if(.., |proxy| proxy.row.url == url).for_each(|proxy| proxy.serving.abort());
+        locked(&self.proxies)
+            .extract_if(.., |proxy| proxy.row.url == url)
+            .for_each(|proxy| proxy.serving.abort());
         Ok(())
     }
 

@@ -44,8 +44,10 @@ impl Workbench {
             frames.truncate(1);
         }
         let mut notes = notes_on(&frames);
-        let mut masker = self.log().await?.masker_after(frames.first().map_or(0, |first| first.id - 1)).await?;
-        let mut frames: Vec<_> = blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await;
+        let mut masker =
+            self.log().await?.masker_after(frames.first().map_or(0, |first| first.id - 1)).await?;
+        let mut frames: Vec<_> =
+            blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await;
         let text = match format {
             CopyAs::Json => blocking(move || as_json(&frames)).await,
             CopyAs::Curl => as_curl(frames.pop())?,
@@ -59,10 +61,13 @@ impl Workbench {
 
     pub async fn compare(&self, first: i64, second: i64) -> Result<Comparison> {
         self.remember_logged_secrets().await?;
-        let (first, second) = (self.whole_exchange(first).await?, self.whole_exchange(second).await?);
+        let (first, second) =
+            (self.whole_exchange(first).await?, self.whole_exchange(second).await?);
         let mut notes = notes_on(first.iter().chain(&second));
-        let (first, second) = (self.with_lines_masked(first).await?, self.with_lines_masked(second).await?);
-        let has_mask = |frame: &StoredFrame| String::from_utf8_lossy(&frame.raw).contains(mask::MASK);
+        let (first, second) =
+            (self.with_lines_masked(first).await?, self.with_lines_masked(second).await?);
+        let has_mask =
+            |frame: &StoredFrame| String::from_utf8_lossy(&frame.raw).contains(mask::MASK);
         if first.iter().chain(&second).any(|frame| frame.kind.is_line() && has_mask(frame)) {
             notes.push(text!(
                 "Secrets in lines of output are masked, and are not compared.",
@@ -70,7 +75,9 @@ impl Workbench {
             ));
         }
         let laid_out = |frames: &[StoredFrame]| layout::indented(&as_json(frames));
-        let diff = blocking(move || mcplumb_clients::unified_diff(&laid_out(&first), &laid_out(&second))).await;
+        let diff =
+            blocking(move || mcplumb_clients::unified_diff(&laid_out(&first), &laid_out(&second)))
+                .await;
         if diff.contains(" B)…") {
             notes.push(text!(
                 "A long line is shown from its first difference, with a count of the bytes that are not shown.",
@@ -88,7 +95,9 @@ impl Workbench {
 
     /// A diff masks messages itself, but does not see a secret that runs over several lines of output.
     async fn with_lines_masked(&self, frames: Vec<StoredFrame>) -> Result<Vec<StoredFrame>> {
-        let Some(first) = frames.first().filter(|first| first.kind.is_line()) else { return Ok(frames) };
+        let Some(first) = frames.first().filter(|first| first.kind.is_line()) else {
+            return Ok(frames);
+        };
         let mut masker = self.log().await?.masker_after(first.id - 1).await?;
         Ok(blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await)
     }
@@ -124,7 +133,10 @@ fn notes_on<'f>(frames: impl IntoIterator<Item = &'f StoredFrame>) -> Vec<Text> 
         ));
     }
     if has_other_bytes {
-        notes.push(text!("Bytes that are not UTF-8 are written as \\xNN.", "非 UTF-8 的字节写作 \\xNN。"));
+        notes.push(text!(
+            "Bytes that are not UTF-8 are written as \\xNN.",
+            "非 UTF-8 的字节写作 \\xNN。"
+        ));
     }
     notes
 }
@@ -143,13 +155,18 @@ fn as_json(frames: &[StoredFrame]) -> String {
 /// The request has been masked.
 fn as_curl(request: Option<StoredFrame>) -> Result<String> {
     let not_http = || {
-        let message = text!("This exchange does not start with an HTTP request.", "该交互的开头不是 HTTP 请求。");
+        let message = text!(
+            "This exchange does not start with an HTTP request.",
+            "该交互的开头不是 HTTP 请求。"
+        );
         Problem::new("not-reusable", message)
     };
     let request = request.ok_or_else(not_http)?;
     if request.unstored.is_some() {
-        let message =
-            text!("The request was too large for the log, and is not stored.", "该请求对日志来说太大，没有被保存。");
+        let message = text!(
+            "The request was too large for the log, and is not stored.",
+            "该请求对日志来说太大，没有被保存。"
+        );
         return Err(Problem::new("not-reusable", message));
     }
     let body = super::escaped(&request.raw);
@@ -157,7 +174,8 @@ fn as_curl(request: Option<StoredFrame>) -> Result<String> {
         Some(head) if head.status.is_none() => head,
         _ => return Err(not_http()),
     };
-    let mut words = vec!["curl".to_owned(), "-N".to_owned(), "-X".to_owned(), head.method, head.url];
+    let mut words =
+        vec!["curl".to_owned(), "-N".to_owned(), "-X".to_owned(), head.method, head.url];
     for (name, value) in head.headers {
         if !IMPLIED_HEADERS.contains(&name.as_str()) {
             words.extend(["-H".to_owned(), format!("{name}: {value}")]);
@@ -172,11 +190,16 @@ fn as_curl(request: Option<StoredFrame>) -> Result<String> {
 /// Masked word by word, so that a mask never swallows a quote.
 fn as_command(Call { target, operation }: Call) -> Result<String> {
     let (verb, what) = match operation {
-        Operation::Tool { name, arguments } => ("call", vec![name, "--args".to_owned(), mask::message(&arguments)]),
-        Operation::Prompt { name, arguments } => ("prompt", vec![name, "--args".to_owned(), mask::message(&arguments)]),
+        Operation::Tool { name, arguments } => {
+            ("call", vec![name, "--args".to_owned(), mask::message(&arguments)])
+        }
+        Operation::Prompt { name, arguments } => {
+            ("prompt", vec![name, "--args".to_owned(), mask::message(&arguments)])
+        }
         Operation::Resource { uri } => ("read", vec![mask::message(&uri)]),
         Operation::Raw { .. } => {
-            let message = text!("This exchange does not start with a call.", "该交互的开头不是调用。");
+            let message =
+                text!("This exchange does not start with a call.", "该交互的开头不是调用。");
             return Err(Problem::new("not-reusable", message));
         }
     };

@@ -40,10 +40,12 @@ const NAMES: &str = "
 
 static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     let names: Vec<_> = NAMES.split_whitespace().collect();
-    Regex::new(&format!("(?i-u)^(INPUT_)?({})$", names.join("|").replace('.', r"\w"))).expect("a fixed pattern")
+    Regex::new(&format!("(?i-u)^(INPUT_)?({})$", names.join("|").replace('.', r"\w")))
+        .expect("a fixed pattern")
 });
 
 pub fn is_blanked(name: &str, value: &str) -> bool {
-    let is_gateway_with_login = name.starts_with("ANTHROPIC_") && name.ends_with("_BASE_URL") && value.contains('@');
+    let is_gateway_with_login =
+        name.starts_with("ANTHROPIC_") && name.ends_with("_BASE_URL") && value.contains('@');
     is_gateway_with_login || PATTERN.is_match(name)
 }

@@ -20,7 +20,12 @@ use crate::{Client, Host, Os, Source, Transport};
 pub static CLIENT: Client = Client {
     id: "claude-code",
     label: "Claude Code",
-    reload: || text!("Claude Code loads the change when it is next started.", "Claude Code 会在下次启动时加载更改。"),
+    reload: || {
+        text!(
+            "Claude Code loads the change when it is next started.",
+            "Claude Code 会在下次启动时加载更改。"
+        )
+    },
     sources,
     tolerates: Tolerance { bom: true, ..Tolerance::STRICT },
     dialect: Dialect {
@@ -61,7 +66,8 @@ pub static CLIENT: Client = Client {
             .chain(search.projects.iter().map(|project| project.join(".claude")));
         folders
             .flat_map(|folder| {
-                ["settings.json", "settings.local.json", "mcp.json", ".mcp.json"].map(|name| folder.join(name))
+                ["settings.json", "settings.local.json", "mcp.json", ".mcp.json"]
+                    .map(|name| folder.join(name))
             })
             .collect()
     },
@@ -71,7 +77,11 @@ pub static CLIENT: Client = Client {
 /// Their `env` counts as Claude Code's own environment.
 fn variable_files(host: &Host, folder: &Path) -> Vec<PathBuf> {
     let project = folder.join(".claude");
-    vec![models::settings_file(host), project.join("settings.json"), project.join("settings.local.json")]
+    vec![
+        models::settings_file(host),
+        project.join("settings.json"),
+        project.join("settings.local.json"),
+    ]
 }
 
 fn state_file(host: &Host) -> PathBuf {
@@ -80,7 +90,8 @@ fn state_file(host: &Host) -> PathBuf {
 
 fn sources(search: &mut Search) -> Vec<Source> {
     let state = state_file(search.host);
-    let mut sources = vec![Source { lock: Lock::Directory, ..Source::new(&CLIENT, "user", state.clone()) }];
+    let mut sources =
+        vec![Source { lock: Lock::Directory, ..Source::new(&CLIENT, "user", state.clone()) }];
     for project in search.projects {
         sources.extend(project.ancestors().map(|folder| Source {
             optional: folder != project,

@@ -8,7 +8,8 @@ use crate::client::Search;
 use crate::switching::{InUse, Setting, Switch, given, key_or_placeholder, login_leak};
 use crate::{Host, Pair};
 
-const TRIPLE: [&str; 4] = ["ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "ANTHROPIC_MODEL"];
+const TRIPLE: [&str; 4] =
+    ["ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "ANTHROPIC_MODEL"];
 /// These name a gateway's models or carry its headers, so they leave with it.
 const COMPANIONS: [&str; 7] = [
     "ANTHROPIC_DEFAULT_HAIKU_MODEL",
@@ -19,7 +20,8 @@ const COMPANIONS: [&str; 7] = [
     "CLAUDE_CODE_SUBAGENT_MODEL",
     "ANTHROPIC_CUSTOM_HEADERS",
 ];
-const OTHER_PROVIDERS: [&str; 3] = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
+const OTHER_PROVIDERS: [&str; 3] =
+    ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
 
 pub const SWITCH: Switch = Switch {
     apis: &[Api::Anthropic],
@@ -46,7 +48,9 @@ pub const SWITCH: Switch = Switch {
 };
 
 pub fn settings_file(host: &Host) -> PathBuf {
-    host.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| host.home.join(".claude")).join("settings.json")
+    host.path_var("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(|| host.home.join(".claude"))
+        .join("settings.json")
 }
 
 fn read(search: &mut Search) -> Vec<InUse> {
@@ -57,12 +61,16 @@ fn read(search: &mut Search) -> Vec<InUse> {
     }
     let endpoint = Endpoint {
         api: Api::Anthropic,
-        base: format!("{}/v1", base.as_deref().unwrap_or("https://api.anthropic.com").trim_end_matches('/')),
+        base: format!(
+            "{}/v1",
+            base.as_deref().unwrap_or("https://api.anthropic.com").trim_end_matches('/')
+        ),
         key_header: if key.is_some() { KeyHeader::Both } else { KeyHeader::Bearer },
         key: token.or(key),
         model: model.or_else(|| given(&settings["model"])).unwrap_or_default(),
     };
-    let companions = COMPANIONS.iter().filter_map(|name| Some(Pair::new(*name, given(&settings["env"][name])?)));
+    let companions =
+        COMPANIONS.iter().filter_map(|name| Some(Pair::new(*name, given(&settings["env"][name])?)));
     let helper = given(&settings["apiKeyHelper"]).map(|command| Pair::new("apiKeyHelper", command));
     vec![InUse { part: None, endpoint, extras: companions.chain(helper).collect() }]
 }
@@ -79,7 +87,10 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
     ];
     let variables = TRIPLE.into_iter().zip(values).chain([("ANTHROPIC_CUSTOM_HEADERS", "")]);
     let helper = Setting::new(&file, &["apiKeyHelper"], Value::Null);
-    Ok(variables.map(|(name, value)| Setting::new(&file, &["env", name], value)).chain([helper]).collect())
+    Ok(variables
+        .map(|(name, value)| Setting::new(&file, &["env", name], value))
+        .chain([helper])
+        .collect())
 }
 
 fn own_login(search: &mut Search) -> Vec<Setting> {
@@ -96,14 +107,16 @@ fn own_login(search: &mut Search) -> Vec<Setting> {
 fn overrides(search: &mut Search) -> Vec<Text> {
     let own = settings_file(search.host);
     let mut found = Vec::new();
-    for file in search
-        .projects
-        .iter()
-        .flat_map(|project| ["settings.json", "settings.local.json"].map(|name| project.join(".claude").join(name)))
-    {
+    for file in search.projects.iter().flat_map(|project| {
+        ["settings.json", "settings.local.json"].map(|name| project.join(".claude").join(name))
+    }) {
         let settings = search.value(&file, &[]);
-        let names: Vec<_> =
-            TRIPLE.iter().chain(&OTHER_PROVIDERS).filter(|name| settings["env"].get(name).is_some()).copied().collect();
+        let names: Vec<_> = TRIPLE
+            .iter()
+            .chain(&OTHER_PROVIDERS)
+            .filter(|name| settings["env"].get(name).is_some())
+            .copied()
+            .collect();
         if !names.is_empty() && file != own {
             let (file, names) = (file.display(), names.join(", "));
             found.push(text!(
@@ -113,13 +126,18 @@ fn overrides(search: &mut Search) -> Vec<Text> {
         }
     }
     let env = search.value(&own, &["env"]);
-    for name in OTHER_PROVIDERS.iter().filter(|name| given(&env[name]).is_some() || search.host.var(name).is_some()) {
+    for name in OTHER_PROVIDERS
+        .iter()
+        .filter(|name| given(&env[name]).is_some() || search.host.var(name).is_some())
+    {
         found.push(text!(
             "{name} is set, so Claude Code uses that provider instead.",
             "已设置 {name}，因此 Claude Code 会改用该提供方。"
         ));
     }
-    for name in TRIPLE.iter().filter(|name| search.host.var(name).is_some() && env.get(name).is_none()) {
+    for name in
+        TRIPLE.iter().filter(|name| search.host.var(name).is_some() && env.get(name).is_none())
+    {
         found.push(text!(
             "The environment sets {name}, which Claude Code uses until a profile is applied.",
             "环境变量中设置了 {name}，在应用配置之前 Claude Code 会使用它。"
@@ -130,8 +148,12 @@ fn overrides(search: &mut Search) -> Vec<Text> {
 
 fn hazards(search: &mut Search) -> Vec<Problem> {
     let settings = search.value(&settings_file(search.host), &[]);
-    let effective =
-        |name: &str| settings["env"][name].as_str().or_else(|| search.host.var(name)).filter(|value| !value.is_empty());
+    let effective = |name: &str| {
+        settings["env"][name]
+            .as_str()
+            .or_else(|| search.host.var(name))
+            .filter(|value| !value.is_empty())
+    };
     let [Some(base), token, key, _] = TRIPLE.map(effective) else { return Vec::new() };
     let leak = (token.or(key).is_none()
         && settings.get("apiKeyHelper").is_none()

@@ -31,7 +31,12 @@ pub static CLIENT: Client = Client {
         other_remote_keys: &["headers"],
         ..Dialect::COMMON
     },
-    launch: LaunchRules { inherits: sdk_default, from_desktop: true, startup_seconds: 60, ..LaunchRules::COMMON },
+    launch: LaunchRules {
+        inherits: sdk_default,
+        from_desktop: true,
+        startup_seconds: 60,
+        ..LaunchRules::COMMON
+    },
     on_bad_entry: || {
         text!(
             "Claude Desktop skips it, and some builds erase every server.",
@@ -51,7 +56,10 @@ pub static CLIENT: Client = Client {
 fn sources(search: &mut Search) -> Vec<Source> {
     let host = search.host;
     let classic = host.config_dir().join("Claude").join(FILE_NAME);
-    let third_party = Source { optional: true, ..Source::new(&CLIENT, "3p", third_party_dir(host).join(FILE_NAME)) };
+    let third_party = Source {
+        optional: true,
+        ..Source::new(&CLIENT, "3p", third_party_dir(host).join(FILE_NAME))
+    };
     match store_dir(host).map(|folder| folder.join(FILE_NAME)) {
         // The Store build sees the classic file only until it has a private copy.
         Some(store) if store.exists() || !classic.exists() => {
@@ -59,7 +67,11 @@ fn sources(search: &mut Search) -> Vec<Source> {
                 "Claude Desktop from the Microsoft Store reads its private copy instead.",
                 "来自 Microsoft Store 的 Claude Desktop 读取的是它自己的副本。"
             );
-            let classic = Source { optional: true, unread: Some(unread), ..Source::new(&CLIENT, "classic", classic) };
+            let classic = Source {
+                optional: true,
+                unread: Some(unread),
+                ..Source::new(&CLIENT, "classic", classic)
+            };
             vec![Source::new(&CLIENT, "user", store), classic, third_party]
         }
         _ => vec![Source::new(&CLIENT, "user", classic), third_party],
@@ -71,8 +83,15 @@ fn third_party_dir(host: &Host) -> PathBuf {
 }
 
 fn store_dir(host: &Host) -> Option<PathBuf> {
-    let packages = host.local_data_dir().join("Packages").read_dir().ok().filter(|_| host.os == Os::Windows)?;
-    let package = packages.flatten().find(|package| package.file_name().to_string_lossy().starts_with("Claude_"))?;
+    let packages = host
+        .local_data_dir()
+        .join("Packages")
+        .read_dir()
+        .ok()
+        .filter(|_| host.os == Os::Windows)?;
+    let package = packages
+        .flatten()
+        .find(|package| package.file_name().to_string_lossy().starts_with("Claude_"))?;
     Some(package.path().join("LocalCache").join("Roaming").join("Claude"))
 }
 
@@ -82,7 +101,8 @@ fn is_the_app(os: Os, program: &Path) -> bool {
     match os {
         Os::Mac => program.ends_with("claude.app/contents/macos/claude"),
         Os::Windows => {
-            program.ends_with("claude.exe") && (program.contains("anthropicclaude") || program.contains("windowsapps"))
+            program.ends_with("claude.exe")
+                && (program.contains("anthropicclaude") || program.contains("windowsapps"))
         }
         Os::Linux => program.split('/').any(|part| part == "claude-desktop"),
     }

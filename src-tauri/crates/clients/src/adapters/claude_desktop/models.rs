@@ -39,15 +39,19 @@ fn library(host: &Host, name: &str) -> PathBuf {
 }
 
 fn modes(search: &mut Search, mode: &str) -> Vec<Setting> {
-    let files = [third_party_dir(search.host).join(FILE_NAME), super::sources(search).swap_remove(0).file];
+    let files =
+        [third_party_dir(search.host).join(FILE_NAME), super::sources(search).swap_remove(0).file];
     files.map(|file| Setting::new(&file, &["deploymentMode"], mode)).into()
 }
 
 fn read(search: &mut Search) -> Vec<InUse> {
-    let is_on = modes(search, "3p").iter().any(|mode| search.value(&mode.location.file, &["deploymentMode"]) == "3p");
+    let is_on = modes(search, "3p")
+        .iter()
+        .any(|mode| search.value(&mode.location.file, &["deploymentMode"]) == "3p");
     let applied = given(&search.value(&library(search.host, "_meta"), &["appliedId"]))
         .filter(|id| is_on && !id.contains(['/', '\\']));
-    let config = applied.map(|id| search.value(&library(search.host, &id), &[])).unwrap_or_default();
+    let config =
+        applied.map(|id| search.value(&library(search.host, &id), &[])).unwrap_or_default();
     let model = &config["inferenceModels"][0];
     let endpoint = given(&config["inferenceGatewayBaseUrl"]).map(|base| Endpoint {
         api: Api::Anthropic,
@@ -60,7 +64,10 @@ fn read(search: &mut Search) -> Vec<InUse> {
         },
         model: given(model).or_else(|| given(&model["name"])).unwrap_or_default(),
     });
-    endpoint.map(|endpoint| InUse { part: None, endpoint, extras: Vec::new() }).into_iter().collect()
+    endpoint
+        .map(|endpoint| InUse { part: None, endpoint, extras: Vec::new() })
+        .into_iter()
+        .collect()
 }
 
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
@@ -70,7 +77,8 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
         entries.push(json!({ "id": ID, "name": "mcplumb" }));
     }
     // One name that it does not take makes the app drop the whole list.
-    let models = if endpoint.model.contains("claude") { json!([endpoint.model]) } else { Value::Null };
+    let models =
+        if endpoint.model.contains("claude") { json!([endpoint.model]) } else { Value::Null };
     let settings = [
         Setting::new(&config, &["inferenceProvider"], "gateway"),
         Setting::new(&config, &["inferenceGatewayBaseUrl"], endpoint.base_without_version()),

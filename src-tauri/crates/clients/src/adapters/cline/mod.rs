@@ -40,7 +40,11 @@ pub static CLIENT: Client = Client {
             (Field::Timeout, "timeout"),
             (Field::AutoApprove, "autoApprove"),
         ],
-        types: &[("stdio", Transport::Stdio), ("streamableHttp", Transport::Http), ("sse", Transport::Sse)],
+        types: &[
+            ("stdio", Transport::Stdio),
+            ("streamableHttp", Transport::Http),
+            ("sse", Transport::Sse),
+        ],
         untyped_url: Some(Transport::Sse),
         parses_urls: true,
         off_flag: Some(("disabled", true)),
@@ -50,8 +54,18 @@ pub static CLIENT: Client = Client {
         token_keys: &["oauth"],
         ..Dialect::COMMON
     },
-    launch: LaunchRules { startup_seconds: 10, own_wait, quirks: &[Quirk::ReadsAnyTimeout], ..LaunchRules::COMMON },
-    on_bad_entry: || text!("Cline then loads none of the file's servers.", "Cline 因此不会加载该文件中的任何服务器。"),
+    launch: LaunchRules {
+        startup_seconds: 10,
+        own_wait,
+        quirks: &[Quirk::ReadsAnyTimeout],
+        ..LaunchRules::COMMON
+    },
+    on_bad_entry: || {
+        text!(
+            "Cline then loads none of the file's servers.",
+            "Cline 因此不会加载该文件中的任何服务器。"
+        )
+    },
     takes_over: is_mcp_remote,
     models: Some(models::SWITCH),
     habits: Habits {
@@ -76,22 +90,31 @@ fn own_wait(entry: &serde_json::Value) -> Option<f64> {
 }
 
 fn data_dir(host: &Host) -> PathBuf {
-    host.path_var("CLINE_DATA_DIR")
-        .unwrap_or_else(|| host.path_var("CLINE_DIR").unwrap_or_else(|| host.home.join(".cline")).join("data"))
+    host.path_var("CLINE_DATA_DIR").unwrap_or_else(|| {
+        host.path_var("CLINE_DIR").unwrap_or_else(|| host.home.join(".cline")).join("data")
+    })
 }
 
 /// The newer extension copies each editor's file into the CLI's once, and records that here.
 fn is_migrated(search: &mut Search) -> bool {
-    !search.value(&data_dir(search.host).join("globalState.json"), &["__vscodeLegacyMcpSettingsMigration"]).is_null()
+    !search
+        .value(
+            &data_dir(search.host).join("globalState.json"),
+            &["__vscodeLegacyMcpSettingsMigration"],
+        )
+        .is_null()
 }
 
 fn sources(search: &mut Search) -> Vec<Source> {
     let host = search.host;
     let data = data_dir(host);
     let migrated = is_migrated(search);
-    let file = host.path_var("CLINE_MCP_SETTINGS_PATH").unwrap_or_else(|| data.join("settings").join(FILE_NAME));
+    let file = host
+        .path_var("CLINE_MCP_SETTINGS_PATH")
+        .unwrap_or_else(|| data.join("settings").join(FILE_NAME));
     let launch = if migrated { EXTENSION } else { CLIENT.launch };
-    let shared = Source { lock: Lock::OwnedDirectory, launch, ..Source::new(&CLIENT, "user", file) };
+    let shared =
+        Source { lock: Lock::OwnedDirectory, launch, ..Source::new(&CLIENT, "user", file) };
 
     let editors = editor_folders(host).into_iter().map(|(scope, folder)| Source {
         optional: true,

@@ -54,7 +54,9 @@ pub const SWITCH: Switch = Switch {
     read,
     write,
     own_login,
-    extra: |host, api, extra| Setting::typed(&cli_file(host), &["providers", provider(api).cli_id, "settings"], extra),
+    extra: |host, api, extra| {
+        Setting::typed(&cli_file(host), &["providers", provider(api).cli_id, "settings"], extra)
+    },
     is_unit: |path| matches!(path, [providers, _] if providers == "providers"),
     overrides: |_| Vec::new(),
     hazards: |_| Vec::new(),
@@ -79,11 +81,15 @@ fn extension_files(host: &Host) -> [PathBuf; 2] {
 
 fn read(search: &mut Search) -> Vec<InUse> {
     let in_use = |part, provider: &Provider, url: &Value, key: &Value, model: &Value| {
-        let url =
-            given(url).or_else(|| (provider.api == Api::Anthropic).then(|| "https://api.anthropic.com".into()))?;
+        let url = given(url).or_else(|| {
+            (provider.api == Api::Anthropic).then(|| "https://api.anthropic.com".into())
+        })?;
         let url = url.trim_end_matches('/');
-        let base =
-            if provider.api == Api::Anthropic && !url.ends_with("/v1") { format!("{url}/v1") } else { url.to_owned() };
+        let base = if provider.api == Api::Anthropic && !url.ends_with("/v1") {
+            format!("{url}/v1")
+        } else {
+            url.to_owned()
+        };
         let endpoint = Endpoint {
             api: provider.api,
             base,
@@ -95,12 +101,23 @@ fn read(search: &mut Search) -> Vec<InUse> {
     };
     let cli = search.value(&cli_file(search.host), &[]);
     let [state, secrets] = extension_files(search.host).map(|file| search.value(&file, &[]));
-    let of_cli = PROVIDERS.iter().find(|provider| cli["lastUsedProvider"] == provider.cli_id).and_then(|provider| {
-        let settings = &cli["providers"][provider.cli_id]["settings"];
-        in_use(text!("CLI", "命令行"), provider, &settings["baseUrl"], &settings["apiKey"], &settings["model"])
-    });
-    let of_extension =
-        PROVIDERS.iter().find(|provider| state["actModeApiProvider"] == provider.extension_id).and_then(|provider| {
+    let of_cli = PROVIDERS
+        .iter()
+        .find(|provider| cli["lastUsedProvider"] == provider.cli_id)
+        .and_then(|provider| {
+            let settings = &cli["providers"][provider.cli_id]["settings"];
+            in_use(
+                text!("CLI", "命令行"),
+                provider,
+                &settings["baseUrl"],
+                &settings["apiKey"],
+                &settings["model"],
+            )
+        });
+    let of_extension = PROVIDERS
+        .iter()
+        .find(|provider| state["actModeApiProvider"] == provider.extension_id)
+        .and_then(|provider| {
             in_use(
                 text!("extension", "扩展"),
                 provider,
@@ -131,8 +148,9 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
         )));
     }
     let key = key_or_placeholder(endpoint);
-    let in_slot =
-        |keys: &[&str], value: Value| Setting::new(&cli, &[&["providers", provider.cli_id], keys].concat(), value);
+    let in_slot = |keys: &[&str], value: Value| {
+        Setting::new(&cli, &[&["providers", provider.cli_id], keys].concat(), value)
+    };
     // Cline overwrites the file on any schema error, and takes only a time that ends in Z.
     let updated = given(&slot["updatedAt"])
         .filter(|time| time.ends_with('Z'))
@@ -159,8 +177,16 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
         Setting { armed: true, ..Setting::new(&secrets, &[provider.secret_key], key) },
     ];
     for mode in MODES {
-        settings.push(Setting::new(&state, &[&format!("{mode}ApiProvider")], provider.extension_id));
-        settings.push(Setting::new(&state, &[&format!("{mode}{}", provider.model_key)], endpoint.model.as_str()));
+        settings.push(Setting::new(
+            &state,
+            &[&format!("{mode}ApiProvider")],
+            provider.extension_id,
+        ));
+        settings.push(Setting::new(
+            &state,
+            &[&format!("{mode}{}", provider.model_key)],
+            endpoint.model.as_str(),
+        ));
     }
     Ok(settings)
 }
@@ -172,7 +198,9 @@ fn own_login(search: &mut Search) -> Vec<Setting> {
         .into_iter()
         .chain([(cli, "lastUsedProvider".into())]);
     let is_gateway = |selected: Value| {
-        PROVIDERS.iter().any(|provider| selected == provider.cli_id || selected == provider.extension_id)
+        PROVIDERS
+            .iter()
+            .any(|provider| selected == provider.cli_id || selected == provider.extension_id)
     };
     selectors
         .filter(|(file, key)| is_gateway(search.value(file, &[key])))

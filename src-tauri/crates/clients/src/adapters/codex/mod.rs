@@ -16,7 +16,12 @@ use crate::{Client, Host, Os, Source, Transport};
 pub static CLIENT: Client = Client {
     id: "codex",
     label: "Codex",
-    reload: || text!("Codex loads the change with its next new thread.", "Codex 会在下一个新会话中加载更改。"),
+    reload: || {
+        text!(
+            "Codex loads the change with its next new thread.",
+            "Codex 会在下一个新会话中加载更改。"
+        )
+    },
     sources,
     format: Format::Toml,
     table: "mcp_servers",
@@ -55,10 +60,14 @@ pub static CLIENT: Client = Client {
     on_bad_entry: || text!("Codex then does not start at all.", "Codex 因此完全无法启动。"),
     allows_in_name: |letter| letter.is_ascii_alphanumeric() || "_:@/.-".contains(letter),
     check_file,
-    sandboxes: |entry| entry["environment_id"].as_str().is_some_and(|environment| environment != "local"),
+    sandboxes: |entry| {
+        entry["environment_id"].as_str().is_some_and(|environment| environment != "local")
+    },
     models: Some(models::SWITCH),
     habits: Habits { discovers: true, apis: &[Api::Responses], ..Habits::COMMON },
-    decoys: |search| ["mcp.json", "config.json"].map(|name| user_file(search.host).with_file_name(name)).into(),
+    decoys: |search| {
+        ["mcp.json", "config.json"].map(|name| user_file(search.host).with_file_name(name)).into()
+    },
     ..Client::COMMON
 };
 
@@ -74,19 +83,22 @@ fn sources(search: &mut Search) -> Vec<Source> {
         let root = repository_root(project);
         let trusted = [project.as_path(), root].iter().any(|folder| {
             let level = path(["projects", &folder.to_string_lossy(), "trust_level"]);
-            config.as_ref().and_then(|config| config.document.string(&level)).as_deref() == Some("trusted")
+            config.as_ref().and_then(|config| config.document.string(&level)).as_deref()
+                == Some("trusted")
         });
-        sources.extend(project.ancestors().take_while(|folder| folder.starts_with(root)).map(|folder| Source {
-            optional: folder != project,
-            extends: Some(user.clone()),
-            unread: (!trusted).then(|| {
-                text!(
-                    "Codex reads this file only after you have trusted the project in Codex.",
-                    "只有在 Codex 中信任该项目后，Codex 才会读取此文件。"
-                )
-            }),
-            ..Source::in_project(&CLIENT, folder, folder.join(".codex").join("config.toml"))
-        }));
+        sources.extend(project.ancestors().take_while(|folder| folder.starts_with(root)).map(
+            |folder| Source {
+                optional: folder != project,
+                extends: Some(user.clone()),
+                unread: (!trusted).then(|| {
+                    text!(
+                        "Codex reads this file only after you have trusted the project in Codex.",
+                        "只有在 Codex 中信任该项目后，Codex 才会读取此文件。"
+                    )
+                }),
+                ..Source::in_project(&CLIENT, folder, folder.join(".codex").join("config.toml"))
+            },
+        ));
     }
     sources
 }
@@ -112,7 +124,10 @@ fn check_file(config: &Document) -> Vec<(Vec<String>, Problem)> {
         ),
         (
             path(["model_providers", "openai"]),
-            text!("Give the provider another id; openai is reserved.", "请为该提供方换一个 id；openai 是保留名称。"),
+            text!(
+                "Give the provider another id; openai is reserved.",
+                "请为该提供方换一个 id；openai 是保留名称。"
+            ),
         ),
     ];
     for provider in config.keys(&path(["model_providers"])).unwrap_or_default() {
@@ -120,19 +135,28 @@ fn check_file(config: &Document) -> Vec<(Vec<String>, Problem)> {
         if config.string(&wire_api).as_deref() == Some("chat") {
             fatal.push((
                 wire_api,
-                text!("Remove it. Codex speaks only the Responses API.", "请删除它。Codex 只支持 Responses API。"),
+                text!(
+                    "Remove it. Codex speaks only the Responses API.",
+                    "请删除它。Codex 只支持 Responses API。"
+                ),
             ));
         }
     }
     for server in config.keys(&path(["mcp_servers"])).unwrap_or_default() {
         fatal.push((
             path(["mcp_servers", &server, "bearer_token"]),
-            text!("Use http_headers or bearer_token_env_var.", "请改用 http_headers 或 bearer_token_env_var。"),
+            text!(
+                "Use http_headers or bearer_token_env_var.",
+                "请改用 http_headers 或 bearer_token_env_var。"
+            ),
         ));
     }
     let present = fatal.into_iter().filter(|(key, _)| config.contains(key)).map(|(key, fix)| {
         let name = key.join(".");
-        let message = text!("Codex does not start with {name} in its config.", "配置中含有 {name} 时 Codex 无法启动。");
+        let message = text!(
+            "Codex does not start with {name} in its config.",
+            "配置中含有 {name} 时 Codex 无法启动。"
+        );
         (key, Problem::new("fatal-setting", message).fix(fix).evidence(&name))
     });
     present.collect()

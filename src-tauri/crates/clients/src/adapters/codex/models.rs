@@ -38,13 +38,17 @@ pub const SWITCH: Switch = Switch {
 
 fn read(search: &mut Search) -> Vec<InUse> {
     let config = search.value(&user_file(search.host), &[]);
-    let provider = &config["model_providers"][config["model_provider"].as_str().unwrap_or_default()];
-    let Some(base) = given(&provider["base_url"]).or_else(|| given(&config["openai_base_url"])) else {
+    let provider =
+        &config["model_providers"][config["model_provider"].as_str().unwrap_or_default()];
+    let Some(base) = given(&provider["base_url"]).or_else(|| given(&config["openai_base_url"]))
+    else {
         return Vec::new();
     };
     let headers = &provider["http_headers"];
-    let from_shell = provider["env_key"].as_str().and_then(|name| search.host.var(name)).map(str::to_owned);
-    let from_header = || Some(given(&headers["Authorization"])?.trim_start_matches("Bearer ").to_owned());
+    let from_shell =
+        provider["env_key"].as_str().and_then(|name| search.host.var(name)).map(str::to_owned);
+    let from_header =
+        || Some(given(&headers["Authorization"])?.trim_start_matches("Bearer ").to_owned());
     let (bearer, other) = (
         from_shell.or_else(|| given(&provider["experimental_bearer_token"])).or_else(from_header),
         given(&headers["x-api-key"]),
@@ -69,10 +73,12 @@ fn read(search: &mut Search) -> Vec<InUse> {
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
     let file = user_file(search.host);
     let mut provider = json!({ "name": PROVIDER, "base_url": endpoint.base });
-    if let Some(key) = endpoint.key.as_deref().filter(|_| endpoint.key_header != KeyHeader::XApiKey) {
+    if let Some(key) = endpoint.key.as_deref().filter(|_| endpoint.key_header != KeyHeader::XApiKey)
+    {
         provider["experimental_bearer_token"] = key.into();
     }
-    if let Some(key) = endpoint.key.as_deref().filter(|_| endpoint.key_header != KeyHeader::Bearer) {
+    if let Some(key) = endpoint.key.as_deref().filter(|_| endpoint.key_header != KeyHeader::Bearer)
+    {
         provider["http_headers"] = json!({ "x-api-key": key });
     }
     Ok(vec![
@@ -83,24 +89,34 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
 }
 
 fn overrides(search: &mut Search) -> Vec<Text> {
-    let layers = super::sources(search)
-        .into_iter()
-        .filter(|source| source.shared && source.unread.is_none() && source.file != user_file(search.host));
+    let layers = super::sources(search).into_iter().filter(|source| {
+        source.shared && source.unread.is_none() && source.file != user_file(search.host)
+    });
     let layers: Vec<_> = layers.collect();
-    let with_model = layers.iter().filter(|source| !search.value(&source.file, &["model"]).is_null());
+    let with_model =
+        layers.iter().filter(|source| !search.value(&source.file, &["model"]).is_null());
     with_model
         .map(|source| {
-            text!("In its project, {} overrides the model.", "在其项目中，{} 会覆盖模型。", source.file.display())
+            text!(
+                "In its project, {} overrides the model.",
+                "在其项目中，{} 会覆盖模型。",
+                source.file.display()
+            )
         })
         .collect()
 }
 
 fn hazards(search: &mut Search) -> Vec<Problem> {
     let config = search.value(&user_file(search.host), &[]);
-    let provider = &config["model_providers"][config["model_provider"].as_str().unwrap_or_default()];
-    let is_set = |name: &str| search.host.var(name).is_some() || user_file(search.host).with_file_name(".env").exists();
-    let is_name =
-        |name: &str| name.chars().all(|letter| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_');
+    let provider =
+        &config["model_providers"][config["model_provider"].as_str().unwrap_or_default()];
+    let is_set = |name: &str| {
+        search.host.var(name).is_some() || user_file(search.host).with_file_name(".env").exists()
+    };
+    let is_name = |name: &str| {
+        name.chars()
+            .all(|letter| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_')
+    };
     let has_key = provider.get("experimental_bearer_token").is_some();
     match provider["env_key"].as_str() {
         Some(name) if is_set(name) => Vec::new(),

@@ -30,7 +30,8 @@ impl Streamable {
     pub(super) fn start_listening(self: &Arc<Self>) {
         let mut state = self.state();
         if state.listener.is_none() {
-            state.listener = Some(tokio::spawn(self.clone().listen_to_each_session()).abort_handle());
+            state.listener =
+                Some(tokio::spawn(self.clone().listen_to_each_session()).abort_handle());
         }
     }
 

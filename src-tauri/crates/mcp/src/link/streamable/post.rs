@@ -93,7 +93,8 @@ impl Exchange<'_> {
             return true;
         }
         let unquoted_id = received.id.as_deref().map(|id| id.trim_matches('"'));
-        received.is_answer() && (received.id == self.sent.id || unquoted_id == self.sent.id.as_deref())
+        received.is_answer()
+            && (received.id == self.sent.id || unquoted_id == self.sent.id.as_deref())
     }
 }
 
@@ -107,7 +108,8 @@ impl Streamable {
         asker: Asker,
     ) -> Result<Posted> {
         let headers = self.post_headers(sent, session)?;
-        let mut reply = self.endpoint.send(Method::POST, &self.endpoint.url, headers, message).await?;
+        let mut reply =
+            self.endpoint.send(Method::POST, &self.endpoint.url, headers, message).await?;
         let is_success = reply.response.status().is_success();
         if sent.is("initialize") && is_success {
             session.id = reply.header(SESSION_HEADER).map(str::to_owned);
@@ -132,7 +134,9 @@ impl Streamable {
         } else if is_answer || (sent.kind == Kind::Batch && received.is_answer()) {
             reply.tracer.received(Content::Message, body.clone());
             self.deliver(body, &mut exchange).await;
-        } else if reply.response.status() == StatusCode::ACCEPTED && self.may_have_stream(exchange.session) {
+        } else if reply.response.status() == StatusCode::ACCEPTED
+            && self.may_have_stream(exchange.session)
+        {
             reply.tracer.received(Content::Http, body);
             return Ok(Posted::Deferred);
         } else {
@@ -167,7 +171,9 @@ impl Streamable {
     /// Asks for the events that follow the cursor.
     pub(super) async fn open_stream(&self, session: &Session, cursor: &Cursor) -> Result<Reply> {
         let mut headers = session.headers("text/event-stream");
-        headers.extend(mcplumb_web::header_map(cursor.last_id.as_deref().map(|id| ("last-event-id", id)))?);
+        headers.extend(mcplumb_web::header_map(
+            cursor.last_id.as_deref().map(|id| ("last-event-id", id)),
+        )?);
         self.endpoint.send(Method::GET, &self.endpoint.url, headers, &[]).await
     }
 
@@ -175,8 +181,9 @@ impl Streamable {
         let mut headers = session.headers(JSON_OR_EVENTS);
         if let Some(serde_json::Value::String(revision)) = sent.meta(VERSION_KEY) {
             let mirrored = self.state().mirror.headers(sent, &revision);
-            headers
-                .extend(mcplumb_web::header_map(mirrored.iter().map(|(name, value)| (name.as_str(), value.as_str())))?);
+            headers.extend(mcplumb_web::header_map(
+                mirrored.iter().map(|(name, value)| (name.as_str(), value.as_str())),
+            )?);
         }
         Ok(headers)
     }
@@ -221,7 +228,12 @@ impl Streamable {
     }
 
     /// Until the stream ends or the last awaited answer has come.
-    async fn read_stream(&self, reply: &mut Reply, cursor: &mut Cursor, exchange: &mut Exchange<'_>) {
+    async fn read_stream(
+        &self,
+        reply: &mut Reply,
+        cursor: &mut Cursor,
+        exchange: &mut Exchange<'_>,
+    ) {
         while !exchange.awaited.is_empty()
             && let Some(event) = reply.next_event().await
         {
@@ -253,7 +265,8 @@ impl Streamable {
             exchange.session.revision = received.get("protocolVersion");
             self.share_opening(exchange.session, exchange.asker);
         }
-        if is_awaited && exchange.sent.is("tools/list") && exchange.sent.meta(VERSION_KEY).is_some() {
+        if is_awaited && exchange.sent.is("tools/list") && exchange.sent.meta(VERSION_KEY).is_some()
+        {
             self.state().mirror.learn(&received);
         }
         if !is_awaited || exchange.asker == Asker::Client {

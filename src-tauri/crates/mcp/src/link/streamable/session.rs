@@ -31,7 +31,8 @@ impl Session {
 
     pub fn headers(&self, accepted: &'static str) -> HeaderMap {
         let mut headers = accept(accepted);
-        for (name, value) in [(SESSION_HEADER, &self.id), ("mcp-protocol-version", &self.revision)] {
+        for (name, value) in [(SESSION_HEADER, &self.id), ("mcp-protocol-version", &self.revision)]
+        {
             if let Some(Ok(value)) = value.as_deref().map(HeaderValue::from_str) {
                 headers.insert(name, value);
             }
@@ -74,7 +75,10 @@ impl Streamable {
         let ping = own_request("ping").to_line();
         let (sent, mut session) = (Envelope::parse(ping.as_bytes()), session.clone());
         let posting = self.post(&sent, ping.as_bytes(), &mut session, Asker::Ourselves);
-        let Ok(Ok(Posted::Refused(mut refusal))) = tokio::time::timeout(PING_LIMIT, posting).await else { return None };
+        let Ok(Ok(Posted::Refused(mut refusal))) = tokio::time::timeout(PING_LIMIT, posting).await
+        else {
+            return None;
+        };
         refusal.record();
         Some(refusal)
     }
@@ -85,7 +89,8 @@ impl Streamable {
         if self.session().number != lost.number {
             return Ok(());
         }
-        let renewed = tokio::time::timeout(RENEWAL_LIMIT, self.repeat_handshake(lost.successor())).await;
+        let renewed =
+            tokio::time::timeout(RENEWAL_LIMIT, self.repeat_handshake(lost.successor())).await;
         let mut session = renewed.map_err(|_| no_answer(RENEWAL_LIMIT))??;
         tokio::time::timeout(REPLAY_LIMIT, self.repeat_standing_requests(&mut session)).await.ok();
         self.session.send_replace(session);
@@ -108,7 +113,9 @@ impl Streamable {
     async fn repeat_handshake(&self, mut session: Session) -> Result<Session> {
         let handshake = self.state().handshake.clone();
         for message in handshake {
-            let posted = self.post(&Envelope::parse(&message), &message, &mut session, Asker::Ourselves).await?;
+            let posted = self
+                .post(&Envelope::parse(&message), &message, &mut session, Asker::Ourselves)
+                .await?;
             if let Posted::Refused(mut refusal) = posted {
                 return Err(refusal.record());
             }

@@ -43,7 +43,16 @@ struct Waiter {
 impl Legacy {
     pub fn new(remote: Remote, observer: Observer, inbox: Inbox) -> Arc<Self> {
         let (current, handshake, standing, closed) = Default::default();
-        Arc::new(Self { remote, observer, inbox, current, handshake, standing, keeper: Once::new(), closed })
+        Arc::new(Self {
+            remote,
+            observer,
+            inbox,
+            current,
+            handshake,
+            standing,
+            keeper: Once::new(),
+            closed,
+        })
     }
 
     /// Lasts until the answer is in the inbox. A request that the server has accepted is never sent again.
@@ -55,7 +64,8 @@ impl Legacy {
         }
         let stream = self.stream_for(&message).await?;
         if let Err(problem) = stream.exchange(&message, false).await {
-            let loss = if sent.is_answer() { Loss::Unproven } else { stream.judge_loss(&problem).await };
+            let loss =
+                if sent.is_answer() { Loss::Unproven } else { stream.judge_loss(&problem).await };
             if loss != Loss::Unproven {
                 stream.ended.cancel();
             }
@@ -71,7 +81,9 @@ impl Legacy {
             self.handshake().truncate(1);
             self.handshake().push(message);
             self.keeper.call_once(|| {
-                tokio::spawn(self.closed.clone().run_until_cancelled_owned(self.clone().keep_open()));
+                tokio::spawn(
+                    self.closed.clone().run_until_cancelled_owned(self.clone().keep_open()),
+                );
             });
         }
         Ok(())
@@ -111,7 +123,8 @@ impl Legacy {
             return Ok(stream.clone());
         }
         let Ok(opened) = tokio::time::timeout(OPENING_LIMIT, self.open()).await else {
-            let message = text!("The server did not open its event stream.", "服务器没有打开事件流。");
+            let message =
+                text!("The server did not open its event stream.", "服务器没有打开事件流。");
             return Err(Problem::new("no-answer", message));
         };
         Ok(current.insert(opened?).clone())
@@ -120,7 +133,8 @@ impl Legacy {
     async fn open(&self) -> Result<Arc<Stream>> {
         let (own_inbox, incoming) = link::inbox();
         let link = Link::connect(&self.remote, Wire::Sse, true, &self.observer, own_inbox).await?;
-        let stream = Arc::new(Stream { link, waiting: Mutex::default(), ended: self.closed.child_token() });
+        let stream =
+            Arc::new(Stream { link, waiting: Mutex::default(), ended: self.closed.child_token() });
         tokio::spawn(stream.clone().pass_on(incoming, self.inbox.clone()));
 
         let end_on_failure = stream.ended.clone().drop_guard();
@@ -179,7 +193,9 @@ impl Stream {
     async fn judge_loss(&self, problem: &Problem) -> Loss {
         let Some(reason) = suspect_reason(problem) else { return Loss::Unproven };
         let ping = own_request("ping").to_line();
-        let Ok(Err(refusal)) = tokio::time::timeout(PING_LIMIT, self.exchange(ping.as_bytes(), true)).await else {
+        let Ok(Err(refusal)) =
+            tokio::time::timeout(PING_LIMIT, self.exchange(ping.as_bytes(), true)).await
+        else {
             return Loss::Unproven;
         };
         match suspect_reason(&refusal) {
@@ -189,10 +205,13 @@ impl Stream {
     }
 
     async fn pass_on(self: Arc<Self>, mut incoming: mpsc::Receiver<Incoming>, inbox: Inbox) {
-        while let Some(Some(Incoming::Message(message))) = self.ended.run_until_cancelled(incoming.recv()).await {
+        while let Some(Some(Incoming::Message(message))) =
+            self.ended.run_until_cancelled(incoming.recv()).await
+        {
             let message = link::with_request_id(message, |id| self.waiting().contains_key(id));
             let answered = Envelope::parse(&message).answer_ids();
-            let waiters: Vec<_> = answered.iter().filter_map(|id| self.waiting().remove(id)).collect();
+            let waiters: Vec<_> =
+                answered.iter().filter_map(|id| self.waiting().remove(id)).collect();
             if !waiters.iter().any(|waiter| waiter.is_own) {
                 inbox.send(Incoming::Message(message)).await.ok();
             }

@@ -74,7 +74,8 @@ impl Upstream {
         if !self.is_streamable() {
             return self.legacy.send(message).await;
         }
-        let connect = || Link::connect(&self.remote, Wire::Http, true, &self.observer, self.inbox.clone());
+        let connect =
+            || Link::connect(&self.remote, Wire::Http, true, &self.observer, self.inbox.clone());
         let link = match self.streamable.get_or_try_init(connect).await {
             Ok(link) => link,
             Err(problem) => {

@@ -32,10 +32,16 @@ impl Workbench {
     }
 
     /// The calls with these names, or all, ready to run on this machine.
-    pub async fn saved_calls_from_file(&self, text: &str, names: &[String]) -> Result<Vec<SavedCall>> {
+    pub async fn saved_calls_from_file(
+        &self,
+        text: &str,
+        names: &[String],
+    ) -> Result<Vec<SavedCall>> {
         let listed: Vec<FileCall> = serde_json::from_str(text).map_err(|error| {
-            let message =
-                text!("The file is not a list of saved calls: {error}", "该文件不是已保存调用的列表：{error}");
+            let message = text!(
+                "The file is not a list of saved calls: {error}",
+                "该文件不是已保存调用的列表：{error}"
+            );
             Problem::new("bad-input", message)
         })?;
         let stored = self.stored_calls(&[]).await.unwrap_or_default();
@@ -45,7 +51,11 @@ impl Workbench {
                 continue;
             }
             for variable in &variables {
-                let value = self.surroundings.host.var(variable).ok_or_else(|| unset(&call.name, variable))?;
+                let value = self
+                    .surroundings
+                    .host
+                    .var(variable)
+                    .ok_or_else(|| unset(&call.name, variable))?;
                 mask::remember(value);
                 fill_in(&mut call, &format!("${{{variable}}}"), value);
             }
@@ -75,7 +85,9 @@ impl Workbench {
 /// The folder or file that the call is tied to.
 fn place_of(saved: &SavedCall) -> Option<&Path> {
     match &saved.server {
-        Some(ServerId::Entry { file, project, .. }) => Some(Path::new(project.as_ref().unwrap_or(file))),
+        Some(ServerId::Entry { file, project, .. }) => {
+            Some(Path::new(project.as_ref().unwrap_or(file)))
+        }
         _ => saved.folder.as_deref(),
     }
 }
@@ -85,7 +97,8 @@ fn unset(call: &str, variable: &str) -> Problem {
         "The call {call} reads a secret from the variable {variable}, which is not set. Nothing was run.",
         "调用 {call} 要从变量 {variable} 读取密钥，而该变量未设置。未运行任何调用。"
     );
-    Problem::new("unset-variable", message).fix(text!("Set {variable} and try again.", "请设置 {variable} 后重试。"))
+    Problem::new("unset-variable", message)
+        .fix(text!("Set {variable} and try again.", "请设置 {variable} 后重试。"))
 }
 
 /// One variable for each different secret, named after where the secret stands.
@@ -106,7 +119,8 @@ fn variable_for(secret: &Pair, references: &mut Vec<Pair>) -> String {
 }
 
 pub(super) fn holds_a_secret(saved: &SavedCall) -> bool {
-    let has_masked_setting = matches!(&saved.call.target, Target::Direct { server } if !server.secrets().is_empty());
+    let has_masked_setting =
+        matches!(&saved.call.target, Target::Direct { server } if !server.secrets().is_empty());
     has_masked_setting || !put_references(&mut saved.clone(), &mut Vec::new()).is_empty()
 }
 
@@ -122,10 +136,13 @@ fn put_references(saved: &mut SavedCall, references: &mut Vec<Pair>) -> Vec<Stri
     };
     if let Target::Direct { server } = &mut saved.call.target {
         for credential in server.credentials() {
-            let is_unnamed = credential.name.is_empty() || credential.name.eq_ignore_ascii_case("authorization");
-            let name = if is_unnamed { "MCP_TOKEN" } else { credential.name.trim_start_matches('-') };
+            let is_unnamed =
+                credential.name.is_empty() || credential.name.eq_ignore_ascii_case("authorization");
+            let name =
+                if is_unnamed { "MCP_TOKEN" } else { credential.name.trim_start_matches('-') };
             mask::remember(&credential.value);
-            server.replace_credential(&credential, &reference_to(Pair::new(name, &credential.value)));
+            server
+                .replace_credential(&credential, &reference_to(Pair::new(name, &credential.value)));
         }
     }
     // So that each is also found where it is repeated under a harmless name.
@@ -146,7 +163,8 @@ fn put_references(saved: &mut SavedCall, references: &mut Vec<Pair>) -> Vec<Stri
                 continue;
             }
             if is_json {
-                secret.value = serde_json::from_str(&format!("\"{}\"", secret.value)).unwrap_or(secret.value);
+                secret.value =
+                    serde_json::from_str(&format!("\"{}\"", secret.value)).unwrap_or(secret.value);
             }
             text.replace_range(range, &reference_to(secret));
         }
@@ -162,14 +180,17 @@ fn fill_in(saved: &mut SavedCall, reference: &str, secret: &str) {
     }
     let quoted = Value::from(secret).to_string();
     for (text, is_json) in texts_of(saved) {
-        *text = text.replace(reference, if is_json { &quoted[1..quoted.len() - 1] } else { secret });
+        *text =
+            text.replace(reference, if is_json { &quoted[1..quoted.len() - 1] } else { secret });
     }
 }
 
 /// What is sent and what is expected, each with whether it is JSON.
 fn texts_of(saved: &mut SavedCall) -> Vec<(&mut String, bool)> {
     let mut texts = vec![match &mut saved.call.operation {
-        Operation::Tool { arguments, .. } | Operation::Prompt { arguments, .. } => (arguments, true),
+        Operation::Tool { arguments, .. } | Operation::Prompt { arguments, .. } => {
+            (arguments, true)
+        }
         Operation::Raw { message } => (message, true),
         Operation::Resource { uri } => (uri, false),
     }];

@@ -51,9 +51,17 @@ impl Workbench {
     }
 
     /// Ties the call to the server that its target means here and now. Replaces a call of the same name.
-    pub async fn save_call(&self, name: String, call: Call, expected: Option<String>) -> Result<()> {
+    pub async fn save_call(
+        &self,
+        name: String,
+        call: Call,
+        expected: Option<String>,
+    ) -> Result<()> {
         if name.trim().is_empty() {
-            return Err(Problem::new("bad-input", text!("A saved call needs a name.", "保存的调用需要一个名称。")));
+            return Err(Problem::new(
+                "bad-input",
+                text!("A saved call needs a name.", "保存的调用需要一个名称。"),
+            ));
         }
         if let Some(expected) = &expected {
             expectation::parse_expected(expected)?;
@@ -97,7 +105,11 @@ impl Workbench {
 
     async fn saved_rows(&self) -> Result<Vec<(String, String)>> {
         let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
-        store.checked(sqlx::query_as("SELECT name, call FROM saved_calls ORDER BY name").fetch_all(&store.pool).await)
+        store.checked(
+            sqlx::query_as("SELECT name, call FROM saved_calls ORDER BY name")
+                .fetch_all(&store.pool)
+                .await,
+        )
     }
 
     pub(crate) async fn store_call(&self, call: &SavedCall) -> Result<()> {
@@ -105,7 +117,8 @@ impl Workbench {
         if file::holds_a_secret(call) {
             json = self.seal(&json).await?;
         }
-        self.execute("REPLACE INTO saved_calls VALUES (?, ?)", &[Some(&call.name), Some(&json)]).await
+        self.execute("REPLACE INTO saved_calls VALUES (?, ?)", &[Some(&call.name), Some(&json)])
+            .await
     }
 
     async fn destination_of(&self, saved: &SavedCall) -> Destination {
@@ -114,17 +127,27 @@ impl Workbench {
             (Target::Entry { id }, None) => self.destination_by_name(id).await,
             (Target::Direct { server }, _) => {
                 let mut server = *server.clone();
-                if let Some(folder) = saved.folder.as_ref().filter(|folder| **folder != self.here()) {
-                    let cwd: PathBuf = folder.join(server.cwd.unwrap_or_default()).components().collect();
+                if let Some(folder) = saved.folder.as_ref().filter(|folder| **folder != self.here())
+                {
+                    let cwd: PathBuf =
+                        folder.join(server.cwd.unwrap_or_default()).components().collect();
                     server.cwd = Some(cwd.to_string_lossy().into_owned());
                 }
-                let is_local_file = |word: &String| Path::new(word).is_relative() && self.here().join(word).is_file();
-                if saved.folder.is_none() && server.cwd.is_none() && server.words().iter().any(is_local_file) {
+                let is_local_file = |word: &String| {
+                    Path::new(word).is_relative() && self.here().join(word).is_file()
+                };
+                if saved.folder.is_none()
+                    && server.cwd.is_none()
+                    && server.words().iter().any(is_local_file)
+                {
                     let reason = text!(
                         "The call was saved without the folder that its command starts in. Save it again in that folder.",
                         "该调用保存时没有记下其命令的启动文件夹。请在那个文件夹中重新保存它。"
                     );
-                    return Destination::Unclear { reason, candidates: vec![self.typed_in_candidate(server)] };
+                    return Destination::Unclear {
+                        reason,
+                        candidates: vec![self.typed_in_candidate(server)],
+                    };
                 }
                 Destination::Certain { server: self.typed_in_candidate(server) }
             }
@@ -132,7 +155,8 @@ impl Workbench {
     }
 
     async fn destination_by_identity(&self, identity: &ServerId) -> Destination {
-        let catalog = self.catalog_with(identity.project().map(PathBuf::from).into_iter().collect()).await;
+        let catalog =
+            self.catalog_with(identity.project().map(PathBuf::from).into_iter().collect()).await;
         if let Some(entry) = catalog.entry_with_identity(identity) {
             return Destination::Certain { server: self.entry_candidate(&entry) };
         }

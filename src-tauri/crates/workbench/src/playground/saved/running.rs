@@ -39,7 +39,11 @@ struct Prepared {
 
 impl Workbench {
     /// For the window. A call of a destructive tool runs only if `allowed` names it.
-    pub async fn run_saved(&self, calls: Vec<SavedCall>, allowed: Vec<String>) -> Result<SavedRuns> {
+    pub async fn run_saved(
+        &self,
+        calls: Vec<SavedCall>,
+        allowed: Vec<String>,
+    ) -> Result<SavedRuns> {
         let prepared = self.prepare(calls, None).await;
         let mut names = Vec::new();
         for (saved, session) in &prepared.calls {
@@ -58,7 +62,11 @@ impl Workbench {
     }
 
     /// For the command line, where nobody is asked. `target` takes the place of each call's own server.
-    pub async fn run_saved_unattended(&self, calls: Vec<SavedCall>, target: Option<Target>) -> Vec<SavedRun> {
+    pub async fn run_saved_unattended(
+        &self,
+        calls: Vec<SavedCall>,
+        target: Option<Target>,
+    ) -> Vec<SavedRun> {
         self.prepare(calls, target).await.run().await
     }
 
@@ -75,8 +83,12 @@ impl Workbench {
                 Ok(target) => match tried.iter().find(|(known, _)| *known == target) {
                     Some((_, session)) => session.clone(),
                     None => {
-                        let opened =
-                            self.open_session(target.clone(), ConnectOptions::default(), self.browser(), false);
+                        let opened = self.open_session(
+                            target.clone(),
+                            ConnectOptions::default(),
+                            self.browser(),
+                            false,
+                        );
                         let session = opened.await.map(|session| prepared.add(session));
                         tried.push((target, session.clone()));
                         session
@@ -102,7 +114,8 @@ impl Prepared {
                 Ok(index) => self.sessions[*index].run_afresh(&saved.call.operation).await,
                 Err(problem) => Err(problem.clone()),
             };
-            let failure = outcome.and_then(|outcome| judge(&outcome, saved.expected.as_deref())).err();
+            let failure =
+                outcome.and_then(|outcome| judge(&outcome, saved.expected.as_deref())).err();
             let ran_on = session.as_ref().ok().map(|index| &self.sessions[*index].server);
             let server = ran_on.map(|server| format!("{} · {}", server.name, server.place));
             runs.push(SavedRun { name: saved.name.clone(), server, failure });
@@ -130,5 +143,7 @@ async fn may_destroy(session: &Session, operation: &Operation) -> bool {
     if is_unlisted && session.list_tools().await.is_err() {
         return true;
     }
-    locked(&session.tools).iter().any(|tool| tool["name"] == name && tool["annotations"]["destructiveHint"] == true)
+    locked(&session.tools)
+        .iter()
+        .any(|tool| tool["name"] == name && tool["annotations"]["destructiveHint"] == true)
 }
