@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand};
 use mcplumb_workbench::Target;
 use mcplumb_workbench::clients::{Encoding, MAX_FILE_BYTES, Pair, Server, Transport};
-use mcplumb_workbench::findings::{Problem, Result, text};
+use mcplumb_workbench::findings::{Code, Problem, Result, text};
 
 /// Find, edit, probe and record the MCP servers of your AI clients. Without a command, opens the window.
 #[derive(Parser)]
@@ -114,7 +114,7 @@ impl Spelled {
 
 pub fn no_target() -> Problem {
     Problem::new(
-        "usage",
+        Code::Usage,
         text!(
             "Name one server: CLIENT/NAME, --url URL, or -- COMMAND.",
             "请指定一个服务器：CLIENT/NAME、--url URL 或 -- COMMAND。"
@@ -137,7 +137,7 @@ pub async fn read_text(file: Option<&Path>) -> Result<String> {
         > MAX_FILE_BYTES
     {
         return Err(Problem::new(
-            "too-large",
+            Code::TooLarge,
             text!(
                 "The input is larger than the limit of {} MiB.",
                 "输入超过了 {} MiB 的上限。",

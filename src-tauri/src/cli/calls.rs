@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use mcplumb_workbench::findings::{Problem, Text, mask, text};
+use mcplumb_workbench::findings::{Code, Problem, Text, mask, text};
 use mcplumb_workbench::mcp::Identity;
 use mcplumb_workbench::{Call, Operation, Target};
 use serde_json::{Value, json};
@@ -248,7 +248,7 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
             // Passing with nothing run would hide a typing mistake from a server's CI.
             if calls.is_empty() || calls.len() < names.len() {
                 return Err(Problem::new(
-                    "no-such-call",
+                    Code::NoSuchCall,
                     text!("There is no such saved call.", "没有这样的已保存调用。"),
                 ));
             }

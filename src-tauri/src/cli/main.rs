@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
-use mcplumb_workbench::findings::{Language, Problem, Result, text};
+use mcplumb_workbench::findings::{Code, Language, Problem, Result, text};
 use mcplumb_workbench::mcp::relay::{Ending, Signals};
 use mcplumb_workbench::{Surroundings, Workbench, run_tap};
 
@@ -58,7 +58,7 @@ fn main() -> ExitCode {
             Ok(ending) => ending.exit(),
             Err(problem) => {
                 Output { json: false, ..plain }.failure(&problem);
-                ExitCode::from(if problem.code == "command-not-found" { 127 } else { 1 })
+                ExitCode::from(if problem.code == Code::CommandNotFound { 127 } else { 1 })
             }
         },
         Some(command) => runtime.block_on(run(command, surroundings, json)),

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use mcplumb_workbench::findings::{Finding, Language, Problem, Text, text};
+use mcplumb_workbench::findings::{Code, Finding, Language, Problem, Text, text};
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy)]
@@ -150,7 +150,7 @@ impl Output {
     pub fn failure(&self, problem: &Problem) -> ExitCode {
         self.value(json!({ "error": self.problem_json(problem) }));
         self.aside(&Text::same(&format!("mcplumb: {}", self.describe(problem))));
-        ExitCode::from(if problem.code == "usage" { 2 } else { 1 })
+        ExitCode::from(if problem.code == Code::Usage { 2 } else { 1 })
     }
 }
 

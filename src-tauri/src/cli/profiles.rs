@@ -1,6 +1,6 @@
 use clap::{Args, Subcommand, ValueEnum};
 use mcplumb_workbench::clients::Pair;
-use mcplumb_workbench::findings::{Problem, Result, Text, text};
+use mcplumb_workbench::findings::{Code, Problem, Result, Text, text};
 use mcplumb_workbench::model_apis::{Api, Extra, KeyHeader, Profile, presets};
 use mcplumb_workbench::{Action, Saved};
 use serde_json::json;
@@ -216,7 +216,7 @@ impl Add {
         let api = |name: &str| {
             serde_json::from_value::<Api>(name.into()).map_err(|_| {
                 Problem::new(
-                    "usage",
+                    Code::Usage,
                     text!(
                         "The APIs are anthropic, chat and responses.",
                         "可用的 API 有 anthropic、chat 和 responses。"

@@ -36,6 +36,8 @@ export type ClientRow = { id: string, label: string, fields: Array<Field>,
  */
 transports: Array<Transport>, defaultSource: string, };
 
+export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "never-read" | "not-a-file" | "not-a-table" | "not-unicode" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "control-character" | "entry-shape" | "ignored-key" | "literal-tilde" | "mixed-transports" | "no-command" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "type-missing" | "type-spelling" | "unresolved-variable" | "value-type" | "command-not-found" | "command-off-path" | "cwd-missing" | "docker-flags" | "exited" | "interpreter-missing" | "missing-module" | "missing-variable" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "packed-command" | "python-sdk-2" | "relative-path" | "slow-start" | "spawn-failed" | "windows-wrapper" | "wrong-interpreter" | "accept-header" | "buffered-stream" | "closed" | "connection-broken" | "foreign-endpoint" | "http-bad-request" | "http-forbidden" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "not-mcp" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "rpc-misuse" | "session-expired" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "tls" | "too-many-requests" | "unreachable" | "wrong-address" | "dies-on-discover" | "era-mismatch" | "no-answer" | "rpc-error" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "openai-schema" | "output-dialect" | "root-union" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "bad-arguments" | "result-shape" | "result-too-large" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "key-variable" | "login-leak" | "model-override" | "model-stream-cut" | "not-a-model" | "other-header" | "quota" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-server" | "not-an-export" | "not-recordable" | "not-reusable" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
+
 export type Comparison = { 
 /**
  * Unified, and empty if the messages are the same.
@@ -132,11 +134,7 @@ export type Finding = { severity: Severity, layer: Layer, client: string | null,
 /**
  * Tells apart servers of one name in one file.
  */
-project: string | null, position: Position | null, 
-/**
- * Stable, for scripts and for callers that branch.
- */
-code: string, message: Text, fix: Text | null, 
+project: string | null, position: Position | null, code: Code, message: Text, fix: Text | null, 
 /**
  * The bytes that show it, with secrets masked.
  */
@@ -280,11 +278,7 @@ export type ProbeReport = { client: string | null, name: string, ok: boolean, pr
  */
 identity: string | null, startupMs: number | null, tools: Array<ToolSummary>, findings: Array<Finding>, };
 
-export type Problem = { 
-/**
- * Stable, for scripts and for callers that branch.
- */
-code: string, message: Text, fix: Text | null, 
+export type Problem = { code: Code, message: Text, fix: Text | null, 
 /**
  * The bytes that show it, with secrets masked.
  */

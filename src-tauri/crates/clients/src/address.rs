@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use crate::{Source, fingerprint};
 
@@ -25,7 +25,7 @@ impl<'a> Address<'a> {
         match address.split_once('/') {
             Some((place, name)) => Ok(Self { place, name: name.to_owned() }),
             None => Err(Problem::new(
-                "usage",
+                Code::Usage,
                 text!(
                     "{address} is not of the form CLIENT/NAME.",
                     "{address} 不符合 CLIENT/NAME 的格式。"

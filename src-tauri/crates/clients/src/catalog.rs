@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Finding, Layer, Problem, Result, ServerId, text};
+use mcplumb_findings::{Code, Finding, Layer, Problem, Result, ServerId, text};
 use serde_json::Value;
 
 use crate::address::Address;
@@ -290,7 +290,7 @@ impl Catalog {
             });
             unreadable.unwrap_or_else(|| {
                 Problem::new(
-                    "no-such-server",
+                    Code::NoSuchServer,
                     text!("There is no server {address}.", "没有名为 {address} 的服务器。"),
                 )
                 .fix(text!("`mcplumb list` shows the names.", "可用 `mcplumb list` 查看名称。"))
@@ -327,14 +327,14 @@ impl Catalog {
         };
         let of_client = self.sources.iter().filter(|source| source.client.id == client.id);
         let scopes = of_client.map(|source| source.scope.as_str()).collect::<Vec<_>>().join(", ");
-        Problem::new("usage", text!("There is no scope {place}.", "没有作用域 {place}。"))
+        Problem::new(Code::Usage, text!("There is no scope {place}.", "没有作用域 {place}。"))
             .fix(text!("{} has: {scopes}.", "{} 的作用域有：{scopes}。", client.label))
     }
 }
 
 fn ambiguous(name: &str, longer: impl Iterator<Item = String>) -> Problem {
     let longer = longer.collect::<Vec<_>>().join(", ");
-    Problem::new("ambiguous", text!("{name} is ambiguous.", "{name} 有歧义。"))
+    Problem::new(Code::Ambiguous, text!("{name} is ambiguous.", "{name} 有歧义。"))
         .fix(text!("Use one of: {longer}", "请使用其中之一：{longer}"))
 }
 

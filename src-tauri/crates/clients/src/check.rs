@@ -1,6 +1,6 @@
 //! What a client would refuse or ignore. Listing reports these, and no change may add an error.
 
-use mcplumb_findings::{Finding, Layer, Position, Problem, Text, text};
+use mcplumb_findings::{Code, Finding, Layer, Position, Problem, Text, text};
 use serde_json::Value;
 
 use crate::dialect::{Field, variable_name};
@@ -21,14 +21,14 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
     let plain = text!("Save it as UTF-8 without a byte order mark.", "请另存为不带 BOM 的 UTF-8。");
     let encoding = match file.encoding {
         Encoding::Utf8Bom if !tolerates.bom => Some(Problem::new(
-            "bom",
+            Code::Bom,
             text!(
                 "The file starts with an invisible byte order mark (EF BB BF), which {label} cannot read.",
                 "文件以不可见的 BOM（EF BB BF）开头，{label} 无法读取。"
             ),
         )),
         Encoding::Utf16Le | Encoding::Utf16Be => Some(Problem::new(
-            "utf-16",
+            Code::Utf16,
             text!(
                 "The file is UTF-16, as Windows PowerShell saves it, which {label} cannot read.",
                 "文件是 UTF-16 编码（Windows PowerShell 的默认格式），{label} 无法读取。"
@@ -50,7 +50,7 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
             text!("{label} cannot read a file with comments.", "{label} 无法读取带注释的文件。");
         found(
             at(offset),
-            Problem::new("comment", message)
+            Problem::new(Code::Comment, message)
                 .fix(text!("Remove the comments.", "请删除注释。"))
                 .error(Layer::File),
         );
@@ -62,7 +62,7 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
         );
         found(
             at(offset),
-            Problem::new("trailing-comma", message)
+            Problem::new(Code::TrailingComma, message)
                 .fix(text!("Remove the comma.", "请删除该逗号。"))
                 .error(Layer::File),
         );
@@ -78,7 +78,7 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
         );
         found(
             at(0),
-            Problem::new("empty-file", message)
+            Problem::new(Code::EmptyFile, message)
                 .fix(text!("Add a server, or write {{}}.", "请添加服务器，或写入 {{}}。"))
                 .warning(Layer::File),
         );
@@ -93,7 +93,7 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
             "{name} must be an object with a key for each server.",
             "{name} 必须是对象，每个服务器占一个键。"
         );
-        found(document.position(table), Problem::new("not-a-table", message).error(Layer::File));
+        found(document.position(table), Problem::new(Code::NotATable, message).error(Layer::File));
     }
     let keys =
         [document.keys(&path([])), document.keys(&source.table)].map(Option::unwrap_or_default);
@@ -104,7 +104,7 @@ pub fn file(source: &Source, file: &File) -> Vec<Finding> {
                 "{key} appears twice; only the last one counts.",
                 "{key} 出现了两次；只有最后一个生效。"
             );
-            let problem = Problem::new("duplicate-key", message)
+            let problem = Problem::new(Code::DuplicateKey, message)
                 .fix(text!("Merge or rename them.", "请合并或重命名。"));
             found(
                 document.position(&crate::document::child(parent, key)),
@@ -161,7 +161,7 @@ fn bad_name(entry: &Entry) -> Option<Problem> {
         "{label} 不会启动名为 {name} 的服务器：它不接受其中的某些字符。"
     );
     Some(
-        Problem::new("bad-name", message)
+        Problem::new(Code::BadName, message)
             .fix(text!("Name it {better}, for example.", "例如可改名为 {better}。")),
     )
 }
@@ -181,7 +181,7 @@ fn bad_url(entry: &Entry) -> Option<Problem> {
         return None;
     }
     let problem =
-        Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"));
+        Problem::new(Code::BadUrl, text!("The URL is not a web address.", "URL 不是有效的网址。"));
     Some(
         problem
             .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
@@ -193,8 +193,10 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
     let client = source.client;
     let (label, dialect) = (client.label, &client.dialect);
     if !entry.is_object() {
-        let problem =
-            Problem::new("entry-shape", text!("The entry is not an object.", "该条目不是对象。"));
+        let problem = Problem::new(
+            Code::EntryShape,
+            text!("The entry is not an object.", "该条目不是对象。"),
+        );
         return vec![Fault::error(problem, None)];
     }
     let link = dialect.link(entry);
@@ -218,7 +220,7 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
             );
             let respelling = Respelling::Type(meant_transport(&server, link));
             faults.push(Fault::error(
-                Problem::new("type-spelling", message).fix(write_type),
+                Problem::new(Code::TypeSpelling, message).fix(write_type),
                 Some(respelling),
             ));
         }
@@ -227,8 +229,10 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
                 && dialect.untyped_url.is_none()
                 && !dialect.types.is_empty()) =>
         {
-            let problem =
-                Problem::new("type-missing", text!("The entry has no type.", "该条目缺少 type。"));
+            let problem = Problem::new(
+                Code::TypeMissing,
+                text!("The entry has no type.", "该条目缺少 type。"),
+            );
             faults.push(Fault::error(
                 problem.fix(write_type),
                 Some(Respelling::Type(meant_transport(&server, link))),
@@ -247,7 +251,7 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
             "在此重新保存该条目，即可通过 mcplumb 的桥接运行。"
         );
         faults.push(Fault::error(
-            Problem::new("remote-unsupported", message).fix(fix),
+            Problem::new(Code::RemoteUnsupported, message).fix(fix),
             Some(Respelling::Bridge),
         ));
     } else if !server.is_remote() && server.command.trim().is_empty() {
@@ -263,7 +267,7 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
             );
             let respelling = Respelling::Key { from: key.into(), to: format!("unused_{key}") };
             faults.push(Fault::error(
-                Problem::new("mixed-transports", message).fix(fix),
+                Problem::new(Code::MixedTransports, message).fix(fix),
                 Some(respelling),
             ));
         }
@@ -288,7 +292,7 @@ fn meant_transport(server: &Server, link: &Value) -> Transport {
 fn no_command(client: &Client, link: &Value) -> Fault {
     let message =
         text!("The entry has neither a command nor a URL.", "该条目既没有命令也没有 URL。");
-    let problem = Problem::new("no-command", message);
+    let problem = Problem::new(Code::NoCommand, message);
     let own = client.dialect.url_keys[0];
     match ["serverUrl", "httpUrl"].into_iter().find(|key| link[key].is_string()) {
         Some(key) => Fault::error(
@@ -367,7 +371,8 @@ fn wrong_values(source: &Source, entry: &Value) -> Vec<Fault> {
             en: format!("{key} must be {}.", kind.en).into(),
             zh: format!("{key} 必须是{}。", kind.zh).into(),
         };
-        let problem = Problem::new("value-type", message).evidence(&format!("\"{key}\": {value}"));
+        let problem =
+            Problem::new(Code::ValueType, message).evidence(&format!("\"{key}\": {value}"));
         let is_survived =
             source.launch.has(Quirk::StartsDespiteOddValues) && starts_despite(key, value);
         let finding =
@@ -431,7 +436,7 @@ fn ignored_key(client: &Client, entry: &Value, key: &str) -> Option<Fault> {
         _ => return None,
     };
     let problem = Problem::new(
-        "ignored-key",
+        Code::IgnoredKey,
         text!("{label} ignores the key {key}.", "{label} 会忽略 {key} 这个键。"),
     );
     Some(Fault { finding: problem.fix(fix).evidence(key).warning(Layer::Entry), respelling })

@@ -1,6 +1,6 @@
 //! Carrying a server from one client's way of writing it to another's.
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde_json::Value;
 
 use crate::dialect::{Dialect, Field, is_empty};
@@ -95,7 +95,7 @@ fn only_tools_key(imported: &Imported, to: &Source) -> Result<&'static str> {
         "Switch the other tools off one by one in place of that list, or add the server to {label} anew.",
         "请改为逐个关闭其他工具来代替该列表，或在 {label} 中重新添加该服务器。"
     );
-    Err(Problem::new("tools-would-be-on", message).fix(fix))
+    Err(Problem::new(Code::ToolsWouldBeOn, message).fix(fix))
 }
 
 /// The server for that source, and what could not be carried over.

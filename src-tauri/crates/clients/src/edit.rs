@@ -1,6 +1,6 @@
 //! Adding, changing, renaming and removing entries.
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde_json::{Map, Value};
 
 use crate::document::{check_size, same};
@@ -131,7 +131,7 @@ impl Draft {
                 "A server needs a name, without control characters or spaces at its ends.",
                 "服务器需要一个名称，且不能包含控制字符或首尾空格。"
             );
-            return Err(Problem::new("bad-input", message));
+            return Err(Problem::new(Code::BadInput, message));
         }
         let mut locations = vec![Location::of(source, name)];
         if source.off_switch == OffSwitch::SetAside {
@@ -149,7 +149,7 @@ impl Draft {
 pub(crate) fn name_taken(source: &Source, name: &str) -> Problem {
     let label = source.client.label;
     Problem::new(
-        "name-taken",
+        Code::NameTaken,
         text!("{label} already has a server named {name}.", "{label} 中已有名为 {name} 的服务器。"),
     )
     .fix(text!(

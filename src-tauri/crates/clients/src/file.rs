@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Position, Problem, Result, mask, text};
+use mcplumb_findings::{Code, Position, Problem, Result, mask, text};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
@@ -29,7 +29,7 @@ impl Encoding {
         if damaged {
             let Position { line, column } = Position::of(&text, text.find('\u{FFFD}').unwrap_or(0));
             return Err(Problem::new(
-                "not-unicode",
+                Code::NotUnicode,
                 text!(
                     "The text is not UTF-8 at line {line}, column {column}; it may have been saved as GBK or ANSI.",
                     "第 {line} 行第 {column} 列不是 UTF-8 文本；文件可能被保存为 GBK 或 ANSI 编码。"
@@ -99,7 +99,7 @@ impl File {
             "{path} does not parse at line {line}, column {column}:",
             "{path} 第 {line} 行第 {column} 列无法解析："
         );
-        let problem = Problem::new("syntax", message.then(&error.reason)).fix(text!(
+        let problem = Problem::new(Code::Syntax, message.then(&error.reason)).fix(text!(
             "Correct it in the file editor. Nothing else is written to this file until it parses.",
             "请在文件编辑器中修正。在文件能被解析之前，不会向其写入其他内容。"
         ));
@@ -179,7 +179,7 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
     };
     if !metadata.is_file() {
         return Err(Problem::new(
-            "not-a-file",
+            Code::NotAFile,
             text!("{shown} is not a regular file.", "{shown} 不是普通文件。"),
         ));
     }
@@ -189,7 +189,7 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
             "{shown} is larger than the limit of {limit} MiB.",
             "{shown} 超过了 {limit} MiB 的大小上限。"
         );
-        return Err(Problem::new("too-large", message));
+        return Err(Problem::new(Code::TooLarge, message));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     std::fs::File::open(path)

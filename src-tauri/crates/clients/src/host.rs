@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
@@ -23,7 +23,7 @@ pub struct Host {
 impl Host {
     pub fn current() -> Result<Self> {
         let folders = directories::BaseDirs::new().ok_or_else(|| {
-            Problem::new("no-home", text!("There is no home folder.", "找不到主目录。"))
+            Problem::new(Code::NoHome, text!("There is no home folder.", "找不到主目录。"))
                 .fix(text!("Set HOME and try again.", "请设置 HOME 后重试。"))
         })?;
         let os = match std::env::consts::OS {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use crate::document::{Document, path};
 
@@ -21,5 +21,5 @@ pub(crate) fn check_version(file: &Path, document: &Document) -> Result<()> {
         "{file} was written by a newer mcplumb (format {version}). It has not been changed.",
         "{file} 由更新版本的 mcplumb 写入（格式 {version}）。文件未被改动。"
     );
-    Err(Problem::new("newer-format", message).fix(text!("Upgrade mcplumb.", "请升级 mcplumb。")))
+    Err(Problem::new(Code::NewerFormat, message).fix(text!("Upgrade mcplumb.", "请升级 mcplumb。")))
 }

@@ -9,7 +9,7 @@ mod wrapper;
 
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde_json::{Map, Value};
 
 use crate::dialect::Field;
@@ -64,7 +64,7 @@ impl Draft {
                 "{label} reaches this server only through the bridge.",
                 "{label} 只能通过桥接连接此服务器。"
             );
-            return Err(Problem::new("needs-bridge", message)
+            return Err(Problem::new(Code::NeedsBridge, message)
                 .fix(text!("Switch the server off, or remove it.", "请关闭或删除该服务器。")));
         }
         if wrapper.hidden_tools.is_empty() {

@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Problem, Result, ServerId, mask, text};
+use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -167,7 +167,7 @@ impl Server {
                 } else {
                     continue;
                 };
-                return Err(Problem::new("bad-input", message));
+                return Err(Problem::new(Code::BadInput, message));
             }
         }
         if let Some(Pair { name, .. }) = self.headers.iter().find(|header| {
@@ -175,7 +175,7 @@ impl Server {
                 || header.name.contains(|letter: char| !letter.is_ascii_graphic() || letter == ':')
         }) {
             return Err(Problem::new(
-                "bad-input",
+                Code::BadInput,
                 text!("{name} is not a valid HTTP header.", "{name} 不是有效的 HTTP 请求头。"),
             ));
         }
@@ -185,7 +185,7 @@ impl Server {
             .any(|seconds| !(0.0..1e9).contains(&seconds))
         {
             return Err(Problem::new(
-                "bad-input",
+                Code::BadInput,
                 text!("A timeout must be a positive number of seconds.", "超时必须是正的秒数。"),
             ));
         }

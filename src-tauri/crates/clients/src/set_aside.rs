@@ -2,7 +2,7 @@
 //!
 //! Both moves write the destination first, so a crash between the two files loses nothing.
 
-use mcplumb_findings::{Finding, Layer, Problem, Result, text};
+use mcplumb_findings::{Code, Finding, Layer, Problem, Result, text};
 use serde_json::json;
 
 use crate::change::Lock;
@@ -44,7 +44,7 @@ impl Catalog {
             "Rename this one or switch it off, and both will show.",
             "给这个服务器改名或将其关闭，两者就都会显示。"
         );
-        Some(Problem::new("name-taken", message).fix(fix).warning(Layer::Entry))
+        Some(Problem::new(Code::NameTaken, message).fix(fix).warning(Layer::Entry))
     }
 }
 
@@ -97,7 +97,7 @@ impl Draft {
         if entry.source.stranded_from.is_some()
             && let Some(reason) = &entry.source.unread
         {
-            return Err(Problem::new("moved", reason.clone()));
+            return Err(Problem::new(Code::Moved, reason.clone()));
         }
         let slot = self.catalog.shelf(&entry.source).child(&entry.name);
         let home = Location::of(&entry.source, &entry.name);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, Extra, KeyHeader, Profile};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -104,7 +104,7 @@ fn damaged_state(file: &Path, error: &serde_json::Error) -> Problem {
         "Correct it, or move it away to go on without those settings.",
         "请修正它；或把它移走，放弃那些设置后继续。"
     );
-    Problem::new("database-damaged", message).fix(fix).evidence(&error.to_string())
+    Problem::new(Code::DatabaseDamaged, message).fix(fix).evidence(&error.to_string())
 }
 
 pub(crate) fn format_of(file: &Path) -> Format {
@@ -134,7 +134,7 @@ pub(crate) fn given(value: &Value) -> Option<String> {
 
 pub(crate) fn login_leak(label: &str) -> Problem {
     Problem::new(
-        "login-leak",
+        Code::LoginLeak,
         text!(
             "{label} has a gateway's URL but no key, so it sends your login token there.",
             "{label} 设置了网关地址却没有密钥，因此会把你的登录令牌发送到那里。"
@@ -155,7 +155,7 @@ impl Client {
         let label = self.label;
         self.models.as_ref().ok_or_else(|| {
             Problem::new(
-                "usage",
+                Code::Usage,
                 text!(
                     "mcplumb does not switch the model of {label}.",
                     "mcplumb 不支持切换 {label} 的模型。"
@@ -238,7 +238,7 @@ impl Draft {
         let endpoint = switch.endpoint(profile, key);
         if endpoint.model.is_empty() {
             return Err(Problem::new(
-                "bad-input",
+                Code::BadInput,
                 text!("The profile {} names no model.", "配置 {} 没有指定模型。", profile.name),
             ));
         }
@@ -257,7 +257,7 @@ impl Draft {
             };
             if settings.iter().any(|own| overlaps(own) && !is_blank(own)) {
                 return Err(Problem::new(
-                    "bad-input",
+                    Code::BadInput,
                     text!(
                         "The extra setting {} is part of the switch itself.",
                         "附加设置 {} 属于切换本身，不能另行设置。",

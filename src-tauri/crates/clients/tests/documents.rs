@@ -1,6 +1,7 @@
 //! Random edits on random documents: the meaning is right, other bytes are untouched, and reverting restores all.
 
 use mcplumb_clients::document::{Document, Format, Splice, check_size, path, same};
+use mcplumb_findings::Code;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRng};
 use serde_json::{Map, Value, json};
@@ -326,11 +327,17 @@ fn nesting_past_the_limit_is_refused() {
 fn a_text_with_too_many_values_or_lines_is_refused_and_a_long_string_is_not() {
     let refusal =
         |text: String, format| check_size(&text, format).err().map(|problem| problem.code);
-    assert_eq!(refusal(format!("[{}0]", "0,".repeat(1_000_001)), Format::Json), Some("too-large"));
+    assert_eq!(
+        refusal(format!("[{}0]", "0,".repeat(1_000_001)), Format::Json),
+        Some(Code::TooLarge)
+    );
     assert_eq!(
         refusal(format!("a = [{}0]", "0,".repeat(600_000)), Format::Toml),
-        Some("too-large")
+        Some(Code::TooLarge)
     );
-    assert_eq!(refusal(format!("{{}}{}", "\n".repeat(2_000_001)), Format::Json), Some("too-large"));
+    assert_eq!(
+        refusal(format!("{{}}{}", "\n".repeat(2_000_001)), Format::Json),
+        Some(Code::TooLarge)
+    );
     assert_eq!(refusal(format!("[\"{}\"]", "0,".repeat(1_000_001)), Format::Json), None);
 }

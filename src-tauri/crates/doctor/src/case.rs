@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use mcplumb_clients::launch::Gap;
 use mcplumb_clients::{Client, Entry, Host, Launch, Server};
-use mcplumb_findings::Problem;
+use mcplumb_findings::{Code, Problem};
 use mcplumb_mcp::{Content, Direction, Envelope, Frame, Kind};
 use serde_json::Value;
 
@@ -118,10 +118,10 @@ impl<'a> Case<'a> {
 
     /// A server that was never started has not failed, so no rule may claim to be the cause.
     pub(crate) fn failure(&self) -> Option<&'a Problem> {
-        self.probed?.failure.as_ref().filter(|failure| failure.code != "not-accepted")
+        self.probed?.failure.as_ref().filter(|failure| failure.code != Code::NotAccepted)
     }
 
-    pub(crate) fn failed_with(&self, codes: &[&str]) -> Option<&'a Problem> {
+    pub(crate) fn failed_with(&self, codes: &[Code]) -> Option<&'a Problem> {
         self.failure().filter(|failure| codes.contains(&failure.code))
     }
 
@@ -131,9 +131,11 @@ impl<'a> Case<'a> {
         let is_filled_in = |value: &str| !value.contains("${");
         launch.gaps.iter().find(|gap| match (gap, code) {
             (Gap::Sandbox, _) => false,
-            (Gap::Login, _) => ["http-unauthorized", "http-forbidden", "sign-in"].contains(&code),
-            (Gap::OwnValue(_), "command-not-found") => !is_filled_in(&launch.server.command),
-            (Gap::OwnValue(_) | Gap::VariableFile(_), "unreachable") => {
+            (Gap::Login, _) => {
+                [Code::HttpUnauthorized, Code::HttpForbidden, Code::SignIn].contains(&code)
+            }
+            (Gap::OwnValue(_), Code::CommandNotFound) => !is_filled_in(&launch.server.command),
+            (Gap::OwnValue(_) | Gap::VariableFile(_), Code::Unreachable) => {
                 !is_filled_in(&launch.server.url)
             }
             _ => true,

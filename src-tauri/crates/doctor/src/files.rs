@@ -2,7 +2,7 @@
 
 use mcplumb_clients::document::Format;
 use mcplumb_clients::{CLIENTS, Catalog, Entry, Stray};
-use mcplumb_findings::{Finding, Layer, Problem, text};
+use mcplumb_findings::{Code, Finding, Layer, Problem, text};
 
 use crate::{Diagnosis, Mend, Reading, Remedy, Suspect, mend};
 
@@ -30,7 +30,7 @@ pub fn diagnose_entry(catalog: &Catalog, entry: &Entry) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for finding in catalog.entry_findings(entry) {
         let remedy = match finding.problem.code {
-            "bad-name" => {
+            Code::BadName => {
                 entry.source.client.better_name(&entry.name, &entry.server).map(Remedy::Rename)
             }
             _ => entry.respelling(&finding).map(Remedy::Respell),
@@ -53,11 +53,11 @@ fn file_remedy(catalog: &Catalog, finding: &Finding) -> Option<Remedy> {
     })?;
     let (text, format, ..) = catalog.text(source).ok()?;
     let (text, reading) = match finding.problem.code {
-        "bom" | "utf-16" => return Some(Remedy::PlainUtf8 { source: source.id() }),
-        "syntax" => mend::syntax(text, format)?,
-        "trailing-comma" => (mend::strict(text, false), Reading::OnlyOne),
-        "comment" => (mend::strict(text, true), Reading::OnlyOne),
-        "empty-file" if format == Format::Json => ("{}\n".into(), Reading::OnlyOne),
+        Code::Bom | Code::Utf16 => return Some(Remedy::PlainUtf8 { source: source.id() }),
+        Code::Syntax => mend::syntax(text, format)?,
+        Code::TrailingComma => (mend::strict(text, false), Reading::OnlyOne),
+        Code::Comment => (mend::strict(text, true), Reading::OnlyOne),
+        Code::EmptyFile if format == Format::Json => ("{}\n".into(), Reading::OnlyOne),
         _ => return None,
     };
     Some(Remedy::Rewrite { source: source.id(), text, reading })
@@ -74,13 +74,13 @@ fn stray(stray: Stray) -> Diagnosis {
     let message =
         text!("{label} never reads {keys} in {file}.", "{label} 从不读取 {file} 中的 {keys}。");
     let finding = match stray.is_duplicate {
-        true => Problem::new("never-read", message)
+        true => Problem::new(Code::NeverRead, message)
             .fix(text!(
                 "It uses the {name} in {home}; remove this copy.",
                 "它使用的是 {home} 中的 {name}；请删除这份副本。"
             ))
             .warning(Layer::File),
-        false => Problem::new("never-read", message)
+        false => Problem::new(Code::NeverRead, message)
             .fix(text!(
                 "Move {name} to the servers in {home}.",
                 "请把 {name} 移到 {home} 的服务器列表中。"
@@ -115,7 +115,7 @@ pub fn diagnose_models(catalog: &mut Catalog) -> Vec<Diagnosis> {
             .chain(unreadable)
             .map(|problem| problem.error(Layer::Model));
         let overrides = catalog.overrides(switch).into_iter().map(|message| {
-            Problem::new("model-override", message)
+            Problem::new(Code::ModelOverride, message)
                 .fix(text!("Remove it there, unless it is meant.", "如非有意，请在那里将其删除。"))
                 .warning(Layer::Model)
         });

@@ -9,14 +9,14 @@ mod manual;
 mod mend;
 mod pasted;
 mod reading;
-mod relayed;
+
 mod rules;
 mod schema;
 mod shape;
 
 use mcplumb_clients::respell::{Reading, Respelling};
 use mcplumb_clients::{Server, Stray};
-use mcplumb_findings::{Finding, Layer, Problem, Severity, Text, text};
+use mcplumb_findings::{Code, Finding, Layer, Problem, Severity, Text, text};
 
 pub use case::{Case, Probed, Seen, Setup, Trials};
 pub use cost::{Change as ToolChange, tokens};
@@ -51,7 +51,7 @@ pub struct Mend {
 /// What a rule blames. It stays the same while other parts of the entry change.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suspect {
-    pub code: &'static str,
+    pub code: Code,
     /// Tells apart the hits of one rule. It may be a secret, and is never shown.
     subject: String,
 }
@@ -92,10 +92,8 @@ impl Remedy {
 }
 
 struct Rule {
-    code: &'static str,
-    layer: Layer,
-    /// Its entry in the manual.
-    about: &'static str,
+    code: Code,
+
     check: fn(&Case) -> Option<Vec<Hit>>,
 }
 
@@ -191,7 +189,8 @@ pub fn diagnose(case: &Case) -> Vec<Diagnosis> {
             let is_in_a_file = case.client.is_some() && case.setup.is_some();
             let mend =
                 if is_in_a_file { hit.remedy.map(|remedy| Mend { suspect, remedy }) } else { None };
-            let finding = Finding { severity, ..problem.error(rule.layer) };
+            let layer = rule.code.layer().expect("a rule's code has a layer");
+            let finding = Finding { severity, ..problem.error(layer) };
             found.push(Diagnosis { finding, mend, exchange: hit.exchange });
         }
     }
@@ -238,7 +237,9 @@ fn hits(case: &Case) -> Vec<(&'static Rule, Suspect, Hit)> {
 
 fn as_it_came(case: &Case, failure: Problem) -> Finding {
     let has_started = case.probed.is_some_and(|probed| probed.startup.is_some());
-    let layer = if has_started { Layer::Tools } else { relayed::layer(failure.code) };
+    // A failure of our own, such as a locked keychain, has no layer: it kept us from connecting.
+    let layer =
+        if has_started { Layer::Tools } else { failure.code.layer().unwrap_or(Layer::Transport) };
     failure.error(layer)
 }
 
@@ -252,7 +253,7 @@ fn not_as_client(case: &Case, gap: &mcplumb_clients::launch::Gap, failure: &Prob
         "Try it in {label}. If it fails there too, the evidence may show why.",
         "请在 {label} 中试一试。如果那里也失败，原因可能就在上面的证据中。"
     );
-    Problem::new("not-as-client", message.then(&gap.explanation(label)))
+    Problem::new(Code::NotAsClient, message.then(&gap.explanation(label)))
         .fix(fix)
         .evidence(&format!("{failure}\n{}", failure.evidence.as_deref().unwrap_or_default()))
         .warning(Layer::Launch)

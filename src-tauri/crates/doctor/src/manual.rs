@@ -1,25 +1,26 @@
-use mcplumb_findings::Layer;
+use mcplumb_findings::{Code, Layer};
 
-use crate::relayed::RELAYED;
-use crate::rules::RULES;
+const INTRODUCTION: &str = "# Codes
+
+Generated from `findings/src/code.rs` by `UPDATE=1 cargo test --workspace generated`. \
+[The doctor](doctor.md) says how they are used.
+";
 
 /// The page of codes, as Markdown.
 pub fn manual() -> String {
-    use Layer::*;
-    let mut page =
-        "# Doctor codes\n\nGenerated from the rules by `UPDATE=1 cargo test --workspace \
-        generated`. [The doctor](doctor.md) says how they are used.\n"
-            .to_owned();
-    for layer in [File, Entry, Launch, Transport, Handshake, Tools, Results, Model] {
-        let mut codes: Vec<_> = RULES
-            .iter()
-            .map(|rule| (rule.code, rule.layer, rule.about))
-            .chain(RELAYED.iter().copied())
-            .filter(|(_, own, _)| *own == layer)
-            .collect();
-        codes.sort_by_key(|(code, ..)| *code);
-        page += &format!("\n## {layer:?}\n\n| Code | Meaning |\n|---|---|\n");
-        page.extend(codes.iter().map(|(code, _, about)| format!("| `{code}` | {about} |\n")));
+    let mut page = INTRODUCTION.to_owned();
+    for layer in Layer::ALL {
+        page += &section(&format!("{layer:?}"), Some(layer));
     }
-    page
+    page + &section("mcplumb's own jobs", None)
+}
+
+fn section(title: &str, layer: Option<Layer>) -> String {
+    let mut codes: Vec<&Code> = Code::ALL.iter().filter(|code| code.layer() == layer).collect();
+    codes.sort_by_key(|code| code.name());
+    let mut section = format!("\n## {title}\n\n| Code | Meaning |\n|---|---|\n");
+    for code in codes {
+        section += &format!("| `{code}` | {} |\n", code.about());
+    }
+    section
 }

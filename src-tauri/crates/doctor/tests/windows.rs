@@ -2,6 +2,7 @@
 
 use mcplumb_clients::{Host, Launch, Os, Server, client};
 use mcplumb_doctor::{Case, Remedy, Setup, Trials, diagnose};
+use mcplumb_findings::Code;
 
 /// The command line that the doctor would write in place of this one.
 fn mended(client_id: &str, words: &[&str]) -> Option<String> {
@@ -24,7 +25,7 @@ fn mended(client_id: &str, words: &[&str]) -> Option<String> {
         Case { setup: Some(setup), ..Case::of_traffic(client(client_id).ok(), "s", &[], &[]) };
     let found = diagnose(&case)
         .into_iter()
-        .find(|diagnosis| diagnosis.finding.problem.code == "windows-wrapper")?;
+        .find(|diagnosis| diagnosis.finding.problem.code == Code::WindowsWrapper)?;
     let Remedy::Server(server) = found.mend?.remedy else { return None };
     Some(server.words().join("|"))
 }

@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Text, mask, text};
+use crate::{Code, Text, mask, text};
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
 /// Why a job failed, and what to do about it. This is the error type of every crate.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Problem {
-    /// Stable, for scripts and for callers that branch.
-    pub code: &'static str,
+    pub code: Code,
     pub message: Text,
     pub fix: Option<Text>,
     /// The bytes that show it, with secrets masked.
@@ -20,7 +19,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(code: &'static str, message: Text) -> Self {
+    pub fn new(code: Code, message: Text) -> Self {
         Self { code, message, fix: None, evidence: None }
     }
 
@@ -49,7 +48,7 @@ impl Problem {
         };
         Self {
             fix,
-            ..Self::new("io", text!("Cannot use {path}: {error}", "无法访问 {path}：{error}"))
+            ..Self::new(Code::Io, text!("Cannot use {path}: {error}", "无法访问 {path}：{error}"))
         }
     }
 
@@ -108,7 +107,7 @@ pub enum Severity {
 }
 
 /// The links of the chain from a config file to a model's answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Layer {
     File,
@@ -122,6 +121,18 @@ pub enum Layer {
 }
 
 impl Layer {
+    /// In the order of the chain.
+    pub const ALL: [Self; 8] = [
+        Self::File,
+        Self::Entry,
+        Self::Launch,
+        Self::Transport,
+        Self::Handshake,
+        Self::Tools,
+        Self::Results,
+        Self::Model,
+    ];
+
     pub fn name(self) -> Text {
         match self {
             Self::File => text!("file", "文件"),

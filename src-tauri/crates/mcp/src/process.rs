@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Code, Problem, Result, mask, text};
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use serde_json::json;
 
@@ -57,12 +57,12 @@ impl Program {
         let cwd = self.cwd.display();
         match error.kind() {
             _ if !self.cwd.is_dir() => Problem::new(
-                "cwd-missing",
+                Code::CwdMissing,
                 text!("The working folder {cwd} does not exist.", "工作目录 {cwd} 不存在。"),
             )
             .fix(text!("Create it, or correct the entry.", "请创建该目录，或修改条目。")),
             ErrorKind::NotFound if self.resolve().is_some() => Problem::new(
-                "interpreter-missing",
+                Code::InterpreterMissing,
                 text!(
                     "{command} exists, but the interpreter named in its first line does not.",
                     "{command} 存在，但其首行指定的解释器不存在。"
@@ -73,13 +73,13 @@ impl Program {
                 "请修正其 #! 行（Windows 换行符也会导致此问题），或把解释器写成命令。"
             )),
             ErrorKind::NotFound => Problem::new(
-                "command-not-found",
+                Code::CommandNotFound,
                 text!("The command {command} was not found.", "找不到命令 {command}。"),
             )
             .fix(text!("Install it, or give its full path.", "请安装该命令，或填写其完整路径。"))
             .evidence(&format!("PATH={}", self.path_variable())),
             ErrorKind::PermissionDenied => {
-                Problem::new("not-executable", text!("{command} may not be run.", "{command} 没有执行权限。")).fix(
+                Problem::new(Code::NotExecutable, text!("{command} may not be run.", "{command} 没有执行权限。")).fix(
                     text!(
                         "Make it executable, or name its interpreter as the command.",
                         "请为其添加执行权限，或把解释器写成命令。"
@@ -87,7 +87,7 @@ impl Program {
                 )
             }
             _ => Problem::new(
-                "spawn-failed",
+                Code::SpawnFailed,
                 text!("{command} could not be started: {error}", "无法启动 {command}：{error}"),
             ),
         }

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -86,7 +86,7 @@ impl Profile {
         self.model = strip_wrapping(&self.model);
         if self.name.is_empty() || self.name.contains(char::is_control) {
             return Err(Problem::new(
-                "bad-input",
+                Code::BadInput,
                 text!("A profile needs a name.", "配置需要一个名称。"),
             ));
         }
@@ -128,7 +128,7 @@ impl Profile {
                 "Edit the profile and clear that address under “Per API”, or make a second profile for that host.",
                 "请编辑配置，在“按 API 设置”中清除该地址，或为那个主机另建一个配置。"
             );
-            return Err(Problem::new("other-origin", message).fix(fix));
+            return Err(Problem::new(Code::OtherOrigin, message).fix(fix));
         }
         Ok(())
     }
@@ -178,7 +178,7 @@ fn clean_url(pasted: &str, notes: &mut Vec<Text>) -> Result<(String, Option<Api>
             "A base URL cannot hold a space, a query, a fragment or a login: clients append to it.",
             "Base URL 不能包含空格、查询参数、片段或登录信息：客户端会在其后追加路径。"
         );
-        return Err(Problem::new("bad-url", message).fix(text!(
+        return Err(Problem::new(Code::BadUrl, message).fix(text!(
             "Keep only the part before it, and enter the key as the key.",
             "请只保留其前面的部分，密钥请填在密钥一栏。"
         )));
@@ -220,7 +220,7 @@ pub fn clean_key(pasted: &str, notes: &mut Vec<Text>) -> Result<Option<String>> 
             "This is the shortened form that a dashboard shows, not the key itself.",
             "这是控制台显示的缩略形式，不是密钥本身。"
         );
-        return Err(Problem::new("bad-key", message).fix(copy_again));
+        return Err(Problem::new(Code::BadKey, message).fix(copy_again));
     }
     if let Some((index, letter)) =
         key.chars().enumerate().find(|(_, letter)| !letter.is_ascii_graphic())
@@ -231,7 +231,7 @@ pub fn clean_key(pasted: &str, notes: &mut Vec<Text>) -> Result<Option<String>> 
             index + 1,
             letter as u32
         );
-        return Err(Problem::new("bad-key", message).fix(copy_again));
+        return Err(Problem::new(Code::BadKey, message).fix(copy_again));
     }
     Ok(Some(key).filter(|key| !key.is_empty()))
 }
@@ -289,7 +289,11 @@ mod tests {
             );
         }
         for pasted in ["sk-a b", "sk-ａ", "sk-ab****cd", "sk-a\nb"] {
-            assert_eq!(clean_key(pasted, &mut Vec::new()).unwrap_err().code, "bad-key", "{pasted}");
+            assert_eq!(
+                clean_key(pasted, &mut Vec::new()).unwrap_err().code,
+                Code::BadKey,
+                "{pasted}"
+            );
         }
     }
 

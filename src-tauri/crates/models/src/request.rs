@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Code, Problem, Result, mask, text};
 use mcplumb_web::{EventParser, Route};
 use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
@@ -73,7 +73,7 @@ impl Endpoint {
         let seconds = SILENCE_LIMIT.as_secs();
         let silent = |_| {
             Problem::new(
-                "no-answer",
+                Code::NoAnswer,
                 text!("No response came within {seconds} s.", "{seconds} 秒内没有收到响应。"),
             )
         };
@@ -105,7 +105,7 @@ pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<String>> {
     let models = listed["data"].as_array().ok_or_else(|| {
         let status = response.status();
         Problem::new(
-            "no-model-list",
+            Code::NoModelList,
             text!(
                 "The endpoint gave no list of models (HTTP {status}).",
                 "该端点没有返回模型列表（HTTP {status}）。"

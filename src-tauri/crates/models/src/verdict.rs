@@ -1,6 +1,6 @@
 //! One tiny request, and what its outcome means.
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -52,7 +52,7 @@ pub async fn test(endpoint: &Endpoint) -> Report {
     let attempt = match endpoint.attempt(&greeting()).await {
         Ok(attempt) => attempt,
         Err(problem) => {
-            let verdict = [("tls", Verdict::Tls), ("unreachable", Verdict::Unreachable)]
+            let verdict = [(Code::Tls, Verdict::Tls), (Code::Unreachable, Verdict::Unreachable)]
                 .iter()
                 .find(|(code, _)| *code == problem.code)
                 .map(|(_, verdict)| *verdict);
@@ -238,7 +238,7 @@ fn explain(
     let (url, model, api) = (&report.url, &endpoint.model, endpoint.api.label());
     let (code, message, fix): (_, Text, Text) = match (report.verdict, &report.working_base) {
         (Verdict::BadKey, _) => (
-            "bad-key",
+            Code::BadKey,
             text!("The gateway refuses the key.", "网关拒绝了该密钥。"),
             text!(
                 "Check that the key belongs to this base URL and has not expired.",
@@ -252,7 +252,7 @@ fn explain(
                 "x-api-key"
             };
             (
-                "other-header",
+                Code::OtherHeader,
                 text!(
                     "The key is right, but the gateway wants it in {header}.",
                     "密钥正确，但网关要求放在 {header} 中。"
@@ -261,12 +261,12 @@ fn explain(
             )
         }
         (Verdict::WrongPath, Some(base)) => (
-            "wrong-path",
+            Code::WrongPath,
             text!("Nothing serves {url}.", "{url} 上没有服务。"),
             text!("Use the base URL {base}, which works.", "请改用可用的 Base URL：{base}。"),
         ),
         (Verdict::WrongPath, None) => (
-            "wrong-path",
+            Code::WrongPath,
             text!("Nothing serves {url}.", "{url} 上没有服务。"),
             text!(
                 "Look up the base URL in the gateway's documentation.",
@@ -274,14 +274,14 @@ fn explain(
             ),
         ),
         (Verdict::UnknownModel, _) => (
-            "unknown-model",
+            Code::UnknownModel,
             text!("The gateway does not offer the model {model}.", "网关不提供模型 {model}。"),
             text!("Pick one from its list of models.", "请从它的模型列表中选择。"),
         ),
         (Verdict::ApiNotServed, _) => {
             let other = served_instead.map(Api::label).unwrap_or_default();
             (
-                "api-not-served",
+                Code::ApiNotServed,
                 text!(
                     "The gateway serves {other}, but not {api}, which this client speaks.",
                     "网关提供 {other}，但不提供此客户端使用的 {api}。"
@@ -293,12 +293,12 @@ fn explain(
             )
         }
         (Verdict::Quota, _) => (
-            "quota",
+            Code::Quota,
             text!("The account is out of quota or rate-limited.", "账户额度已用完或被限流。"),
             text!("Top it up, or wait and try again.", "请充值，或稍后重试。"),
         ),
         (Verdict::NotAModel, _) => (
-            "not-a-model",
+            Code::NotAModel,
             text!(
                 "The response is not a streamed reply in the {api} API. Clients \
                  report this as \"reading 'choices'\" and the like.",
@@ -310,7 +310,7 @@ fn explain(
             ),
         ),
         (Verdict::StreamCut, _) => (
-            "model-stream-cut",
+            Code::ModelStreamCut,
             text!("The reply began but was cut short.", "回复已开始，但中途被截断。"),
             text!(
                 "Try again; if it stays, suspect the gateway or a proxy on the way.",
@@ -318,7 +318,7 @@ fn explain(
             ),
         ),
         _ => (
-            "cannot-tell",
+            Code::CannotTell,
             text!(
                 "The request failed, and the response does not show why.",
                 "请求失败，且响应没有说明原因。"

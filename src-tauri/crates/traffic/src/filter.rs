@@ -1,6 +1,6 @@
 //! The one filter language of the window and of `mcplumb log`.
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use sqlx::{QueryBuilder, Sqlite};
 use ts_rs::TS;
@@ -299,7 +299,7 @@ fn bad_value(field: &Field, value: &str) -> Problem {
     } else {
         (field.help)()
     };
-    Problem::new("usage", text!("{name}: does not take {value}.", "{name}: 不接受 {value}。"))
+    Problem::new(Code::Usage, text!("{name}: does not take {value}.", "{name}: 不接受 {value}。"))
         .fix(text!("It takes:", "可用的值：").then(&expected))
 }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde::Serialize;
 use tempfile::{NamedTempFile, TempPath};
 
@@ -77,6 +77,6 @@ fn in_data_folder(path: &Path) -> Problem {
         "{path} is in mcplumb's data folder, where an export could replace the log or your settings. Nothing was written.",
         "{path} 位于 mcplumb 的数据文件夹中，导出到这里可能会覆盖日志或你的设置。未写入任何内容。"
     );
-    Problem::new("in-data-folder", message)
+    Problem::new(Code::InDataFolder, message)
         .fix(text!("Choose another folder.", "请选择其他文件夹。"))
 }

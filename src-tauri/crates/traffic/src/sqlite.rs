@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection, SqlitePool};
 
@@ -89,7 +89,7 @@ impl Database {
         let path = self.path(folder);
         let path = path.display();
         Err(Problem::new(
-            "newer-format",
+            Code::NewerFormat,
             text!(
                 "{path} was written by a newer mcplumb (format {version}). It has not been changed.",
                 "{path} 由更新版本的 mcplumb 写入（格式 {version}）。文件未被改动。"
@@ -108,7 +108,7 @@ impl Database {
         let problem = match code {
             Some(5 | 6) => self.locked(folder),
             Some(11 | 26) => Problem::new(
-                "database-damaged",
+                Code::DatabaseDamaged,
                 text!(
                     "{path} is damaged. It has not been changed.",
                     "{path} 已损坏。文件未被改动。"
@@ -119,14 +119,14 @@ impl Database {
                 "请把它连同旁边的 -wal 和 -shm 文件移走，之后会新建一个。"
             )),
             Some(10 | 13) => Problem::new(
-                "disk-full",
+                Code::DiskFull,
                 text!(
                     "{path} cannot be written; the disk may be full.",
                     "无法写入 {path}；磁盘可能已满。"
                 ),
             )
             .fix(text!("Free some disk space.", "请释放磁盘空间。")),
-            _ => Problem::new("database", text!("{path} cannot be used.", "无法使用 {path}。")),
+            _ => Problem::new(Code::Database, text!("{path} cannot be used.", "无法使用 {path}。")),
         };
         problem.evidence(&error.to_string())
     }
@@ -135,7 +135,7 @@ impl Database {
         let path = self.path(folder);
         let path = path.display();
         Problem::new(
-            "database-locked",
+            Code::DatabaseLocked,
             text!("Another program keeps {path} locked.", "另一个程序一直锁定着 {path}。"),
         )
         .fix(text!("Close that program.", "请关闭该程序。"))

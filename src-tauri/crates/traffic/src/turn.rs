@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use crate::sqlite::open_private;
 
@@ -45,7 +45,7 @@ async fn wait_for(lock: &Path) -> io::Result<File> {
 fn busy(lock: &Path, patience: Duration) -> Problem {
     let (path, seconds) = (lock.display(), patience.as_secs());
     Problem::new(
-        "database-locked",
+        Code::DatabaseLocked,
         text!(
             "Another mcplumb has kept {path} locked for more than {seconds} s.",
             "另一个 mcplumb 已锁定 {path} 超过 {seconds} 秒。"
@@ -69,7 +69,7 @@ mod tests {
         for _ in 0..3 {
             assert_eq!(
                 take(&lock, Duration::from_millis(10)).await.unwrap_err().code,
-                "database-locked"
+                Code::DatabaseLocked
             );
         }
         drop(held);

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde::Serialize;
 use sqlx::{Executor, SqliteConnection};
 use ts_rs::TS;
@@ -105,7 +105,7 @@ impl Log {
     pub async fn set_size_limit(&self, bytes: i64) -> Result<()> {
         if bytes < SMALLEST_LIMIT {
             return Err(Problem::new(
-                "bad-input",
+                Code::BadInput,
                 text!("The size limit must be at least 1 MiB.", "大小上限不能小于 1 MiB。"),
             ));
         }

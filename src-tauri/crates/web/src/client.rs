@@ -1,7 +1,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Code, Problem, Result, mask, text};
 use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderName, HeaderValue};
 use url::{Host, Url};
 
@@ -51,9 +51,12 @@ pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder
 pub fn parse_url(address: &str) -> Result<Url> {
     Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(
         || {
-            Problem::new("bad-url", text!("The URL is not a web address.", "URL 不是有效的网址。"))
-                .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
-                .evidence(address)
+            Problem::new(
+                Code::BadUrl,
+                text!("The URL is not a web address.", "URL 不是有效的网址。"),
+            )
+            .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
+            .evidence(address)
         },
     )
 }
@@ -73,7 +76,7 @@ pub fn header_map<'h>(headers: impl IntoIterator<Item = (&'h str, &'h str)>) -> 
             HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
         parsed.ok_or_else(|| {
             Problem::new(
-                "bad-header",
+                Code::BadHeader,
                 text!(
                     "The header {name} holds a character that HTTP does not allow.",
                     "请求头 {name} 含有 HTTP 不允许的字符。"
@@ -111,7 +114,7 @@ pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
     let origin = url.origin().ascii_serialization();
     let (code, message, fix) = if says(&["certificate", "tls", "corrupt message", "fatal alert"]) {
         (
-            "tls",
+            Code::Tls,
             text!(
                 "No secure connection to {origin} could be made.",
                 "无法与 {origin} 建立安全连接。"
@@ -123,13 +126,13 @@ pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
         )
     } else if says(&["dns error"]) {
         (
-            "unreachable",
+            Code::Unreachable,
             text!("The name in {origin} was not found.", "找不到 {origin} 中的主机名。"),
             text!("Check its spelling and your network.", "请检查拼写和网络连接。"),
         )
     } else if says(&["connect error", "(connect)", "timed out"]) {
         (
-            "unreachable",
+            Code::Unreachable,
             text!("Nothing answers at {origin}.", "{origin} 没有响应。"),
             text!(
                 "Start the server, or correct the host and port.",
@@ -138,7 +141,7 @@ pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
         )
     } else {
         (
-            "connection-broken",
+            Code::ConnectionBroken,
             text!("The connection to {origin} broke off.", "与 {origin} 的连接中断了。"),
             text!(
                 "Look at the server's own log, and at any proxy in between.",

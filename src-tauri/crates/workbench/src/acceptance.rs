@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use mcplumb_clients::{Entry, Server};
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Code, Problem, Result, mask, text};
 
 use crate::Workbench;
 
@@ -74,7 +74,7 @@ fn not_accepted(entry: &Entry, message: mcplumb_findings::Text) -> Problem {
         "Read its command. If you trust it, accept it in Servers or with `mcplumb accept {address}`.",
         "请先查看它的命令。如果信任，请在服务器页接受它，或运行 `mcplumb accept {address}`。"
     );
-    Problem::new("not-accepted", message).fix(fix).evidence(&what_runs(&entry.server))
+    Problem::new(Code::NotAccepted, message).fix(fix).evidence(&what_runs(&entry.server))
 }
 
 /// The command line is not masked: a mask could hide the very part that does harm.

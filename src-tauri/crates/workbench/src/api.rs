@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use futures_util::future::{AbortHandle, abortable};
 use mcplumb_clients::{Pair, Server};
 use mcplumb_doctor::{Explanation, Violation};
-use mcplumb_findings::{Finding, Language, Problem, Result, text};
+use mcplumb_findings::{Code, Finding, Language, Problem, Result, text};
 use mcplumb_models::{Profile, Report};
 use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolStats};
 use ts_rs::{Config, TS, TypeVisitor};
@@ -142,7 +142,8 @@ impl Workbench {
         if let Ok(Err(problem)) = &outcome {
             self.note_in_own_log(&format!("{name}: {}: {problem}", problem.code));
         }
-        outcome.unwrap_or_else(|_| Err(Problem::new("cancelled", text!("Cancelled.", "已取消。"))))
+        outcome
+            .unwrap_or_else(|_| Err(Problem::new(Code::Cancelled, text!("Cancelled.", "已取消。"))))
     }
 
     pub fn cancel(&self, job: u64) {
@@ -152,7 +153,7 @@ impl Workbench {
 
 fn bad_request(name: &str, error: &dyn std::fmt::Display) -> Problem {
     Problem::new(
-        "bad-input",
+        Code::BadInput,
         text!(
             "The window sent a bad {name} command: {error}",
             "窗口发送了错误的 {name} 命令：{error}"

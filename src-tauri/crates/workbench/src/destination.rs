@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mcplumb_clients::{Entry, Server};
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -45,7 +45,7 @@ impl Destination {
             "Choose the server in the playground. For a saved call, `saved run NAME --target CLIENT/NAME` names it.",
             "请在调试台中选择服务器。对于已存调用，可用 `saved run NAME --target CLIENT/NAME` 指定。"
         );
-        Err(Problem::new("ambiguous", reason).fix(fix).evidence(&addresses.join("\n")))
+        Err(Problem::new(Code::Ambiguous, reason).fix(fix).evidence(&addresses.join("\n")))
     }
 }
 

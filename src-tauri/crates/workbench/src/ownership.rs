@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use mcplumb_clients::Host;
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 /// Root keeps its log and settings apart from the user's.
 pub fn default_data_dir(host: &Host) -> PathBuf {
@@ -25,7 +25,7 @@ pub fn check_may_change(host: &Host) -> Result<()> {
         "Run it as that user: without sudo, or with `sudo -u '#{owner}'`.",
         "请以该用户身份运行：不要使用 sudo，或使用 `sudo -u '#{owner}'`。"
     );
-    Err(Problem::new("other-users-home", message).fix(fix))
+    Err(Problem::new(Code::OtherUsersHome, message).fix(fix))
 }
 
 #[cfg(unix)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcplumb_clients::{Entry, Server};
-use mcplumb_findings::{Problem, Result, ServerId, mask, text};
+use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
 use mcplumb_mcp::{Envelope, RawObject};
 use mcplumb_traffic::{Exchange, FrameKind, Label, Origin, StoredFrame};
 use serde::Serialize;
@@ -29,7 +29,7 @@ impl Workbench {
         let Some(request) = frames.first() else {
             let message =
                 text!("This exchange does not start with a request.", "该交互的开头不是请求。");
-            return Err(Problem::new("not-reusable", message));
+            return Err(Problem::new(Code::NotReusable, message));
         };
         let seen = self.server_as_seen(&exchange, request).await?;
         let destination = match &exchange.label.client {

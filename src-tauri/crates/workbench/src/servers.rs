@@ -6,7 +6,7 @@ use mcplumb_clients::document::Format;
 use mcplumb_clients::{
     CLIENTS, Encoding, Entry, Field, Server, Transport, create_private_dir, write_private,
 };
-use mcplumb_findings::{Finding, Problem, Result, Text, mask, text};
+use mcplumb_findings::{Code, Finding, Problem, Result, Text, mask, text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -201,7 +201,7 @@ impl Workbench {
         match status.map_err(|error| Problem::io(editor.as_ref(), &error))?.success() {
             true => Ok(copy),
             false => Err(Problem::new(
-                "cancelled",
+                Code::Cancelled,
                 text!(
                     "The editor gave up, so nothing was written.",
                     "编辑器异常退出，因此未写入任何内容。"

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use mcplumb_clients::{ExtraFile, Places};
-use mcplumb_findings::{Language, Problem, Result, text};
+use mcplumb_findings::{Code, Language, Problem, Result, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -58,7 +58,7 @@ impl Workbench {
             } else {
                 text!("There is no folder {shown}.", "文件夹 {shown} 不存在。")
             };
-            return Err(Problem::new("bad-input", message));
+            return Err(Problem::new(Code::BadInput, message));
         }
         let mut settings = self.without_place(&path).await?;
         match client {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_traffic::sqlite::Database;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -78,14 +78,14 @@ impl Workbench {
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| {
-        Problem::new("bad-input", text!("This cannot be stored: {error}", "无法保存：{error}"))
+        Problem::new(Code::BadInput, text!("This cannot be stored: {error}", "无法保存：{error}"))
     })
 }
 
 pub fn from_json<T: DeserializeOwned>(stored: &str) -> Result<T> {
     serde_json::from_str(stored).map_err(|error| {
         Problem::new(
-            "database-damaged",
+            Code::DatabaseDamaged,
             text!("A stored value cannot be read: {error}", "无法读取已保存的值：{error}"),
         )
     })

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use mcplumb_clients::{Host, Pair, Server, TapSite, Transport, create_private_dir};
-use mcplumb_findings::{Problem, Result, ServerId, text};
+use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools};
 use mcplumb_mcp::{Frame, Observer, Program, Remote, Route};
 use mcplumb_traffic::{Label, Origin, Recorder};
@@ -115,7 +115,7 @@ async fn relay(
     }
     let Some((command, args)) = request.command.split_first() else {
         return Err(Problem::new(
-            "usage",
+            Code::Usage,
             text!("The tap has no command and no URL.", "tap 既没有命令也没有 URL。"),
         ));
     };

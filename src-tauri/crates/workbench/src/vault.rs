@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcplumb_clients::{create_private_dir, write_private};
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -75,7 +75,7 @@ impl Vault {
                 .and_then(|entry| entry.get_password())
                 .map_err(|error| {
                     Problem::new(
-                        "keychain",
+                        Code::Keychain,
                         text!(
                             "The system keychain does not give out the key.",
                             "无法从系统钥匙串取出密钥。"
@@ -174,7 +174,7 @@ fn id_of(reference: &str) -> String {
 
 fn unreadable() -> Problem {
     Problem::new(
-        "keychain",
+        Code::Keychain,
         text!("A stored secret cannot be decrypted.", "无法解密已保存的密钥。"),
     )
 }

@@ -1,6 +1,6 @@
 //! One file per client. Adding a client means a file here and its line below.
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use crate::Client;
 
@@ -25,7 +25,10 @@ clients! {
 pub fn client(id: &str) -> Result<&'static Client> {
     CLIENTS.iter().copied().find(|client| client.id == id).ok_or_else(|| {
         let known = CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>().join(", ");
-        Problem::new("usage", text!("There is no client named {id}.", "没有名为 {id} 的客户端。"))
-            .fix(text!("Use one of: {known}", "请使用其中之一：{known}"))
+        Problem::new(
+            Code::Usage,
+            text!("There is no client named {id}.", "没有名为 {id} 的客户端。"),
+        )
+        .fix(text!("Use one of: {known}", "请使用其中之一：{known}"))
     })
 }

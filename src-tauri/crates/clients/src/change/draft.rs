@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Finding, Problem, Result, Text, text};
+use mcplumb_findings::{Code, Finding, Problem, Result, Text, text};
 use serde_json::Value;
 
 use super::{Change, Content, FileChange, FileDiff, Record, ValueChange, diff};
@@ -98,7 +98,7 @@ impl Draft {
         let was_broken = |error: &Finding| {
             self.known_errors
                 .iter()
-                .any(|known| known.problem.code == "syntax" && known.file == error.file)
+                .any(|known| known.problem.code == Code::Syntax && known.file == error.file)
         };
         if let Some(error) = added.find(|error| is_new(error) && !was_broken(error)) {
             let message =

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde::{Deserialize, Serialize};
 
 /// Both protocols give up on a holder after this long.
@@ -51,7 +51,7 @@ impl Lock {
                 Err(_) if started.elapsed() > PATIENCE => {
                     let file = file.display();
                     return Err(Problem::new(
-                        "locked",
+                        Code::Locked,
                         text!(
                             "Another program keeps {file} locked.",
                             "另一个程序一直锁定着 {file}。"

@@ -8,7 +8,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Problem, Text, text};
+use mcplumb_findings::{Code, Problem, Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -100,7 +100,7 @@ impl Change {
 pub(crate) fn changed_meanwhile(file: &Path) -> Problem {
     let file = file.display();
     Problem::new(
-        "changed-meanwhile",
+        Code::ChangedMeanwhile,
         text!(
             "{file} has changed since it was read, so nothing was written.",
             "{file} 在读取之后已被修改，因此没有写入任何内容。"

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde_json::Value;
 
 use super::draft::equal;
@@ -26,7 +26,7 @@ impl FileChange {
             "This cannot be undone: {what} in {file} was changed again afterwards, and that work would be lost.",
             "无法撤销：{file} 中的 {what} 之后又被修改过，撤销会丢失那些修改。"
         );
-        Problem::new("undo-conflict", message).fix(text!(
+        Problem::new(Code::UndoConflict, message).fix(text!(
             "Undo the later change first, or edit the file.",
             "请先撤销之后的更改，或直接编辑文件。"
         ))

@@ -4,7 +4,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use super::{Change, FileChange, Record, changed_meanwhile};
 use crate::file::{fingerprint, read_bytes, resolve};
@@ -100,7 +100,7 @@ impl Staged {
         if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
             let target = target.display();
             return Err(Problem::new(
-                "read-only",
+                Code::ReadOnly,
                 text!("{target} is read-only.", "{target} 是只读文件。"),
             )
             .fix(text!(

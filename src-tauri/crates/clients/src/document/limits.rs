@@ -2,7 +2,7 @@
 
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use toml_parser::lexer::TokenKind;
 
 use super::Format;
@@ -36,7 +36,7 @@ pub fn check_size(text: &str, format: Format) -> Result<()> {
         "Remove what has piled up in it, such as old history. It has not been changed.",
         "请删除其中积累的内容（例如旧的历史记录）。文件未被改动。"
     );
-    Err(Problem::new("too-large", message).fix(fix))
+    Err(Problem::new(Code::TooLarge, message).fix(fix))
 }
 
 /// Each value but the outermost follows a comma or an opening bracket. Counting stops past the limit.

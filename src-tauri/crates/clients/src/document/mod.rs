@@ -11,7 +11,7 @@ mod toml;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use mcplumb_findings::{Position, Problem, Result, Text, text};
+use mcplumb_findings::{Code, Position, Problem, Result, Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
@@ -389,7 +389,7 @@ impl Document {
     }
 
     fn parsed(&self) -> Result<&Syntax> {
-        self.syntax.as_ref().map_err(|error| Problem::new("syntax", error.reason.clone()))
+        self.syntax.as_ref().map_err(|error| Problem::new(Code::Syntax, error.reason.clone()))
     }
 
     /// The bracketed value that `path` is in, and the path from there.
@@ -439,7 +439,7 @@ fn parse(text: &str, format: Format) -> std::result::Result<Syntax, SyntaxError>
 fn not_a_table(path: &[String]) -> Problem {
     let path = if path.is_empty() { "(top level)".to_owned() } else { path.join(".") };
     Problem::new(
-        "not-a-table",
+        Code::NotATable,
         text!("{path} is not an object of named values.", "{path} 不是由键和值组成的对象。"),
     )
     .fix(text!("Correct it in the file editor.", "请在文件编辑器中修正。"))

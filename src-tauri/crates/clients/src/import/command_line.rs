@@ -1,6 +1,6 @@
 //! `claude mcp add …` and its cousins, a plain command, or a URL.
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use super::{Imported, config, nothing_found};
 use crate::document::Format;
@@ -34,7 +34,7 @@ fn split(line: &str) -> Result<Vec<String>> {
     shell_words::split(&if is_windows { line.replace('\\', "\\\\") } else { line.to_owned() })
         .map_err(|_| {
             Problem::new(
-                "syntax",
+                Code::Syntax,
                 text!("A quote in the command is never closed.", "命令中的引号没有闭合。"),
             )
         })

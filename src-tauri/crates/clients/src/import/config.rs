@@ -1,6 +1,6 @@
 //! JSON and TOML in any client's spelling: a whole file, a table of servers, or one entry.
 
-use mcplumb_findings::{Position, Problem, Result, text};
+use mcplumb_findings::{Code, Position, Problem, Result, text};
 use serde_json::Value;
 
 use super::{Imported, nothing_found};
@@ -62,7 +62,7 @@ pub fn read(block: &str, variables: Syntax) -> Option<Result<Vec<Imported>>> {
             "The text does not parse at line {line}, column {column}:",
             "文本第 {line} 行第 {column} 列无法解析："
         );
-        return Some(Err(Problem::new("syntax", message.then(&error.reason))));
+        return Some(Err(Problem::new(Code::Syntax, message.then(&error.reason))));
     }
     let servers = collect(None, &document.get(&[])?, variables, format);
     Some(if servers.is_empty() { Err(nothing_found()) } else { Ok(servers) })

@@ -3,7 +3,7 @@
 mod command_line;
 pub(crate) mod config;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use crate::Server;
 use crate::variables::Syntax;
@@ -39,7 +39,7 @@ pub fn import(pasted: &str) -> Result<Vec<Imported>> {
     if pasted.len() > MAX_PASTE_BYTES {
         let limit = MAX_PASTE_BYTES >> 20;
         return Err(Problem::new(
-            "too-large",
+            Code::TooLarge,
             text!(
                 "The text is longer than the limit of {limit} MiB.",
                 "文本超过了 {limit} MiB 的上限。"
@@ -102,7 +102,7 @@ fn fenced_blocks(text: &str) -> Vec<String> {
 
 fn nothing_found() -> Problem {
     Problem::new(
-        "nothing-to-import",
+        Code::NothingToImport,
         text!("No server was found in the text.", "文本中没有找到服务器。"),
     )
     .fix(text!(

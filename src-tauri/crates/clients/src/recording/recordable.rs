@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde_json::Value;
 
 use super::wrapper::header_variable;
@@ -109,5 +109,5 @@ fn login_key(entry: &Entry) -> Option<&'static str> {
 }
 
 pub(super) fn not_recordable(message: Text) -> Problem {
-    Problem::new("not-recordable", message)
+    Problem::new(Code::NotRecordable, message)
 }

@@ -1,6 +1,6 @@
 //! The last look at a shared file, which catches a secret whichever way it got there.
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use super::credentials::Credential;
 use super::{Held, strings_in};
@@ -70,7 +70,7 @@ fn refusal(entry: &Entry, place: &str) -> Problem {
             "{label} 只能从环境中读取完整的变量或请求头，且变量必须同名、不能与该文件中其他服务器共用。请把该服务器放进你自己的 {label} 文件。"
         ),
     };
-    Problem::new("shared-secret", message).fix(fix).evidence(place)
+    Problem::new(Code::SharedSecret, message).fix(fix).evidence(place)
 }
 
 fn doubt(entry: &Entry, place: &str) -> Problem {
@@ -83,5 +83,5 @@ fn doubt(entry: &Entry, place: &str) -> Problem {
         "If it is one, refer to a variable in its place.",
         "如果确实是密钥，请改为引用变量。"
     );
-    Problem::new("shared-secret", message).fix(fix).evidence(place)
+    Problem::new(Code::SharedSecret, message).fix(fix).evidence(place)
 }

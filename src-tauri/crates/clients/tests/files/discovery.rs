@@ -98,11 +98,11 @@ fn files_as_people_save_them_give_the_clean_result_and_a_finding() {
     for (bytes, codes) in [
         (clean.into(), &[][..]),
         (clean.replace('\n', "\r\n").into(), &[]),
-        (format!("\u{FEFF}{clean}").into(), &["bom"]),
-        (utf16(u16::to_le_bytes), &["utf-16"]),
-        (utf16(u16::to_be_bytes), &["utf-16"]),
-        (format!("// 说明\n{clean}").into(), &["comment"]),
-        (clean.replace("\" }", "\", }").into(), &["trailing-comma"]),
+        (format!("\u{FEFF}{clean}").into(), &[Code::Bom]),
+        (utf16(u16::to_le_bytes), &[Code::Utf16]),
+        (utf16(u16::to_be_bytes), &[Code::Utf16]),
+        (format!("// 说明\n{clean}").into(), &[Code::Comment]),
+        (clean.replace("\" }", "\", }").into(), &[Code::TrailingComma]),
     ] {
         let home = Home::new().with(DESKTOP, &bytes);
         assert_eq!(home.entry("claude-desktop/问候").server.command, "D:\\工具\\py.exe");
@@ -117,9 +117,9 @@ fn files_as_people_save_them_give_the_clean_result_and_a_finding() {
 fn a_file_that_cannot_be_read_is_named_and_never_written() {
     let broken = "{\n  \"mcpServers\": {\n    \"a\": {\"command\": \"x\"}\n    \"b\": {}\n  }\n}";
     for (bytes, code) in [
-        (broken.as_bytes(), "syntax"),
-        (b"{\"mcpServers\": {\"\xc4\xe3\": {}}}", "not-unicode"),
-        (b"{\"mcpServers\": []}", "not-a-table"),
+        (broken.as_bytes(), Code::Syntax),
+        (b"{\"mcpServers\": {\"\xc4\xe3\": {}}}", Code::NotUnicode),
+        (b"{\"mcpServers\": []}", Code::NotATable),
     ] {
         let home = Home::new().with(CLINE, bytes).with(CLAUDE, ONE);
         assert_eq!((home.codes(), home.catalog().entries().len()), (vec![code], 1));
@@ -139,7 +139,7 @@ fn a_file_past_the_size_limit_is_refused_unread() {
         .unwrap()
         .set_len(mcplumb_clients::MAX_FILE_BYTES + 1)
         .unwrap();
-    assert_eq!(refusal(home.add("claude-code", "new", &command("x"))), "too-large");
+    assert_eq!(refusal(home.add("claude-code", "new", &command("x"))), Code::TooLarge);
 }
 
 #[test]
@@ -149,7 +149,10 @@ fn one_bad_entry_hides_no_other() {
         r#"{"mcpServers": {"a": 5, "b": {"type": "http", "url": "http://h"}, "c": {"command": "x", "env": {"PORT": 1}}, "d": {}, "ok": {"command": "x"}}}"#,
     );
     assert_eq!(home.catalog().entries().len(), 5);
-    assert_eq!(home.codes(), ["entry-shape", "type-spelling", "value-type", "no-command"]);
+    assert_eq!(
+        home.codes(),
+        [Code::EntryShape, Code::TypeSpelling, Code::ValueType, Code::NoCommand]
+    );
 }
 
 #[test]

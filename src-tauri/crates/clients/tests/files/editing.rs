@@ -27,7 +27,7 @@ fn every_client_reads_back_what_was_written_and_switches_it_off_and_on() {
                 assert_eq!(home.entry(&address).enabled, enabled, "{address}");
             }
         }
-        assert_eq!(home.codes(), [""; 0], "{}", client.id);
+        assert_eq!(home.codes(), [], "{}", client.id);
     }
 }
 
@@ -75,7 +75,7 @@ fn an_entry_that_was_set_aside_returns_to_its_place_as_it_was() {
     let home = Home::new().with(DESKTOP, original);
     home.change("claude-desktop/a", |draft, entry| draft.set_enabled(entry, false));
     assert!(!home.read(DESKTOP).contains("\"a\""));
-    assert_eq!(refusal(home.add("claude-desktop", "a", &command("z"))), "name-taken");
+    assert_eq!(refusal(home.add("claude-desktop", "a", &command("z"))), Code::NameTaken);
     home.change("claude-desktop/a", |draft, entry| draft.set_enabled(entry, true));
     assert_eq!(home.read(DESKTOP), original);
 }
@@ -109,22 +109,22 @@ fn a_codex_project_layer_is_merged_for_reading_and_stays_a_fragment() {
     assert_eq!(home.read(project), "[mcp_servers.s]\nenv = { A = 'a' }\nargs = [\"y\"]\n");
     assert_eq!(
         refusal(home.apply(|draft| draft.remove_entry(&home.entry("codex:user/s")))),
-        "no-command"
+        Code::NoCommand
     );
 }
 
 #[test]
 fn what_a_client_would_reject_is_never_written() {
     let home = Home::new();
-    assert_eq!(refusal(home.add("codex", "s", &Server::default())), "no-command");
-    assert_eq!(refusal(home.add("cline", "s", &Server::remote("localhost:1/mcp"))), "bad-url");
-    assert_eq!(refusal(home.add("cline", "s\n", &command("x"))), "bad-input");
+    assert_eq!(refusal(home.add("codex", "s", &Server::default())), Code::NoCommand);
+    assert_eq!(refusal(home.add("cline", "s", &Server::remote("localhost:1/mcp"))), Code::BadUrl);
+    assert_eq!(refusal(home.add("cline", "s\n", &command("x"))), Code::BadInput);
     let source = home.catalog().source("cline").unwrap().clone();
     assert_eq!(
         refusal(home.apply(|draft| draft.replace_file(&source, "{} // no", None))),
-        "comment"
+        Code::Comment
     );
-    assert_eq!(refusal(home.apply(|draft| draft.replace_file(&source, "{", None))), "syntax");
+    assert_eq!(refusal(home.apply(|draft| draft.replace_file(&source, "{", None))), Code::Syntax);
     assert!(!home.path(CLINE).exists() && !home.path(CODEX).exists());
 }
 
@@ -134,7 +134,7 @@ fn a_file_that_changed_after_the_preview_is_left_alone() {
     let source = home.catalog().source("claude-code").unwrap().clone();
     let change = home.plan(|draft| draft.add(&source, "s", &command("x"))).unwrap();
     home.write(CLAUDE, "{ }");
-    assert_eq!(change.write().unwrap_err().code, "changed-meanwhile");
+    assert_eq!(change.write().unwrap_err().code, Code::ChangedMeanwhile);
     assert_eq!(home.read(CLAUDE), "{ }");
     assert_eq!(home.path("").read_dir().unwrap().count(), 1, "no lock or temporary file is left");
 }
@@ -157,7 +157,7 @@ fn links_and_modes_survive_and_a_read_only_file_stops_the_whole_change() {
     set_mode(0o440);
     assert_eq!(
         refusal(home.apply(|draft| draft.set_enabled(&home.entry("claude-code/s"), false))),
-        "read-only"
+        Code::ReadOnly
     );
     assert!(!home.path("data/set-aside.json").exists());
     home.add("codex", "s", &command("x")).unwrap();
@@ -198,7 +198,7 @@ fn a_diff_shows_no_secret_and_a_record_does_not_grow_with_the_file() {
 #[test]
 fn a_name_that_codex_refuses_is_refused_when_typed_and_replaced_when_copied() {
     let home = Home::new();
-    assert_eq!(refusal(home.add("codex", "my files", &command("x"))), "bad-name");
+    assert_eq!(refusal(home.add("codex", "my files", &command("x"))), Code::BadName);
     let codex = home.catalog().source("codex").unwrap().clone();
     for (name, usable) in [("my files (2)", "my-files-2"), ("问候", "greeter")] {
         home.add("cline", name, &command("greeter")).unwrap();
@@ -223,5 +223,5 @@ fn values_are_written_in_the_forms_that_the_client_takes() {
     home.add("claude-code", "s", &Server { timeout: Some(1.0004), ..Server::remote("${URL}") })
         .unwrap();
     assert_eq!(home.json(CLAUDE)["mcpServers"]["s"]["timeout"], 1000);
-    assert_eq!(refusal(home.add("cline", "s", &Server::remote("${URL}"))), "bad-url");
+    assert_eq!(refusal(home.add("cline", "s", &Server::remote("${URL}"))), Code::BadUrl);
 }

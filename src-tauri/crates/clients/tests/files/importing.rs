@@ -75,10 +75,10 @@ fn timeouts_windows_paths_and_refusals() {
         [r"C:\My Tools\srv.py"]
     );
     for (pasted, code) in [
-        ("", "nothing-to-import"),
-        ("Some prose.\nMore prose.", "nothing-to-import"),
-        ("{\"a\": 1}", "nothing-to-import"),
-        ("{\"a\" 1}", "syntax"),
+        ("", Code::NothingToImport),
+        ("Some prose.\nMore prose.", Code::NothingToImport),
+        ("{\"a\": 1}", Code::NothingToImport),
+        ("{\"a\" 1}", Code::Syntax),
     ] {
         assert_eq!(import(pasted).unwrap_err().code, code, "{pasted}");
     }

@@ -10,6 +10,7 @@ mod undoing;
 use std::path::PathBuf;
 
 use mcplumb_clients::{Catalog, Change, Draft, Entry, Host, Os, Places, Record, Server, TapSite};
+use mcplumb_findings::Code;
 use mcplumb_findings::Result;
 use serde_json::Value;
 
@@ -75,7 +76,7 @@ impl Home {
         self.catalog().entry(address).unwrap()
     }
 
-    fn codes(&self) -> Vec<&'static str> {
+    fn codes(&self) -> Vec<Code> {
         self.catalog().findings().iter().map(|finding| finding.problem.code).collect()
     }
 
@@ -118,6 +119,6 @@ fn notes(change: &Change) -> String {
     change.notes.iter().map(|note| format!("{}\n", note.en)).collect()
 }
 
-fn refusal(outcome: Result<Change>) -> &'static str {
+fn refusal(outcome: Result<Change>) -> Code {
     outcome.err().expect("a refusal").code
 }

@@ -140,7 +140,7 @@ fn an_entry_that_recording_would_break_is_refused() {
         let home = Home::new().with(CLINE, format!(r#"{{"mcpServers": {{"s": {entry}}}}}"#));
         assert_eq!(
             refusal(home.apply(|draft| draft.start_recording(&home.entry("cline/s")))),
-            "not-recordable"
+            Code::NotRecordable
         );
     }
 }
@@ -162,14 +162,14 @@ fn a_login_of_codex_is_refused() {
         let home = Home::new().with(CODEX, format!("[mcp_servers.s]\nurl = 'http://h'\n{login}\n"));
         assert_eq!(
             refusal(home.apply(|draft| draft.start_recording(&home.entry("codex/s")))),
-            "not-recordable"
+            Code::NotRecordable
         );
     }
 }
 
 #[test]
 fn an_invalid_entry_is_refused_also_while_it_is_set_aside() {
-    for (entry, code) in [(json!("x"), "entry-shape"), (json!({}), "no-command")] {
+    for (entry, code) in [(json!("x"), Code::EntryShape), (json!({}), Code::NoCommand)] {
         let home = Home::new().with(DESKTOP, one_server(entry));
         home.change("claude-desktop/s", |draft, entry| draft.set_enabled(entry, false));
         let entry = home.entry("claude-desktop/s");
@@ -199,7 +199,7 @@ fn an_entry_with_its_url_among_the_arguments_goes_back_also_after_recording_agai
     );
     for records_again in [false, true] {
         let home = Home::new().with(CODEX, &recorded);
-        assert_eq!(home.codes(), ["mixed-transports"]);
+        assert_eq!(home.codes(), [Code::MixedTransports]);
         if records_again {
             home.change("codex/s", Draft::start_recording);
             assert!(home.codes().is_empty());
@@ -311,10 +311,10 @@ fn a_credential_that_claude_code_blanks_is_blank_in_our_launch_and_is_not_record
         let server = launched(&home);
         assert_eq!((server.url.as_str(), server.headers[0].value.as_str()), ("http://h/", "k"));
         let entry = home.entry("claude-code/s");
-        assert_eq!(refusal(home.apply(|draft| draft.start_recording(&entry))), "not-recordable");
+        assert_eq!(refusal(home.apply(|draft| draft.start_recording(&entry))), Code::NotRecordable);
         assert_eq!(
             refusal(home.apply(|draft| draft.set_tool_enabled(&entry, "a", false))),
-            "not-recordable"
+            Code::NotRecordable
         );
     }
 
@@ -326,7 +326,10 @@ fn a_credential_that_claude_code_blanks_is_blank_in_our_launch_and_is_not_record
     home.change("claude-code/s", Draft::start_recording);
     assert_eq!(launched(&home).url, "http://h/hunter2");
     let (entry, leaking) = (home.entry("claude-code/s"), Server::remote("http://h/${NPM_TOKEN}"));
-    assert_eq!(refusal(home.apply(|draft| draft.update(&entry, "s", &leaking))), "not-recordable");
+    assert_eq!(
+        refusal(home.apply(|draft| draft.update(&entry, "s", &leaking))),
+        Code::NotRecordable
+    );
 }
 
 #[test]
@@ -344,7 +347,7 @@ fn a_url_that_gemini_would_change_in_env_is_refused() {
         home.host.env.extend([("ODD".into(), "pa$word".into()), ("PLAIN".into(), "open".into())]);
         let outcome = home.plan(|draft| draft.start_recording(&home.entry("gemini/s")));
         let code = outcome.err().map(|problem| problem.code);
-        assert_eq!(code, if is_recordable { None } else { Some("not-recordable") }, "{query}");
+        assert_eq!(code, if is_recordable { None } else { Some(Code::NotRecordable) }, "{query}");
     }
 }
 

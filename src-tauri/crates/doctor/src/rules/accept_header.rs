@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "accept-header",
-    layer: Layer::Transport,
-    about: "The entry's own `Accept` header lacks one of the two types that MCP needs.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::AcceptHeader, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let mut server = case.setup?.server.clone();

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "bad-arguments",
-    layer: Layer::Results,
-    about: "A call's arguments do not fit the tool's schema, as when an object behind `$ref` arrives as a string.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::BadArguments, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let hit = |call: crate::case::Call| {

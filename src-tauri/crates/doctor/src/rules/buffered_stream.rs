@@ -1,14 +1,9 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "buffered-stream",
-    layer: Layer::Transport,
-    about: "An event stream opened and then delivered nothing, as when a proxy or compression holds it back.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::BufferedStream, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    case.failed_with(&["no-answer"])?;
+    case.failed_with(&[Code::NoAnswer])?;
     let is_empty_stream = |seen: &&Seen| {
         seen.frame.bytes.is_empty()
             && seen.frame.head.as_ref().is_some_and(|head| {

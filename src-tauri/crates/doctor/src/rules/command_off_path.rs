@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "command-off-path",
-    layer: Layer::Launch,
-    about: "The login shell finds the command, and the client's PATH does not.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::CommandOffPath, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;

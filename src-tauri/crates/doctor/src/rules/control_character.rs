@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "control-character",
-    layer: Layer::Entry,
-    about: "A Windows path with single backslashes parsed, but `\\n` or `\\t` in it became control characters.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ControlCharacter, check };
 
 const ESCAPES: [(char, &str); 5] =
     [('\n', "\\n"), ('\t', "\\t"), ('\r', "\\r"), ('\u{8}', "\\b"), ('\u{c}', "\\f")];

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "dies-on-discover",
-    layer: Layer::Handshake,
-    about: "The server exits or falls silent on `server/discover`, which slows every start under newer clients.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::DiesOnDiscover, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let starts = case

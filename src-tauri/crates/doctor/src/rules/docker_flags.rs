@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "docker-flags",
-    layer: Layer::Launch,
-    about: "`docker run` lacks `-i`, or has `-t` or `-d`.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::DockerFlags, check };
 
 /// Docker's own flags end at the image, so those with a value have to be told from those without.
 const WITHOUT_VALUE: [&str; 12] = [

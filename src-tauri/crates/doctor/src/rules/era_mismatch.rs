@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "era-mismatch",
-    layer: Layer::Handshake,
-    about: "The server speaks only 2026-07-28, and the client opens with `initialize`.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::EraMismatch, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let refusal = case.setup?.trials.legacy_refusal.as_ref()?;

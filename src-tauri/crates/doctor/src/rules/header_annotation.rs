@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "header-annotation",
-    layer: Layer::Tools,
-    about: "A tool's `x-mcp-header` annotation is invalid, so modern HTTP clients leave the tool out.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::HeaderAnnotation, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let hit = |(name, tool): (&str, &Value)| {

@@ -1,12 +1,7 @@
 use super::*;
 use crate::schema::{self, Violation};
 
-pub const RULE: Rule = Rule {
-    code: "invalid-schema",
-    layer: Layer::Tools,
-    about: "A tool has no name, or a schema that is not valid JSON Schema for an object.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::InvalidSchema, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let fault = |(name, tool): (&str, &Value)| {

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "length-framing",
-    layer: Layer::Transport,
-    about: "The server frames messages with `Content-Length`, as language servers do.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::LengthFraming, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let header = case

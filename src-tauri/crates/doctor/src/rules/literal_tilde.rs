@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "literal-tilde",
-    layer: Layer::Entry,
-    about: "A path starts with `~`, which only a shell expands.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::LiteralTilde, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;

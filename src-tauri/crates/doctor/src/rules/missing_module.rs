@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "missing-module",
-    layer: Layer::Launch,
-    about: "The interpreter cannot find the server's script, or a package that it imports.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::MissingModule, check };
 
 pub const PHRASES: [&str; 8] = [
     "ModuleNotFoundError",
@@ -19,7 +14,7 @@ pub const PHRASES: [&str; 8] = [
 ];
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    case.failed_with(&["exited"])?;
+    case.failed_with(&[Code::Exited])?;
     let line = case.stderr_with(&PHRASES)?;
     let message = text!(
         "The server cannot load a file or a package that it needs.",

@@ -3,12 +3,7 @@ use mcplumb_clients::variables::Reference;
 use mcplumb_clients::{Field, Pair};
 use mcplumb_findings::Text;
 
-pub const RULE: Rule = Rule {
-    code: "missing-variable",
-    layer: Layer::Launch,
-    about: "The server needs, or asks for, a variable of the login shell that the client does not pass on.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::MissingVariable, check };
 
 /// These begin the names of too many variables to point at one server.
 const COMMON_WORDS: [&str; 7] = ["api", "bin", "mcp", "node", "npm", "python", "server"];

@@ -1,7 +1,7 @@
 //! One file per rule. Adding a rule means a file here and its line below.
 
 use mcplumb_clients::{Api, Server};
-use mcplumb_findings::{Layer, mask, text};
+use mcplumb_findings::{Code, mask, text};
 use mcplumb_mcp::{Content, Envelope, Kind};
 use serde_json::Value;
 

@@ -1,14 +1,9 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "needs-sign-in",
-    layer: Layer::Transport,
-    about: "The server wants OAuth, and no token is configured. The client may be signed in on its own.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::NeedsSignIn, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let failure = case.failed_with(&["http-unauthorized"]).filter(|failure| {
+    let failure = case.failed_with(&[Code::HttpUnauthorized]).filter(|failure| {
         failure.evidence.as_ref().is_some_and(|evidence| evidence.contains("resource_metadata"))
     })?;
     case.setup?

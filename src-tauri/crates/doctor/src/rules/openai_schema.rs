@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "openai-schema",
-    layer: Layer::Tools,
-    about: "A valid schema that OpenAI-style APIs refuse: an array without `items`, or a root without `properties`.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::OpenaiSchema, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let clients = case.clients(|client| client.habits.apis.contains(&Api::Chat))?;

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "outlives-input",
-    layer: Layer::Launch,
-    about: "The server keeps running after its input closes, so copies pile up under clients that only close it.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::OutlivesInput, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     case.failure().is_none().then_some(())?;

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "output-dialect",
-    layer: Layer::Tools,
-    about: "An output schema names a dialect other than 2020-12, for which some releases of a client refuse the call.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::OutputDialect, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let clients = case.clients(|client| client.habits.wants_2020_output_schemas)?;

@@ -3,12 +3,7 @@ use crate::{Reading, reading};
 use mcplumb_clients::launch::Gap;
 use mcplumb_findings::Text;
 
-pub const RULE: Rule = Rule {
-    code: "packed-command",
-    layer: Layer::Launch,
-    about: "The command, or one argument, holds several words, or quotes that no shell will remove.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::PackedCommand, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;
@@ -46,7 +41,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
 }
 
 fn packed_command(case: &Case, setup: Setup) -> Option<Hit> {
-    case.failed_with(&["command-not-found"])?;
+    case.failed_with(&[Code::CommandNotFound])?;
     if setup.trials.command_in_shell.is_some() || setup.launch.gaps.contains(&Gap::CommandLine) {
         return None;
     }

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "placeholder",
-    layer: Layer::Entry,
-    about: "A README's placeholder, such as `YOUR_API_KEY` or `/path/to`, was never filled in.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::Placeholder, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let pattern = regex::Regex::new(r"(?i)<[a-z_ -]*(your|key|token|path|user)[a-z_ -]*>|\byour[-_ ][a-z_ -]*(key|token|id|name|path|here|secret)|[/\\]path[/\\]to[/\\]|\bx{6,}\b|你的\w{1,8}|[/\\]Users[/\\]username[/\\]").ok()?;

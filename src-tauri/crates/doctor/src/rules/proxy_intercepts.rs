@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "proxy-intercepts",
-    layer: Layer::Transport,
-    about: "The server answers directly, but not through the proxy that the environment names.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ProxyIntercepts, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let (variable, failure) = case.setup?.trials.proxy_failure.as_ref()?;

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "python-sdk-2",
-    layer: Layer::Launch,
-    about: "A server written for the Python SDK 1.x was given 2.x by an unpinned install.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::PythonSdk2, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let line = case.stderr_with(&[

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "relative-path",
-    layer: Layer::Launch,
-    about: "A relative path leads nowhere from the folder in which the client starts the server.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::RelativePath, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;

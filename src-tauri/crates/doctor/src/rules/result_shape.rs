@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "result-shape",
-    layer: Layer::Results,
-    about: "A result does not have the shape that the protocol, or the tool's output schema, asks for.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ResultShape, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let hit = |(name, seen, result): (String, &Seen, Value)| {

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "result-too-large",
-    layer: Layer::Results,
-    about: "A result's text is over 100 kB, about the 25,000 tokens at which Claude Code cuts it off.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ResultTooLarge, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     const LIMIT: usize = 100_000;

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "root-union",
-    layer: Layer::Tools,
-    about: "An input schema has `anyOf`, `oneOf` or `allOf` at its root, which Anthropic's API refuses.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::RootUnion, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let clients = case.clients(|client| client.habits.apis.contains(&Api::Anthropic))?;

@@ -1,12 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "rpc-misuse",
-    layer: Layer::Transport,
-    about: "A message breaks JSON-RPC: no version, both result and error, a \
-        malformed error, or an answer to a notification.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::RpcMisuse, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let fault = |message: &Envelope| match message.kind {

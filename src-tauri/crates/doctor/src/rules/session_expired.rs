@@ -1,12 +1,7 @@
 use super::*;
 use mcplumb_mcp::Direction;
 
-pub const RULE: Rule = Rule {
-    code: "session-expired",
-    layer: Layer::Transport,
-    about: "The server forgot an HTTP session. Some clients never start a new one.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::SessionExpired, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let had_session = |refusal: &Seen| {

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "shadowed",
-    layer: Layer::Entry,
-    about: "An entry of the same name in a stronger scope wins, or the client does not read this file.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::Shadowed, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let entry = case.setup?.entry?;

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "shared-secret",
-    layer: Layer::Entry,
-    about: "A key or token is written out in a project's shared file.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::SharedSecret, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup.filter(|setup| setup.entry.is_some_and(|entry| entry.source.shared))?;

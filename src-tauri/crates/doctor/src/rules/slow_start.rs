@@ -1,12 +1,7 @@
 use super::*;
 use mcplumb_clients::launch::Quirk;
 
-pub const RULE: Rule = Rule {
-    code: "slow-start",
-    layer: Layer::Launch,
-    about: "The server starts, but later than its client waits.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::SlowStart, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup?;

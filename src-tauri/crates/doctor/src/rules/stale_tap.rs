@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "stale-tap",
-    layer: Layer::Entry,
-    about: "The entry starts a copy of mcplumb that is no longer there, or records under another entry's identity.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::StaleTap, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup?;

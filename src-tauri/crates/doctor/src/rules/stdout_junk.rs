@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "stdout-junk",
-    layer: Layer::Transport,
-    about: "Something other than a well-formed message was sent where messages belong.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::StdoutJunk, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let is_junk = |(seen, message): &(&Seen, Envelope)| {

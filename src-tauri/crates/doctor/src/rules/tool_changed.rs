@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "tool-changed",
-    layer: Layer::Tools,
-    about: "A tool's description or schema has changed since it was last seen.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ToolChanged, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let hit = |change: &crate::ToolChange| {

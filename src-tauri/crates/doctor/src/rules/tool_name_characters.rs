@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "tool-name-characters",
-    layer: Layer::Tools,
-    about: "A tool's name has characters that model APIs refuse, and this client does not replace them.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ToolNameCharacters, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let (name, _) = case

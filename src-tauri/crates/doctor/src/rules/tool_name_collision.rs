@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "tool-name-collision",
-    layer: Layer::Tools,
-    about: "Two tools have the same name, or get the same one once the client has cleaned them.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ToolNameCollision, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let mut seen = std::collections::HashMap::new();

@@ -1,12 +1,7 @@
 use super::*;
 use mcplumb_clients::Client;
 
-pub const RULE: Rule = Rule {
-    code: "tool-name-length",
-    layer: Layer::Tools,
-    about: "With the client's prefix, a tool's name is longer than the 64 characters that model APIs take.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::ToolNameLength, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     const LIMIT: usize = 64;

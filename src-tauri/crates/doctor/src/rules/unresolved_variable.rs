@@ -1,12 +1,7 @@
 use super::*;
 use mcplumb_clients::variables::{Reference, Syntax};
 
-pub const RULE: Rule = Rule {
-    code: "unresolved-variable",
-    layer: Layer::Entry,
-    about: "A variable is not set, or is written in a syntax that this client does not expand.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::UnresolvedVariable, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup?;

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "unwritable-folder",
-    layer: Layer::Results,
-    about: "The server writes to a relative path, in a folder where it may not.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::UnwritableFolder, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let phrases = ["Read-only file system", "read-only file system", "EROFS"];

@@ -1,12 +1,7 @@
 use super::*;
 use mcplumb_clients::Os;
 
-pub const RULE: Rule = Rule {
-    code: "windows-wrapper",
-    layer: Layer::Launch,
-    about: "`cmd /c` is missing where the client needs it, mangled into `C:/`, broken by quoting, or used off Windows.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::WindowsWrapper, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;

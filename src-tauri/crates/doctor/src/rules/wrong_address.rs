@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "wrong-address",
-    layer: Layer::Transport,
-    about: "The server answers at another path, or over the other HTTP transport, on the same origin.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::WrongAddress, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup?;

@@ -1,11 +1,6 @@
 use super::*;
 
-pub const RULE: Rule = Rule {
-    code: "wrong-interpreter",
-    layer: Layer::Launch,
-    about: "The server works with the login shell's PATH: the client's finds another Node or Python, or none.",
-    check,
-};
+pub const RULE: Rule = Rule { code: Code::WrongInterpreter, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;

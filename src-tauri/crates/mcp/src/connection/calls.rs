@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, text};
+use mcplumb_findings::{Code, Problem, text};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -56,7 +56,7 @@ impl Connection {
             let page = RawObject::parse(result.get()).unwrap_or_default();
             items.extend(page.get::<Vec<Box<RawValue>>>(key).ok_or_else(|| {
                 Problem::new(
-                    "list-shape",
+                    Code::ListShape,
                     text!(
                         "The answer to {method} has no list named {key}.",
                         "{method} 的应答中没有名为 {key} 的数组。"
@@ -74,7 +74,7 @@ impl Connection {
                     "{method} pages for ever: a cursor came twice, or there are over {MAX_PAGES} pages.",
                     "{method} 的分页没有尽头：游标重复，或超过了 {MAX_PAGES} 页。"
                 );
-                return Err(Problem::new("endless-pages", message)
+                return Err(Problem::new(Code::EndlessPages, message)
                     .fix(text!(
                         "Leave nextCursor out of the last page.",
                         "请不要在最后一页返回 nextCursor。"
@@ -101,7 +101,7 @@ impl Connection {
                 "Clients must leave this tool out: its header annotation is invalid.",
                 "客户端必须忽略此工具：它的请求头注解无效。"
             );
-            return Err(Problem::new("header-annotation", message).evidence(&annotation).into());
+            return Err(Problem::new(Code::HeaderAnnotation, message).evidence(&annotation).into());
         }
         if !self.is_modern() && tool["execution"]["taskSupport"] == "required" {
             params = params.with("task", &json!({}));
@@ -137,7 +137,7 @@ impl Connection {
             );
         }
         Err(Problem::new(
-            "endless-rounds",
+            Code::EndlessRounds,
             text!(
                 "The server still asks for input after {MAX_ROUNDS} rounds.",
                 "经过 {MAX_ROUNDS} 轮之后服务器仍在请求输入。"
@@ -163,7 +163,7 @@ impl Connection {
                     .await
                     .map_err(|error| {
                         Problem::new(
-                            "input-not-given",
+                            Code::InputNotGiven,
                             text!(
                                 "The server needs an answer to {method}, and none was given.",
                                 "服务器需要 {method} 的应答，但没有得到。"
@@ -201,7 +201,7 @@ impl Connection {
                 }
                 (Some("cancelled"), ..) => {
                     break Err(Problem::new(
-                        "cancelled",
+                        Code::Cancelled,
                         text!("The server cancelled the task.", "服务器取消了该任务。"),
                     )
                     .into());

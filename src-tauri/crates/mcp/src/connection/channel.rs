@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
@@ -97,7 +97,8 @@ impl Channel {
         };
         abandon.announces = false;
         outcome.unwrap_or_else(|_| {
-            Err(Problem::new("closed", text!("The connection was closed.", "连接已关闭。")).into())
+            Err(Problem::new(Code::Closed, text!("The connection was closed.", "连接已关闭。"))
+                .into())
         })
     }
 }
@@ -261,7 +262,7 @@ impl Listener {
 
 fn glued() -> Problem {
     Problem::new(
-        "reply-garbled",
+        Code::ReplyGarbled,
         text!(
             "Other output shares a line with the server's answer, so clients never see the answer.",
             "其他输出与服务器的应答挤在同一行，客户端因此永远收不到应答。"
@@ -275,7 +276,7 @@ fn glued() -> Problem {
 
 fn not_utf8() -> Problem {
     Problem::new(
-        "reply-not-utf8",
+        Code::ReplyNotUtf8,
         text!("The server's answer is not UTF-8.", "服务器的应答不是 UTF-8 编码。"),
     )
     .fix(text!(
@@ -286,7 +287,7 @@ fn not_utf8() -> Problem {
 
 fn retyped_id() -> Problem {
     Problem::new(
-        "reply-id-type",
+        Code::ReplyIdType,
         text!(
             "The server turned the request's id from a number into a string, so clients cannot match the answer.",
             "服务器把请求的 id 从数字变成了字符串，客户端因此无法匹配应答。"

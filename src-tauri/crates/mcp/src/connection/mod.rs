@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use mcplumb_findings::{Problem, text};
+use mcplumb_findings::{Code, Problem, text};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -93,7 +93,7 @@ impl From<Failure> for Problem {
                 let code = &error.value()["code"];
                 let shown = error.0.get();
                 Problem::new(
-                    "rpc-error",
+                    Code::RpcError,
                     text!("The server answered with error {code}.", "服务器返回了错误 {code}。"),
                 )
                 .evidence(&shown[..shown.floor_char_boundary(2000)])

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::time::{sleep, timeout};
@@ -45,7 +45,7 @@ impl Connection {
                 .evidence(&links.first().map(|link| link.output()).unwrap_or_default()),
         };
         // An exit and an HTTP failure are on the timeline already.
-        if problem.code == "no-answer" || links.is_empty() {
+        if problem.code == Code::NoAnswer || links.is_empty() {
             (options.observer)(Frame::failure(&problem));
         }
         join_all(links.iter().map(|link| link.close())).await;
@@ -85,7 +85,7 @@ impl Opening<'_> {
                 match timeout(self.options.startup_limit / 2, self.discover(&channel)).await {
                     Ok(Ok(greeting)) => greeting,
                     Ok(Err(Failure::Broken(problem)))
-                        if ["unreachable", "tls", "http-unauthorized", "sign-in"]
+                        if [Code::Unreachable, Code::Tls, Code::HttpUnauthorized, Code::SignIn]
                             .contains(&problem.code) =>
                     {
                         return Err(problem);
@@ -127,7 +127,7 @@ impl Opening<'_> {
         };
         match outcome {
             Ok(greeting) => Ok((channel, greeting)),
-            Err(Failure::Broken(problem)) if problem.code != "exited" => Err(problem),
+            Err(Failure::Broken(problem)) if problem.code != Code::Exited => Err(problem),
             Err(_) => {
                 channel.link.close().await;
                 second_process().await
@@ -207,7 +207,7 @@ fn greeting(revision: &str, info: &Value, result: &Value) -> Greeting {
 fn unknown_revision(offered: &Value) -> Problem {
     let known = REVISIONS.join(", ");
     Problem::new(
-        "unknown-revision",
+        Code::UnknownRevision,
         text!(
             "The server names no protocol revision that fits its handshake.",
             "服务器给出的协议版本与其握手方式不符。"

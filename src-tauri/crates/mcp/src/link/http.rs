@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use mcplumb_findings::{Problem, Result, Text, mask, text};
+use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_web::{Event, EventParser, MAX_MESSAGE_BYTES};
 use reqwest::header::{
     AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, WWW_AUTHENTICATE,
@@ -279,7 +279,7 @@ impl Reply {
             .failed(Problem::new(code, message).fix(fix).evidence(&format!("{challenge}{shown}")))
     }
 
-    fn cause(&self, status: StatusCode) -> (&'static str, Text, Text) {
+    fn cause(&self, status: StatusCode) -> (Code, Text, Text) {
         let see_body = text!("The response usually says why.", "响应内容通常会说明原因。");
         let check_path = text!(
             "Check the path (often /mcp or /sse) and the transport.",
@@ -287,7 +287,7 @@ impl Reply {
         );
         match status.as_u16() {
             200..300 => (
-                "not-mcp",
+                Code::NotMcp,
                 text!("the response is not an MCP answer.", "响应不是 MCP 应答。"),
                 check_path,
             ),
@@ -298,7 +298,7 @@ impl Reply {
                     .map(|to| mask::text(to.as_str()))
                     .unwrap_or_default();
                 (
-                    "http-redirect",
+                    Code::HttpRedirect,
                     text!("the server redirects to {to}.", "服务器重定向到 {to}。"),
                     text!(
                         "Use that address directly, if you trust it.",
@@ -307,12 +307,12 @@ impl Reply {
                 )
             }
             400 => (
-                "http-bad-request",
+                Code::HttpBadRequest,
                 text!("the server rejects the request.", "服务器拒绝了该请求。"),
                 see_body,
             ),
             401 => (
-                "http-unauthorized",
+                Code::HttpUnauthorized,
                 text!(
                     "the server wants credentials, or refuses these.",
                     "服务器需要凭据，或拒绝了当前凭据。"
@@ -323,7 +323,7 @@ impl Reply {
                 ),
             ),
             403 => (
-                "http-forbidden",
+                Code::HttpForbidden,
                 text!("these credentials may not do this.", "当前凭据无权执行此操作。"),
                 text!(
                     "Check the token's scopes, and the hosts that the server allows.",
@@ -331,12 +331,12 @@ impl Reply {
                 ),
             ),
             404 => (
-                "http-not-found",
+                Code::HttpNotFound,
                 text!("nothing is served at this path.", "该路径下没有服务。"),
                 check_path,
             ),
             405 => (
-                "http-method",
+                Code::HttpMethod,
                 text!(
                     "this address does not take this transport's requests.",
                     "该地址不接受此传输方式的请求。"
@@ -344,7 +344,7 @@ impl Reply {
                 check_path,
             ),
             406 => (
-                "http-not-acceptable",
+                Code::HttpNotAcceptable,
                 text!("the server refuses the Accept header.", "服务器拒绝了 Accept 请求头。"),
                 text!(
                     "It must reach the server with both application/json and text/event-stream.",
@@ -352,7 +352,7 @@ impl Reply {
                 ),
             ),
             502..=504 => (
-                "http-gateway",
+                Code::HttpGateway,
                 text!(
                     "a proxy or gateway could not reach the server.",
                     "代理或网关无法连接到服务器。"
@@ -362,7 +362,7 @@ impl Reply {
                     "请确认其后的服务器在运行，并检查代理设置。"
                 ),
             ),
-            _ => ("http-status", text!("the request failed.", "请求失败。"), see_body),
+            _ => (Code::HttpStatus, text!("the request failed.", "请求失败。"), see_body),
         }
     }
 }
@@ -370,7 +370,7 @@ impl Reply {
 pub fn too_large() -> Problem {
     let limit = MAX_MESSAGE_BYTES >> 20;
     Problem::new(
-        "message-too-large",
+        Code::MessageTooLarge,
         text!(
             "The server sent a message longer than the limit of {limit} MiB.",
             "服务器发送的消息超过了 {limit} MiB 的上限。"

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_web::Route;
 use serde::Serialize;
 use tokio::sync::mpsc;
@@ -137,13 +137,20 @@ impl Link {
 
 /// The refusals with which a legacy SSE server meets a POST to its stream's address.
 pub fn suggests_sse(problem: &Problem) -> bool {
-    ["http-bad-request", "http-not-found", "http-method"].contains(&problem.code)
+    [Code::HttpBadRequest, Code::HttpNotFound, Code::HttpMethod].contains(&problem.code)
 }
 
 /// Failures that may pass by themselves, as while a server restarts.
 pub fn may_pass(problem: &Problem) -> bool {
-    ["unreachable", "connection-broken", "stream-cut", "sse-closed", "http-gateway", "http-status"]
-        .contains(&problem.code)
+    [
+        Code::Unreachable,
+        Code::ConnectionBroken,
+        Code::StreamCut,
+        Code::SseClosed,
+        Code::HttpGateway,
+        Code::HttpStatus,
+    ]
+    .contains(&problem.code)
 }
 
 /// Each caller adds the fix that suits the moment.
@@ -151,7 +158,7 @@ pub fn no_answer(limit: Duration) -> Problem {
     let seconds = limit.as_secs_f64();
     let message =
         text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。");
-    Problem::new("no-answer", message)
+    Problem::new(Code::NoAnswer, message)
 }
 
 /// Over HTTP, clients take `"1"` for an answer to request `1`. Such an answer gets the request's own id.

@@ -1,6 +1,6 @@
 //! The legacy HTTP+SSE transport: one stream down, and POSTs to the address that it names.
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use reqwest::Method;
 use reqwest::header::HeaderMap;
 use tokio::task::AbortHandle;
@@ -69,7 +69,7 @@ impl Drop for Sse {
 
 pub fn closed() -> Problem {
     Problem::new(
-        "sse-closed",
+        Code::SseClosed,
         text!(
             "The server closed the event stream that legacy SSE answers on.",
             "服务器关闭了旧版 SSE 用于应答的事件流。"
@@ -83,7 +83,7 @@ pub fn closed() -> Problem {
 
 fn foreign_endpoint(named: &str) -> Problem {
     Problem::new(
-        "foreign-endpoint",
+        Code::ForeignEndpoint,
         text!(
             "The server names a message address on another origin, which clients refuse.",
             "服务器给出的消息地址属于另一个源，客户端会拒绝。"

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::ChildStdin;
 use tokio::sync::{Notify, mpsc, watch};
@@ -92,7 +92,7 @@ impl Stdio {
             observer(exit_frame(status));
             let status = describe(status);
             let problem = Problem::new(
-                "exited",
+                Code::Exited,
                 text!("The server stopped with {status}.", "服务器已退出（{status}）。"),
             )
             .fix(text!(
@@ -111,7 +111,7 @@ impl Stdio {
         if self.unwritten_bytes.load(Ordering::Relaxed) > MAX_UNWRITTEN_BYTES {
             let message =
                 text!("The server has stopped reading its input.", "服务器已停止读取其输入。");
-            return Err(Problem::new("input-unread", message));
+            return Err(Problem::new(Code::InputUnread, message));
         }
         (self.observer)(Frame::new(Direction::ToServer, Content::Message, message.clone()));
         message.push(b'\n');
@@ -211,7 +211,7 @@ mod tests {
         let observer: Observer = Arc::new(|_| {});
         let link = Stdio::spawn(&program, &observer, crate::link::inbox().0).unwrap();
         let refusal = (0..100).find_map(|_| link.send(vec![b'x'; 1 << 20]).err());
-        assert_eq!(refusal.map(|problem| problem.code), Some("input-unread"));
+        assert_eq!(refusal.map(|problem| problem.code), Some(Code::InputUnread));
         link.close().await;
     }
 }

@@ -1,7 +1,7 @@
 use std::net::Ipv4Addr;
 
 use axum::http::{StatusCode, Uri, header};
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use tokio::net::TcpListener;
 
 /// The loopback address that the browser returns to.
@@ -14,7 +14,7 @@ impl Callback {
     pub async fn listen(port: u16) -> Result<Self> {
         let failed = |error| {
             Problem::new(
-                "sign-in",
+                Code::SignIn,
                 text!(
                     "Cannot listen on port {port} for the browser: {error}",
                     "无法在端口 {port} 上等待浏览器：{error}"
@@ -49,7 +49,7 @@ impl Callback {
         let router = axum::Router::new().route("/callback", axum::routing::get(page));
         tokio::select! {
             Some(query) = returned.recv() => Ok(format!("{}?{query}", self.url)),
-            _ = axum::serve(self.listener, router) => Err(Problem::new("sign-in", text!("The browser did not come back.", "浏览器没有返回。"))),
+            _ = axum::serve(self.listener, router) => Err(Problem::new(Code::SignIn, text!("The browser did not come back.", "浏览器没有返回。"))),
         }
     }
 }

@@ -6,7 +6,7 @@ mod observed;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession, CredentialStore,
     InMemoryCredentialStore, OAuthClientConfig, StoredCredentials, WWWAuthenticateParams,
@@ -273,7 +273,7 @@ fn explain(error: AuthError) -> Problem {
             "流量页会显示每一步以及失败的那一步。"
         ),
     };
-    Problem::new("sign-in", text!("Signing in failed.", "登录失败。"))
+    Problem::new(Code::SignIn, text!("Signing in failed.", "登录失败。"))
         .fix(fix)
         .evidence(&error.to_string())
 }

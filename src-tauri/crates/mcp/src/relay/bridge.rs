@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, text};
+use mcplumb_findings::{Code, Problem, text};
 use serde_json::value::RawValue;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{sleep, timeout};
@@ -240,7 +240,7 @@ fn plain_answer(request: &Envelope) -> String {
 
 fn too_many_requests() -> Problem {
     Problem::new(
-        "too-many-requests",
+        Code::TooManyRequests,
         text!(
             "{MAX_OPEN_REQUESTS} requests are waiting for the server already.",
             "已有 {MAX_OPEN_REQUESTS} 个请求在等待服务器应答。"

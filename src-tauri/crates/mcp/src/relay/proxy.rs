@@ -14,7 +14,7 @@ use axum::serve::ListenerExt;
 use futures_util::StreamExt;
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
-use mcplumb_findings::{Problem, Result, mask, text};
+use mcplumb_findings::{Code, Problem, Result, mask, text};
 use mcplumb_web::{EventParser, MAX_MESSAGE_BYTES, is_loopback};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -56,7 +56,7 @@ impl Proxy {
         let upstream = mcplumb_web::parse_url(upstream)?;
         let cannot_listen = |error| {
             Problem::new(
-                "port-taken",
+                Code::PortTaken,
                 text!("Cannot listen on port {port}: {error}", "无法监听端口 {port}：{error}"),
             )
             .fix(text!("Choose another port.", "请换一个端口。"))
@@ -112,7 +112,7 @@ async fn forward(State(upstream): State<Arc<Upstream>>, request: Request) -> Res
     if is_foreign(&parts.headers) {
         tracer.request(head(None, &parts.headers), Content::Http, &[]);
         let problem = Problem::new(
-            "foreign-origin",
+            Code::ForeignOrigin,
             text!(
                 "The proxy refused a request whose Host or Origin is not this machine.",
                 "代理拒绝了一个 Host 或 Origin 不是本机的请求。"

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
@@ -24,7 +24,7 @@ pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> 
     let client = parent();
     let no_pipes = |error| {
         Problem::new(
-            "spawn-failed",
+            Code::SpawnFailed,
             text!("No pipe could be opened: {error}", "无法创建管道：{error}"),
         )
     };

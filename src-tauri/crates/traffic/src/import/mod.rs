@@ -6,7 +6,7 @@ mod reader;
 use std::collections::HashMap;
 use std::path::Path;
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use sqlx::SqliteConnection;
 
@@ -183,7 +183,7 @@ fn no_room(needed: i64, usage: Usage) -> Problem {
     let (needed, free, limit) =
         (mebibytes(needed), mebibytes(usage.limit - usage.bytes), mebibytes(usage.limit));
     Problem::new(
-        "log-full",
+        Code::LogFull,
         text!(
             "The file needs at least {needed:.1} MiB, and the log has {free:.1} of its {limit:.0} MiB free. \
              Nothing was imported.",

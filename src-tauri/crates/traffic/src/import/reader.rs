@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_findings::{Problem, Result, ServerId, Text, text};
+use mcplumb_findings::{Code, Problem, Result, ServerId, Text, text};
 use mcplumb_mcp::{Frame, MAX_MESSAGE_BYTES};
 
 use super::no_room;
@@ -188,7 +188,7 @@ impl<'p> Reader<'p> {
                 "This export is of a newer format ({version}).",
                 "该导出文件的格式（{version}）较新。"
             );
-            return Err(Problem::new("newer-format", message)
+            return Err(Problem::new(Code::NewerFormat, message)
                 .fix(text!("Upgrade mcplumb.", "请升级 mcplumb。")));
         }
         serde_json::from_slice(line).map_err(|_| self.unreadable())
@@ -220,7 +220,7 @@ fn take_frame(line: &mut FrameLine) -> Option<Frame> {
 }
 
 fn not_an_export(message: Text) -> Problem {
-    Problem::new("not-an-export", message).fix(text!(
+    Problem::new(Code::NotAnExport, message).fix(text!(
         "Import a file that was exported as JSON Lines.",
         "请导入以 JSON Lines 格式导出的文件。"
     ))

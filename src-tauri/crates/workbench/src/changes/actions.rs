@@ -1,5 +1,5 @@
 use mcplumb_clients::{Draft, Entry, Server, client};
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -116,7 +116,7 @@ impl Workbench {
                         "{id} has been edited elsewhere since you opened it.",
                         "在你打开 {id} 之后，它在别处被修改过。"
                     );
-                    return Err(Problem::new("stale-edit", message)
+                    return Err(Problem::new(Code::StaleEdit, message)
                         .fix(text!("Open it again.", "请重新打开它。")));
                 }
                 // An edit need not show the whole command, so it accepts nothing that was not accepted before.
@@ -190,7 +190,7 @@ impl Workbench {
                     (Some(name), [only]) => only.name = name.clone(),
                     (Some(_), _) => {
                         return Err(Problem::new(
-                            "usage",
+                            Code::Usage,
                             text!(
                                 "A name can be given to one server only, and the text has several.",
                                 "只能为单个服务器指定名称，而文本中有多个。"

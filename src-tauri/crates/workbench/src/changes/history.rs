@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use mcplumb_clients::{FileDiff, Record};
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -62,7 +62,7 @@ impl Workbench {
             .ok_or_else(no_such_change)?;
         if row.undone {
             return Err(Problem::new(
-                "already-undone",
+                Code::AlreadyUndone,
                 text!("Change {} is undone already.", "更改 {} 已被撤销。", row.id),
             ));
         }
@@ -144,6 +144,6 @@ impl Workbench {
 }
 
 fn no_such_change() -> Problem {
-    Problem::new("no-such-change", text!("History has no such change.", "历史中没有这样的更改。"))
+    Problem::new(Code::NoSuchChange, text!("History has no such change.", "历史中没有这样的更改。"))
         .fix(text!("`mcplumb history` lists them.", "可用 `mcplumb history` 查看。"))
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::fs::File;
 
 use mcplumb_clients::{Change, Draft, FileDiff};
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -84,7 +84,10 @@ impl Workbench {
             plans.iter().position(|(id, _)| *id == preview).and_then(|index| plans.remove(index))
         };
         let (_, plan) = plan.ok_or_else(|| {
-            Problem::new("changed-meanwhile", text!("This preview has expired.", "该预览已过期。"))
+            Problem::new(
+                Code::ChangedMeanwhile,
+                text!("This preview has expired.", "该预览已过期。"),
+            )
         })?;
         let _turn = self.write_turn().await?;
         self.commit(plan).await
@@ -108,7 +111,9 @@ impl Workbench {
                     .fix(warning.fix.as_ref().map_or(fix.clone(), |own| own.then(&fix))));
             }
             match self.commit(plan).await {
-                Err(problem) if problem.code == "changed-meanwhile" && retries > 0 => retries -= 1,
+                Err(problem) if problem.code == Code::ChangedMeanwhile && retries > 0 => {
+                    retries -= 1
+                }
                 outcome => return outcome.map(|id| Preview { id, ..preview }),
             }
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcplumb_clients::{Draft, Entry, Launch};
-use mcplumb_findings::{Problem, Result, Text, mask, text};
+use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 
 use crate::Workbench;
 use crate::probe::Visit;
@@ -21,8 +21,8 @@ impl Workbench {
         let resolved = self.resolve_entry(entry.clone());
         let visit = self.visit(&resolved, Some(REACH_LIMIT), None).await;
         let Some(failure) = &visit.probed.failure else { return Ok(()) };
-        let is_unauthorized = failure.code == "http-unauthorized";
-        if ["tls", "http-redirect"].contains(&failure.code) {
+        let is_unauthorized = failure.code == Code::HttpUnauthorized;
+        if [Code::Tls, Code::HttpRedirect].contains(&failure.code) {
             return Err(cannot_get_through(entry, failure));
         }
         if is_unauthorized && !has_token(entry) {
@@ -84,8 +84,8 @@ fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
 /// The server is up and turns us away, as opposed to being down or busy.
 fn was_refused(visit: &Visit, failure: &Problem) -> bool {
     match failure.code {
-        "not-mcp" | "sign-in" => true,
-        code if code.starts_with("http-") => {
+        Code::NotMcp | Code::SignIn => true,
+        code if code.is_http_status() => {
             matches!(last_status(visit), Some(400..=407 | 409..=428 | 430..=499))
         }
         _ => false,
@@ -116,7 +116,7 @@ fn wants_login(entry: &Entry) -> Problem {
         "Sign in first, in the playground or with `mcplumb login {address}`.",
         "请先在调试台中登录，或运行 `mcplumb login {address}`。"
     );
-    Problem::new("not-recordable", message).fix(fix.then(&proxy_advice()))
+    Problem::new(Code::NotRecordable, message).fix(fix.then(&proxy_advice()))
 }
 
 fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
@@ -129,8 +129,12 @@ fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
         Some(fix) => fix.then(&proxy_advice()),
         None => proxy_advice(),
     };
-    Problem { code: "not-recordable", message: message.then(&failure.message), ..failure.clone() }
-        .fix(fix)
+    Problem {
+        code: Code::NotRecordable,
+        message: message.then(&failure.message),
+        ..failure.clone()
+    }
+    .fix(fix)
 }
 
 fn proxy_advice() -> Text {

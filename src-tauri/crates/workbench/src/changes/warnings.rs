@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use mcplumb_clients::Change;
-use mcplumb_findings::{Problem, text};
+use mcplumb_findings::{Code, Problem, text};
 use sysinfo::{ProcessRefreshKind, RefreshKind, System, UpdateKind};
 
 use crate::{Workbench, blocking};
@@ -27,7 +27,7 @@ impl Workbench {
                     "{label} is running, and may write its old settings back over this change.",
                     "{label} 正在运行，可能会用旧设置覆盖这次更改。"
                 );
-                warnings.push(Problem::new("client-running", message).fix(text!(
+                warnings.push(Problem::new(Code::ClientRunning, message).fix(text!(
                     "Quit it fully first, from the tray too.",
                     "请先完全退出它（包括托盘图标）。"
                 )));
@@ -36,7 +36,7 @@ impl Workbench {
         warnings.extend(change.shared_files_with_local_paths.iter().filter(|_| !change.is_empty()).map(|file| {
             let file = file.display();
             Problem::new(
-                "shared-file",
+                Code::SharedFile,
                 text!(
                     "{file} is shared with the project, and would hold paths that exist only on this machine.",
                     "{file} 是项目的共享文件，写入后会包含只存在于本机的路径。"

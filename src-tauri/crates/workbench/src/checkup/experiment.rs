@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use mcplumb_clients::{Catalog, Draft, Entry, Launch, Stray};
 use mcplumb_doctor::decision::{self, Changed, Decision, Outcome, Reason};
 use mcplumb_doctor::{Mend, Seen, Suspect};
-use mcplumb_findings::Problem;
+use mcplumb_findings::{Code, Problem};
 
 use super::evidence::Evidence;
 use super::{Round, Stage, environment, repairs};
@@ -279,7 +279,7 @@ impl<'a> Experiment<'a> {
 
     fn is_exhausted(&self) -> bool {
         let is_silent = |trial: &&Trial| {
-            trial.failure.as_ref().is_some_and(|failure| failure.code == "no-answer")
+            trial.failure.as_ref().is_some_and(|failure| failure.code == Code::NoAnswer)
         };
         self.trials.len() > MAX_TRIALS
             || self.trials.values().filter(is_silent).count() > MAX_SILENT_TRIALS

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use mcplumb_clients::{Catalog, Draft, Entry};
-use mcplumb_findings::{Finding, Problem, Result, text};
+use mcplumb_findings::{Code, Finding, Problem, Result, text};
 
 use super::{Checkup, CheckupOptions, Issue, Stage, environment};
 use crate::{Action, Preview, Target, Workbench, blocking};
@@ -170,9 +170,12 @@ impl Choice {
 
     /// A pick is consent for one server or one file.
     fn pick<'c>(&mut self, code: &str, open: &[&'c Issue]) -> Vec<&'c Issue> {
-        let mut issues: Vec<&Issue> =
-            open.iter().copied().filter(|issue| issue.finding.problem.code == code).collect();
-        if let Some(earlier) = self.done.iter().find(|done| done.problem.code == code) {
+        let mut issues: Vec<&Issue> = open
+            .iter()
+            .copied()
+            .filter(|issue| issue.finding.problem.code.name() == code)
+            .collect();
+        if let Some(earlier) = self.done.iter().find(|done| done.problem.code.name() == code) {
             issues.retain(|issue| has_same_subject(&issue.finding, earlier));
         }
         if issues.iter().all(|issue| has_same_subject(&issue.finding, &issues[0].finding)) {
@@ -186,7 +189,7 @@ impl Choice {
             "Name one server, as in `mcplumb doctor CLIENT:SCOPE/NAME --fix --pick {code}`.",
             "请指定一个服务器，例如 `mcplumb doctor CLIENT:SCOPE/NAME --fix --pick {code}`。"
         );
-        self.refusals.push(Problem::new("ambiguous", message).fix(fix));
+        self.refusals.push(Problem::new(Code::Ambiguous, message).fix(fix));
         self.picked.retain(|picked| picked != code);
         Vec::new()
     }
@@ -199,7 +202,7 @@ impl Choice {
 
     fn into_refusals(mut self) -> Vec<Problem> {
         for code in &self.picked {
-            if !self.done.iter().any(|done| done.problem.code == code) {
+            if !self.done.iter().any(|done| done.problem.code.name() == code) {
                 let message = text!(
                     "No fix for {code} is on offer here.",
                     "此处没有针对 {code} 的修复可选。"
@@ -208,7 +211,7 @@ impl Choice {
                     "`mcplumb doctor` shows the offered fixes.",
                     "可用 `mcplumb doctor` 查看可选的修复。"
                 );
-                self.refusals.push(Problem::new("no-such-fix", message).fix(fix));
+                self.refusals.push(Problem::new(Code::NoSuchFix, message).fix(fix));
             }
         }
         self.refusals

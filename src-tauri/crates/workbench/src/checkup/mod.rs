@@ -20,7 +20,7 @@ use futures_util::future::join_all;
 use mcplumb_clients::{Catalog, Entry};
 use mcplumb_doctor::Diagnosis;
 pub use mcplumb_doctor::decision::Decision;
-use mcplumb_findings::{Finding, Layer, Result, Text};
+use mcplumb_findings::{Code, Finding, Layer, Result, Text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -68,7 +68,7 @@ impl Issue {
     pub fn command_to_see_fix(&self, address: Option<&str>) -> String {
         let mut words = vec!["mcplumb", "doctor"];
         words.extend(address);
-        words.extend(["--fix", "--pick", self.finding.problem.code, "--dry-run"]);
+        words.extend(["--fix", "--pick", self.finding.problem.code.name(), "--dry-run"]);
         shell_words::join(words)
     }
 }
@@ -207,7 +207,7 @@ impl Workbench {
                 });
                 match entry {
                     Ok(entry) => servers.push(self.resolve_entry(entry)),
-                    Err(problem) if diagnoses.is_empty() || problem.code == "ambiguous" => {
+                    Err(problem) if diagnoses.is_empty() || problem.code == Code::Ambiguous => {
                         return Err(problem);
                     }
                     // The server may be in a file that cannot be read, or that the client does not read.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mcplumb_clients::{Draft, Entry, Source, Stray, fingerprint};
 use mcplumb_doctor::decision::Decision;
 use mcplumb_doctor::{Mend, Remedy};
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::{Repair, ServerCheckup};
 use crate::{Workbench, locked};
@@ -91,7 +91,7 @@ impl Workbench {
         {
             *draft = Draft::new(draft.catalog.clone().with_project(project), self.tap_site());
         }
-        let mut codes: Vec<&str> = steps.iter().map(|step| step.suspect.code).collect();
+        let mut codes: Vec<&str> = steps.iter().map(|step| step.suspect.code.name()).collect();
         codes.dedup();
         let (codes, label) = (codes.join(", "), source.client.label);
         match &subject {
@@ -172,5 +172,5 @@ fn stale() -> Problem {
         "Things have changed since this fix was worked out.",
         "得出这个修复方案之后，情况已经变化。"
     );
-    Problem::new("stale-fix", message).fix(text!("Check again.", "请重新检查。"))
+    Problem::new(Code::StaleFix, message).fix(text!("Check again.", "请重新检查。"))
 }

@@ -3,7 +3,7 @@
 use mcplumb_clients::Entry;
 use mcplumb_doctor::decision::{self, Decision};
 use mcplumb_doctor::{Case, Diagnosis, Seen};
-use mcplumb_findings::{Finding, Severity};
+use mcplumb_findings::{Code, Finding, Severity};
 
 use super::evidence::Evidence;
 use super::experiment::Results;
@@ -45,7 +45,7 @@ impl Workbench {
         let mut diagnoses = evidence.diagnoses(&self.surroundings.host);
         add_from_traffic(&mut diagnoses, &evidence, &recorded);
         for Diagnosis { finding, .. } in &mut diagnoses {
-            if finding.problem.code == "not-accepted" {
+            if finding.problem.code == Code::NotAccepted {
                 finding.severity = Severity::Warning;
             }
             if let Some(entry) = &entry {

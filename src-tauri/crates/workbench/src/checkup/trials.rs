@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use mcplumb_clients::{Server, Transport};
 use mcplumb_doctor::Trials;
-use mcplumb_findings::Problem;
+use mcplumb_findings::{Code, Problem};
 use mcplumb_mcp::{MODERN, Program, REVISIONS, Route};
 use mcplumb_traffic::Origin;
 
@@ -86,7 +86,7 @@ impl Workbench {
     ) {
         let failure = visit.probed.failure.as_ref().map(|failure| failure.code);
         match (failure, resolved.server.is_remote()) {
-            (Some("not-accepted"), _) => return,
+            (Some(Code::NotAccepted), _) => return,
             (None, _) => {
                 if visit.probed.startup > Some(resolved.launch.startup_limit) {
                     trials.warm_startup =
@@ -104,7 +104,7 @@ impl Workbench {
                         .failure;
                 }
             }
-            (Some("command-not-found"), false) => {
+            (Some(Code::CommandNotFound), false) => {
                 trials.command_in_shell = Program {
                     env: Some(self.shell_variables().await.clone()),
                     ..resolved.program()
@@ -113,7 +113,7 @@ impl Workbench {
             }
             (Some(code), false) => {
                 let recording = self.recorder.open(resolved.label(Origin::Probe));
-                trials.answers_length_framing = code == "no-answer"
+                trials.answers_length_framing = code == Code::NoAnswer
                     && mcplumb_mcp::answers_length_framing(
                         &resolved.program(),
                         &recording.observer(),
@@ -123,7 +123,7 @@ impl Workbench {
                 if !trials.answers_length_framing {
                     self.compare_with_shell(
                         resolved,
-                        if code == "no-answer" { QUICK.min(limit) } else { limit },
+                        if code == Code::NoAnswer { QUICK.min(limit) } else { limit },
                         trials,
                     )
                     .await;
@@ -131,12 +131,15 @@ impl Workbench {
             }
             (
                 Some(
-                    "unreachable" | "http-unauthorized" | "http-forbidden" | "http-not-acceptable",
+                    Code::Unreachable
+                    | Code::HttpUnauthorized
+                    | Code::HttpForbidden
+                    | Code::HttpNotAcceptable,
                 ),
                 true,
             ) => {}
             // The server behind this address is down, and what answers beside it is no better address.
-            (Some("http-gateway"), true) => {}
+            (Some(Code::HttpGateway), true) => {}
             (Some(_), true) => {
                 trials.working_address = self.find_address(resolved, QUICK.min(limit)).await
             }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mcplumb_clients::document::{Document, Format};
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_models::{Api, Endpoint, Extra, KeyHeader, Profile};
 use serde_json::Value;
 use sqlx::Connection;
@@ -53,7 +53,7 @@ impl Workbench {
 async fn providers(folder: &Path) -> Result<Vec<Provider>> {
     let unreadable = |error: &dyn std::fmt::Display| {
         Problem::new(
-            "no-cc-switch",
+            Code::NoCcSwitch,
             text!(
                 "No data of CC Switch could be read in {}.",
                 "无法在 {} 中读取 CC Switch 的数据。",

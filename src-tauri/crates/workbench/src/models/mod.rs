@@ -4,7 +4,7 @@ mod cc_switch;
 mod profiles;
 
 use mcplumb_clients::{CLIENTS, Client, Draft, InUse, Switch, client};
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, Extra, Profile, Report};
 use serde::Serialize;
 use ts_rs::TS;
@@ -115,7 +115,7 @@ impl Workbench {
                 .map(|in_use| in_use.endpoint)
                 .ok_or_else(|| {
                     Problem::new(
-                        "own-login",
+                        Code::OwnLogin,
                         text!(
                             "{} is on its own login, which is never used for a test.",
                             "{} 正在使用自己的登录，测试不会使用它。",

@@ -1,4 +1,4 @@
-use mcplumb_findings::{Problem, Result, Text, mask, text};
+use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_models::{Profile, clean_key, is_same_origin};
 use serde::Serialize;
 use ts_rs::TS;
@@ -65,7 +65,7 @@ fn keep_masked_extras(profile: &mut Profile, old: &Profile) -> Result<()> {
                     "The saved value of {name} was entered for another host or setting.",
                     "{name} 已保存的值是为另一个主机或设置输入的。"
                 );
-                return Err(Problem::new("key-needed", message)
+                return Err(Problem::new(Code::KeyNeeded, message)
                     .fix(text!("Enter it again, or remove it.", "请重新输入，或将其删除。")));
             }
         }
@@ -87,7 +87,7 @@ impl Workbench {
         let name = &profile.name;
         if replaces.as_ref() != Some(name) && self.stored_profile(name).await.is_ok() {
             return Err(Problem::new(
-                "name-taken",
+                Code::NameTaken,
                 text!("There is a profile named {name} already.", "已有名为 {name} 的配置。"),
             )
             .fix(text!("Choose another name.", "请换一个名称。")));
@@ -185,7 +185,7 @@ impl Workbench {
         let Some(reference) = saved.key_reference else { return Ok(None) };
         if !is_same_origin(&profile.base_url, &saved.profile.base_url) {
             return Err(Problem::new(
-                "key-needed",
+                Code::KeyNeeded,
                 text!(
                     "The saved key was entered for another host.",
                     "已保存的密钥是为另一个主机输入的。"
@@ -259,7 +259,7 @@ impl Workbench {
             .find(|stored| stored.profile.name == name)
             .ok_or_else(|| {
                 Problem::new(
-                    "no-such-profile",
+                    Code::NoSuchProfile,
                     text!("There is no profile named {name}.", "没有名为 {name} 的配置。"),
                 )
                 .fix(text!(

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_models::{Api, Conversation, Tool, ToolCall, Turn};
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
@@ -110,7 +110,7 @@ impl Workbench {
             conversation.turns.extend([Turn::Model(reply), Turn::Results(results)]);
         }
         Err(Problem::new(
-            "endless-rounds",
+            Code::EndlessRounds,
             text!(
                 "The model was still calling tools after {MAX_ROUNDS} rounds, and was stopped.",
                 "经过 {MAX_ROUNDS} 轮之后模型仍在调用工具，已被停止。"

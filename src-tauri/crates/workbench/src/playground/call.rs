@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use mcplumb_doctor::{Case, Violation};
-use mcplumb_findings::{Finding, Problem, Result, text};
+use mcplumb_findings::{Code, Finding, Problem, Result, text};
 use mcplumb_mcp::{Failure, RawObject};
 use mcplumb_traffic::Filter;
 use serde::{Deserialize, Serialize};
@@ -172,7 +172,7 @@ fn parse_arguments(arguments: &str) -> Result<Box<RawValue>> {
     serde_json::from_str(if arguments.trim().is_empty() { "{}" } else { arguments }).map_err(
         |error| {
             Problem::new(
-                "usage",
+                Code::Usage,
                 text!("The arguments are not JSON: {error}", "参数不是 JSON：{error}"),
             )
         },
@@ -185,7 +185,7 @@ impl Workbench {
         let mut outcome = session.run(&operation, None).await?;
         if outcome.result.take_if(|result| result.len() > MAX_SHOWN_BYTES).is_some() {
             let problem = Problem::new(
-                "result-too-large",
+                Code::ResultTooLarge,
                 text!("The result is too large to show here.", "结果太大，无法在此显示。"),
             )
             .fix(text!("Traffic has all of it.", "流量页中有它的全部内容。"));

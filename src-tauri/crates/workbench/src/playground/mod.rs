@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_mcp::{Browser, Connection, Identity, Listing, Options, RawObject};
 use mcplumb_traffic::Origin;
 use serde::Deserialize;
@@ -267,7 +267,7 @@ impl Workbench {
 
     fn session(&self, id: u64) -> Result<Arc<Session>> {
         locked(&self.playground.sessions).get(&id).cloned().ok_or_else(|| {
-            Problem::new("closed", text!("The connection was closed.", "连接已关闭。"))
+            Problem::new(Code::Closed, text!("The connection was closed.", "连接已关闭。"))
         })
     }
 }

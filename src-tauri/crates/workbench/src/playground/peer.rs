@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use futures_util::future::BoxFuture;
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_mcp::{Content, Envelope, Observer, Peer, RawObject, RpcError, Silent};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -178,7 +178,7 @@ impl Workbench {
     pub async fn answer(&self, session: u64, question: u64, result: Option<String>) -> Result<()> {
         let result = result.map(RawValue::from_string).transpose().map_err(|error| {
             Problem::new(
-                "bad-input",
+                Code::BadInput,
                 text!("The answer is not JSON: {error}", "应答不是 JSON：{error}"),
             )
         })?;

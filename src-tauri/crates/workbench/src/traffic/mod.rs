@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use mcplumb_doctor::{Case, Seen};
-use mcplumb_findings::{Finding, Problem, Result, text};
+use mcplumb_findings::{Code, Finding, Problem, Result, text};
 use mcplumb_mcp::{Direction, Frame, HttpHead};
 use mcplumb_traffic::{
     ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Label, Log, StoredFrame,
@@ -213,7 +213,7 @@ impl Workbench {
             self.log().await?.exchanges(&Filter::parse(&format!("id:{id}"))?, None, 1).await?;
         found.pop().ok_or_else(|| {
             Problem::new(
-                "no-such-exchange",
+                Code::NoSuchExchange,
                 text!("This exchange is no longer in the log.", "该交互已不在日志中。"),
             )
         })

@@ -1,6 +1,6 @@
 //! Taking a recorded exchange elsewhere: into the clipboard or a comparison. It is taken whole or not at all.
 
-use mcplumb_findings::{Problem, Result, Text, mask, text};
+use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_traffic::StoredFrame;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -110,7 +110,7 @@ impl Workbench {
                 "交互 #{id} 超过 {limit} MiB，太大而无法复制或比较。"
             );
             let fix = text!("Filter by id:{id} and export it.", "请用 id:{id} 筛选后导出。");
-            return Err(Problem::new("too-large", message).fix(fix));
+            return Err(Problem::new(Code::TooLarge, message).fix(fix));
         }
         self.log().await?.all_frames_of(id).await
     }
@@ -159,7 +159,7 @@ fn as_curl(request: Option<StoredFrame>) -> Result<String> {
             "This exchange does not start with an HTTP request.",
             "该交互的开头不是 HTTP 请求。"
         );
-        Problem::new("not-reusable", message)
+        Problem::new(Code::NotReusable, message)
     };
     let request = request.ok_or_else(not_http)?;
     if request.unstored.is_some() {
@@ -167,7 +167,7 @@ fn as_curl(request: Option<StoredFrame>) -> Result<String> {
             "The request was too large for the log, and is not stored.",
             "该请求对日志来说太大，没有被保存。"
         );
-        return Err(Problem::new("not-reusable", message));
+        return Err(Problem::new(Code::NotReusable, message));
     }
     let body = super::escaped(&request.raw);
     let head = match request.head {
@@ -200,7 +200,7 @@ fn as_command(Call { target, operation }: Call) -> Result<String> {
         Operation::Raw { .. } => {
             let message =
                 text!("This exchange does not start with a call.", "该交互的开头不是调用。");
-            return Err(Problem::new("not-reusable", message));
+            return Err(Problem::new(Code::NotReusable, message));
         }
     };
     let mut words = vec!["mcplumb".to_owned(), verb.to_owned()];

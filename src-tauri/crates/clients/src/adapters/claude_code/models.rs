@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader};
 use serde_json::Value;
 
@@ -161,7 +161,7 @@ fn hazards(search: &mut Search) -> Vec<Problem> {
     .then(|| login_leak("Claude Code"));
     let doubled = base.trim_end_matches('/').strip_suffix("/v1").map(|trimmed| {
         Problem::new(
-            "doubled-v1",
+            Code::DoubledV1,
             text!(
                 "Claude Code adds /v1 itself, so its requests go to {trimmed}/v1/v1/messages.",
                 "Claude Code 会自行追加 /v1，因此请求会发往 {trimmed}/v1/v1/messages。"

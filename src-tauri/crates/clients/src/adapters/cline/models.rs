@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader};
 use serde_json::Value;
 
@@ -136,7 +136,7 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
     if !slot["settings"]["auth"].is_null() {
         let id = provider.cli_id;
         return Err(Problem::new(
-            "holds-login",
+            Code::HoldsLogin,
             text!(
                 "Cline's provider {id} holds a login, which it would send to the gateway.",
                 "Cline 的提供方 {id} 中保存着登录信息，它会被发送给网关。"

@@ -2,7 +2,7 @@ mod models;
 
 use std::path::PathBuf;
 
-use mcplumb_findings::{Problem, text};
+use mcplumb_findings::{Code, Problem, text};
 use mcplumb_models::Api;
 
 use crate::client::Habits;
@@ -157,7 +157,7 @@ fn check_file(config: &Document) -> Vec<(Vec<String>, Problem)> {
             "Codex does not start with {name} in its config.",
             "配置中含有 {name} 时 Codex 无法启动。"
         );
-        (key, Problem::new("fatal-setting", message).fix(fix).evidence(&name))
+        (key, Problem::new(Code::FatalSetting, message).fix(fix).evidence(&name))
     });
     present.collect()
 }

@@ -1,4 +1,4 @@
-use mcplumb_findings::{Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader};
 use serde_json::{Value, json};
 
@@ -122,7 +122,7 @@ fn hazards(search: &mut Search) -> Vec<Problem> {
         Some(name) if is_set(name) => Vec::new(),
         Some(name) if is_name(name) => vec![
             Problem::new(
-                "key-variable",
+                Code::KeyVariable,
                 text!(
                     "Codex reads the key from {name}, which is not set here.",
                     "Codex 从 {name} 读取密钥，但此处未设置该变量。"
@@ -132,7 +132,7 @@ fn hazards(search: &mut Search) -> Vec<Problem> {
         ],
         Some(_) => vec![
             Problem::new(
-                "key-variable",
+                Code::KeyVariable,
                 text!(
                     "env_key holds what looks like the key itself, where Codex wants the name of a variable.",
                     "env_key 中填的像是密钥本身，而 Codex 需要的是变量名。"

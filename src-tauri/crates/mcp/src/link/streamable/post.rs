@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_web::Event;
 use reqwest::header::HeaderMap;
 use reqwest::{Method, StatusCode};
@@ -284,7 +284,7 @@ impl Streamable {
 
 fn stream_cut() -> Problem {
     Problem::new(
-        "stream-cut",
+        Code::StreamCut,
         text!("The event stream ended before the answer came.", "事件流在应答到达之前就结束了。"),
     )
     .fix(text!(

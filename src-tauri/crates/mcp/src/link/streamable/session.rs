@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use reqwest::header::{HeaderMap, HeaderValue};
 
 use super::Streamable;
@@ -121,7 +121,7 @@ impl Streamable {
             }
             if session.revision.is_none() {
                 return Err(Problem::new(
-                    "rpc-error",
+                    Code::RpcError,
                     text!(
                         "The server forgot the session, and refused a new one.",
                         "服务器丢失了会话，并拒绝建立新会话。"

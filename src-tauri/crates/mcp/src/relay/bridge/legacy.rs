@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, Once};
 use std::time::{Duration, Instant};
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
@@ -125,7 +125,7 @@ impl Legacy {
         let Ok(opened) = tokio::time::timeout(OPENING_LIMIT, self.open()).await else {
             let message =
                 text!("The server did not open its event stream.", "服务器没有打开事件流。");
-            return Err(Problem::new("no-answer", message));
+            return Err(Problem::new(Code::NoAnswer, message));
         };
         Ok(current.insert(opened?).clone())
     }
@@ -228,8 +228,8 @@ impl Stream {
 /// None for a failure that cannot mean a lost session.
 fn suspect_reason(problem: &Problem) -> Option<Reason> {
     let status = match problem.code {
-        "http-bad-request" => 400,
-        "http-not-found" => 404,
+        Code::HttpBadRequest => 400,
+        Code::HttpNotFound => 404,
         _ => return None,
     };
     let reason = Reason::new(status, problem.evidence.as_deref().unwrap_or_default().as_bytes());

@@ -1,6 +1,6 @@
 //! Whether a result is the one that was expected.
 
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use serde_json::Value;
 
 use crate::Outcome;
@@ -8,7 +8,7 @@ use crate::Outcome;
 pub(super) fn parse_expected(expected: &str) -> Result<Value> {
     serde_json::from_str(expected).map_err(|error| {
         Problem::new(
-            "usage",
+            Code::Usage,
             text!("The expected result is not JSON: {error}", "预期结果不是 JSON：{error}"),
         )
     })
@@ -34,7 +34,7 @@ pub(super) fn judge(outcome: &Outcome, expected: Option<&str>) -> Result<()> {
         ),
         None => return Ok(()),
     };
-    Err(Problem::new("unexpected-result", message)
+    Err(Problem::new(Code::UnexpectedResult, message)
         .evidence(&actual[..actual.floor_char_boundary(2000)]))
 }
 

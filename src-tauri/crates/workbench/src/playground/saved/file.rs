@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mcplumb_clients::Pair;
-use mcplumb_findings::{Problem, Result, ServerId, mask, text};
+use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -42,7 +42,7 @@ impl Workbench {
                 "The file is not a list of saved calls: {error}",
                 "该文件不是已保存调用的列表：{error}"
             );
-            Problem::new("bad-input", message)
+            Problem::new(Code::BadInput, message)
         })?;
         let stored = self.stored_calls(&[]).await.unwrap_or_default();
         let mut calls = Vec::new();
@@ -97,7 +97,7 @@ fn unset(call: &str, variable: &str) -> Problem {
         "The call {call} reads a secret from the variable {variable}, which is not set. Nothing was run.",
         "调用 {call} 要从变量 {variable} 读取密钥，而该变量未设置。未运行任何调用。"
     );
-    Problem::new("unset-variable", message)
+    Problem::new(Code::UnsetVariable, message)
         .fix(text!("Set {variable} and try again.", "请设置 {variable} 后重试。"))
 }
 

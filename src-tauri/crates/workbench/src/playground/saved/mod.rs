@@ -6,7 +6,7 @@ mod running;
 
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Problem, Result, ServerId, text};
+use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -59,7 +59,7 @@ impl Workbench {
     ) -> Result<()> {
         if name.trim().is_empty() {
             return Err(Problem::new(
-                "bad-input",
+                Code::BadInput,
                 text!("A saved call needs a name.", "保存的调用需要一个名称。"),
             ));
         }
@@ -199,5 +199,5 @@ fn unopened(name: &str, cause: &Problem) -> Problem {
         "Unlock the keychain. If the key is lost, remove the call with `mcplumb saved remove`; the others still run by name.",
         "请解锁钥匙串。如果密钥已丢失，请用 `mcplumb saved remove` 删除该调用；其他调用仍可按名称运行。"
     );
-    Problem::new("keychain", message).fix(fix).evidence(&cause.to_string())
+    Problem::new(Code::Keychain, message).fix(fix).evidence(&cause.to_string())
 }

@@ -1,0 +1,467 @@
+//! Every code that a problem can carry. A code's comment is its entry in the manual.
+
+use std::fmt;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Layer;
+
+macro_rules! codes {
+    ($($layer:expr => { $($(#[doc = $line:literal])+ $variant:ident = $name:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, TS)]
+        pub enum Code {
+            $($($(#[doc = $line])+ #[serde(rename = $name)] #[ts(rename = $name)] $variant,)*)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$($(Self::$variant,)*)*];
+
+            /// Stable, for scripts.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($(Self::$variant => $name,)*)*
+                }
+            }
+
+            /// Where the fault lies. None if it is not in a server's or a model's chain.
+            pub fn layer(self) -> Option<Layer> {
+                match self {
+                    $($(Self::$variant => $layer,)*)*
+                }
+            }
+
+            /// Its entry in the manual, as Markdown.
+            pub fn about(self) -> &'static str {
+                match self {
+                    $($(Self::$variant => concat!($($line),+).trim_start(),)*)*
+                }
+            }
+        }
+    };
+}
+
+impl Code {
+    /// The server answered, with an HTTP status that is no success.
+    pub fn is_http_status(self) -> bool {
+        matches!(
+            self,
+            Self::HttpBadRequest
+                | Self::HttpForbidden
+                | Self::HttpGateway
+                | Self::HttpMethod
+                | Self::HttpNotAcceptable
+                | Self::HttpNotFound
+                | Self::HttpRedirect
+                | Self::HttpStatus
+                | Self::HttpUnauthorized
+        )
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+codes! {
+    Some(Layer::File) => {
+        /// The file starts with a byte order mark that this client cannot read.
+        Bom = "bom",
+        /// The client cannot read comments. Removing them is only offered.
+        Comment = "comment",
+        /// A key appears twice, and only the last counts.
+        DuplicateKey = "duplicate-key",
+        /// The file exists and is empty.
+        EmptyFile = "empty-file",
+        /// A setting that stops the client from starting.
+        FatalSetting = "fatal-setting",
+        /// A server is in a file, or under a key, that the client does not read.
+        NeverRead = "never-read",
+        /// The path is a folder, a pipe or a device.
+        NotAFile = "not-a-file",
+        /// The key that holds the servers is not an object.
+        NotATable = "not-a-table",
+        /// The file is in a legacy encoding such as GBK.
+        NotUnicode = "not-unicode",
+        /// The file does not parse. Curly quotes, full-width punctuation, code fences, lone
+        /// backslashes, a missing or doubled comma and a second pasted object are mended.
+        Syntax = "syntax",
+        /// The file is past the size limit.
+        TooLarge = "too-large",
+        /// The client cannot read a trailing comma.
+        TrailingComma = "trailing-comma",
+        /// The file is UTF-16, as Windows PowerShell saves it.
+        Utf16 = "utf-16",
+    }
+    Some(Layer::Entry) => {
+        /// A header holds a character that HTTP does not allow.
+        BadHeader = "bad-header",
+        /// The client refuses a character in the server's name, as Codex does a space or Chinese.
+        BadName = "bad-name",
+        /// The URL is not an http or https address.
+        BadUrl = "bad-url",
+        /// A Windows path with single backslashes parsed, but `\n` or `\t` in it became control
+        /// characters.
+        ControlCharacter = "control-character",
+        /// The entry is not an object.
+        EntryShape = "entry-shape",
+        /// A key that works in another client is ignored by this one.
+        IgnoredKey = "ignored-key",
+        /// A path starts with `~`, which only a shell expands.
+        LiteralTilde = "literal-tilde",
+        /// The entry has keys of both transports.
+        MixedTransports = "mixed-transports",
+        /// The entry has neither a command nor a URL.
+        NoCommand = "no-command",
+        /// A README's placeholder, such as `YOUR_API_KEY` or `/path/to`, was never filled in.
+        Placeholder = "placeholder",
+        /// The client takes only local commands. The fix runs the server through the bridge.
+        RemoteUnsupported = "remote-unsupported",
+        /// An entry of the same name in a stronger scope wins, or the client does not read this
+        /// file.
+        Shadowed = "shadowed",
+        /// A key or token is written out in a project's shared file.
+        SharedSecret = "shared-secret",
+        /// The entry starts a copy of mcplumb that is no longer there, or records under another
+        /// entry's identity.
+        StaleTap = "stale-tap",
+        /// The client needs a `type` here.
+        TypeMissing = "type-missing",
+        /// The transport is spelled as another client spells it.
+        TypeSpelling = "type-spelling",
+        /// A variable is not set, or is written in a syntax that this client does not expand.
+        UnresolvedVariable = "unresolved-variable",
+        /// A value has the wrong type, such as a number in `env`.
+        ValueType = "value-type",
+    }
+    Some(Layer::Launch) => {
+        /// The command is not on the PATH that the client gives it.
+        CommandNotFound = "command-not-found",
+        /// The login shell finds the command, and the client's PATH does not.
+        CommandOffPath = "command-off-path",
+        /// The working folder does not exist.
+        CwdMissing = "cwd-missing",
+        /// `docker run` lacks `-i`, or has `-t` or `-d`.
+        DockerFlags = "docker-flags",
+        /// The server stopped before it answered. Its stderr is the evidence.
+        Exited = "exited",
+        /// The script's `#!` line names a program that does not exist.
+        InterpreterMissing = "interpreter-missing",
+        /// The interpreter cannot find the server's script, or a package that it imports.
+        MissingModule = "missing-module",
+        /// The server needs, or asks for, a variable of the login shell that the client does not
+        /// pass on.
+        MissingVariable = "missing-variable",
+        /// A project's server was not started, because its command has not been accepted.
+        NotAccepted = "not-accepted",
+        /// The server failed here, but mcplumb cannot launch it just as its client does, so it may
+        /// work there.
+        NotAsClient = "not-as-client",
+        /// The file may not be run.
+        NotExecutable = "not-executable",
+        /// The server keeps running after its input closes, so copies pile up under clients that
+        /// only close it.
+        OutlivesInput = "outlives-input",
+        /// The command, or one argument, holds several words, or quotes that no shell will remove.
+        PackedCommand = "packed-command",
+        /// A server written for the Python SDK 1.x was given 2.x by an unpinned install.
+        PythonSdk2 = "python-sdk-2",
+        /// A relative path leads nowhere from the folder in which the client starts the server.
+        RelativePath = "relative-path",
+        /// The server starts, but later than its client waits.
+        SlowStart = "slow-start",
+        /// The system refused to start the process.
+        SpawnFailed = "spawn-failed",
+        /// `cmd /c` is missing where the client needs it, mangled into `C:/`, broken by quoting, or
+        /// used off Windows.
+        WindowsWrapper = "windows-wrapper",
+        /// The server works with the login shell's PATH: the client's finds another Node or Python,
+        /// or none.
+        WrongInterpreter = "wrong-interpreter",
+    }
+    Some(Layer::Transport) => {
+        /// The entry's own `Accept` header lacks one of the two types that MCP needs.
+        AcceptHeader = "accept-header",
+        /// An event stream opened and then delivered nothing, as when a proxy or compression holds
+        /// it back.
+        BufferedStream = "buffered-stream",
+        /// The connection was closed.
+        Closed = "closed",
+        /// The connection broke off.
+        ConnectionBroken = "connection-broken",
+        /// A legacy SSE server names a message address on another origin.
+        ForeignEndpoint = "foreign-endpoint",
+        /// HTTP 400.
+        HttpBadRequest = "http-bad-request",
+        /// HTTP 403.
+        HttpForbidden = "http-forbidden",
+        /// HTTP 502 to 504: a proxy could not reach the server.
+        HttpGateway = "http-gateway",
+        /// HTTP 405.
+        HttpMethod = "http-method",
+        /// HTTP 406: the `Accept` header was refused, or lost on the way.
+        HttpNotAcceptable = "http-not-acceptable",
+        /// HTTP 404.
+        HttpNotFound = "http-not-found",
+        /// The server redirects to another origin. Credentials are never sent on.
+        HttpRedirect = "http-redirect",
+        /// Any other HTTP failure.
+        HttpStatus = "http-status",
+        /// HTTP 401.
+        HttpUnauthorized = "http-unauthorized",
+        /// The server has stopped reading its input.
+        InputUnread = "input-unread",
+        /// The server frames messages with `Content-Length`, as language servers do.
+        LengthFraming = "length-framing",
+        /// A message is past the size limit.
+        MessageTooLarge = "message-too-large",
+        /// The server wants OAuth, and no token is configured. The client may be signed in on its
+        /// own.
+        NeedsSignIn = "needs-sign-in",
+        /// A successful response that is no MCP answer, such as a web page.
+        NotMcp = "not-mcp",
+        /// The server answers directly, but not through the proxy that the environment names.
+        ProxyIntercepts = "proxy-intercepts",
+        /// Other output shares a line with an answer.
+        ReplyGarbled = "reply-garbled",
+        /// An answer's id has another type than the request's.
+        ReplyIdType = "reply-id-type",
+        /// An answer is not UTF-8.
+        ReplyNotUtf8 = "reply-not-utf8",
+        /// A message breaks JSON-RPC: no version, both result and error, a malformed error, or an
+        /// answer to a notification.
+        RpcMisuse = "rpc-misuse",
+        /// The server forgot an HTTP session. Some clients never start a new one.
+        SessionExpired = "session-expired",
+        /// A step of OAuth failed.
+        SignIn = "sign-in",
+        /// A legacy SSE stream was closed.
+        SseClosed = "sse-closed",
+        /// Something other than a well-formed message was sent where messages belong.
+        StdoutJunk = "stdout-junk",
+        /// The event stream ended before the answer.
+        StreamCut = "stream-cut",
+        /// No secure connection could be made.
+        Tls = "tls",
+        /// Too many requests are waiting for the server.
+        TooManyRequests = "too-many-requests",
+        /// Nothing answers at the host and port.
+        Unreachable = "unreachable",
+        /// The server answers at another path, or over the other HTTP transport, on the same
+        /// origin.
+        WrongAddress = "wrong-address",
+    }
+    Some(Layer::Handshake) => {
+        /// The server exits or falls silent on `server/discover`, which slows every start under
+        /// newer clients.
+        DiesOnDiscover = "dies-on-discover",
+        /// The server speaks only 2026-07-28, and the client opens with `initialize`.
+        EraMismatch = "era-mismatch",
+        /// No answer came within the time limit.
+        NoAnswer = "no-answer",
+        /// The server answered with a JSON-RPC error.
+        RpcError = "rpc-error",
+        /// The server names no usable protocol revision.
+        UnknownRevision = "unknown-revision",
+    }
+    Some(Layer::Tools) => {
+        /// A list pages for ever.
+        EndlessPages = "endless-pages",
+        /// A tool's `x-mcp-header` annotation is invalid, so modern HTTP clients leave the tool
+        /// out.
+        HeaderAnnotation = "header-annotation",
+        /// A tool has no name, or a schema that is not valid JSON Schema for an object.
+        InvalidSchema = "invalid-schema",
+        /// A list's answer has no list in it.
+        ListShape = "list-shape",
+        /// A valid schema that OpenAI-style APIs refuse: an array without `items`, or a root
+        /// without `properties`.
+        OpenaiSchema = "openai-schema",
+        /// An output schema names a dialect other than 2020-12, for which some releases of a client
+        /// refuse the call.
+        OutputDialect = "output-dialect",
+        /// An input schema has `anyOf`, `oneOf` or `allOf` at its root, which Anthropic's API
+        /// refuses.
+        RootUnion = "root-union",
+        /// A tool's description or schema has changed since it was last seen.
+        ToolChanged = "tool-changed",
+        /// A tool's name has characters that model APIs refuse, and this client does not replace
+        /// them.
+        ToolNameCharacters = "tool-name-characters",
+        /// Two tools have the same name, or get the same one once the client has cleaned them.
+        ToolNameCollision = "tool-name-collision",
+        /// With the client's prefix, a tool's name is longer than the 64 characters that model APIs
+        /// take.
+        ToolNameLength = "tool-name-length",
+    }
+    Some(Layer::Results) => {
+        /// A call's arguments do not fit the tool's schema, as when an object behind `$ref` arrives
+        /// as a string.
+        BadArguments = "bad-arguments",
+        /// A result does not have the shape that the protocol, or the tool's output schema, asks
+        /// for.
+        ResultShape = "result-shape",
+        /// A result's text is over 100 kB, about the 25,000 tokens at which Claude Code cuts it
+        /// off.
+        ResultTooLarge = "result-too-large",
+        /// The server writes to a relative path, in a folder where it may not.
+        UnwritableFolder = "unwritable-folder",
+    }
+    Some(Layer::Model) => {
+        /// The gateway does not serve the API that this client speaks.
+        ApiNotServed = "api-not-served",
+        /// The gateway refuses the key.
+        BadKey = "bad-key",
+        /// The request failed, and the response does not show why.
+        CannotTell = "cannot-tell",
+        /// The base URL ends in `/v1` for a client that adds it.
+        DoubledV1 = "doubled-v1",
+        /// Codex's `env_key` names an unset variable, or holds the key itself.
+        KeyVariable = "key-variable",
+        /// A gateway's URL is set without a key, so the login token goes there.
+        LoginLeak = "login-leak",
+        /// A project file or a variable beats the model settings.
+        ModelOverride = "model-override",
+        /// The model's reply was cut short.
+        ModelStreamCut = "model-stream-cut",
+        /// A 200 that is not a model's streamed reply.
+        NotAModel = "not-a-model",
+        /// The gateway wants the key in the other header.
+        OtherHeader = "other-header",
+        /// Out of quota, or rate-limited.
+        Quota = "quota",
+        /// The gateway does not offer the model.
+        UnknownModel = "unknown-model",
+        /// The API is not at this path. One that works is offered.
+        WrongPath = "wrong-path",
+    }
+    // One of mcplumb's own jobs was refused or failed.
+    None => {
+        /// The change is undone already.
+        AlreadyUndone = "already-undone",
+        /// Several servers fit, and none was chosen.
+        Ambiguous = "ambiguous",
+        /// A value that was given cannot be used.
+        BadInput = "bad-input",
+        /// The job was cancelled.
+        Cancelled = "cancelled",
+        /// A file has changed since the change was planned.
+        ChangedMeanwhile = "changed-meanwhile",
+        /// The client is running, and may write its file back from memory.
+        ClientRunning = "client-running",
+        /// A database cannot be used.
+        Database = "database",
+        /// A database, or a value in it, cannot be read.
+        DatabaseDamaged = "database-damaged",
+        /// Another program keeps a database locked.
+        DatabaseLocked = "database-locked",
+        /// A database cannot be written; the disk may be full.
+        DiskFull = "disk-full",
+        /// A model or a server went on asking past the limit of rounds.
+        EndlessRounds = "endless-rounds",
+        /// The proxy refused a request whose Host or Origin is not this machine.
+        ForeignOrigin = "foreign-origin",
+        /// The client would send its login to the gateway.
+        HoldsLogin = "holds-login",
+        /// An export would be written into the data folder.
+        InDataFolder = "in-data-folder",
+        /// The server asked for input, and none was given.
+        InputNotGiven = "input-not-given",
+        /// The system refused to read or write a file.
+        Io = "io",
+        /// A profile's key must be entered again.
+        KeyNeeded = "key-needed",
+        /// The key that seals stored secrets cannot be had.
+        Keychain = "keychain",
+        /// Another program keeps the file locked.
+        Locked = "locked",
+        /// The import does not fit in the log's limit.
+        LogFull = "log-full",
+        /// The file that a set-aside server came from is no longer where it was.
+        Moved = "moved",
+        /// The name is in use.
+        NameTaken = "name-taken",
+        /// The client can reach this server only through the bridge.
+        NeedsBridge = "needs-bridge",
+        /// The data was stored by a newer mcplumb.
+        NewerFormat = "newer-format",
+        /// No data of CC Switch could be read.
+        NoCcSwitch = "no-cc-switch",
+        /// There is no home folder.
+        NoHome = "no-home",
+        /// The endpoint gave no list of models.
+        NoModelList = "no-model-list",
+        /// There is no such saved call.
+        NoSuchCall = "no-such-call",
+        /// History has no such change.
+        NoSuchChange = "no-such-change",
+        /// The exchange is not in the log.
+        NoSuchExchange = "no-such-exchange",
+        /// No fix with this code is on offer.
+        NoSuchFix = "no-such-fix",
+        /// There is no such profile.
+        NoSuchProfile = "no-such-profile",
+        /// There is no such server.
+        NoSuchServer = "no-such-server",
+        /// The file is not an export in JSON Lines.
+        NotAnExport = "not-an-export",
+        /// Recording would break this server.
+        NotRecordable = "not-recordable",
+        /// The exchange cannot be sent again or copied.
+        NotReusable = "not-reusable",
+        /// The text holds no server.
+        NothingToImport = "nothing-to-import",
+        /// A key would go to another origin than the one it was entered for.
+        OtherOrigin = "other-origin",
+        /// The home folder is another user's, as it is under `sudo`.
+        OtherUsersHome = "other-users-home",
+        /// The client is on its own login, which is never used for a test.
+        OwnLogin = "own-login",
+        /// The proxy cannot listen on the port.
+        PortTaken = "port-taken",
+        /// The file is read-only.
+        ReadOnly = "read-only",
+        /// The change does not suit a file that is shared with a project.
+        SharedFile = "shared-file",
+        /// The entry or file has changed since it was opened.
+        StaleEdit = "stale-edit",
+        /// The server or file has changed since the fix was proposed.
+        StaleFix = "stale-fix",
+        /// A copy would switch on tools that are off.
+        ToolsWouldBeOn = "tools-would-be-on",
+        /// A later edit touches what the undo would restore.
+        UndoConflict = "undo-conflict",
+        /// A saved call's result is not the expected one.
+        UnexpectedResult = "unexpected-result",
+        /// A saved call needs a variable that is not set.
+        UnsetVariable = "unset-variable",
+        /// The arguments do not fit the command. The exit status is 2.
+        Usage = "usage",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn each_code_has_a_name_of_its_own_and_scripts_get_that_name() {
+        let mut names = HashSet::new();
+        for code in Code::ALL {
+            assert!(names.insert(code.name()), "{code} names two codes");
+            assert_eq!(serde_json::to_value(code).unwrap(), code.name());
+        }
+    }
+
+    #[test]
+    fn the_comment_is_the_entry_in_the_manual() {
+        assert_eq!(Code::EmptyFile.about(), "The file exists and is empty.");
+        assert!(Code::Syntax.about().ends_with("and a second pasted object are mended."));
+        assert_eq!(Code::NotAFile.layer(), Some(Layer::File));
+        assert_eq!(Code::Usage.layer(), None);
+    }
+}
