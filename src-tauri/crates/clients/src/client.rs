@@ -19,7 +19,7 @@ pub struct Client {
     /// Recognises the running program, for a client that writes its file back from memory.
     pub overwrites_while_running: Option<fn(Os, &Path) -> bool>,
     pub models: Option<Switch>,
-    pub habits: Habits,
+    pub protocol: ProtocolBehavior,
     /// Files that tutorials name and the client never reads.
     pub(crate) decoys: fn(&Search) -> Vec<std::path::PathBuf>,
     pub(crate) sources: fn(&mut Search) -> Vec<Source>,
@@ -42,7 +42,7 @@ pub struct Client {
 }
 
 /// How a client treats a server once it runs.
-pub struct Habits {
+pub struct ProtocolBehavior {
     /// Tries the modern opening. The others begin with `initialize`.
     pub discovers: bool,
     /// Passes over a line on stdout that is not a message.
@@ -61,7 +61,7 @@ pub struct Habits {
     pub wants_2020_output_schemas: bool,
 }
 
-impl Habits {
+impl ProtocolBehavior {
     pub(crate) const COMMON: Self = Self {
         discovers: false,
         tolerates_junk: true,
@@ -105,7 +105,7 @@ impl Client {
         reload: || text!("Restart the client to load the change.", "请重启客户端以加载更改。"),
         overwrites_while_running: None,
         models: None,
-        habits: Habits::COMMON,
+        protocol: ProtocolBehavior::COMMON,
         decoys: |_| Vec::new(),
         sources: |_| Vec::new(),
         format: Format::Json,

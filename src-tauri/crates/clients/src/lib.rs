@@ -41,7 +41,7 @@ pub use catalog::Catalog;
 pub use change::{
     Change, Draft, FileChange, FileDiff, Record, create_private_dir, unified_diff, write_private,
 };
-pub use client::{Client, Habits};
+pub use client::{Client, ProtocolBehavior};
 pub use dialect::Field;
 pub use entry::Entry;
 pub use file::{Encoding, MAX_FILE_BYTES, fingerprint};

@@ -19,7 +19,7 @@ pub fn tokens(tool: &Value) -> usize {
 /// A tool whose description or schema differs from when it was last seen.
 #[derive(Clone, Debug, Serialize, TS)]
 #[ts(rename = "ToolChange")]
-pub struct Change {
+pub struct ToolChange {
     pub tool: String,
     pub diff: String,
 }

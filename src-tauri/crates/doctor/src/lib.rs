@@ -19,7 +19,7 @@ use mcplumb_clients::{Server, Stray};
 use mcplumb_findings::{Code, Finding, Layer, Problem, Severity, Text, text};
 
 pub use case::{Case, Probed, Seen, Setup, Trials};
-pub use cost::{Change as ToolChange, tokens};
+pub use cost::{ToolChange, tokens};
 pub use files::{diagnose_entry, diagnose_files, diagnose_models};
 pub use manual::manual;
 pub use pasted::{Explanation, explain};

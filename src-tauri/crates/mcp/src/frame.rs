@@ -49,7 +49,7 @@ pub struct Frame {
     /// On the first frame of an HTTP request or response.
     pub head: Option<Box<HttpHead>>,
     /// Numbers the HTTP exchange that carried it; zero on stdio.
-    pub lane: u64,
+    pub http_exchange: u64,
     /// Tells apart the sessions that share a proxy; zero elsewhere.
     pub session: u64,
 }
@@ -62,7 +62,7 @@ impl Frame {
             content,
             bytes: bytes.into(),
             head: None,
-            lane: 0,
+            http_exchange: 0,
             session: 0,
         }
     }

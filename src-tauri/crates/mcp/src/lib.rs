@@ -19,7 +19,9 @@ pub use connection::{
 };
 pub use frame::{Content, Direction, Frame, HttpHead, Observer, now_micros};
 pub use json::RawObject;
-pub use link::{Authorizer, OUTLIVED_INPUT, Remote, Target, Wire, invalid_annotation, no_answer};
+pub use link::{
+    Authorizer, LinkTarget, OUTLIVED_INPUT, Remote, Wire, invalid_annotation, no_answer,
+};
 pub use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
 pub use message::{Envelope, Kind};
 pub use oauth::{Browser, Identity, LoginStore, OAuth};

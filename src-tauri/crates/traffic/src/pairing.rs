@@ -43,7 +43,7 @@ type Key = (Direction, u64, String);
 
 struct Open {
     exchange: Arc<Opening>,
-    lane: u64,
+    http_exchange: u64,
     progress: Option<Key>,
     /// Cancelled or failed. A late answer still joins it.
     ended: bool,
@@ -53,12 +53,12 @@ struct Open {
 pub struct Pairing {
     open: HashMap<Key, Vec<Open>>,
     progress: HashMap<Key, Arc<Opening>>,
-    lanes: BTreeMap<u64, Arc<Opening>>,
-    /// Heads of HTTP responses that began with something other than their answer, by lane.
+    by_http_exchange: BTreeMap<u64, Arc<Opening>>,
+    /// Heads of HTTP responses that began with something other than their answer, by http_exchange.
     early_heads: BTreeMap<u64, Box<HttpHead>>,
     /// The latest run of stderr, with its number of lines.
     burst: Option<(Arc<Opening>, usize)>,
-    /// In an import, by lane: the exchanges that lack a frame, and so cannot be paired by their messages.
+    /// In an import, by http_exchange: the exchanges that lack a frame, and so cannot be paired by their messages.
     incomplete: HashMap<u64, (Arc<Opening>, Status)>,
 }
 
@@ -79,8 +79,8 @@ impl Pairing {
             Content::Http => (
                 FrameKind::Http,
                 None,
-                self.lanes
-                    .get(&frame.lane)
+                self.by_http_exchange
+                    .get(&frame.http_exchange)
                     .cloned()
                     .unwrap_or_else(|| alone(&frame, Status::Event)),
             ),
@@ -96,8 +96,8 @@ impl Pairing {
             }
             Content::Failure => {
                 let exchange = self
-                    .lanes
-                    .get(&frame.lane)
+                    .by_http_exchange
+                    .get(&frame.http_exchange)
                     .cloned()
                     .unwrap_or_else(|| alone(&frame, Status::Failed));
                 self.open
@@ -105,23 +105,23 @@ impl Pairing {
                     .flatten()
                     .filter(|open| Arc::ptr_eq(&open.exchange, &exchange))
                     .for_each(|open| open.ended = true);
-                ends.extend((frame.lane != 0).then(|| (exchange.clone(), Status::Failed)));
+                ends.extend((frame.http_exchange != 0).then(|| (exchange.clone(), Status::Failed)));
                 (FrameKind::Failure, None, exchange)
             }
         };
-        if frame.lane != 0 && frame.direction == Direction::ToServer {
-            self.lanes.insert(frame.lane, exchange.clone());
-            if self.lanes.len() > MAX_LANES {
-                self.lanes.pop_first();
+        if frame.http_exchange != 0 && frame.direction == Direction::ToServer {
+            self.by_http_exchange.insert(frame.http_exchange, exchange.clone());
+            if self.by_http_exchange.len() > MAX_LANES {
+                self.by_http_exchange.pop_first();
             }
         }
-        if frame.lane != 0 && frame.direction == Direction::ToClient {
+        if frame.http_exchange != 0 && frame.direction == Direction::ToClient {
             self.keep_head_with_request(&mut frame, &exchange);
         }
         Step { frame, kind, method, exchange, ends }
     }
 
-    /// For an import, where a frame's lane is its exchange. `unstored` is set on the note for a missing frame.
+    /// For an import, where a frame's http_exchange is its exchange. `unstored` is set on the note for a missing frame.
     pub fn place_imported(
         &mut self,
         frame: Frame,
@@ -129,17 +129,24 @@ impl Pairing {
         unstored: Option<Unstored>,
     ) -> Step {
         if let Some(Unstored { status, subject }) = unstored {
-            let mut begun = self.lanes.get(&frame.lane).cloned();
-            for open in self.open.values_mut().flatten().filter(|open| open.lane == frame.lane) {
+            let mut begun = self.by_http_exchange.get(&frame.http_exchange).cloned();
+            for open in self
+                .open
+                .values_mut()
+                .flatten()
+                .filter(|open| open.http_exchange == frame.http_exchange)
+            {
                 open.ended = true;
                 begun = Some(open.exchange.clone());
             }
             let status = if status == Status::Pending { Status::Unanswered } else { status };
             let new =
                 || Arc::new(Opening { method: method.clone(), subject, ..opening(&frame, status) });
-            self.incomplete.entry(frame.lane).or_insert((begun.unwrap_or_else(new), status));
+            self.incomplete
+                .entry(frame.http_exchange)
+                .or_insert((begun.unwrap_or_else(new), status));
         }
-        let Some((exchange, status)) = self.incomplete.get(&frame.lane).cloned() else {
+        let Some((exchange, status)) = self.incomplete.get(&frame.http_exchange).cloned() else {
             return self.place(frame);
         };
         let is_opening = frame.time == exchange.time && exchange.status == status;
@@ -149,12 +156,12 @@ impl Pairing {
 
     /// A response's head is on its first frame. If that is an exchange of its own, the request's gets a copy.
     fn keep_head_with_request(&mut self, frame: &mut Frame, exchange: &Arc<Opening>) {
-        let Some(request) = self.lanes.get(&frame.lane) else { return };
+        let Some(request) = self.by_http_exchange.get(&frame.http_exchange) else { return };
         if Arc::ptr_eq(request, exchange) {
-            let early_head = self.early_heads.remove(&frame.lane);
+            let early_head = self.early_heads.remove(&frame.http_exchange);
             frame.head = frame.head.take().or(early_head);
         } else if let Some(head) = &frame.head {
-            self.early_heads.insert(frame.lane, head.clone());
+            self.early_heads.insert(frame.http_exchange, head.clone());
             if self.early_heads.len() > MAX_LANES {
                 self.early_heads.pop_first();
             }
@@ -264,7 +271,12 @@ impl Pairing {
             .or_default();
         same_id.retain(|open| !open.ended);
         same_id.drain(..same_id.len().saturating_sub(MAX_SAME_ID));
-        same_id.push(Open { exchange: exchange.clone(), lane: frame.lane, progress, ended: false });
+        same_id.push(Open {
+            exchange: exchange.clone(),
+            http_exchange: frame.http_exchange,
+            progress,
+            ended: false,
+        });
         exchange
     }
 
@@ -304,7 +316,8 @@ impl Pairing {
         answer: &Envelope,
         ends: &mut Vec<(Arc<Opening>, Status)>,
     ) -> Option<Arc<Opening>> {
-        let on_this_lane = |open: &Open| frame.lane != 0 && open.lane == frame.lane;
+        let is_same_http_exchange =
+            |open: &Open| frame.http_exchange != 0 && open.http_exchange == frame.http_exchange;
         let key = answer
             .id
             .clone()
@@ -314,12 +327,14 @@ impl Pairing {
         let by_lane = || {
             self.open
                 .iter()
-                .find(|(_, open)| answer.kind == Kind::Error && open.iter().any(on_this_lane))
+                .find(|(_, open)| {
+                    answer.kind == Kind::Error && open.iter().any(is_same_http_exchange)
+                })
                 .map(|(key, _)| key.clone())
         };
         let key = key.or_else(by_lane)?;
         let same_id = self.open.get_mut(&key)?;
-        let open = same_id.remove(same_id.iter().position(on_this_lane).unwrap_or(0));
+        let open = same_id.remove(same_id.iter().position(is_same_http_exchange).unwrap_or(0));
         if same_id.is_empty() {
             self.open.remove(&key);
         }

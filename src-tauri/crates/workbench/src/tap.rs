@@ -108,7 +108,7 @@ async fn relay(
             url,
         };
         let client_answers = match request.client.as_deref().map(mcplumb_clients::client) {
-            Some(Ok(client)) => client.habits.answers_over_stdio,
+            Some(Ok(client)) => client.protocol.answers_over_stdio,
             _ => true,
         };
         return Ok(relay::bridge(remote, BridgeOptions { hidden, client_answers }, observer).await);

@@ -116,15 +116,15 @@ impl Workbench {
         resolved: &Resolved,
         observer: &Observer,
         sign_in: Option<(Browser, Identity)>,
-    ) -> Result<mcplumb_mcp::Target> {
+    ) -> Result<mcplumb_mcp::LinkTarget> {
         if let Some(entry) = &resolved.entry {
             self.check_accepted(entry).await?;
         }
         let Launch { server, falls_back_to_sse, .. } = &resolved.launch;
         if !server.is_remote() {
-            return Ok(mcplumb_mcp::Target::Stdio(resolved.program()));
+            return Ok(mcplumb_mcp::LinkTarget::Stdio(resolved.program()));
         }
-        Ok(mcplumb_mcp::Target::Remote(Remote {
+        Ok(mcplumb_mcp::LinkTarget::Remote(Remote {
             url: server.url.clone(),
             headers: server
                 .headers

@@ -9,7 +9,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         .filter(|seen| seen.frame.content == Content::Start && seen.exchange.is_none())
         .count();
     let newer = case
-        .clients(|client| client.habits.discovers)
+        .clients(|client| client.protocol.discovers)
         .filter(|_| starts > 1 && case.probed.is_some_and(|probed| probed.startup.is_some()))?;
     let message = text!(
         "The server does not survive server/discover, so {newer} has to start it twice.",

@@ -4,8 +4,8 @@ pub const RULE: Rule = Rule { code: Code::EraMismatch, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let refusal = case.setup?.trials.legacy_refusal.as_ref()?;
-    let unfit = case.clients(|client| !client.habits.discovers)?;
-    let fitting = Case { client: None, ..*case }.clients(|client| client.habits.discovers)?;
+    let unfit = case.clients(|client| !client.protocol.discovers)?;
+    let fitting = Case { client: None, ..*case }.clients(|client| client.protocol.discovers)?;
     let message = text!(
         "The server refuses initialize, with which {unfit} opens. It fits {fitting}.",
         "服务器拒绝 initialize，而 {unfit} 正是以它开始的。它适用于 {fitting}。"

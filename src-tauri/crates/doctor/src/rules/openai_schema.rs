@@ -3,7 +3,7 @@ use super::*;
 pub const RULE: Rule = Rule { code: Code::OpenaiSchema, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let clients = case.clients(|client| client.habits.apis.contains(&Api::Chat))?;
+    let clients = case.clients(|client| client.protocol.apis.contains(&Api::Chat))?;
     let hit = |(name, tool): (&str, &Value)| {
         let lacking = |(path, node): (String, &Value)| match node["type"].as_str()? {
             "array" if node.get("items").is_none() => Some((path, "items")),

@@ -3,7 +3,7 @@ use super::*;
 pub const RULE: Rule = Rule { code: Code::OutputDialect, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let clients = case.clients(|client| client.habits.wants_2020_output_schemas)?;
+    let clients = case.clients(|client| client.protocol.wants_2020_output_schemas)?;
     let (name, dialect) = case.offered().find_map(|(name, tool)| {
         Some((
             name,

@@ -3,7 +3,7 @@ use super::*;
 pub const RULE: Rule = Rule { code: Code::RootUnion, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
-    let clients = case.clients(|client| client.habits.apis.contains(&Api::Anthropic))?;
+    let clients = case.clients(|client| client.protocol.apis.contains(&Api::Anthropic))?;
     let hit = |(name, tool): (&str, &Value)| {
         let keyword = ["anyOf", "oneOf", "allOf"]
             .into_iter()

@@ -7,7 +7,8 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let had_session = |refusal: &Seen| {
         let is_request = |seen: &&Seen| {
             seen.frame.direction == Direction::ToServer
-                && (seen.exchange, seen.frame.lane) == (refusal.exchange, refusal.frame.lane)
+                && (seen.exchange, seen.frame.http_exchange)
+                    == (refusal.exchange, refusal.frame.http_exchange)
         };
         case.frames
             .iter()

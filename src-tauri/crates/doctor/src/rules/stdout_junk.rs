@@ -56,7 +56,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
             ),
             text!("Print logs to stderr.", "请把日志输出到 stderr。"),
         )
-    } else if case.client.is_some_and(|client| !client.habits.tolerates_junk) {
+    } else if case.client.is_some_and(|client| !client.protocol.tolerates_junk) {
         (
             Weight::Error,
             text!(

@@ -6,7 +6,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let (name, _) = case
         .offered()
         .find(|(name, tool)| tool["name"].is_string() && !name.chars().all(is_api_character))?;
-    let clients = case.clients(|client| !client.habits.cleans_tool_names)?;
+    let clients = case.clients(|client| !client.protocol.cleans_tool_names)?;
     let message = text!(
         "The name {name} is legal in MCP, but {clients} passes it on as it is, and the model's API refuses it.",
         "名称 {name} 在 MCP 中是合法的，但 {clients} 会原样传递，而模型 API 会拒绝。"

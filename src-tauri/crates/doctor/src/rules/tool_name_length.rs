@@ -6,9 +6,10 @@ pub const RULE: Rule = Rule { code: Code::ToolNameLength, check };
 fn check(case: &Case) -> Option<Vec<Hit>> {
     const LIMIT: usize = 64;
     let (name, _) = case.offered().max_by_key(|(name, _)| name.chars().count())?;
-    let full = |client: &Client| (client.habits.tool_prefix)(case.name) + name;
-    let clients = case
-        .clients(|client| !client.habits.apis.is_empty() && full(client).chars().count() > LIMIT)?;
+    let full = |client: &Client| (client.protocol.tool_prefix)(case.name) + name;
+    let clients = case.clients(|client| {
+        !client.protocol.apis.is_empty() && full(client).chars().count() > LIMIT
+    })?;
     let longest = case.client.map_or(name.to_owned(), full);
     let message = text!(
         "In {clients} the tool {name} gets a name longer than {LIMIT} \

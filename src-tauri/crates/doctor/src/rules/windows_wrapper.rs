@@ -55,7 +55,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         }
         None if on_windows
             && ["npx", "npm", "pnpm", "yarn"].contains(&server.command.as_str())
-            && case.client?.habits.needs_cmd_wrapper =>
+            && case.client?.protocol.needs_cmd_wrapper =>
         {
             let message = text!(
                 "{} is a batch file, which older releases of {} cannot start by themselves.",

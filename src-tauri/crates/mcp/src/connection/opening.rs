@@ -14,14 +14,14 @@ use super::channel::Channel;
 use super::{Connection, Failure, Greeting, Options, client_info, modern_meta};
 use crate::link::{self, Link};
 use crate::revision::{MODERN, NEWEST_LEGACY, REVISIONS};
-use crate::{Frame, RawObject, Target, Wire, no_answer};
+use crate::{Frame, LinkTarget, RawObject, Wire, no_answer};
 
 /// Silence this long may be a slow start or a server that ignores what it does not know.
 const PATIENCE: Duration = Duration::from_secs(2);
 const UNSUPPORTED_REVISION: i64 = -32022;
 
 impl Connection {
-    pub async fn open(target: &Target, options: Options) -> Result<Self> {
+    pub async fn open(target: &LinkTarget, options: Options) -> Result<Self> {
         let opening = Opening { target, options: &options, links: Mutex::default() };
         let outcome = timeout(options.startup_limit, opening.run()).await;
         let mut links = opening.links.into_inner().expect("not poisoned");
@@ -54,7 +54,7 @@ impl Connection {
 }
 
 struct Opening<'a> {
-    target: &'a Target,
+    target: &'a LinkTarget,
     options: &'a Options,
     /// Kept here so that they can be closed when time runs out.
     links: Mutex<Vec<Arc<Link>>>,
@@ -62,7 +62,7 @@ struct Opening<'a> {
 
 impl Opening<'_> {
     async fn run(&self) -> Result<(Channel, Greeting)> {
-        let wires = if let Target::Remote(remote) = self.target {
+        let wires = if let LinkTarget::Remote(remote) = self.target {
             remote.wires.as_slice()
         } else {
             &[Wire::Stdio]
@@ -138,8 +138,8 @@ impl Opening<'_> {
     async fn connect(&self, wire: Wire) -> Result<Channel> {
         let (inbox, incoming) = link::inbox();
         let link = match self.target {
-            Target::Stdio(program) => Link::spawn(program, &self.options.observer, inbox)?,
-            Target::Remote(remote) => {
+            LinkTarget::Stdio(program) => Link::spawn(program, &self.options.observer, inbox)?,
+            LinkTarget::Remote(remote) => {
                 Link::connect(remote, wire, self.options.listen, &self.options.observer, inbox)
                     .await?
             }

@@ -21,17 +21,17 @@ const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 /// Records one HTTP exchange, putting each head on the first frame that follows it.
 pub struct Tracer {
     observer: Observer,
-    lane: u64,
+    http_exchange: u64,
     pub session: u64,
     head: Option<Box<HttpHead>>,
 }
 
 impl Tracer {
     pub fn new(observer: &Observer) -> Self {
-        static LANES: AtomicU64 = AtomicU64::new(1);
+        static HTTP_EXCHANGES: AtomicU64 = AtomicU64::new(1);
         Self {
             observer: observer.clone(),
-            lane: LANES.fetch_add(1, Ordering::Relaxed),
+            http_exchange: HTTP_EXCHANGES.fetch_add(1, Ordering::Relaxed),
             session: 0,
             head: None,
         }
@@ -94,7 +94,7 @@ impl Tracer {
     fn emit(&mut self, frame: Frame) {
         (self.observer)(Frame {
             head: self.head.take(),
-            lane: self.lane,
+            http_exchange: self.http_exchange,
             session: self.session,
             ..frame
         });

@@ -28,7 +28,7 @@ pub use stdio::OUTLIVED_INPUT;
 use crate::{Envelope, Observer, Program, RawObject};
 
 #[derive(Clone)]
-pub enum Target {
+pub enum LinkTarget {
     Stdio(Program),
     Remote(Remote),
 }

@@ -214,7 +214,7 @@ fn take_frame(line: &mut FrameLine) -> Option<Frame> {
     Some(Frame {
         time,
         head,
-        lane: line.exchange as u64,
+        http_exchange: line.exchange as u64,
         ..Frame::new(line.direction, line.kind.content(), bytes)
     })
 }

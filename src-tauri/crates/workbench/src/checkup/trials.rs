@@ -96,7 +96,7 @@ impl Workbench {
                     .greeting
                     .as_ref()
                     .is_some_and(|(greeting, _)| greeting.revision == MODERN);
-                if is_modern && !resolved.client().is_some_and(|client| client.habits.discovers) {
+                if is_modern && !resolved.client().is_some_and(|client| client.protocol.discovers) {
                     trials.legacy_refusal = self
                         .visit(resolved, Some(limit), Some(REVISIONS[3].into()))
                         .await

@@ -7,7 +7,7 @@ use mcplumb_findings::text;
 use mcplumb_models::Api;
 
 use crate::change::Lock;
-use crate::client::Habits;
+use crate::client::ProtocolBehavior;
 use crate::client::{Search, Tolerance};
 use crate::dialect::{Dialect, Field};
 use crate::document::{Format, path};
@@ -52,13 +52,13 @@ pub static CLIENT: Client = Client {
     },
     on_bad_entry: || text!("Claude Code skips this server.", "Claude Code 会跳过此服务器。"),
     models: Some(models::SWITCH),
-    habits: Habits {
+    protocol: ProtocolBehavior {
         discovers: true,
         needs_cmd_wrapper: true,
         apis: &[Api::Anthropic],
         tool_prefix: |server| format!("mcp__{server}__"),
         wants_2020_output_schemas: true,
-        ..Habits::COMMON
+        ..ProtocolBehavior::COMMON
     },
     decoys: |search| {
         let folders = [models::settings_file(search.host).with_file_name("")]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use mcplumb_findings::text;
 use mcplumb_models::Api;
 
-use crate::client::Habits;
+use crate::client::ProtocolBehavior;
 use crate::client::Search;
 use crate::dialect::{Dialect, Field};
 use crate::launch::{LaunchRules, sdk_default};
@@ -44,11 +44,11 @@ pub static CLIENT: Client = Client {
         )
     },
     models: Some(models::SWITCH),
-    habits: Habits {
+    protocol: ProtocolBehavior {
         apis: &[Api::Anthropic],
         cleans_tool_names: false,
         wants_2020_output_schemas: true,
-        ..Habits::COMMON
+        ..ProtocolBehavior::COMMON
     },
     ..Client::COMMON
 };

@@ -6,7 +6,7 @@ use mcplumb_findings::text;
 use mcplumb_models::Api;
 
 use crate::change::Lock;
-use crate::client::Habits;
+use crate::client::ProtocolBehavior;
 use crate::client::Search;
 use crate::dialect::{Dialect, Field};
 use crate::launch::{LaunchRules, Quirk, sdk_default};
@@ -68,11 +68,11 @@ pub static CLIENT: Client = Client {
     },
     takes_over: is_mcp_remote,
     models: Some(models::SWITCH),
-    habits: Habits {
+    protocol: ProtocolBehavior {
         tolerates_junk: false,
         answers_over_stdio: false,
         apis: &[Api::Chat, Api::Anthropic],
-        ..Habits::COMMON
+        ..ProtocolBehavior::COMMON
     },
     decoys: |search| {
         [&search.host.home]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use mcplumb_findings::{Code, Problem, text};
 use mcplumb_models::Api;
 
-use crate::client::Habits;
+use crate::client::ProtocolBehavior;
 use crate::client::{Search, Tolerance};
 use crate::dialect::{Dialect, Field};
 use crate::document::{Document, Format, path};
@@ -64,7 +64,11 @@ pub static CLIENT: Client = Client {
         entry["environment_id"].as_str().is_some_and(|environment| environment != "local")
     },
     models: Some(models::SWITCH),
-    habits: Habits { discovers: true, apis: &[Api::Responses], ..Habits::COMMON },
+    protocol: ProtocolBehavior {
+        discovers: true,
+        apis: &[Api::Responses],
+        ..ProtocolBehavior::COMMON
+    },
     decoys: |search| {
         ["mcp.json", "config.json"].map(|name| user_file(search.host).with_file_name(name)).into()
     },
