@@ -1,0 +1,70 @@
+//! A finding and its proposed fix, as data.
+
+use mcplumb_clients::respell::{Reading, Respelling};
+use mcplumb_clients::{Server, Stray};
+use mcplumb_findings::{Code, Finding};
+
+/// A finding, with what might mend it.
+#[derive(Clone)]
+pub struct Diagnosis {
+    pub finding: Finding,
+    pub mend: Option<Mend>,
+    /// The recorded exchange that shows it.
+    pub exchange: Option<i64>,
+}
+
+impl From<Finding> for Diagnosis {
+    fn from(finding: Finding) -> Self {
+        Self { finding, mend: None, exchange: None }
+    }
+}
+
+/// A rule's proposal. Whether it is applied unasked is for [`decision`] to say.
+#[derive(Clone)]
+pub struct Mend {
+    pub suspect: Suspect,
+    pub remedy: Remedy,
+}
+
+/// What a rule blames. It stays the same while other parts of the entry change.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Suspect {
+    pub code: Code,
+    /// Tells apart the hits of one rule. It may be a secret, and is never shown.
+    pub(crate) subject: String,
+}
+
+/// A fix as data. The workbench turns it into a change.
+#[derive(Clone)]
+pub enum Remedy {
+    Server(Box<Server>),
+    /// Another file or address takes the place of the one that the entry names.
+    Substitute(Box<Server>),
+    /// The likeliest of several ways to read what the entry says.
+    Guess(Box<Server>),
+    Rename(String),
+    Respell(Respelling),
+    DisableTool(String),
+    RecordAgain,
+    /// For the source with this id.
+    Rewrite {
+        source: String,
+        text: String,
+        reading: Reading,
+    },
+    PlainUtf8 {
+        source: String,
+    },
+    Adopt(Box<Stray>),
+}
+
+impl Remedy {
+    pub(crate) fn reading(&self) -> Reading {
+        match self {
+            Self::Guess(_) => Reading::Guessed,
+            Self::Respell(respelling) => respelling.reading(),
+            Self::Rewrite { reading, .. } => *reading,
+            _ => Reading::OnlyOne,
+        }
+    }
+}
