@@ -7,7 +7,7 @@ use mcplumb_findings::Result;
 use sqlx::SqliteConnection;
 
 use crate::DATABASE;
-use crate::sqlite::FileId;
+use mcplumb_database::FileId;
 
 const POLL: Duration = Duration::from_millis(50);
 

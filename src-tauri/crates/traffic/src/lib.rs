@@ -16,10 +16,8 @@ mod namesakes;
 mod output;
 mod pairing;
 mod recorder;
-pub mod sqlite;
 mod stats;
 mod store;
-mod turn;
 mod upkeep;
 mod writer;
 
@@ -37,7 +35,7 @@ pub use recorder::{Recorder, Recording};
 pub use stats::{ToolStats, ToolUse};
 pub use upkeep::Usage;
 
-const DATABASE: sqlite::Database = sqlite::Database {
+const DATABASE: mcplumb_database::Database = mcplumb_database::Database {
     file_name: "traffic.sqlite",
     migrations: &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")],
     durable: false,

@@ -12,8 +12,8 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
 use crate::namesakes::{Namesakes, Places};
-use crate::sqlite::{FileId, PATIENCE};
 use crate::{Changes, ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
+use mcplumb_database::{FileId, PATIENCE};
 
 /// Most pages fill from this many exchanges.
 const RECENT: i64 = 20_000;

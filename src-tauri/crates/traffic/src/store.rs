@@ -6,10 +6,10 @@ use std::time::Duration;
 use mcplumb_findings::Result;
 use sqlx::{Connection as _, SqliteConnection};
 
-use crate::sqlite::FileId;
 use crate::upkeep::{self, Presence};
 use crate::writer::{Batch, Writer};
 use crate::{DATABASE, gaps};
+use mcplumb_database::FileId;
 
 pub struct Store<'f> {
     folder: &'f Path,

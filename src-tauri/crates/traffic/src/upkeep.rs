@@ -10,9 +10,9 @@ use serde::Serialize;
 use sqlx::{Executor, SqliteConnection};
 use ts_rs::TS;
 
-use crate::sqlite::open_private;
 use crate::writer::{Batch, Connection, Writer};
 use crate::{Label, Log, Origin, gaps};
+use mcplumb_database::open_private;
 
 const WRITERS: &str = "writers";
 const LOST: &str = "lost";

@@ -51,7 +51,7 @@ impl LoginStore for LoginFile {
 
     fn lock(&self) -> Result<std::fs::File> {
         let path = self.0.with_extension("lock");
-        mcplumb_traffic::sqlite::open_private(&path)
+        mcplumb_database::open_private(&path)
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|error| Problem::io(&path, &error))
     }

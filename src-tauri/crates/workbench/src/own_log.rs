@@ -14,7 +14,7 @@ impl Workbench {
             std::fs::rename(&path, path.with_extension("old.log")).ok();
         }
         let append = || {
-            mcplumb_traffic::sqlite::open_private(&path)
+            mcplumb_database::open_private(&path)
                 .and_then(|_| std::fs::File::options().append(true).open(&path))
         };
         append()

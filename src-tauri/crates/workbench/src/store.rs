@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use mcplumb_database::Database;
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_traffic::sqlite::Database;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::SqlitePool;

@@ -198,7 +198,7 @@ impl Workbench {
     }
 
     pub fn tell_other_fronts(&self) {
-        let stamp = mcplumb_traffic::sqlite::open_private(&self.surroundings.data_dir.join(STAMP));
+        let stamp = mcplumb_database::open_private(&self.surroundings.data_dir.join(STAMP));
         stamp.and_then(|stamp| stamp.set_modified(std::time::SystemTime::now())).ok();
         self.announce(Topic::Files);
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, Result, text};
 
-use crate::sqlite::open_private;
+use crate::open_private;
 
 /// A wait in the kernel cannot be called off, so each lock has one place in which a thread of ours may wait.
 static WAITING_PLACES: Mutex<BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>> =

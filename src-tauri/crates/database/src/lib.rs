@@ -1,5 +1,7 @@
 //! Opens one of our databases: owner-only, at a known format version, and never overwriting what it cannot read.
 
+mod turn;
+
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,14 +11,12 @@ use mcplumb_findings::{Code, Problem, Result, text};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection, SqlitePool};
 
-use crate::turn;
-
 /// How long a write waits for another.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(15);
+pub const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Tells a database's file from one that has taken its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct FileId(u64);
+pub struct FileId(u64);
 
 pub struct Database {
     pub file_name: &'static str,
@@ -60,11 +60,11 @@ impl Database {
         self.take_turn_within(folder, PATIENCE).await
     }
 
-    pub(crate) async fn take_turn_within(&self, folder: &Path, patience: Duration) -> Result<File> {
+    pub async fn take_turn_within(&self, folder: &Path, patience: Duration) -> Result<File> {
         turn::take(&self.path(folder).with_extension("lock"), patience).await
     }
 
-    pub(crate) fn file_id(&self, folder: &Path) -> Option<FileId> {
+    pub fn file_id(&self, folder: &Path) -> Option<FileId> {
         let metadata = self.path(folder).metadata().ok()?;
         #[cfg(unix)]
         let number = std::os::unix::fs::MetadataExt::ino(&metadata);
@@ -131,7 +131,7 @@ impl Database {
         problem.evidence(&error.to_string())
     }
 
-    pub(crate) fn locked(&self, folder: &Path) -> Problem {
+    pub fn locked(&self, folder: &Path) -> Problem {
         let path = self.path(folder);
         let path = path.display();
         Problem::new(
