@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcplumb_workbench::findings::Problem;
+use mcplumb_findings::Problem;
 use mcplumb_workbench::{Surroundings, Topic, Workbench};
 use tauri::async_runtime::{block_on, spawn};
 use tauri::{AppHandle, Emitter, Manager, RunEvent, State, WebviewWindowBuilder};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mcplumb_workbench::findings::{Language, text};
+use mcplumb_findings::{Language, text};
 use mcplumb_workbench::{Action, ModelsOverview, Topic, Workbench};
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuEvent, SubmenuBuilder};
 use tauri::tray::TrayIconBuilder;

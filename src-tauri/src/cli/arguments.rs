@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
+use mcplumb_clients::{Encoding, MAX_FILE_BYTES, Pair, Server, Transport};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_workbench::Target;
-use mcplumb_workbench::clients::{Encoding, MAX_FILE_BYTES, Pair, Server, Transport};
-use mcplumb_workbench::findings::{Code, Problem, Result, text};
 
 /// Find, edit, probe and record the MCP servers of your AI clients. Without a command, opens the window.
 #[derive(Parser)]
@@ -170,5 +170,5 @@ pub fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn revision() -> clap::builder::PossibleValuesParser {
-    mcplumb_workbench::mcp::REVISIONS.into()
+    mcplumb_mcp::REVISIONS.into()
 }

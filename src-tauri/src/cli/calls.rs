@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use mcplumb_workbench::findings::{Code, Problem, Text, mask, text};
-use mcplumb_workbench::mcp::Identity;
+use mcplumb_findings::{Code, Problem, Text, mask, text};
+use mcplumb_mcp::Identity;
 use mcplumb_workbench::{Call, Operation, Target};
 use serde_json::{Value, json};
 
@@ -183,9 +183,10 @@ async fn call(
         .iter()
         .for_each(|finding| out.aside(&Text::same(&out.describe_finding(finding))));
     Ok(!outcome.failed
-        && !outcome.findings.iter().any(|finding| {
-            finding.is_error() && finding.layer == mcplumb_workbench::findings::Layer::Results
-        }))
+        && !outcome
+            .findings
+            .iter()
+            .any(|finding| finding.is_error() && finding.layer == mcplumb_findings::Layer::Results))
 }
 
 async fn show(Context { workbench, out }: &Context, target: Target) -> Success {

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use mcplumb_workbench::clients::{FileDiff, Server};
-use mcplumb_workbench::findings::text;
+use mcplumb_clients::{FileDiff, Server};
+use mcplumb_findings::text;
 use mcplumb_workbench::{Action, Preview};
 use serde_json::json;
 

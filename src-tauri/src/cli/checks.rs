@@ -1,8 +1,8 @@
 use clap::{Args, Subcommand};
+use mcplumb_findings::{Text, text};
 use mcplumb_workbench::checkup::{
     Checkup, CheckupOptions, Decision, FixOptions, Fixed, Issue, Repair, ToolCost,
 };
-use mcplumb_workbench::findings::{Text, text};
 use serde_json::{Value, json};
 
 use crate::arguments::{Spelled, seconds};

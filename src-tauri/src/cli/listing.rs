@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use mcplumb_clients::client;
+use mcplumb_findings::{Text, text};
 use mcplumb_workbench::ServerRow;
-use mcplumb_workbench::clients::client;
-use mcplumb_workbench::findings::{Text, text};
 use serde_json::json;
 
 use crate::output::merged;
@@ -173,7 +173,7 @@ async fn list(Context { workbench, out }: &Context, only: Option<String>) -> Suc
     Ok(!overview.findings.iter().any(|finding| finding.is_error()))
 }
 
-fn row(server: &ServerRow, language: mcplumb_workbench::findings::Language) -> Vec<String> {
+fn row(server: &ServerRow, language: mcplumb_findings::Language) -> Vec<String> {
     let states = [
         Some(if server.enabled { text!("on", "开") } else { text!("off", "关") }),
         server.recording.then(|| text!("recording", "记录中")),

@@ -2,11 +2,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use clap::{Args, Subcommand};
-use mcplumb_workbench::findings::{Result, text};
-use mcplumb_workbench::log::{
+use mcplumb_findings::{Result, text};
+use mcplumb_mcp::{Direction, HttpHead};
+use mcplumb_traffic::{
     ExportFormat, Filter, FrameLine, Masker, Places, STANDARD_OUTPUT, StoredFrame,
 };
-use mcplumb_workbench::mcp::{Direction, HttpHead};
 use mcplumb_workbench::traffic::{Exported, Imported};
 use serde_json::json;
 

@@ -15,8 +15,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
-use mcplumb_workbench::findings::{Code, Language, Problem, Result, text};
-use mcplumb_workbench::mcp::relay::{Ending, Signals};
+use mcplumb_findings::{Code, Language, Problem, Result, text};
+use mcplumb_mcp::relay::{Ending, Signals};
 use mcplumb_workbench::{Surroundings, Workbench, run_tap};
 
 use arguments::{Arguments, Command};

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use mcplumb_workbench::findings::{Code, Finding, Language, Problem, Text, text};
+use mcplumb_findings::{Code, Finding, Language, Problem, Text, text};
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 use clap::Args;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use mcplumb_workbench::findings::{Finding, text};
+use mcplumb_findings::{Finding, text};
 use mcplumb_workbench::{ProbeOptions, ProbeReport, Target};
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 use clap::{Args, Subcommand, ValueEnum};
-use mcplumb_workbench::clients::Pair;
-use mcplumb_workbench::findings::{Code, Problem, Result, Text, text};
-use mcplumb_workbench::model_apis::{Api, Extra, KeyHeader, Profile, presets};
+use mcplumb_clients::Pair;
+use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_models::{Api, Extra, KeyHeader, Profile, presets};
 use mcplumb_workbench::{Action, Saved};
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use clap::Args;
+use mcplumb_clients::{Pair, Transport};
 use mcplumb_workbench::TapRequest;
-use mcplumb_workbench::clients::{Pair, Transport};
 
 use crate::arguments::{assignment, header, transport};
 

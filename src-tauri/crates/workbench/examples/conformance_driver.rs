@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcplumb_workbench::clients::Server;
-use mcplumb_workbench::findings::Result;
-use mcplumb_workbench::mcp::Identity;
+use mcplumb_clients::Server;
+use mcplumb_findings::Result;
+use mcplumb_mcp::Identity;
 use mcplumb_workbench::{ConnectOptions, Operation, Surroundings, Target, Workbench};
 use serde_json::{Value, json};
 

@@ -28,14 +28,8 @@ mod watch;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-pub use mcplumb_clients as clients;
 use mcplumb_clients::Host;
-pub use mcplumb_doctor as doctor;
-pub use mcplumb_findings as findings;
 use mcplumb_findings::{Problem, Result};
-pub use mcplumb_mcp as mcp;
-pub use mcplumb_models as model_apis;
-pub use mcplumb_traffic as log;
 use mcplumb_traffic::{Log, Recorder};
 use serde::Serialize;
 use tokio::sync::{OnceCell, Semaphore, broadcast};

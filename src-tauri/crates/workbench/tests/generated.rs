@@ -20,5 +20,5 @@ fn generated_bindings_are_fresh() {
 
 #[test]
 fn generated_doctor_codes_are_fresh() {
-    assert_fresh("docs/doctor-codes.md", &mcplumb_workbench::doctor::manual());
+    assert_fresh("docs/doctor-codes.md", &mcplumb_doctor::manual());
 }
