@@ -34,7 +34,7 @@ pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder
         builder = builder.no_proxy();
     } else if let Route::Proxy(proxy) = route {
         builder = builder.proxy(reqwest::Proxy::all(proxy).map_err(|error| explain(url, &error))?);
-    } else if let Some(proxy) = crate::network::proxy_for(url) {
+    } else if let Some(proxy) = crate::proxy::proxy_for(url) {
         builder = builder.proxy(proxy);
     }
     // Loading the system's certificates takes longer than a whole local probe.

@@ -2,14 +2,17 @@
 
 mod client;
 mod events;
-mod network;
+mod proxy;
 mod tls;
+mod variables;
 
 pub use client::{
     Route, client, client_builder, explain, header_map, is_loopback, parse_url, read_limited,
 };
 pub use events::{Event, EventParser};
+pub use proxy::proxy_variable;
 pub use tls::tls_config;
+pub use variables::Variable;
 
 /// The longest message or body that is read into memory.
 pub const MAX_MESSAGE_BYTES: usize = 128 << 20;
