@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use super::channel::Channel;
 use super::{Connection, Failure, Greeting, Options, client_info, modern_meta};
 use crate::link::{self, Link};
-use crate::revision::{MODERN, NEWEST_LEGACY, REVISIONS};
+use crate::revision::{MODERN, NEWEST_LEGACY, REVISIONS, is_legacy};
 use crate::{Frame, LinkTarget, RawObject, Wire, no_answer};
 
 /// Silence this long may be a slow start or a server that ignores what it does not know.
@@ -181,10 +181,7 @@ impl Opening<'_> {
             .with("capabilities", &self.options.peer.capabilities())
             .with("clientInfo", &client_info());
         let result = parse(&channel.request("initialize", params).await?);
-        // The pre-release is still accepted by the official SDK.
-        let known = result["protocolVersion"]
-            .as_str()
-            .filter(|revision| REVISIONS[..4].contains(revision) || *revision == "2024-10-07");
+        let known = result["protocolVersion"].as_str().filter(|revision| is_legacy(revision));
         let revision = known.ok_or_else(|| unknown_revision(&result["protocolVersion"]))?;
         channel.notify("notifications/initialized").await?;
         Ok(greeting(revision, &result["serverInfo"], &result))
