@@ -6,6 +6,8 @@ use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{Exit, Note};
+
 /// Sees everything that happens on a connection. It must not block.
 pub type Observer = Arc<dyn Fn(Frame) + Send + Sync>;
 
@@ -33,10 +35,10 @@ pub enum Content {
     Http,
     /// A process was started; JSON of its command, folder and PATH.
     Start,
-    Exit,
+    Exit(Exit),
     Failure,
     /// Something that mcplumb itself did to the traffic.
-    Note,
+    Note(Note),
 }
 
 #[derive(Clone, Debug)]

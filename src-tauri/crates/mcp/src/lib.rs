@@ -4,11 +4,13 @@
 
 mod clock;
 mod connection;
+mod exit;
 mod frame;
 mod json;
 mod lines;
 mod link;
 mod message;
+mod note;
 mod oauth;
 mod process;
 pub mod relay;
@@ -17,13 +19,13 @@ mod revision;
 pub use connection::{
     Connection, Failure, Greeting, Listing, Options, Peer, RpcError, Silent, answers_length_framing,
 };
+pub use exit::Exit;
 pub use frame::{Content, Direction, Frame, HttpHead, Observer, now_micros};
 pub use json::RawObject;
-pub use link::{
-    Authorizer, LinkTarget, OUTLIVED_INPUT, Remote, Wire, invalid_annotation, no_answer,
-};
+pub use link::{Authorizer, LinkTarget, Remote, Wire, invalid_annotation, no_answer};
 pub use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
 pub use message::{Envelope, Kind};
+pub use note::{Note, OUTLIVED_INPUT};
 pub use oauth::{Browser, Identity, LoginStore, OAuth};
 pub use process::Program;
-pub use revision::{MODERN, REVISIONS};
+pub use revision::{MODERN, NEWEST_LEGACY, REVISIONS};

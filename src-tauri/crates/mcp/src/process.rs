@@ -204,13 +204,3 @@ fn watchdog(group: u32) -> Option<tokio::process::Child> {
         .kill_on_drop(true);
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
-
-pub fn exit_frame(status: Option<ExitStatus>) -> Frame {
-    Frame::new(Direction::ToClient, Content::Exit, describe(status))
-}
-
-pub fn describe(status: Option<ExitStatus>) -> String {
-    status.map_or("unknown exit status".into(), |status| {
-        status.code().map_or(status.to_string(), |code| format!("exit status {code}"))
-    })
-}

@@ -164,10 +164,10 @@ async fn count(snapshot: &mut SqliteConnection, filter: &Filter) -> sqlx::Result
         query.build_query_as().fetch_one(&mut *snapshot).await?;
 
     let mut query = QueryBuilder::new(
-        "SELECT count(*) FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
-         WHERE f.kind = 'note' AND instr(CAST(f.raw AS TEXT), ",
+        "SELECT count(*) FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id WHERE",
     );
-    filter.push_to(query.push_bind(gaps::OVERSIZED).push(") = 1"));
+    gaps::push_is_oversized(&mut query);
+    filter.push_to(&mut query);
     let unstored = query.build_query_scalar().fetch_one(snapshot).await?;
     let filter = filter.as_typed().map(mask::text);
     Ok(ExportReport { frames, exchanges, filter, left_out: all - frames, gaps, unstored })

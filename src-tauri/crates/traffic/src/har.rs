@@ -191,7 +191,9 @@ impl Side {
     }
 
     fn mime_type(&self) -> &str {
-        let is_message = |frame: &FrameLine| frame.kind.content() == mcplumb_mcp::Content::Message;
+        let is_message = |frame: &FrameLine| {
+            frame.kind.content_of(frame.raw.as_bytes()) == mcplumb_mcp::Content::Message
+        };
         match (self.header("content-type"), self.frames.as_slice()) {
             (Some(declared), _) => declared,
             (None, frames)

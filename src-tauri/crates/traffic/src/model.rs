@@ -1,5 +1,5 @@
 use mcplumb_findings::ServerId;
-use mcplumb_mcp::{Content, Direction, HttpHead};
+use mcplumb_mcp::{Content, Direction, Exit, HttpHead, Note};
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row};
@@ -97,8 +97,13 @@ impl FrameKind {
         matches!(self, Self::Stderr | Self::Junk | Self::Fragment)
     }
 
-    /// What the frame was when it was observed.
+    /// Like [`Self::content_of`], but it cannot tell which exit or which note the frame is.
     pub fn content(self) -> Content {
+        self.content_of(&[])
+    }
+
+    /// What a frame of this kind, stored with these bytes, was when it was observed.
+    pub fn content_of(self, raw: &[u8]) -> Content {
         match self {
             Self::Request
             | Self::Notification
@@ -110,9 +115,11 @@ impl FrameKind {
             Self::Stderr => Content::Stderr,
             Self::Http => Content::Http,
             Self::Start => Content::Start,
-            Self::Exit => Content::Exit,
+            Self::Exit => Content::Exit(Exit::from_words(raw)),
             Self::Failure => Content::Failure,
-            Self::Note | Self::Gap => Content::Note,
+            Self::Gap => Content::Note(Note::Gap),
+            Self::Note if gaps::is_oversized(raw) => Content::Note(Note::Gap),
+            Self::Note => Content::Note(Note::from_words(raw)),
         }
     }
 }
@@ -186,9 +193,7 @@ impl FromRow<'_, SqliteRow> for StoredFrame {
         let to_server = row.try_get::<&str, _>("direction")? == direction_name(Direction::ToServer);
         let kind = row.try_get("kind")?;
         let mut unstored = None;
-        if kind == FrameKind::Note
-            && row.try_get::<&[u8], _>("raw")?.starts_with(gaps::OVERSIZED.as_bytes())
-        {
+        if kind == FrameKind::Note && gaps::is_oversized(row.try_get("raw")?) {
             unstored =
                 Some(Unstored { status: row.try_get("status")?, subject: row.try_get("subject")? });
         }

@@ -75,7 +75,7 @@ impl Pairing {
             Content::Stray => (FrameKind::Fragment, None, alone(&frame, Status::Junk)),
             Content::Stderr => (FrameKind::Stderr, None, self.burst_of(&frame)),
             Content::Start => (FrameKind::Start, None, alone(&frame, Status::Event)),
-            Content::Note => (FrameKind::Note, None, alone(&frame, Status::Event)),
+            Content::Note(_) => (FrameKind::Note, None, alone(&frame, Status::Event)),
             Content::Http => (
                 FrameKind::Http,
                 None,
@@ -84,15 +84,10 @@ impl Pairing {
                     .cloned()
                     .unwrap_or_else(|| alone(&frame, Status::Event)),
             ),
-            Content::Exit => {
+            Content::Exit(exit) => {
                 ends = self.finish();
-                let failed =
-                    frame.bytes.starts_with(b"exit status") && frame.bytes != b"exit status 0";
-                (
-                    FrameKind::Exit,
-                    None,
-                    alone(&frame, if failed { Status::Failed } else { Status::Event }),
-                )
+                let status = if exit.is_failure() { Status::Failed } else { Status::Event };
+                (FrameKind::Exit, None, alone(&frame, status))
             }
             Content::Failure => {
                 let exchange = self
@@ -457,6 +452,19 @@ mod tests {
             steps,
             [(0, None), (0, None), (2, None), (0, Some(Status::Cancelled)), (0, None)]
         );
+    }
+
+    #[test]
+    fn an_exit_fails_by_its_code_and_not_by_its_words() {
+        use mcplumb_mcp::Exit;
+        for (exit, status) in [
+            (Exit::Code(0), Status::Event),
+            (Exit::Code(3), Status::Failed),
+            (Exit::Signal(15), Status::Event),
+        ] {
+            let frame = Frame::new(Direction::ToClient, Content::Exit(exit), "any words");
+            assert_eq!(Pairing::default().place(frame).exchange.status, status);
+        }
     }
 
     #[test]

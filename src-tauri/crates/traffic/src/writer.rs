@@ -107,7 +107,7 @@ impl Batch {
         for mut step in std::mem::take(&mut self.steps) {
             if step.frame.bytes.len() > largest {
                 dropped += 1;
-                let gap = gaps::oversized(&step, size_limit);
+                let gap = gaps::oversized(&step.frame, size_limit);
                 // Its exchange keeps its status and its duration, and says what is missing.
                 step.kind = FrameKind::Note;
                 step.frame.bytes = gap.frame.bytes.clone();

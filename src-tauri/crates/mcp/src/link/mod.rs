@@ -23,7 +23,6 @@ pub(crate) use backoff::Backoff;
 pub(crate) use http::Tracer;
 pub use mirror::invalid_annotation;
 pub(crate) use sse::closed as sse_closed;
-pub use stdio::OUTLIVED_INPUT;
 
 use crate::{Envelope, Observer, Program, RawObject};
 

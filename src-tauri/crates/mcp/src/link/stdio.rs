@@ -10,9 +10,10 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::timeout;
 
 use super::{Inbox, Incoming};
+use crate::exit::{exit_frame, exit_message};
 use crate::lines::{Line, Lines};
-use crate::process::{Process, describe, exit_frame};
-use crate::{Content, Direction, Frame, Observer, Program};
+use crate::process::Process;
+use crate::{Content, Direction, Frame, Note, Observer, Program};
 
 /// How long a server gets to leave after its input closes, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(1);
@@ -21,9 +22,6 @@ const KEPT_OUTPUT_BYTES: usize = 8 * 1024;
 const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 /// What a queued message takes beside its bytes.
 const MESSAGE_OVERHEAD: usize = 128;
-/// Recorded when a server has to be stopped with a signal.
-pub const OUTLIVED_INPUT: &str =
-    "The server was still running after its input closed, and was stopped.";
 
 pub struct Stdio {
     outbox: mpsc::UnboundedSender<Vec<u8>>,
@@ -81,7 +79,7 @@ impl Stdio {
                 () = stop.notified() => match timeout(GRACE, process.wait()).await {
                     Ok(status) => status,
                     Err(_) => {
-                        observer(Frame::new(Direction::ToServer, Content::Note, OUTLIVED_INPUT));
+                        observer(Note::OutlivedInput.frame(Direction::ToServer, ""));
                         process.terminate(GRACE).await
                     }
                 },
@@ -90,16 +88,12 @@ impl Stdio {
             process.sweep().await;
             timeout(GRACE, futures_util::future::join_all(readers)).await.ok();
             observer(exit_frame(status));
-            let status = describe(status);
-            let problem = Problem::new(
-                Code::Exited,
-                text!("The server stopped with {status}.", "服务器已退出（{status}）。"),
-            )
-            .fix(text!(
-                "Correct what its last output complains of, or run the command in a terminal.",
-                "请根据它最后的输出修正问题，或在终端中运行该命令。"
-            ))
-            .evidence(&output.text());
+            let problem = Problem::new(Code::Exited, exit_message(status))
+                .fix(text!(
+                    "Correct what its last output complains of, or run the command in a terminal.",
+                    "请根据它最后的输出修正问题，或在终端中运行该命令。"
+                ))
+                .evidence(&output.text());
             drop(alive);
             inbox.send(Incoming::Closed(problem)).await.ok();
         });

@@ -14,7 +14,7 @@ use rmcp::transport::auth::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Authorizer, Content, Direction, Frame, Observer, now_micros};
+use crate::{Authorizer, Direction, Note, Observer, now_micros};
 use callback::Callback;
 
 /// A token this close to its end is renewed first.
@@ -239,22 +239,16 @@ impl OAuth {
             .map_err(|(_, error)| explain(error))?;
         // The address comes from the server's side, and only a web page may be opened.
         let page = mcplumb_web::parse_url(session.get_authorization_url())?;
-        (self.observer)(Frame::new(
-            Direction::ToServer,
-            Content::Note,
-            format!("Sign-in page: {}", observed::masked(page.as_str())),
-        ));
+        let shown = observed::masked(page.as_str());
+        (self.observer)(Note::SignInPageOpened.frame(Direction::ToServer, &shown));
         browser(page.as_str());
         let state = page
             .query_pairs()
             .find(|(name, _)| name == "state")
             .map(|(_, state)| state.into_owned());
         let returned = callback.wait(state.unwrap_or_default()).await?;
-        (self.observer)(Frame::new(
-            Direction::ToClient,
-            Content::Note,
-            format!("The browser came back: {}", observed::masked(&returned)),
-        ));
+        let shown = observed::masked(&returned);
+        (self.observer)(Note::BrowserReturned.frame(Direction::ToClient, &shown));
         session.handle_callback_url(&returned).await.map_err(explain)?;
         self.save(&memory, client_secret, challenge).await
     }

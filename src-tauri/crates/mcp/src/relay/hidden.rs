@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use crate::message::{batch_of, error_answer};
-use crate::{Content, Direction, Envelope, Frame, Kind, Observer, RawObject, RpcError};
+use crate::{Content, Direction, Envelope, Frame, Kind, Note, Observer, RawObject, RpcError};
 
 const INVALID_PARAMS: i64 = -32602;
 
@@ -23,8 +23,7 @@ pub(super) struct Refused {
 
 impl Refused {
     pub fn record_answer(&self, observer: &Observer) {
-        let note = format!("Refused, because it is switched off: {}", self.tools.join(", "));
-        observer(Frame::new(Direction::ToServer, Content::Note, note));
+        observer(Note::CallRefused.frame(Direction::ToServer, &self.tools.join(", ")));
         if let Some(answer) = &self.answer {
             observer(Frame::new(Direction::ToClient, Content::Message, answer.clone()));
         }
@@ -83,8 +82,7 @@ impl HiddenTools {
         if hidden.is_empty() {
             return message;
         }
-        let note = format!("Hidden from the client: {}", hidden.join(", "));
-        observer(Frame::new(Direction::ToClient, Content::Note, note));
+        observer(Note::ToolsHidden.frame(Direction::ToClient, &hidden.join(", ")));
         join(filtered, is_batch).unwrap_or(message)
     }
 

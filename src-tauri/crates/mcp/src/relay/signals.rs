@@ -1,5 +1,7 @@
 use std::process::ExitStatus;
 
+use crate::Exit;
+
 /// How a relay's process should end, once its log is flushed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
@@ -9,13 +11,11 @@ pub enum Ending {
 
 impl Ending {
     pub(super) fn of(status: Option<ExitStatus>) -> Self {
-        #[cfg(unix)]
-        if let Some(signal) =
-            status.as_ref().and_then(std::os::unix::process::ExitStatusExt::signal)
-        {
-            return Self::Signal(signal);
+        match Exit::of(status) {
+            Exit::Code(code) => Self::Code(code),
+            Exit::Signal(signal) => Self::Signal(signal),
+            Exit::Unknown => Self::Code(1),
         }
-        Self::Code(status.and_then(|status| status.code()).unwrap_or(1))
     }
 
     /// Ends this process as the server's ended, so the client sees the same status.

@@ -11,8 +11,9 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use super::{Ending, HiddenTools, Signals};
+use crate::exit::exit_frame;
 use crate::lines::{Line, Lines};
-use crate::process::{Process, exit_frame};
+use crate::process::Process;
 use crate::{Content, Direction, Frame, Observer, Program};
 
 /// How long a server may take to leave after a signal, or after its client has gone.

@@ -215,7 +215,7 @@ fn take_frame(line: &mut FrameLine) -> Option<Frame> {
         time,
         head,
         http_exchange: line.exchange as u64,
-        ..Frame::new(line.direction, line.kind.content(), bytes)
+        ..Frame::new(line.direction, line.kind.content_of(&bytes), bytes)
     })
 }
 

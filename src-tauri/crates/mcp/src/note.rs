@@ -1,0 +1,68 @@
+//! What mcplumb itself did to the traffic, and the words in which a frame stores that.
+
+use crate::{Content, Direction, Frame};
+
+/// The words of [`Note::OutlivedInput`].
+pub const OUTLIVED_INPUT: &str =
+    "The server was still running after its input closed, and was stopped.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// The server had to be stopped with a signal.
+    OutlivedInput,
+    /// Tools that are switched off were taken out of a list.
+    ToolsHidden,
+    /// A call to such a tool was not passed on.
+    CallRefused,
+    SignInPageOpened,
+    BrowserReturned,
+    /// Stands for frames that an observer could not keep. The observer chooses its words.
+    Gap,
+    /// Words that this version does not write.
+    Other,
+}
+
+/// How each note begins. Logs and exports hold these words, so they cannot change.
+const FIRST_WORDS: [(Note, &str); 5] = [
+    (Note::OutlivedInput, OUTLIVED_INPUT),
+    (Note::ToolsHidden, "Hidden from the client: "),
+    (Note::CallRefused, "Refused, because it is switched off: "),
+    (Note::SignInPageOpened, "Sign-in page: "),
+    (Note::BrowserReturned, "The browser came back: "),
+];
+
+impl Note {
+    /// `detail` follows the note's own words.
+    pub fn frame(self, direction: Direction, detail: &str) -> Frame {
+        let words = match FIRST_WORDS.iter().find(|(note, _)| *note == self) {
+            Some((_, first_words)) => format!("{first_words}{detail}"),
+            None => detail.to_owned(),
+        };
+        Frame::new(direction, Content::Note(self), words)
+    }
+
+    /// Reads back a stored frame, which has only its words.
+    pub fn from_words(words: &[u8]) -> Self {
+        for (note, first_words) in FIRST_WORDS {
+            if words.starts_with(first_words.as_bytes()) {
+                return note;
+            }
+        }
+        Self::Other
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frames_words_give_its_note_back() {
+        for (note, _) in FIRST_WORDS {
+            let frame = note.frame(Direction::ToClient, "a, b");
+            assert_eq!(frame.content, Content::Note(note));
+            assert_eq!(Note::from_words(&frame.bytes), note);
+        }
+        assert_eq!(Note::from_words(b"A note of a later version"), Note::Other);
+    }
+}
