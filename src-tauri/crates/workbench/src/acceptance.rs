@@ -1,7 +1,5 @@
 //! A command that someone else may have written starts only after the user has seen it.
 
-use std::collections::HashSet;
-
 use mcplumb_clients::{Entry, Server};
 use mcplumb_findings::{Code, Problem, Result, mask, text};
 
@@ -10,7 +8,7 @@ use crate::Workbench;
 impl Workbench {
     pub(crate) async fn is_accepted(&self, entry: &Entry) -> Result<bool> {
         Ok(!entry.needs_acceptance()
-            || self.accepted_commands().await?.contains(&entry.command_fingerprint()))
+            || self.store.accepted_commands().await?.contains(&entry.command_fingerprint()))
     }
 
     pub(crate) async fn check_accepted(&self, entry: &Entry) -> Result<()> {
@@ -48,7 +46,7 @@ impl Workbench {
 
     /// Accepts the command that the user saw. One that has changed since stays unaccepted.
     pub async fn accept(&self, fingerprint: String) -> Result<()> {
-        self.execute("REPLACE INTO accepted_commands VALUES (?)", &[Some(&fingerprint)]).await?;
+        self.store.add_accepted_command(&fingerprint).await?;
         self.tell_other_fronts();
         Ok(())
     }
@@ -57,14 +55,6 @@ impl Workbench {
     pub async fn command_to_accept(&self, id: String) -> Result<(String, String)> {
         let entry = self.find_entry(&id).await?;
         Ok((what_runs(&entry.server), entry.command_fingerprint()))
-    }
-
-    pub(crate) async fn accepted_commands(&self) -> Result<HashSet<String>> {
-        let Some(store) = self.existing_store().await? else { return Ok(HashSet::new()) };
-        let rows = sqlx::query_scalar("SELECT fingerprint FROM accepted_commands")
-            .fetch_all(&store.pool)
-            .await;
-        Ok(store.checked(rows)?.into_iter().collect())
     }
 }
 

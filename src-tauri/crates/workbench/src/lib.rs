@@ -94,7 +94,7 @@ pub struct Workbench {
     topics: broadcast::Sender<Topic>,
     starts: Semaphore,
     reading: reading::SharedReading,
-    store: OnceCell<store::Store>,
+    store: Arc<store::UserStore>,
     log: OnceCell<Log>,
     shell: OnceCell<Option<shell::Variables>>,
     storage_trouble: Arc<Mutex<Option<Problem>>>,
@@ -116,6 +116,7 @@ impl Workbench {
             told.send(Topic::Traffic).ok();
         });
         Arc::new(Self {
+            store: Arc::new(store::UserStore::new(&surroundings.data_dir)),
             vault: vault::Vault::new(&surroundings),
             starts: Semaphore::new(PARALLEL_STARTS),
             reading: reading::SharedReading::default(),
@@ -123,7 +124,7 @@ impl Workbench {
             recorder,
             topics,
             storage_trouble,
-            store: OnceCell::new(),
+
             log: OnceCell::new(),
             shell: OnceCell::new(),
             previews: Mutex::default(),

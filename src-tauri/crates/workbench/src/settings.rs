@@ -25,7 +25,7 @@ pub enum Theme {
 
 impl Workbench {
     pub async fn settings(&self) -> Result<Settings> {
-        self.setting("settings").await
+        self.store.settings().await
     }
 
     pub async fn set_appearance(
@@ -87,7 +87,7 @@ impl Workbench {
     }
 
     async fn save_settings(&self, settings: Settings) -> Result<()> {
-        self.set_setting("settings", &settings).await.inspect(|()| self.tell_other_fronts())
+        self.store.set_settings(&settings).await.inspect(|()| self.tell_other_fronts())
     }
 
     fn absolute(&self, path: &Path) -> PathBuf {

@@ -19,7 +19,7 @@ impl Workbench {
     }
 
     pub async fn forget_typed_in(&self, key: String) -> Result<()> {
-        self.execute("DELETE FROM typed_in_servers WHERE fingerprint = ?", &[Some(&key)]).await?;
+        self.store.delete_typed_in_server(&key).await?;
         self.announce(Topic::Playground);
         Ok(())
     }
@@ -27,14 +27,11 @@ impl Workbench {
     pub(crate) async fn keep_typed_in(&self, server: &Server) -> Result<()> {
         let key = server.typed_in_identity(&self.surroundings.host.home).key();
         let sealed = self.seal(&to_json(server)?).await?;
-        self.execute("REPLACE INTO typed_in_servers VALUES (?, ?)", &[Some(&key), Some(&sealed)])
-            .await
+        self.store.put_typed_in_server(&key, &sealed).await
     }
 
     pub(crate) async fn kept_typed_in(&self) -> Result<Vec<Server>> {
-        let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
-        let rows = sqlx::query_scalar("SELECT server FROM typed_in_servers ORDER BY rowid DESC");
-        let rows: Vec<String> = store.checked(rows.fetch_all(&store.pool).await)?;
+        let rows = self.store.typed_in_servers().await?;
         let mut servers = Vec::new();
         for sealed in rows {
             // One whose key is lost must not hide the others.

@@ -118,7 +118,7 @@ impl Vault {
 impl crate::Workbench {
     /// Encrypts a text for our database, under a key that is kept as the model keys are.
     pub(crate) async fn seal(&self, plain: &str) -> Result<String> {
-        let known: Option<String> = self.setting("sealing-key").await?;
+        let known: Option<String> = self.store.sealing_key_reference().await?;
         let usable = if let Some(reference) = known {
             self.vault.cipher(&reference).await.ok().map(|cipher| (reference, cipher))
         } else {
@@ -131,7 +131,7 @@ impl crate::Workbench {
                 let mut key = [0; 32];
                 aws_lc_rs::rand::fill(&mut key).map_err(|_| unreadable())?;
                 let reference = self.vault.keep(BASE64_STANDARD.encode(key)).await?;
-                self.set_setting("sealing-key", &reference).await?;
+                self.store.set_sealing_key_reference(&reference).await?;
                 (reference.clone(), self.vault.cipher(&reference).await?)
             }
         };

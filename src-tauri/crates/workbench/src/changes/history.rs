@@ -7,7 +7,7 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::store::from_json;
+use crate::store::{StoredChange, from_json};
 use crate::{Workbench, blocking};
 
 #[derive(Serialize, TS)]
@@ -22,16 +22,8 @@ pub struct HistoryItem {
     pub dropped: Vec<String>,
 }
 
-#[derive(sqlx::FromRow)]
 struct Row {
-    id: i64,
-    time: i64,
-    summary: String,
-    diffs: String,
-    record: String,
-    undoes: Option<i64>,
-    pending: bool,
-    #[sqlx(skip)]
+    stored: StoredChange,
     undone: bool,
 }
 
@@ -43,10 +35,10 @@ impl Workbench {
         let item = |(row, record): (&Row, Option<Record>)| {
             let dropped = record.map(|record| catalog.dropped(&record)).unwrap_or_default();
             Ok(HistoryItem {
-                id: row.id,
-                time: row.time,
-                summary: from_json(&row.summary)?,
-                diffs: from_json(&row.diffs)?,
+                id: row.stored.id,
+                time: row.stored.time,
+                summary: row.stored.summary()?,
+                diffs: row.stored.diffs()?,
                 undone: row.undone,
                 dropped,
             })
@@ -58,15 +50,21 @@ impl Workbench {
         let rows = self.journal().await?;
         let row = rows
             .iter()
-            .find(|row| id.map_or(!row.undone && row.undoes.is_none(), |id| id == row.id))
+            .find(|row| {
+                id.map_or(!row.undone && row.stored.undoes.is_none(), |id| id == row.stored.id)
+            })
             .ok_or_else(no_such_change)?;
         if row.undone {
             return Err(Problem::new(
                 Code::AlreadyUndone,
-                text!("Change {} is undone already.", "更改 {} 已被撤销。", row.id),
+                text!("Change {} is undone already.", "更改 {} 已被撤销。", row.stored.id),
             ));
         }
-        Ok((row.id, from_json(&row.summary)?, from_json(&self.unseal(&row.record).await?)?))
+        Ok((
+            row.stored.id,
+            row.stored.summary()?,
+            from_json(&self.unseal(&row.stored.record).await?)?,
+        ))
     }
 
     /// The part of a change that no later one has replaced.
@@ -74,20 +72,14 @@ impl Workbench {
         let rows = self.journal().await?;
         rows.iter()
             .zip(self.last_words(&rows).await)
-            .find(|(row, _)| row.id == id)
+            .find(|(row, _)| row.stored.id == id)
             .and_then(|(_, record)| record)
             .ok_or_else(no_such_change)
     }
 
     /// Finishes or takes back what a crash cut off.
     pub(super) async fn settle_pending(&self) -> Result<()> {
-        let store = self.store().await?;
-        let pending: Vec<(i64, String)> = store.checked(
-            sqlx::query_as("SELECT id, record FROM changes WHERE pending ORDER BY id DESC")
-                .fetch_all(&store.pool)
-                .await,
-        )?;
-        for (id, record) in pending {
+        for StoredChange { id, record, .. } in self.store.pending_changes().await? {
             let mut draft = self.draft().await;
             let record = self.unseal(&record).await.and_then(|record| from_json::<Record>(&record));
             let settled = blocking(move || {
@@ -105,12 +97,11 @@ impl Workbench {
     }
 
     pub(super) async fn close_pending(&self, id: i64, happened: bool) -> Result<()> {
-        let statement = if happened {
-            "UPDATE changes SET pending = 0 WHERE id = ?"
+        if happened {
+            self.store.mark_change_written(id).await
         } else {
-            "DELETE FROM changes WHERE id = ?"
-        };
-        self.execute(statement, &[Some(&id.to_string())]).await
+            self.store.delete_change(id).await
+        }
     }
 
     /// Each record without the values that later ones have set or removed.
@@ -119,7 +110,7 @@ impl Workbench {
         let mut records = Vec::new();
         for row in rows {
             // One that cannot be opened may speak for any older one, and a locked keychain should be asked only once.
-            let Ok(json) = self.unseal(&row.record).await else { break };
+            let Ok(json) = self.unseal(&row.stored.record).await else { break };
             records.push(
                 from_json::<Record>(&json).ok().map(|record| record.without(&mut spoken_for)),
             );
@@ -129,15 +120,12 @@ impl Workbench {
     }
 
     async fn journal(&self) -> Result<Vec<Row>> {
-        let store = self.store().await?;
-        let mut rows: Vec<Row> = store.checked(
-            sqlx::query_as("SELECT * FROM changes ORDER BY id DESC").fetch_all(&store.pool).await,
-        )?;
-        rows.retain(|row| !row.pending);
+        let stored = self.store.changes().await?.into_iter().filter(|change| !change.pending);
+        let mut rows: Vec<Row> = stored.map(|stored| Row { stored, undone: false }).collect();
         let mut undone = HashSet::new();
         for row in &mut rows {
-            row.undone = undone.contains(&row.id);
-            undone.extend(row.undoes.filter(|_| !row.undone));
+            row.undone = undone.contains(&row.stored.id);
+            undone.extend(row.stored.undoes.filter(|_| !row.undone));
         }
         Ok(rows)
     }

@@ -17,7 +17,7 @@ pub use actions::Action;
 pub(crate) use actions::about;
 pub use history::HistoryItem;
 
-use crate::store::{DATABASE, to_json};
+use crate::store::{NewChange, to_json};
 use crate::{Topic, Workbench, blocking, locked};
 
 /// Touched after each change, so that a window hears of one that the command line made.
@@ -154,8 +154,7 @@ impl Workbench {
 
     /// Holding the turn, nobody else is between journalling and writing, so what is pending was cut off by a crash.
     async fn write_turn(&self) -> Result<File> {
-        self.store().await?;
-        let turn = DATABASE.take_turn(&self.surroundings.data_dir).await?;
+        let turn = self.store.lock().await?;
         self.settle_pending().await?;
         Ok(turn)
     }
@@ -173,20 +172,13 @@ impl Workbench {
             self.keep_unsaved(unsaved).await?;
         }
         let record = self.seal(&to_json(&change.record)?).await?;
-        let store = self.store().await?;
-        let journal = sqlx::query_scalar(
-            "INSERT INTO changes (time, summary, diffs, record, undoes, \
-             pending) VALUES (?, ?, ?, ?, ?, 1) RETURNING id",
-        );
-        let journal = journal
-            .bind(mcplumb_mcp::now_micros())
-            .bind(to_json(&intent.summary)?)
-            .bind(to_json(&change.diffs)?)
-            .bind(record)
-            .bind(intent.undoes);
-        // Read to the end, which is when SQLite commits.
-        let id: i64 = store.checked(journal.fetch_all(&store.pool).await)?.remove(0);
-
+        let new = NewChange {
+            summary: &intent.summary,
+            diffs: &change.diffs,
+            sealed_record: &record,
+            undoes: intent.undoes,
+        };
+        let id = self.store.add_pending_change(new).await?;
         let written = blocking(move || change.write()).await;
         let closed = self.close_pending(id, written.is_ok()).await;
         written.and(closed)?;

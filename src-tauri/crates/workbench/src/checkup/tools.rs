@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::recorded::was_started_in_project;
+use crate::store::SeenTool;
 use crate::target::Resolved;
 use crate::{Workbench, blocking};
 
@@ -30,16 +31,6 @@ pub struct ToolCost {
     pub enabled: bool,
     /// The diff of a change that the doctor has not reported yet.
     pub changed: Option<String>,
-}
-
-#[derive(Clone, PartialEq, sqlx::FromRow)]
-struct SeenTool {
-    /// The entry's address.
-    server: String,
-    tool: String,
-    definition: String,
-    /// The definition before the latest change, until the doctor has reported that.
-    previous: Option<String>,
 }
 
 impl SeenTool {
@@ -134,8 +125,7 @@ impl Workbench {
     pub(super) async fn note_as_reported(&self, listings: &[Listing]) {
         for listing in listings {
             if self.remember(listing).await.is_ok() {
-                let forget = "UPDATE seen_tools SET previous = NULL WHERE server = ? AND previous IS NOT NULL";
-                self.execute(forget, &[Some(&listing.entry.id())]).await.ok();
+                self.store.forget_previous_definitions(&listing.entry.id()).await.ok();
             }
         }
     }
@@ -147,38 +137,19 @@ impl Workbench {
         if let Some(row) = rows.first()
             && row.server != id
         {
-            self.execute(
-                "UPDATE seen_tools SET server = ? WHERE server = ?",
-                &[Some(&id), Some(&row.server)],
-            )
-            .await?;
+            self.store.move_seen_tools(&row.server, &id).await?;
         }
         if definitions.is_empty() {
             return Ok(());
         }
-        let definitions = json!(definitions).to_string();
-        let values = [Some(id.as_str()), Some(&definitions)];
-        let forget = "DELETE FROM seen_tools WHERE server = ?1 AND tool NOT IN (SELECT key FROM json_each(?2))";
-        self.execute(forget, &values).await?;
-        let remember =
-            "INSERT INTO seen_tools (server, tool, definition) SELECT ?1, key, value FROM json_each(?2) WHERE true
-            ON CONFLICT DO UPDATE SET previous = nullif(coalesce(previous, definition), excluded.definition),
-                definition = excluded.definition
-            WHERE definition != excluded.definition";
-        self.execute(remember, &values).await
+        self.store.set_seen_tools(&id, definitions).await
     }
 
     async fn mask_stored(&self, rows: &[SeenTool]) -> Result<()> {
         for row in rows {
             let masked = row.clone().masked();
             if masked != *row {
-                let update = "UPDATE seen_tools SET definition = ?, previous = ? WHERE server = ? AND tool = ?";
-                let SeenTool { server, tool, definition, previous } = &masked;
-                self.execute(
-                    update,
-                    &[Some(definition), previous.as_deref(), Some(server), Some(tool)],
-                )
-                .await?;
+                self.store.update_seen_tool(&masked).await?;
             }
         }
         Ok(())
@@ -186,24 +157,17 @@ impl Workbench {
 
     /// Rows are kept under the full address. Older ones have the short one, which other folders may share.
     async fn seen_tools(&self, entry: &Entry) -> Result<Vec<SeenTool>> {
-        let rows = self.rows_under(&entry.id()).await?;
+        let rows = self.store.seen_tools(&entry.id()).await?;
         if !rows.is_empty() || entry.short_id() == entry.id() {
             return Ok(rows);
         }
-        let rows = self.rows_under(&entry.short_id()).await?;
+        let rows = self.store.seen_tools(&entry.short_id()).await?;
         // The short address is unique among the projects that a client's own file lists, but not among all on disk.
         if rows.is_empty() || !entry.source.shared {
             return Ok(rows);
         }
         let last_probe = self.recorded_by_name(entry, Origin::Probe).await;
         Ok(if was_started_in_project(entry, &last_probe) { rows } else { Vec::new() })
-    }
-
-    async fn rows_under(&self, address: &str) -> Result<Vec<SeenTool>> {
-        let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
-        let rows =
-            sqlx::query_as("SELECT * FROM seen_tools WHERE server = ? ORDER BY tool").bind(address);
-        store.checked(rows.fetch_all(&store.pool).await)
     }
 }
 

@@ -28,7 +28,7 @@ impl Workbench {
                 ));
                 continue;
             };
-            let known = self.stored_profiles().await?;
+            let known = self.store.profiles().await?;
             let is_known = known.iter().any(|stored| {
                 Profile { name: name.clone(), ..stored.profile.clone() }.endpoint(Api::Chat, None)
                     == profile.endpoint(Api::Chat, None)

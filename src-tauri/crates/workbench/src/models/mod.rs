@@ -9,7 +9,7 @@ use mcplumb_models::{Api, Endpoint, Extra, Profile, Report};
 use serde::Serialize;
 use ts_rs::TS;
 
-use profiles::Stored;
+use crate::store::StoredProfile;
 pub use profiles::{ProfileRow, Saved};
 
 use crate::Workbench;
@@ -54,7 +54,11 @@ fn switchable() -> impl Iterator<Item = (&'static Client, &'static Switch)> {
 }
 
 /// The key is compared by its fingerprint, so looking never opens the keychain.
-fn matching<'p>(profiles: &'p [Stored], switch: &Switch, used: &Endpoint) -> Option<&'p Stored> {
+fn matching<'p>(
+    profiles: &'p [StoredProfile],
+    switch: &Switch,
+    used: &Endpoint,
+) -> Option<&'p StoredProfile> {
     let keyless = Endpoint { key: None, ..used.clone() };
     profiles.iter().find(|stored| {
         switch.endpoint(&stored.profile, None) == keyless
@@ -64,7 +68,7 @@ fn matching<'p>(profiles: &'p [Stored], switch: &Switch, used: &Endpoint) -> Opt
 
 impl Workbench {
     pub async fn models(&self) -> Result<ModelsOverview> {
-        let (mut catalog, profiles) = (self.catalog().await, self.stored_profiles().await?);
+        let (mut catalog, profiles) = (self.catalog().await, self.store.profiles().await?);
         let clients = switchable().map(|(client, switch)| {
             let in_use = catalog.in_use(switch);
             let gateway = |InUse { part, endpoint, .. }: &InUse| Gateway {
@@ -92,7 +96,7 @@ impl Workbench {
         });
         Ok(ModelsOverview {
             clients: clients.collect(),
-            profiles: profiles.into_iter().map(Stored::into_row).collect(),
+            profiles: profiles.into_iter().map(StoredProfile::into_row).collect(),
             presets: mcplumb_models::presets(),
         })
     }
@@ -166,7 +170,7 @@ impl Workbench {
             .filter(|(client, switch)| switch.verified && draft.catalog.is_installed(client))
             .map(|(client, _)| client);
         let clients: Vec<_> = if named.is_empty() { all.collect() } else { named.to_vec() };
-        let (mut profiles, mut unsaved) = (self.stored_profiles().await?, Vec::new());
+        let (mut profiles, mut unsaved) = (self.store.profiles().await?, Vec::new());
         for client in &clients {
             let switch = client.switch()?;
             for InUse { endpoint, extras, .. } in draft.leaving(client)? {
@@ -178,7 +182,7 @@ impl Workbench {
                         value: pair.value,
                     })
                     .collect();
-                let holds_all = |stored: &Stored| {
+                let holds_all = |stored: &StoredProfile| {
                     extras
                         .iter()
                         .all(|extra| stored.profile.extras.iter().any(|own| own.name == extra.name))
@@ -198,7 +202,7 @@ impl Workbench {
                         client.label,
                         profile.name
                     ));
-                    profiles.push(Stored {
+                    profiles.push(StoredProfile {
                         profile: profile.clone(),
                         key_reference: None,
                         key_fingerprint: endpoint.key.as_deref().map(mcplumb_clients::fingerprint),

@@ -4,7 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Workbench;
-use crate::store::{from_json, to_json};
+use crate::store::StoredProfile;
 use crate::vault::{KeyStore, is_sealed};
 
 #[derive(Serialize, TS)]
@@ -21,13 +21,7 @@ pub struct Saved {
     pub notes: Vec<Text>,
 }
 
-pub(super) struct Stored {
-    pub profile: Profile,
-    pub key_reference: Option<String>,
-    pub key_fingerprint: Option<String>,
-}
-
-impl Stored {
+impl StoredProfile {
     pub fn into_row(mut self) -> ProfileRow {
         self.profile
             .extras
@@ -41,7 +35,7 @@ impl Stored {
     }
 }
 
-pub(super) fn free_name(wanted: &str, taken: &[Stored]) -> String {
+pub(super) fn free_name(wanted: &str, taken: &[StoredProfile]) -> String {
     let numbered = (2..).map(|number| format!("{wanted}-{number}"));
     [wanted.to_owned()]
         .into_iter()
@@ -119,7 +113,7 @@ impl Workbench {
 
     pub async fn remove_profile(&self, name: String) -> Result<()> {
         let stored = self.stored_profile(&name).await?;
-        self.execute("DELETE FROM profiles WHERE name = ?", &[Some(&name)]).await?;
+        self.store.delete_profile(&name).await?;
         if let Some(reference) = stored.key_reference {
             self.vault.forget(&reference).await;
         }
@@ -129,7 +123,7 @@ impl Workbench {
 
     /// A key that the keychain does not give out is left to masking by name and shape.
     pub(crate) async fn remember_profile_secrets(&self) {
-        for stored in self.stored_profiles().await.unwrap_or_default() {
+        for stored in self.store.profiles().await.unwrap_or_default() {
             self.opened_profile(&stored.profile.name).await.ok();
         }
     }
@@ -147,7 +141,7 @@ impl Workbench {
     }
 
     async fn opened_profile(&self, name: &str) -> Result<(Profile, Option<String>)> {
-        let Stored { mut profile, key_reference, .. } = self.stored_profile(name).await?;
+        let StoredProfile { mut profile, key_reference, .. } = self.stored_profile(name).await?;
         for extra in &mut profile.extras {
             if is_sealed(&extra.value) {
                 extra.value = self.unseal(&extra.value).await?;
@@ -212,24 +206,14 @@ impl Workbench {
         let old = self.stored_profile(replaces.unwrap_or(&profile.name)).await.ok();
         let fingerprint = key.as_deref().map(mcplumb_clients::fingerprint);
         let reference = if let Some(key) = key { Some(self.vault.keep(key).await?) } else { None };
-        let (json, old_name) =
-            (to_json(&profile)?, old.as_ref().map(|old| old.profile.name.as_str()));
-        let values = [
-            Some(profile.name.as_str()),
-            Some(&json),
-            reference.as_deref(),
-            fingerprint.as_deref(),
-            old_name,
-        ];
-        match old_name {
-            Some(_) => {
-                self.execute(
-                    "UPDATE profiles SET name = ?, profile = ?, key_reference = ?, key_fingerprint = ? WHERE name = ?",
-                    &values,
-                )
-                .await?
-            }
-            None => self.execute("INSERT INTO profiles VALUES (?, ?, ?, ?)", &values[..4]).await?,
+        let new = StoredProfile {
+            profile,
+            key_reference: reference.clone(),
+            key_fingerprint: fingerprint,
+        };
+        match &old {
+            Some(old) => self.store.replace_profile(&old.profile.name, &new).await?,
+            None => self.store.add_profile(&new).await?,
         }
         if let Some(reference) = old.and_then(|old| old.key_reference) {
             self.vault.forget(&reference).await;
@@ -238,22 +222,9 @@ impl Workbench {
         Ok(reference.as_deref().map(KeyStore::of))
     }
 
-    pub(super) async fn stored_profiles(&self) -> Result<Vec<Stored>> {
-        let store = self.store().await?;
-        let rows =
-            sqlx::query_as("SELECT profile, key_reference, key_fingerprint FROM profiles ORDER BY name COLLATE NOCASE")
-                .fetch_all(&store.pool)
-                .await;
-        let rows: Vec<(String, _, _)> = store.checked(rows)?;
-        rows.into_iter()
-            .map(|(profile, key_reference, key_fingerprint)| {
-                Ok(Stored { profile: from_json(&profile)?, key_reference, key_fingerprint })
-            })
-            .collect()
-    }
-
-    async fn stored_profile(&self, name: &str) -> Result<Stored> {
-        self.stored_profiles()
+    async fn stored_profile(&self, name: &str) -> Result<StoredProfile> {
+        self.store
+            .profiles()
             .await?
             .into_iter()
             .find(|stored| stored.profile.name == name)

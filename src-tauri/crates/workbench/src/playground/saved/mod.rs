@@ -14,7 +14,7 @@ pub use running::{SavedRun, SavedRuns};
 
 use super::Call;
 use crate::destination::Destination;
-use crate::store::{from_json, to_json};
+use crate::store::{StoredCall, from_json, to_json};
 use crate::{Target, Topic, Workbench};
 
 #[derive(Clone, Serialize, Deserialize, TS)]
@@ -82,7 +82,7 @@ impl Workbench {
     }
 
     pub async fn remove_saved_call(&self, name: String) -> Result<()> {
-        self.execute("DELETE FROM saved_calls WHERE name = ?", &[Some(&name)]).await?;
+        self.store.delete_saved_call(&name).await?;
         self.announce(Topic::Playground);
         Ok(())
     }
@@ -90,7 +90,7 @@ impl Workbench {
     /// The calls with these names, or all.
     pub async fn stored_calls(&self, names: &[String]) -> Result<Vec<SavedCall>> {
         let mut calls = Vec::new();
-        for (name, stored) in self.saved_rows().await? {
+        for StoredCall { name, call: stored } in self.store.saved_calls().await? {
             if names.is_empty() || names.contains(&name) {
                 let json = self.unseal(&stored).await.map_err(|cause| unopened(&name, &cause))?;
                 calls.push(from_json(&json)?);
@@ -100,16 +100,7 @@ impl Workbench {
     }
 
     pub async fn saved_names(&self) -> Result<Vec<String>> {
-        Ok(self.saved_rows().await?.into_iter().map(|(name, _)| name).collect())
-    }
-
-    async fn saved_rows(&self) -> Result<Vec<(String, String)>> {
-        let Some(store) = self.existing_store().await? else { return Ok(Vec::new()) };
-        store.checked(
-            sqlx::query_as("SELECT name, call FROM saved_calls ORDER BY name")
-                .fetch_all(&store.pool)
-                .await,
-        )
+        Ok(self.store.saved_calls().await?.into_iter().map(|stored| stored.name).collect())
     }
 
     pub(crate) async fn store_call(&self, call: &SavedCall) -> Result<()> {
@@ -117,8 +108,7 @@ impl Workbench {
         if file::holds_a_secret(call) {
             json = self.seal(&json).await?;
         }
-        self.execute("REPLACE INTO saved_calls VALUES (?, ?)", &[Some(&call.name), Some(&json)])
-            .await
+        self.store.put_saved_call(&call.name, &json).await
     }
 
     async fn destination_of(&self, saved: &SavedCall) -> Destination {

@@ -1,0 +1,19 @@
+use std::collections::HashSet;
+
+use mcplumb_findings::Result;
+
+use super::UserStore;
+
+impl UserStore {
+    /// Their fingerprints.
+    pub async fn accepted_commands(&self) -> Result<HashSet<String>> {
+        let selection = sqlx::query_as("SELECT fingerprint FROM accepted_commands");
+        let rows: Vec<(String,)> = self.rows_if_any(selection).await?;
+        Ok(rows.into_iter().map(|(fingerprint,)| fingerprint).collect())
+    }
+
+    pub async fn add_accepted_command(&self, fingerprint: &str) -> Result<()> {
+        let statement = sqlx::query("REPLACE INTO accepted_commands VALUES (?)");
+        self.execute(statement.bind(fingerprint)).await
+    }
+}
