@@ -46,13 +46,9 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    let workbench = Workbench::new(block_on(surroundings.for_desktop()));
-    let (witness, report) = (workbench.clone(), std::panic::take_hook());
-    std::panic::set_hook(Box::new(move |panic| {
-        witness.note_in_own_log(&panic.to_string());
-        report(panic);
-    }));
-    workbench.note_in_own_log(concat!("mcplumb ", env!("CARGO_PKG_VERSION"), " started"));
+    let surroundings = block_on(surroundings.for_desktop());
+    start_logging(&surroundings);
+    let workbench = Workbench::new(surroundings);
 
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, _, _| show_window(app)))
@@ -83,9 +79,23 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
+fn start_logging(surroundings: &Surroundings) {
+    // The log creates no folder, and the window will need this one anyway.
+    if let Err(problem) = mcplumb_clients::create_private_dir(&surroundings.data_dir) {
+        eprintln!("{problem}");
+    }
+    mcplumb_workbench::start_own_log(surroundings);
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        tracing::error!("{panic}");
+        print_panic(panic);
+    }));
+    tracing::info!("mcplumb {} started", env!("CARGO_PKG_VERSION"));
+}
+
 async fn announce_changes(app: AppHandle) {
     let workbench = app.state::<Arc<Workbench>>().inner().clone();
-    let mut topics = workbench.topics();
+    let mut topics = workbench.events.subscribe();
     workbench.start_watching();
     spawn(tray::keep_up_to_date(app.clone(), workbench));
     const ALL: [Topic; 3] = [Topic::Files, Topic::Traffic, Topic::Playground];

@@ -12,7 +12,7 @@ const OPEN: &str = "open";
 const QUIT: &str = "quit";
 
 pub async fn keep_up_to_date(app: AppHandle, workbench: Arc<Workbench>) {
-    let mut topics = workbench.topics();
+    let mut topics = workbench.events.subscribe();
     let (sender, built) = tokio::sync::oneshot::channel();
     let handle = app.clone();
     // On Linux this panics where the system has no tray library. The window is whole without a tray.
@@ -25,7 +25,7 @@ pub async fn keep_up_to_date(app: AppHandle, workbench: Arc<Workbench>) {
     let Ok(Some(tray)) = built.await else { return };
     loop {
         if let Ok(models) = workbench.models().await {
-            tray.set_menu(menu(&app, &models, workbench.language().await).ok()).ok();
+            tray.set_menu(menu(&app, &models, workbench.preferences.language().await).ok()).ok();
         }
         while topics.recv().await.is_ok_and(|topic| topic != Topic::Files) {}
     }
@@ -92,5 +92,5 @@ async fn switch(app: AppHandle, action: String) {
         app.emit("propose", action).ok();
     }
     // The click has toggled a check mark, whatever came of it.
-    workbench.tell_other_fronts();
+    workbench.events.announce_files_everywhere();
 }

@@ -41,8 +41,8 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
         Command::List { client } => return list(context, client).await,
         Command::Places { add, client, remove } => {
             match (add, remove) {
-                (Some(path), _) => workbench.add_place(path, client).await?,
-                (_, Some(path)) => workbench.remove_place(path).await?,
+                (Some(path), _) => workbench.preferences.add_place(path, client).await?,
+                (_, Some(path)) => workbench.preferences.remove_place(path).await?,
                 _ => {}
             }
             let mut sources = workbench.overview().await?.sources;

@@ -82,7 +82,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
 async fn log(context: &Context, request: Log) -> Success {
     let typed = [request.filter.as_slice(), &request.more].concat().join(" ");
     let filter = Filter::parse(&typed)?;
-    let log = context.workbench.log().await?;
+    let log = context.workbench.reader().await?;
     if let Err(problem) = log.settle().await {
         let message = text!(
             "The log is read as it is, so what a tap could not store may not show as a gap yet.",
@@ -139,7 +139,7 @@ async fn import(Context { workbench, out }: &Context, path: PathBuf) -> Result<(
 }
 
 async fn print_usage(Context { workbench, out }: &Context) -> Result<()> {
-    let usage = workbench.log().await?.usage().await?;
+    let usage = workbench.reader().await?.usage().await?;
     let (used, limit) = (usage.bytes >> 20, usage.limit >> 20);
     out.say(&text!(
         "The log takes {used} of {limit} MiB.",
@@ -150,7 +150,7 @@ async fn print_usage(Context { workbench, out }: &Context) -> Result<()> {
 }
 
 async fn print_stats(Context { workbench, out }: &Context, filter: &Filter) -> Result<()> {
-    let stats = workbench.log().await?.tool_stats(filter).await?;
+    let stats = workbench.reader().await?.tool_stats(filter).await?;
     let milliseconds = |micros: Option<i64>| {
         micros.map_or("-".into(), |micros| format!("{:.1} ms", micros as f64 / 1000.0))
     };
@@ -176,7 +176,7 @@ async fn print_frames(
     filter: &Filter,
     request: &Log,
 ) -> Result<()> {
-    let log = workbench.log().await?;
+    let log = workbench.reader().await?;
     let mut changes = log.changes().await?;
     let (mut cursor, mut left) = match (request.limit, request.follow) {
         (None, false) => (0, usize::MAX),

@@ -41,6 +41,7 @@ fn main() -> ExitCode {
         Ok(surroundings) => surroundings,
         Err(problem) => return plain.failure(&problem),
     };
+    mcplumb_workbench::start_own_log(&surroundings);
     let status = match command {
         None => open_window(&surroundings)
             .map_or_else(|problem| plain.failure(&problem), |()| ExitCode::SUCCESS),
@@ -71,7 +72,10 @@ fn main() -> ExitCode {
 async fn run(command: Command, surroundings: Surroundings, json: bool) -> ExitCode {
     let workbench = Workbench::new(surroundings);
     workbench.finish_upgrade().await;
-    let context = Context { out: Output { json, language: workbench.language().await }, workbench };
+    let context = Context {
+        out: Output { json, language: workbench.preferences.language().await },
+        workbench,
+    };
     let mut signals = Signals::catch();
     let outcome = tokio::select! {
         outcome = dispatch(&context, command) => Ok(outcome),

@@ -47,13 +47,13 @@ impl Workbench {
     /// Accepts the command that the user saw. One that has changed since stays unaccepted.
     pub async fn accept(&self, fingerprint: String) -> Result<()> {
         self.store.add_accepted_command(&fingerprint).await?;
-        self.tell_other_fronts();
+        self.events.announce_files_everywhere();
         Ok(())
     }
 
     /// All that decides what an entry runs or sends, with its fingerprint.
     pub async fn command_to_accept(&self, id: String) -> Result<(String, String)> {
-        let entry = self.find_entry(&id).await?;
+        let entry = self.files.find_entry(&id).await?;
         Ok((what_runs(&entry.server), entry.command_fingerprint()))
     }
 }

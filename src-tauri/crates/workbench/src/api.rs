@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use futures_util::future::{AbortHandle, abortable};
 use mcplumb_clients::{Pair, Server};
@@ -10,6 +9,7 @@ use mcplumb_doctor::{Explanation, Violation};
 use mcplumb_findings::{Code, Finding, Language, Problem, Result, text};
 use mcplumb_models::{Profile, Report};
 use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolStats};
+use parking_lot::Mutex;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::checkup::{Issue, ServerCheckup, ToolCost};
@@ -24,16 +24,17 @@ use crate::traffic::{
 use crate::*;
 
 macro_rules! commands {
-    ($($name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+    ($($wire:ident = $($path:ident).+ ($($argument:ident: $type:ty),*) $(.$await:ident)? -> $output:ty;)*) => {
         async fn dispatch(workbench: &Workbench, name: &str, arguments: &str) -> Result<String> {
             match name {
-                $(stringify!($name) => {
+                $(stringify!($wire) => Box::pin(async {
                     #[derive(serde::Deserialize)]
                     struct Arguments { $($argument: $type),* }
-                    let Arguments { $($argument),* } = serde_json::from_str(arguments).map_err(|error| bad_request(name, &error))?;
-                    let output: $output = Box::pin(workbench.$name($($argument),*)).await?;
-                    crate::store::to_json(&output)
-                })*
+                    let Arguments { $($argument),* } =
+                        serde_json::from_str(arguments).map_err(|error| bad_request(name, &error))?;
+                    let answer = workbench.$($path).+($($argument),*)$(.$await)?;
+                    crate::store::to_json(&Answer::<$output>::into_result(answer)?)
+                }).await,)*
                 _ => Err(bad_request(name, &"no such command")),
             }
         }
@@ -41,7 +42,7 @@ macro_rules! commands {
         fn describe_commands(types: &mut Declarations) -> String {
             [$(format!(
                 "  {}: {{ input: {{ {} }}; output: {} }};\n",
-                stringify!($name),
+                stringify!($wire),
                 <[String]>::join(&[$(format!("{}: {}", stringify!($argument), types.name_of::<$type>())),*], "; "),
                 types.name_of::<$output>(),
             )),*].concat()
@@ -49,83 +50,100 @@ macro_rules! commands {
     };
 }
 
+/// Lets a command that cannot fail return its value as it is.
+trait Answer<T> {
+    fn into_result(self) -> Result<T>;
+}
+
+impl<T> Answer<T> for T {
+    fn into_result(self) -> Result<T> {
+        Ok(self)
+    }
+}
+
+impl<T> Answer<T> for Result<T> {
+    fn into_result(self) -> Result<T> {
+        self
+    }
+}
+
 commands! {
-    overview() -> Overview;
-    entry(id: String) -> EntryDetail;
-    secrets_among(pairs: Vec<Pair>) -> Vec<bool>;
-    parse_server(text: String) -> Server;
-    file_text(source: String) -> FileText;
-    check_text(source: String, text: String) -> Vec<Finding>;
-    command_to_accept(id: String) -> (String, String);
-    accept(fingerprint: String) -> ();
-    probe(target: Target, options: ProbeOptions) -> ProbeReport;
+    overview = overview().await -> Overview;
+    entry = entry(id: String).await -> EntryDetail;
+    secrets_among = secrets_among(pairs: Vec<Pair>).await -> Vec<bool>;
+    parse_server = parse_server(text: String).await -> Server;
+    file_text = file_text(source: String).await -> FileText;
+    check_text = check_text(source: String, text: String).await -> Vec<Finding>;
+    command_to_accept = command_to_accept(id: String).await -> (String, String);
+    accept = accept(fingerprint: String).await -> ();
+    probe = probe(target: Target, options: ProbeOptions).await -> ProbeReport;
 
-    preview(action: Action) -> Preview;
-    apply(preview: i64) -> i64;
-    history() -> Vec<HistoryItem>;
+    preview = preview(action: Action).await -> Preview;
+    apply = apply(preview: i64).await -> i64;
+    history = history().await -> Vec<HistoryItem>;
 
-    connect(target: Target, options: ConnectOptions) -> u64;
-    restart(session: u64, options: Option<ConnectOptions>) -> ();
-    disconnect(session: u64) -> ();
-    sessions() -> Vec<SessionView>;
-    offerings(session: u64) -> Offerings;
-    call(session: u64, operation: Operation) -> Outcome;
-    complete(session: u64, subject: Operation, argument: String, value: String) -> Vec<String>;
-    subscribe(session: u64, uris: Vec<String>) -> ();
-    set_log_level(session: u64, level: String) -> ();
-    answer(session: u64, question: u64, result: Option<String>) -> ();
-    validate(schema: String, value: String) -> Vec<Violation>;
-    sign_out(target: Target) -> ();
-    open_page(url: String) -> ();
-    typed_in_servers() -> Vec<Candidate>;
-    forget_typed_in(key: String) -> ();
-    saved_calls() -> Vec<SavedRow>;
-    save_call(name: String, call: Call, expected: Option<String>) -> ();
-    remove_saved_call(name: String) -> ();
-    run_saved(calls: Vec<SavedCall>, allowed: Vec<String>) -> SavedRuns;
-    ask_model(request: AskRequest) -> ();
-    ask_steps() -> Vec<Step>;
-    approve(call: u64, approved: bool) -> ();
+    connect = connect(target: Target, options: ConnectOptions).await -> u64;
+    restart = restart(session: u64, options: Option<ConnectOptions>).await -> ();
+    disconnect = disconnect(session: u64).await -> ();
+    sessions = sessions().await -> Vec<SessionView>;
+    offerings = offerings(session: u64).await -> Offerings;
+    call = call(session: u64, operation: Operation).await -> Outcome;
+    complete = complete(session: u64, subject: Operation, argument: String, value: String).await -> Vec<String>;
+    subscribe = subscribe(session: u64, uris: Vec<String>).await -> ();
+    set_log_level = set_log_level(session: u64, level: String).await -> ();
+    answer = answer(session: u64, question: u64, result: Option<String>).await -> ();
+    validate = validate(schema: String, value: String).await -> Vec<Violation>;
+    sign_out = sign_out(target: Target).await -> ();
+    open_page = open_page(url: String).await -> ();
+    typed_in_servers = typed_in_servers().await -> Vec<Candidate>;
+    forget_typed_in = forget_typed_in(key: String).await -> ();
+    saved_calls = saved_calls().await -> Vec<SavedRow>;
+    save_call = save_call(name: String, call: Call, expected: Option<String>).await -> ();
+    remove_saved_call = remove_saved_call(name: String).await -> ();
+    run_saved = run_saved(calls: Vec<SavedCall>, allowed: Vec<String>).await -> SavedRuns;
+    ask_model = ask_model(request: AskRequest).await -> ();
+    ask_steps = ask_steps().await -> Vec<Step>;
+    approve = approve(call: u64, approved: bool).await -> ();
 
-    traffic_page(filter: String, before: Option<i64>) -> Vec<Exchange>;
-    exchange(id: i64) -> ExchangeDetail;
-    flagged(ids: Vec<i64>) -> Vec<i64>;
-    frame_slice(frame: i64, offset: i64) -> Slice;
-    connections() -> Vec<ConnectionRow>;
-    tool_stats(filter: String) -> Vec<ToolStats>;
-    suggest_filter(filter: String) -> Vec<Suggestion>;
-    pin(id: i64, pinned: bool) -> ();
-    replay(id: i64) -> Replay;
-    copy_exchange(id: i64, format: CopyAs) -> Copied;
-    compare(first: i64, second: i64) -> Comparison;
-    storage() -> Storage;
-    set_log_limit(bytes: i64) -> ();
-    clear_log() -> ();
-    export_log(filter: String, format: ExportFormat, path: PathBuf) -> Exported;
-    import_log(path: PathBuf) -> Imported;
-    proxies() -> Vec<ProxyRow>;
-    start_proxy(upstream: String, port: u16) -> ProxyRow;
-    stop_proxy(url: String) -> ();
+    traffic_page = traffic_page(filter: String, before: Option<i64>).await -> Vec<Exchange>;
+    exchange = exchange(id: i64).await -> ExchangeDetail;
+    flagged = flagged(ids: Vec<i64>).await -> Vec<i64>;
+    frame_slice = frame_slice(frame: i64, offset: i64).await -> Slice;
+    connections = connections().await -> Vec<ConnectionRow>;
+    tool_stats = tool_stats(filter: String).await -> Vec<ToolStats>;
+    suggest_filter = suggest_filter(filter: String).await -> Vec<Suggestion>;
+    pin = pin(id: i64, pinned: bool).await -> ();
+    replay = replay(id: i64).await -> Replay;
+    copy_exchange = copy_exchange(id: i64, format: CopyAs).await -> Copied;
+    compare = compare(first: i64, second: i64).await -> Comparison;
+    storage = storage().await -> Storage;
+    set_log_limit = set_log_limit(bytes: i64).await -> ();
+    clear_log = clear_log().await -> ();
+    export_log = export_log(filter: String, format: ExportFormat, path: PathBuf).await -> Exported;
+    import_log = import_log(path: PathBuf).await -> Imported;
+    proxies = proxies().await -> Vec<ProxyRow>;
+    start_proxy = start_proxy(upstream: String, port: u16).await -> ProxyRow;
+    stop_proxy = stop_proxy(url: String).await -> ();
 
-    models() -> ModelsOverview;
-    save_profile(profile: Profile, key: Option<String>, replaces: Option<String>) -> Saved;
-    remove_profile(name: String) -> ();
-    reveal_key(name: String) -> Option<String>;
-    list_models(profile: Profile, key: Option<String>, saved: Option<String>) -> Vec<String>;
-    test_model(profile: Option<String>, client: String) -> Report;
-    import_cc_switch() -> Saved;
+    models = models().await -> ModelsOverview;
+    save_profile = save_profile(profile: Profile, key: Option<String>, replaces: Option<String>).await -> Saved;
+    remove_profile = remove_profile(name: String).await -> ();
+    reveal_key = reveal_key(name: String).await -> Option<String>;
+    list_models = list_models(profile: Profile, key: Option<String>, saved: Option<String>).await -> Vec<String>;
+    test_model = test_model(profile: Option<String>, client: String).await -> Report;
+    import_cc_switch = import_cc_switch().await -> Saved;
 
-    check_setup(models: bool) -> Vec<Issue>;
-    check_server(target: Target) -> ServerCheckup;
-    doctor_report() -> String;
-    explain_error(error: String) -> Vec<Explanation>;
-    tool_costs() -> Vec<ToolCost>;
+    check_setup = check_setup(models: bool).await -> Vec<Issue>;
+    check_server = check_server(target: Target).await -> ServerCheckup;
+    doctor_report = doctor_report().await -> String;
+    explain_error = explain_error(error: String).await -> Vec<Explanation>;
+    tool_costs = tool_costs().await -> Vec<ToolCost>;
 
-    settings() -> Settings;
-    set_appearance(language: Option<Language>, theme: Option<Theme>) -> ();
-    add_place(path: PathBuf, client: Option<String>) -> ();
-    remove_place(path: PathBuf) -> ();
-    data_dir() -> PathBuf;
+    settings = preferences.settings().await -> Settings;
+    set_appearance = preferences.set_appearance(language: Option<Language>, theme: Option<Theme>).await -> ();
+    add_place = preferences.add_place(path: PathBuf, client: Option<String>).await -> ();
+    remove_place = preferences.remove_place(path: PathBuf).await -> ();
+    data_dir = preferences.data_dir() -> PathBuf;
 }
 
 /// The commands that are running, so that any of them can be cancelled.
@@ -136,18 +154,18 @@ impl Workbench {
     /// Runs a command. Its arguments and its answer are JSON text.
     pub async fn run(&self, job: u64, name: &str, arguments: &str) -> Result<String> {
         let (command, handle) = abortable(dispatch(self, name, arguments));
-        locked(&self.jobs.0).insert(job, handle);
+        self.jobs.0.lock().insert(job, handle);
         let outcome = command.await;
-        locked(&self.jobs.0).remove(&job);
+        self.jobs.0.lock().remove(&job);
         if let Ok(Err(problem)) = &outcome {
-            self.note_in_own_log(&format!("{name}: {}: {problem}", problem.code));
+            tracing::warn!("{name}: {}: {problem}", problem.code);
         }
         outcome
             .unwrap_or_else(|_| Err(Problem::new(Code::Cancelled, text!("Cancelled.", "已取消。"))))
     }
 
     pub fn cancel(&self, job: u64) {
-        locked(&self.jobs.0).get(&job).inspect(|handle| handle.abort());
+        self.jobs.0.lock().get(&job).inspect(|handle| handle.abort());
     }
 }
 

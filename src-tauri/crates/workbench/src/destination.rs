@@ -54,7 +54,7 @@ impl Workbench {
         let source = &entry.source;
         let place = match (source.place(), source.kind()) {
             (Some(path), kind) => {
-                format!("{} · {kind} · {}", source.client.label, self.short_path(path))
+                format!("{} · {kind} · {}", source.client.label, self.surroundings.short_path(path))
             }
             (None, "user") => source.client.label.to_owned(),
             (None, kind) => format!("{} · {kind}", source.client.label),
@@ -68,10 +68,10 @@ impl Workbench {
     }
 
     pub(crate) fn typed_in_candidate(&self, server: Server) -> Candidate {
-        let key = server.typed_in_identity(&self.here()).key();
+        let key = server.typed_in_identity(self.surroundings.here()).key();
         let mut place = server.summary();
         if let Some(folder) = &server.cwd {
-            place = format!("{place} · {}", self.short_path(Path::new(folder)));
+            place = format!("{place} · {}", self.surroundings.short_path(Path::new(folder)));
         }
         // Two that differ only in a secret would otherwise look the same.
         if !server.env.is_empty() || !server.headers.is_empty() {
@@ -89,13 +89,6 @@ impl Workbench {
         Destination::Unclear {
             reason,
             candidates: entries.iter().map(|entry| self.entry_candidate(entry)).collect(),
-        }
-    }
-
-    fn short_path(&self, path: &Path) -> String {
-        match path.strip_prefix(&self.surroundings.host.home) {
-            Ok(rest) => Path::new("~").join(rest).display().to_string(),
-            Err(_) => path.display().to_string(),
         }
     }
 }

@@ -66,7 +66,7 @@ impl Workbench {
         if login.exists() {
             std::fs::remove_file(&login.0).map_err(|error| Problem::io(&login.0, &error))?;
         }
-        self.announce(crate::Topic::Playground);
+        self.events.announce(crate::Topic::Playground);
         Ok(())
     }
 

@@ -1,28 +1,91 @@
-use std::io::Write;
+//! `mcplumb.log`: what went wrong inside mcplumb itself, for bug reports.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use mcplumb_findings::mask;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
-use crate::Workbench;
+use crate::Surroundings;
 
 const MAX_BYTES: u64 = 1 << 20;
 
-impl Workbench {
-    /// Notes something in `mcplumb.log`, for bug reports. The previous megabyte is kept beside it.
-    pub fn note_in_own_log(&self, line: &str) {
-        let path = self.surroundings.data_dir.join("mcplumb.log");
-        if path.metadata().is_ok_and(|log| log.len() > MAX_BYTES) {
-            std::fs::rename(&path, path.with_extension("old.log")).ok();
+/// Sends this process's `tracing` events to the file. Call it once.
+pub fn start_own_log(surroundings: &Surroundings) {
+    let level = match surroundings.host.var("MCPLUMB_LOG") {
+        Some("debug") => Level::DEBUG,
+        _ => Level::INFO,
+    };
+    let data_dir = surroundings.data_dir.clone();
+    let lines = tracing_subscriber::fmt::layer()
+        .log_internal_errors(false)
+        .with_writer(move || LogFile { data_dir: data_dir.clone() });
+    // Libraries' events are left out, because they may hold headers and payloads.
+    let only_ours = Targets::new().with_target("mcplumb", level);
+    tracing_subscriber::registry().with(lines).with(only_ours).init();
+}
+
+/// Masked and owner-only. The previous megabyte is kept beside it.
+struct LogFile {
+    data_dir: PathBuf,
+}
+
+impl Write for LogFile {
+    /// Each call brings one whole event, so no secret is split.
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        // A command that only looks must not create the data folder.
+        if !self.data_dir.is_dir() {
+            return Ok(event.len());
         }
-        let append = || {
-            mcplumb_database::open_private(&path)
-                .and_then(|_| std::fs::File::options().append(true).open(&path))
-        };
-        append()
-            .and_then(|mut log| {
-                log.write_all(
-                    format!("{:.3} {}\n", jiff::Timestamp::now(), mask::text(line)).as_bytes(),
-                )
-            })
-            .ok();
+        let path = self.data_dir.join("mcplumb.log");
+        if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
+            std::fs::rename(&path, path.with_extension("old.log"))?;
+        }
+        mcplumb_database::open_private(&path)?;
+        let masked = mask::text(&String::from_utf8_lossy(event));
+        File::options().append(true).open(&path)?.write_all(masked.as_bytes())?;
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn write(data_dir: &std::path::Path, event: &str) {
+        LogFile { data_dir: data_dir.to_owned() }.write_all(event.as_bytes()).unwrap();
+    }
+
+    #[test]
+    fn a_secret_is_masked() {
+        let folder = tempfile::tempdir().unwrap();
+        write(folder.path(), "refused: API_KEY=hunter2hunter2\n");
+        let logged = std::fs::read_to_string(folder.path().join("mcplumb.log")).unwrap();
+        assert_eq!(logged, format!("refused: API_KEY={}\n", mask::MASK));
+    }
+
+    #[test]
+    fn a_full_file_is_kept_beside_a_new_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("mcplumb.log");
+        std::fs::write(&path, vec![b'.'; MAX_BYTES as usize + 1]).unwrap();
+        write(folder.path(), "next\n");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "next\n");
+        assert_eq!(path.with_extension("old.log").metadata().unwrap().len(), MAX_BYTES + 1);
+    }
+
+    #[test]
+    fn no_data_folder_is_created() {
+        let home = tempfile::tempdir().unwrap();
+        write(&home.path().join("data"), "anything\n");
+        assert!(!home.path().join("data").exists());
     }
 }

@@ -1,18 +1,19 @@
 //! Starts a server, lists its tools and stops it. No tool is called.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mcplumb_doctor::{Case, Probed, Seen, Setup, Trials};
 use mcplumb_findings::{Finding, Problem, Result, mask, text};
 use mcplumb_mcp::{Connection, Greeting, Listing, Observer, Wire};
 use mcplumb_traffic::{Origin, Recording};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
 use crate::target::Resolved;
-use crate::{Target, Workbench, blocking, locked};
+use crate::{Target, Workbench, blocking};
 
 const MAX_KEPT_BYTES: usize = 32 << 20;
 const MAX_KEPT_FRAMES: usize = 5000;
@@ -63,7 +64,7 @@ impl Witness {
     pub fn observer(&self) -> Observer {
         let (record, frames) = (self.recording.observer(), self.frames.clone());
         Arc::new(move |frame| {
-            let (bytes, kept) = &mut *locked(&frames);
+            let (bytes, kept) = &mut *frames.lock();
             if *bytes + frame.bytes.len() < MAX_KEPT_BYTES && kept.len() < MAX_KEPT_FRAMES {
                 *bytes += frame.bytes.len();
                 kept.push(Seen { frame: frame.clone(), exchange: None, size: frame.bytes.len() });
@@ -74,7 +75,7 @@ impl Witness {
 
     /// The frames since the last time.
     pub fn take(&self) -> Vec<Seen> {
-        std::mem::take(&mut *locked(&self.frames)).1
+        std::mem::take(&mut *self.frames.lock()).1
     }
 }
 
@@ -163,7 +164,7 @@ impl Workbench {
         revision: Option<String>,
     ) -> Visit {
         let _turn = self.starts.acquire().await;
-        let witness = Witness::new(self.recorder.open(resolved.label(Origin::Probe)));
+        let witness = Witness::new(self.log.record(resolved.label(Origin::Probe)));
         let options =
             mcplumb_mcp::Options { revision, ..resolved.options(witness.observer(), limit) };
         let limit = options.startup_limit;

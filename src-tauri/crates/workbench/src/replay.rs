@@ -25,7 +25,7 @@ pub struct Replay {
 impl Workbench {
     /// The call that would repeat an exchange.
     pub async fn replay(&self, id: i64) -> Result<Replay> {
-        let (exchange, frames) = self.exchange_with_frames(id, i32::MAX.into()).await?;
+        let (exchange, frames) = self.log.exchange_with_frames(id, i32::MAX.into()).await?;
         let Some(request) = frames.first() else {
             let message =
                 text!("This exchange does not start with a request.", "该交互的开头不是请求。");
@@ -56,7 +56,7 @@ impl Workbench {
         let started_in = seen.as_ref().and_then(|server| server.cwd.clone()).map(PathBuf::from);
         let named_project = label.identity.as_ref().and_then(ServerId::project).map(PathBuf::from);
         let projects = named_project.into_iter().chain(started_in.clone()).collect();
-        let namesakes = self.catalog_with(projects).await.namesakes(client, name);
+        let namesakes = self.files.catalog_with(projects).await.namesakes(client, name);
 
         let Some(identity) = &label.identity else {
             if let ([only], Some(seen)) = (namesakes.as_slice(), &seen)
@@ -115,8 +115,9 @@ impl Workbench {
             Some(seen) => seen.summary() == server.summary(),
             None => crate::typed_in::name_of(server) == label.server,
         };
-        let is_it =
-            |server: &Server| Some(server.typed_in_identity(&self.here())) == label.identity;
+        let is_it = |server: &Server| {
+            Some(server.typed_in_identity(self.surroundings.here())) == label.identity
+        };
         if let Some(server) = servers.iter().chain(&usable).find(|server| is_it(server)) {
             return Ok(Destination::Certain { server: self.typed_in_candidate(server.clone()) });
         }
@@ -141,7 +142,9 @@ impl Workbench {
         if exchange.label.origin == Origin::Import {
             return Ok(None);
         }
-        for frame in self.log().await?.sample(exchange.connection_id, START_FRAME_BYTES).await? {
+        for frame in
+            self.log.reader().await?.sample(exchange.connection_id, START_FRAME_BYTES).await?
+        {
             if frame.kind == FrameKind::Start
                 && let Ok(start) = serde_json::from_slice::<RawObject>(&frame.raw)
                 && let Some(words) = start.get::<Vec<String>>("command")

@@ -96,7 +96,7 @@ pub struct FileText {
 impl Workbench {
     /// Starts no process and opens no connection.
     pub async fn overview(&self) -> Result<Overview> {
-        let catalog = self.catalog().await;
+        let catalog = self.files.catalog().await;
         let accepted = self.store.accepted_commands().await.unwrap_or_default();
         let clients = CLIENTS.iter().map(|client| {
             let transports = [Transport::Stdio, Transport::Http, Transport::Sse]
@@ -149,7 +149,11 @@ impl Workbench {
         });
         let mut findings = catalog.findings();
         findings.extend(
-            self.settings().await.err().map(|problem| problem.error(mcplumb_findings::Layer::File)),
+            self.preferences
+                .settings()
+                .await
+                .err()
+                .map(|problem| problem.error(mcplumb_findings::Layer::File)),
         );
         Ok(Overview {
             home: catalog.host.home.clone(),
@@ -161,7 +165,7 @@ impl Workbench {
     }
 
     pub async fn entry(&self, id: String) -> Result<EntryDetail> {
-        let Entry { name, server, other_keys, .. } = self.find_entry(&id).await?;
+        let Entry { name, server, other_keys, .. } = self.files.find_entry(&id).await?;
         Ok(EntryDetail { name, server, other_keys })
     }
 
@@ -176,14 +180,14 @@ impl Workbench {
     }
 
     pub async fn file_text(&self, source: String) -> Result<FileText> {
-        let catalog = self.catalog().await;
+        let catalog = self.files.catalog().await;
         let (text, format, encoding, fingerprint) = catalog.text(catalog.source(&source)?)?;
         Ok(FileText { text: text.to_owned(), format, encoding, fingerprint })
     }
 
     /// Lets the user's editor change a private copy of a file, and returns where that is.
     pub async fn edit_copy(&self, file: &FileText) -> Result<PathBuf> {
-        let Surroundings { host, data_dir, .. } = &self.surroundings;
+        let Surroundings { host, data_dir, .. } = &*self.surroundings;
         let copy =
             data_dir.join(if file.format == Format::Toml { "draft.toml" } else { "draft.json" });
         create_private_dir(data_dir).and_then(|()| write_private(&copy, file.text.as_bytes()))?;
@@ -212,7 +216,7 @@ impl Workbench {
 
     /// What the client would say of this text, were it saved.
     pub async fn check_text(&self, source: String, text: String) -> Result<Vec<Finding>> {
-        let mut draft = self.draft().await;
+        let mut draft = self.files.draft().await;
         blocking(move || {
             let source = draft.catalog.source(&source)?.clone();
             let fingerprint = draft.catalog.text(&source)?.3;

@@ -1,4 +1,4 @@
-//! `mcplumb tap`, and keeping a copy of the program where clients can always find it.
+//! `mcplumb tap`, which clients start in place of a recorded server.
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -7,16 +7,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use mcplumb_clients::{Host, Pair, Server, TapSite, Transport, create_private_dir};
+use mcplumb_clients::{Host, Pair, Server, Transport};
 use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools};
 use mcplumb_mcp::{Frame, Observer, Program, Remote, Route};
 use mcplumb_traffic::{Label, Origin, Recorder};
 
+use crate::Surroundings;
 use crate::logins::LoginFile;
-use crate::{Surroundings, Workbench};
 
-const PROGRAM: &str = if cfg!(windows) { "mcplumb.exe" } else { "mcplumb" };
 /// How long an ending tap waits for a log that nobody writes to.
 const STALL_LIMIT: Duration = Duration::from_secs(3);
 /// How long it waits for one that is busy.
@@ -97,7 +96,7 @@ async fn relay(
     request: TapRequest,
     observer: Observer,
 ) -> Result<Ending> {
-    let Surroundings { host, data_dir, here } = surroundings;
+    let Surroundings { host, data_dir, current_dir } = surroundings;
     let hidden = HiddenTools(request.hidden_tools.clone());
     if let Some(url) = request.url(host) {
         let remote = Remote {
@@ -119,7 +118,7 @@ async fn relay(
             text!("The tap has no command and no URL.", "tap 既没有命令也没有 URL。"),
         ));
     };
-    let cwd = here.clone().unwrap_or_else(|| ".".into());
+    let cwd = current_dir.clone().unwrap_or_else(|| ".".into());
     relay::tap(
         &Program { command: command.clone(), args: args.to_vec(), env: None, cwd },
         hidden,
@@ -156,7 +155,7 @@ impl TapRequest {
     }
 
     fn label(&self, surroundings: &Surroundings) -> Label {
-        let Surroundings { host, here, .. } = surroundings;
+        let host = &surroundings.host;
         let words: Vec<String> =
             self.command.iter().map(|word| word.to_string_lossy().into()).collect();
         let server = match self.url(host) {
@@ -172,57 +171,8 @@ impl TapRequest {
                 name: name.clone(),
             }),
             (Some(_), None) => None,
-            (None, _) => Some(server.typed_in_identity(here.as_deref().unwrap_or(&host.home))),
+            (None, _) => Some(server.typed_in_identity(surroundings.here())),
         };
         Label { origin: Origin::Tap, client: self.client.clone(), server: name, identity }
     }
-}
-
-impl Workbench {
-    /// A copy in the data folder outlives upgrades, rebuilds and a moved app.
-    pub(crate) fn tap_site(&self) -> TapSite {
-        let data_dir = self.surroundings.data_dir.clone();
-        TapSite { program: data_dir.join("bin").join(PROGRAM), data_dir }
-    }
-
-    pub(crate) fn install_tap(&self) -> Result<()> {
-        let installed = self.tap_site().program;
-        let running =
-            std::env::current_exe().map_err(|error| Problem::io(Path::new(PROGRAM), &error))?;
-        let ours = if running.file_stem().is_some_and(|name| name == "mcplumb-app") {
-            running.with_file_name(PROGRAM)
-        } else {
-            running
-        };
-        installed.parent().map_or(Ok(()), create_private_dir)?;
-        copy_program(&ours, &installed)
-            .map_err(|error| Problem::io(if ours.exists() { &installed } else { &ours }, &error))
-    }
-
-    /// After an upgrade, recorded servers get the new tap.
-    pub fn refresh_installed_tap(&self) {
-        if let Some(Err(problem)) = self.tap_site().program.exists().then(|| self.install_tap()) {
-            self.note_in_own_log(&format!("the tap was not refreshed: {problem}"));
-        }
-    }
-}
-
-fn copy_program(from: &Path, to: &Path) -> std::io::Result<()> {
-    let stamp = |path: &Path| path.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
-    let (size, modified) = stamp(from)?;
-    if stamp(to).is_ok_and(|installed| installed == (size, modified)) {
-        return Ok(());
-    }
-    let staged = to.with_extension(format!("{}.new", std::process::id()));
-    let stage = || {
-        std::fs::copy(from, &staged)?;
-        let copy = std::fs::File::options().write(true).open(&staged)?;
-        copy.set_modified(modified).and_then(|()| copy.sync_all())
-    };
-    stage().inspect_err(|_| drop(std::fs::remove_file(&staged)))?;
-    // Windows lets a running program be renamed, but not replaced.
-    if cfg!(windows) {
-        std::fs::rename(to, to.with_extension("old")).ok();
-    }
-    std::fs::rename(staged, to)
 }

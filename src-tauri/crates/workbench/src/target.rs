@@ -80,13 +80,14 @@ pub(crate) fn wires(transport: Transport, falls_back: bool) -> Vec<Wire> {
 impl Workbench {
     pub(crate) async fn resolve(&self, target: &Target) -> Result<Resolved> {
         match target {
-            Target::Entry { id } => Ok(self.resolve_entry(self.find_entry(id).await?)),
+            Target::Entry { id } => Ok(self.resolve_entry(self.files.find_entry(id).await?)),
             Target::Direct { server } => {
-                let launch = Launch::direct(server, &self.surroundings.host, &self.here());
+                let launch =
+                    Launch::direct(server, &self.surroundings.host, self.surroundings.here());
                 server.remember_secrets();
                 server.remember_secret_variables(&self.surroundings.host);
                 Ok(Resolved {
-                    identity: server.typed_in_identity(&self.here()),
+                    identity: server.typed_in_identity(self.surroundings.here()),
                     entry: None,
                     name: crate::typed_in::name_of(server),
                     server: *server.clone(),
@@ -98,7 +99,7 @@ impl Workbench {
     }
 
     pub(crate) fn resolve_entry(&self, entry: Entry) -> Resolved {
-        let launch = entry.launch(&self.surroundings.host, &self.here());
+        let launch = entry.launch(&self.surroundings.host, self.surroundings.here());
         launch.server.remember_secrets();
         Resolved {
             identity: entry.identity(),

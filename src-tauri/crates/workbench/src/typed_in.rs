@@ -20,13 +20,13 @@ impl Workbench {
 
     pub async fn forget_typed_in(&self, key: String) -> Result<()> {
         self.store.delete_typed_in_server(&key).await?;
-        self.announce(Topic::Playground);
+        self.events.announce(Topic::Playground);
         Ok(())
     }
 
     pub(crate) async fn keep_typed_in(&self, server: &Server) -> Result<()> {
         let key = server.typed_in_identity(&self.surroundings.host.home).key();
-        let sealed = self.seal(&to_json(server)?).await?;
+        let sealed = self.vault.seal(&to_json(server)?).await?;
         self.store.put_typed_in_server(&key, &sealed).await
     }
 
@@ -35,7 +35,7 @@ impl Workbench {
         let mut servers = Vec::new();
         for sealed in rows {
             // One whose key is lost must not hide the others.
-            let Ok(json) = self.unseal(&sealed).await else { continue };
+            let Ok(json) = self.vault.unseal(&sealed).await else { continue };
             let server: Server = from_json(&json)?;
             server.remember_secrets();
             servers.push(server);

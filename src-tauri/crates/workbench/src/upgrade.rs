@@ -10,11 +10,11 @@ use crate::vault::is_sealed;
 impl Workbench {
     /// A step that fails loses nothing, and is tried again at the next start.
     pub async fn finish_upgrade(&self) {
-        self.refresh_installed_tap();
+        crate::installed_tap::refresh(&self.surroundings.data_dir);
         if let Ok(true) = self.store.has_unsealed_secrets().await
             && let Err(problem) = self.seal_old_secrets().await
         {
-            self.note_in_own_log(&format!("stored secrets were not sealed: {problem}"));
+            tracing::warn!("stored secrets were not sealed: {problem}");
         }
     }
 
@@ -45,7 +45,7 @@ impl Workbench {
             for file in &mut diffs {
                 file.diff = mask::text(&file.diff);
             }
-            let sealed = self.seal(&change.record).await?;
+            let sealed = self.vault.seal(&change.record).await?;
             self.store.replace_change_contents(change.id, &diffs, &sealed).await?;
         }
         Ok(())

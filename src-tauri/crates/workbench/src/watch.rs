@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use notify::{EventKind, RecursiveMode, Watcher};
 
-use crate::{Topic, Workbench, locked};
+use crate::{Topic, Workbench};
 
 /// An editor's save is often several events.
 const SETTLE: Duration = Duration::from_millis(60);
@@ -23,10 +23,10 @@ impl Workbench {
     /// Watches folders and not files, so a file that is replaced by rename or does not exist yet is seen too.
     async fn watch_files(self: Arc<Self>) {
         let (sender, mut changed) = tokio::sync::mpsc::unbounded_channel();
-        let mut topics = self.topics();
+        let mut topics = self.events.subscribe();
         let mut folders = HashSet::new();
         loop {
-            let mut catalog = self.catalog().await;
+            let mut catalog = self.files.catalog().await;
             for switch in
                 mcplumb_clients::CLIENTS.iter().filter_map(|client| client.models.as_ref())
             {
@@ -34,7 +34,7 @@ impl Workbench {
             }
             let mut paths = catalog.watched_paths();
             drop(catalog);
-            paths.insert(self.surroundings.data_dir.join(crate::changes::STAMP));
+            paths.insert(self.events.stamp_file());
             let nearest = |paths: &HashSet<PathBuf>| -> HashSet<PathBuf> {
                 paths
                     .iter()
@@ -60,9 +60,9 @@ impl Workbench {
                         sender.send(()).ok();
                     }
                 });
-            let Ok(mut watcher) = watcher.inspect_err(|error| {
-                self.note_in_own_log(&format!("files are not watched: {error}"))
-            }) else {
+            let Ok(mut watcher) =
+                watcher.inspect_err(|error| tracing::warn!("files are not watched: {error}"))
+            else {
                 return;
             };
             folders
@@ -74,7 +74,7 @@ impl Workbench {
             }
             // Told only now, so that whatever changed while nothing was watching is read as well.
             if !before.is_empty() {
-                self.announce(Topic::Files);
+                self.events.announce(Topic::Files);
             }
             topics = topics.resubscribe();
             let places_changed =
@@ -92,7 +92,7 @@ impl Workbench {
         let mut upkeep = tokio::time::interval(Duration::from_secs(2));
         let (log, mut changes) = loop {
             upkeep.tick().await;
-            if let Ok(log) = self.log().await
+            if let Ok(log) = self.log.reader().await
                 && let Ok(changes) = log.changes().await
             {
                 break (log, changes);
@@ -101,8 +101,8 @@ impl Workbench {
         loop {
             tokio::select! {
                 () = changes.next() => {
-                    locked(&self.storage_trouble).take();
-                    self.announce(Topic::Traffic);
+                    self.log.clear_trouble();
+                    self.events.announce(Topic::Traffic);
                 }
                 _ = upkeep.tick() => drop(log.settle().await),
             }

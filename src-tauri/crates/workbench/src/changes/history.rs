@@ -31,7 +31,7 @@ impl Workbench {
     /// Newest first.
     pub async fn history(&self) -> Result<Vec<HistoryItem>> {
         drop(self.write_turn().await?);
-        let (rows, catalog) = (self.journal().await?, self.catalog().await);
+        let (rows, catalog) = (self.journal().await?, self.files.catalog().await);
         let item = |(row, record): (&Row, Option<Record>)| {
             let dropped = record.map(|record| catalog.dropped(&record)).unwrap_or_default();
             Ok(HistoryItem {
@@ -63,7 +63,7 @@ impl Workbench {
         Ok((
             row.stored.id,
             row.stored.summary()?,
-            from_json(&self.unseal(&row.stored.record).await?)?,
+            from_json(&self.vault.unseal(&row.stored.record).await?)?,
         ))
     }
 
@@ -80,8 +80,9 @@ impl Workbench {
     /// Finishes or takes back what a crash cut off.
     pub(super) async fn settle_pending(&self) -> Result<()> {
         for StoredChange { id, record, .. } in self.store.pending_changes().await? {
-            let mut draft = self.draft().await;
-            let record = self.unseal(&record).await.and_then(|record| from_json::<Record>(&record));
+            let mut draft = self.files.draft().await;
+            let record =
+                self.vault.unseal(&record).await.and_then(|record| from_json::<Record>(&record));
             let settled = blocking(move || {
                 let record = record?;
                 record.remove_staged_copies()?;
@@ -110,7 +111,7 @@ impl Workbench {
         let mut records = Vec::new();
         for row in rows {
             // One that cannot be opened may speak for any older one, and a locked keychain should be asked only once.
-            let Ok(json) = self.unseal(&row.stored.record).await else { break };
+            let Ok(json) = self.vault.unseal(&row.stored.record).await else { break };
             records.push(
                 from_json::<Record>(&json).ok().map(|record| record.without(&mut spoken_for)),
             );

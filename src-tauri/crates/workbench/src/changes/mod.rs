@@ -8,7 +8,7 @@ mod warnings;
 use std::collections::VecDeque;
 use std::fs::File;
 
-use mcplumb_clients::{Change, Draft, FileDiff};
+use mcplumb_clients::{Change, FileDiff};
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
@@ -18,10 +18,8 @@ pub(crate) use actions::about;
 pub use history::HistoryItem;
 
 use crate::store::{NewChange, to_json};
-use crate::{Topic, Workbench, blocking, locked};
+use crate::{Workbench, blocking};
 
-/// Touched after each change, so that a window hears of one that the command line made.
-pub const STAMP: &str = "changed";
 const KEPT_PREVIEWS: usize = 8;
 
 #[derive(Serialize, TS)]
@@ -69,7 +67,7 @@ impl Workbench {
     pub async fn preview(&self, action: Action) -> Result<Preview> {
         let plan = self.plan(&action).await?;
         let preview = self.describe(&plan).await;
-        let mut previews = locked(&self.previews);
+        let mut previews = self.previews.lock();
         previews.last_id += 1;
         let id = previews.last_id;
         previews.plans.push_front((id, plan));
@@ -80,7 +78,7 @@ impl Workbench {
     /// Writes exactly what was previewed. Returns its number in History.
     pub async fn apply(&self, preview: i64) -> Result<i64> {
         let plan = {
-            let plans = &mut locked(&self.previews).plans;
+            let plans = &mut self.previews.lock().plans;
             plans.iter().position(|(id, _)| *id == preview).and_then(|index| plans.remove(index))
         };
         let (_, plan) = plan.ok_or_else(|| {
@@ -119,18 +117,12 @@ impl Workbench {
         }
     }
 
-    pub(crate) async fn draft(&self) -> Draft {
-        let (catalog, tap) = (self.catalog().await, self.tap_site());
-        blocking(move || Draft::new(catalog, tap)).await
-    }
-
     async fn plan(&self, action: &Action) -> Result<Plan> {
         let catalog = match action.entry_id() {
-            Some(id) => self.catalog_for(id).await,
-            None => self.catalog().await,
+            Some(id) => self.files.catalog_for(id).await,
+            None => self.files.catalog().await,
         };
-        let tap = self.tap_site();
-        let mut draft = blocking(move || Draft::new(catalog, tap)).await;
+        let mut draft = self.files.draft_of(catalog).await;
         let intent = self.carry_out(action, &mut draft).await?;
         let mut accepted = Vec::new();
         for id in &intent.authored {
@@ -166,12 +158,12 @@ impl Workbench {
         }
         crate::ownership::check_may_change(&self.surroundings.host)?;
         if change.uses_tap {
-            self.install_tap()?;
+            crate::installed_tap::install(&self.surroundings.data_dir)?;
         }
         for unsaved in intent.unsaved {
             self.keep_unsaved(unsaved).await?;
         }
-        let record = self.seal(&to_json(&change.record)?).await?;
+        let record = self.vault.seal(&to_json(&change.record)?).await?;
         let new = NewChange {
             summary: &intent.summary,
             diffs: &change.diffs,
@@ -185,13 +177,7 @@ impl Workbench {
         for fingerprint in accepted {
             self.accept(fingerprint).await?;
         }
-        self.tell_other_fronts();
+        self.events.announce_files_everywhere();
         Ok(id)
-    }
-
-    pub fn tell_other_fronts(&self) {
-        let stamp = mcplumb_database::open_private(&self.surroundings.data_dir.join(STAMP));
-        stamp.and_then(|stamp| stamp.set_modified(std::time::SystemTime::now())).ok();
-        self.announce(Topic::Files);
     }
 }

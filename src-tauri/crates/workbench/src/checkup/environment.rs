@@ -11,7 +11,7 @@ use mcplumb_findings::mask;
 use mcplumb_mcp::Program;
 
 use crate::Workbench;
-use crate::shell::Variables;
+use crate::login_shell::Variables;
 use crate::target::Resolved;
 
 const INTERPRETERS: [&str; 6] = ["node", "python3", "python", "java", "php", "ruby"];
@@ -75,7 +75,7 @@ impl Workbench {
         limit: Duration,
         trials: &mut Trials,
     ) {
-        let shell = self.shell_variables().await;
+        let shell = self.login_shell.variables().await;
         let mut harmless = Vec::new();
         for (name, value) in shell {
             let is_own = resolved.launch.server.env.iter().any(|own| own.name == *name);
@@ -148,7 +148,7 @@ impl Workbench {
         for reference in &launch.unresolved {
             let name = reference.trim_start_matches("${env:").trim_end_matches('}');
             shell_has_more |=
-                self.shell_variables().await.get(name).is_some_and(|value| !value.is_empty());
+                self.login_shell.variables().await.get(name).is_some_and(|value| !value.is_empty());
         }
         if shell_has_more {
             launch.gaps.push(Gap::LoginShell);

@@ -81,7 +81,7 @@ impl Workbench {
         evidence.visit = self.visit(resolved, Some(round.limit(resolved)), None).await;
         evidence.trials = self.look_around(resolved);
         // Writing a change that needs our tap also puts the tap in its place.
-        let tap = self.tap_site().program;
+        let tap = crate::installed_tap::site(&self.surroundings.data_dir).program;
         let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
         if round.stage == Stage::Rehearsing
             && wrapper.is_some_and(|wrapper| tap.as_os_str() == &*wrapper.program)

@@ -165,7 +165,8 @@ impl Workbench {
     fn draft_for_trial(&self, catalog: &Catalog) -> Draft {
         let mut catalog = catalog.clone();
         let sources = std::mem::take(&mut catalog.sources);
-        let mut draft = Draft::new(catalog, self.tap_site());
+        let mut draft =
+            Draft::new(catalog, crate::installed_tap::site(&self.surroundings.data_dir));
         draft.catalog.sources = sources;
         draft
     }

@@ -109,7 +109,8 @@ impl Workbench {
 
     /// Does to `catalog` what performing the fix would do to the files.
     async fn rehearse(&self, catalog: &mut Catalog, id: u64, force: bool) -> Result<Preview> {
-        let (before, tap) = (catalog.clone(), self.tap_site());
+        let (before, tap) =
+            (catalog.clone(), crate::installed_tap::site(&self.surroundings.data_dir));
         let mut draft = blocking(move || Draft::new(before, tap)).await;
         let summary = self.repair(&mut draft, id)?;
         let after = draft.catalog.clone();

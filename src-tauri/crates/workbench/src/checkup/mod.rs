@@ -31,7 +31,7 @@ pub use tools::ToolCost;
 pub(crate) use tools::definition;
 
 use crate::probe::seconds;
-use crate::{Target, Workbench, locked};
+use crate::{Target, Workbench};
 
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -142,7 +142,7 @@ impl Workbench {
 
     /// The files and the model settings. It starts nothing, and sends nothing unless `test_models` is set.
     pub async fn check_setup(&self, test_models: bool) -> Result<Vec<Issue>> {
-        let mut catalog = self.catalog().await;
+        let mut catalog = self.files.catalog().await;
         let diagnoses = self.diagnose_setup(&mut catalog, test_models).await;
         let round = Round { catalog: &catalog, timeout: None, stage: Stage::Checking };
         let mut issues = self.setup_issues(round, diagnoses).await;
@@ -161,7 +161,7 @@ impl Workbench {
         let round = Round { catalog: &catalog, timeout: None, stage: Stage::Checking };
         let (checkup, listing) = self.examine(round, &general, resolved).await;
         self.note_as_reported(listing.as_slice()).await;
-        locked(&self.repairs).latest.insert(identity, checkup.clone());
+        self.repairs.lock().latest.insert(identity, checkup.clone());
         Ok(checkup)
     }
 
@@ -171,8 +171,8 @@ impl Workbench {
 
     async fn catalog_of(&self, target: Option<&Target>) -> Catalog {
         match target {
-            Some(Target::Entry { id }) => self.catalog_for(id).await,
-            _ => self.catalog().await,
+            Some(Target::Entry { id }) => self.files.catalog_for(id).await,
+            _ => self.files.catalog().await,
         }
     }
 

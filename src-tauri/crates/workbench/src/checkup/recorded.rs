@@ -24,7 +24,7 @@ impl Workbench {
         catalog: &Catalog,
         resolved: &Resolved,
     ) -> Vec<Seen> {
-        let own = self.recorded_frames(&resolved.label(Origin::Tap)).await;
+        let own = self.log.newest_connection_frames(&resolved.label(Origin::Tap)).await;
         let Some(entry) = resolved.entry.as_ref().filter(|_| own.is_empty()) else { return own };
         let by_name = self.recorded_by_name(entry, Origin::Tap).await;
         if by_name.is_empty() || catalog.namesakes(entry.source.client.id, &entry.name).len() > 1 {
@@ -42,7 +42,13 @@ impl Workbench {
     /// The newest session that was stored with a client and a name, but no identity.
     pub(super) async fn recorded_by_name(&self, entry: &Entry, origin: Origin) -> Vec<Seen> {
         let client = Some(entry.source.client.id.to_owned());
-        self.recorded_frames(&Label { origin, client, server: entry.name.clone(), identity: None })
+        self.log
+            .newest_connection_frames(&Label {
+                origin,
+                client,
+                server: entry.name.clone(),
+                identity: None,
+            })
             .await
     }
 }

@@ -8,7 +8,7 @@ use mcplumb_doctor::{Mend, Remedy};
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::{Repair, ServerCheckup};
-use crate::{Workbench, locked};
+use crate::Workbench;
 
 const KEPT_OFFERS: usize = 10_000;
 
@@ -54,7 +54,7 @@ impl Subject {
 
 impl Workbench {
     pub(super) fn offer(&self, subject: Subject, steps: Vec<Mend>, decision: Decision) -> Repair {
-        let offers = &mut locked(&self.repairs).offers;
+        let offers = &mut self.repairs.lock().offers;
         let id = offers.last_key_value().map_or(1, |(last, _)| last + 1);
         offers.insert(id, Offer { subject, steps });
         if offers.len() > KEPT_OFFERS {
@@ -69,7 +69,7 @@ impl Workbench {
 
     /// The full address that the entry has after this fix, if the fix is about one.
     pub(super) fn address_after(&self, id: u64) -> Option<String> {
-        let repairs = locked(&self.repairs);
+        let repairs = self.repairs.lock();
         let Offer { subject, steps } = repairs.offers.get(&id)?;
         let name = match (subject, steps.first().map(|step| &step.remedy)) {
             (Subject::File { .. }, _) => return None,
@@ -83,13 +83,16 @@ impl Workbench {
     /// `draft` must be a new one.
     pub(crate) fn repair(&self, draft: &mut Draft, id: u64) -> Result<Text> {
         let Offer { subject, steps } =
-            locked(&self.repairs).offers.get(&id).cloned().ok_or_else(stale)?;
+            self.repairs.lock().offers.get(&id).cloned().ok_or_else(stale)?;
         let source = subject.source();
         // A full address can name a project that is not otherwise looked at.
         if let Some(project) = &source.project
             && draft.catalog.source(&source.id()).is_err()
         {
-            *draft = Draft::new(draft.catalog.clone().with_project(project), self.tap_site());
+            *draft = Draft::new(
+                draft.catalog.clone().with_project(project),
+                crate::installed_tap::site(&self.surroundings.data_dir),
+            );
         }
         let mut codes: Vec<&str> = steps.iter().map(|step| step.suspect.code.name()).collect();
         codes.dedup();

@@ -3,7 +3,7 @@
 use mcplumb_findings::{Result, mask};
 
 use super::{Checkup, Issue, ServerCheckup};
-use crate::{Workbench, locked};
+use crate::Workbench;
 
 impl Workbench {
     /// In English, masked, and with the home folder as `~`.
@@ -29,7 +29,7 @@ impl Workbench {
     /// The files as they are now, and each server's latest checkup.
     pub async fn doctor_report(&self) -> Result<String> {
         let mut servers: Vec<ServerCheckup> =
-            locked(&self.repairs).latest.values().cloned().collect();
+            self.repairs.lock().latest.values().cloned().collect();
         servers.sort_by_key(ServerCheckup::title);
         Ok(self.markdown(&Checkup {
             general: self.check_setup(false).await?,

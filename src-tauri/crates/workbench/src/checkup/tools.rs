@@ -68,8 +68,9 @@ impl Listing {
 impl Workbench {
     /// The tools of every enabled server, as they were when it was last checked.
     pub async fn tool_costs(&self) -> Result<Vec<ToolCost>> {
-        let entries = self.catalog().await.entries();
-        let used = if let Ok(log) = self.log().await { log.tool_use().await? } else { Vec::new() };
+        let entries = self.files.catalog().await.entries();
+        let used =
+            if let Ok(log) = self.log.reader().await { log.tool_use().await? } else { Vec::new() };
         let mut used_by_name: HashMap<(String, String), Vec<ToolUse>> = HashMap::new();
         for row in used {
             used_by_name

@@ -22,7 +22,7 @@ impl Workbench {
         let (server, cwd) = (&resolved.launch.server, &resolved.launch.cwd);
         let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
         let folders = [
-            Some(self.here()),
+            Some(self.surroundings.here().to_owned()),
             Some(self.surroundings.host.home.clone()),
             resolved.entry.as_ref().and_then(|entry| entry.source.file.parent().map(PathBuf::from)),
         ];
@@ -106,13 +106,13 @@ impl Workbench {
             }
             (Some(Code::CommandNotFound), false) => {
                 trials.command_in_shell = Program {
-                    env: Some(self.shell_variables().await.clone()),
+                    env: Some(self.login_shell.variables().await.clone()),
                     ..resolved.program()
                 }
                 .resolve()
             }
             (Some(code), false) => {
-                let recording = self.recorder.open(resolved.label(Origin::Probe));
+                let recording = self.log.record(resolved.label(Origin::Probe));
                 trials.answers_length_framing = code == Code::NoAnswer
                     && mcplumb_mcp::answers_length_framing(
                         &resolved.program(),

@@ -68,7 +68,7 @@ fn matching<'p>(
 
 impl Workbench {
     pub async fn models(&self) -> Result<ModelsOverview> {
-        let (mut catalog, profiles) = (self.catalog().await, self.store.profiles().await?);
+        let (mut catalog, profiles) = (self.files.catalog().await, self.store.profiles().await?);
         let clients = switchable().map(|(client, switch)| {
             let in_use = catalog.in_use(switch);
             let gateway = |InUse { part, endpoint, .. }: &InUse| Gateway {
@@ -111,6 +111,7 @@ impl Workbench {
                 .await
                 .map(|(profile, key)| switch.endpoint(&profile, key))?,
             None => self
+                .files
                 .catalog()
                 .await
                 .in_use(switch)?

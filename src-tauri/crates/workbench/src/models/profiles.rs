@@ -93,7 +93,7 @@ impl Workbench {
         if let Some(old) = &replaces {
             keep_masked_extras(&mut profile, &self.stored_profile(old).await?.profile)?;
         }
-        let folder = self.surroundings.data_dir.join("secrets");
+        let folder = self.vault.folder();
         notes.extend(self.store_profile(profile, key, replaces.as_deref()).await?.map(|store| {
             match store {
                 KeyStore::Keychain => {
@@ -117,7 +117,7 @@ impl Workbench {
         if let Some(reference) = stored.key_reference {
             self.vault.forget(&reference).await;
         }
-        self.tell_other_fronts();
+        self.events.announce_files_everywhere();
         Ok(())
     }
 
@@ -144,7 +144,7 @@ impl Workbench {
         let StoredProfile { mut profile, key_reference, .. } = self.stored_profile(name).await?;
         for extra in &mut profile.extras {
             if is_sealed(&extra.value) {
-                extra.value = self.unseal(&extra.value).await?;
+                extra.value = self.vault.unseal(&extra.value).await?;
                 mask::remember(&extra.value);
                 // It may be a list of headers, and a server repeats a header's value without its name.
                 for (name, value) in extra.value.lines().filter_map(|header| header.split_once(':'))
@@ -200,7 +200,7 @@ impl Workbench {
             if mask::is_secret(&extra.name, &extra.value)
                 || extra.name.to_lowercase().contains("header")
             {
-                extra.value = self.seal(&extra.value).await?;
+                extra.value = self.vault.seal(&extra.value).await?;
             }
         }
         let old = self.stored_profile(replaces.unwrap_or(&profile.name)).await.ok();
@@ -218,7 +218,7 @@ impl Workbench {
         if let Some(reference) = old.and_then(|old| old.key_reference) {
             self.vault.forget(&reference).await;
         }
-        self.tell_other_fronts();
+        self.events.announce_files_everywhere();
         Ok(reference.as_deref().map(KeyStore::of))
     }
 

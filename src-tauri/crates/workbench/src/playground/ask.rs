@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 use ts_rs::TS;
 
 use super::{Operation, Session, result_as_text};
-use crate::{Topic, Workbench, locked};
+use crate::{Topic, Workbench};
 
 const MAX_ROUNDS: usize = 10;
 const MAX_RESULT_BYTES: usize = 100_000;
@@ -61,8 +61,8 @@ impl Workbench {
     pub async fn ask_model(&self, request: AskRequest) -> Result<()> {
         let (profile, key) = self.profile_with_key(&request.profile).await?;
         let endpoint = profile.endpoint(request.api, key);
-        *locked(&self.playground.asking) = Asking::default();
-        self.announce(Topic::Playground);
+        *self.playground.asking.lock() = Asking::default();
+        self.events.announce(Topic::Playground);
         let mut conversation = Conversation {
             turns: vec![Turn::User(request.prompt)],
             max_tokens: 4096,
@@ -72,7 +72,7 @@ impl Workbench {
         for id in request.sessions {
             let session = self.session(id)?;
             session.list_tools().await?;
-            for tool in locked(&session.tools).iter() {
+            for tool in session.tools.lock().iter() {
                 let own_name = tool["name"].as_str().unwrap_or_default();
                 let name = api_name(own_name, &conversation.tools);
                 conversation.tools.push(Tool {
@@ -119,12 +119,12 @@ impl Workbench {
     }
 
     pub async fn ask_steps(&self) -> Result<Vec<Step>> {
-        Ok(locked(&self.playground.asking).steps.clone())
+        Ok(self.playground.asking.lock().steps.clone())
     }
 
     /// Decides that call, if it is the one that waits. A decision that comes twice or late decides nothing else.
     pub async fn approve(&self, call: u64, approved: bool) -> Result<()> {
-        let asking = &mut *locked(&self.playground.asking);
+        let asking = &mut *self.playground.asking.lock();
         let Some((_, approval)) = asking.approval.take_if(|(waiting, _)| *waiting == call) else {
             return Ok(());
         };
@@ -132,7 +132,7 @@ impl Workbench {
             *decision = Some(approved);
         }
         approval.send(approved).ok();
-        self.announce(Topic::Playground);
+        self.events.announce(Topic::Playground);
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl Workbench {
         };
         let (approval, decided) = oneshot::channel();
         let id = self.playground.last_id.fetch_add(1, Ordering::Relaxed) + 1;
-        locked(&self.playground.asking).approval = Some((id, approval));
+        self.playground.asking.lock().approval = Some((id, approval));
         self.add_step(Step::Call {
             id,
             place: session.server.place.clone(),
@@ -171,8 +171,8 @@ impl Workbench {
     }
 
     fn add_step(&self, step: Step) {
-        locked(&self.playground.asking).steps.push(step);
-        self.announce(Topic::Playground);
+        self.playground.asking.lock().steps.push(step);
+        self.events.announce(Topic::Playground);
     }
 }
 

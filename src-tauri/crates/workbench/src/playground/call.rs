@@ -13,7 +13,7 @@ use ts_rs::TS;
 
 use super::{ConnectOptions, Session};
 use crate::probe::{no_answer, seconds};
-use crate::{Target, Workbench, blocking, locked};
+use crate::{Target, Workbench, blocking};
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
 /// A larger result is left to Traffic, which pages through it.
@@ -101,7 +101,7 @@ impl Session {
             Err(Failure::Broken(problem)) => return Err(problem),
         };
         frames.extend(self.witness.take());
-        let tools = locked(&self.tools);
+        let tools = self.tools.lock();
         let called: Vec<_> = tools
             .iter()
             .filter(
@@ -143,7 +143,9 @@ impl Session {
         let connection = &self.connection;
         match operation {
             Operation::Tool { name, arguments } => {
-                let tool = locked(&self.tools)
+                let tool = self
+                    .tools
+                    .lock()
                     .iter()
                     .find(|tool| tool["name"] == *name)
                     .cloned()
@@ -238,21 +240,20 @@ impl Workbench {
     }
 
     async fn latest_exchange(&self, session: &Session) -> Option<i64> {
-        let recorder = self.recorder.clone();
-        blocking(move || recorder.flush(Duration::from_millis(300))).await;
+        self.log.flush(Duration::from_millis(300)).await;
         let filter = Filter::parse(&format!(
             "connection:{} method:tools/call,resources/read,prompts/get",
             session.witness.recording.id()?
         ))
         .ok()?;
-        Some(self.log().await.ok()?.exchanges(&filter, None, 1).await.ok()?.first()?.id)
+        Some(self.log.reader().await.ok()?.exchanges(&filter, None, 1).await.ok()?.first()?.id)
     }
 }
 
 impl Session {
     /// A tool's definition says how to call it. If listing fails, the call is tried all the same.
     pub(super) async fn run_afresh(&self, operation: &Operation) -> Result<Outcome> {
-        if matches!(operation, Operation::Tool { .. }) && locked(&self.tools).is_empty() {
+        if matches!(operation, Operation::Tool { .. }) && self.tools.lock().is_empty() {
             self.list_tools().await.ok();
         }
         self.run(operation, None).await

@@ -7,13 +7,14 @@ mod saved;
 mod session;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_mcp::{Browser, Connection, Identity, Listing, Options, RawObject};
 use mcplumb_traffic::Origin;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -27,7 +28,7 @@ pub use session::{Offerings, SessionView};
 use crate::logins::LoginFile;
 use crate::probe::{Witness, within};
 use crate::target::Resolved;
-use crate::{Target, Topic, Workbench, locked};
+use crate::{Target, Topic, Workbench};
 
 /// Long enough to type a password and find a phone.
 const SIGN_IN_LIMIT: Duration = Duration::from_secs(300);
@@ -56,7 +57,7 @@ impl Workbench {
         if let Target::Direct { server } = &session.target
             && let Err(problem) = self.keep_typed_in(server).await
         {
-            self.note_in_own_log(&format!("a typed-in server was not kept: {problem}"));
+            tracing::warn!("a typed-in server was not kept: {problem}");
         }
         let id = self.playground.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         self.adopt_session(id, session).await;
@@ -76,15 +77,15 @@ impl Workbench {
             )
             .await;
         let new = opened.inspect_err(|problem| old.desk.end(problem))?;
-        *locked(&new.tools) = locked(&old.tools).clone();
+        *new.tools.lock() = old.tools.lock().clone();
         new.desk.state().generation = old.desk.state().generation + 1;
         self.adopt_session(session, new).await;
         Ok(())
     }
 
     pub async fn disconnect(&self, session: u64) -> Result<()> {
-        let removed = locked(&self.playground.sessions).remove(&session);
-        self.announce(Topic::Playground);
+        let removed = self.playground.sessions.lock().remove(&session);
+        self.events.announce(Topic::Playground);
         if let Some(session) = removed {
             session.close().await;
         }
@@ -94,7 +95,7 @@ impl Workbench {
     pub async fn sessions(&self) -> Result<Vec<SessionView>> {
         let view =
             |(id, session): (&u64, &Arc<Session>)| session.view(*id, &self.surroundings.data_dir);
-        Ok(locked(&self.playground.sessions).iter().map(view).collect())
+        Ok(self.playground.sessions.lock().iter().map(view).collect())
     }
 
     pub async fn offerings(&self, session: u64) -> Result<Offerings> {
@@ -144,12 +145,12 @@ impl Workbench {
     pub async fn subscribe(&self, session: u64, uris: Vec<String>) -> Result<()> {
         let session = self.session(session)?;
         let (previous, listening) =
-            std::mem::replace(&mut *locked(&session.subscription), (uris.clone(), None));
+            std::mem::replace(&mut *session.subscription.lock(), (uris.clone(), None));
         listening.inspect(tokio::task::AbortHandle::abort);
         session.desk.changed();
         let connection = session.connection.clone();
         if connection.is_modern() {
-            locked(&session.subscription).1 = Some(
+            session.subscription.lock().1 = Some(
                 tokio::spawn(async move { connection.subscribe(&uris, &[]).await }).abort_handle(),
             );
             return Ok(());
@@ -183,7 +184,7 @@ impl Workbench {
     }
 
     pub(crate) async fn disconnect_all(&self) {
-        let sessions = std::mem::take(&mut *locked(&self.playground.sessions));
+        let sessions = std::mem::take(&mut *self.playground.sessions.lock());
         futures_util::future::join_all(sessions.values().map(|session| session.close())).await;
     }
 
@@ -195,8 +196,8 @@ impl Workbench {
         attended: bool,
     ) -> Result<Session> {
         let resolved = self.resolve(&target).await?;
-        let witness = Witness::new(self.recorder.open(resolved.label(Origin::Playground)));
-        let desk = Arc::new(Desk::new(self.topics.clone(), attended));
+        let witness = Witness::new(self.log.record(resolved.label(Origin::Playground)));
+        let desk = Arc::new(Desk::new(self.events.clone(), attended));
         let limit = options
             .sign_in
             .as_ref()
@@ -260,13 +261,13 @@ impl Workbench {
     }
 
     async fn adopt_session(&self, id: u64, session: Session) {
-        locked(&self.playground.sessions).insert(id, Arc::new(session));
-        self.announce(Topic::Playground);
+        self.playground.sessions.lock().insert(id, Arc::new(session));
+        self.events.announce(Topic::Playground);
         self.subscribe(id, Vec::new()).await.ok();
     }
 
     fn session(&self, id: u64) -> Result<Arc<Session>> {
-        locked(&self.playground.sessions).get(&id).cloned().ok_or_else(|| {
+        self.playground.sessions.lock().get(&id).cloned().ok_or_else(|| {
             Problem::new(Code::Closed, text!("The connection was closed.", "连接已关闭。"))
         })
     }

@@ -1,18 +1,20 @@
 //! What a server says and asks between answers, held for the user to see.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_mcp::{Content, Envelope, Observer, Peer, RawObject, RpcError, Silent};
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::oneshot;
 use ts_rs::TS;
 
-use crate::{Topic, Workbench, locked};
+use crate::events::Events;
+use crate::{Topic, Workbench};
 
 const KEPT_NOTICES: usize = 200;
 const NOTICE_BYTES: usize = 2000;
@@ -51,22 +53,22 @@ pub(super) struct State {
 
 pub(super) struct Desk {
     state: Mutex<State>,
-    topics: broadcast::Sender<Topic>,
+    events: Arc<Events>,
     /// Whether anybody is there to answer.
     attended: bool,
 }
 
 impl Desk {
-    pub fn new(topics: broadcast::Sender<Topic>, attended: bool) -> Self {
-        Self { state: Mutex::default(), topics, attended }
+    pub fn new(events: Arc<Events>, attended: bool) -> Self {
+        Self { state: Mutex::default(), events, attended }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        locked(&self.state)
+        self.state.lock()
     }
 
     pub fn changed(&self) {
-        self.topics.send(Topic::Playground).ok();
+        self.events.announce(Topic::Playground);
     }
 
     pub fn end(&self, why: &Problem) {

@@ -1,22 +1,23 @@
 //! One live connection, and what the server has listed on it.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use mcplumb_doctor::ToolChange;
 use mcplumb_findings::{Problem, Result};
 use mcplumb_mcp::{Connection, Listing};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 use super::peer::{Desk, Notice, Progress, Question};
 use super::{ConnectOptions, LIST_LIMIT};
+use crate::Target;
 use crate::destination::Candidate;
 use crate::logins::LoginFile;
 use crate::probe::{Witness, within};
 use crate::target::Resolved;
-use crate::{Target, locked};
 
 pub(super) struct Session {
     pub server: Candidate,
@@ -96,9 +97,9 @@ impl Session {
                 .map(|(question, _)| question.clone())
                 .collect(),
             progress: state.progress.clone(),
-            subscriptions: locked(&self.subscription).0.clone(),
+            subscriptions: self.subscription.lock().0.clone(),
             can_subscribe: greeting.capabilities["resources"]["subscribe"] == true,
-            tool_changes: locked(&self.tool_changes).clone(),
+            tool_changes: self.tool_changes.lock().clone(),
         }
     }
 
@@ -108,7 +109,7 @@ impl Session {
             .iter()
             .map(|tool| serde_json::from_str(tool.get()).unwrap_or_default())
             .collect();
-        let before = std::mem::replace(&mut *locked(&self.tools), tools.clone());
+        let before = std::mem::replace(&mut *self.tools.lock(), tools.clone());
         let definition = |tools: &[Value], name: &Value| {
             tools
                 .iter()
@@ -133,7 +134,7 @@ impl Session {
             .filter(|change| !change.diff.is_empty())
             .collect();
         if !changes.is_empty() {
-            *locked(&self.tool_changes) = changes;
+            *self.tool_changes.lock() = changes;
             self.desk.changed();
         }
         Ok(listed.iter().map(|tool| tool.get().to_owned()).collect())
@@ -168,7 +169,7 @@ impl Session {
     }
 
     pub async fn close(&self) {
-        locked(&self.subscription).1.take().inspect(tokio::task::AbortHandle::abort);
+        self.subscription.lock().1.take().inspect(tokio::task::AbortHandle::abort);
         self.connection.close().await;
     }
 }

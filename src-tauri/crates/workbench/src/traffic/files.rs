@@ -36,7 +36,7 @@ impl Workbench {
     ) -> Result<Exported> {
         let filter = Filter::parse(&filter)?;
         self.remember_logged_secrets().await?;
-        let report = self.log().await?.export(&filter, format, &path).await?;
+        let report = self.log.reader().await?.export(&filter, format, &path).await?;
         let (frames, path) = (report.frames, path.display());
         let summary = match frames {
             1 => text!(
@@ -52,7 +52,7 @@ impl Workbench {
     }
 
     pub async fn import_log(&self, path: PathBuf) -> Result<Imported> {
-        let report = self.log().await?.import(&path).await?;
+        let report = self.log.reader().await?.import(&path).await?;
         let summary = match report.frames {
             1 => text!("Imported 1 frame.", "已导入 1 帧。"),
             frames => text!("Imported {frames} frames.", "已导入 {frames} 帧。"),

@@ -6,15 +6,15 @@ mod proxies;
 mod reuse;
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
-use mcplumb_doctor::{Case, Seen};
-use mcplumb_findings::{Code, Finding, Problem, Result, text};
-use mcplumb_mcp::{Direction, Frame, HttpHead};
+use mcplumb_doctor::Case;
+use mcplumb_findings::{Finding, Problem, Result};
+use mcplumb_mcp::{Direction, HttpHead};
 use mcplumb_traffic::{
-    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Label, Log, StoredFrame,
-    Suggestion, ToolStats, Usage,
+    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Log, StoredFrame, Suggestion,
+    ToolStats, Usage,
 };
+use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -23,15 +23,13 @@ pub use proxies::ProxyRow;
 pub(crate) use proxies::RunningProxy;
 pub use reuse::{Comparison, Copied, CopyAs};
 
-use crate::{Workbench, blocking, locked};
+use crate::traffic_log::{JUDGED_BYTES, as_evidence};
+use crate::{Workbench, blocking};
 
 const PAGE_ROWS: u32 = 200;
 /// A frame up to this size goes to the window whole. A larger one is paged through.
 const WHOLE_FRAME_BYTES: i64 = 4 << 20;
 const SLICE_BYTES: i64 = 64 << 10;
-/// Enough of a frame to judge it by.
-const JUDGED_BYTES: i64 = 256 << 10;
-
 /// The ids of the servers that have been in a list. Like the secrets read for them, they last as long as the process.
 static LISTED_SERVERS: Mutex<BTreeSet<Option<String>>> = Mutex::new(BTreeSet::new());
 
@@ -82,39 +80,43 @@ pub struct Storage {
 }
 
 impl Workbench {
-    pub async fn log(&self) -> Result<&Log> {
-        self.log.get_or_try_init(|| Log::open(&self.surroundings.data_dir)).await
+    pub async fn reader(&self) -> Result<&Log> {
+        self.log.reader().await
     }
 
     /// Before traffic leaves the log. It may be that of a project that we do not look at from this folder.
     pub async fn remember_logged_secrets(&self) -> Result<()> {
         self.remember_secrets().await;
-        let projects = self.log().await?.projects().await?;
+        let projects = self.log.reader().await?.projects().await?;
         if !projects.is_empty() {
-            for entry in self.catalog_with(projects).await.entries() {
-                entry.launch(&self.surroundings.host, &self.here()).server.remember_secrets();
+            for entry in self.files.catalog_with(projects).await.entries() {
+                entry
+                    .launch(&self.surroundings.host, self.surroundings.here())
+                    .server
+                    .remember_secrets();
             }
         }
         Ok(())
     }
 
     pub async fn traffic_page(&self, filter: String, before: Option<i64>) -> Result<Vec<Exchange>> {
-        let page = self.log().await?.exchanges(&Filter::parse(&filter)?, before, PAGE_ROWS).await?;
+        let page =
+            self.log.reader().await?.exchanges(&Filter::parse(&filter)?, before, PAGE_ROWS).await?;
         let servers: BTreeSet<_> = page.iter().map(|exchange| exchange.server_id.clone()).collect();
         // To read every client's file for each page would be slow.
-        if !servers.is_subset(&locked(&LISTED_SERVERS)) {
+        if !servers.is_subset(&LISTED_SERVERS.lock()) {
             self.remember_logged_secrets().await?;
-            locked(&LISTED_SERVERS).extend(servers);
+            LISTED_SERVERS.lock().extend(servers);
         }
         Ok(blocking(move || page.into_iter().map(Exchange::masked).collect()).await)
     }
 
     pub async fn exchange(&self, id: i64) -> Result<ExchangeDetail> {
-        let (exchange, frames) = self.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
+        let (exchange, frames) = self.log.exchange_with_frames(id, WHOLE_FRAME_BYTES).await?;
         let findings = self.judge(&exchange, &frames).await;
         let mut omitted = None;
         if frames.len() == 2 * FRAMES_AT_EACH_END {
-            let count = self.log().await?.count_frames_of(id).await? - frames.len() as i64;
+            let count = self.log.reader().await?.count_frames_of(id).await? - frames.len() as i64;
             if count > 0 {
                 omitted = Some(Omitted { frames: count, after: FRAMES_AT_EACH_END });
             }
@@ -140,7 +142,7 @@ impl Workbench {
     pub async fn flagged(&self, ids: Vec<i64>) -> Result<Vec<i64>> {
         let mut flagged = Vec::new();
         for id in ids {
-            if let Ok((exchange, frames)) = self.exchange_with_frames(id, JUDGED_BYTES).await {
+            if let Ok((exchange, frames)) = self.log.exchange_with_frames(id, JUDGED_BYTES).await {
                 flagged.extend((!self.judge(&exchange, &frames).await.is_empty()).then_some(id));
             }
         }
@@ -148,7 +150,7 @@ impl Workbench {
     }
 
     pub async fn frame_slice(&self, frame: i64, offset: i64) -> Result<Slice> {
-        let mut bytes = self.log().await?.frame_bytes(frame, offset, SLICE_BYTES).await?;
+        let mut bytes = self.log.reader().await?.frame_bytes(frame, offset, SLICE_BYTES).await?;
         // A character that the cut went through belongs to the next slice.
         let torn = bytes
             .utf8_chunks()
@@ -160,63 +162,33 @@ impl Workbench {
     }
 
     pub async fn connections(&self) -> Result<Vec<ConnectionRow>> {
-        self.log().await?.connections(None, PAGE_ROWS).await
+        self.log.reader().await?.connections(None, PAGE_ROWS).await
     }
 
     pub async fn tool_stats(&self, filter: String) -> Result<Vec<ToolStats>> {
-        self.log().await?.tool_stats(&Filter::parse(&filter)?).await
+        self.log.reader().await?.tool_stats(&Filter::parse(&filter)?).await
     }
 
     pub async fn suggest_filter(&self, filter: String) -> Result<Vec<Suggestion>> {
-        self.log().await?.suggest(&filter).await
+        self.log.reader().await?.suggest(&filter).await
     }
 
     pub async fn pin(&self, id: i64, pinned: bool) -> Result<()> {
-        self.log().await?.pin(id, pinned).await
+        self.log.reader().await?.pin(id, pinned).await
     }
 
     pub async fn storage(&self) -> Result<Storage> {
-        let log = self.log().await?;
+        let log = self.log.reader().await?;
         let (usage, generation) = (log.usage().await?, log.generation().await?);
-        Ok(Storage { usage, generation, trouble: locked(&self.storage_trouble).clone() })
+        Ok(Storage { usage, generation, trouble: self.log.trouble() })
     }
 
     pub async fn set_log_limit(&self, bytes: i64) -> Result<()> {
-        self.log().await?.set_size_limit(bytes).await
+        self.log.reader().await?.set_size_limit(bytes).await
     }
 
     pub async fn clear_log(&self) -> Result<()> {
-        self.log().await?.clear().await
-    }
-
-    /// The frames of the newest connection with this label.
-    pub(crate) async fn recorded_frames(&self, label: &Label) -> Vec<Seen> {
-        let sample = async {
-            let log = self.log().await.ok()?;
-            log.sample(log.connections(Some(label), 1).await.ok()?.first()?.id, JUDGED_BYTES)
-                .await
-                .ok()
-        };
-        sample.await.iter().flatten().map(seen).collect()
-    }
-
-    pub(crate) async fn exchange_with_frames(
-        &self,
-        id: i64,
-        byte_limit: i64,
-    ) -> Result<(Exchange, Vec<StoredFrame>)> {
-        Ok((self.stored_exchange(id).await?, self.log().await?.frames_of(id, byte_limit).await?))
-    }
-
-    async fn stored_exchange(&self, id: i64) -> Result<Exchange> {
-        let mut found =
-            self.log().await?.exchanges(&Filter::parse(&format!("id:{id}"))?, None, 1).await?;
-        found.pop().ok_or_else(|| {
-            Problem::new(
-                Code::NoSuchExchange,
-                text!("This exchange is no longer in the log.", "该交互已不在日志中。"),
-            )
-        })
+        self.log.reader().await?.clear().await
     }
 
     /// The doctor's rules on one exchange, with the tools that its connection listed.
@@ -235,7 +207,7 @@ impl Workbench {
             tools.retain(|tool| tool["name"].as_str() == exchange.subject.as_deref());
         }
         let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
-        let frames: Vec<_> = frames.iter().map(seen).collect();
+        let frames: Vec<_> = frames.iter().map(as_evidence).collect();
         let diagnoses = mcplumb_doctor::diagnose(&Case::of_traffic(
             client,
             &exchange.label.server,
@@ -251,7 +223,7 @@ impl Workbench {
     }
 
     async fn listing_of(&self, exchange: &Exchange) -> Option<Vec<StoredFrame>> {
-        let log = self.log().await.ok()?;
+        let log = self.log.reader().await.ok()?;
         log.frames_of(
             log.first_with_method(exchange.connection_id, "tools/list").await.ok()??,
             WHOLE_FRAME_BYTES,
@@ -267,13 +239,4 @@ fn escaped(bytes: &[u8]) -> String {
         .utf8_chunks()
         .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
         .collect()
-}
-
-fn seen(stored: &StoredFrame) -> Seen {
-    let frame = Frame {
-        time: stored.time,
-        head: stored.head.clone().map(Box::new),
-        ..Frame::new(stored.direction, stored.kind.content(), stored.raw.clone())
-    };
-    Seen { frame, exchange: Some(stored.exchange_id), size: stored.size as usize }
 }

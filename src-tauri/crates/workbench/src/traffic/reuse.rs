@@ -44,8 +44,12 @@ impl Workbench {
             frames.truncate(1);
         }
         let mut notes = notes_on(&frames);
-        let mut masker =
-            self.log().await?.masker_after(frames.first().map_or(0, |first| first.id - 1)).await?;
+        let mut masker = self
+            .log
+            .reader()
+            .await?
+            .masker_after(frames.first().map_or(0, |first| first.id - 1))
+            .await?;
         let mut frames: Vec<_> =
             blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await;
         let text = match format {
@@ -98,12 +102,12 @@ impl Workbench {
         let Some(first) = frames.first().filter(|first| first.kind.is_line()) else {
             return Ok(frames);
         };
-        let mut masker = self.log().await?.masker_after(first.id - 1).await?;
+        let mut masker = self.log.reader().await?.masker_after(first.id - 1).await?;
         Ok(blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await)
     }
 
     async fn whole_exchange(&self, id: i64) -> Result<Vec<StoredFrame>> {
-        if self.stored_exchange(id).await?.size > MAX_EXCHANGE_BYTES {
+        if self.log.exchange(id).await?.size > MAX_EXCHANGE_BYTES {
             let limit = MAX_EXCHANGE_BYTES >> 20;
             let message = text!(
                 "Exchange #{id} is larger than {limit} MiB, which is too large to copy or compare.",
@@ -112,7 +116,7 @@ impl Workbench {
             let fix = text!("Filter by id:{id} and export it.", "请用 id:{id} 筛选后导出。");
             return Err(Problem::new(Code::TooLarge, message).fix(fix));
         }
-        self.log().await?.all_frames_of(id).await
+        self.log.reader().await?.all_frames_of(id).await
     }
 }
 

@@ -73,9 +73,9 @@ impl Workbench {
 
     /// A file from another machine is run in a checkout of its project, so its short names mean what they mean here.
     async fn bind_to_this_checkout(&self, saved: &mut SavedCall) {
-        saved.folder = Some(self.here());
+        saved.folder = Some(self.surroundings.here().to_owned());
         if let Target::Entry { id } = &saved.call.target
-            && let Ok(entry) = self.find_entry(id).await
+            && let Ok(entry) = self.files.find_entry(id).await
         {
             saved.server = Some(entry.identity());
         }

@@ -69,21 +69,21 @@ impl Workbench {
         let mut saved = SavedCall { name, call, expected, server: None, folder: None };
         match &mut saved.call.target {
             Target::Entry { id } => {
-                let entry = self.find_entry(id).await?;
+                let entry = self.files.find_entry(id).await?;
                 *id = format!("{}:{}/{}", entry.source.client.id, entry.source.kind(), entry.name);
                 saved.server = Some(entry.identity());
             }
             Target::Direct { server } if server.is_remote() => {}
-            Target::Direct { .. } => saved.folder = Some(self.here()),
+            Target::Direct { .. } => saved.folder = Some(self.surroundings.here().to_owned()),
         }
         self.store_call(&saved).await?;
-        self.announce(Topic::Playground);
+        self.events.announce(Topic::Playground);
         Ok(())
     }
 
     pub async fn remove_saved_call(&self, name: String) -> Result<()> {
         self.store.delete_saved_call(&name).await?;
-        self.announce(Topic::Playground);
+        self.events.announce(Topic::Playground);
         Ok(())
     }
 
@@ -92,7 +92,8 @@ impl Workbench {
         let mut calls = Vec::new();
         for StoredCall { name, call: stored } in self.store.saved_calls().await? {
             if names.is_empty() || names.contains(&name) {
-                let json = self.unseal(&stored).await.map_err(|cause| unopened(&name, &cause))?;
+                let json =
+                    self.vault.unseal(&stored).await.map_err(|cause| unopened(&name, &cause))?;
                 calls.push(from_json(&json)?);
             }
         }
@@ -106,7 +107,7 @@ impl Workbench {
     pub(crate) async fn store_call(&self, call: &SavedCall) -> Result<()> {
         let mut json = to_json(call)?;
         if file::holds_a_secret(call) {
-            json = self.seal(&json).await?;
+            json = self.vault.seal(&json).await?;
         }
         self.store.put_saved_call(&call.name, &json).await
     }
@@ -117,14 +118,15 @@ impl Workbench {
             (Target::Entry { id }, None) => self.destination_by_name(id).await,
             (Target::Direct { server }, _) => {
                 let mut server = *server.clone();
-                if let Some(folder) = saved.folder.as_ref().filter(|folder| **folder != self.here())
+                if let Some(folder) =
+                    saved.folder.as_ref().filter(|folder| **folder != self.surroundings.here())
                 {
                     let cwd: PathBuf =
                         folder.join(server.cwd.unwrap_or_default()).components().collect();
                     server.cwd = Some(cwd.to_string_lossy().into_owned());
                 }
                 let is_local_file = |word: &String| {
-                    Path::new(word).is_relative() && self.here().join(word).is_file()
+                    Path::new(word).is_relative() && self.surroundings.here().join(word).is_file()
                 };
                 if saved.folder.is_none()
                     && server.cwd.is_none()
@@ -145,8 +147,10 @@ impl Workbench {
     }
 
     async fn destination_by_identity(&self, identity: &ServerId) -> Destination {
-        let catalog =
-            self.catalog_with(identity.project().map(PathBuf::from).into_iter().collect()).await;
+        let catalog = self
+            .files
+            .catalog_with(identity.project().map(PathBuf::from).into_iter().collect())
+            .await;
         if let Some(entry) = catalog.entry_with_identity(identity) {
             return Destination::Certain { server: self.entry_candidate(&entry) };
         }
@@ -163,7 +167,7 @@ impl Workbench {
 
     /// A short address meant whichever project was at hand when the call was saved.
     async fn destination_by_name(&self, address: &str) -> Destination {
-        let catalog = self.catalog_for(address).await;
+        let catalog = self.files.catalog_for(address).await;
         let is_full = mcplumb_clients::project_of_address(address).is_some();
         match catalog.entry(address) {
             Ok(entry) if is_full || entry.source.project.is_none() => {

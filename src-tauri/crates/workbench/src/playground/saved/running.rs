@@ -8,7 +8,7 @@ use ts_rs::TS;
 use super::SavedCall;
 use super::expectation::judge;
 use crate::playground::{ConnectOptions, Session};
-use crate::{Operation, Target, Workbench, locked};
+use crate::{Operation, Target, Workbench};
 
 #[derive(Serialize, TS)]
 pub struct SavedRun {
@@ -139,11 +139,13 @@ async fn may_destroy(session: &Session, operation: &Operation) -> bool {
         }
         _ => return false,
     };
-    let is_unlisted = locked(&session.tools).is_empty();
+    let is_unlisted = session.tools.lock().is_empty();
     if is_unlisted && session.list_tools().await.is_err() {
         return true;
     }
-    locked(&session.tools)
+    session
+        .tools
+        .lock()
         .iter()
         .any(|tool| tool["name"] == name && tool["annotations"]["destructiveHint"] == true)
 }

@@ -1,0 +1,105 @@
+//! Reads the clients' files, in every place that the user has named.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use mcplumb_clients::{Catalog, Draft, Entry, Places, project_of_address};
+use mcplumb_findings::Result;
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+
+use crate::store::UserStore;
+use crate::{Surroundings, blocking, installed_tap};
+
+pub struct ClientFiles {
+    surroundings: Arc<Surroundings>,
+    store: Arc<UserStore>,
+    shared_reading: SharedReading,
+}
+
+impl ClientFiles {
+    pub(crate) fn new(surroundings: &Arc<Surroundings>, store: &Arc<UserStore>) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            store: store.clone(),
+            shared_reading: SharedReading::default(),
+        })
+    }
+
+    /// The files as they are now.
+    pub async fn catalog(&self) -> Catalog {
+        self.catalog_with(Vec::new()).await
+    }
+
+    /// With the project that a full address names, wherever we are.
+    pub async fn catalog_for(&self, address: &str) -> Catalog {
+        match project_of_address(address) {
+            Some(project) => self.catalog_with(vec![project]).await,
+            None => self.catalog().await,
+        }
+    }
+
+    pub async fn catalog_with(&self, more_projects: Vec<PathBuf>) -> Catalog {
+        let mut places = match self.store.settings().await {
+            Ok(settings) => settings.places,
+            // Trouble with our own database must not hide the clients' files.
+            Err(problem) => {
+                tracing::debug!("the added places are left out: {problem}");
+                Places::default()
+            }
+        };
+        if let Some(current_dir) = &self.surroundings.current_dir {
+            places.projects.insert(0, current_dir.clone());
+        }
+        places.projects.extend(more_projects);
+        let surroundings = self.surroundings.clone();
+        blocking(move || Catalog::load(&surroundings.host, &places, &surroundings.data_dir)).await
+    }
+
+    pub async fn find_entry(&self, address: &str) -> Result<Entry> {
+        let reading = self.shared_reading.join();
+        let read = async || {
+            let _turn = self.shared_reading.begin().await;
+            self.catalog().await
+        };
+        let found = reading.get_or_init(read).await.entry(address);
+        if found.is_err() && project_of_address(address).is_some() {
+            return self.catalog_for(address).await.entry(address);
+        }
+        found
+    }
+
+    /// An editable copy of the catalog, in memory.
+    pub async fn draft_of(&self, catalog: Catalog) -> Draft {
+        let tap = installed_tap::site(&self.surroundings.data_dir);
+        blocking(move || Draft::new(catalog, tap)).await
+    }
+
+    pub async fn draft(&self) -> Draft {
+        self.draft_of(self.catalog().await).await
+    }
+}
+
+/// Lets requests that arrive together, as in a check of every server, share one reading.
+/// Only one that has not begun is joined, so nobody gets files from before they asked.
+#[derive(Default)]
+struct SharedReading {
+    next: Mutex<Weak<OnceCell<Catalog>>>,
+    turn: tokio::sync::Mutex<()>,
+}
+
+impl SharedReading {
+    fn join(&self) -> Arc<OnceCell<Catalog>> {
+        let mut next = self.next.lock();
+        let reading = next.upgrade().unwrap_or_default();
+        *next = Arc::downgrade(&reading);
+        reading
+    }
+
+    /// Waits for the reading before it. Whoever joins from then on gets a later one.
+    async fn begin(&self) -> tokio::sync::MutexGuard<'_, ()> {
+        let turn = self.turn.lock().await;
+        *self.next.lock() = Weak::new();
+        turn
+    }
+}

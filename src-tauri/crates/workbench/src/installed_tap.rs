@@ -1,0 +1,73 @@
+//! A copy of the command line in the data folder. It outlives upgrades, rebuilds and a moved app.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::time::SystemTime;
+
+use mcplumb_clients::{TapSite, create_private_dir};
+use mcplumb_findings::{Problem, Result};
+
+const PROGRAM: &str = if cfg!(windows) { "mcplumb.exe" } else { "mcplumb" };
+
+pub fn site(data_dir: &Path) -> TapSite {
+    TapSite { program: data_dir.join("bin").join(PROGRAM), data_dir: data_dir.to_owned() }
+}
+
+pub fn install(data_dir: &Path) -> Result<()> {
+    let installed = site(data_dir).program;
+    let mut ours =
+        std::env::current_exe().map_err(|error| Problem::io(Path::new(PROGRAM), &error))?;
+    if ours.file_stem().is_some_and(|name| name == "mcplumb-app") {
+        ours.set_file_name(PROGRAM);
+    }
+    if let Some(folder) = installed.parent() {
+        create_private_dir(folder)?;
+    }
+    copy_program(&ours, &installed).map_err(|error| {
+        let at_fault = if ours.exists() { &installed } else { &ours };
+        Problem::io(at_fault, &error)
+    })
+}
+
+/// After an upgrade, recorded servers get the new tap.
+pub fn refresh(data_dir: &Path) {
+    if site(data_dir).program.exists()
+        && let Err(problem) = install(data_dir)
+    {
+        tracing::warn!("the tap was not refreshed: {problem}");
+    }
+}
+
+fn copy_program(from: &Path, to: &Path) -> io::Result<()> {
+    let (size, modified) = size_and_time(from)?;
+    if size_and_time(to).is_ok_and(|installed| installed == (size, modified)) {
+        return Ok(());
+    }
+    let staged = to.with_extension(format!("{}.new", std::process::id()));
+    if let Err(error) = copy_to_disk(from, &staged, modified) {
+        if let Err(leftover) = fs::remove_file(&staged) {
+            tracing::debug!("no partial copy of the tap was removed: {leftover}");
+        }
+        return Err(error);
+    }
+    // Windows lets a running program be renamed, but not replaced.
+    if cfg!(windows)
+        && let Err(error) = fs::rename(to, to.with_extension("old"))
+    {
+        tracing::debug!("no older tap was moved aside: {error}");
+    }
+    fs::rename(staged, to)
+}
+
+fn size_and_time(path: &Path) -> io::Result<(u64, SystemTime)> {
+    let file = path.metadata()?;
+    Ok((file.len(), file.modified()?))
+}
+
+fn copy_to_disk(from: &Path, to: &Path, modified: SystemTime) -> io::Result<()> {
+    fs::copy(from, to)?;
+    let copy = fs::File::options().write(true).open(to)?;
+    copy.set_modified(modified)?;
+    copy.sync_all()
+}
