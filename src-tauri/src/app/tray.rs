@@ -24,7 +24,7 @@ pub async fn keep_up_to_date(app: AppHandle, workbench: Arc<Workbench>) {
     app.run_on_main_thread(move || drop(sender.send(build()))).ok();
     let Ok(Some(tray)) = built.await else { return };
     loop {
-        if let Ok(models) = workbench.models().await {
+        if let Ok(models) = workbench.models.overview().await {
             tray.set_menu(menu(&app, &models, workbench.preferences.language().await).ok()).ok();
         }
         while topics.recv().await.is_ok_and(|topic| topic != Topic::Files) {}

@@ -128,7 +128,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
         Command::Login { address, client_id, secret_stdin, port, server } => {
             let client_secret =
                 if secret_stdin { Some(read_text(None).await?.trim().to_owned()) } else { None };
-            let (out, browser) = (*out, workbench.browser());
+            let (out, browser) = (*out, workbench.logins.browser());
             let show_page = Arc::new(move |page: &str| {
                 out.aside(&text!("Sign in at {page}", "请在此登录：{page}"));
                 browser(page);
@@ -148,7 +148,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
             out.value(json!({ "signed_in": signed_in }));
         }
         Command::Logout { address, server } => {
-            workbench.sign_out(one(server, address)?).await?;
+            workbench.logins.sign_out(one(server, address)?).await?;
             out.say(&text!("Signed out.", "已退出登录。"));
             out.value(json!({ "signed_in": false }));
         }

@@ -80,13 +80,14 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
             out.value(json!({ "sources": listed.collect::<Vec<_>>() }));
         }
         Command::Accept { address, dry_run: true } => {
-            let (command, _) = workbench.command_to_accept(address).await?;
+            let (command, _) = workbench.acceptance.command_to_accept(address).await?;
             out.line(&command);
             out.value(json!({ "command": command }));
         }
         Command::Accept { address, .. } => {
-            let (command, fingerprint) = workbench.command_to_accept(address.clone()).await?;
-            workbench.accept(fingerprint).await?;
+            let (command, fingerprint) =
+                workbench.acceptance.command_to_accept(address.clone()).await?;
+            workbench.acceptance.accept(fingerprint).await?;
             out.say(&text!(
                 "{address} may now run:\n{command}",
                 "{address} 现在可以运行：\n{command}"

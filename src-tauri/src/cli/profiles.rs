@@ -2,7 +2,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use mcplumb_clients::Pair;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Extra, KeyHeader, Profile, presets};
-use mcplumb_workbench::{Action, Saved};
+use mcplumb_workbench::{Action, ProfileNotes};
 use serde_json::json;
 
 use crate::arguments::{assignment, read_text};
@@ -88,7 +88,7 @@ enum Header {
 }
 
 pub async fn run(context @ Context { workbench, out }: &Context, command: Command) -> Success {
-    let tell = |Saved { notes }| {
+    let tell = |ProfileNotes { notes }| {
         notes.iter().for_each(|note| out.say(note));
         out.value(json!({ "notes": out.texts_json(&notes) }));
     };
@@ -96,11 +96,11 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
         Command::Add(add) => {
             let key = if add.key_stdin { Some(read_text(None).await?) } else { None };
             let replaces = add.replace.then(|| add.name.clone());
-            let mut saved = workbench.save_profile(add.profile()?, key, replaces).await?;
+            let mut saved = workbench.profiles.save(add.profile()?, key, replaces).await?;
             saved.notes.push(text!("Saved.", "已保存。"));
             tell(saved);
         }
-        Command::Import => tell(workbench.import_cc_switch().await?),
+        Command::Import => tell(workbench.profiles.import_cc_switch().await?),
         Command::List => list(context).await?,
         Command::Use { name, clients } => {
             return change(
@@ -115,16 +115,17 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                 .await;
         }
         Command::Remove { name } => workbench
-            .remove_profile(name)
+            .profiles
+            .remove(name)
             .await
-            .map(|()| tell(Saved { notes: vec![text!("Removed.", "已删除。")] }))?,
+            .map(|()| tell(ProfileNotes { notes: vec![text!("Removed.", "已删除。")] }))?,
         Command::Models { name } => {
-            let models = workbench.models_of(&name).await?;
+            let models = workbench.models.list_for_profile(&name).await?;
             models.iter().for_each(|model| out.line(model));
             out.value(json!({ "models": models }));
         }
         Command::Test { name, client } => {
-            let report = workbench.test_model(name, client).await?;
+            let report = workbench.models.test(name, client).await?;
             out.say(&match &report.problem {
                 Some(problem) => Text::same(&format!(
                     "✗ {} [{}]\n  {}",
@@ -155,7 +156,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
 }
 
 async fn list(Context { workbench, out }: &Context) -> Result<()> {
-    let models = workbench.models().await?;
+    let models = workbench.models.overview().await?;
     out.table(
         models
             .profiles

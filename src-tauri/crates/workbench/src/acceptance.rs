@@ -1,22 +1,51 @@
 //! A command that someone else may have written starts only after the user has seen it.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use mcplumb_clients::{Entry, Server};
-use mcplumb_findings::{Code, Problem, Result, mask, text};
+use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 
-use crate::Workbench;
+use crate::client_files::ClientFiles;
+use crate::events::Events;
+use crate::store::UserStore;
 
-impl Workbench {
+pub struct Acceptance {
+    store: Arc<UserStore>,
+    files: Arc<ClientFiles>,
+    events: Arc<Events>,
+}
+
+impl Acceptance {
+    pub(crate) fn new(
+        store: &Arc<UserStore>,
+        files: &Arc<ClientFiles>,
+        events: &Arc<Events>,
+    ) -> Arc<Self> {
+        Arc::new(Self { store: store.clone(), files: files.clone(), events: events.clone() })
+    }
+
+    /// If they cannot be read, no command counts as accepted.
+    pub(crate) async fn accepted_fingerprints(&self) -> HashSet<String> {
+        self.store.accepted_commands().await.unwrap_or_else(|problem| {
+            tracing::debug!("the accepted commands cannot be read: {problem}");
+            HashSet::new()
+        })
+    }
+
     pub(crate) async fn is_accepted(&self, entry: &Entry) -> Result<bool> {
-        Ok(!entry.needs_acceptance()
-            || self.store.accepted_commands().await?.contains(&entry.command_fingerprint()))
+        if !entry.needs_acceptance() {
+            return Ok(true);
+        }
+        Ok(self.store.accepted_commands().await?.contains(&entry.command_fingerprint()))
     }
 
     pub(crate) async fn check_accepted(&self, entry: &Entry) -> Result<()> {
         if self.is_accepted(entry).await? {
             return Ok(());
         }
-        let (address, file, label) =
-            (&entry.address, entry.source.file.display(), entry.source.client.label);
+        let (address, file) = (&entry.address, entry.source.file.display());
+        let label = entry.source.client.label;
         let message = if entry.is_sandboxed() {
             text!(
                 "{label} runs {address} in a sandbox. mcplumb cannot, so it was not started.",
@@ -58,7 +87,7 @@ impl Workbench {
     }
 }
 
-fn not_accepted(entry: &Entry, message: mcplumb_findings::Text) -> Problem {
+fn not_accepted(entry: &Entry, message: Text) -> Problem {
     let address = shell_words::quote(&entry.address);
     let fix = text!(
         "Read its command. If you trust it, accept it in Servers or with `mcplumb accept {address}`.",

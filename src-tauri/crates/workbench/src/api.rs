@@ -74,8 +74,8 @@ commands! {
     parse_server = parse_server(text: String).await -> Server;
     file_text = file_text(source: String).await -> FileText;
     check_text = check_text(source: String, text: String).await -> Vec<Finding>;
-    command_to_accept = command_to_accept(id: String).await -> (String, String);
-    accept = accept(fingerprint: String).await -> ();
+    command_to_accept = acceptance.command_to_accept(id: String).await -> (String, String);
+    accept = acceptance.accept(fingerprint: String).await -> ();
     probe = probe(target: Target, options: ProbeOptions).await -> ProbeReport;
 
     preview = preview(action: Action).await -> Preview;
@@ -93,10 +93,10 @@ commands! {
     set_log_level = set_log_level(session: u64, level: String).await -> ();
     answer = answer(session: u64, question: u64, result: Option<String>).await -> ();
     validate = validate(schema: String, value: String).await -> Vec<Violation>;
-    sign_out = sign_out(target: Target).await -> ();
-    open_page = open_page(url: String).await -> ();
-    typed_in_servers = typed_in_servers().await -> Vec<Candidate>;
-    forget_typed_in = forget_typed_in(key: String).await -> ();
+    sign_out = logins.sign_out(target: Target).await -> ();
+    open_page = logins.open_page(url: String) -> ();
+    typed_in_servers = typed_in.list().await -> Vec<Candidate>;
+    forget_typed_in = typed_in.forget(key: String).await -> ();
     saved_calls = saved_calls().await -> Vec<SavedRow>;
     save_call = save_call(name: String, call: Call, expected: Option<String>).await -> ();
     remove_saved_call = remove_saved_call(name: String).await -> ();
@@ -125,13 +125,13 @@ commands! {
     start_proxy = start_proxy(upstream: String, port: u16).await -> ProxyRow;
     stop_proxy = stop_proxy(url: String).await -> ();
 
-    models = models().await -> ModelsOverview;
-    save_profile = save_profile(profile: Profile, key: Option<String>, replaces: Option<String>).await -> Saved;
-    remove_profile = remove_profile(name: String).await -> ();
-    reveal_key = reveal_key(name: String).await -> Option<String>;
-    list_models = list_models(profile: Profile, key: Option<String>, saved: Option<String>).await -> Vec<String>;
-    test_model = test_model(profile: Option<String>, client: String).await -> Report;
-    import_cc_switch = import_cc_switch().await -> Saved;
+    models = models.overview().await -> ModelsOverview;
+    save_profile = profiles.save(profile: Profile, key: Option<String>, replaces: Option<String>).await -> ProfileNotes;
+    remove_profile = profiles.remove(name: String).await -> ();
+    reveal_key = profiles.reveal_key(name: String).await -> Option<String>;
+    list_models = models.list(profile: Profile, key: Option<String>, saved: Option<String>).await -> Vec<String>;
+    test_model = models.test(profile: Option<String>, client: String).await -> Report;
+    import_cc_switch = profiles.import_cc_switch().await -> ProfileNotes;
 
     check_setup = check_setup(models: bool).await -> Vec<Issue>;
     check_server = check_server(target: Target).await -> ServerCheckup;

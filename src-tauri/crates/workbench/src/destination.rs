@@ -7,7 +7,8 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Target, Workbench};
+use crate::Surroundings;
+use crate::target::{Target, typed_in_name};
 
 #[derive(Clone, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -28,6 +29,12 @@ pub struct Candidate {
 }
 
 impl Destination {
+    pub(crate) fn among(reason: Text, entries: &[Entry], surroundings: &Surroundings) -> Self {
+        let candidates =
+            entries.iter().map(|entry| Candidate::of_entry(entry, surroundings)).collect();
+        Self::Unclear { reason, candidates }
+    }
+
     /// For a front that cannot ask.
     pub(crate) fn certain(self) -> Result<Target> {
         let (reason, candidates) = match self {
@@ -49,17 +56,15 @@ impl Destination {
     }
 }
 
-impl Workbench {
-    pub(crate) fn entry_candidate(&self, entry: &Entry) -> Candidate {
-        let source = &entry.source;
+impl Candidate {
+    pub(crate) fn of_entry(entry: &Entry, surroundings: &Surroundings) -> Self {
+        let (source, label) = (&entry.source, entry.source.client.label);
         let place = match (source.place(), source.kind()) {
-            (Some(path), kind) => {
-                format!("{} · {kind} · {}", source.client.label, self.surroundings.short_path(path))
-            }
-            (None, "user") => source.client.label.to_owned(),
-            (None, kind) => format!("{} · {kind}", source.client.label),
+            (Some(path), kind) => format!("{label} · {kind} · {}", surroundings.short_path(path)),
+            (None, "user") => label.to_owned(),
+            (None, kind) => format!("{label} · {kind}"),
         };
-        Candidate {
+        Self {
             target: Target::Entry { id: entry.id() },
             key: entry.identity().key(),
             name: entry.name.clone(),
@@ -67,28 +72,17 @@ impl Workbench {
         }
     }
 
-    pub(crate) fn typed_in_candidate(&self, server: Server) -> Candidate {
-        let key = server.typed_in_identity(self.surroundings.here()).key();
+    pub(crate) fn of_typed_in(server: Server, surroundings: &Surroundings) -> Self {
+        let key = server.typed_in_identity(surroundings.here()).key();
         let mut place = server.summary();
         if let Some(folder) = &server.cwd {
-            place = format!("{place} · {}", self.surroundings.short_path(Path::new(folder)));
+            place = format!("{place} · {}", surroundings.short_path(Path::new(folder)));
         }
         // Two that differ only in a secret would otherwise look the same.
         if !server.env.is_empty() || !server.headers.is_empty() {
             place = format!("{place} · #{}", &key[..4]);
         }
-        Candidate {
-            name: crate::typed_in::name_of(&server),
-            target: Target::Direct { server: Box::new(server) },
-            key,
-            place,
-        }
-    }
-
-    pub(crate) fn ask_among(&self, reason: Text, entries: &[Entry]) -> Destination {
-        Destination::Unclear {
-            reason,
-            candidates: entries.iter().map(|entry| self.entry_candidate(entry)).collect(),
-        }
+        let name = typed_in_name(&server);
+        Self { target: Target::Direct { server: Box::new(server) }, key, name, place }
     }
 }

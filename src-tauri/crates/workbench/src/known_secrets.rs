@@ -1,15 +1,66 @@
-use crate::Workbench;
+//! Tells the mask every secret that we can find, so that it is hidden wherever it is repeated.
 
-impl Workbench {
-    /// Makes every secret that we hold known to the mask, before traffic leaves the log.
-    pub async fn remember_secrets(&self) {
-        for entry in self.files.catalog().await.entries() {
-            entry
-                .launch(&self.surroundings.host, self.surroundings.here())
-                .server
-                .remember_secrets();
+use std::sync::Arc;
+
+use mcplumb_clients::Catalog;
+use mcplumb_findings::Result;
+
+use crate::Surroundings;
+use crate::client_files::ClientFiles;
+use crate::profiles::Profiles;
+use crate::traffic_log::TrafficLog;
+use crate::typed_in::TypedInServers;
+
+pub struct KnownSecrets {
+    surroundings: Arc<Surroundings>,
+    files: Arc<ClientFiles>,
+    typed_in: Arc<TypedInServers>,
+    profiles: Arc<Profiles>,
+    log: Arc<TrafficLog>,
+}
+
+impl KnownSecrets {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        files: &Arc<ClientFiles>,
+        typed_in: &Arc<TypedInServers>,
+        profiles: &Arc<Profiles>,
+        log: &Arc<TrafficLog>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            files: files.clone(),
+            typed_in: typed_in.clone(),
+            profiles: profiles.clone(),
+            log: log.clone(),
+        })
+    }
+
+    /// Those in the clients' files and in our own database.
+    pub async fn remember_all(&self) {
+        self.remember_in(&self.files.catalog().await);
+        if let Err(problem) = self.typed_in.servers().await {
+            tracing::debug!("typed-in servers' secrets are not known to the mask: {problem}");
         }
-        self.kept_typed_in().await.ok();
-        self.remember_profile_secrets().await;
+        if let Err(problem) = self.profiles.remember_secrets().await {
+            tracing::debug!("profiles' secrets are not known to the mask: {problem}");
+        }
+    }
+
+    /// Before traffic leaves the log. It may be that of a project that is not looked at from here.
+    pub async fn remember_for_traffic(&self) -> Result<()> {
+        self.remember_all().await;
+        let projects = self.log.reader().await?.projects().await?;
+        if !projects.is_empty() {
+            self.remember_in(&self.files.catalog_with(projects).await);
+        }
+        Ok(())
+    }
+
+    fn remember_in(&self, catalog: &Catalog) {
+        for entry in catalog.entries() {
+            let launch = entry.launch(&self.surroundings.host, self.surroundings.here());
+            launch.server.remember_secrets();
+        }
     }
 }

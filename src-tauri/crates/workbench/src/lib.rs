@@ -9,14 +9,18 @@ mod destination;
 mod events;
 mod installed_tap;
 mod known_secrets;
+mod launcher;
+mod login_file;
 mod login_shell;
 mod logins;
 mod models;
+mod naming;
 mod own_log;
 mod ownership;
 mod playground;
 mod preferences;
 mod probe;
+mod profiles;
 mod replay;
 mod servers;
 mod settings;
@@ -33,11 +37,12 @@ mod watch;
 mod workbench;
 
 pub use changes::{Action, HistoryItem, Preview};
-pub use models::{ClientModel, ModelsOverview, Saved};
+pub use models::{ClientModel, ModelsOverview};
 pub use playground::{
     Call, ConnectOptions, Offerings, Operation, Outcome, SavedCall, SavedRun, result_as_text,
 };
 pub use probe::{ProbeOptions, ProbeReport};
+pub use profiles::ProfileNotes;
 pub use servers::{Overview, ServerRow, SourceRow};
 pub use tap::{TapRequest, run_tap};
 pub use target::Target;

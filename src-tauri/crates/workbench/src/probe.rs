@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 use crate::{Target, Workbench, blocking};
 
 const MAX_KEPT_BYTES: usize = 32 << 20;
@@ -94,7 +94,7 @@ impl Visit {
 
     pub fn case<'a>(
         &'a self,
-        resolved: &'a Resolved,
+        resolved: &'a ResolvedServer,
         host: &'a mcplumb_clients::Host,
         trials: &'a Trials,
     ) -> Case<'a> {
@@ -121,7 +121,7 @@ impl Visit {
 impl Workbench {
     /// A failure of the server is in the report. Only a target that cannot be found is an error.
     pub async fn probe(&self, target: Target, options: ProbeOptions) -> Result<ProbeReport> {
-        let resolved = self.resolve(&target).await?;
+        let resolved = self.launcher.resolve(&target).await?;
         let visit = self.visit(&resolved, seconds(options.timeout_seconds), options.revision).await;
         self.remember_tools(&resolved, &visit.tools).await.ok();
         let trials = self.look_around(&resolved);
@@ -159,7 +159,7 @@ impl Workbench {
 
     pub(crate) async fn visit(
         &self,
-        resolved: &Resolved,
+        resolved: &ResolvedServer,
         limit: Option<Duration>,
         revision: Option<String>,
     ) -> Visit {
@@ -170,7 +170,7 @@ impl Workbench {
         let limit = options.startup_limit;
         let mut visit = Visit::default();
         let talk = async {
-            let target = self.wire_target(resolved, &options.observer, None).await?;
+            let target = self.launcher.link_target(resolved, &options.observer, None).await?;
             let started = Instant::now();
             let connection = Connection::open(&target, options).await?;
             visit.probed.startup = Some(started.elapsed());

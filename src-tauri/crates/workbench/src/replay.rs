@@ -9,7 +9,7 @@ use mcplumb_traffic::{Exchange, FrameKind, Label, Origin, StoredFrame};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::destination::Destination;
+use crate::destination::{Candidate, Destination};
 use crate::{Call, Operation, Workbench};
 
 const START_FRAME_BYTES: i64 = 64 << 10;
@@ -62,13 +62,15 @@ impl Workbench {
             if let ([only], Some(seen)) = (namesakes.as_slice(), &seen)
                 && self.is_surely_the_same(only, seen)
             {
-                return Destination::Certain { server: self.entry_candidate(only) };
+                return Destination::Certain {
+                    server: Candidate::of_entry(only, &self.surroundings),
+                };
             }
             let reason = text!(
                 "The log has only the name {name} for this call, and not the server's file or project.",
                 "日志中只记有此调用的服务器名称 {name}，没有它的文件或项目。"
             );
-            return self.ask_among(reason, &namesakes);
+            return Destination::among(reason, &namesakes, &self.surroundings);
         };
         // A recorded entry that was copied with its project still gives the tap the first one's identity.
         let is_claimed_by_a_copy = namesakes.iter().any(|entry| {
@@ -82,13 +84,17 @@ impl Workbench {
                 "The entry {name} was copied or moved while it was recorded, so the log cannot tell which one this was.",
                 "条目 {name} 在记录期间被复制或移动过，因此无法从日志判断这是哪一个。"
             ),
-            Some(entry) => return Destination::Certain { server: self.entry_candidate(entry) },
+            Some(entry) => {
+                return Destination::Certain {
+                    server: Candidate::of_entry(entry, &self.surroundings),
+                };
+            }
             None => text!(
                 "The server {name} that this call went to is no longer in its file.",
                 "此调用所发往的服务器 {name} 已不在它的文件中。"
             ),
         };
-        self.ask_among(reason, &namesakes)
+        Destination::among(reason, &namesakes, &self.surroundings)
     }
 
     /// Being the only one of its name in sight is not enough: the call may have gone to a project that is not.
@@ -99,7 +105,7 @@ impl Workbench {
             (Some(_), None) => false,
         };
         is_in_its_project
-            && self.resolve_entry(entry.clone()).launch.server.summary() == seen.summary()
+            && self.launcher.resolve_entry(entry.clone()).launch.server.summary() == seen.summary()
     }
 
     async fn typed_in_destination(
@@ -107,19 +113,21 @@ impl Workbench {
         label: &Label,
         seen: Option<Server>,
     ) -> Result<Destination> {
-        let mut servers = self.kept_typed_in().await?;
+        let mut servers = self.typed_in.servers().await?;
         let usable = seen.filter(|seen| {
             !seen.url.contains(mask::MASK) && !seen.words().concat().contains(mask::MASK)
         });
         let is_like_it = |server: &Server| match &usable {
             Some(seen) => seen.summary() == server.summary(),
-            None => crate::typed_in::name_of(server) == label.server,
+            None => crate::target::typed_in_name(server) == label.server,
         };
         let is_it = |server: &Server| {
             Some(server.typed_in_identity(self.surroundings.here())) == label.identity
         };
         if let Some(server) = servers.iter().chain(&usable).find(|server| is_it(server)) {
-            return Ok(Destination::Certain { server: self.typed_in_candidate(server.clone()) });
+            return Ok(Destination::Certain {
+                server: Candidate::of_typed_in(server.clone(), &self.surroundings),
+            });
         }
         servers.retain(is_like_it);
         servers.extend(usable);
@@ -128,8 +136,10 @@ impl Workbench {
             "The log does not hold the variables and headers that {name} was given for this call.",
             "日志中没有保存此次调用时传给 {name} 的变量和请求头。"
         );
-        let candidates =
-            servers.into_iter().map(|server| self.typed_in_candidate(server)).collect();
+        let candidates = servers
+            .into_iter()
+            .map(|server| Candidate::of_typed_in(server, &self.surroundings))
+            .collect();
         Ok(Destination::Unclear { reason, candidates })
     }
 

@@ -97,7 +97,7 @@ impl Workbench {
     /// Starts no process and opens no connection.
     pub async fn overview(&self) -> Result<Overview> {
         let catalog = self.files.catalog().await;
-        let accepted = self.store.accepted_commands().await.unwrap_or_default();
+        let accepted = self.acceptance.accepted_fingerprints().await;
         let clients = CLIENTS.iter().map(|client| {
             let transports = [Transport::Stdio, Transport::Http, Transport::Sse]
                 .into_iter()

@@ -14,7 +14,7 @@ use mcplumb_mcp::{Frame, Observer, Program, Remote, Route};
 use mcplumb_traffic::{Label, Origin, Recorder};
 
 use crate::Surroundings;
-use crate::logins::LoginFile;
+use crate::login_file::LoginFile;
 
 /// How long an ending tap waits for a log that nobody writes to.
 const STALL_LIMIT: Duration = Duration::from_secs(3);

@@ -1,17 +1,14 @@
-//! From a server's name to a live connection.
+//! The server that a command is about.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_clients::{Entry, Launch, Server, Transport};
-use mcplumb_findings::{Result, ServerId};
-use mcplumb_mcp::{Browser, Identity, Observer, Options, Program, Remote, Route, Silent, Wire};
+use mcplumb_findings::ServerId;
+use mcplumb_mcp::{Observer, Options, Program, Route, Silent, Wire};
 use mcplumb_traffic::{Label, Origin};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-
-use crate::Workbench;
-use crate::logins::LoginFile;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -22,8 +19,9 @@ pub enum Target {
     Direct { server: Box<Server> },
 }
 
+/// A target with all that starting it takes.
 #[derive(Clone)]
-pub(crate) struct Resolved {
+pub(crate) struct ResolvedServer {
     pub entry: Option<Entry>,
     pub identity: ServerId,
     pub name: String,
@@ -33,7 +31,7 @@ pub(crate) struct Resolved {
     pub route: Route,
 }
 
-impl Resolved {
+impl ResolvedServer {
     pub fn client(&self) -> Option<&'static mcplumb_clients::Client> {
         self.entry.as_ref().map(|entry| entry.source.client)
     }
@@ -77,68 +75,14 @@ pub(crate) fn wires(transport: Transport, falls_back: bool) -> Vec<Wire> {
     }
 }
 
-impl Workbench {
-    pub(crate) async fn resolve(&self, target: &Target) -> Result<Resolved> {
-        match target {
-            Target::Entry { id } => Ok(self.resolve_entry(self.files.find_entry(id).await?)),
-            Target::Direct { server } => {
-                let launch =
-                    Launch::direct(server, &self.surroundings.host, self.surroundings.here());
-                server.remember_secrets();
-                server.remember_secret_variables(&self.surroundings.host);
-                Ok(Resolved {
-                    identity: server.typed_in_identity(self.surroundings.here()),
-                    entry: None,
-                    name: crate::typed_in::name_of(server),
-                    server: *server.clone(),
-                    launch,
-                    route: Route::Usual,
-                })
-            }
-        }
-    }
-
-    pub(crate) fn resolve_entry(&self, entry: Entry) -> Resolved {
-        let launch = entry.launch(&self.surroundings.host, self.surroundings.here());
-        launch.server.remember_secrets();
-        Resolved {
-            identity: entry.identity(),
-            name: entry.name.clone(),
-            server: entry.server.clone(),
-            entry: Some(entry),
-            launch,
-            route: Route::Usual,
-        }
-    }
-
-    /// The only way to something that can be started, so nothing from a project's file runs unasked.
-    pub(crate) async fn wire_target(
-        &self,
-        resolved: &Resolved,
-        observer: &Observer,
-        sign_in: Option<(Browser, Identity)>,
-    ) -> Result<mcplumb_mcp::LinkTarget> {
-        if let Some(entry) = &resolved.entry {
-            self.check_accepted(entry).await?;
-        }
-        let Launch { server, falls_back_to_sse, .. } = &resolved.launch;
-        if !server.is_remote() {
-            return Ok(mcplumb_mcp::LinkTarget::Stdio(resolved.program()));
-        }
-        Ok(mcplumb_mcp::LinkTarget::Remote(Remote {
-            url: server.url.clone(),
-            headers: server
-                .headers
-                .iter()
-                .map(|header| (header.name.clone(), header.value.clone()))
-                .collect(),
-            wires: wires(server.transport, *falls_back_to_sse),
-            route: resolved.route.clone(),
-            authorizer: Some(LoginFile::of(&self.surroundings.data_dir, &server.url).authorizer(
-                &server.url,
-                observer,
-                sign_in,
-            )),
-        }))
+/// An address on this machine says more by its port than by any word in it.
+pub(crate) fn typed_in_name(server: &Server) -> String {
+    let Ok(url) = url::Url::parse(&server.url) else {
+        return mcplumb_clients::suggest_name(server);
+    };
+    match (url.host(), url.port()) {
+        (Some(host), Some(port)) => format!("{host}:{port}"),
+        (Some(host @ (url::Host::Ipv4(_) | url::Host::Ipv6(_))), None) => host.to_string(),
+        _ => mcplumb_clients::suggest_name(server),
     }
 }

@@ -20,13 +20,13 @@ impl Workbench {
 
     async fn seal_old_secrets(&self) -> Result<()> {
         let _turn = self.store.lock().await?;
-        self.remember_secrets().await;
+        self.secrets.remember_all().await;
         self.seal_old_changes().await?;
         for call in self.stored_calls(&[]).await? {
             self.store_call(&call).await?;
         }
         for server in self.store.unsealed_typed_in_servers().await? {
-            self.keep_typed_in(&server).await?;
+            self.typed_in.keep(&server).await?;
         }
         self.store.delete_unsealed_typed_in_servers().await?;
         self.store.erase_deleted_bytes().await?;

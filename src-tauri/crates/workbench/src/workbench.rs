@@ -7,12 +7,19 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use crate::Surroundings;
+use crate::acceptance::Acceptance;
 use crate::client_files::ClientFiles;
 use crate::events::Events;
+use crate::known_secrets::KnownSecrets;
+use crate::launcher::Launcher;
 use crate::login_shell::LoginShell;
+use crate::logins::Logins;
+use crate::models::Models;
 use crate::preferences::Preferences;
+use crate::profiles::Profiles;
 use crate::store::UserStore;
 use crate::traffic_log::TrafficLog;
+use crate::typed_in::TypedInServers;
 use crate::vault::Vault;
 // part imports
 
@@ -27,6 +34,13 @@ pub struct Workbench {
     pub preferences: Arc<Preferences>,
     pub(crate) files: Arc<ClientFiles>,
     pub(crate) log: Arc<TrafficLog>,
+    pub acceptance: Arc<Acceptance>,
+    pub typed_in: Arc<TypedInServers>,
+    pub(crate) launcher: Arc<Launcher>,
+    pub logins: Arc<Logins>,
+    pub profiles: Arc<Profiles>,
+    pub models: Arc<Models>,
+    pub(crate) secrets: Arc<KnownSecrets>,
     // part fields
     pub(crate) starts: Semaphore,
     pub(crate) previews: Mutex<crate::changes::Previews>,
@@ -47,6 +61,13 @@ impl Workbench {
         let preferences = Preferences::new(&surroundings, &store, &events);
         let files = ClientFiles::new(&surroundings, &store);
         let log = TrafficLog::new(&surroundings, &events);
+        let acceptance = Acceptance::new(&store, &files, &events);
+        let typed_in = TypedInServers::new(&surroundings, &store, &vault, &events);
+        let launcher = Launcher::new(&surroundings, &files, &acceptance);
+        let logins = Logins::new(&surroundings, &launcher, &events);
+        let profiles = Profiles::new(&surroundings, &store, &vault, &events);
+        let models = Models::new(&files, &profiles);
+        let secrets = KnownSecrets::new(&surroundings, &files, &typed_in, &profiles, &log);
         // parts built
         Arc::new(Self {
             surroundings,
@@ -57,6 +78,13 @@ impl Workbench {
             preferences,
             files,
             log,
+            acceptance,
+            typed_in,
+            launcher,
+            logins,
+            profiles,
+            models,
+            secrets,
             /* part names */
             starts: Semaphore::new(PARALLEL_STARTS),
             previews: Mutex::default(),

@@ -1,4 +1,4 @@
-use mcplumb_clients::{Draft, Entry, Server, client};
+use mcplumb_clients::{Draft, Entry, Server};
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Deserialize;
 use ts_rs::TS;
@@ -120,7 +120,7 @@ impl Workbench {
                         .fix(text!("Open it again.", "请重新打开它。")));
                 }
                 // An edit need not show the whole command, so it accepts nothing that was not accepted before.
-                if self.is_accepted(&entry).await? {
+                if self.acceptance.is_accepted(&entry).await? {
                     authored.push(entry.source.entry_id(name));
                 }
                 draft.update(&entry, name, server)?;
@@ -169,9 +169,9 @@ impl Workbench {
             Action::Copy { id, sources: ids, name } => {
                 let (entry, sources) = (entry(id)?, sources(ids)?);
                 if sources.iter().any(|source| !source.may_be_foreign()) {
-                    self.check_accepted_for_copying(&entry).await?;
+                    self.acceptance.check_accepted_for_copying(&entry).await?;
                 }
-                let is_accepted = self.is_accepted(&entry).await?;
+                let is_accepted = self.acceptance.is_accepted(&entry).await?;
                 for source in &sources {
                     let copy = draft.copy(&entry, source, name.as_ref().unwrap_or(&entry.name))?;
                     // A copy that needs the tap only to keep a tool off is better refused than broken.
@@ -237,22 +237,12 @@ impl Workbench {
             Action::Record { id: None, on: true } => self.start_recording_all(draft).await,
             Action::Record { id: None, on: false } => stop_recording_all(draft),
             Action::UseProfile { profile, clients } => {
-                return self
-                    .switch_model(
-                        draft,
-                        Some(profile),
-                        &clients.iter().map(|id| client(id)).collect::<Result<Vec<_>>>()?,
-                    )
-                    .await;
+                let switched = self.models.switch(draft, Some(profile), clients).await?;
+                return Ok(Intent { unsaved: switched.to_keep, ..switched.summary.into() });
             }
             Action::ResetModel { clients } => {
-                return self
-                    .switch_model(
-                        draft,
-                        None,
-                        &clients.iter().map(|id| client(id)).collect::<Result<Vec<_>>>()?,
-                    )
-                    .await;
+                let switched = self.models.switch(draft, None, clients).await?;
+                return Ok(Intent { unsaved: switched.to_keep, ..switched.summary.into() });
             }
             Action::Fix { repair } => self.repair(draft, *repair)?,
             Action::Undo { change } => {

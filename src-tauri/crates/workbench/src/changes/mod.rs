@@ -46,7 +46,7 @@ pub(crate) struct Intent {
     pub summary: Text,
     pub undoes: Option<i64>,
     /// Gateways that would be lost, to be kept as profiles first.
-    pub unsaved: Vec<crate::models::Unsaved>,
+    pub unsaved: Vec<crate::profiles::KeyedProfile>,
     /// The entries whose command the user has typed, or had accepted before this change.
     pub authored: Vec<String>,
 }
@@ -161,7 +161,7 @@ impl Workbench {
             crate::installed_tap::install(&self.surroundings.data_dir)?;
         }
         for unsaved in intent.unsaved {
-            self.keep_unsaved(unsaved).await?;
+            self.profiles.put(unsaved, None).await?;
         }
         let record = self.vault.seal(&to_json(&change.record)?).await?;
         let new = NewChange {
@@ -175,7 +175,7 @@ impl Workbench {
         let closed = self.close_pending(id, written.is_ok()).await;
         written.and(closed)?;
         for fingerprint in accepted {
-            self.accept(fingerprint).await?;
+            self.acceptance.accept(fingerprint).await?;
         }
         self.events.announce_files_everywhere();
         Ok(id)

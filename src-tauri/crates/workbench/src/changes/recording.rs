@@ -18,7 +18,7 @@ impl Workbench {
         if !entry.server.is_remote() || entry.wrapper.is_some() {
             return Ok(());
         }
-        let resolved = self.resolve_entry(entry.clone());
+        let resolved = self.launcher.resolve_entry(entry.clone());
         let visit = self.visit(&resolved, Some(REACH_LIMIT), None).await;
         let Some(failure) = &visit.probed.failure else { return Ok(()) };
         let is_unauthorized = failure.code == Code::HttpUnauthorized;

@@ -12,7 +12,7 @@ use mcplumb_mcp::Program;
 
 use crate::Workbench;
 use crate::login_shell::Variables;
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 
 const INTERPRETERS: [&str; 6] = ["node", "python3", "python", "java", "php", "ruby"];
 /// Every shell has its own.
@@ -71,7 +71,7 @@ fn named_variables(entry: &Entry) -> Vec<String> {
 impl Workbench {
     pub(super) async fn compare_with_shell(
         &self,
-        resolved: &Resolved,
+        resolved: &ResolvedServer,
         limit: Duration,
         trials: &mut Trials,
     ) {
@@ -107,7 +107,7 @@ impl Workbench {
     /// Halves the variables until only those that matter are left. Empty if they make no difference.
     async fn fewest_that_work(
         &self,
-        resolved: &Resolved,
+        resolved: &ResolvedServer,
         limit: Duration,
         mut needed: Vec<(String, String)>,
     ) -> Variables {
@@ -138,7 +138,11 @@ impl Workbench {
     }
 
     /// Where the client asks the login shell itself, it may not lack what we lack.
-    pub(super) async fn allow_for_login_shell(&self, resolved: &mut Resolved, trials: &Trials) {
+    pub(super) async fn allow_for_login_shell(
+        &self,
+        resolved: &mut ResolvedServer,
+        trials: &Trials,
+    ) {
         let launch = &mut resolved.launch;
         if !launch.may_have_login_shell {
             return;

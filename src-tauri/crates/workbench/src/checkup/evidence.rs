@@ -9,13 +9,13 @@ use mcplumb_findings::Layer;
 use super::{Round, Stage, recorded};
 use crate::Workbench;
 use crate::probe::Visit;
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 
 /// A slow start is allowed to finish, so that it can be timed and its download is not cut off.
 const OVERTIME: Duration = Duration::from_secs(20);
 
 pub struct Evidence {
-    pub resolved: Resolved,
+    pub resolved: ResolvedServer,
     /// What its client would refuse or ignore.
     of_entry: Vec<Diagnosis>,
     pub visit: Visit,
@@ -50,7 +50,7 @@ impl Evidence {
 }
 
 impl Round<'_> {
-    fn limit(&self, resolved: &Resolved) -> Duration {
+    fn limit(&self, resolved: &ResolvedServer) -> Duration {
         self.timeout.unwrap_or(resolved.launch.startup_limit + OVERTIME)
     }
 }
@@ -60,7 +60,7 @@ impl Workbench {
     pub(super) async fn start(
         &self,
         round: Round<'_>,
-        mut resolved: Resolved,
+        mut resolved: ResolvedServer,
         recorded: &[Seen],
     ) -> Evidence {
         recorded::launch_as_last_seen(&mut resolved, recorded);

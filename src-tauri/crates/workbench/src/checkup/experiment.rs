@@ -95,7 +95,10 @@ impl Workbench {
             Experiment::new(self, round, recorded, self.trial_of(entry, evidence)).run().await;
         // A server that fails only now and then, or only when it is cold, would make any change look good.
         if !results.proof.is_empty()
-            && self.start(round, self.resolve_entry(entry.clone()), recorded).await.works(host)
+            && self
+                .start(round, self.launcher.resolve_entry(entry.clone()), recorded)
+                .await
+                .works(host)
         {
             return Results::for_all(Outcome::WorksUnchanged);
         }
@@ -114,7 +117,7 @@ impl Workbench {
         let Ok((entry, reading)) = draft.adopt(stray) else {
             return alone(Outcome::Barred(Reason::NotTried));
         };
-        let launch = self.resolve_entry(entry.clone()).launch;
+        let launch = self.launcher.resolve_entry(entry.clone()).launch;
         let moved = Changed {
             entry: &entry,
             launch: &launch,
@@ -143,7 +146,8 @@ impl Workbench {
     }
 
     async fn try_entry(&self, round: Round<'_>, entry: &Entry, recorded: &[Seen]) -> Trial {
-        let mut evidence = self.start(round, self.resolve_entry(entry.clone()), recorded).await;
+        let mut evidence =
+            self.start(round, self.launcher.resolve_entry(entry.clone()), recorded).await;
         if !evidence.works(&self.surroundings.host) {
             self.investigate(round, &mut evidence).await;
         }
@@ -249,7 +253,7 @@ impl<'a> Experiment<'a> {
         let mut draft = self.workbench.draft_for_trial(catalog);
         let entry = repairs::mend_entry(&mut draft, &now.entry, &mend.remedy)
             .map_err(|_| Reason::NotTried)?;
-        let launch = self.workbench.resolve_entry(entry.clone()).launch;
+        let launch = self.workbench.launcher.resolve_entry(entry.clone()).launch;
         let changed = Changed {
             entry: &entry,
             launch: &launch,

@@ -153,8 +153,8 @@ impl Workbench {
     pub async fn check_server(&self, target: Target) -> Result<ServerCheckup> {
         let mut catalog = self.catalog_of(Some(&target)).await;
         let resolved = match &target {
-            Target::Entry { id } => self.resolve_entry(catalog.entry(id)?),
-            direct => self.resolve(direct).await?,
+            Target::Entry { id } => self.launcher.resolve_entry(catalog.entry(id)?),
+            direct => self.launcher.resolve(direct).await?,
         };
         let identity = resolved.identity.key();
         let general = findings_of(&self.diagnose_setup(&mut catalog, false).await);
@@ -196,7 +196,7 @@ impl Workbench {
                         .entries()
                         .into_iter()
                         .filter(is_examined)
-                        .map(|entry| self.resolve_entry(entry)),
+                        .map(|entry| self.launcher.resolve_entry(entry)),
                 );
             }
             Some(Target::Entry { id }) => {
@@ -206,7 +206,7 @@ impl Workbench {
                     concerns(&diagnosis.finding, id, entry.as_ref().ok(), catalog)
                 });
                 match entry {
-                    Ok(entry) => servers.push(self.resolve_entry(entry)),
+                    Ok(entry) => servers.push(self.launcher.resolve_entry(entry)),
                     Err(problem) if diagnoses.is_empty() || problem.code == Code::Ambiguous => {
                         return Err(problem);
                     }
@@ -214,7 +214,7 @@ impl Workbench {
                     Err(_) => {}
                 }
             }
-            Some(direct) => servers.push(self.resolve(direct).await?),
+            Some(direct) => servers.push(self.launcher.resolve(direct).await?),
         }
 
         let round = Round { catalog, timeout: seconds(options.timeout_seconds), stage };

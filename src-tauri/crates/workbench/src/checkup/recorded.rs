@@ -9,7 +9,7 @@ use mcplumb_traffic::{Label, Origin};
 use serde::Deserialize;
 
 use crate::Workbench;
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 
 #[derive(Deserialize)]
 struct Start {
@@ -22,7 +22,7 @@ impl Workbench {
     pub(super) async fn recorded_by_client(
         &self,
         catalog: &Catalog,
-        resolved: &Resolved,
+        resolved: &ResolvedServer,
     ) -> Vec<Seen> {
         let own = self.log.newest_connection_frames(&resolved.label(Origin::Tap)).await;
         let Some(entry) = resolved.entry.as_ref().filter(|_| own.is_empty()) else { return own };
@@ -63,7 +63,7 @@ pub fn was_started_in_project(entry: &Entry, frames: &[Seen]) -> bool {
 }
 
 /// Where a tap has seen the client start this server, its real PATH and folder beat our model of them.
-pub fn launch_as_last_seen(resolved: &mut Resolved, recorded: &[Seen]) {
+pub fn launch_as_last_seen(resolved: &mut ResolvedServer, recorded: &[Seen]) {
     let Some(start) = start_of(recorded) else { return };
     let launch = &mut resolved.launch;
     if !resolved.server.env.iter().any(|pair| pair.name.eq_ignore_ascii_case("PATH")) {

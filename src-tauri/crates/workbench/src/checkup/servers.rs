@@ -11,7 +11,7 @@ use super::repairs::Subject;
 use super::tools::Listing;
 use super::{Issue, Repair, Round, ServerCheckup, chain};
 use crate::Workbench;
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 
 impl Workbench {
     /// `general` is what was found in files and models, which are the two ends of the server's chain.
@@ -19,7 +19,7 @@ impl Workbench {
         &self,
         round: Round<'_>,
         general: &[Finding],
-        resolved: Resolved,
+        resolved: ResolvedServer,
     ) -> (ServerCheckup, Option<Listing>) {
         let recorded = self.recorded_by_client(round.catalog, &resolved).await;
         let mut evidence = self.start(round, resolved, &recorded).await;

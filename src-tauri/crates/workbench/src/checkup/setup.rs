@@ -23,7 +23,7 @@ impl Workbench {
             return diagnoses;
         }
         for client in CLIENTS.iter().filter(|client| client.models.is_some()) {
-            let Ok(report) = self.test_model(None, client.id.into()).await else { continue };
+            let Ok(report) = self.models.test(None, client.id.into()).await else { continue };
             let is_explained = diagnoses.iter().any(|Diagnosis { finding, .. }| {
                 finding.is_error()
                     && finding.layer == Layer::Model

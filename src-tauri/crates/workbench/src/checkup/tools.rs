@@ -13,7 +13,7 @@ use ts_rs::TS;
 
 use super::recorded::was_started_in_project;
 use crate::store::SeenTool;
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 use crate::{Workbench, blocking};
 
 #[derive(Serialize, TS)]
@@ -96,7 +96,11 @@ impl Workbench {
         Ok(blocking(count).await)
     }
 
-    pub(crate) async fn remember_tools(&self, resolved: &Resolved, tools: &[Value]) -> Result<()> {
+    pub(crate) async fn remember_tools(
+        &self,
+        resolved: &ResolvedServer,
+        tools: &[Value],
+    ) -> Result<()> {
         match &resolved.entry {
             Some(entry) => self.remember(&Listing::new(entry, tools)).await,
             None => Ok(()),

@@ -12,13 +12,13 @@ use mcplumb_traffic::Origin;
 
 use crate::Workbench;
 use crate::probe::Visit;
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 
 const QUICK: Duration = Duration::from_secs(5);
 
 impl Workbench {
     /// What can be learnt without starting anything.
-    pub(crate) fn look_around(&self, resolved: &Resolved) -> Trials {
+    pub(crate) fn look_around(&self, resolved: &ResolvedServer) -> Trials {
         let (server, cwd) = (&resolved.launch.server, &resolved.launch.cwd);
         let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
         let folders = [
@@ -79,7 +79,7 @@ impl Workbench {
 
     pub(super) async fn try_things(
         &self,
-        resolved: &Resolved,
+        resolved: &ResolvedServer,
         visit: &Visit,
         limit: Duration,
         trials: &mut Trials,
@@ -149,7 +149,7 @@ impl Workbench {
         }
     }
 
-    async fn find_address(&self, resolved: &Resolved, limit: Duration) -> Option<Server> {
+    async fn find_address(&self, resolved: &ResolvedServer, limit: Duration) -> Option<Server> {
         // An address that is built from variables cannot be rewritten.
         let url = url::Url::parse(&resolved.server.url)
             .ok()
@@ -199,7 +199,7 @@ impl Workbench {
     /// We go to this machine directly and elsewhere through the proxy. A client may do either.
     async fn compare_routes(
         &self,
-        resolved: &Resolved,
+        resolved: &ResolvedServer,
         visit: &Visit,
         limit: Duration,
     ) -> Option<(String, Problem)> {
@@ -220,8 +220,8 @@ impl Workbench {
         if is_exempt {
             return None;
         }
-        let failure_by = async |resolved: &Resolved, route| {
-            self.visit(&Resolved { route, ..resolved.clone() }, Some(limit), None)
+        let failure_by = async |resolved: &ResolvedServer, route| {
+            self.visit(&ResolvedServer { route, ..resolved.clone() }, Some(limit), None)
                 .await
                 .probed
                 .failure

@@ -59,7 +59,8 @@ struct Offered {
 
 impl Workbench {
     pub async fn ask_model(&self, request: AskRequest) -> Result<()> {
-        let (profile, key) = self.profile_with_key(&request.profile).await?;
+        let crate::profiles::KeyedProfile { profile, key } =
+            self.profiles.with_key(&request.profile).await?;
         let endpoint = profile.endpoint(request.api, key);
         *self.playground.asking.lock() = Asking::default();
         self.events.announce(Topic::Playground);

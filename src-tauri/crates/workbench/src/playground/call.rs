@@ -211,7 +211,7 @@ impl Workbench {
             .open_session(
                 target,
                 ConnectOptions { revision, timeout_seconds, sign_in: None },
-                self.browser(),
+                self.logins.browser(),
                 false,
             )
             .await?;
@@ -224,8 +224,9 @@ impl Workbench {
 
     /// A server's resources, templates and prompts, without a session.
     pub async fn offerings_once(&self, target: Target) -> Result<super::Offerings> {
-        let session =
-            self.open_session(target, ConnectOptions::default(), self.browser(), false).await?;
+        let session = self
+            .open_session(target, ConnectOptions::default(), self.logins.browser(), false)
+            .await?;
         let offerings = session.offerings().await;
         session.close().await;
         Ok(offerings)

@@ -25,9 +25,10 @@ pub use saved::{SavedCall, SavedRow, SavedRun, SavedRuns};
 use session::Session;
 pub use session::{Offerings, SessionView};
 
-use crate::logins::LoginFile;
+use crate::destination::Candidate;
+
 use crate::probe::{Witness, within};
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 use crate::{Target, Topic, Workbench};
 
 /// Long enough to type a password and find a phone.
@@ -53,9 +54,9 @@ pub struct ConnectOptions {
 impl Workbench {
     /// Opens a session in which the user answers the server's questions.
     pub async fn connect(&self, target: Target, options: ConnectOptions) -> Result<u64> {
-        let session = self.open_session(target, options, self.browser(), true).await?;
+        let session = self.open_session(target, options, self.logins.browser(), true).await?;
         if let Target::Direct { server } = &session.target
-            && let Err(problem) = self.keep_typed_in(server).await
+            && let Err(problem) = self.typed_in.keep(server).await
         {
             tracing::warn!("a typed-in server was not kept: {problem}");
         }
@@ -72,7 +73,7 @@ impl Workbench {
             .open_session(
                 old.target.clone(),
                 options.unwrap_or_else(|| old.options.clone()),
-                self.browser(),
+                self.logins.browser(),
                 true,
             )
             .await;
@@ -180,7 +181,7 @@ impl Workbench {
         let listed = within(SIGN_IN_LIMIT, session.connection.list(Listing::Tools)).await;
         session.close().await;
         listed?;
-        Ok(LoginFile::of(&self.surroundings.data_dir, &session.resolved.launch.server.url).exists())
+        Ok(self.logins.is_signed_in(&session.resolved))
     }
 
     pub(crate) async fn disconnect_all(&self) {
@@ -195,7 +196,7 @@ impl Workbench {
         browser: Browser,
         attended: bool,
     ) -> Result<Session> {
-        let resolved = self.resolve(&target).await?;
+        let resolved = self.launcher.resolve(&target).await?;
         let witness = Witness::new(self.log.record(resolved.label(Origin::Playground)));
         let desk = Arc::new(Desk::new(self.events.clone(), attended));
         let limit = options
@@ -210,10 +211,14 @@ impl Workbench {
             ..resolved.options(desk.watching(witness.observer()), limit)
         };
         let wire_target = self
-            .wire_target(
+            .launcher
+            .link_target(
                 &resolved,
                 &opening.observer,
-                options.sign_in.clone().map(|identity| (browser, identity)),
+                options
+                    .sign_in
+                    .clone()
+                    .map(|identity| crate::login_file::SignIn { browser, identity }),
             )
             .await?;
         let connection = match Connection::open(&wire_target, opening).await {
@@ -223,8 +228,8 @@ impl Workbench {
         // A first process may have ended while the era was being found.
         desk.state().ended = None;
         let server = match &resolved.entry {
-            Some(entry) => self.entry_candidate(entry),
-            None => self.typed_in_candidate(resolved.server.clone()),
+            Some(entry) => Candidate::of_entry(entry, &self.surroundings),
+            None => Candidate::of_typed_in(resolved.server.clone(), &self.surroundings),
         };
         Ok(Session {
             server,
@@ -243,7 +248,7 @@ impl Workbench {
     /// What the doctor's rules make of a failure to connect.
     fn first_cause(
         &self,
-        resolved: &Resolved,
+        resolved: &ResolvedServer,
         failure: Problem,
         frames: Vec<mcplumb_doctor::Seen>,
     ) -> Problem {

@@ -15,15 +15,15 @@ use super::peer::{Desk, Notice, Progress, Question};
 use super::{ConnectOptions, LIST_LIMIT};
 use crate::Target;
 use crate::destination::Candidate;
-use crate::logins::LoginFile;
+use crate::login_file::LoginFile;
 use crate::probe::{Witness, within};
-use crate::target::Resolved;
+use crate::target::ResolvedServer;
 
 pub(super) struct Session {
     pub server: Candidate,
     pub target: Target,
     pub options: ConnectOptions,
-    pub resolved: Resolved,
+    pub resolved: ResolvedServer,
     pub connection: Arc<Connection>,
     pub witness: Witness,
     pub desk: Arc<Desk>,

@@ -84,19 +84,8 @@ impl Workbench {
         self.log.reader().await
     }
 
-    /// Before traffic leaves the log. It may be that of a project that we do not look at from this folder.
     pub async fn remember_logged_secrets(&self) -> Result<()> {
-        self.remember_secrets().await;
-        let projects = self.log.reader().await?.projects().await?;
-        if !projects.is_empty() {
-            for entry in self.files.catalog_with(projects).await.entries() {
-                entry
-                    .launch(&self.surroundings.host, self.surroundings.here())
-                    .server
-                    .remember_secrets();
-            }
-        }
-        Ok(())
+        self.secrets.remember_for_traffic().await
     }
 
     pub async fn traffic_page(&self, filter: String, before: Option<i64>) -> Result<Vec<Exchange>> {

@@ -21,7 +21,7 @@ pub struct FileCall {
 
 impl Workbench {
     pub async fn saved_calls_for_file(&self) -> Result<Vec<FileCall>> {
-        self.remember_secrets().await;
+        self.secrets.remember_all().await;
         let mut references: Vec<Pair> = Vec::new();
         let mut calls = Vec::new();
         for mut call in self.stored_calls(&[]).await? {

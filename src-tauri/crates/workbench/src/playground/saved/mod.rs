@@ -13,7 +13,7 @@ use ts_rs::TS;
 pub use running::{SavedRun, SavedRuns};
 
 use super::Call;
-use crate::destination::Destination;
+use crate::destination::{Candidate, Destination};
 use crate::store::{StoredCall, from_json, to_json};
 use crate::{Target, Topic, Workbench};
 
@@ -138,10 +138,10 @@ impl Workbench {
                     );
                     return Destination::Unclear {
                         reason,
-                        candidates: vec![self.typed_in_candidate(server)],
+                        candidates: vec![Candidate::of_typed_in(server, &self.surroundings)],
                     };
                 }
-                Destination::Certain { server: self.typed_in_candidate(server) }
+                Destination::Certain { server: Candidate::of_typed_in(server, &self.surroundings) }
             }
         }
     }
@@ -152,17 +152,23 @@ impl Workbench {
             .catalog_with(identity.project().map(PathBuf::from).into_iter().collect())
             .await;
         if let Some(entry) = catalog.entry_with_identity(identity) {
-            return Destination::Certain { server: self.entry_candidate(&entry) };
+            return Destination::Certain {
+                server: Candidate::of_entry(&entry, &self.surroundings),
+            };
         }
         let ServerId::Entry { client, file, project, name } = identity else {
-            return self.ask_among(text!("The call names no entry.", "该调用没有指定条目。"), &[]);
+            return Destination::among(
+                text!("The call names no entry.", "该调用没有指定条目。"),
+                &[],
+                &self.surroundings,
+            );
         };
         let place = project.as_ref().unwrap_or(file);
         let reason = text!(
             "The call was saved for the server {name} of {place}, which is no longer there.",
             "该调用是为 {place} 中的服务器 {name} 保存的，而它已不存在。"
         );
-        self.ask_among(reason, &catalog.namesakes(client, name))
+        Destination::among(reason, &catalog.namesakes(client, name), &self.surroundings)
     }
 
     /// A short address meant whichever project was at hand when the call was saved.
@@ -171,14 +177,18 @@ impl Workbench {
         let is_full = mcplumb_clients::project_of_address(address).is_some();
         match catalog.entry(address) {
             Ok(entry) if is_full || entry.source.project.is_none() => {
-                Destination::Certain { server: self.entry_candidate(&entry) }
+                Destination::Certain { server: Candidate::of_entry(&entry, &self.surroundings) }
             }
             _ => {
                 let reason = text!(
                     "The call was saved for {address} without its file or project, so it is not certain which server is meant.",
                     "该调用保存时只记下了 {address}，没有它的文件或项目，因此无法确定指的是哪个服务器。"
                 );
-                self.ask_among(reason, &catalog.namesakes_of_address(address))
+                Destination::among(
+                    reason,
+                    &catalog.namesakes_of_address(address),
+                    &self.surroundings,
+                )
             }
         }
     }

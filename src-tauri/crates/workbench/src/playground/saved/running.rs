@@ -86,7 +86,7 @@ impl Workbench {
                         let opened = self.open_session(
                             target.clone(),
                             ConnectOptions::default(),
-                            self.browser(),
+                            self.logins.browser(),
                             false,
                         );
                         let session = opened.await.map(|session| prepared.add(session));

@@ -1,0 +1,274 @@
+//! Which gateway each client uses, switching it, and testing it.
+
+use std::sync::Arc;
+
+use mcplumb_clients::{CLIENTS, Catalog, Client, Draft, InUse, Switch, fingerprint};
+use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
+use mcplumb_models::{Api, Endpoint, Extra, Profile, Report};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::client_files::ClientFiles;
+use crate::profiles::{KeyedProfile, ProfileRow, Profiles, free_profile_name};
+use crate::store::StoredProfile;
+
+#[derive(Serialize, TS)]
+pub struct ModelsOverview {
+    pub clients: Vec<ClientModel>,
+    pub profiles: Vec<ProfileRow>,
+    pub presets: Vec<Profile>,
+}
+
+#[derive(Serialize, TS)]
+pub struct ClientModel {
+    pub client: &'static str,
+    pub label: &'static str,
+    pub installed: bool,
+    pub verified: bool,
+    /// Empty when it is on its own login.
+    pub uses: Vec<Gateway>,
+    pub overrides: Vec<Text>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, PartialEq, Serialize, TS)]
+pub struct Gateway {
+    pub part: Option<Text>,
+    /// None for settings that no profile holds.
+    pub profile: Option<String>,
+    /// Where its requests go.
+    pub url: String,
+    pub model: String,
+}
+
+/// What a switch does besides its edits.
+pub(crate) struct Switched {
+    pub summary: Text,
+    /// Gateways that it would lose, to be kept as profiles before it is written.
+    pub to_keep: Vec<KeyedProfile>,
+}
+
+pub struct Models {
+    files: Arc<ClientFiles>,
+    profiles: Arc<Profiles>,
+}
+
+impl Models {
+    pub(crate) fn new(files: &Arc<ClientFiles>, profiles: &Arc<Profiles>) -> Arc<Self> {
+        Arc::new(Self { files: files.clone(), profiles: profiles.clone() })
+    }
+
+    pub async fn overview(&self) -> Result<ModelsOverview> {
+        let mut catalog = self.files.catalog().await;
+        let profiles = self.profiles.all().await?;
+        let mut clients = Vec::new();
+        for (client, switch) in switchable_clients() {
+            clients.push(client_model(&mut catalog, client, switch, &profiles));
+        }
+        Ok(ModelsOverview {
+            clients,
+            profiles: profiles.into_iter().map(ProfileRow::from).collect(),
+            presets: mcplumb_models::presets(),
+        })
+    }
+
+    /// Sends one tiny request as the client would: with a profile or, without one, with what its
+    /// files say now.
+    pub async fn test(&self, profile: Option<String>, client: String) -> Result<Report> {
+        let client = mcplumb_clients::client(&client)?;
+        let switch = client.switch()?;
+        let endpoint = match profile {
+            Some(name) => {
+                let KeyedProfile { profile, key } = self.profiles.with_key(&name).await?;
+                switch.endpoint(&profile, key)
+            }
+            None => match self.files.catalog().await.in_use(switch)?.into_iter().next() {
+                Some(in_use) => in_use.endpoint,
+                None => return Err(own_login(client)),
+            },
+        };
+        Ok(mcplumb_models::test(&endpoint).await)
+    }
+
+    /// For the form. Without a `key`, that of the saved profile is used, but only at the origin
+    /// that it was entered for.
+    pub async fn list(
+        &self,
+        profile: Profile,
+        key: Option<String>,
+        saved_as: Option<String>,
+    ) -> Result<Vec<String>> {
+        let profile = Profile { name: "-".into(), ..profile }.cleaned(&mut Vec::new())?;
+        let key =
+            self.profiles.key_for(&profile, key, saved_as.as_deref(), &mut Vec::new()).await?;
+        let preferred = profile.endpoint(profile.preferred_api.unwrap_or(Api::Chat), key.clone());
+        let first_failure = match mcplumb_models::list_models(&preferred).await {
+            Ok(models) => return Ok(models),
+            Err(problem) => problem,
+        };
+        let anthropic = profile.endpoint(Api::Anthropic, key);
+        mcplumb_models::list_models(&anthropic).await.map_err(|_| first_failure)
+    }
+
+    pub async fn list_for_profile(&self, name: &str) -> Result<Vec<String>> {
+        let KeyedProfile { profile, key } = self.profiles.with_key(name).await?;
+        self.list(profile, key, None).await
+    }
+
+    /// Without a profile, back to each client's own login. Without clients, every installed one.
+    pub(crate) async fn switch(
+        &self,
+        draft: &mut Draft,
+        profile_name: Option<&str>,
+        client_ids: &[String],
+    ) -> Result<Switched> {
+        let clients = chosen_clients(&draft.catalog, client_ids)?;
+        let chosen = match profile_name {
+            Some(name) => Some(self.profiles.with_key(name).await?),
+            None => None,
+        };
+        let mut known = self.profiles.all().await?;
+        let mut to_keep = Vec::new();
+        for client in &clients {
+            to_keep.extend(gateways_to_keep(draft, client, &mut known)?);
+            match &chosen {
+                Some(KeyedProfile { profile, key }) => {
+                    draft.use_profile(client, profile, key.clone())?
+                }
+                None => draft.reset_model(client)?,
+            }
+        }
+        let labels = clients.iter().map(|client| client.label).collect::<Vec<_>>().join(", ");
+        let summary = match profile_name {
+            Some(name) => text!("Switch {labels} to {name}", "把 {labels} 切换到 {name}"),
+            None => text!("Return {labels} to its own login", "把 {labels} 恢复为自己的登录"),
+        };
+        Ok(Switched { summary, to_keep })
+    }
+}
+
+pub(crate) fn switchable_clients() -> impl Iterator<Item = (&'static Client, &'static Switch)> {
+    CLIENTS.iter().filter_map(|client| Some((*client, client.models.as_ref()?)))
+}
+
+fn chosen_clients(catalog: &Catalog, ids: &[String]) -> Result<Vec<&'static Client>> {
+    if !ids.is_empty() {
+        return ids.iter().map(|id| mcplumb_clients::client(id)).collect();
+    }
+    let mut clients = Vec::new();
+    for (client, switch) in switchable_clients() {
+        // A switch that is not verified has to be asked for by name.
+        if switch.verified && catalog.is_installed(client) {
+            clients.push(client);
+        }
+    }
+    Ok(clients)
+}
+
+fn client_model(
+    catalog: &mut Catalog,
+    client: &'static Client,
+    switch: &Switch,
+    profiles: &[StoredProfile],
+) -> ClientModel {
+    let mut uses = Vec::new();
+    let mut problems = Vec::new();
+    match catalog.in_use(switch) {
+        Ok(in_use) => {
+            for InUse { part, endpoint, .. } in in_use {
+                let profile = matching(profiles, switch, &endpoint);
+                uses.push(Gateway {
+                    part,
+                    profile: profile.map(|stored| stored.profile.name.clone()),
+                    url: mask::text(&endpoint.url()),
+                    model: endpoint.model,
+                });
+            }
+        }
+        Err(problem) => problems.push(problem),
+    }
+    // Two programs of one client that use the same gateway are shown as one.
+    if let [first, second] = uses.as_slice()
+        && (&first.profile, &first.url, &first.model)
+            == (&second.profile, &second.url, &second.model)
+    {
+        uses = vec![Gateway { part: None, ..first.clone() }];
+    }
+    problems.extend(catalog.hazards(switch));
+    ClientModel {
+        client: client.id,
+        label: client.label,
+        installed: catalog.is_installed(client),
+        verified: switch.verified,
+        overrides: catalog.overrides(switch),
+        problems,
+        uses,
+    }
+}
+
+/// A switch loses no gateway: one that no profile holds whole becomes a profile, and is added to
+/// `known` so that a second client's copy of it does not become another.
+fn gateways_to_keep(
+    draft: &mut Draft,
+    client: &'static Client,
+    known: &mut Vec<StoredProfile>,
+) -> Result<Vec<KeyedProfile>> {
+    let switch = client.switch()?;
+    let mut to_keep = Vec::new();
+    for InUse { endpoint, extras, .. } in draft.leaving(client)? {
+        let mut own_extras = Vec::new();
+        for pair in extras {
+            own_extras.push(Extra { client: client.id.into(), name: pair.name, value: pair.value });
+        }
+        if let Some(stored) = matching(known, switch, &endpoint)
+            && own_extras.iter().all(|extra| has_extra(&stored.profile, &extra.name))
+        {
+            continue;
+        }
+        let wanted = host_of(&endpoint.base).unwrap_or_else(|| client.id.into());
+        let name = free_profile_name(&wanted, known);
+        let label = client.label;
+        draft.note(text!(
+            "What {label} uses now is kept as the profile {name}.",
+            "{label} 当前的设置会保存为配置 {name}。"
+        ));
+        let profile = Profile { extras: own_extras, ..Profile::of(name, &endpoint) };
+        known.push(StoredProfile {
+            profile: profile.clone(),
+            key_reference: None,
+            key_fingerprint: endpoint.key.as_deref().map(fingerprint),
+        });
+        to_keep.push(KeyedProfile { profile, key: endpoint.key });
+    }
+    Ok(to_keep)
+}
+
+fn has_extra(profile: &Profile, name: &str) -> bool {
+    profile.extras.iter().any(|extra| extra.name == name)
+}
+
+fn host_of(url: &str) -> Option<String> {
+    Some(url::Url::parse(url).ok()?.host_str()?.to_owned())
+}
+
+/// The key is compared by its fingerprint, so looking never opens the keychain.
+fn matching<'p>(
+    profiles: &'p [StoredProfile],
+    switch: &Switch,
+    used: &Endpoint,
+) -> Option<&'p StoredProfile> {
+    let keyless = Endpoint { key: None, ..used.clone() };
+    profiles.iter().find(|stored| {
+        switch.endpoint(&stored.profile, None) == keyless
+            && stored.key_fingerprint == used.key.as_deref().map(fingerprint)
+    })
+}
+
+fn own_login(client: &Client) -> Problem {
+    let label = client.label;
+    let message = text!(
+        "{label} is on its own login, which is never used for a test.",
+        "{label} 正在使用自己的登录，测试不会使用它。"
+    );
+    Problem::new(Code::OwnLogin, message)
+}
