@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
-use mcplumb_clients::{Encoding, MAX_FILE_BYTES, Pair, Server, Transport};
+use mcplumb_clients::{
+    Encoding, LocalCommand, MAX_FILE_BYTES, Pair, RemoteAddress, RemoteTransport, Server, Transport,
+};
 use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_workbench::Target;
 
@@ -54,7 +56,7 @@ pub struct Spelled {
     header: Vec<Pair>,
     /// http or sse. By default, sse for a URL that ends in /sse
     #[arg(long, value_parser = transport, conflicts_with = "command")]
-    transport: Option<Transport>,
+    transport: Option<RemoteTransport>,
     #[arg(long, value_name = "K=V", value_parser = assignment)]
     env: Vec<Pair>,
     /// A local server's command and its arguments
@@ -64,36 +66,39 @@ pub struct Spelled {
 
 impl Spelled {
     pub fn server(self) -> Option<Server> {
-        match self.url.as_deref().map(Server::remote) {
-            Some(remote) => Some(Server {
-                headers: self.header,
-                transport: self.transport.unwrap_or(remote.transport),
-                ..remote
-            }),
-            None => (!self.command.is_empty())
-                .then(|| Server { env: self.env, ..Server::stdio(&self.command) }),
+        if let Some(url) = self.url {
+            let transport = self.transport.unwrap_or(RemoteTransport::suggested_by(&url));
+            let headers = self.header;
+            return Some(
+                RemoteAddress { transport, url, headers, ..RemoteAddress::default() }.into(),
+            );
         }
+        if self.command.is_empty() {
+            return None;
+        }
+        Some(LocalCommand { env: self.env, ..LocalCommand::from_words(&self.command) }.into())
     }
 
     /// `old` with what is given here, and without the variables and headers named in `unset`.
     pub fn over(self, old: Server, unset: &[String]) -> Server {
-        let updated = |old: &[Pair], new: &[Pair]| {
-            let kept = old.iter().filter(|pair| {
-                !unset.contains(&pair.name) && new.iter().all(|new| new.name != pair.name)
-            });
-            kept.chain(new).cloned().collect()
-        };
-        let (env, headers) = (updated(&old.env, &self.env), updated(&old.headers, &self.header));
-        let kept_transport = self.transport.or(old.is_remote().then_some(old.transport));
-        match self.server() {
-            Some(Server { transport: Transport::Stdio, command, args, .. }) => {
-                Server { transport: Transport::Stdio, command, args, env, ..old }
-            }
-            Some(Server { transport, url, .. }) => {
-                Server { transport: kept_transport.unwrap_or(transport), url, headers, ..old }
-            }
-            None => Server { transport: kept_transport.unwrap_or_default(), env, headers, ..old },
+        let is_remote = self.url.is_some() || self.transport.is_some() || old.is_remote();
+        if is_remote && self.command.is_empty() {
+            let mut remote = match (old.as_remote(), &self.url) {
+                (Some(remote), _) => remote.clone(),
+                (None, Some(url)) => RemoteAddress::new(url),
+                (None, None) => RemoteAddress::default(),
+            };
+            remote.url = self.url.unwrap_or(remote.url);
+            remote.transport = self.transport.unwrap_or(remote.transport);
+            remote.headers = updated(&remote.headers, &self.header, unset);
+            return old.with_kind(remote);
         }
+        let mut local = old.as_local().cloned().unwrap_or_default();
+        if !self.command.is_empty() {
+            local = local.with_words(&self.command);
+        }
+        local.env = updated(&local.env, &self.env, unset);
+        old.with_kind(local)
     }
 
     /// This, or else the entry that is named.
@@ -110,6 +115,13 @@ impl Spelled {
         let subject = words.pop().ok_or_else(no_target)?;
         Ok((self.or_entry(words.pop())?.ok_or_else(no_target)?, subject))
     }
+}
+
+fn updated(old: &[Pair], new: &[Pair], unset: &[String]) -> Vec<Pair> {
+    let mut pairs = old.to_vec();
+    pairs.retain(|pair| !unset.contains(&pair.name) && new.iter().all(|new| new.name != pair.name));
+    pairs.extend_from_slice(new);
+    pairs
 }
 
 pub fn no_target() -> Problem {
@@ -156,10 +168,8 @@ pub fn header(text: &str) -> std::result::Result<Pair, &'static str> {
     Pair::parse(text, ':').ok_or("expected 'Name: value'")
 }
 
-pub fn transport(text: &str) -> std::result::Result<Transport, &'static str> {
-    Transport::meant_by(text)
-        .filter(|transport| *transport != Transport::Stdio)
-        .ok_or("expected http or sse")
+pub fn transport(text: &str) -> std::result::Result<RemoteTransport, &'static str> {
+    Transport::meant_by(text).and_then(Transport::as_remote).ok_or("expected http or sse")
 }
 
 pub fn seconds(text: &str) -> std::result::Result<f64, &'static str> {

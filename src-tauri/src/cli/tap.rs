@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::Args;
-use mcplumb_clients::{Pair, Transport};
+use mcplumb_clients::{Pair, RemoteTransport};
 use mcplumb_workbench::TapRequest;
 
 use crate::arguments::{assignment, header, transport};
@@ -31,7 +31,7 @@ pub struct Tap {
     url_env: Option<String>,
     /// http (which falls back to sse) or sse
     #[arg(long, value_parser = transport)]
-    transport: Option<Transport>,
+    transport: Option<RemoteTransport>,
     /// Send this header. For a secret, use --header-env
     #[arg(long, value_name = "K: V", value_parser = header)]
     header: Vec<Pair>,

@@ -9,7 +9,7 @@ use crate::file::{Encoding, File};
 use crate::launch::Quirk;
 use crate::respell::Respelling;
 use crate::variables::Syntax;
-use crate::{Client, Entry, Server, Source, Transport};
+use crate::{Client, Entry, RemoteTransport, Server, Source, Transport};
 
 pub fn file(source: &Source, file: &File) -> Vec<Finding> {
     let (label, tolerates, document) =
@@ -168,8 +168,11 @@ fn bad_name(entry: &Entry) -> Option<Problem> {
 
 fn bad_url(entry: &Entry) -> Option<Problem> {
     let dialect = &entry.source.client.dialect;
-    let server = Some(dialect.read(&entry.value))
-        .filter(|server| server.is_remote() && !dialect.remote.is_empty())?;
+    if dialect.remote.is_empty() {
+        return None;
+    }
+    let written = dialect.read(&entry.value);
+    let server = written.as_remote()?;
     // One with a variable in it cannot be judged before it is expanded.
     let is_expanded = entry.variable_syntax() != Syntax::None && server.url.contains('$');
     let is_reachable = url::Url::parse(&server.url).is_ok_and(|url| match url.scheme() {
@@ -203,7 +206,7 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
     let server = dialect.read(entry);
     let mut faults = wrong_values(source, entry);
 
-    let spelling = dialect.type_name(server.transport).unwrap_or_default();
+    let spelling = dialect.type_name(server.transport()).unwrap_or_default();
     let write_type = text!("Write \"type\": \"{spelling}\".", "请写成 \"type\": \"{spelling}\"。");
     match link.get("type") {
         _ if source.launch.has(Quirk::InfersType) => {}
@@ -212,7 +215,7 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
                 && !dialect
                     .types
                     .iter()
-                    .any(|(known, meaning)| name == known && *meaning == server.transport) =>
+                    .any(|(known, meaning)| name == known && *meaning == server.transport()) =>
         {
             let message = text!(
                 "{label} does not take the type {name} here.",
@@ -254,7 +257,7 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
             Problem::new(Code::RemoteUnsupported, message).fix(fix),
             Some(Respelling::Bridge),
         ));
-    } else if !server.is_remote() && server.command.trim().is_empty() {
+    } else if server.as_local().is_some_and(|local| local.command.trim().is_empty()) {
         faults.push(no_command(client, link));
     }
     for key in dialect.transport_keys(!server.is_remote()) {
@@ -277,14 +280,12 @@ fn refusals(source: &Source, entry: &Value) -> Vec<Fault> {
 
 /// By the entry's own word where it has one, or else by its address.
 fn meant_transport(server: &Server, link: &Value) -> Transport {
-    if !server.is_remote() {
-        return Transport::Stdio;
-    }
+    let Some(url) = server.url() else { return Transport::Stdio };
     let named = ["type", "transport", "transportType"]
         .iter()
         .find_map(|key| Transport::meant_by(link[key].as_str()?));
     match named {
-        Some(Transport::Stdio) | None => Server::remote(&server.url).transport,
+        Some(Transport::Stdio) | None => RemoteTransport::suggested_by(url).into(),
         Some(transport) => transport,
     }
 }
@@ -425,7 +426,8 @@ fn ignored_key(client: &Client, entry: &Value, key: &str) -> Option<Fault> {
             rename(dialect.key(Field::DisabledTools)?)
         }
         ("transport" | "transportType", Value::String(spelling)) => {
-            let meant = Transport::meant_by(spelling).filter(|meant| *meant != server.transport)?;
+            let meant =
+                Transport::meant_by(spelling).filter(|meant| *meant != server.transport())?;
             let fix = text!(
                 "Write \"type\": \"{}\".",
                 "请写成 \"type\": \"{}\"。",

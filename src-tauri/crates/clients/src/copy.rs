@@ -6,7 +6,9 @@ use serde_json::Value;
 use crate::dialect::{Dialect, Field, is_empty};
 use crate::location::Location;
 use crate::variables::{Reference, Syntax};
-use crate::{Draft, Entry, Host, Imported, Pair, Server, Source};
+use crate::{
+    Draft, Entry, Host, Imported, LocalCommand, Pair, RemoteAddress, Server, ServerKind, Source,
+};
 
 /// A client's key for the tools that are off, with its key for the only ones that are on.
 const TOOL_LISTS: [(&str, &str); 2] =
@@ -115,7 +117,7 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Text
         fields_to_references(&mut server, to, host);
     }
 
-    let bridged = !to.client.speaks(server.transport);
+    let bridged = !to.client.speaks(server.transport());
     let optional = [
         (Field::PassedEnv, text!("the passed-on variables", "透传的变量")),
         (Field::Cwd, text!("the working folder", "工作目录")),
@@ -130,8 +132,12 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Text
             losses.push(text!("it has no setting for", "没有对应的设置，未能带上：").then(&name));
         }
     }
-    if bridged && dialect.key(Field::PassedEnv).is_none() {
-        (server.env_headers, server.bearer_env) = (Vec::new(), None);
+    if bridged
+        && dialect.key(Field::PassedEnv).is_none()
+        && let Some(remote) = server.as_remote_mut()
+    {
+        remote.env_headers.clear();
+        remote.bearer_env = None;
     }
     if !imported.other_keys.is_empty() {
         losses.push(text!(
@@ -181,10 +187,20 @@ fn respell(
 
 /// For a client that names variables in keys of their own.
 fn references_to_fields(server: &mut Server, from: Syntax) {
+    match &mut server.kind {
+        ServerKind::Local(local) => pass_variables_by_name(local, from),
+        ServerKind::Remote(remote) => read_headers_by_name(remote, from),
+    }
+}
+
+fn pass_variables_by_name(server: &mut LocalCommand, from: Syntax) {
     let passed = server
         .env
         .extract_if(.., |pair| from.sole_variable(&pair.value).as_ref() == Some(&pair.name));
     server.passed_env.extend(passed.map(|pair| pair.name));
+}
+
+fn read_headers_by_name(server: &mut RemoteAddress, from: Syntax) {
     server.headers.retain(|header| {
         let token = header
             .value
@@ -200,7 +216,9 @@ fn references_to_fields(server: &mut Server, from: Syntax) {
 }
 
 fn fields_to_references(server: &mut Server, to: &Source, host: &Host) {
-    server.passed_env.retain(|name| !(to.launch.inherits)(host.os, name));
+    if let Some(local) = server.as_local_mut() {
+        local.passed_env.retain(|name| !(to.launch.inherits)(host.os, name));
+    }
     if to.launch.variables != Syntax::None {
         spell_out_fields(server, to.launch.variables);
     }
@@ -210,16 +228,22 @@ fn spell_out_fields(server: &mut Server, syntax: Syntax) {
     let reference = |name: &str| {
         syntax.write(&Reference::Variable { name: name.into(), default: None }).unwrap_or_default()
     };
-    server.env.extend(server.passed_env.drain(..).map(|name| Pair::new(&name, reference(&name))));
-    server.headers.extend(
-        server.env_headers.drain(..).map(|header| Pair::new(header.name, reference(&header.value))),
-    );
-    server.headers.extend(
-        server
-            .bearer_env
-            .take()
-            .map(|name| Pair::new("Authorization", format!("Bearer {}", reference(&name)))),
-    );
+    match &mut server.kind {
+        ServerKind::Local(local) => {
+            for name in local.passed_env.drain(..) {
+                local.env.push(Pair::new(&name, reference(&name)));
+            }
+        }
+        ServerKind::Remote(remote) => {
+            for header in remote.env_headers.drain(..) {
+                remote.headers.push(Pair::new(header.name, reference(&header.value)));
+            }
+            if let Some(name) = remote.bearer_env.take() {
+                let value = format!("Bearer {}", reference(&name));
+                remote.headers.push(Pair::new("Authorization", value));
+            }
+        }
+    }
 }
 
 /// The entry's server with every variable written as `${NAME}`.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{Pair, Server, Transport};
+use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind, Transport};
 
 /// The parts of a [`Server`] that only some clients have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -161,30 +161,36 @@ impl Dialect {
             _ if link.get("command").is_some() => Transport::Stdio,
             _ => self.untyped_url.unwrap_or(Transport::Http),
         };
-        let common = Server {
-            transport,
-            timeout: field(Field::Timeout).as_f64().map(|timeout| timeout / self.timeout_scale),
-            startup_timeout: field(Field::StartupTimeout).as_f64(),
-            auto_approve: strings(field(Field::AutoApprove), identity),
-            disabled_tools: strings(field(Field::DisabledTools), identity),
-            ..Server::default()
-        };
-        match url.filter(|_| common.is_remote()) {
-            Some(url) => Server {
+        let kind = match (url, transport.as_remote()) {
+            (Some(url), Some(transport)) => ServerKind::Remote(RemoteAddress {
+                transport,
                 url: string(url),
                 headers: pairs(field(Field::Headers)),
                 env_headers: pairs(field(Field::EnvHeaders)),
                 bearer_env: field(Field::BearerEnv).as_str().map(str::to_owned),
-                ..common
-            },
-            None => Server {
+            }),
+            _ => ServerKind::Local(LocalCommand {
                 command: string(&link["command"]),
                 args: strings(&link["args"], identity),
                 env: pairs(field(Field::Env)),
                 passed_env: strings(field(Field::PassedEnv), variable_name),
                 cwd: field(Field::Cwd).as_str().map(str::to_owned),
-                ..common
-            },
+            }),
+        };
+        Server {
+            kind,
+            timeout: field(Field::Timeout).as_f64().map(|timeout| timeout / self.timeout_scale),
+            startup_timeout: field(Field::StartupTimeout).as_f64(),
+            auto_approve: strings(field(Field::AutoApprove), identity),
+            disabled_tools: strings(field(Field::DisabledTools), identity),
+        }
+    }
+
+    /// The variables in an entry, also where they stand beside a URL.
+    pub fn written_env(&self, entry: &Value) -> Vec<Pair> {
+        match self.key(Field::Env) {
+            Some(key) => pairs(&self.link(entry)[key]),
+            None => Vec::new(),
         }
     }
 
@@ -208,27 +214,30 @@ impl Dialect {
         let declared = link.get("type").and_then(Value::as_str);
         let is_right = match declared {
             Some(name) if self.types.is_empty() => {
-                Transport::meant_by(name) == Some(server.transport)
+                Transport::meant_by(name) == Some(server.transport())
             }
-            Some(name) => self.types.contains(&(name, server.transport)),
+            Some(name) => self.types.contains(&(name, server.transport())),
             None if server.is_remote() => {
-                !is_new && old.transport == server.transport && self.untyped_url.is_some()
+                !is_new && old.transport() == server.transport() && self.untyped_url.is_some()
             }
             None => !(is_new && self.types_stdio),
         };
         if !is_right {
-            put(link, "type", self.type_name(server.transport).into());
+            put(link, "type", self.type_name(server.transport()).into());
         }
-        if server.is_remote() {
-            let key = self
-                .url_keys
-                .iter()
-                .find(|key| link.contains_key(**key))
-                .unwrap_or(&self.url_keys[0]);
-            link.insert((*key).to_owned(), server.url.as_str().into());
-        } else {
-            link.insert("command".into(), server.command.as_str().into());
-            put(link, "args", server.args.as_slice().into());
+        match &server.kind {
+            ServerKind::Local(local) => {
+                link.insert("command".into(), local.command.as_str().into());
+                put(link, "args", local.args.as_slice().into());
+            }
+            ServerKind::Remote(remote) => {
+                let key = self
+                    .url_keys
+                    .iter()
+                    .find(|key| link.contains_key(**key))
+                    .unwrap_or(&self.url_keys[0]);
+                link.insert((*key).to_owned(), remote.url.as_str().into());
+            }
         }
         self.write_fields(server, link, Some(server.is_remote()));
     }
@@ -266,16 +275,17 @@ impl Dialect {
 
     /// Null or empty where the server has nothing for the field.
     pub fn value(&self, server: &Server, field: Field) -> Value {
-        let object = |pairs: &[Pair]| {
+        let object = |pairs: &[Pair]| -> Value {
             pairs.iter().map(|pair| (pair.name.clone(), Value::from(pair.value.as_str()))).collect()
         };
+        let (local, remote) = (server.as_local(), server.as_remote());
         match field {
-            Field::Env => object(&server.env),
-            Field::PassedEnv => server.passed_env.as_slice().into(),
-            Field::Cwd => server.cwd.clone().into(),
-            Field::Headers => object(&server.headers),
-            Field::EnvHeaders => object(&server.env_headers),
-            Field::BearerEnv => server.bearer_env.clone().into(),
+            Field::Env => object(server.env()),
+            Field::PassedEnv => local.map(|local| local.passed_env.as_slice()).into(),
+            Field::Cwd => local.and_then(|local| local.cwd.clone()).into(),
+            Field::Headers => object(server.headers()),
+            Field::EnvHeaders => remote.map(|remote| object(&remote.env_headers)).into(),
+            Field::BearerEnv => remote.and_then(|remote| remote.bearer_env.clone()).into(),
             Field::Timeout => {
                 let rounded =
                     |units: f64| if self.whole_timeout { units.round().max(1.0) } else { units };

@@ -64,7 +64,7 @@ impl Draft {
 
     fn overwrite(&mut self, entry: &Entry, server: &Server) -> Result<()> {
         let mut value = self.spell(&entry.source, &entry.name, server, &entry.value)?;
-        let origin = |server: &Server| url::Url::parse(&server.url).ok().map(|url| url.origin());
+        let origin = |server: &Server| url::Url::parse(server.url()?).ok().map(|url| url.origin());
         if origin(server) != origin(&entry.server) {
             for key in entry.source.client.dialect.login_keys {
                 if value.as_object_mut().and_then(|value| value.shift_remove(*key)).is_some() {
@@ -113,7 +113,7 @@ impl Draft {
         server.remember_secrets();
         let server = &self.with_references(source, name, server);
         let client = source.client;
-        if client.speaks(server.transport) {
+        if client.speaks(server.transport()) {
             return Ok(client.dialect.write(server, existing));
         }
         self.note(text!(
@@ -121,7 +121,11 @@ impl Draft {
             "{} 无法直接连接此服务器，因此会启动 mcplumb 的桥接，同时记录流量。",
             client.label
         ));
-        let wrapper = self.wrapper_for(source, name);
+        let mut wrapper = self.wrapper_for(source, name);
+        // A remote server has no variables, but those of the entry may name a proxy for the bridge.
+        if Wrapper::unwrap(&client.dialect.read(existing)).is_none() {
+            wrapper.bridge_env.splice(0..0, client.dialect.written_env(existing));
+        }
         Ok(client.dialect.write(&wrapper.wrap(server), existing))
     }
 

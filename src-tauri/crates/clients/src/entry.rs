@@ -3,7 +3,7 @@ use serde_json::Value;
 
 use crate::file::fingerprint;
 use crate::location::Location;
-use crate::{Server, Source, Wrapper, check};
+use crate::{RemoteTransport, Server, ServerKind, Source, Wrapper, check};
 
 /// A server as one source has it.
 #[derive(Clone)]
@@ -93,27 +93,23 @@ impl Entry {
     /// Equal for copies that would do the same, however their clients spell them.
     pub fn essence(&self) -> Server {
         let mut server = crate::copy::in_one_syntax(self);
-        server.env.sort();
-        server.headers.sort();
-        Server {
-            command: server.command,
-            args: server.args,
-            env: server.env,
-            url: server.url,
-            headers: server.headers,
-            ..Server::default()
+        match &mut server.kind {
+            ServerKind::Local(local) => {
+                local.env.sort();
+                local.cwd = None;
+            }
+            ServerKind::Remote(remote) => {
+                remote.headers.sort();
+                // Some clients find the transport by themselves and have no word for it.
+                remote.transport = RemoteTransport::Http;
+            }
         }
+        Server { kind: server.kind, ..Server::default() }
     }
 
     /// Changes with anything that decides what runs, or where secrets go.
     pub fn command_fingerprint(&self) -> String {
-        let server = Server {
-            timeout: None,
-            startup_timeout: None,
-            auto_approve: Vec::new(),
-            disabled_tools: Vec::new(),
-            ..self.server.clone()
-        };
+        let server = Server { kind: self.server.kind.clone(), ..Server::default() };
         fingerprint(
             serde_json::json!([self.source.file.to_string_lossy(), self.name, server]).to_string(),
         )

@@ -50,7 +50,9 @@ pub use import::{Imported, import, suggest_name};
 pub use launch::Launch;
 pub use mcplumb_models::Api;
 pub use recording::{TapSite, Wrapper};
-pub use server::{Pair, Server, Transport};
+pub use server::{
+    LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerKind, Transport,
+};
 pub use source::{ExtraFile, Places, Source};
 pub use strays::Stray;
 pub use switching::{InUse, NO_KEY, Switch};

@@ -29,7 +29,7 @@ pub struct TapSite {
 impl Entry {
     /// Runs through the tap because its client cannot reach the server by itself.
     pub fn is_bridged(&self) -> bool {
-        self.wrapper.is_some() && !self.source.client.speaks(self.server.transport)
+        self.wrapper.is_some() && !self.source.client.speaks(self.server.transport())
     }
 
     /// Its traffic goes to the log.
@@ -104,13 +104,15 @@ impl Draft {
             if let Some(name) = wrapper.hint("type") {
                 link.insert("type".to_owned(), name.into());
             }
-        } else if wrapper.hint("args").is_some() && entry.server.args.is_empty() {
+        } else if wrapper.hint("args").is_some() && entry.server.words().len() == 1 {
             link.shift_remove("args");
         }
         let mut server = entry.server.clone();
         // They come back with their parked key, as they were written.
-        if unparked.iter().any(|rename| dialect.key(Field::EnvHeaders) == Some(&rename.to)) {
-            server.env_headers.clear();
+        if unparked.iter().any(|rename| dialect.key(Field::EnvHeaders) == Some(&rename.to))
+            && let Some(remote) = server.as_remote_mut()
+        {
+            remote.env_headers.clear();
         }
         self.write_keeping_spelling(&entry, &server, &value)?;
         self.note_reload(&entry.source);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use mcplumb_findings::mask;
 use regex::Regex;
 
-use crate::{Host, Pair, Server};
+use crate::{Host, LocalCommand, Pair, RemoteAddress, Server, ServerKind};
 
 /// Flags after which a bridge such as `mcp-remote` takes a header.
 const HEADER_FLAGS: [&str; 3] = ["--header", "--headers", "-H"];
@@ -34,7 +34,7 @@ impl Server {
 
     /// The same for the variables that it refers to, wherever their names or their use say that they are secret.
     pub fn remember_secret_variables(&self, host: &Host) {
-        let mut names = self.passed_env.clone();
+        let mut names = self.as_local().map_or(Vec::new(), |local| local.passed_env.clone());
         for value in self.clone().values_mut() {
             names.extend(REFERENCE.captures_iter(value).map(|reference| reference[1].to_owned()));
         }
@@ -42,42 +42,59 @@ impl Server {
         for name in names {
             found.extend(in_setting(&name, host.var(&name).unwrap_or_default()));
         }
-        for header in &self.env_headers {
-            found.extend(in_parameter(&header.name, host.var(&header.value).unwrap_or_default()));
-        }
-        if let Some(name) = &self.bearer_env {
-            found.extend(in_parameter("Authorization", host.var(name).unwrap_or_default()));
+        if let Some(remote) = self.as_remote() {
+            for header in &remote.env_headers {
+                found.extend(in_parameter(
+                    &header.name,
+                    host.var(&header.value).unwrap_or_default(),
+                ));
+            }
+            if let Some(name) = &remote.bearer_env {
+                found.extend(in_parameter("Authorization", host.var(name).unwrap_or_default()));
+            }
         }
         remember(found);
     }
 
     fn named_secrets(&self) -> Vec<Pair> {
-        let mut found = Vec::new();
-        for variable in &self.env {
-            found.extend(in_setting(&variable.name, &variable.value));
+        match &self.kind {
+            ServerKind::Local(local) => in_command(local),
+            ServerKind::Remote(remote) => in_address(remote),
         }
-        for header in &self.headers {
-            found.extend(in_parameter(&header.name, &header.value));
-        }
-        found.extend(in_setting("", &self.url));
-        found.extend(in_setting("", &self.command));
-        let mut previous = "";
-        for argument in &self.args {
-            found.extend(in_argument(previous, argument));
-            previous = argument;
-        }
-        // `mcp-proxy` takes a header's name and its value apart.
-        for arguments in self.args.windows(3) {
-            if let [flag, name, value] = arguments
-                && HEADER_FLAGS.contains(&flag.as_str())
-                && mask::is_header_name(name)
-                && !value.starts_with('-')
-            {
-                found.extend(in_parameter(name, value));
-            }
-        }
-        found
     }
+}
+
+fn in_command(local: &LocalCommand) -> Vec<Pair> {
+    let mut found = Vec::new();
+    for variable in &local.env {
+        found.extend(in_setting(&variable.name, &variable.value));
+    }
+    found.extend(in_setting("", &local.command));
+    let mut previous = "";
+    for argument in &local.args {
+        found.extend(in_argument(previous, argument));
+        previous = argument;
+    }
+    // `mcp-proxy` takes a header's name and its value apart.
+    for arguments in local.args.windows(3) {
+        if let [flag, name, value] = arguments
+            && HEADER_FLAGS.contains(&flag.as_str())
+            && mask::is_header_name(name)
+            && !value.starts_with('-')
+        {
+            found.extend(in_parameter(name, value));
+        }
+    }
+    found
+}
+
+fn in_address(remote: &RemoteAddress) -> Vec<Pair> {
+    let mut found = Vec::new();
+    for header in &remote.headers {
+        found.extend(in_parameter(&header.name, &header.value));
+    }
+    found.extend(in_setting("", &remote.url));
+    found
 }
 
 fn remember(secrets: Vec<Pair>) {
@@ -166,11 +183,12 @@ mod tests {
 
     fn local(args: &[&str], env: &[(&str, &str)]) -> Server {
         let args = args.iter().map(|argument| (*argument).to_owned()).collect();
-        Server { command: "npx".into(), args, env: pairs(env), ..Server::default() }
+        LocalCommand { command: "npx".into(), args, env: pairs(env), ..LocalCommand::default() }
+            .into()
     }
 
     fn remote(url: &str, headers: &[(&str, &str)]) -> Server {
-        Server { headers: pairs(headers), ..Server::remote(url) }
+        RemoteAddress { headers: pairs(headers), ..RemoteAddress::new(url) }.into()
     }
 
     fn pairs(pairs: &[(&str, &str)]) -> Vec<Pair> {
@@ -341,10 +359,8 @@ mod tests {
         ];
         let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
         let host = Host { os: crate::Os::Linux, home: "/home/me".into(), env, desktop_path: None };
-        let server = Server {
-            passed_env: vec!["PASSED_SECRET".into()],
-            ..local(&["${env:DB_TOKEN}", "$FOLDER"], &[])
-        };
+        let mut server = local(&["${env:DB_TOKEN}", "$FOLDER"], &[]);
+        server.as_local_mut().unwrap().passed_env.push("PASSED_SECRET".into());
         server.remember_secret_variables(&host);
         assert_eq!(mask::text("first-value second-value third-value"), "•••••• •••••• third-value");
     }

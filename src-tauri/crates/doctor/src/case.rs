@@ -134,9 +134,11 @@ impl<'a> Case<'a> {
             (Gap::Login, _) => {
                 [Code::HttpUnauthorized, Code::HttpForbidden, Code::SignIn].contains(&code)
             }
-            (Gap::OwnValue(_), Code::CommandNotFound) => !is_filled_in(&launch.server.command),
+            (Gap::OwnValue(_), Code::CommandNotFound) => {
+                launch.server.as_local().is_some_and(|local| !is_filled_in(&local.command))
+            }
             (Gap::OwnValue(_) | Gap::VariableFile(_), Code::Unreachable) => {
-                !is_filled_in(&launch.server.url)
+                launch.server.url().is_some_and(|url| !is_filled_in(url))
             }
             _ => true,
         })
@@ -232,19 +234,21 @@ impl<'a> Case<'a> {
 impl Setup<'_> {
     /// The command without its folder and ending.
     pub(crate) fn program(&self) -> String {
-        let name = self.server.command.rsplit(['/', '\\']).next().unwrap_or_default();
+        let Some(local) = self.server.as_local() else { return String::new() };
+        let name = local.command.rsplit(['/', '\\']).next().unwrap_or_default();
         Path::new(name).file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
     /// Whether a shell reads this argument, here or on another system, with its own `~` and variables.
     pub(crate) fn is_for_a_shell(&self, value: &str) -> bool {
-        let Some(index) = self.server.args.iter().position(|arg| arg == value) else {
+        let Some(local) = self.server.as_local() else { return false };
+        let Some(index) = local.args.iter().position(|arg| arg == value) else {
             return false;
         };
         let opens_a_script =
             |arg: &String| ["-c", "-lc", "-ic", "-command"].contains(&arg.to_lowercase().as_str());
         ["ssh", "wsl", "kubectl"].contains(&self.program().as_str())
-            || self.server.args[..index].iter().any(opens_a_script)
+            || local.args[..index].iter().any(opens_a_script)
     }
 
     /// Each value in which a client would expand variables, as it is written.
@@ -266,12 +270,13 @@ impl Setup<'_> {
         let separator = if self.host.os == mcplumb_clients::Os::Windows { ';' } else { ':' };
         let is_path = |name: &str| self.host.is_same_variable(name, "PATH");
         let mut server = self.server.clone();
-        if let Some(own) = server.env.iter_mut().find(|pair| is_path(&pair.name)) {
+        let Some(local) = server.as_local_mut() else { return server };
+        if let Some(own) = local.env.iter_mut().find(|pair| is_path(&pair.name)) {
             own.value = format!("{}{separator}{}", folder.display(), own.value);
         } else {
             let inherited =
                 self.launch.env.iter().find(|(name, _)| is_path(name)).map_or("", |(_, path)| path);
-            server.env.push(mcplumb_clients::Pair::new(
+            local.env.push(mcplumb_clients::Pair::new(
                 "PATH",
                 format!("{}{separator}{inherited}", folder.display()),
             ));

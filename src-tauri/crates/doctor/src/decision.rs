@@ -179,8 +179,8 @@ pub fn may_try(
         Err(Reason::NotTried)
     } else if !changed.new_variables.is_empty() {
         Err(Reason::HandsOverVariable)
-    } else if launch.server.is_remote()
-        && origin(&launch.server.url) != origin(&changed.launch.server.url)
+    } else if let Some(url) = launch.server.url()
+        && origin(url) != origin(changed.launch.server.url().unwrap_or_default())
     {
         Err(Reason::Substitute)
     } else if !changed.launch.gaps.is_empty() {

@@ -69,7 +69,7 @@ fn entry_pieces(entry: &Entry, exact_value: &Value) -> Vec<String> {
             env.retain(|name, _| name != "MCPLUMB_URL" && !name.starts_with("MCPLUMB_HEADER_"));
         }
         link["args"] =
-            serde_json::json!([entry.server.words(), entry.server.url, entry.server.headers]);
+            serde_json::json!([entry.server.words(), entry.server.url(), entry.server.headers()]);
     }
     value_pieces(&value)
 }

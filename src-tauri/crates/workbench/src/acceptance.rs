@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use mcplumb_clients::{Entry, Server};
+use mcplumb_clients::{Entry, Server, ServerKind};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 
 use crate::client_files::ClientFiles;
@@ -98,22 +98,23 @@ fn not_accepted(entry: &Entry, message: Text) -> Problem {
 
 /// The command line is not masked: a mask could hide the very part that does harm.
 fn what_runs(server: &Server) -> String {
-    let mut lines = vec![if server.is_remote() {
-        server.url.clone()
-    } else {
-        shell_words::join(server.words())
-    }];
-    if let Some(cwd) = &server.cwd {
-        lines.push(format!("cwd={cwd}"));
+    let mut lines = Vec::new();
+    match &server.kind {
+        ServerKind::Remote(remote) => lines.push(remote.url.clone()),
+        ServerKind::Local(local) => {
+            lines.push(shell_words::join(local.words()));
+            if let Some(cwd) = &local.cwd {
+                lines.push(format!("cwd={cwd}"));
+            }
+        }
     }
-    for pair in server.env.iter().chain(&server.headers) {
+    for pair in server.env().iter().chain(server.headers()) {
         let is_all_secret = mask::secrets_in(&pair.name, &pair.value) == [pair.value.as_str()];
         let is_hidden =
             (mask::is_secret_name(&pair.name) || is_all_secret) && !pair.value.contains('$');
         lines.push(format!("{}={}", pair.name, if is_hidden { mask::MASK } else { &pair.value }));
     }
-    let for_headers = server.env_headers.iter().map(|header| &header.value);
-    for name in server.passed_env.iter().chain(&server.bearer_env).chain(for_headers) {
+    for name in server.named_variables() {
         lines.push(format!("${name}"));
     }
     lines.join("\n")

@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Surroundings;
-use crate::target::{Target, typed_in_name};
+use crate::target::{Target, own_folder, typed_in_name};
 
 #[derive(Clone, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -75,11 +75,11 @@ impl Candidate {
     pub(crate) fn of_typed_in(server: Server, surroundings: &Surroundings) -> Self {
         let key = server.typed_in_identity(surroundings.here()).key();
         let mut place = server.summary();
-        if let Some(folder) = &server.cwd {
+        if let Some(folder) = own_folder(&server) {
             place = format!("{place} · {}", surroundings.short_path(Path::new(folder)));
         }
         // Two that differ only in a secret would otherwise look the same.
-        if !server.env.is_empty() || !server.headers.is_empty() {
+        if !server.env().is_empty() || !server.headers().is_empty() {
             place = format!("{place} · #{}", &key[..4]);
         }
         let name = typed_in_name(&server);

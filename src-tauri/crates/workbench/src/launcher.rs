@@ -75,10 +75,9 @@ impl Launcher {
         if let Some(entry) = &resolved.entry {
             self.acceptance.check_accepted(entry).await?;
         }
-        let server = &resolved.launch.server;
-        if !server.is_remote() {
+        let Some(server) = resolved.launch.server.as_remote() else {
             return Ok(LinkTarget::Stdio(resolved.program()));
-        }
+        };
         let headers = server.headers.iter().map(|pair| (pair.name.clone(), pair.value.clone()));
         let login = LoginFile::of(&self.surroundings.data_dir, &server.url);
         Ok(LinkTarget::Remote(Remote {

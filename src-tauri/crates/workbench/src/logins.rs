@@ -31,11 +31,13 @@ impl Logins {
     }
 
     pub(crate) fn is_signed_in(&self, server: &ResolvedServer) -> bool {
-        self.file_of(server).exists()
+        self.file_of(server).is_some_and(|file| file.exists())
     }
 
     pub async fn sign_out(&self, target: Target) -> Result<()> {
-        self.file_of(&self.launcher.resolve(&target).await?).remove()?;
+        if let Some(file) = self.file_of(&self.launcher.resolve(&target).await?) {
+            file.remove()?;
+        }
         self.events.announce(Topic::Playground);
         Ok(())
     }
@@ -51,8 +53,8 @@ impl Logins {
         Arc::new(move |page| open_web_page(page, program.as_deref()))
     }
 
-    fn file_of(&self, server: &ResolvedServer) -> LoginFile {
-        LoginFile::of(&self.surroundings.data_dir, &server.launch.server.url)
+    fn file_of(&self, server: &ResolvedServer) -> Option<LoginFile> {
+        Some(LoginFile::of(&self.surroundings.data_dir, server.launch.server.url()?))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mcplumb_clients::{Entry, Server};
+use mcplumb_clients::{Entry, LocalCommand, Server};
 use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
 use mcplumb_mcp::{Envelope, RawObject};
 use mcplumb_traffic::{Exchange, FrameKind, Label, Origin, StoredFrame};
@@ -10,6 +10,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::destination::{Candidate, Destination};
+use crate::target::own_folder;
 use crate::{Call, Operation, Workbench};
 
 const START_FRAME_BYTES: i64 = 64 << 10;
@@ -53,7 +54,7 @@ impl Workbench {
         seen: Option<Server>,
     ) -> Destination {
         let name = &label.server;
-        let started_in = seen.as_ref().and_then(|server| server.cwd.clone()).map(PathBuf::from);
+        let started_in = seen.as_ref().and_then(own_folder).map(PathBuf::from);
         let named_project = label.identity.as_ref().and_then(ServerId::project).map(PathBuf::from);
         let projects = named_project.into_iter().chain(started_in.clone()).collect();
         let namesakes = self.files.catalog_with(projects).await.namesakes(client, name);
@@ -99,7 +100,7 @@ impl Workbench {
 
     /// Being the only one of its name in sight is not enough: the call may have gone to a project that is not.
     fn is_surely_the_same(&self, entry: &Entry, seen: &Server) -> bool {
-        let is_in_its_project = match (&entry.source.project, &seen.cwd) {
+        let is_in_its_project = match (&entry.source.project, own_folder(seen)) {
             (None, _) => true,
             (Some(project), Some(folder)) => Path::new(folder).starts_with(project),
             (Some(_), None) => false,
@@ -115,7 +116,8 @@ impl Workbench {
     ) -> Result<Destination> {
         let mut servers = self.typed_in.servers().await?;
         let usable = seen.filter(|seen| {
-            !seen.url.contains(mask::MASK) && !seen.words().concat().contains(mask::MASK)
+            !seen.url().is_some_and(|url| url.contains(mask::MASK))
+                && !seen.words().concat().contains(mask::MASK)
         });
         let is_like_it = |server: &Server| match &usable {
             Some(seen) => seen.summary() == server.summary(),
@@ -159,7 +161,10 @@ impl Workbench {
                 && let Ok(start) = serde_json::from_slice::<RawObject>(&frame.raw)
                 && let Some(words) = start.get::<Vec<String>>("command")
             {
-                return Ok(Some(Server { cwd: start.get("cwd"), ..Server::stdio(&words) }));
+                return Ok(Some(
+                    LocalCommand { cwd: start.get("cwd"), ..LocalCommand::from_words(&words) }
+                        .into(),
+                ));
             }
         }
         Ok(request.head.as_ref().map(|head| Server::remote(&head.url)))

@@ -134,7 +134,7 @@ impl Workbench {
                 source: entry.source.id(),
                 scope: entry.source.scope.clone(),
                 file: entry.source.file.clone(),
-                transport: entry.server.transport,
+                transport: entry.server.transport(),
                 summary: entry.server.summary(),
                 enabled: entry.enabled,
                 recording: entry.is_logged(),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use mcplumb_clients::{Host, Pair, Server, Transport};
+use mcplumb_clients::{Host, Pair, RemoteTransport, Server};
 use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools};
 use mcplumb_mcp::{Frame, Observer, Program, Remote, Route};
@@ -37,7 +37,7 @@ pub struct TapRequest {
     /// The variable that holds the URL.
     pub url_env: Option<String>,
     /// None tries Streamable HTTP, then legacy SSE.
-    pub transport: Option<Transport>,
+    pub transport: Option<RemoteTransport>,
     pub headers: Vec<Pair>,
     /// Headers whose value is in the named variable.
     pub env_headers: Vec<Pair>,
@@ -101,7 +101,7 @@ async fn relay(
     if let Some(url) = request.url(host) {
         let remote = Remote {
             headers: request.headers(host),
-            wires: crate::target::wires(request.transport.unwrap_or(Transport::Http), true),
+            wires: crate::target::wires(request.transport.unwrap_or(RemoteTransport::Http), true),
             route: Route::Usual,
             authorizer: Some(LoginFile::of(data_dir, &url).authorizer(&url, &observer, None)),
             url,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcplumb_clients::{Entry, Launch, Server, Transport};
+use mcplumb_clients::{Entry, Launch, RemoteTransport, Server};
 use mcplumb_findings::ServerId;
 use mcplumb_mcp::{Observer, Options, Program, Route, Silent, Wire};
 use mcplumb_traffic::{Label, Origin};
@@ -45,8 +45,10 @@ impl ResolvedServer {
         }
     }
 
+    /// For a remote server it has the environment and the folder, but no command.
     pub fn program(&self) -> Program {
         let Launch { server, env, cwd, .. } = self.launch.clone();
+        let server = server.as_local().cloned().unwrap_or_default();
         Program {
             command: server.command.into(),
             args: server.args.into_iter().map(Into::into).collect(),
@@ -67,17 +69,17 @@ impl ResolvedServer {
     }
 }
 
-pub(crate) fn wires(transport: Transport, falls_back: bool) -> Vec<Wire> {
+pub(crate) fn wires(transport: RemoteTransport, falls_back: bool) -> Vec<Wire> {
     match transport {
-        Transport::Sse => vec![Wire::Sse],
-        _ if falls_back => vec![Wire::Http, Wire::Sse],
-        _ => vec![Wire::Http],
+        RemoteTransport::Sse => vec![Wire::Sse],
+        RemoteTransport::Http if falls_back => vec![Wire::Http, Wire::Sse],
+        RemoteTransport::Http => vec![Wire::Http],
     }
 }
 
 /// An address on this machine says more by its port than by any word in it.
 pub(crate) fn typed_in_name(server: &Server) -> String {
-    let Ok(url) = url::Url::parse(&server.url) else {
+    let Some(Ok(url)) = server.url().map(url::Url::parse) else {
         return mcplumb_clients::suggest_name(server);
     };
     match (url.host(), url.port()) {
@@ -85,4 +87,9 @@ pub(crate) fn typed_in_name(server: &Server) -> String {
         (Some(host @ (url::Host::Ipv4(_) | url::Host::Ipv6(_))), None) => host.to_string(),
         _ => mcplumb_clients::suggest_name(server),
     }
+}
+
+/// The folder that a local server names for itself.
+pub(crate) fn own_folder(server: &Server) -> Option<&str> {
+    server.as_local()?.cwd.as_deref()
 }

@@ -5,7 +5,7 @@ use mcplumb_findings::{Code, Problem, Result, text};
 use super::{Imported, config, nothing_found};
 use crate::document::Format;
 use crate::variables::Syntax;
-use crate::{Pair, Server, Transport};
+use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind, Transport};
 
 pub fn read(block: &str, variables: Syntax) -> Result<(bool, Vec<Imported>)> {
     let joined = ["\\\n", "^\n", "`\n"]
@@ -47,7 +47,8 @@ fn plain(words: &[String]) -> Server {
         return Server::remote(url);
     }
     let env: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
-    Server { env: env.clone(), ..Server::stdio(&words[env.len()..]) }
+    let command = LocalCommand::from_words(&words[env.len()..]);
+    LocalCommand { env, ..command }.into()
 }
 
 fn assignment(word: &str) -> Option<Pair> {
@@ -63,8 +64,8 @@ fn mcp_add(words: &[String], variables: Syntax) -> Result<Vec<Imported>> {
         .ok_or_else(nothing_found)?
         + 1;
     let mut words = words[verb + 1..].iter().peekable();
-    let (mut options, mut transport, mut positional, mut other_keys) =
-        (Server::default(), None, Vec::new(), Vec::new());
+    let (mut env, mut options) = (Vec::new(), RemoteAddress::default());
+    let (mut transport, mut positional, mut other_keys) = (None, Vec::new(), Vec::new());
     while let Some(word) = words.next() {
         let (flag, attached) = word
             .split_once('=')
@@ -75,8 +76,8 @@ fn mcp_add(words: &[String], variables: Syntax) -> Result<Vec<Imported>> {
         match flag {
             "--" => positional.extend(words.by_ref().cloned()),
             "-e" | "--env" => {
-                options.env.extend(assignment(&value()));
-                options.env.extend(std::iter::from_fn(|| {
+                env.extend(assignment(&value()));
+                env.extend(std::iter::from_fn(|| {
                     words
                         .next_if(|word| assignment(word).is_some())
                         .and_then(|word| assignment(word))
@@ -105,16 +106,15 @@ fn mcp_add(words: &[String], variables: Syntax) -> Result<Vec<Imported>> {
         return Ok(config::collect(Some(name), &value, variables, Format::Json));
     }
     let found = if options.url.is_empty() { plain(rest) } else { Server::remote(&options.url) };
-    let server = match found.is_remote() {
-        true => Server {
-            transport: transport
-                .filter(|named| *named != Transport::Stdio)
-                .unwrap_or(found.transport),
-            url: found.url,
-            env: Vec::new(),
-            ..options
-        },
-        false => Server { env: [options.env, found.env.clone()].concat(), ..found },
+    let server = match found.kind {
+        ServerKind::Local(local) => {
+            env.extend(local.env);
+            LocalCommand { env, ..local }.into()
+        }
+        ServerKind::Remote(remote) => {
+            let transport = transport.and_then(Transport::as_remote).unwrap_or(remote.transport);
+            RemoteAddress { transport, url: remote.url, ..options }.into()
+        }
     };
     Ok(vec![Imported { other_keys, ..Imported::new(Some(name), server, variables) }])
 }

@@ -7,7 +7,7 @@ use super::{Imported, nothing_found};
 use crate::dialect::{Dialect, Field};
 use crate::document::{Document, Format};
 use crate::variables::Syntax;
-use crate::{Server, Transport, Wrapper};
+use crate::{RemoteTransport, Transport, Wrapper};
 
 /// Every client's keys at once. Where they differ, the text is brought to this spelling first.
 const ANY_CLIENT: Dialect = Dialect {
@@ -117,11 +117,11 @@ fn entry(name: Option<&str>, value: &Value, variables: Syntax, format: Format) -
 
     let entry = Value::from(entry);
     let mut server = ANY_CLIENT.read(&entry);
-    if server.is_remote()
+    if let Some(remote) = server.as_remote_mut()
         && ANY_CLIENT.link(&entry)["type"].as_str().and_then(Transport::meant_by).is_none()
         && format == Format::Json
     {
-        server.transport = Server::remote(&server.url).transport;
+        remote.transport = RemoteTransport::suggested_by(&remote.url);
     }
     if let Some((real, wrapper)) = Wrapper::unwrap(&server) {
         server = real;

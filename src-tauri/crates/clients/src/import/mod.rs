@@ -127,7 +127,12 @@ pub fn suggest_name(server: &Server) -> String {
             .unwrap_or(word)
             .to_owned()
     };
-    let name = match url::Url::parse(&server.url).ok().as_ref().and_then(url::Url::domain) {
+    let name = match server
+        .url()
+        .and_then(|url| url::Url::parse(url).ok())
+        .as_ref()
+        .and_then(url::Url::domain)
+    {
         Some(domain) => domain.rsplit('.').nth(1).unwrap_or(domain).to_owned(),
         None => {
             let words = server.words();

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Gap, LaunchRules, Quirk};
 use crate::variables::Reference;
-use crate::{Host, Os, Pair, Server};
+use crate::{Host, LocalCommand, Os, Pair, RemoteAddress, Server, ServerKind};
 
 pub struct Expansion<'a> {
     pub rules: &'a LaunchRules,
@@ -35,22 +35,34 @@ impl<'a> Expansion<'a> {
 
     pub fn server(&mut self, mut server: Server) -> Server {
         self.is_for_remote = server.is_remote();
-        for value in
-            [&mut server.command].into_iter().chain(&mut server.args).chain(&mut server.cwd)
-        {
-            *value = self.path(value);
-        }
-        for pair in server.env.iter_mut().chain(&mut server.headers) {
-            pair.value = self.text(&pair.value);
-        }
-        server.url = self.text(&server.url);
-        for header in std::mem::take(&mut server.env_headers) {
-            server.headers.extend(self.header(&header.name, "", &header.value));
-        }
-        if let Some(variable) = server.bearer_env.take() {
-            server.headers.extend(self.header("Authorization", "Bearer ", &variable));
+        match &mut server.kind {
+            ServerKind::Local(local) => self.local(local),
+            ServerKind::Remote(remote) => self.remote(remote),
         }
         server
+    }
+
+    fn local(&mut self, local: &mut LocalCommand) {
+        local.command = self.path(&local.command);
+        for value in local.args.iter_mut().chain(&mut local.cwd) {
+            *value = self.path(value);
+        }
+        for variable in &mut local.env {
+            variable.value = self.text(&variable.value);
+        }
+    }
+
+    fn remote(&mut self, remote: &mut RemoteAddress) {
+        for header in &mut remote.headers {
+            header.value = self.text(&header.value);
+        }
+        remote.url = self.text(&remote.url);
+        for header in std::mem::take(&mut remote.env_headers) {
+            remote.headers.extend(self.header(&header.name, "", &header.value));
+        }
+        if let Some(variable) = remote.bearer_env.take() {
+            remote.headers.extend(self.header("Authorization", "Bearer ", &variable));
+        }
     }
 
     pub fn path(&mut self, written: &str) -> String {

@@ -24,9 +24,8 @@ pub enum Gap {
 impl Gap {
     pub(super) fn of_entry(entry: &Entry) -> Vec<Self> {
         let mut gaps = Vec::new();
-        if ["unix:", "pipe:", "ws:", "wss:"]
-            .iter()
-            .any(|scheme| entry.server.url.starts_with(scheme))
+        if let Some(url) = entry.server.url()
+            && ["unix:", "pipe:", "ws:", "wss:"].iter().any(|scheme| url.starts_with(scheme))
         {
             gaps.push(Self::Transport);
         }

@@ -14,7 +14,7 @@ use expansion::Expansion;
 pub use gap::Gap;
 pub use rules::{LaunchRules, Quirk, is_listed, sdk_default};
 
-use crate::{Entry, Host, Os, Pair, Server, Transport};
+use crate::{Entry, Host, LocalCommand, Os, Pair, Server, Transport};
 
 /// A server ready to start or to contact.
 #[derive(Clone, Debug)]
@@ -55,25 +55,34 @@ impl Launch {
         if let Some(path) = desktop_path {
             env.insert("PATH".into(), path);
         }
-        env.retain(|name, _| (rules.inherits)(host.os, name) || server.passed_env.contains(name));
-        if rules.has(Quirk::AppendsPath) {
-            append_own_path(&mut server, host);
-        }
-        env.retain(|name, _| !server.env.iter().any(|own| host.is_same_variable(&own.name, name)));
-
-        let mut handed_over = expansion.read;
-        if !server.is_remote() {
-            handed_over.extend(env.keys().cloned());
-        }
-        env.extend(server.env.iter().map(|pair| (pair.name.clone(), pair.value.clone())));
         let base =
             if rules.from_desktop { folder.ancestors().last().unwrap_or(folder) } else { folder };
+        let mut cwd = base.to_owned();
+        let mut handed_over = expansion.read;
+        if let Some(local) = server.as_local_mut() {
+            env.retain(|name, _| {
+                (rules.inherits)(host.os, name) || local.passed_env.contains(name)
+            });
+            if rules.has(Quirk::AppendsPath) {
+                append_own_path(local, host);
+            }
+            env.retain(|name, _| {
+                !local.env.iter().any(|own| host.is_same_variable(&own.name, name))
+            });
+            handed_over.extend(env.keys().cloned());
+            env.extend(local.env.iter().map(|pair| (pair.name.clone(), pair.value.clone())));
+            if let Some(own) = &local.cwd {
+                cwd = base.join(own);
+            }
+        } else {
+            env.retain(|name, _| (rules.inherits)(host.os, name));
+        }
         let own_limit =
             server.startup_timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         Self {
-            cwd: server.cwd.as_ref().map_or(base.to_owned(), |cwd| base.join(cwd)),
+            cwd,
             startup_limit: own_limit.unwrap_or(Duration::from_secs(rules.startup_seconds)),
-            falls_back_to_sse: rules.falls_back_to_sse && server.transport == Transport::Http,
+            falls_back_to_sse: rules.falls_back_to_sse && server.transport() == Transport::Http,
             server,
             env,
             unresolved: expansion.unresolved,
@@ -102,9 +111,11 @@ impl Entry {
 
         let mut launch = Launch::new(server, expansion);
         for pair in from_file {
-            if !launch.server.env.iter().any(|own| own.name == pair.name) {
+            if let Some(local) = launch.server.as_local_mut()
+                && !local.env.iter().any(|own| own.name == pair.name)
+            {
                 launch.env.insert(pair.name.clone(), pair.value.clone());
-                launch.server.env.push(pair);
+                local.env.push(pair);
             }
         }
         for (name, value) in self.value["env"].as_object().into_iter().flatten() {
@@ -159,7 +170,7 @@ fn assignment(line: &str) -> Option<Pair> {
     Some(Pair::new(name, before_comment.trim_end()))
 }
 
-fn append_own_path(server: &mut Server, host: &Host) {
+fn append_own_path(server: &mut LocalCommand, host: &Host) {
     let separator = if host.os == Os::Windows { ';' } else { ':' };
     for own in &mut server.env {
         if let Some(inherited) = host.var("PATH")
@@ -171,7 +182,7 @@ fn append_own_path(server: &mut Server, host: &Host) {
 }
 
 fn split_command(launch: &mut Launch) {
-    let server = &mut launch.server;
+    let Some(server) = launch.server.as_local_mut() else { return };
     if !server.command.contains(' ') || launch.cwd.join(&server.command).exists() {
         return;
     }

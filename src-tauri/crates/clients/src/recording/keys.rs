@@ -65,7 +65,7 @@ pub(super) fn to_tap(entry: &Entry) -> (Vec<Rename>, Vec<Pair>) {
     for (from, to) in moved {
         renames.push(Rename::key(from, to));
     }
-    for header in &entry.server.headers {
+    for header in entry.server.headers() {
         renames.push(Rename::variable(&header.name, &header_variable(&header.name)));
     }
     (renames, hints)
@@ -97,7 +97,7 @@ pub(super) fn from_tap(entry: &Entry, wrapper: &Wrapper) -> Vec<Rename> {
     }
     let url_key = wrapper.hint("url").unwrap_or(entry.source.client.dialect.url_keys[0]);
     let mut renames = vec![Rename::key("command", url_key)];
-    for header in &entry.server.headers {
+    for header in entry.server.headers() {
         renames.push(Rename::variable(&header_variable(&header.name), &header.name));
     }
     for key in ["env", "env_vars"] {

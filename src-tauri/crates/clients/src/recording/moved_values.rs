@@ -15,12 +15,10 @@ static PERCENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("%[A-Za-z0-9_]+%").expect("a fixed pattern"));
 
 pub(super) fn check(entry: &Entry, host: &Host) -> Result<()> {
-    if !entry.server.is_remote() {
-        return Ok(());
-    }
+    let Some(url) = entry.server.url() else { return Ok(()) };
     check_no_credential_gets_out(entry, host)?;
     if entry.source.launch.expands_env_twice() {
-        check_url_survives(entry, host)?;
+        check_url_survives(entry, url, host)?;
     }
     Ok(())
 }
@@ -38,9 +36,9 @@ fn check_no_credential_gets_out(entry: &Entry, host: &Host) -> Result<()> {
     )))
 }
 
-fn check_url_survives(entry: &Entry, host: &Host) -> Result<()> {
+fn check_url_survives(entry: &Entry, url: &str, host: &Host) -> Result<()> {
     let (address, label) = (&entry.address, entry.source.client.label);
-    let url = expanded_once(entry, host);
+    let url = expanded_once(entry, url, host);
     if DOLLAR.is_match(&url) {
         let message = text!(
             "Recording would break {address}: {label} would take a $ in its URL for a variable, and drop it.",
@@ -65,8 +63,8 @@ fn check_url_survives(entry: &Entry, host: &Host) -> Result<()> {
 }
 
 /// A name in braces is surely a variable, which the client may have though we do not.
-fn expanded_once(entry: &Entry, host: &Host) -> String {
-    entry.variable_syntax().replace(&entry.server.url, |reference, written| {
+fn expanded_once(entry: &Entry, url: &str, host: &Host) -> String {
+    entry.variable_syntax().replace(url, |reference, written| {
         let Reference::Variable { name, default } = reference else { return None };
         match host.var(&name) {
             Some(value) => Some(value.to_owned()),

@@ -52,8 +52,8 @@ fn obstacle(entry: &Entry) -> Option<Text> {
             "记录会导致 {address} 无法工作：{label} 会自行登录该服务器（{key}），记录后将无法再登录。"
         ));
     }
-    if entry.server.is_remote()
-        && !["http", "$"].iter().any(|start| entry.server.url.to_lowercase().starts_with(start))
+    if let Some(url) = entry.server.url()
+        && !["http", "$"].iter().any(|start| url.to_lowercase().starts_with(start))
     {
         return Some(text!(
             "Recording would break {address}: the bridge speaks only to http and https addresses.",
@@ -61,17 +61,17 @@ fn obstacle(entry: &Entry) -> Option<Text> {
         ));
     }
     let variables: HashSet<_> =
-        entry.server.headers.iter().map(|header| header_variable(&header.name)).collect();
-    if variables.len() < entry.server.headers.len() {
+        entry.server.headers().iter().map(|header| header_variable(&header.name)).collect();
+    if variables.len() < entry.server.headers().len() {
         return Some(text!(
             "Recording would break {address}: two of its headers differ only in case or punctuation.",
             "记录会导致 {address} 无法工作：有两个请求头仅大小写或标点不同。"
         ));
     }
-    let command = &entry.server.command;
     if entry.source.launch.has(Quirk::SplitsCommand)
-        && command.contains(' ')
-        && !Path::new(command).exists()
+        && let Some(local) = entry.server.as_local()
+        && local.command.contains(' ')
+        && !Path::new(&local.command).exists()
     {
         return Some(text!(
             "Recording would break {address}: {label} splits its command into words, and the tap would not. \

@@ -3,7 +3,7 @@
 use mcplumb_findings::ServerId;
 
 use super::network;
-use crate::{Pair, Server, Transport};
+use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind, Transport};
 
 const URL_VARIABLE: &str = "MCPLUMB_URL";
 const HEADER_PREFIX: &str = "MCPLUMB_HEADER_";
@@ -39,24 +39,23 @@ pub(crate) enum Purpose {
 
 impl Wrapper {
     pub(crate) fn wrap(&self, real: &Server) -> Server {
-        let mut wrapped = Server {
-            transport: Transport::Stdio,
+        let mut tap = LocalCommand {
             command: self.program.clone(),
             args: self.own_arguments(),
-            url: String::new(),
-            headers: Vec::new(),
-            env_headers: Vec::new(),
-            bearer_env: None,
-            ..real.clone()
+            ..LocalCommand::default()
         };
-        if real.is_remote() {
-            describe_remote(real, &mut wrapped);
-            wrapped.env.extend(self.bridge_env.iter().cloned());
-        } else {
-            wrapped.args.push("--".into());
-            wrapped.args.extend(real.words());
+        match &real.kind {
+            ServerKind::Local(local) => {
+                tap = LocalCommand { command: tap.command, args: tap.args, ..local.clone() };
+                tap.args.push("--".into());
+                tap.args.extend(local.words());
+            }
+            ServerKind::Remote(remote) => {
+                describe_remote(remote, &mut tap);
+                tap.env.extend(self.bridge_env.iter().cloned());
+            }
         }
-        wrapped
+        real.with_kind(tap)
     }
 
     fn own_arguments(&self) -> Vec<String> {
@@ -88,23 +87,21 @@ impl Wrapper {
 
     /// The real server behind an entry that starts the tap.
     pub(crate) fn unwrap(written: &Server) -> Option<(Server, Self)> {
-        let program = written.command.rsplit(['/', '\\']).next()?;
-        let mut args = written.args.iter().map(String::as_str);
+        let tap = written.as_local()?;
+        let program = tap.command.rsplit(['/', '\\']).next()?;
+        let mut args = tap.args.iter().map(String::as_str);
         if !["mcplumb", "mcplumb.exe"].contains(&program) || args.next()? != "tap" {
             return None;
         }
-        let mut wrapper = Self { program: written.command.clone(), ..Self::default() };
+        let mut wrapper = Self { program: tap.command.clone(), ..Self::default() };
         let mut remote_options = Vec::new();
         while let Some(word) = args.next() {
             match word {
                 "--" => {
                     let command = args.next()?.to_owned();
-                    let real = Server {
-                        command,
-                        args: args.map(str::to_owned).collect(),
-                        ..written.clone()
-                    };
-                    return Some((real, wrapper));
+                    let args = args.map(str::to_owned).collect();
+                    let real = LocalCommand { command, args, ..tap.clone() };
+                    return Some((written.with_kind(real), wrapper));
                 }
                 "--for-tools" => wrapper.purpose = Purpose::HidingTools,
                 "--no-log" => wrapper.purpose = Purpose::HidingToolsUnlogged,
@@ -130,8 +127,8 @@ impl Wrapper {
                 }
             }
         }
-        let (real, bridge_env) = read_remote(written, &remote_options)?;
-        Some((real, Self { bridge_env, ..wrapper }))
+        let (real, bridge_env) = read_remote(tap, &remote_options)?;
+        Some((written.with_kind(real), Self { bridge_env, ..wrapper }))
     }
 
     /// Whose traffic the tap says it is. None for an entry that was recorded without its file.
@@ -150,9 +147,9 @@ impl Wrapper {
 }
 
 /// Arguments show in process lists, and any part of a URL may be a key. So all values travel in the environment.
-fn describe_remote(real: &Server, wrapped: &mut Server) {
-    let Server { args, env, passed_env, .. } = wrapped;
-    push_option(args, "--transport", real.transport.name());
+fn describe_remote(real: &RemoteAddress, tap: &mut LocalCommand) {
+    let LocalCommand { args, env, passed_env, .. } = tap;
+    push_option(args, "--transport", Transport::from(real.transport).name());
     for header in &real.headers {
         let variable = header_variable(&header.name);
         push_option(args, "--header-env", &format!("{}={variable}", header.name));
@@ -172,24 +169,16 @@ fn describe_remote(real: &Server, wrapped: &mut Server) {
 }
 
 /// The remote server that the options describe, and the entry's variables that are no part of it.
-fn read_remote(written: &Server, options: &[(&str, &str)]) -> Option<(Server, Vec<Pair>)> {
-    let mut remote = Server {
-        transport: Transport::Http,
-        command: String::new(),
-        args: Vec::new(),
-        env: Vec::new(),
-        passed_env: Vec::new(),
-        cwd: None,
-        ..written.clone()
-    };
-    let mut other_env = written.env.clone();
+fn read_remote(tap: &LocalCommand, options: &[(&str, &str)]) -> Option<(RemoteAddress, Vec<Pair>)> {
+    let mut remote = RemoteAddress::default();
+    let mut other_env = tap.env.clone();
     let mut take_variable = |name: &str| {
         other_env.retain(|pair| pair.name != name);
-        written.env.iter().find(|pair| pair.name == name).map(|pair| pair.value.clone())
+        tap.env.iter().find(|pair| pair.name == name).map(|pair| pair.value.clone())
     };
     for &(flag, value) in options {
         match flag {
-            "--transport" => remote.transport = Transport::meant_by(value)?,
+            "--transport" => remote.transport = Transport::meant_by(value)?.as_remote()?,
             "--url" => remote.url = value.into(),
             "--url-env" => remote.url = take_variable(value)?,
             "--bearer-env" => remote.bearer_env = Some(value.into()),

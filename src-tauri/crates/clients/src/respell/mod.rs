@@ -11,7 +11,7 @@ pub use shapes::Shape;
 pub use written::Written;
 
 use crate::document::child;
-use crate::{Draft, Entry, Pair, Server, Transport, check};
+use crate::{Draft, Entry, Server, Transport, check};
 
 /// An entry has few keys, and each respelling settles one.
 const MAX_RESPELLINGS: usize = 16;
@@ -123,11 +123,7 @@ impl Draft {
         else {
             return Ok(());
         };
-        // A remote server has no variables, but the bridge may as well get those that were written.
-        let written = entry.value["env"].as_object().into_iter().flatten();
-        let env =
-            written.filter_map(|(name, value)| Some(Pair::new(name, value.as_str()?))).collect();
-        let server = Server { timeout: entry.server.timeout, env, ..meant.server };
+        let server = Server { timeout: entry.server.timeout, ..meant.server };
         let value = self.spell(&entry.source, &entry.name, &server, &entry.value)?;
         self.set_entry(entry, &value)
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use mcplumb_findings::mask;
 
-use crate::{Pair, Server};
+use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind};
 
 /// As the last word of a name, each says that its value gives access.
 const CREDENTIAL_WORDS: [&str; 13] = [
@@ -52,16 +52,12 @@ pub struct Credential {
 impl Server {
     /// Within a slot the last comes first, so that replacing them in turn moves none that is still to come.
     pub fn credentials(&self) -> Vec<Credential> {
-        let mut slots = vec![Slot::Command, Slot::Url];
-        slots.extend((0..self.env.len()).map(Slot::Variable));
-        slots.extend((0..self.headers.len()).map(Slot::Header));
-        slots.extend((0..self.args.len()).map(Slot::Argument));
+        let values = self.slot_values();
         let mut found = Vec::new();
-        for slot in &slots {
-            let (text, outer_name) = (self.slot(*slot), self.name_of(*slot));
-            for secret in self.only(*slot).secrets() {
-                for range in places_of(&secret, text) {
-                    found.extend(Credential::judge(*slot, text, range, outer_name));
+        for value in &values {
+            for secret in value.alone.secrets() {
+                for range in places_of(&secret, value.text) {
+                    found.extend(Credential::judge(value.slot, value.text, range, value.name));
                 }
             }
         }
@@ -69,12 +65,12 @@ impl Server {
         known.retain(|credential| credential.is_certain && is_distinctive(&credential.value));
 
         let mut all = Vec::new();
-        for slot in slots {
+        for SlotValue { slot, text, .. } in values {
             let mut in_slot: Vec<_> =
                 found.iter().filter(|credential| credential.slot == slot).cloned().collect();
             // A secret is still one where it is repeated under a harmless name.
             for credential in known.iter().filter(|credential| credential.slot != slot) {
-                for range in places_of(&credential.value, self.slot(slot)) {
+                for range in places_of(&credential.value, text) {
                     in_slot.push(Credential { slot, range, ..credential.clone() });
                 }
             }
@@ -87,50 +83,84 @@ impl Server {
         all
     }
 
+    /// `credential` is one of this server's own.
     pub fn replace_credential(&mut self, credential: &Credential, reference: &str) {
-        let value = match credential.slot {
-            Slot::Command => &mut self.command,
-            Slot::Argument(index) => &mut self.args[index],
-            Slot::Variable(index) => &mut self.env[index].value,
-            Slot::Url => &mut self.url,
-            Slot::Header(index) => &mut self.headers[index].value,
+        let value = match (&mut self.kind, credential.slot) {
+            (ServerKind::Local(local), Slot::Command) => &mut local.command,
+            (ServerKind::Local(local), Slot::Argument(index)) => &mut local.args[index],
+            (ServerKind::Local(local), Slot::Variable(index)) => &mut local.env[index].value,
+            (ServerKind::Remote(remote), Slot::Url) => &mut remote.url,
+            (ServerKind::Remote(remote), Slot::Header(index)) => &mut remote.headers[index].value,
+            _ => panic!("the credential is another server's"),
         };
         value.replace_range(credential.range.clone(), reference);
     }
 
-    pub(crate) fn slot(&self, slot: Slot) -> &str {
-        match slot {
-            Slot::Command => &self.command,
-            Slot::Argument(index) => &self.args[index],
-            Slot::Variable(index) => &self.env[index].value,
-            Slot::Url => &self.url,
-            Slot::Header(index) => &self.headers[index].value,
+    /// The whole value in which one of this server's own credentials stands.
+    pub(crate) fn value_around(&self, credential: &Credential) -> &str {
+        match (&self.kind, credential.slot) {
+            (ServerKind::Local(local), Slot::Command) => &local.command,
+            (ServerKind::Local(local), Slot::Argument(index)) => &local.args[index],
+            (ServerKind::Local(local), Slot::Variable(index)) => &local.env[index].value,
+            (ServerKind::Remote(remote), Slot::Url) => &remote.url,
+            (ServerKind::Remote(remote), Slot::Header(index)) => &remote.headers[index].value,
+            _ => panic!("the credential is another server's"),
         }
     }
 
-    fn name_of(&self, slot: Slot) -> &str {
-        match slot {
-            Slot::Command | Slot::Url | Slot::Argument(0) => "",
-            Slot::Argument(index) => &self.args[index - 1],
-            Slot::Variable(index) => &self.env[index].name,
-            Slot::Header(index) => &self.headers[index].name,
+    fn slot_values(&self) -> Vec<SlotValue<'_>> {
+        match &self.kind {
+            ServerKind::Local(local) => local_values(local),
+            ServerKind::Remote(remote) => remote_values(remote),
         }
     }
+}
 
-    /// A server with just that value, and the arguments before it that may name it.
-    fn only(&self, slot: Slot) -> Self {
-        let mut only = Self::default();
-        match slot {
-            Slot::Command => only.command = self.command.clone(),
-            Slot::Argument(index) => {
-                only.args = self.args[index.saturating_sub(2)..=index].to_vec()
-            }
-            Slot::Variable(index) => only.env = vec![self.env[index].clone()],
-            Slot::Url => only.url = self.url.clone(),
-            Slot::Header(index) => only.headers = vec![self.headers[index].clone()],
-        }
-        only
+struct SlotValue<'a> {
+    slot: Slot,
+    text: &'a str,
+    /// The variable, header or flag that it stands under.
+    name: &'a str,
+    /// A server with just this value, and the arguments before it that may name it.
+    alone: Server,
+}
+
+fn local_values(local: &LocalCommand) -> Vec<SlotValue<'_>> {
+    let alone = LocalCommand { command: local.command.clone(), ..LocalCommand::default() }.into();
+    let mut values = vec![SlotValue { slot: Slot::Command, text: &local.command, name: "", alone }];
+    for (index, variable) in local.env.iter().enumerate() {
+        values.push(SlotValue {
+            slot: Slot::Variable(index),
+            text: &variable.value,
+            name: &variable.name,
+            alone: LocalCommand { env: vec![variable.clone()], ..LocalCommand::default() }.into(),
+        });
     }
+    for (index, argument) in local.args.iter().enumerate() {
+        let args = local.args[index.saturating_sub(2)..=index].to_vec();
+        values.push(SlotValue {
+            slot: Slot::Argument(index),
+            text: argument,
+            name: if index == 0 { "" } else { &local.args[index - 1] },
+            alone: LocalCommand { args, ..LocalCommand::default() }.into(),
+        });
+    }
+    values
+}
+
+fn remote_values(remote: &RemoteAddress) -> Vec<SlotValue<'_>> {
+    let alone = Server::remote(&remote.url);
+    let mut values = vec![SlotValue { slot: Slot::Url, text: &remote.url, name: "", alone }];
+    for (index, header) in remote.headers.iter().enumerate() {
+        let headers = vec![header.clone()];
+        values.push(SlotValue {
+            slot: Slot::Header(index),
+            text: &header.value,
+            name: &header.name,
+            alone: RemoteAddress { headers, ..RemoteAddress::default() }.into(),
+        });
+    }
+    values
 }
 
 impl Credential {
@@ -154,7 +184,8 @@ impl Credential {
 
     /// For a value of a key that no field of a server stands for.
     pub(super) fn is_certain_under(name: &str, value: &str) -> bool {
-        let server = Server { env: vec![Pair::new(name, value)], ..Server::default() };
+        let env = vec![Pair::new(name, value)];
+        let server = Server::from(LocalCommand { env, ..LocalCommand::default() });
         server.credentials().iter().any(|credential| credential.is_certain)
     }
 }

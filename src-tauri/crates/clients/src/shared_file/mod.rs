@@ -10,7 +10,7 @@ use crate::dialect::Field;
 use crate::document::Document;
 use crate::import::config::collect;
 use crate::variables::{Reference, Syntax};
-use crate::{Draft, Pair, Server, Source};
+use crate::{Draft, Pair, Server, ServerKind, Source};
 use credentials::{Credential, Slot, is_distinctive};
 
 impl Draft {
@@ -36,7 +36,7 @@ impl Draft {
         for credential in written.credentials() {
             // No client reads a reference inside another's default value.
             let is_a_default =
-                written.slot(credential.slot)[..credential.range.start].ends_with(":-");
+                written.value_around(&credential)[..credential.range.start].ends_with(":-");
             if !credential.is_certain || is_a_default || held.contains(&credential.value) {
                 continue;
             }
@@ -50,8 +50,10 @@ impl Draft {
             }
         }
         // What has moved to a key of its own is left without a name.
-        server.env.retain(|pair| !pair.name.is_empty());
-        server.headers.retain(|pair| !pair.name.is_empty());
+        match &mut server.kind {
+            ServerKind::Local(local) => local.env.retain(|pair| !pair.name.is_empty()),
+            ServerKind::Remote(remote) => remote.headers.retain(|pair| !pair.name.is_empty()),
+        }
         let (file, label) = (source.file.display(), source.client.label);
         for Pair { name: variable, .. } in chosen {
             self.note(text!(
@@ -109,9 +111,7 @@ fn strings_in(name: &str, value: &Value) -> Vec<Pair> {
 
 /// Every word that could be the name of a variable that the server reads.
 fn variables_read_by(server: &Server) -> Vec<String> {
-    let mut names = server.passed_env.clone();
-    names.extend(server.bearer_env.clone());
-    names.extend(server.env_headers.iter().map(|header| header.value.clone()));
+    let mut names = server.named_variables();
     for value in server.clone().values_mut().filter(|value| value.contains('$')) {
         names.extend(
             value
@@ -131,7 +131,7 @@ fn free_variable(
     taken: &[String],
 ) -> String {
     let is_own_variable = matches!(credential.slot, Slot::Variable(_))
-        && server.slot(credential.slot) == credential.value;
+        && server.value_around(credential) == credential.value;
     let own = Pair::variable_name(&credential.name);
     if is_own_variable && !taken.contains(&own) {
         return own;
@@ -161,24 +161,23 @@ fn refer_to(server: &mut Server, source: &Source, credential: &Credential, varia
         return false;
     }
     // This client names variables in keys of their own, and only for whole values.
-    let whole = server.slot(credential.slot).to_owned();
-    match credential.slot {
-        Slot::Variable(index)
-            if whole == credential.value && server.env[index].name == variable =>
+    let whole = server.value_around(credential).to_owned();
+    match (&mut server.kind, credential.slot) {
+        (ServerKind::Local(local), Slot::Variable(index))
+            if whole == credential.value && local.env[index].name == variable =>
         {
-            server.passed_env.push(std::mem::take(&mut server.env[index].name));
+            local.passed_env.push(std::mem::take(&mut local.env[index].name));
         }
-        Slot::Header(index) if whole == credential.value => {
-            server
-                .env_headers
-                .push(Pair::new(std::mem::take(&mut server.headers[index].name), variable));
+        (ServerKind::Remote(remote), Slot::Header(index)) if whole == credential.value => {
+            let name = std::mem::take(&mut remote.headers[index].name);
+            remote.env_headers.push(Pair::new(name, variable));
         }
-        Slot::Header(index)
-            if server.headers[index].name.eq_ignore_ascii_case("authorization")
+        (ServerKind::Remote(remote), Slot::Header(index))
+            if remote.headers[index].name.eq_ignore_ascii_case("authorization")
                 && whole == format!("Bearer {}", credential.value) =>
         {
-            server.headers[index].name.clear();
-            server.bearer_env = Some(variable.to_owned());
+            remote.headers[index].name.clear();
+            remote.bearer_env = Some(variable.to_owned());
         }
         _ => return false,
     }

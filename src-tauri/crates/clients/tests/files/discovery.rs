@@ -105,7 +105,7 @@ fn files_as_people_save_them_give_the_clean_result_and_a_finding() {
         (clean.replace("\" }", "\", }").into(), &[Code::TrailingComma]),
     ] {
         let home = Home::new().with(DESKTOP, &bytes);
-        assert_eq!(home.entry("claude-desktop/问候").server.command, "D:\\工具\\py.exe");
+        assert_eq!(local(&home.entry("claude-desktop/问候").server).command, "D:\\工具\\py.exe");
         assert_eq!(home.codes(), codes);
         home.add("claude-desktop", "new", &command("x")).unwrap();
         home.change("claude-desktop/new", Draft::remove_entry);
@@ -173,9 +173,12 @@ fn servers_start_as_their_client_would_start_them() {
     let launch = |address| home.entry(address).launch(&home.host, "/here".as_ref());
     let (codex, claude, desktop) =
         (launch("codex/s"), launch("claude-code/s"), launch("claude-desktop/s"));
-    assert_eq!((codex.server.args[0].as_str(), codex.cwd.to_str()), ("${A}", Some("/here/sub")));
+    assert_eq!(
+        (local(&codex.server).args[0].as_str(), codex.cwd.to_str()),
+        ("${A}", Some("/here/sub"))
+    );
     assert_eq!(codex.env.keys().collect::<Vec<_>>(), ["A", "PATH"]);
-    assert_eq!(claude.server.args, ["a", "b", "${C}", "$A"]);
+    assert_eq!(local(&claude.server).args, ["a", "b", "${C}", "$A"]);
     assert_eq!((claude.env.len(), claude.unresolved), (3, vec!["${C}".to_owned()]));
     assert_eq!((desktop.env.len(), desktop.cwd.to_str()), (1, Some("/")));
 }

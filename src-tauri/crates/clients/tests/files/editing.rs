@@ -1,12 +1,17 @@
-use mcplumb_clients::{CLIENTS, Pair};
+use mcplumb_clients::{CLIENTS, RemoteAddress};
 use serde_json::json;
 
 use super::*;
 
 #[test]
 fn every_client_reads_back_what_was_written_and_switches_it_off_and_on() {
-    let local = Server { env: vec![Pair::new("A", "中文 \"b\"")], ..command("npx -y C:\\x") };
-    let remote = |url| Server { headers: vec![Pair::new("X-Key", "k")], ..Server::remote(url) };
+    let local = with_env(command("npx -y C:\\x"), "A", "中文 \"b\"");
+    let remote = |url| {
+        Server::from(RemoteAddress {
+            headers: vec![Pair::new("X-Key", "k")],
+            ..RemoteAddress::new(url)
+        })
+    };
     for client in CLIENTS {
         let home = Home::new();
         for (name, server) in [
@@ -16,12 +21,12 @@ fn every_client_reads_back_what_was_written_and_switches_it_off_and_on() {
         ] {
             home.add(client.id, name, &server).unwrap();
             let address = format!("{}/{name}", client.id);
+            let mut read = home.entry(&address).server;
             // Some clients find the transport by themselves and have no word for it.
-            assert_eq!(
-                Server { transport: server.transport, ..home.entry(&address).server },
-                server,
-                "{address}"
-            );
+            if let (Some(read), Some(written)) = (read.as_remote_mut(), server.as_remote()) {
+                read.transport = written.transport;
+            }
+            assert_eq!(read, server, "{address}");
             for enabled in [false, true] {
                 home.change(&address, |draft, entry| draft.set_enabled(entry, enabled));
                 assert_eq!(home.entry(&address).enabled, enabled, "{address}");
@@ -104,7 +109,11 @@ fn a_codex_project_layer_is_merged_for_reading_and_stays_a_fragment() {
         .with(CODEX, "[mcp_servers.s]\ncommand = 'x'\n")
         .with(project, "[mcp_servers.s]\nenv = { A = 'a' }\n");
     home.change("codex:project/s", |draft, entry| {
-        draft.update(entry, "s", &Server { args: vec!["y".into()], ..entry.server.clone() })
+        draft.update(
+            entry,
+            "s",
+            &LocalCommand { args: vec!["y".into()], ..local(&entry.server) }.into(),
+        )
     });
     assert_eq!(home.read(project), "[mcp_servers.s]\nenv = { A = 'a' }\nargs = [\"y\"]\n");
     assert_eq!(
@@ -206,7 +215,7 @@ fn a_name_that_codex_refuses_is_refused_when_typed_and_replaced_when_copied() {
             draft.copy(entry, &codex, name).map(drop)
         });
         assert!(notes(&change).contains(&format!("it is {usable} there")));
-        assert_eq!(home.entry(&format!("codex/{usable}")).server.command, "greeter");
+        assert_eq!(local(&home.entry(&format!("codex/{usable}")).server).command, "greeter");
     }
 }
 
@@ -214,9 +223,13 @@ fn a_name_that_codex_refuses_is_refused_when_typed_and_replaced_when_copied() {
 fn values_are_written_in_the_forms_that_the_client_takes() {
     let passed = "env_vars = ['A', { name = 'B', source = 'local' }]\n";
     let home = Home::new().with(CODEX, format!("[mcp_servers.s]\ncommand = 'x'\n{passed}"));
-    assert_eq!(home.entry("codex/s").server.passed_env, ["A", "B"]);
+    assert_eq!(local(&home.entry("codex/s").server).passed_env, ["A", "B"]);
     home.change("codex/s", |draft, entry| {
-        draft.update(entry, "s", &Server { command: "y".into(), ..entry.server.clone() })
+        draft.update(
+            entry,
+            "s",
+            &LocalCommand { command: "y".into(), ..local(&entry.server) }.into(),
+        )
     });
     assert!(home.read(CODEX).ends_with(passed) && home.codes().is_empty());
 

@@ -1,11 +1,10 @@
-use mcplumb_clients::{Pair, Transport, import};
+use mcplumb_clients::{Transport, import};
 
 use super::*;
 
 #[test]
 fn every_way_of_offering_one_local_server() {
-    let expected =
-        Server { env: vec![Pair::new("K", "v")], ..command("npx -y @scope/server-files@1.2 /tmp") };
+    let expected = with_env(command("npx -y @scope/server-files@1.2 /tmp"), "K", "v");
     let entry = r#"{"command": "npx", "args": ["-y", "@scope/server-files@1.2", "/tmp",], "env": {"K": "v"}}"#;
     let toml =
         "command = 'npx'\nargs = ['-y', '@scope/server-files@1.2', '/tmp']\nenv = { K = 'v' }";
@@ -53,7 +52,7 @@ fn remote_servers_in_any_spelling() {
     ] {
         let found = &import(pasted).unwrap()[0];
         assert_eq!(
-            (found.name.as_str(), found.server.transport),
+            (found.name.as_str(), found.server.transport()),
             ("example", transport),
             "{pasted}"
         );
@@ -71,7 +70,7 @@ fn timeouts_windows_paths_and_refusals() {
         );
     }
     assert_eq!(
-        import(r#"python "C:\My Tools\srv.py""#).unwrap()[0].server.args,
+        local(&import(r#"python "C:\My Tools\srv.py""#).unwrap()[0].server).args,
         [r"C:\My Tools\srv.py"]
     );
     for (pasted, code) in [

@@ -9,7 +9,9 @@ mod undoing;
 
 use std::path::PathBuf;
 
-use mcplumb_clients::{Catalog, Change, Draft, Entry, Host, Os, Places, Record, Server, TapSite};
+use mcplumb_clients::{
+    Catalog, Change, Draft, Entry, Host, LocalCommand, Os, Pair, Places, Record, Server, TapSite,
+};
 use mcplumb_findings::Code;
 use mcplumb_findings::Result;
 use serde_json::Value;
@@ -113,6 +115,14 @@ impl Home {
 
 fn command(line: &str) -> Server {
     Server::stdio(&line.split(' ').map(str::to_owned).collect::<Vec<_>>())
+}
+
+fn local(server: &Server) -> LocalCommand {
+    server.as_local().expect("a local server").clone()
+}
+
+fn with_env(server: Server, name: &str, value: &str) -> Server {
+    server.with_kind(LocalCommand { env: vec![Pair::new(name, value)], ..local(&server) })
 }
 
 fn notes(change: &Change) -> String {

@@ -252,6 +252,19 @@ fn a_variable_that_was_given_to_the_bridge_by_hand_outlives_an_edit() {
 }
 
 #[test]
+fn the_variables_of_a_command_go_to_the_bridge_that_takes_its_place() {
+    let env = json!({ "HTTPS_PROXY": "http://proxy.test" });
+    let home = Home::new().with(DESKTOP, one_server(json!({ "command": "x", "env": env })));
+    home.change("claude-desktop/s", |draft, entry| {
+        draft.update(entry, "s", &Server::remote("https://h.test"))
+    });
+    assert_eq!(
+        home.json(DESKTOP)["mcpServers"]["s"]["env"],
+        json!({ "HTTPS_PROXY": "http://proxy.test", "MCPLUMB_URL": "https://h.test" })
+    );
+}
+
+#[test]
 fn a_tool_stays_off_when_recording_stops_and_the_tap_goes_with_the_last_one() {
     let original = one_server(
         json!({ "type": "streamable-http", "url": "http://h", "headers": { "A": "b" } }),
@@ -309,7 +322,7 @@ fn a_credential_that_claude_code_blanks_is_blank_in_our_launch_and_is_not_record
             one_server(json!({ "type": "http", "url": url, "headers": { "A": header } })),
         );
         let server = launched(&home);
-        assert_eq!((server.url.as_str(), server.headers[0].value.as_str()), ("http://h/", "k"));
+        assert_eq!((server.url().unwrap(), server.headers()[0].value.as_str()), ("http://h/", "k"));
         let entry = home.entry("claude-code/s");
         assert_eq!(refusal(home.apply(|draft| draft.start_recording(&entry))), Code::NotRecordable);
         assert_eq!(
@@ -320,11 +333,11 @@ fn a_credential_that_claude_code_blanks_is_blank_in_our_launch_and_is_not_record
 
     home.write(CLAUDE, one_server(json!({ "command": "x", "env": { "A": "${NPM_TOKEN}" } })));
     home.change("claude-code/s", Draft::start_recording);
-    assert_eq!(launched(&home).env[0].value, "hunter2");
+    assert_eq!(launched(&home).env()[0].value, "hunter2");
 
     home.write(CLAUDE, one_server(json!({ "type": "http", "url": "http://h/${MY_NPM_TOKEN}" })));
     home.change("claude-code/s", Draft::start_recording);
-    assert_eq!(launched(&home).url, "http://h/hunter2");
+    assert_eq!(launched(&home).url(), Some("http://h/hunter2"));
     let (entry, leaking) = (home.entry("claude-code/s"), Server::remote("http://h/${NPM_TOKEN}"));
     assert_eq!(
         refusal(home.apply(|draft| draft.update(&entry, "s", &leaking))),

@@ -39,7 +39,7 @@ fn undo_refuses_to_discard_a_later_edit_of_the_same_value() {
     let edited = home.change("cline/s", |draft, entry| draft.update(entry, "s", &command("y")));
     home.write(CLINE, home.read(CLINE).replace("\"y\"", "\"z\""));
     assert_eq!([refusal(home.undo(&edited)), refusal(home.undo(&added))], [Code::UndoConflict; 2]);
-    assert_eq!(home.entry("cline/s").server.command, "z");
+    assert_eq!(local(&home.entry("cline/s").server).command, "z");
 }
 
 #[test]

@@ -4,8 +4,11 @@ pub const RULE: Rule = Rule { code: Code::AcceptHeader, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let mut server = case.setup?.server.clone();
-    let header =
-        server.headers.iter_mut().find(|header| header.name.eq_ignore_ascii_case("accept"))?;
+    let header = server
+        .as_remote_mut()?
+        .headers
+        .iter_mut()
+        .find(|header| header.name.eq_ignore_ascii_case("accept"))?;
     let written = header.value.clone();
     for needed in ["application/json", "text/event-stream"] {
         if !written.contains(needed) {

@@ -5,13 +5,15 @@ pub const RULE: Rule = Rule { code: Code::CommandOffPath, check };
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;
     let found = setup.trials.command_in_shell.as_ref()?;
-    let (label, command, shown) = (case.label(), &setup.server.command, found.display());
+    let (label, command, shown) =
+        (case.label(), &setup.server.as_local()?.command, found.display());
     let message = text!(
         "Your shell finds {command} at {shown}, but that folder is not on the PATH that {label} gives it.",
         "你的 shell 能在 {shown} 找到 {command}，但该目录不在 {label} 提供的 PATH 中。"
     );
     // The folder goes on the PATH too, because npx and its like look there for their interpreter.
-    let server = Server { command: shown.to_string(), ..setup.with_path_first(found.parent()?) };
+    let mut server = setup.with_path_first(found.parent()?);
+    server.as_local_mut()?.command = shown.to_string();
     let hit = Hit::new(
         Weight::Cause,
         message,

@@ -20,7 +20,8 @@ const WITHOUT_VALUE: [&str; 12] = [
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;
-    let args = &setup.server.args;
+    let local = setup.server.as_local()?;
+    let args = &local.args;
     if !["docker", "podman"].contains(&setup.program().as_str())
         || args.iter().any(|arg| arg == "compose")
     {
@@ -56,7 +57,9 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     );
     Hit::new(Weight::Cause, message, text!("Use -i alone.", "请只使用 -i。"))
         .evidence(setup.server.summary())
-        .server(Server { args: mended, ..setup.server.clone() })
+        .server(
+            setup.server.with_kind(mcplumb_clients::LocalCommand { args: mended, ..local.clone() }),
+        )
         .only()
 }
 

@@ -32,7 +32,7 @@ fn proven(case: &Case, setup: Setup) -> Option<Hit> {
         return Some(Hit::new(Weight::Cause, message, fix).server(server));
     }
     let mut server = setup.server.clone();
-    server.env.extend(needed.iter().map(|(name, value)| Pair::new(name, value)));
+    server.as_local_mut()?.env.extend(needed.iter().map(|(name, value)| Pair::new(name, value)));
     Some(Hit::new(Weight::Cause, message, set_it()).server(server))
 }
 
@@ -99,14 +99,14 @@ fn passed_on(setup: Setup, names: &[String]) -> Option<(Text, Server)> {
     }
     let mut server = setup.server.clone();
     if entry.source.client.fields().contains(&Field::PassedEnv) {
-        server.passed_env.extend_from_slice(names);
+        server.as_local_mut()?.passed_env.extend_from_slice(names);
         return Some((text!("List it in env_vars.", "请把它加入 env_vars。"), server));
     }
     for name in names {
         let reference = entry
             .variable_syntax()
             .write(&Reference::Variable { name: name.clone(), default: None })?;
-        server.env.push(Pair::new(name, reference));
+        server.as_local_mut()?.env.push(Pair::new(name, reference));
     }
     Some((text!("Refer to it in the entry's environment.", "请在条目的环境变量中引用它。"), server))
 }

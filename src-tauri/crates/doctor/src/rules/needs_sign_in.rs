@@ -9,7 +9,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     case.setup?
         .launch
         .server
-        .headers
+        .headers()
         .iter()
         .all(|header| !header.name.eq_ignore_ascii_case("authorization"))
         .then_some(())?;

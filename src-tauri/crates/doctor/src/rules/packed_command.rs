@@ -12,7 +12,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         return hit.only();
     }
     let mut hits = Vec::new();
-    for (index, arg) in setup.server.args.iter().enumerate() {
+    for (index, arg) in setup.server.as_local()?.args.iter().enumerate() {
         let is_flag_and_value =
             arg.starts_with('-') && arg.split(' ').next().is_some_and(|flag| !flag.contains('='));
         if !is_flag_and_value && !arg.starts_with(['"', '\'']) {
@@ -25,7 +25,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         let reading = reading::of_command_line(arg, setup.host.os)
             .max(reading::only_one_if(is_one_value_each));
         let mut server = setup.server.clone();
-        server.args.splice(index..=index, words);
+        server.as_local_mut()?.args.splice(index..=index, words);
         let message = text!(
             "The server gets this as one argument, exactly as it is written.",
             "服务器会把它原样当作一个参数。"
@@ -45,7 +45,8 @@ fn packed_command(case: &Case, setup: Setup) -> Option<Hit> {
     if setup.trials.command_in_shell.is_some() || setup.launch.gaps.contains(&Gap::CommandLine) {
         return None;
     }
-    let words = words(&setup.server.command)?;
+    let local = setup.server.as_local()?;
+    let words = words(&local.command)?;
     // Spaces in a path that is merely missing do not make it several words.
     let is_path = |word: &str| word.contains(['/', '\\']);
     if let [first, second, ..] = words.as_slice()
@@ -55,16 +56,15 @@ fn packed_command(case: &Case, setup: Setup) -> Option<Hit> {
     {
         return None;
     }
-    let args = [&words[1..], &setup.server.args].concat();
     let message = text!(
         "The whole command line is taken as the name of one program.",
         "整条命令行被当成了一个程序的名称。"
     );
-    let server = Server { command: words[0].clone(), args, ..setup.server.clone() };
-    let reading = reading::of_command_line(&setup.server.command, setup.host.os);
+    let server = setup.server.with_kind(local.with_words(&[words, local.args.clone()].concat()));
+    let reading = reading::of_command_line(&local.command, setup.host.os);
     Some(
         Hit::new(Weight::Cause, message, fix())
-            .evidence(&setup.server.command)
+            .evidence(&local.command)
             .remedy(remedy(server, reading)),
     )
 }

@@ -17,13 +17,15 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local().filter(|_| case.failure().is_some());
     let index = setup.and_then(|setup| match setup.program().as_str() {
         "uvx" => Some(0),
-        "uv" => setup.server.args.iter().position(|arg| arg == "run").map(|run| run + 1),
+        "uv" => {
+            setup.server.as_local()?.args.iter().position(|arg| arg == "run").map(|run| run + 1)
+        }
         _ => None,
     });
-    let Some((mut server, index)) = setup
-        .map(|setup| setup.server.clone())
-        .zip(index)
-        .filter(|(server, _)| !server.args.contains(&"mcp<2".into()))
+    let Some((mut server, index)) =
+        setup.map(|setup| setup.server.clone()).zip(index).filter(|(server, _)| {
+            server.as_local().is_some_and(|local| !local.args.contains(&"mcp<2".into()))
+        })
     else {
         return Hit::new(
             Weight::Cause,
@@ -36,7 +38,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
         .seen(line)
         .only();
     };
-    server.args.splice(index..index, ["--with".into(), "mcp<2".into()]);
+    server.as_local_mut()?.args.splice(index..index, ["--with".into(), "mcp<2".into()]);
     Hit::new(Weight::Cause, message, text!("Add --with \"mcp<2\".", "请加上 --with \"mcp<2\"。"))
         .seen(line)
         .server(server)

@@ -6,9 +6,9 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup.filter(|setup| setup.entry.is_some_and(|entry| entry.source.shared))?;
     let named = setup
         .server
-        .env
+        .env()
         .iter()
-        .chain(&setup.server.headers)
+        .chain(setup.server.headers())
         .find(|pair| mask::is_secret(&pair.name, &pair.value));
     let place = named
         .map(|pair| pair.name.clone())

@@ -45,7 +45,7 @@ fn foreign_references(setup: Setup, own: Syntax, value: &str) -> Vec<(Reference,
 
 fn is_meant_as_reference(setup: Setup, value: &str, reference: &Reference, written: &str) -> bool {
     let Reference::Variable { name, .. } = reference else { return true };
-    let own = setup.server.env.iter().find(|pair| pair.name == *name);
+    let own = setup.server.env().iter().find(|pair| pair.name == *name);
     // Programs such as mcp-remote fill in the entry's own variables themselves.
     if own.is_some_and(|pair| pair.value != value) {
         return false;

@@ -5,13 +5,10 @@ pub const RULE: Rule = Rule { code: Code::WindowsWrapper, check };
 
 fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.local()?;
-    let (server, on_windows) = (setup.server, setup.host.os == Os::Windows);
-    let with_words = |words: Vec<String>| Server {
-        command: words[0].clone(),
-        args: words[1..].to_vec(),
-        ..server.clone()
-    };
-    let hit = |weight, message, fix| Hit::new(weight, message, fix).evidence(server.summary());
+    let (server, on_windows) = (setup.server.as_local()?, setup.host.os == Os::Windows);
+    let with_words = |words: Vec<String>| setup.server.with_kind(server.with_words(&words));
+    let hit =
+        |weight, message, fix| Hit::new(weight, message, fix).evidence(setup.server.summary());
     let wrapped =
         server.args.split_first().filter(|(_, rest)| setup.program() == "cmd" && !rest.is_empty());
     match wrapped {

@@ -6,12 +6,12 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     let setup = case.setup?;
     let working = setup.trials.working_address.as_ref()?;
     let (label, address) = (case.label(), working.summary());
-    let transport = if working.transport == mcplumb_clients::Transport::Sse {
+    let transport = if working.transport() == mcplumb_clients::Transport::Sse {
         "SSE"
     } else {
         "Streamable HTTP"
     };
-    let (message, fix) = match working.url == setup.server.url {
+    let (message, fix) = match working.url() == setup.server.url() {
         true => (
             text!(
                 "The server speaks {transport}, but {label} uses the other transport for this entry.",
@@ -32,7 +32,7 @@ fn check(case: &Case) -> Option<Vec<Hit>> {
     };
     let server = Box::new(working.clone());
     // `/mcp` may be another server than `/team/mcp`.
-    let is_same_place = stem(&working.url) == stem(&setup.server.url);
+    let is_same_place = stem(working.url()?) == stem(setup.server.url()?);
     let remedy = if is_same_place { Remedy::Server(server) } else { Remedy::Substitute(server) };
     Hit::new(Weight::Cause, message, fix)
         .evidence(case.failure()?.to_string())

@@ -103,7 +103,7 @@ fn lacks_values(launch: &Launch) -> bool {
 }
 
 fn sends_authorization(launch: &Launch) -> bool {
-    launch.server.headers.iter().any(|header| header.name.eq_ignore_ascii_case("authorization"))
+    launch.server.headers().iter().any(|header| header.name.eq_ignore_ascii_case("authorization"))
 }
 
 fn wants_login(entry: &Entry) -> Problem {
@@ -145,6 +145,7 @@ fn proxy_advice() -> Text {
 }
 
 fn has_token(entry: &Entry) -> bool {
-    let mut headers = entry.server.headers.iter().chain(&entry.server.env_headers);
-    entry.server.bearer_env.is_some() || headers.any(|header| mask::is_secret_name(&header.name))
+    let Some(remote) = entry.server.as_remote() else { return false };
+    let mut headers = remote.headers.iter().chain(&remote.env_headers);
+    remote.bearer_env.is_some() || headers.any(|header| mask::is_secret_name(&header.name))
 }

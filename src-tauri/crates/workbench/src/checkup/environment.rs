@@ -54,9 +54,7 @@ pub fn possible_secrets(host: &Host, before: Option<&Entry>, after: &Entry) -> V
 /// Once for each place where the client would fill one in.
 fn named_variables(entry: &Entry) -> Vec<String> {
     let mut server = entry.server.clone();
-    let mut names = server.passed_env.clone();
-    names.extend(server.bearer_env.clone());
-    names.extend(server.env_headers.iter().map(|header| header.value.clone()));
+    let mut names = server.named_variables();
     for value in server.values_mut() {
         entry.variable_syntax().replace(value, |reference, _| {
             if let Reference::Variable { name, .. } = reference {
@@ -78,7 +76,7 @@ impl Workbench {
         let shell = self.login_shell.variables().await;
         let mut harmless = Vec::new();
         for (name, value) in shell {
-            let is_own = resolved.launch.server.env.iter().any(|own| own.name == *name);
+            let is_own = resolved.launch.server.env().iter().any(|own| own.name == *name);
             let given = resolved.launch.env.get(name);
             if is_own || NOISE.contains(&name.as_str()) || given == Some(value) {
                 continue;
@@ -94,7 +92,8 @@ impl Workbench {
         let find = |name: &str, env: &Variables| {
             Program { command: name.into(), env: Some(env.clone()), ..resolved.program() }.resolve()
         };
-        for name in [resolved.launch.server.command.as_str()].into_iter().chain(INTERPRETERS) {
+        let command = resolved.launch.server.as_local().map(|local| local.command.as_str());
+        for name in command.into_iter().chain(INTERPRETERS) {
             if let (Some(theirs), Some(yours)) =
                 (find(name, &resolved.launch.env), find(name, shell))
                 && theirs != yours

@@ -9,7 +9,7 @@ use mcplumb_traffic::{Label, Origin};
 use serde::Deserialize;
 
 use crate::Workbench;
-use crate::target::ResolvedServer;
+use crate::target::{ResolvedServer, own_folder};
 
 #[derive(Deserialize)]
 struct Start {
@@ -56,7 +56,7 @@ impl Workbench {
 pub fn was_started_in_project(entry: &Entry, frames: &[Seen]) -> bool {
     match (&entry.source.project, start_of(frames)) {
         (Some(project), Some(start)) => {
-            start.cwd == project.join(entry.server.cwd.as_deref().unwrap_or_default())
+            start.cwd == project.join(own_folder(&entry.server).unwrap_or_default())
         }
         _ => false,
     }
@@ -66,11 +66,11 @@ pub fn was_started_in_project(entry: &Entry, frames: &[Seen]) -> bool {
 pub fn launch_as_last_seen(resolved: &mut ResolvedServer, recorded: &[Seen]) {
     let Some(start) = start_of(recorded) else { return };
     let launch = &mut resolved.launch;
-    if !resolved.server.env.iter().any(|pair| pair.name.eq_ignore_ascii_case("PATH")) {
+    if !resolved.server.env().iter().any(|pair| pair.name.eq_ignore_ascii_case("PATH")) {
         launch.env.retain(|name, _| !name.eq_ignore_ascii_case("PATH"));
         launch.env.insert("PATH".into(), start.path);
     }
-    if resolved.server.cwd.is_none() && start.cwd.is_dir() {
+    if own_folder(&resolved.server).is_none() && start.cwd.is_dir() {
         launch.cwd = start.cwd;
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcplumb_clients::{Server, Transport};
+use mcplumb_clients::{RemoteAddress, RemoteTransport, Server};
 use mcplumb_doctor::Trials;
 use mcplumb_findings::{Code, Problem};
 use mcplumb_mcp::{MODERN, Program, REVISIONS, Route};
@@ -19,7 +19,8 @@ const QUICK: Duration = Duration::from_secs(5);
 impl Workbench {
     /// What can be learnt without starting anything.
     pub(crate) fn look_around(&self, resolved: &ResolvedServer) -> Trials {
-        let (server, cwd) = (&resolved.launch.server, &resolved.launch.cwd);
+        let server = resolved.launch.server.as_local().cloned().unwrap_or_default();
+        let cwd = &resolved.launch.cwd;
         let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
         let folders = [
             Some(self.surroundings.here().to_owned()),
@@ -151,9 +152,11 @@ impl Workbench {
 
     async fn find_address(&self, resolved: &ResolvedServer, limit: Duration) -> Option<Server> {
         // An address that is built from variables cannot be rewritten.
-        let url = url::Url::parse(&resolved.server.url)
-            .ok()
-            .filter(|_| resolved.server.url == resolved.launch.server.url)?;
+        let remote = resolved.server.as_remote()?;
+        if resolved.server.url() != resolved.launch.server.url() {
+            return None;
+        }
+        let url = url::Url::parse(&remote.url).ok()?;
         let path = url.path().trim_end_matches('/');
         let stem = path.strip_suffix("/sse").or(path.strip_suffix("/mcp")).unwrap_or(path);
         let paths = [
@@ -166,27 +169,28 @@ impl Workbench {
             "/sse".into(),
         ];
         let mut candidates: Vec<Server> = Vec::new();
-        for (path, transport) in
-            paths.iter().flat_map(|path| [(path, Transport::Http), (path, Transport::Sse)])
+        for (path, transport) in paths
+            .iter()
+            .flat_map(|path| [(path, RemoteTransport::Http), (path, RemoteTransport::Sse)])
         {
             let mut other = url.clone();
             other.set_path(path);
-            let candidate = Server {
-                url: if other == url { resolved.server.url.clone() } else { other.into() },
-                transport,
-                ..resolved.server.clone()
-            };
+            let url = if other == url { remote.url.clone() } else { other.into() };
+            let candidate =
+                resolved.server.with_kind(RemoteAddress { url, transport, ..remote.clone() });
             if candidate != resolved.server && !candidates.contains(&candidate) {
                 candidates.push(candidate);
             }
         }
         let visits = candidates.iter().map(async |candidate| {
             let mut trial = resolved.clone();
-            (
-                trial.launch.server.url,
-                trial.launch.server.transport,
-                trial.launch.falls_back_to_sse,
-            ) = (candidate.url.clone(), candidate.transport, false);
+            if let (Some(launched), Some(other)) =
+                (trial.launch.server.as_remote_mut(), candidate.as_remote())
+            {
+                launched.url = other.url.clone();
+                launched.transport = other.transport;
+            }
+            trial.launch.falls_back_to_sse = false;
             self.visit(&trial, Some(limit), None).await.works()
         });
         join_all(visits)
@@ -204,7 +208,7 @@ impl Workbench {
         limit: Duration,
     ) -> Option<(String, Problem)> {
         let (host, url) =
-            (&self.surroundings.host, url::Url::parse(&resolved.launch.server.url).ok()?);
+            (&self.surroundings.host, url::Url::parse(resolved.launch.server.url()?).ok()?);
         let either_case = |name: String| {
             [name.to_uppercase(), name]
                 .into_iter()
@@ -232,9 +236,9 @@ impl Workbench {
         }
         // A proxy reads plain HTTP, so it gets a request with nothing of the entry's but the host and the port.
         let mut bare = resolved.clone();
-        bare.launch.server.headers.clear();
-        bare.launch.server.url =
-            format!("{}/mcplumb-route-check", url.origin().ascii_serialization());
+        let address = bare.launch.server.as_remote_mut()?;
+        address.headers.clear();
+        address.url = format!("{}/mcplumb-route-check", url.origin().ascii_serialization());
         let proxied = failure_by(&bare, Route::Proxy(proxy)).await?;
         let direct = failure_by(&bare, Route::Direct).await;
         if direct.is_some_and(|direct| direct.code == proxied.code) {

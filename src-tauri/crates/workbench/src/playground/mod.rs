@@ -94,8 +94,7 @@ impl Workbench {
     }
 
     pub async fn sessions(&self) -> Result<Vec<SessionView>> {
-        let view =
-            |(id, session): (&u64, &Arc<Session>)| session.view(*id, &self.surroundings.data_dir);
+        let view = |(id, session): (&u64, &Arc<Session>)| session.view(*id, &self.logins);
         Ok(self.playground.sessions.lock().iter().map(view).collect())
     }
 

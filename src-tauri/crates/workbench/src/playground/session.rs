@@ -1,6 +1,5 @@
 //! One live connection, and what the server has listed on it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use mcplumb_doctor::ToolChange;
@@ -15,7 +14,7 @@ use super::peer::{Desk, Notice, Progress, Question};
 use super::{ConnectOptions, LIST_LIMIT};
 use crate::Target;
 use crate::destination::Candidate;
-use crate::login_file::LoginFile;
+use crate::logins::Logins;
 use crate::probe::{Witness, within};
 use crate::target::ResolvedServer;
 
@@ -73,7 +72,7 @@ pub struct Offerings {
 }
 
 impl Session {
-    pub fn view(&self, id: u64, data_dir: &Path) -> SessionView {
+    pub fn view(&self, id: u64, logins: &Logins) -> SessionView {
         let (state, greeting) = (self.desk.state(), &self.connection.greeting);
         SessionView {
             id,
@@ -85,7 +84,7 @@ impl Session {
             revision: greeting.revision.clone(),
             instructions: greeting.instructions.clone(),
             remote: self.resolved.server.is_remote(),
-            signed_in: LoginFile::of(data_dir, &self.resolved.launch.server.url).exists(),
+            signed_in: logins.is_signed_in(&self.resolved),
             ended: state.ended.clone(),
             generation: state.generation,
             stderr: self.connection.output(),

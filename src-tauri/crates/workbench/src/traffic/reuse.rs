@@ -215,8 +215,8 @@ fn as_command(Call { target, operation }: Call) -> Result<String> {
         }
         Target::Direct { server } if server.is_remote() => {
             server.remember_secrets();
-            words.extend(["--url".to_owned(), mask::text(&server.url)]);
-            for header in &server.headers {
+            words.extend(["--url".to_owned(), server.summary()]);
+            for header in server.headers() {
                 let value = mask::value(&header.name, &header.value);
                 words.extend(["--header".to_owned(), format!("{}: {value}", header.name)]);
             }
@@ -225,7 +225,7 @@ fn as_command(Call { target, operation }: Call) -> Result<String> {
         Target::Direct { server } => {
             server.remember_secrets();
             words.extend(what);
-            for variable in &server.env {
+            for variable in server.env() {
                 let value = mask::value(&variable.name, &variable.value);
                 words.extend(["--env".to_owned(), format!("{}={value}", variable.name)]);
             }

@@ -159,6 +159,7 @@ fn editor_folders(host: &Host) -> Vec<(&'static str, PathBuf)> {
 }
 
 fn is_mcp_remote(server: &Server) -> bool {
+    let Some(server) = server.as_local() else { return false };
     let args: Vec<_> = server.args.iter().filter(|arg| *arg != "-y").collect();
     server.command == "npx"
         && server.env.is_empty()

@@ -118,18 +118,21 @@ impl Workbench {
             (Target::Entry { id }, None) => self.destination_by_name(id).await,
             (Target::Direct { server }, _) => {
                 let mut server = *server.clone();
-                if let Some(folder) =
-                    saved.folder.as_ref().filter(|folder| **folder != self.surroundings.here())
+                if let Some(local) = server.as_local_mut()
+                    && let Some(folder) = &saved.folder
+                    && folder != self.surroundings.here()
                 {
-                    let cwd: PathBuf =
-                        folder.join(server.cwd.unwrap_or_default()).components().collect();
-                    server.cwd = Some(cwd.to_string_lossy().into_owned());
+                    let cwd: PathBuf = folder
+                        .join(local.cwd.as_deref().unwrap_or_default())
+                        .components()
+                        .collect();
+                    local.cwd = Some(cwd.to_string_lossy().into_owned());
                 }
                 let is_local_file = |word: &String| {
                     Path::new(word).is_relative() && self.surroundings.here().join(word).is_file()
                 };
                 if saved.folder.is_none()
-                    && server.cwd.is_none()
+                    && server.as_local().is_some_and(|local| local.cwd.is_none())
                     && server.words().iter().any(is_local_file)
                 {
                     let reason = text!(
