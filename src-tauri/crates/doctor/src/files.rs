@@ -1,7 +1,7 @@
-//! Remedies for what the clients' own rules find in their files, and the checks of model settings.
+//! Remedies for what the clients' own rules find in their files.
 
 use mcplumb_clients::document::Format;
-use mcplumb_clients::{CLIENTS, Catalog, Entry, Stray};
+use mcplumb_clients::{Catalog, Entry, Stray};
 use mcplumb_findings::{Code, Finding, Layer, Problem, text};
 
 use crate::{Diagnosis, Mend, Reading, Remedy, Suspect, mend};
@@ -99,29 +99,27 @@ fn stray(stray: Stray) -> Diagnosis {
     with_remedy(finding, remedy)
 }
 
-/// What is wrong with each client's model settings, without sending a request.
-pub fn diagnose_models(catalog: &mut Catalog) -> Vec<Diagnosis> {
-    let mut found = Vec::new();
-    for (client, switch) in
-        CLIENTS.iter().filter_map(|client| Some((client, client.models.as_ref()?)))
+/// Whether a finding is about the file that holds the server at `address`, or about a stray of that name.
+pub fn concerns_address(
+    finding: &Finding,
+    address: &str,
+    entry: Option<&Entry>,
+    catalog: &Catalog,
+) -> bool {
+    if finding.layer != Layer::File || finding.client.as_deref() != address.split([':', '/']).next()
     {
-        // The clients' own files are reported with their servers.
-        let unreadable = catalog.in_use(switch).err().filter(|problem| {
-            !catalog.findings().iter().any(|finding| finding.problem == *problem)
-        });
-        let hazards = catalog
-            .hazards(switch)
-            .into_iter()
-            .chain(unreadable)
-            .map(|problem| problem.error(Layer::Model));
-        let overrides = catalog.overrides(switch).into_iter().map(|message| {
-            Problem::new(Code::ModelOverride, message)
-                .fix(text!("Remove it there, unless it is meant.", "如非有意，请在那里将其删除。"))
-                .warning(Layer::Model)
-        });
-        for finding in hazards.chain(overrides) {
-            found.push(Finding { client: Some(client.id.into()), ..finding }.into());
-        }
+        return false;
     }
-    found
+    let source = match (entry, address.rsplit_once('/')) {
+        (Some(entry), _) => Some(&entry.source),
+        (None, Some((place, _))) if place.contains(':') => catalog.source(place).ok(),
+        (None, _) => None,
+    };
+    match &finding.server {
+        Some(name) => {
+            address.ends_with(&format!("/{name}"))
+                && source.is_none_or(|source| source.project == finding.project)
+        }
+        None => source.is_none_or(|source| finding.file.as_ref() == Some(&source.file)),
+    }
 }

@@ -1,14 +1,19 @@
 //! Rules that name the layer, the cause and the fix. Evidence comes in, diagnoses go out, and nothing here does I/O.
 
 mod case;
+mod chain;
 mod cost;
 pub mod decision;
 mod diagnose;
 mod diagnosis;
+mod examination;
+mod exchange;
 mod files;
+pub mod leads;
 mod loss;
 mod manual;
 mod mend;
+mod models;
 mod pasted;
 mod reading;
 
@@ -21,11 +26,15 @@ use mcplumb_clients::respell::Reading;
 use rule::{Hit, Rule, Weight};
 
 pub use case::{Case, Probed, Seen, Setup, Trials};
+pub use chain::LinkState;
 pub use cost::{ToolChange, tokens};
 pub use diagnose::{diagnose, mends};
 pub use diagnosis::{Diagnosis, Mend, Remedy, Suspect};
-pub use files::{diagnose_entry, diagnose_files, diagnose_models};
+pub use examination::{Assessment, Examination};
+pub use exchange::RecordedExchange;
+pub use files::{concerns_address, diagnose_entry, diagnose_files};
 pub use manual::manual;
+pub use models::{ModelEvidence, diagnose_models};
 pub use pasted::{Explanation, explain};
 pub use schema::{Violation, violations};
 pub use shape::result_faults;

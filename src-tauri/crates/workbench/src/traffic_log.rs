@@ -113,7 +113,7 @@ pub fn as_evidence(stored: &StoredFrame) -> Seen {
     let frame = Frame {
         time: stored.time,
         head: stored.head.clone().map(Box::new),
-        ..Frame::new(stored.direction, stored.kind.content(), stored.raw.clone())
+        ..Frame::new(stored.direction, stored.kind.content_of(&stored.raw), stored.raw.clone())
     };
     Seen { frame, exchange: Some(stored.exchange_id), size: stored.size as usize }
 }

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use mcplumb_clients::Host;
-use mcplumb_doctor::{Diagnosis, Mend, Seen, Trials};
-use mcplumb_findings::Layer;
+use mcplumb_doctor::{Diagnosis, Examination, Seen, Trials};
 
 use super::{Round, Stage, recorded};
 use crate::Workbench;
@@ -27,25 +26,11 @@ impl Evidence {
         self.visit.probed.startup.is_some() || self.visit.probed.failure.is_some()
     }
 
-    pub fn diagnoses(&self, host: &Host) -> Vec<Diagnosis> {
-        let of_server =
-            mcplumb_doctor::diagnose(&self.visit.case(&self.resolved, host, &self.trials));
-        [self.of_entry.clone(), of_server].concat()
-    }
-
-    /// Its client would take the entry, and have the server's tools in time.
-    pub fn works(&self, host: &Host) -> bool {
-        let stops_it = |Diagnosis { finding, .. }: &Diagnosis| {
-            finding.is_error() && matches!(finding.layer, Layer::Entry | Layer::Launch)
-        };
-        self.was_started() && self.visit.works() && !self.diagnoses(host).iter().any(stops_it)
-    }
-
-    pub fn mends(&self, host: &Host) -> Vec<Mend> {
-        let mut mends: Vec<Mend> =
-            self.of_entry.iter().filter_map(|diagnosis| diagnosis.mend.clone()).collect();
-        mends.extend(mcplumb_doctor::mends(&self.visit.case(&self.resolved, host, &self.trials)));
-        mends
+    pub fn examination<'a>(&'a self, host: &'a Host) -> Examination<'a> {
+        Examination {
+            case: self.visit.case(&self.resolved, host, &self.trials),
+            of_entry: &self.of_entry,
+        }
     }
 }
 

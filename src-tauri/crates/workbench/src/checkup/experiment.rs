@@ -88,7 +88,7 @@ impl Workbench {
         if let Err(reason) = decision::may_experiment(entry, &evidence.resolved.launch) {
             return Results::for_all(Outcome::Barred(reason));
         }
-        if evidence.works(host) {
+        if evidence.examination(host).works() {
             return Results::for_all(Outcome::WorksUnchanged);
         }
         let results =
@@ -98,7 +98,8 @@ impl Workbench {
             && self
                 .start(round, self.launcher.resolve_entry(entry.clone()), recorded)
                 .await
-                .works(host)
+                .examination(host)
+                .works()
         {
             return Results::for_all(Outcome::WorksUnchanged);
         }
@@ -148,7 +149,7 @@ impl Workbench {
     async fn try_entry(&self, round: Round<'_>, entry: &Entry, recorded: &[Seen]) -> Trial {
         let mut evidence =
             self.start(round, self.launcher.resolve_entry(entry.clone()), recorded).await;
-        if !evidence.works(&self.surroundings.host) {
+        if !evidence.examination(&self.surroundings.host).works() {
             self.investigate(round, &mut evidence).await;
         }
         self.trial_of(entry, &evidence)
@@ -159,9 +160,9 @@ impl Workbench {
         Trial {
             entry: entry.clone(),
             launch: evidence.resolved.launch.clone(),
-            works: evidence.works(host),
+            works: evidence.examination(host).works(),
             failure: evidence.visit.probed.failure.clone(),
-            mends: evidence.mends(host),
+            mends: evidence.examination(host).mends(),
         }
     }
 

@@ -1,6 +1,5 @@
 //! The doctor's rounds: gathers the evidence, runs the rules, tries their remedies, and turns those into changes.
 
-mod chain;
 mod environment;
 mod evidence;
 mod experiment;
@@ -18,13 +17,12 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcplumb_clients::{Catalog, Entry};
-use mcplumb_doctor::Diagnosis;
 pub use mcplumb_doctor::decision::Decision;
+use mcplumb_doctor::{Diagnosis, LinkState, concerns_address};
 use mcplumb_findings::{Code, Finding, Layer, Result, Text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use chain::Link;
 pub use fixing::{FixOptions, Fixed};
 pub(crate) use repairs::Repairs;
 pub use tools::ToolCost;
@@ -79,7 +77,7 @@ pub struct ServerCheckup {
     /// The entry's full address. None for a server in no file.
     pub id: Option<String>,
     pub project: Option<PathBuf>,
-    pub chain: Vec<(Layer, Link)>,
+    pub chain: Vec<(Layer, LinkState)>,
     pub issues: Vec<Issue>,
 }
 
@@ -203,7 +201,7 @@ impl Workbench {
                 diagnoses = self.diagnose_setup(catalog, false).await;
                 let entry = catalog.entry(id);
                 diagnoses.retain(|diagnosis| {
-                    concerns(&diagnosis.finding, id, entry.as_ref().ok(), catalog)
+                    concerns_address(&diagnosis.finding, id, entry.as_ref().ok(), catalog)
                 });
                 match entry {
                     Ok(entry) => servers.push(self.launcher.resolve_entry(entry)),
@@ -236,24 +234,4 @@ impl Workbench {
 
 fn findings_of(diagnoses: &[Diagnosis]) -> Vec<Finding> {
     diagnoses.iter().map(|diagnosis| diagnosis.finding.clone()).collect()
-}
-
-/// Whether a finding is about the file that holds the server at `address`, or about a stray of that name.
-fn concerns(finding: &Finding, address: &str, entry: Option<&Entry>, catalog: &Catalog) -> bool {
-    if finding.layer != Layer::File || finding.client.as_deref() != address.split([':', '/']).next()
-    {
-        return false;
-    }
-    let source = match (entry, address.rsplit_once('/')) {
-        (Some(entry), _) => Some(&entry.source),
-        (None, Some((place, _))) if place.contains(':') => catalog.source(place).ok(),
-        (None, _) => None,
-    };
-    match &finding.server {
-        Some(name) => {
-            address.ends_with(&format!("/{name}"))
-                && source.is_none_or(|source| source.project == finding.project)
-        }
-        None => source.is_none_or(|source| finding.file.as_ref() == Some(&source.file)),
-    }
 }

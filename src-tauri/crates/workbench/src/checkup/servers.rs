@@ -2,14 +2,13 @@
 
 use mcplumb_clients::Entry;
 use mcplumb_doctor::decision::{self, Decision};
-use mcplumb_doctor::{Case, Diagnosis, Seen};
-use mcplumb_findings::{Code, Finding, Severity};
+use mcplumb_doctor::{Assessment, Diagnosis};
+use mcplumb_findings::Finding;
 
-use super::evidence::Evidence;
 use super::experiment::Results;
 use super::repairs::Subject;
 use super::tools::Listing;
-use super::{Issue, Repair, Round, ServerCheckup, chain};
+use super::{Issue, Repair, Round, ServerCheckup};
 use crate::Workbench;
 use crate::target::ResolvedServer;
 
@@ -42,23 +41,15 @@ impl Workbench {
             evidence.trials.cleared = results.cleared.clone();
         }
 
-        let mut diagnoses = evidence.diagnoses(&self.surroundings.host);
-        add_from_traffic(&mut diagnoses, &evidence, &recorded);
-        for Diagnosis { finding, .. } in &mut diagnoses {
-            if finding.problem.code == Code::NotAccepted {
-                finding.severity = Severity::Warning;
-            }
-            if let Some(entry) = &entry {
-                *finding = round.catalog.locate(entry, finding.clone());
-            }
-        }
+        let Assessment { diagnoses, chain } =
+            evidence.examination(&self.surroundings.host).assess(round.catalog, general, &recorded);
         let checkup = ServerCheckup {
             name: entry
                 .as_ref()
                 .map_or(evidence.resolved.name.clone(), |entry| entry.address.clone()),
             id: entry.as_ref().map(Entry::id),
             project: entry.as_ref().and_then(|entry| entry.source.project.clone()),
-            chain: chain::links(&evidence, general, &diagnoses, &recorded),
+            chain,
             issues: self.issues(entry.as_ref(), diagnoses, &results),
         };
         (checkup, listing)
@@ -87,22 +78,5 @@ impl Workbench {
             issues.push(Issue { finding, repair, exchange });
         }
         issues
-    }
-}
-
-/// What shows only in the real client's session.
-fn add_from_traffic(diagnoses: &mut Vec<Diagnosis>, evidence: &Evidence, recorded: &[Seen]) {
-    let Evidence { resolved, visit, .. } = evidence;
-    for found in mcplumb_doctor::diagnose(&Case::of_traffic(
-        resolved.client(),
-        &resolved.name,
-        &visit.tools,
-        recorded,
-    )) {
-        let is_known =
-            diagnoses.iter().any(|known| known.finding.problem.code == found.finding.problem.code);
-        if found.exchange.is_some() && !is_known {
-            diagnoses.push(found);
-        }
     }
 }

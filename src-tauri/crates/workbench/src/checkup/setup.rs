@@ -1,14 +1,14 @@
 //! What is wrong with whole files, strays, switched-off entries and model settings.
 
 use futures_util::future::join_all;
-use mcplumb_clients::{CLIENTS, Catalog};
+use mcplumb_clients::Catalog;
 use mcplumb_doctor::decision::{self, Decision, Reason};
-use mcplumb_doctor::{Diagnosis, Remedy};
-use mcplumb_findings::{Finding, Layer};
+use mcplumb_doctor::{Diagnosis, ModelEvidence, Remedy};
 
 use super::repairs::Subject;
 use super::{Issue, Round};
 use crate::Workbench;
+use crate::models::switchable_clients;
 
 impl Workbench {
     pub(super) async fn diagnose_setup(
@@ -18,26 +18,27 @@ impl Workbench {
     ) -> Vec<Diagnosis> {
         let strays = catalog.strays();
         let mut diagnoses = mcplumb_doctor::diagnose_files(catalog, strays);
-        diagnoses.extend(mcplumb_doctor::diagnose_models(catalog));
-        if !test_models {
-            return diagnoses;
-        }
-        for client in CLIENTS.iter().filter(|client| client.models.is_some()) {
-            let Ok(report) = self.models.test(None, client.id.into()).await else { continue };
-            let is_explained = diagnoses.iter().any(|Diagnosis { finding, .. }| {
-                finding.is_error()
-                    && finding.layer == Layer::Model
-                    && finding.client.as_deref() == Some(client.id)
-            });
-            if let Some(problem) = report.problem
-                && !is_explained
-            {
-                diagnoses.push(
-                    Finding { client: Some(client.id.into()), ..problem.error(Layer::Model) }
-                        .into(),
-                );
+        let mut evidence = Vec::new();
+        for (client, switch) in switchable_clients() {
+            let mut test_failure = None;
+            // A client on its own login, or with unreadable settings, cannot be tested.
+            if test_models && let Ok(report) = self.models.test(None, client.id.into()).await {
+                test_failure = report.problem;
             }
+            evidence.push(ModelEvidence {
+                client,
+                unreadable: catalog.in_use(switch).err(),
+                hazards: catalog.hazards(switch),
+                overrides: catalog.overrides(switch),
+                test_failure,
+            });
         }
+        let mut of_files = Vec::new();
+        // Listing every entry's faults is slow, and seldom needed.
+        if evidence.iter().any(|model| model.unreadable.is_some()) {
+            of_files = catalog.findings();
+        }
+        diagnoses.extend(mcplumb_doctor::diagnose_models(evidence, &of_files));
         diagnoses
     }
 

@@ -1,13 +1,13 @@
 //! Experiments that tell one cause from another. They start only the user's own server, and contact only its origin.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcplumb_clients::{RemoteAddress, RemoteTransport, Server};
-use mcplumb_doctor::Trials;
+use mcplumb_clients::Server;
+use mcplumb_doctor::{Trials, leads};
 use mcplumb_findings::{Code, Problem};
-use mcplumb_mcp::{MODERN, Program, REVISIONS, Route};
+use mcplumb_mcp::{MODERN, NEWEST_LEGACY, Program, Route};
 use mcplumb_traffic::Origin;
 
 use crate::Workbench;
@@ -19,63 +19,32 @@ const QUICK: Duration = Duration::from_secs(5);
 impl Workbench {
     /// What can be learnt without starting anything.
     pub(crate) fn look_around(&self, resolved: &ResolvedServer) -> Trials {
-        let server = resolved.launch.server.as_local().cloned().unwrap_or_default();
-        let cwd = &resolved.launch.cwd;
-        let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
-        let folders = [
-            Some(self.surroundings.here().to_owned()),
-            Some(self.surroundings.host.home.clone()),
-            resolved.entry.as_ref().and_then(|entry| entry.source.file.parent().map(PathBuf::from)),
-        ];
-        let is_script = |word: &str| {
-            Path::new(word).extension().is_some_and(|ending| {
-                ["py", "js", "mjs", "cjs", "ts", "php", "jar", "sh"]
-                    .iter()
-                    .any(|known| ending == *known)
-            })
-        };
-        let is_path = |word: &str| {
-            word.starts_with("./")
-                || word.starts_with("../")
-                || word.starts_with(".\\")
-                || (is_script(word)
-                    && !word.starts_with(['-', '@', '~', '$'])
-                    && !word.contains([':', ' ']))
-        };
-        // These take paths from a folder of their own, or from inside a container.
-        let has_own_folder = server.args.iter().any(|arg| {
-            ["--directory", "--project", "--prefix", "--cwd", "-C", "--rm"].contains(&arg.as_str())
-        });
-        let words = [&server.command]
-            .into_iter()
-            .filter(|command| command.contains('/'))
-            .chain(&server.args);
-        let misplaced = words.filter(|word| {
-            !has_own_folder
-                && Path::new(word).is_relative()
-                && is_path(word)
-                && !cwd.join(word).exists()
-        });
-        Trials {
-            tap_is_missing: wrapper.is_some_and(|wrapper| {
-                Program { command: (&wrapper.program).into(), ..resolved.program() }
-                    .resolve()
-                    .is_none()
-            }),
-            misplaced: misplaced
-                .map(|word| {
-                    (
-                        word.clone(),
-                        folders
-                            .iter()
-                            .flatten()
-                            .map(|folder| folder.join(word).components().collect::<PathBuf>())
-                            .find(|path| path.exists()),
-                    )
-                })
-                .collect(),
-            ..Trials::default()
+        let mut trials = Trials::default();
+        if let Some(entry) = &resolved.entry
+            && let Some(wrapper) = &entry.wrapper
+        {
+            let tap = Program { command: (&wrapper.program).into(), ..resolved.program() };
+            trials.tap_is_missing = tap.resolve().is_none();
         }
+        if let Some(local) = resolved.launch.server.as_local() {
+            for path in leads::relative_paths(local) {
+                if !resolved.launch.cwd.join(path).exists() {
+                    trials.misplaced.push((path.to_owned(), self.find_elsewhere(resolved, path)));
+                }
+            }
+        }
+        trials
+    }
+
+    /// In the folders from which the user may have meant a relative path.
+    fn find_elsewhere(&self, resolved: &ResolvedServer, path: &str) -> Option<PathBuf> {
+        let mut folders = vec![self.surroundings.here(), &self.surroundings.host.home];
+        if let Some(entry) = &resolved.entry {
+            folders.extend(entry.source.file.parent());
+        }
+        let mut places =
+            folders.iter().map(|folder| folder.join(path).components().collect::<PathBuf>());
+        places.find(|place| place.exists())
     }
 
     pub(super) async fn try_things(
@@ -99,7 +68,7 @@ impl Workbench {
                     .is_some_and(|(greeting, _)| greeting.revision == MODERN);
                 if is_modern && !resolved.client().is_some_and(|client| client.protocol.discovers) {
                     trials.legacy_refusal = self
-                        .visit(resolved, Some(limit), Some(REVISIONS[3].into()))
+                        .visit(resolved, Some(limit), Some(NEWEST_LEGACY.into()))
                         .await
                         .probed
                         .failure;
@@ -156,32 +125,10 @@ impl Workbench {
         if resolved.server.url() != resolved.launch.server.url() {
             return None;
         }
-        let url = url::Url::parse(&remote.url).ok()?;
-        let path = url.path().trim_end_matches('/');
-        let stem = path.strip_suffix("/sse").or(path.strip_suffix("/mcp")).unwrap_or(path);
-        let paths = [
-            url.path().to_owned(),
-            path.to_owned(),
-            format!("{path}/"),
-            format!("{stem}/mcp"),
-            format!("{stem}/sse"),
-            "/mcp".into(),
-            "/sse".into(),
-        ];
-        let mut candidates: Vec<Server> = Vec::new();
-        for (path, transport) in paths
-            .iter()
-            .flat_map(|path| [(path, RemoteTransport::Http), (path, RemoteTransport::Sse)])
-        {
-            let mut other = url.clone();
-            other.set_path(path);
-            let url = if other == url { remote.url.clone() } else { other.into() };
-            let candidate =
-                resolved.server.with_kind(RemoteAddress { url, transport, ..remote.clone() });
-            if candidate != resolved.server && !candidates.contains(&candidate) {
-                candidates.push(candidate);
-            }
-        }
+        let mut candidates: Vec<Server> = leads::other_addresses(remote)
+            .into_iter()
+            .map(|other| resolved.server.with_kind(other))
+            .collect();
         let visits = candidates.iter().map(async |candidate| {
             let mut trial = resolved.clone();
             if let (Some(launched), Some(other)) =

@@ -7,7 +7,7 @@ mod reuse;
 
 use std::collections::BTreeSet;
 
-use mcplumb_doctor::Case;
+use mcplumb_doctor::RecordedExchange;
 use mcplumb_findings::{Finding, Problem, Result};
 use mcplumb_mcp::{Direction, HttpHead};
 use mcplumb_traffic::{
@@ -182,33 +182,15 @@ impl Workbench {
 
     /// The doctor's rules on one exchange, with the tools that its connection listed.
     async fn judge(&self, exchange: &Exchange, frames: &[StoredFrame]) -> Vec<Finding> {
-        let tools_in = |frames: &[StoredFrame]| -> Vec<serde_json::Value> {
-            frames
-                .iter()
-                .filter_map(|frame| mcplumb_mcp::Envelope::parse(&frame.raw).get::<Vec<_>>("tools"))
-                .flatten()
-                .collect()
-        };
-        let is_call = exchange.method.as_deref() == Some("tools/call");
-        let mut tools = tools_in(frames);
-        if is_call {
-            tools = tools_in(&self.listing_of(exchange).await.unwrap_or_default());
-            tools.retain(|tool| tool["name"].as_str() == exchange.subject.as_deref());
-        }
-        let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
         let frames: Vec<_> = frames.iter().map(as_evidence).collect();
-        let diagnoses = mcplumb_doctor::diagnose(&Case::of_traffic(
-            client,
-            &exchange.label.server,
-            &tools,
-            &frames,
-        ));
-        // What is wrong with a tool is flagged where it was listed, not at each call.
-        diagnoses
-            .into_iter()
-            .filter(|diagnosis| !is_call || diagnosis.exchange.is_some())
-            .map(|diagnosis| diagnosis.finding)
-            .collect()
+        let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
+        let recorded = RecordedExchange { client, server: &exchange.label.server, frames: &frames };
+        if exchange.method.as_deref() != Some("tools/call") {
+            return recorded.findings();
+        }
+        let listing: Vec<_> =
+            self.listing_of(exchange).await.iter().flatten().map(as_evidence).collect();
+        recorded.findings_as_call(exchange.subject.as_deref(), &listing)
     }
 
     async fn listing_of(&self, exchange: &Exchange) -> Option<Vec<StoredFrame>> {
