@@ -7,12 +7,12 @@ import { Tabs } from "../components/Layout";
 import { Mark } from "../components/Mark";
 import { Findings, ProblemNote } from "../components/Note";
 import { Payload } from "../components/Payload";
+import { StatusMark } from "../components/StatusMark";
 import { attempt } from "../components/Toasts";
 import { clock, dateTime, duration } from "../lib/format";
 import { t } from "../lib/i18n";
 import { identityFilter, openTraffic } from "../lib/navigation";
 import { ResultView, useJson } from "../results/ResultView";
-import { StatusMark } from "../traffic/StatusMark";
 
 const LOG_LEVELS = ["debug", "info", "notice", "warning", "error"];
 

@@ -35,12 +35,10 @@ function stringsSchema(fields: JsonObject[]): JsonObject {
 function templateVariables(template: string) {
   const expressions = [...template.matchAll(/\{([+#./;?&]?)([^}]+)\}/g)];
   return expressions.flatMap(([, operator, names]) =>
-    (names ?? "")
-      .split(",")
-      .map((name) => ({
-        name: name.replace(/[*:].*/, ""),
-        required: !/[?&]/.test(operator ?? ""),
-      })),
+    (names ?? "").split(",").map((name) => ({
+      name: name.replace(/[*:].*/, ""),
+      required: !/[?&]/.test(operator ?? ""),
+    })),
   );
 }
 

@@ -8,8 +8,8 @@ import { Facts, Toolbar } from "../components/Layout";
 import { ProblemNote } from "../components/Note";
 import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
+import { MODIFIER } from "../lib/keyboard";
 import { SourceList } from "../servers/SourceList";
-import { MODIFIER } from "../shell/screens";
 import { LogSettings } from "./LogSettings";
 import { Places } from "./Places";
 

@@ -4,10 +4,11 @@ import { useCommand } from "../api/client";
 import { Proposal } from "../changes/Proposal";
 import { Toasts } from "../components/Toasts";
 import { setLanguage, t } from "../lib/i18n";
+import { MODIFIER } from "../lib/keyboard";
 import { type Screen, screen } from "../lib/navigation";
 import { Crash } from "./Crash";
 import { Palette } from "./Palette";
-import { MODIFIER, SCREENS } from "./screens";
+import { SCREENS } from "./screens";
 import "./shell.css";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");

@@ -60,5 +60,3 @@ export const SCREENS: Entry[] = [
     View: lazy(() => import("../settings/SettingsScreen")),
   },
 ];
-
-export const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";

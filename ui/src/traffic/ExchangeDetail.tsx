@@ -10,6 +10,7 @@ import { Mark } from "../components/Mark";
 import { Menu } from "../components/Menu";
 import { Findings, Note, ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
+import { StatusMark } from "../components/StatusMark";
 import { attempt, toast } from "../components/Toasts";
 import { dateTime, duration, size, sum } from "../lib/format";
 import { say, t } from "../lib/i18n";
@@ -19,7 +20,6 @@ import { setPinned } from "./ExchangeList";
 import { Frame, type FrameLook } from "./Frame";
 import { Replay } from "./Replay";
 import { filterFor } from "./ServerName";
-import { StatusMark } from "./StatusMark";
 import { copyExchange } from "./transfer";
 
 export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => void }) {

@@ -8,6 +8,7 @@ import { Button } from "../components/Button";
 import { Empty } from "../components/Layout";
 import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
+import { StatusMark } from "../components/StatusMark";
 import { attempt } from "../components/Toasts";
 import { clock, dateTime, duration, size } from "../lib/format";
 import { t } from "../lib/i18n";
@@ -15,7 +16,6 @@ import { originName } from "../lib/labels";
 import { screen } from "../lib/navigation";
 import { useSettled } from "../lib/store";
 import { ServerName } from "./ServerName";
-import { StatusMark } from "./StatusMark";
 
 const ROW_HEIGHT = 24;
 const PAGE_ROWS = 200;

@@ -1,6 +1,6 @@
 import type { Status } from "../api/bindings";
-import { Mark, type Tone } from "../components/Mark";
 import { t } from "../lib/i18n";
+import { Mark, type Tone } from "./Mark";
 
 export function StatusMark({ status }: { status: Status }) {
   const looks: Record<Status, [Tone, string]> = {
