@@ -10,9 +10,16 @@ export const KEYS = {
   control: "\uE009",
   release: "\uE000",
   escape: "\uE00C",
+  tab: "\uE004",
+  end: "\uE010",
+  home: "\uE011",
+  up: "\uE013",
+  right: "\uE014",
   down: "\uE015",
   backspace: "\uE003",
 };
+
+const CLICKABLE = "button, summary, [role=option], [role=menuitem], input[type=checkbox]";
 
 /** Runs in the page. Finds the innermost visible element by a selector and by its label or text, in the top dialog if one is open. */
 function locate(selector, name) {
@@ -100,10 +107,45 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     evaluate,
     text: () => evaluate(() => document.body.innerText),
     find: (selector, name = null) => withElement(selector, name, () => {}),
-    click: (name, selector = "button, summary, [role=option], input[type=checkbox]") =>
+    click: (name, selector = CLICKABLE) =>
       withElement(selector, name, (_, path) => command("POST", `${path}/click`, {})),
     keys: (selector, text) =>
       withElement(selector, null, (_, path) => command("POST", `${path}/value`, { text })),
+    /** Presses one key wherever the focus is. */
+    press: (value) =>
+      command("POST", "/actions", {
+        actions: [
+          {
+            type: "key",
+            id: "keyboard",
+            actions: [
+              { type: "keyDown", value },
+              { type: "keyUp", value },
+            ],
+          },
+        ],
+      }),
+    /** Waits until the element with this label or text has the focus. */
+    async hasFocusOn(name) {
+      const focused = () =>
+        evaluate(
+          () =>
+            document.activeElement.getAttribute("aria-label") ?? document.activeElement.textContent,
+        );
+      await eventually(async () => (await focused()) === name).catch(async () => {
+        throw new Error(`the focus is not on ${name}, but on: ${await focused()}`);
+      });
+    },
+    /** Waits until nothing that fits the selector is showing. */
+    lacks: (selector) =>
+      eventually(async () => !(await evaluate(locate, selector, null)), `no ${selector}`),
+    /** Runs a workbench command as the page does. */
+    run: (name, input) =>
+      evaluate(
+        (name, input) => globalThis.__TAURI_INTERNALS__.invoke("run", { job: 1, name, input }),
+        name,
+        JSON.stringify(input),
+      ),
     /** Replaces the text of a field. */
     type: (name, text) =>
       withElement("input, textarea", name, async (element, path) => {

@@ -1,55 +1,51 @@
+import * as DropdownMenu from "@radix-ui/react-dropdown-menu";
 import type { LucideIcon } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, use, useRef } from "react";
 import { Button } from "./Button";
 
-export type MenuItem = [label: string, run: () => void];
+const FocusButton = createContext(() => {});
 
-export function Menu({
-  icon,
-  label,
-  items,
-}: {
+interface Props {
   icon: LucideIcon;
   label: string;
-  items: (MenuItem | false)[];
-}) {
-  const [open, setOpen] = useState(false);
-  const anchor = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    if (!open) return;
-    const dismiss = (event: Event) => {
-      const isOutside = event.target instanceof Node && !anchor.current?.contains(event.target);
-      if (isOutside || (event instanceof KeyboardEvent && event.key === "Escape")) setOpen(false);
-    };
-    const listening = new AbortController();
-    for (const kind of ["pointerdown", "focusin", "keydown"])
-      document.addEventListener(kind, dismiss, { signal: listening.signal });
-    return () => listening.abort();
-  }, [open]);
-  const choose = (run: () => void) => {
-    setOpen(false);
-    run();
+  /** `MenuItem`s. */
+  children: ReactNode;
+}
+
+/**
+ * Not modal, since Radix would lock scrolling with a style element that the CSP refuses.
+ * Not in a portal, since all that is outside an open dialog is inert.
+ */
+export function Menu({ icon, label, children }: Props) {
+  const button = useRef<HTMLButtonElement>(null);
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>
+        <Button ref={button} icon={icon} label={label} />
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Content
+        className="popup menu"
+        align="end"
+        sideOffset={4}
+        collisionPadding={8}
+        loop
+      >
+        <FocusButton value={() => button.current?.focus()}>{children}</FocusButton>
+      </DropdownMenu.Content>
+    </DropdownMenu.Root>
+  );
+}
+
+export function MenuItem({ onSelect, children }: { onSelect: () => void; children: string }) {
+  const focusButton = use(FocusButton);
+  const select = () => {
+    // A dialog returns the focus to where it was on opening, and this item will be gone by then.
+    focusButton();
+    onSelect();
   };
   return (
-    <div className="anchor" ref={anchor}>
-      <Button icon={icon} label={label} aria-expanded={open} onClick={() => setOpen(!open)} />
-      {open && (
-        <div className="popup">
-          {items.map(
-            (item) =>
-              item && (
-                <button
-                  key={item[0]}
-                  type="button"
-                  className="item"
-                  onClick={() => choose(item[1])}
-                >
-                  {item[0]}
-                </button>
-              ),
-          )}
-        </div>
-      )}
-    </div>
+    <DropdownMenu.Item className="item" onSelect={select}>
+      {children}
+    </DropdownMenu.Item>
   );
 }

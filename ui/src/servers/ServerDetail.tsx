@@ -4,7 +4,7 @@ import type { Overview, ProbeReport, ServerRow } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Button, Switch } from "../components/Button";
 import { Facts } from "../components/Layout";
-import { Menu } from "../components/Menu";
+import { Menu, MenuItem } from "../components/Menu";
 import { Findings, Note, ProblemNote } from "../components/Note";
 import { duration, shortPath } from "../lib/format";
 import { say, t } from "../lib/i18n";
@@ -41,15 +41,15 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
         <Button icon={Pencil} onClick={() => setDialog("edit")}>
           {t("Edit", "编辑")}
         </Button>
-        <Menu
-          icon={Ellipsis}
-          label={t("More", "更多")}
-          items={[
-            [t("Copy to other clients…", "复制到其他客户端…"), () => setDialog("copy")],
-            [t("Edit the file…", "编辑文件…"), onEditFile],
-            [t("Remove…", "删除…"), () => void propose({ kind: "remove", id })],
-          ]}
-        />
+        <Menu icon={Ellipsis} label={t("More", "更多")}>
+          <MenuItem onSelect={() => setDialog("copy")}>
+            {t("Copy to other clients…", "复制到其他客户端…")}
+          </MenuItem>
+          <MenuItem onSelect={onEditFile}>{t("Edit the file…", "编辑文件…")}</MenuItem>
+          <MenuItem onSelect={() => void propose({ kind: "remove", id })}>
+            {t("Remove…", "删除…")}
+          </MenuItem>
+        </Menu>
         <Button icon={X} label={t("Close", "关闭")} onClick={() => onSelect(null)} />
       </div>
       <div className="scroll padded stack">

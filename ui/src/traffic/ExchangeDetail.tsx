@@ -7,7 +7,7 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Tabs } from "../components/Layout";
 import { Mark } from "../components/Mark";
-import { Menu } from "../components/Menu";
+import { Menu, MenuItem } from "../components/Menu";
 import { Findings, Note, ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
 import { StatusMark } from "../components/StatusMark";
@@ -79,29 +79,33 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
           aria-pressed={exchange.pinned}
           onClick={() => attempt(setPinned(id, !exchange.pinned))}
         />
-        <Menu
-          icon={Ellipsis}
-          label={t("More for this exchange", "此交互的更多操作")}
-          items={[
-            [t("Copy as JSON", "复制为 JSON"), copyAs("json")],
-            isHttp && [t("Copy as curl", "复制为 curl"), copyAs("curl")],
-            isCall && [t("Copy as a mcplumb command", "复制为 mcplumb 命令"), copyAs("call")],
-            [t("Choose for comparing", "选作比较对象"), chooseBaseline],
-            baseline !== undefined &&
-              baseline !== id && [
-                t(`Compare with #${baseline}`, `与 #${baseline} 比较`),
-                () => setComparing(true),
-              ],
-            [
-              t("Show its connection", "查看它所在的连接"),
-              () => openTraffic(`connection:${exchange.connectionId} `, id),
-            ],
-            [
-              t("Show this server's traffic", "查看该服务器的流量"),
-              () => openTraffic(filterFor(exchange.client, exchange.server, exchange.serverId), id),
-            ],
-          ]}
-        />
+        <Menu icon={Ellipsis} label={t("More for this exchange", "此交互的更多操作")}>
+          <MenuItem onSelect={copyAs("json")}>{t("Copy as JSON", "复制为 JSON")}</MenuItem>
+          {isHttp && (
+            <MenuItem onSelect={copyAs("curl")}>{t("Copy as curl", "复制为 curl")}</MenuItem>
+          )}
+          {isCall && (
+            <MenuItem onSelect={copyAs("call")}>
+              {t("Copy as a mcplumb command", "复制为 mcplumb 命令")}
+            </MenuItem>
+          )}
+          <MenuItem onSelect={chooseBaseline}>{t("Choose for comparing", "选作比较对象")}</MenuItem>
+          {baseline !== undefined && baseline !== id && (
+            <MenuItem onSelect={() => setComparing(true)}>
+              {t(`Compare with #${baseline}`, `与 #${baseline} 比较`)}
+            </MenuItem>
+          )}
+          <MenuItem onSelect={() => openTraffic(`connection:${exchange.connectionId} `, id)}>
+            {t("Show its connection", "查看它所在的连接")}
+          </MenuItem>
+          <MenuItem
+            onSelect={() =>
+              openTraffic(filterFor(exchange.client, exchange.server, exchange.serverId), id)
+            }
+          >
+            {t("Show this server's traffic", "查看该服务器的流量")}
+          </MenuItem>
+        </Menu>
         <Button icon={X} label={t("Close", "关闭")} onClick={onClose} />
       </div>
       <Tabs

@@ -1,80 +1,53 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { type KeyboardEvent, useId, useState } from "react";
+import { useState } from "react";
 import { useCommand } from "../api/client";
-import { Input } from "../components/Form";
+import { useCombobox } from "../components/combobox";
 import { say, t } from "../lib/i18n";
 
-export function FilterInput({
-  value,
-  onChange,
-}: {
+interface Props {
   value: string;
   onChange: (filter: string) => void;
-}) {
-  const id = useId();
-  const [open, setOpen] = useState(false);
-  const [active, setActive] = useState(-1);
+}
+
+export function FilterInput({ value, onChange }: Props) {
+  const [isOpen, setOpen] = useState(false);
   const { data } = useCommand(
     "suggest_filter",
     { filter: value },
-    { enabled: open, placeholderData: keepPreviousData },
+    { enabled: isOpen, placeholderData: keepPreviousData },
   );
-  const suggestions = open ? (data ?? []) : [];
-  const change = (filter: string) => {
-    setOpen(true);
-    setActive(-1);
-    onChange(filter);
-  };
-  const onKeyDown = (event: KeyboardEvent) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const chosen = suggestions[active];
-    if (step) {
-      event.preventDefault();
-      setOpen(true);
-      setActive(Math.min(Math.max(active + step, -1), suggestions.length - 1));
-    } else if (event.key === "Enter" && chosen) change(chosen.filter);
-    else if (event.key === "Enter" || event.key === "Escape") setOpen(false);
-  };
+  const suggestions = isOpen && data ? data : [];
+  const combobox = useCombobox({
+    list: "popup",
+    items: suggestions,
+    text: value,
+    onText: onChange,
+    onPick: (suggestion) => onChange(suggestion.filter),
+    onOpenChange: setOpen,
+  });
   return (
-    <div className="anchor row grow">
-      <Input
+    <div className="filter row grow">
+      <input
+        {...combobox.inputProps(t("Filter traffic", "筛选流量"))}
         data-search
         className="grow mono"
-        role="combobox"
-        aria-label={t("Filter traffic", "筛选流量")}
-        aria-expanded={suggestions.length > 0}
-        aria-controls={id}
-        aria-activedescendant={active >= 0 ? `${id}-${active}` : undefined}
         placeholder={t(
           "Search, or filter: server:name  status:error  -method:ping",
           "搜索或筛选：server:名称  status:error  -method:ping",
         )}
-        value={value}
-        onChange={change}
-        onClick={() => setOpen(true)}
-        onBlur={() => setOpen(false)}
-        onKeyDown={onKeyDown}
       />
-      {suggestions.length > 0 && (
-        <div id={id} className="popup" role="listbox" aria-label={t("Completions", "补全")}>
-          {suggestions.map(({ filter, word, help }, index) => (
-            <div
-              key={word}
-              id={`${id}-${index}`}
-              role="option"
-              tabIndex={-1}
-              className="item"
-              aria-selected={index === active}
-              onMouseDown={(event) => {
-                event.preventDefault();
-                change(filter);
-              }}
-            >
-              <code>{word}</code> <span className="muted">{help && say(help)}</span>
-            </div>
-          ))}
-        </div>
-      )}
+      <div {...combobox.listProps(t("Completions", "补全"))} className="popup">
+        {suggestions.map((suggestion, index) => (
+          <div
+            key={suggestion.word}
+            {...combobox.optionProps(suggestion, index)}
+            className="item clip"
+          >
+            <code>{suggestion.word}</code>{" "}
+            {suggestion.help && <span className="muted">{say(suggestion.help)}</span>}
+          </div>
+        ))}
+      </div>
     </div>
   );
 }

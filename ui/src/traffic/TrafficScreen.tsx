@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import { useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Split, Tabs, Toolbar } from "../components/Layout";
-import { Menu } from "../components/Menu";
+import { Menu, MenuItem } from "../components/Menu";
 import { ProblemNote } from "../components/Note";
 import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
@@ -65,17 +65,23 @@ export default function TrafficScreen() {
         <Button icon={paused ? Play : Pause} onClick={() => change({ paused: !paused })}>
           {paused ? t("Follow", "跟随") : t("Pause", "暂停")}
         </Button>
-        <Menu
-          icon={Ellipsis}
-          label={t("More", "更多")}
-          items={[
-            [exportLabel("JSON Lines"), () => attempt(exportLog(filter, "jsonl"))],
-            [exportLabel("HAR"), () => attempt(exportLog(filter, "har"))],
-            [t("Import an export…", "导入已导出的文件…"), () => attempt(importLog())],
-            [t("Reverse proxy…", "反向代理…"), () => setDialog("proxy")],
-            [t("Clear the log…", "清空日志…"), () => setDialog("clear")],
-          ]}
-        />
+        <Menu icon={Ellipsis} label={t("More", "更多")}>
+          <MenuItem onSelect={() => attempt(exportLog(filter, "jsonl"))}>
+            {exportLabel("JSON Lines")}
+          </MenuItem>
+          <MenuItem onSelect={() => attempt(exportLog(filter, "har"))}>
+            {exportLabel("HAR")}
+          </MenuItem>
+          <MenuItem onSelect={() => attempt(importLog())}>
+            {t("Import an export…", "导入已导出的文件…")}
+          </MenuItem>
+          <MenuItem onSelect={() => setDialog("proxy")}>
+            {t("Reverse proxy…", "反向代理…")}
+          </MenuItem>
+          <MenuItem onSelect={() => setDialog("clear")}>
+            {t("Clear the log…", "清空日志…")}
+          </MenuItem>
+        </Menu>
       </Toolbar>
       {storage.data?.trouble && (
         <div className="padded">
