@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { clock, dateTime, duration, groupBy, shortPath, size, sum, toggled } from "./format";
+
+test("times are local, with every part padded", () => {
+  const micros = new Date(2026, 0, 2, 3, 4, 5, 6).getTime() * 1000;
+  expect(clock(micros)).toBe("03:04:05.006");
+  expect(dateTime(micros)).toBe("2026-01-02 03:04:05");
+});
+
+test.each([
+  [null, ""],
+  [0, "0.0 ms"],
+  [1_240, "1.2 ms"],
+  [12_400, "12 ms"],
+  [999_000, "999 ms"],
+  [1_000_000, "1.0 s"],
+  [90_500_000, "90.5 s"],
+])("%s microseconds are %j", (micros, text) => {
+  expect(duration(micros)).toBe(text);
+});
+
+test.each([
+  [0, "0 B"],
+  [1023, "1023 B"],
+  [1024, "1.0 KiB"],
+  [50_000_000, "47.7 MiB"],
+  [2 ** 41, "2048.0 GiB"],
+])("%s bytes are %s", (bytes, text) => {
+  expect(size(bytes)).toBe(text);
+});
+
+test.each([
+  ["/home/al/.codex", "/home/al", "~/.codex"],
+  ["/home/al", "/home/al", "~"],
+  ["/home/alice/x", "/home/al", "/home/alice/x"],
+  ["/srv/home/al/x", "/home/al", "/srv/home/al/x"],
+  ["C:\\Users\\al\\x", "C:\\Users\\al", "~\\x"],
+])("%s, with the home %s, is shown as %s", (path, home, shown) => {
+  expect(shortPath(path, home)).toBe(shown);
+});
+
+test("groups and their members stay in the order that they came", () => {
+  expect(groupBy(["b1", "a1", "b2"], (word) => word.charAt(0))).toEqual([
+    ["b", ["b1", "b2"]],
+    ["a", ["a1"]],
+  ]);
+});
+
+test("toggling adds or removes, in a copy", () => {
+  const items = [1, 2];
+  expect([toggled(items, 3), toggled(items, 1), items]).toEqual([[1, 2, 3], [2], [1, 2]]);
+});
+
+test("a sum starts at zero", () => {
+  expect([sum([]), sum([1, 2])]).toEqual([0, 3]);
+});
