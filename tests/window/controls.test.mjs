@@ -23,7 +23,8 @@ async function withOneCall(t) {
 async function assertSoundInBothThemes(window, name) {
   for (const theme of ["dark", "light"]) {
     await window.run("set_appearance", { language: null, theme });
-    await window.find(`html[data-theme=${theme}]`);
+    const shown = () => window.evaluate(() => document.documentElement.dataset.theme);
+    await eventually(async () => (await shown()) === theme);
     assert.deepEqual(await window.accessibilityViolations(), [], theme);
     await window.screenshot(`${name}-${theme}`);
   }
