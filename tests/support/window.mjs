@@ -139,6 +139,12 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     /** Waits until nothing that fits the selector is showing. */
     lacks: (selector) =>
       eventually(async () => !(await evaluate(locate, selector, null)), `no ${selector}`),
+    /** For between subtests, so that a dialog left by one that failed does not fail the rest. */
+    cancelDialogs: () =>
+      evaluate(() => {
+        for (const dialog of document.querySelectorAll("dialog[open]"))
+          dialog.dispatchEvent(new Event("cancel"));
+      }),
     /** Runs a workbench command as the page does. */
     run: (name, input) =>
       evaluate(

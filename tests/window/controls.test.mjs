@@ -79,6 +79,7 @@ test("a menu", async (t) => {
   const window = await withOneCall(t);
   await window.go("traffic");
   const button = "[aria-haspopup=menu][aria-label=More]";
+  t.afterEach(() => window.cancelDialogs());
 
   await t.test(
     "opens from the keyboard, and its items are walked with the arrow keys",
@@ -212,6 +213,7 @@ test("the palette", async (t) => {
     await window.press(KEYS.escape);
     await window.lacks("dialog");
   }
+  t.afterEach(() => window.cancelDialogs());
 
   await t.test("is a combobox whose commands are walked with the arrow keys", async () => {
     await openPalette(window);

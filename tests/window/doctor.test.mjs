@@ -1,11 +1,58 @@
 // The Doctor screen goes by the same decision as `doctor --fix`.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CLAUDE, CLINE, scratch } from "../support/scratch.mjs";
-import { entry, odd } from "../support/servers.mjs";
+import { CLAUDE, CLINE, CODEX, scratch } from "../support/scratch.mjs";
+import { entry, newUser, odd } from "../support/servers.mjs";
 import { openWindow } from "../support/window.mjs";
 
-test("a tried fix says so, an offered one says why, and namesakes show their folders", async (t) => {
+test("the Doctor screen", async (t) => {
+  const box = scratch(t);
+  await newUser(box);
+  box.write(CLAUDE, `{"mcpServers": {"packed": ${JSON.stringify({ command: odd().join(" ") })},}}`);
+  const window = await openWindow(box);
+  await window.go("doctor");
+  t.afterEach(() => window.cancelDialogs());
+
+  await t.test("examines every server, and shows the layer that is broken", async () => {
+    await window.click("Examine all servers");
+    await window.find("[data-link=broken]", "Launch");
+    await window.find("button", "Examine all servers");
+    await window.screenshot("doctor");
+  });
+
+  await t.test("previews a fix, applies it and checks again", async () => {
+    for (const scope of [".stack > .note", "section"]) {
+      await window.click("Fix…", `${scope} button`);
+      await window.apply();
+    }
+    await window.find('[aria-label="claude-code/packed"] [data-link=sound]', "Tools");
+  });
+
+  await t.test("copies a report", async () => {
+    await window.click("Copy report");
+    await window.sees("Copied.");
+    await window.click("Dismiss");
+  });
+
+  await t.test("switches a tool off from the table of costs", async () => {
+    await window.click("Context cost");
+    await window.click("write_file", "[role=switch]");
+    await window.apply();
+    assert.match(box.read(CODEX), /disabled_tools = \["write_file"\]/);
+    await window.screenshot("cost");
+  });
+
+  await t.test("explains a pasted error", async () => {
+    await window.click("Explain an error");
+    await window.type(
+      "Paste the error that your client shows",
+      "Cannot read properties of undefined (reading 'choices')",
+    );
+    await window.sees("Layer: Model");
+  });
+});
+
+test("fixes, with two servers of one name", async (t) => {
   const box = scratch(t);
   const [first, second] = ["shop/app", "blog/site"].map(
     (folder) => box.write(`${folder}/.keep`, "") && box.path(folder),
@@ -20,22 +67,34 @@ test("a tried fix says so, an offered one says why, and namesakes show their fol
   box.write(CLINE, '// mine\n{"mcpServers": {}}');
   const window = await openWindow(box);
   await window.go("doctor");
-  for (const text of ["~/shop/app", "~/blog/site", "It would lose a name, a value or a comment."])
-    await window.sees(text);
-  await window.click("Examine all servers");
-  await window.sees("Tried: the server works with this fix.");
-  await window.sees("The server starts as it is.");
-  await window.screenshot("doctor-decisions");
-  assert.deepEqual(await window.accessibilityViolations(), []);
+  t.afterEach(() => window.cancelDialogs());
 
-  const card = '[aria-label="claude-code:local@app/db"]';
-  await window.click("Fix…", `${card} button`);
-  await window.apply();
-  await window.find(`${card} [data-link=sound]`, "Tools");
-  const { projects } = box.readJson(CLAUDE);
-  assert.deepEqual(projects[first].mcpServers.db, entry(odd(), { env: { PORT: "80" } }));
-  assert.deepEqual(projects[second].mcpServers.db, working);
-  await window.click("Context cost");
-  await window.sees("db (~/blog/site)");
-  await window.screenshot("cost-namesakes");
+  await t.test("each server shows its folder, and a fix that loses something says so", async () => {
+    for (const text of ["~/shop/app", "~/blog/site", "It would lose a name, a value or a comment."])
+      await window.sees(text);
+  });
+
+  await t.test("a tried fix says so, and an offered one says why", async () => {
+    await window.click("Examine all servers");
+    await window.sees("Tried: the server works with this fix.");
+    await window.sees("The server starts as it is.");
+    await window.screenshot("doctor-decisions");
+    assert.deepEqual(await window.accessibilityViolations(), []);
+  });
+
+  await t.test("a fix changes only its own server", async () => {
+    const card = '[aria-label="claude-code:local@app/db"]';
+    await window.click("Fix…", `${card} button`);
+    await window.apply();
+    await window.find(`${card} [data-link=sound]`, "Tools");
+    const { projects } = box.readJson(CLAUDE);
+    assert.deepEqual(projects[first].mcpServers.db, entry(odd(), { env: { PORT: "80" } }));
+    assert.deepEqual(projects[second].mcpServers.db, working);
+  });
+
+  await t.test("the table of costs tells the two apart", async () => {
+    await window.click("Context cost");
+    await window.sees("db (~/blog/site)");
+    await window.screenshot("cost-namesakes");
+  });
 });

@@ -26,7 +26,7 @@ const shows = (window, wanted) =>
     assert.fail(`${error.message}\n${await window.text()}`),
   );
 
-test("every tool, resource and prompt of server-everything that needs no network works", async (t) => {
+test("server-everything", async (t) => {
   const window = await connected(scratch(t), {
     everything: entry(official("everything", "stdio")),
   });
@@ -72,99 +72,123 @@ test("every tool, resource and prompt of server-everything that needs no network
     "demo://resource/dynamic/text/{resourceId}": [{ resourceId: "7" }, /Resource 7/],
     "demo://resource/dynamic/blob/{resourceId}": [{ resourceId: "8" }, /blob\/8/],
   };
-  await window.find("[data-kind]", "get-roots-list");
-  const listed = await window.evaluate(() =>
-    [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [
-      item.dataset.kind,
-      item.title,
-    ]),
-  );
-  assert.deepEqual(
-    listed
-      .filter(([kind]) => kind !== "resource")
-      .map(([, name]) => name)
-      .sort(),
-    Object.keys(calls).sort(),
-  );
-  for (const [, name] of listed) {
-    const [args, wanted] = calls[name] ?? [{}, new RegExp(name)];
-    await pick(window, name);
-    if (Object.keys(args).length > 0) {
-      await window.click("JSON", "form [role=tab]");
-      await window.type("JSON", JSON.stringify(args));
-    }
-    await window.click("Run");
-    await answers[name]?.();
-    await shows(window, wanted);
-    assert.match(await result(window), /\bOK\b/, name);
-    if (name === "get-tiny-image")
-      await eventually(() =>
-        window.evaluate(() => document.querySelector("img.media").naturalWidth > 0),
-      );
-  }
-  await window.screenshot("everything");
 
-  await pick(window, "completable-prompt");
-  await window.type("department", "Eng");
-  await eventually(() =>
-    window.evaluate(() => document.querySelector("datalist option")?.value === "Engineering"),
-  );
-  await pick(window, listed.find(([kind]) => kind === "resource")[1]);
-  await window.click("Subscribe");
-  await window.click("Log");
-  await window.sees("notifications/resources/updated");
+  await t.test("every tool, resource and prompt that needs no network works", async () => {
+    await window.find("[data-kind]", "get-roots-list");
+    const listed = await window.evaluate(() =>
+      [...document.querySelectorAll("[data-kind]:not([data-kind=raw])")].map((item) => [
+        item.dataset.kind,
+        item.title,
+      ]),
+    );
+    assert.deepEqual(
+      listed
+        .filter(([kind]) => kind !== "resource")
+        .map(([, name]) => name)
+        .sort(),
+      Object.keys(calls).sort(),
+    );
+    for (const [, name] of listed) {
+      const [args, wanted] = calls[name] ?? [{}, new RegExp(name)];
+      await pick(window, name);
+      if (Object.keys(args).length > 0) {
+        await window.click("JSON", "form [role=tab]");
+        await window.type("JSON", JSON.stringify(args));
+      }
+      await window.click("Run");
+      await answers[name]?.();
+      await shows(window, wanted);
+      assert.match(await result(window), /\bOK\b/, name);
+      if (name === "get-tiny-image")
+        await eventually(() =>
+          window.evaluate(() => document.querySelector("img.media").naturalWidth > 0),
+        );
+    }
+    await window.screenshot("everything");
+  });
+
+  await t.test("a prompt's argument is completed", async () => {
+    await pick(window, "completable-prompt");
+    await window.type("department", "Eng");
+    await eventually(() =>
+      window.evaluate(() => document.querySelector("datalist option")?.value === "Engineering"),
+    );
+  });
+
+  await t.test("a subscription brings updates", async () => {
+    await window.click(null, "[data-kind=resource]");
+    await window.click("Subscribe");
+    await window.click("Log");
+    await window.sees("notifications/resources/updated");
+  });
 });
 
-test("the form sends exactly what was entered, and the call can be repeated, saved and found again", async (t) => {
+test("a call from the form", async (t) => {
   const box = scratch(t);
   let window = await connected(box, { forms: entry(forms()) });
-  await window.type("id", "9007199254740995");
-  await window.type("offset", "-1.50");
-  await window.click("null", "[data-field=note] button");
-  await window.click("Set tree");
-  await window.type("label", "根");
-  await window.click("Set children");
-  await window.click("Add an item");
-  await window.choose("Type of pet", "Dog");
-  await window.click("Set limits");
-  await window.click("Add a key");
-  await window.type("key1", "3");
-  await window.screenshot("form");
-  await window.click("Run");
-  await shows(window, /got 9007199254740995/);
-  const sent = async () =>
-    (await box.frames("tool:everything"))
-      .filter(({ kind }) => kind === "request")
-      .map(({ raw }) => raw.replace(/\s/g, ""));
-  const wanted =
-    '{"title":"","id":9007199254740995,"offset":-1.50,"note":null,"tree":{"label":"根","children":[{"label":""}]},"pet":{"kind":"dog","tricks":[]},"limits":{"key1":3}}';
-  assert.ok((await sent())[0].includes(wanted), (await sent())[0]);
-  await window.click("Save this call");
-  await window.click("Save");
 
-  // Bad input is warned of and sent, once the user has agreed to run a destructive tool again.
-  await window.type("id", "abc");
-  await window.sees("You can send it all the same.");
-  await window.click("Run");
-  await window.click("Run again");
-  await shows(window, /Tool error/);
-  await window.click("Show its frames");
-  await window.sees(/tools\/call everything.*"abc"/s);
-  await window.close();
+  await t.test("sends exactly what was entered", async () => {
+    await window.type("id", "9007199254740995");
+    await window.type("offset", "-1.50");
+    await window.click("null", "[data-field=note] button");
+    await window.click("Set tree");
+    await window.type("label", "根");
+    await window.click("Set children");
+    await window.click("Add an item");
+    await window.choose("Type of pet", "Dog");
+    await window.click("Set limits");
+    await window.click("Add a key");
+    await window.type("key1", "3");
+    await window.screenshot("form");
+    await window.click("Run");
+    await shows(window, /got 9007199254740995/);
+    const sent = async () =>
+      (await box.frames("tool:everything"))
+        .filter(({ kind }) => kind === "request")
+        .map(({ raw }) => raw.replace(/\s/g, ""));
+    const wanted =
+      '{"title":"","id":9007199254740995,"offset":-1.50,"note":null,"tree":{"label":"根","children":[{"label":""}]},"pet":{"kind":"dog","tricks":[]},"limits":{"key1":3}}';
+    assert.ok((await sent())[0].includes(wanted), (await sent())[0]);
+    await window.click("Save this call");
+    await window.click("Save");
+  });
 
-  window = await openWindow(box);
-  await window.go("playground");
-  await window.click("Saved calls");
-  await window.click("Run them all");
-  await window.click("Run them too");
-  await window.sees("Passed");
-  await window.click("Close");
-  await window.click("claude-code/forms");
-  await window.click("History", "[role=tab]");
-  await window.click("Tool error");
-  await eventually(() =>
-    window.evaluate(() => document.querySelector("[aria-label=id]").value === "abc"),
+  await t.test(
+    "is warned of bad input, and sends it once the user agrees to run a destructive tool again",
+    async () => {
+      await window.type("id", "abc");
+      await window.sees("You can send it all the same.");
+      await window.click("Run");
+      await window.click("Run again");
+      await shows(window, /Tool error/);
+    },
   );
+
+  await t.test("leads to its frames", async () => {
+    await window.click("Show its frames");
+    await window.sees(/tools\/call everything.*"abc"/s);
+  });
+
+  await t.test("runs as a saved call after a restart", async () => {
+    await window.close();
+
+    window = await openWindow(box);
+    await window.go("playground");
+    await window.click("Saved calls");
+    await window.click("Run them all");
+    await window.click("Run them too");
+    await window.sees("Passed");
+    await window.click("Close");
+  });
+
+  await t.test("is found again in the history", async () => {
+    await window.click("claude-code/forms");
+    await window.click("History", "[role=tab]");
+    await window.click("Tool error");
+    await eventually(() =>
+      window.evaluate(() => document.querySelector("[aria-label=id]").value === "abc"),
+    );
+  });
 });
 
 test("nothing from a server runs script or loads a URL, and a malformed result names its path", async (t) => {
@@ -213,7 +237,7 @@ test("nothing from a server runs script or loads a URL, and a malformed result n
   assert.deepEqual([await window.evaluate(() => globalThis.ran), seen.length], [null, 0]);
 });
 
-test("one server hanging or dying leaves the others working, and a restart keeps the arguments and shows changes", async (t) => {
+test("with two servers connected", async (t) => {
   const box = scratch(t);
   const tools = (description) =>
     box.write(
@@ -228,35 +252,52 @@ test("one server hanging or dying leaves the others working, and a restart keeps
     odd: entry(odd(), { env: { TOOLS: tools("before") } }),
     greeting: entry(greeting()),
   });
-  await window.click("Run");
-  await window.click("Connect");
-  await window.choose("Server", "claude-code/greeting");
-  await window.click("Connect");
-  await window.choose("language", "en");
-  await window.click("Run");
-  await shows(window, /Hello,/);
 
-  await window.click("odd", ".sessions button");
-  await window.click("Cancel");
-  await eventually(async () => (await box.frames("tool:hang status:cancelled")).length === 2);
-  await pick(window, "deep");
-  await window.click("Run");
-  await shows(window, /\[\[\[/);
-  await window.click("Raw message");
-  await window.click("Run");
-  await shows(window, /tools: \[3\]/);
-  await pick(window, "die");
-  await window.type("why", "kept");
-  await window.click("Run");
-  await window.sees("exit status 7");
-  tools("after");
-  await window.click("Restart");
-  await window.click("1 tool has changed");
-  await window.sees(/-.*"before".*\+.*"after"/s);
-  assert.equal(
-    await window.evaluate(() => document.querySelector("[aria-label=why]").value),
-    "kept",
-  );
+  await t.test("one that hangs leaves the other working", async () => {
+    await window.click("Run");
+    await window.click("Connect");
+    await window.choose("Server", "claude-code/greeting");
+    await window.click("Connect");
+    await window.choose("language", "en");
+    await window.click("Run");
+    await shows(window, /Hello,/);
+  });
+
+  await t.test("a hanging call is cancelled", async () => {
+    await window.click("odd", ".sessions button");
+    await window.click("Cancel");
+    await eventually(async () => (await box.frames("tool:hang status:cancelled")).length === 2);
+  });
+
+  await t.test("a deeply nested result is shown", async () => {
+    await pick(window, "deep");
+    await window.click("Run");
+    await shows(window, /\[\[\[/);
+  });
+
+  await t.test("a raw message is sent", async () => {
+    await window.click("Raw message");
+    await window.click("Run");
+    await shows(window, /tools: \[3\]/);
+  });
+
+  await t.test("one that dies shows its exit status", async () => {
+    await pick(window, "die");
+    await window.type("why", "kept");
+    await window.click("Run");
+    await window.sees("exit status 7");
+  });
+
+  await t.test("a restart keeps the arguments, and shows what changed", async () => {
+    tools("after");
+    await window.click("Restart");
+    await window.click("1 tool has changed");
+    await window.sees(/-.*"before".*\+.*"after"/s);
+    assert.equal(
+      await window.evaluate(() => document.querySelector("[aria-label=why]").value),
+      "kept",
+    );
+  });
 });
 
 test("a model picks a tool in each of the three APIs, and nothing runs until the user allows it", async (t) => {
