@@ -1,6 +1,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
-import { followChanges, queries } from "./api/client";
+import { queries } from "./api/client";
+import { followChanges } from "./api/refresh";
 import { followTray } from "./changes/Proposal";
 import { App } from "./shell/App";
 import "./styles/tokens.css";

@@ -1,6 +1,5 @@
 import { QueryClient, type UseQueryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { invoke } from "@tauri-apps/api/core";
-import { listen } from "@tauri-apps/api/event";
 import { useRef } from "react";
 import type { Commands, Problem, Topic } from "./bindings";
 
@@ -55,6 +54,11 @@ export function asProblem(error: unknown): Problem {
 
 type Options<N extends Name> = Partial<UseQueryOptions<Output<N>>> & { topic?: Topic };
 
+/** Where `useCommand` keeps a command's answer. */
+export function commandKey<N extends Name>(name: N, input: Input<N>) {
+  return [name, input];
+}
+
 /** A command's answer, read again whenever its topic changes. */
 export function useCommand<N extends Name>(
   name: N,
@@ -62,7 +66,7 @@ export function useCommand<N extends Name>(
   { topic, ...options }: Options<N> = {},
 ) {
   return useQuery<Output<N>>({
-    queryKey: [name, input],
+    queryKey: commandKey(name, input),
     queryFn: ({ signal }) => run(name, input, signal),
     meta: { topic },
     ...options,
@@ -91,25 +95,7 @@ export function useOverview() {
   return useCommand("overview", {}, { topic: "files" });
 }
 
-const stale = new Set<Topic>();
-const refreshing = new Set<Topic>();
-
-/** One round at a time, so that a flood of news cannot starve a slow query. */
-async function refresh(topic: Topic) {
-  stale.add(topic);
-  if (refreshing.has(topic)) return;
-  refreshing.add(topic);
-  const concerned = {
-    predicate: (query: { meta?: { topic?: Topic } }) => query.meta?.topic === topic,
-  };
-  while (stale.delete(topic)) {
-    // A read that began before the news may have missed it.
-    if (queries.isFetching(concerned) > 0) stale.add(topic);
-    await queries.invalidateQueries(concerned, { cancelRefetch: false });
-  }
-  refreshing.delete(topic);
-}
-
-export function followChanges() {
-  return listen<Topic>("changed", ({ payload }) => void refresh(payload));
+/** The user's home folder, by which paths are shortened. */
+export function useHome() {
+  return useOverview().data?.home ?? "~";
 }

@@ -42,8 +42,8 @@ function ProposalDialog({ id, action, settle }: Pending) {
     settle(applied);
   };
   const plan = preview.isError ? undefined : preview.data;
-  const write = () =>
-    plan &&
+  const write = () => {
+    if (!plan) return;
     apply.mutate(
       { preview: plan.id },
       {
@@ -51,13 +51,14 @@ function ProposalDialog({ id, action, settle }: Pending) {
           close(true);
           toast({
             lines: [plan.summary, ...plan.notes].map(say),
-            action: [t("Undo", "撤销"), () => void propose({ kind: "undo", change })],
+            action: { label: t("Undo", "撤销"), run: () => void propose({ kind: "undo", change }) },
           });
         },
         // The diff is made anew from the file as it is now.
         onError: () => void preview.refetch(),
       },
     );
+  };
   const label = plan?.warnings.length ? t("Apply anyway", "仍然应用") : t("Apply", "应用");
   const canApply = preview.isPending || Boolean(plan?.diffs.length);
   return (

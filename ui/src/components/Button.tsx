@@ -10,17 +10,18 @@ interface Props extends ComponentProps<"button"> {
 }
 
 export function Button({ icon: Icon, label, look, busy, disabled, children, ...rest }: Props) {
-  const className = `button ${look ?? (label ? "quiet" : "")} ${label ? "icon" : ""}`;
+  const classes = label ? ["button", "icon", look ?? "quiet"] : ["button", look];
   return (
     <button
       type="button"
-      className={className}
+      className={classes.join(" ")}
       aria-label={label}
       title={label}
       disabled={disabled || busy}
       {...rest}
     >
-      {busy ? <LoaderCircle className="spin" /> : Icon && <Icon />}
+      {busy && <LoaderCircle className="spin" />}
+      {!busy && Icon && <Icon />}
       {children}
     </button>
   );

@@ -46,7 +46,8 @@ export function CodeEditor({ initial, format, label, findings, onChange }: Props
   const view = useRef<EditorView>(null);
   const changed = useEffectEvent(onChange);
   useEffect(() => {
-    const lineEnd = initial.includes("\r\n") && !/(^|[^\r])\n/.test(initial) ? "\r\n" : "\n";
+    const hasBareLineFeed = /(^|[^\r])\n/.test(initial);
+    const lineEnd = initial.includes("\r\n") && !hasBareLineFeed ? "\r\n" : "\n";
     const editor = new EditorView({
       parent: parent.current ?? undefined,
       doc: initial,
@@ -55,9 +56,9 @@ export function CodeEditor({ initial, format, label, findings, onChange }: Props
         EditorState.lineSeparator.of(lineEnd),
         EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r?\n/g, lineEnd)),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-        EditorView.updateListener.of(
-          (update) => update.docChanged && changed(update.state.sliceDoc()),
-        ),
+        EditorView.updateListener.of((update) => {
+          if (update.docChanged) changed(update.state.sliceDoc());
+        }),
         StreamLanguage.define(format === "toml" ? toml : json),
         [
           lineNumbers(),
@@ -82,12 +83,11 @@ export function CodeEditor({ initial, format, label, findings, onChange }: Props
       const from = Math.min(line.from + (position?.column ?? 1) - 1, line.to);
       return { from, to: Math.min(from + 1, line.to), severity, message: say(message) };
     });
+    editor.dispatch(setDiagnostics(editor.state, diagnostics));
     const first = diagnostics[0];
-    const reveal =
-      first && !editor.hasFocus
-        ? { effects: EditorView.scrollIntoView(first.from, { y: "center" }) }
-        : {};
-    editor.dispatch(setDiagnostics(editor.state, diagnostics), reveal);
+    if (first && !editor.hasFocus) {
+      editor.dispatch({ effects: EditorView.scrollIntoView(first.from, { y: "center" }) });
+    }
   }, [findings]);
   return <div className="editor" ref={parent} />;
 }

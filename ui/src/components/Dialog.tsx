@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { useHasBeenSeen } from "../lib/consent";
+import { useHasBeenSeen } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { Button } from "./Button";
 
@@ -30,6 +30,7 @@ export function Dialog({ title, onClose, submit, extra, closeLabel, wide, childr
       if (opener instanceof HTMLElement) opener.focus();
     };
   }, []);
+  const usualCloseLabel = submit ? t("Cancel", "取消") : t("Close", "关闭");
   return (
     <dialog
       ref={dialog}
@@ -51,9 +52,7 @@ export function Dialog({ title, onClose, submit, extra, closeLabel, wide, childr
         <div className="scroll padded stack">{children}</div>
         <footer className="row">
           <div className="row grow">{extra}</div>
-          <Button onClick={onClose}>
-            {closeLabel ?? (submit ? t("Cancel", "取消") : t("Close", "关闭"))}
-          </Button>
+          <Button onClick={onClose}>{closeLabel ?? usualCloseLabel}</Button>
           {submit && (
             <Button type="submit" look="primary" disabled={submit.disabled} busy={submit.busy}>
               {submit.label}

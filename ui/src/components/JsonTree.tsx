@@ -4,6 +4,7 @@ import { isObject, type Json, writeJson } from "../lib/json";
 import { Payload } from "./Payload";
 
 const OPEN_DEPTH = 4;
+const OPEN_MEMBERS = 20;
 const PAGE = 100;
 const LONG_STRING = 400;
 
@@ -18,7 +19,8 @@ export function JsonTree({ value }: { value: Json }) {
 /** Children are made only once their parent is open, so size and depth cost nothing until then. */
 function Branch({ name, value, depth }: { name?: string; value: Json | undefined; depth: number }) {
   const members = Array.isArray(value) || isObject(value) ? Object.entries(value) : [];
-  const [open, setOpen] = useState(depth < OPEN_DEPTH && (members.length <= 20 || depth === 0));
+  const isSmall = depth < OPEN_DEPTH && members.length <= OPEN_MEMBERS;
+  const [open, setOpen] = useState(depth === 0 || isSmall);
   const [shown, setShown] = useState(PAGE);
   const label = name !== undefined && <span className="muted">{`${name}: `}</span>;
   if (members.length === 0) {
@@ -36,9 +38,10 @@ function Branch({ name, value, depth }: { name?: string; value: Json | undefined
   return (
     <details
       open={open}
-      onToggle={(event) =>
-        event.target === event.currentTarget && setOpen(event.currentTarget.open)
-      }
+      onToggle={(event) => {
+        // React also hands a branch the toggles of those within it.
+        if (event.target === event.currentTarget) setOpen(event.currentTarget.open);
+      }}
     >
       <summary>
         {label}

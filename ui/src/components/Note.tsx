@@ -30,16 +30,12 @@ interface Props {
 export function ProblemNote({ problem, severity, heading, children }: Props) {
   if (!problem) return null;
   if (problem.code === "cancelled") return <Note>{say(problem.message)}</Note>;
+  const ownSeverity = "severity" in problem ? problem.severity : "error";
   return (
-    <Note severity={severity ?? ("severity" in problem ? problem.severity : "error")}>
+    <Note severity={severity ?? ownSeverity}>
       {heading}
       <p data-code={problem.code}>{say(problem.message)}</p>
-      {problem.evidence &&
-        (problem.evidence.startsWith("@@ ") ? (
-          <Diff diff={problem.evidence} />
-        ) : (
-          <Payload text={problem.evidence} />
-        ))}
+      <Evidence problem={problem} />
       {problem.fix && (
         <p>
           <strong>{t("Fix: ", "解决办法：")}</strong>
@@ -49,6 +45,11 @@ export function ProblemNote({ problem, severity, heading, children }: Props) {
       {children && <div className="row wraps">{children}</div>}
     </Note>
   );
+}
+
+function Evidence({ problem: { evidence } }: { problem: Problem }) {
+  if (!evidence) return null;
+  return evidence.startsWith("@@ ") ? <Diff diff={evidence} /> : <Payload text={evidence} />;
 }
 
 export function Findings({ findings }: { findings: (Finding | Problem)[] }) {

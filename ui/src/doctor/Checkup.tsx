@@ -1,16 +1,17 @@
 import { ClipboardCopy, Stethoscope, Wrench } from "lucide-react";
 import type { Issue, Link, Overview, Repair, ServerCheckup, ServerRow } from "../api/bindings";
-import { queries, run, useAction, useCommand, useOverview } from "../api/client";
+import { queries, run, useAction, useCommand, useHome, useOverview } from "../api/client";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
+import { copy } from "../components/clipboard";
 import { Mark, type Tone } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
-import { copy } from "../components/Toasts";
 import { type Check, createChecks } from "../lib/checks";
+import { trafficFilter } from "../lib/filters";
 import { shortPath } from "../lib/format";
 import { say, t } from "../lib/i18n";
 import { layerName } from "../lib/labels";
-import { openExchange, openTraffic, trafficFilter } from "../lib/navigation";
+import { openExchange, openTraffic } from "../lib/navigation";
 import { Acceptance } from "../servers/Acceptance";
 
 const checks = createChecks(({ id }, signal) =>
@@ -31,7 +32,10 @@ export function CheckupButtons() {
   const { running } = checks.useChecks();
   return (
     <>
-      <Button icon={ClipboardCopy} onClick={() => copy(run("doctor_report", {}))}>
+      <Button
+        icon={ClipboardCopy}
+        onClick={() => copy(run("doctor_report", {}).then((text) => ({ text })))}
+      >
         {t("Copy report", "复制报告")}
       </Button>
       {running > 0 ? (
@@ -111,7 +115,7 @@ function ServerCard({
   server: ServerRow;
   check: Check<ServerCheckup> | undefined;
 }) {
-  const home = useOverview().data?.home ?? "~";
+  const home = useHome();
   const words: Record<Link, string> = {
     sound: t("fine", "正常"),
     warning: t("has a warning", "有警告"),
@@ -182,7 +186,7 @@ function IssueNote({
   server?: ServerRow;
   onFixed?: () => void;
 }) {
-  const home = useOverview().data?.home ?? "~";
+  const home = useHome();
   const place =
     !server &&
     finding.file &&

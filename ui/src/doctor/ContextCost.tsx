@@ -7,8 +7,9 @@ import { Button, Switch } from "../components/Button";
 import { Empty } from "../components/Layout";
 import { ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
-import { groupBy, shortPath, sum } from "../lib/format";
+import { shortPath } from "../lib/format";
 import { t } from "../lib/i18n";
+import { groupBy, sum } from "../lib/lists";
 import { checkServers, useHealth } from "../servers/health";
 
 const total = (tools: ToolCost[]) =>

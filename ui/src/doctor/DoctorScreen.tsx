@@ -1,5 +1,6 @@
 import { useState } from "react";
-import { Tabs, Toolbar } from "../components/Layout";
+import { Toolbar } from "../components/Layout";
+import { Tabs } from "../components/Tabs";
 import { t } from "../lib/i18n";
 import { Checkup, CheckupButtons } from "./Checkup";
 import { ContextCost } from "./ContextCost";

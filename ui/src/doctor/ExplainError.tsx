@@ -3,13 +3,13 @@ import { useState } from "react";
 import { useCommand } from "../api/client";
 import { Field, TextArea } from "../components/Form";
 import { Note } from "../components/Note";
+import { useDebounced } from "../lib/hooks";
 import { say, t } from "../lib/i18n";
 import { layerName } from "../lib/labels";
-import { useSettled } from "../lib/store";
 
 export function ExplainError() {
   const [text, setText] = useState("");
-  const error = useSettled(text, 200).trim();
+  const error = useDebounced(text, 200).trim();
   const { data: explanations } = useCommand(
     "explain_error",
     { error },

@@ -4,8 +4,9 @@ import { useCommand } from "../api/client";
 import { Diffs } from "../changes/Diffs";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
-import { Empty, Split, Toolbar } from "../components/Layout";
+import { Empty, Toolbar } from "../components/Layout";
 import { Note, ProblemNote } from "../components/Note";
+import { Split } from "../components/Split";
 import { dateTime } from "../lib/format";
 import { say, t } from "../lib/i18n";
 

@@ -15,22 +15,34 @@ export function createChecks<Report>(
   check: (server: ServerRow, signal: AbortSignal) => Promise<Report>,
 ) {
   const store = createStore<Record<string, Check<Report> | undefined>>({});
-  const note = (id: string, state: Check<Report> | undefined) =>
+  const setState = (id: string, state: Check<Report> | undefined) =>
     store.set({ ...store.get(), [id]: state });
-  async function start(server: ServerRow) {
+
+  /** Undefined if it was cancelled, which says nothing about the server. */
+  async function resultOf(server: ServerRow, signal: AbortSignal) {
+    const { fingerprint } = server;
+    try {
+      return { fingerprint, report: await check(server, signal) };
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      return { fingerprint, problem: asProblem(error) };
+    }
+  }
+
+  async function startOne(server: ServerRow) {
     const { id, fingerprint } = server;
     store.get()[id]?.running?.abort();
     const running = new AbortController();
-    note(id, { fingerprint, running });
-    const result = await check(server, running.signal).then(
-      (report) => ({ fingerprint, report }),
-      (error: unknown) =>
-        running.signal.aborted ? undefined : { fingerprint, problem: asProblem(error) },
-    );
-    if (store.get()[id]?.running === running) note(id, result);
+    setState(id, { fingerprint, running });
+    const result = await resultOf(server, running.signal);
+    const isLatest = store.get()[id]?.running === running;
+    if (isLatest) setState(id, result);
   }
+
   return {
-    start: (servers: ServerRow[]) => void Promise.all(servers.map(start)),
+    start(servers: ServerRow[]) {
+      for (const server of servers) void startOne(server);
+    },
     cancel() {
       for (const state of Object.values(store.get())) state?.running?.abort();
     },

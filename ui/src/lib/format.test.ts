@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clock, dateTime, duration, groupBy, shortPath, size, sum, toggled } from "./format";
+import { clock, dateTime, dotted, duration, filePosition, shortPath, size } from "./format";
 
 test("times are local, with every part padded", () => {
   const micros = new Date(2026, 0, 2, 3, 4, 5, 6).getTime() * 1000;
@@ -39,18 +39,13 @@ test.each([
   expect(shortPath(path, home)).toBe(shown);
 });
 
-test("groups and their members stay in the order that they came", () => {
-  expect(groupBy(["b1", "a1", "b2"], (word) => word.charAt(0))).toEqual([
-    ["b", ["b1", "b2"]],
-    ["a", ["a1"]],
-  ]);
+test("a finding's place is as exact as is known", () => {
+  const file = "/home/al/a.json";
+  expect(filePosition({ file, position: { line: 3, column: 9 } }, "/home/al")).toBe("~/a.json:3:9");
+  expect(filePosition({ file, position: null }, "/home/al")).toBe("~/a.json");
+  expect(filePosition({ file: null, position: null }, "/home/al")).toBeNull();
 });
 
-test("toggling adds or removes, in a copy", () => {
-  const items = [1, 2];
-  expect([toggled(items, 3), toggled(items, 1), items]).toEqual([[1, 2, 3], [2], [1, 2]]);
-});
-
-test("a sum starts at zero", () => {
-  expect([sum([]), sum([1, 2])]).toEqual([0, 3]);
+test("missing facts leave no gap", () => {
+  expect(dotted("a", null, "", false, "b")).toBe("a · b");
 });

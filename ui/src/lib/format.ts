@@ -1,3 +1,5 @@
+import type { Finding } from "../api/bindings";
+
 const pad = (value: number, width = 2) => String(value).padStart(width, "0");
 
 export function clock(micros: number) {
@@ -13,14 +15,20 @@ export function dateTime(micros: number) {
 export function duration(micros: number | null) {
   if (micros === null) return "";
   const milliseconds = micros / 1000;
-  return milliseconds < 1000
-    ? `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`
-    : `${(milliseconds / 1000).toFixed(1)} s`;
+  if (milliseconds < 10) return `${milliseconds.toFixed(1)} ms`;
+  if (milliseconds < 1000) return `${milliseconds.toFixed(0)} ms`;
+  return `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
+const KIB = 1024;
+export const MIB = 1024 * KIB;
+const GIB = 1024 * MIB;
+
 export function size(bytes: number) {
-  const unit = bytes < 1024 ? 0 : Math.min(3, Math.floor(Math.log2(bytes) / 10));
-  return `${(bytes / 1024 ** unit).toFixed(unit === 0 ? 0 : 1)} ${["B", "KiB", "MiB", "GiB"][unit]}`;
+  if (bytes < KIB) return `${bytes} B`;
+  if (bytes < MIB) return `${(bytes / KIB).toFixed(1)} KiB`;
+  if (bytes < GIB) return `${(bytes / MIB).toFixed(1)} MiB`;
+  return `${(bytes / GIB).toFixed(1)} GiB`;
 }
 
 export function shortPath(path: string, home: string) {
@@ -28,16 +36,14 @@ export function shortPath(path: string, home: string) {
   return path.startsWith(home) && /^($|[\\/])/.test(rest) ? `~${rest}` : path;
 }
 
-export function sum(numbers: number[]) {
-  return numbers.reduce((total, number) => total + number, 0);
+/** `file:line:column`, as far as a finding knows them. */
+export function filePosition({ file, position }: Pick<Finding, "file" | "position">, home: string) {
+  if (!file) return null;
+  const path = shortPath(file, home);
+  return position ? `${path}:${position.line}:${position.column}` : path;
 }
 
-export function groupBy<T>(items: T[], key: (item: T) => string) {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(key(item), [...(groups.get(key(item)) ?? []), item]);
-  return [...groups];
-}
-
-export function toggled<T>(items: T[], item: T) {
-  return items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
+/** Short facts on one line. Those that are missing leave no gap. */
+export function dotted(...facts: (string | null | undefined | false)[]) {
+  return facts.filter(Boolean).join(" · ");
 }

@@ -28,5 +28,5 @@ test.each<[Language, number, string]>([
   ["zh", 1, "1 个工具"],
 ])("in %s, %i is counted as %s", (language, amount, text) => {
   choose(language, "en");
-  expect(count(amount, "tool", "tools", "个工具")).toBe(text);
+  expect(count(amount, "{n} tool", "{n} tools", "{n} 个工具")).toBe(text);
 });

@@ -4,7 +4,8 @@ let current: Language = "en";
 
 /** The app is mounted anew after this, so no component needs to subscribe. */
 export function setLanguage(chosen: Language | null) {
-  current = chosen ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+  const ofSystem = navigator.language.startsWith("zh") ? "zh" : "en";
+  current = chosen ?? ofSystem;
   document.documentElement.lang = current === "zh" ? "zh-CN" : "en";
   return current;
 }
@@ -18,7 +19,8 @@ export function say(text: Text) {
   return text[current];
 }
 
+/** A whole phrase about an amount, which stands at `{n}`. Chinese has no plural. */
 export function count(amount: number, one: string, many: string, zh: string) {
-  const shown = amount.toLocaleString("en");
-  return `${shown} ${t(amount === 1 ? one : many, zh)}`;
+  const phrase = t(amount === 1 ? one : many, zh);
+  return phrase.replace("{n}", amount.toLocaleString("en"));
 }

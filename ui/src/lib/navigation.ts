@@ -1,4 +1,4 @@
-import type { Operation, ServerRow, Target } from "../api/bindings";
+import type { Operation, Target } from "../api/bindings";
 import { createStore } from "./store";
 
 export type Screen =
@@ -26,19 +26,4 @@ export function openExchange(id: number) {
 export function openPlayground(target: Target, operation?: Operation) {
   playgroundRequest.set({ target, operation });
   screen.set("playground");
-}
-
-export function serverFilter(client: string | null, server: string) {
-  return `${client ? `client:${client} ` : ""}server:${/[\s,]/.test(server) ? `"${server}"` : server} `;
-}
-
-export function identityFilter(key: string) {
-  return `server-id:${key} `;
-}
-
-/** By name where that says it all, since it also finds frames that were stored without an identity. */
-export function trafficFilter(server: ServerRow) {
-  const isOnlyOfItsName =
-    server.project === null && server.address === `${server.client}/${server.name}`;
-  return isOnlyOfItsName ? serverFilter(server.client, server.name) : identityFilter(server.key);
 }

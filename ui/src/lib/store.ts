@@ -1,4 +1,4 @@
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useSyncExternalStore } from "react";
 
 /** A value that outlives any one screen. */
 export function createStore<T>(initial: T) {
@@ -16,21 +16,4 @@ export function createStore<T>(initial: T) {
     },
     useValue: () => useSyncExternalStore(subscribe, () => value),
   };
-}
-
-/** A number that is remembered between runs. */
-export function useRemembered(key: string, initial: number) {
-  const [value, setValue] = useState(() => Number(localStorage.getItem(key) ?? initial));
-  useEffect(() => localStorage.setItem(key, String(value)), [key, value]);
-  return [value, setValue] as const;
-}
-
-/** The value, once it has stopped changing. */
-export function useSettled<T>(value: T, milliseconds: number) {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), milliseconds);
-    return () => clearTimeout(timer);
-  }, [value, milliseconds]);
-  return settled;
 }

@@ -148,7 +148,10 @@ export function ProfileDialog({
       </Field>
       <Field
         label={t("Model", "模型")}
-        hint={list.data && count(list.data.length, "model listed", "models listed", "个可选模型")}
+        hint={
+          list.data &&
+          count(list.data.length, "{n} model listed", "{n} models listed", "{n} 个可选模型")
+        }
       >
         <span className="row">
           <Input

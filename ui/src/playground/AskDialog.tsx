@@ -8,10 +8,10 @@ import { Mark } from "../components/Mark";
 import { Note, ProblemNote } from "../components/Note";
 import { Payload } from "../components/Payload";
 import { attempt } from "../components/Toasts";
-import { useHasBeenSeen } from "../lib/consent";
-import { toggled } from "../lib/format";
+import { useHasBeenSeen } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { APIS, options } from "../lib/labels";
+import { toggled } from "../lib/lists";
 import { TextBlock } from "../results/TextBlock";
 import { sessionLabel } from "./SessionBar";
 

@@ -6,13 +6,13 @@ import { run, useCommand } from "../api/client";
 import { Button, Switch } from "../components/Button";
 import { TextArea } from "../components/Form";
 import { JsonTree } from "../components/JsonTree";
-import { Tabs } from "../components/Layout";
 import { Note } from "../components/Note";
+import { Tabs } from "../components/Tabs";
 import { attempt } from "../components/Toasts";
-import { toggled } from "../lib/format";
+import { useDebounced } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { asObject, asText, isObject, readJson, writeJson } from "../lib/json";
-import { useSettled } from "../lib/store";
+import { toggled } from "../lib/lists";
 import { SchemaForm } from "./form/SchemaForm";
 import type { Item } from "./items";
 
@@ -33,7 +33,7 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
   const value = readJson(text);
   const isRaw = item.kind === "raw";
   const [untouched] = useState(text);
-  const settled = useSettled(text, 250);
+  const settled = useDebounced(text, 250);
   // A form is not told off before anything has been entered.
   const isJudged = settled !== untouched;
   const validation = useCommand(

@@ -3,8 +3,8 @@ import type { Problem } from "../api/bindings";
 import { Input } from "../components/Form";
 import { Mark } from "../components/Mark";
 import { Findings } from "../components/Note";
-import { groupBy } from "../lib/format";
 import { t } from "../lib/i18n";
+import { groupBy } from "../lib/lists";
 import { type Item, keyOf, labelOf, RAW } from "./items";
 
 const SHOWN = 500;

@@ -3,15 +3,16 @@ import type { Operation, Outcome, Problem, Progress, SessionView } from "../api/
 import { run, useCommand } from "../api/client";
 import { Select } from "../components/Form";
 import { JsonTree } from "../components/JsonTree";
-import { Tabs } from "../components/Layout";
 import { Mark } from "../components/Mark";
 import { Findings, ProblemNote } from "../components/Note";
 import { Payload } from "../components/Payload";
 import { StatusMark } from "../components/StatusMark";
+import { Tabs } from "../components/Tabs";
 import { attempt } from "../components/Toasts";
+import { identityFilter } from "../lib/filters";
 import { clock, dateTime, duration } from "../lib/format";
 import { t } from "../lib/i18n";
-import { identityFilter, openTraffic } from "../lib/navigation";
+import { openTraffic } from "../lib/navigation";
 import { ResultView, useJson } from "../results/ResultView";
 
 const LOG_LEVELS = ["debug", "info", "notice", "warning", "error"];

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState } from "react";
 import type { Operation, Outcome, SessionView } from "../api/bindings";
 import { run, useCommand, useJob } from "../api/client";
 import { Confirm } from "../components/Dialog";
-import { Split } from "../components/Layout";
+import { Split } from "../components/Split";
 import { t } from "../lib/i18n";
 import { asObject } from "../lib/json";
 import { CallForm } from "./CallForm";

@@ -28,9 +28,9 @@ export function SessionBar({ session }: { session: SessionView }) {
     );
   const changed = count(
     session.toolChanges.length,
-    "tool has changed",
-    "tools have changed",
-    "个工具有变化",
+    "{n} tool has changed",
+    "{n} tools have changed",
+    "{n} 个工具有变化",
   );
   return (
     <>

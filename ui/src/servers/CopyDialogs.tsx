@@ -3,8 +3,8 @@ import type { Overview, ServerRow } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Dialog } from "../components/Dialog";
 import { Checkbox, Field, Group, Input, TextArea } from "../components/Form";
-import { groupBy, toggled } from "../lib/format";
 import { t } from "../lib/i18n";
+import { groupBy, toggled } from "../lib/lists";
 import { kindName, placeOf, realSources } from "./SourceList";
 
 interface Props {

@@ -9,8 +9,8 @@ import { Checkbox } from "../components/Form";
 import { Mark } from "../components/Mark";
 import { Findings, ProblemNote } from "../components/Note";
 import { shortPath } from "../lib/format";
+import { useDebounced } from "../lib/hooks";
 import { t } from "../lib/i18n";
-import { useSettled } from "../lib/store";
 
 const NONE: Finding[] = [];
 
@@ -41,7 +41,7 @@ function Editor({ source, title, file, onClose }: Props & { title: string; file:
   const [plainUtf8, setPlainUtf8] = useState(false);
   const checked = useCommand(
     "check_text",
-    { source, text: useSettled(text, 200) },
+    { source, text: useDebounced(text, 200) },
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
   const findings = checked.data ?? NONE;

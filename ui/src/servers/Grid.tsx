@@ -3,8 +3,9 @@ import type { ClientRow, Overview, ServerRow } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
 import { Mark } from "../components/Mark";
-import { duration, groupBy, shortPath, sum } from "../lib/format";
+import { duration, shortPath } from "../lib/format";
 import { count, t } from "../lib/i18n";
+import { groupBy, sum } from "../lib/lists";
 import { type Health, useHealth } from "./health";
 import { placeOf, sourceName } from "./SourceList";
 
@@ -58,7 +59,7 @@ export function Grid({ overview, servers, selected, onSelect }: Props) {
                 <strong>{client.label}</strong>
                 <div className="clip">
                   {files.length > 1
-                    ? count(files.length, "file", "files", "个文件")
+                    ? count(files.length, "{n} file", "{n} files", "{n} 个文件")
                     : (files[0]?.split(/[\\/]/).pop() ?? whyEmpty(client))}
                 </div>
               </th>
@@ -175,7 +176,7 @@ function Cell({
       {place && <span className="muted mono wrap">{place}</span>}
       <span className="clip muted">{details.filter(Boolean).join(" · ")}</span>
       {report && (
-        <span className="clip muted">{`≈ ${count(tokens, "token", "tokens", "token")}`}</span>
+        <span className="clip muted">{`≈ ${count(tokens, "{n} token", "{n} tokens", "{n} token")}`}</span>
       )}
     </>
   );
@@ -203,5 +204,7 @@ function State({
     : report.findings.length > 0
       ? "warn"
       : "good";
-  return <Mark tone={tone}>{count(report.tools.length, "tool", "tools", "个工具")}</Mark>;
+  return (
+    <Mark tone={tone}>{count(report.tools.length, "{n} tool", "{n} tools", "{n} 个工具")}</Mark>
+  );
 }

@@ -3,11 +3,9 @@ import { useAction, useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Input } from "../components/Form";
 import { ProblemNote } from "../components/Note";
-import { size } from "../lib/format";
+import { MIB, size } from "../lib/format";
 import { t } from "../lib/i18n";
 import { ClearLog } from "../traffic/ClearLog";
-
-const MIB = 1 << 20;
 
 export function LogSettings() {
   const { data: storage, error } = useCommand("storage", {}, { topic: "traffic" });

@@ -1,5 +1,5 @@
 import { Search } from "lucide-react";
-import { Activity, Suspense, useEffect, useState, useSyncExternalStore } from "react";
+import { Activity, Suspense, useState, useSyncExternalStore } from "react";
 import { useCommand } from "../api/client";
 import { Proposal } from "../changes/Proposal";
 import { Toasts } from "../components/Toasts";
@@ -9,6 +9,7 @@ import { type Screen, screen } from "../lib/navigation";
 import { Crash } from "./Crash";
 import { Palette } from "./Palette";
 import { SCREENS } from "./screens";
+import { useShortcuts } from "./shortcuts";
 import "./shell.css";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
@@ -21,42 +22,30 @@ function onSystemTheme(changed: () => void) {
 export function App() {
   const settings = useCommand("settings", {}, { topic: "files" });
   const isDark = useSyncExternalStore(onSystemTheme, () => systemDark.matches);
-  document.documentElement.dataset.theme = settings.data?.theme ?? (isDark ? "dark" : "light");
-  return settings.isFetched && <Frame key={setLanguage(settings.data?.language ?? null)} />;
+  const systemTheme = isDark ? "dark" : "light";
+  document.documentElement.dataset.theme = settings.data?.theme ?? systemTheme;
+  if (!settings.isFetched) return null;
+  const language = setLanguage(settings.data?.language ?? null);
+  return <Shell key={language} />;
 }
 
-function Frame() {
+function Shell() {
   const current = screen.useValue();
   const [visited, setVisited] = useState<Screen[]>([]);
-  const [searching, setSearching] = useState(false);
+  const [isPaletteOpen, setPaletteOpen] = useState(false);
   if (!visited.includes(current)) setVisited([...visited, current]);
 
-  useEffect(() => {
-    const shortcut = (event: KeyboardEvent) => {
-      if (!(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
-      const numbered = SCREENS[Number(event.key) - 1];
-      if (numbered) screen.set(numbered.id);
-      else if (event.key === "k") setSearching(true);
-      else if (event.key === "f")
-        [...document.querySelectorAll<HTMLElement>("main [data-search]")]
-          .find((input) => input.offsetParent)
-          ?.focus();
-      else return;
-      event.preventDefault();
-    };
-    document.addEventListener("keydown", shortcut);
-    return () => document.removeEventListener("keydown", shortcut);
-  }, []);
+  useShortcuts(() => setPaletteOpen(true));
 
   return (
-    <div className="frame">
+    <div className="shell">
       <nav className="sidebar" aria-label={t("Screens", "页面")}>
         {SCREENS.map(({ id, icon: Icon, name }, index) => (
           <button
             key={id}
             type="button"
             data-screen={id}
-            aria-current={id === current && "page"}
+            aria-current={id === current ? "page" : undefined}
             title={`${MODIFIER}${index + 1}`}
             onClick={() => screen.set(id)}
           >
@@ -64,7 +53,7 @@ function Frame() {
             {name()}
           </button>
         ))}
-        <button type="button" title={`${MODIFIER}K`} onClick={() => setSearching(true)}>
+        <button type="button" title={`${MODIFIER}K`} onClick={() => setPaletteOpen(true)}>
           <Search />
           {t("Commands", "命令")}
         </button>
@@ -82,7 +71,7 @@ function Frame() {
           </Activity>
         ))}
       </main>
-      {searching && <Palette onClose={() => setSearching(false)} />}
+      {isPaletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
       <Proposal />
       <Toasts />
     </div>

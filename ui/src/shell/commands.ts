@@ -1,8 +1,9 @@
 import type { Action } from "../api/bindings";
 import { useCommand, useOverview } from "../api/client";
 import { propose } from "../changes/Proposal";
+import { trafficFilter } from "../lib/filters";
 import { t } from "../lib/i18n";
-import { openPlayground, openTraffic, screen, trafficFilter } from "../lib/navigation";
+import { openPlayground, openTraffic, screen } from "../lib/navigation";
 import { checkServers } from "../servers/health";
 import { SCREENS } from "./screens";
 

@@ -2,25 +2,26 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Ellipsis, Pin, X } from "lucide-react";
 import { Fragment, useState } from "react";
 import type { CopyAs, ExchangeDetail as Detail, Exchange, FrameView } from "../api/bindings";
-import { useCommand } from "../api/client";
+import { run, useCommand } from "../api/client";
 import { Button } from "../components/Button";
+import { copy } from "../components/clipboard";
 import { Dialog } from "../components/Dialog";
-import { Tabs } from "../components/Layout";
 import { Mark } from "../components/Mark";
 import { Menu, MenuItem } from "../components/Menu";
 import { Findings, Note, ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
 import { StatusMark } from "../components/StatusMark";
+import { Tabs } from "../components/Tabs";
 import { attempt, toast } from "../components/Toasts";
-import { dateTime, duration, size, sum } from "../lib/format";
+import { loggedServerFilter } from "../lib/filters";
+import { dateTime, duration, size } from "../lib/format";
 import { say, t } from "../lib/i18n";
 import { originName } from "../lib/labels";
+import { sum } from "../lib/lists";
 import { openTraffic } from "../lib/navigation";
 import { setPinned } from "./ExchangeList";
 import { Frame, type FrameLook } from "./Frame";
 import { Replay } from "./Replay";
-import { filterFor } from "./ServerName";
-import { copyExchange } from "./transfer";
 
 export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => void }) {
   const isOpen = (detail: Detail | undefined) => detail?.exchange.status === "pending";
@@ -54,7 +55,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
     ["bytes", t("Bytes", "原始字节")],
     ["headers", t("Headers", "HTTP 头")],
   ];
-  const copyAs = (format: CopyAs) => () => attempt(copyExchange(id, format));
+  const copyAs = (format: CopyAs) => () => copy(run("copy_exchange", { id, format }));
   const chooseBaseline = () => {
     setBaseline(id);
     toast({
@@ -100,7 +101,10 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
           </MenuItem>
           <MenuItem
             onSelect={() =>
-              openTraffic(filterFor(exchange.client, exchange.server, exchange.serverId), id)
+              openTraffic(
+                loggedServerFilter(exchange.client, exchange.server, exchange.serverId),
+                id,
+              )
             }
           >
             {t("Show this server's traffic", "查看该服务器的流量")}

@@ -11,10 +11,10 @@ import { ProblemNote } from "../components/Note";
 import { StatusMark } from "../components/StatusMark";
 import { attempt } from "../components/Toasts";
 import { clock, dateTime, duration, size } from "../lib/format";
+import { useDebounced } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { originName } from "../lib/labels";
 import { screen } from "../lib/navigation";
-import { useSettled } from "../lib/store";
 import { ServerName } from "./ServerName";
 
 const ROW_HEIGHT = 24;
@@ -77,7 +77,7 @@ export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Pr
   const answered = visible
     .flatMap(({ index }) => rows[index] ?? [])
     .filter((row) => row.status !== "pending");
-  const ids = useSettled(JSON.stringify(answered.map((row) => row.id)), 250);
+  const ids = useDebounced(JSON.stringify(answered.map((row) => row.id)), 250);
   const flagged = useCommand(
     "flagged",
     { ids: JSON.parse(ids) as number[] },

@@ -2,10 +2,11 @@ import { Copy } from "lucide-react";
 import { useState } from "react";
 import { run, useAction, useCommand } from "../api/client";
 import { Button } from "../components/Button";
+import { copy } from "../components/clipboard";
 import { Dialog } from "../components/Dialog";
 import { Field, Input } from "../components/Form";
 import { ProblemNote } from "../components/Note";
-import { attempt, copy } from "../components/Toasts";
+import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
 
 export function ProxyDialog({ onClose }: { onClose: () => void }) {
@@ -53,7 +54,7 @@ export function ProxyDialog({ onClose }: { onClose: () => void }) {
           <Button
             icon={Copy}
             label={t("Copy the address", "复制地址")}
-            onClick={() => copy(Promise.resolve(url))}
+            onClick={() => copy({ text: url })}
           />
           <Button onClick={() => attempt(run("stop_proxy", { url }).then(() => proxies.refetch()))}>
             {t("Stop", "停止")}

@@ -1,5 +1,3 @@
-import { serverFilter } from "../lib/navigation";
-
 interface Named {
   server: string;
   /** What tells it from a namesake. */
@@ -13,11 +11,4 @@ export function ServerName({ server, place }: Named) {
       {place && <span className="muted">{` · ${place}`}</span>}
     </>
   );
-}
-
-/** Frames that were stored with only a name are found by that name. */
-export function filterFor(client: string | null, server: string, serverId: string | null) {
-  return serverId === null
-    ? `${serverFilter(client, server)}-server-id:* `
-    : `server-id:${serverId} `;
 }

@@ -3,10 +3,11 @@ import type { ToolStats as Stats } from "../api/bindings";
 import { useCommand } from "../api/client";
 import { Empty } from "../components/Layout";
 import { ProblemNote } from "../components/Note";
+import { loggedServerFilter } from "../lib/filters";
 import { dateTime, duration } from "../lib/format";
 import { t } from "../lib/i18n";
 import { openTraffic } from "../lib/navigation";
-import { filterFor, ServerName } from "./ServerName";
+import { ServerName } from "./ServerName";
 
 const CHART_HEIGHT = 20;
 const BAR_PITCH = 6;
@@ -47,7 +48,7 @@ export function ToolStats({ filter }: { filter: string }) {
                   className="link mono"
                   onClick={() =>
                     openTraffic(
-                      `${filterFor(stats.client, stats.server, stats.server_id)}tool:"${stats.tool}" `,
+                      `${loggedServerFilter(stats.client, stats.server, stats.server_id)}tool:"${stats.tool}" `,
                     )
                   }
                 >

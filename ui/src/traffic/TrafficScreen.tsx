@@ -2,13 +2,15 @@ import { Ellipsis, Pause, Play } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useCommand } from "../api/client";
 import { Button } from "../components/Button";
-import { Split, Tabs, Toolbar } from "../components/Layout";
+import { Toolbar } from "../components/Layout";
 import { Menu, MenuItem } from "../components/Menu";
 import { ProblemNote } from "../components/Note";
+import { Split } from "../components/Split";
+import { Tabs } from "../components/Tabs";
 import { attempt } from "../components/Toasts";
+import { useDebounced } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { traffic } from "../lib/navigation";
-import { useSettled } from "../lib/store";
 import { ClearLog } from "./ClearLog";
 import { Connections } from "./Connections";
 import { ExchangeDetail } from "./ExchangeDetail";
@@ -26,7 +28,7 @@ let shownGeneration: number | undefined;
 
 export default function TrafficScreen() {
   const state = traffic.useValue();
-  const filter = useSettled(state.filter, 120);
+  const filter = useDebounced(state.filter, 120);
   // Both belong to one filter: asking for something else shows its newest exchanges.
   const [viewed, setViewed] = useState<{ view: View; paused: boolean; filter: string }>({
     view: "exchanges",

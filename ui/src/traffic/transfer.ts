@@ -1,5 +1,5 @@
 import { open, save } from "@tauri-apps/plugin-dialog";
-import type { CopyAs, ExportFormat } from "../api/bindings";
+import type { ExportFormat } from "../api/bindings";
 import { run } from "../api/client";
 import { attempt, toast } from "../components/Toasts";
 import { say, t } from "../lib/i18n";
@@ -16,7 +16,10 @@ export async function exportLog(filter: string, format: ExportFormat) {
   } else {
     toast({
       lines,
-      action: [t("Export everything…", "全部导出…"), () => attempt(exportLog("", format))],
+      action: {
+        label: t("Export everything…", "全部导出…"),
+        run: () => attempt(exportLog("", format)),
+      },
     });
   }
 }
@@ -28,14 +31,4 @@ export async function importLog() {
   const { summary, omissions } = await run("import_log", { path });
   openTraffic("via:import ");
   toast({ lines: [summary, ...omissions].map((line) => say(line)) });
-}
-
-export async function copyExchange(id: number, format: CopyAs) {
-  const copied = run("copy_exchange", { id, format });
-  // WebKit allows a write only during the click, so it is given the promise.
-  const item = new ClipboardItem({
-    "text/plain": copied.then(({ text }) => new Blob([text], { type: "text/plain" })),
-  });
-  const [{ notes }] = await Promise.all([copied, navigator.clipboard.write([item])]);
-  toast({ lines: [t("Copied.", "已复制。"), ...notes.map((note) => say(note))] });
 }

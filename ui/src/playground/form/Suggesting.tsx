@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ComponentProps, useId, useState } from "react";
 import { Input } from "../../components/Form";
-import { useSettled } from "../../lib/store";
+import { useDebounced } from "../../lib/hooks";
 
 /** An input that asks the server for completions while it has the focus. */
 export function Suggesting({
@@ -10,7 +10,7 @@ export function Suggesting({
 }: ComponentProps<typeof Input> & { suggest: (typed: string) => Promise<string[]> }) {
   const id = useId();
   const [focused, setFocused] = useState(false);
-  const typed = useSettled(input.value, 200);
+  const typed = useDebounced(input.value, 200);
   const { data } = useQuery({
     queryKey: ["suggest", id, typed],
     queryFn: () => suggest(typed),

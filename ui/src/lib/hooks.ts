@@ -1,0 +1,31 @@
+import { useEffect, useState } from "react";
+
+/** Longer than a double click takes. */
+const UNSEEN_MS = 600;
+
+/** False just after a question appears, when a click or a key was still meant for whatever stood there before. */
+export function useHasBeenSeen() {
+  const [seen, setSeen] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSeen(true), UNSEEN_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return seen;
+}
+
+/** A number that is remembered between runs. */
+export function useRemembered(key: string, initial: number) {
+  const [value, setValue] = useState(() => Number(localStorage.getItem(key) ?? initial));
+  useEffect(() => localStorage.setItem(key, String(value)), [key, value]);
+  return [value, setValue] as const;
+}
+
+/** The value, once it has stopped changing. */
+export function useDebounced<T>(value: T, milliseconds: number) {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), milliseconds);
+    return () => clearTimeout(timer);
+  }, [value, milliseconds]);
+  return settled;
+}
