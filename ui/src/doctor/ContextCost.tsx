@@ -1,7 +1,7 @@
 import { Coins } from "lucide-react";
 import { Fragment, useEffect } from "react";
 import type { ToolCost } from "../api/bindings";
-import { useCommand, useOverview } from "../api/client";
+import { useCommand, useHome, useOverview } from "../api/client";
 import { propose } from "../changes/Proposal";
 import { Button, Switch } from "../components/Button";
 import { Empty } from "../components/Layout";
@@ -12,17 +12,18 @@ import { t } from "../lib/i18n";
 import { groupBy, sum } from "../lib/lists";
 import { checkServers, useHealth } from "../servers/health";
 
-const total = (tools: ToolCost[]) =>
+const enabledTokens = (tools: ToolCost[]) =>
   sum(tools.filter((tool) => tool.enabled).map((tool) => tool.tokens));
 
 export function ContextCost() {
   const { data: overview } = useOverview();
   const { data: costs, error, refetch } = useCommand("tool_costs", {}, { topic: "files" });
+  const home = useHome();
   const { running } = useHealth();
   useEffect(() => {
     if (running === 0) void refetch();
   }, [running, refetch]);
-  const measure = (
+  const checkButton = (
     <Button
       busy={running > 0}
       onClick={() => checkServers(overview?.servers.filter((server) => server.enabled) ?? [])}
@@ -40,7 +41,7 @@ export function ContextCost() {
             "每个工具的定义都会随每次提问一起发送。检查服务器后即可看到它们的开销。",
           )}
         </p>
-        {measure}
+        {checkButton}
       </Empty>
     );
   }
@@ -54,7 +55,7 @@ export function ContextCost() {
             "token 为估算值（o200k_base），截至上次检查。调用次数只对被记录的服务器统计。",
           )}
         </p>
-        {measure}
+        {checkButton}
       </div>
       <table className="costs">
         <thead>
@@ -75,11 +76,7 @@ export function ContextCost() {
               />
               {groupBy(ofClient, (tool) => tool.id).map(([id, tools]) => (
                 <Fragment key={id}>
-                  <Total
-                    className="server"
-                    name={serverName(tools[0], overview?.home ?? "~")}
-                    tools={tools}
-                  />
+                  <Total className="server" name={serverName(tools[0], home)} tools={tools} />
                   {tools
                     .toSorted((a, b) => b.tokens - a.tokens)
                     .map((cost) => (
@@ -95,8 +92,7 @@ export function ContextCost() {
   );
 }
 
-function serverName(cost: ToolCost | undefined, home: string) {
-  if (!cost) return "";
+function serverName(cost: ToolCost, home: string) {
   return cost.project ? `${cost.server} (${shortPath(cost.project, home)})` : cost.server;
 }
 
@@ -104,7 +100,7 @@ function Total({ className, name, tools }: { className: string; name: string; to
   return (
     <tr className={className}>
       <th scope="row">{name}</th>
-      <td className="number">{total(tools).toLocaleString("en")}</td>
+      <td className="number">{enabledTokens(tools).toLocaleString("en")}</td>
       <td colSpan={2} />
     </tr>
   );

@@ -25,7 +25,9 @@ export default function DoctorScreen() {
         ]}
       />
       <div className="scroll">
-        {{ checkup: <Checkup />, cost: <ContextCost />, error: <ExplainError /> }[tab]}
+        {tab === "checkup" && <Checkup />}
+        {tab === "cost" && <ContextCost />}
+        {tab === "error" && <ExplainError />}
       </div>
     </>
   );

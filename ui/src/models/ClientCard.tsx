@@ -1,39 +1,49 @@
-import type { ClientModel, ProfileRow } from "../api/bindings";
+import type { Action, ClientModel, Gateway, ProfileRow } from "../api/bindings";
 import { useAction } from "../api/client";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
 import { Select } from "../components/Form";
 import { Findings, Note, ProblemNote } from "../components/Note";
 import { say, t } from "../lib/i18n";
-import { Verdict } from "./TestDialog";
+import { Verdict } from "./Verdict";
 
 // No profile can have these names.
 const OWN_LOGIN = "";
 const UNSAVED = " ";
 
+function currentChoice({ uses }: ClientModel) {
+  const [gateway] = uses;
+  if (!gateway) return OWN_LOGIN;
+  if (uses.length > 1) return UNSAVED;
+  return gateway.profile ?? UNSAVED;
+}
+
+function switchTo(profile: string, clients: string[]): Action {
+  if (profile === OWN_LOGIN) return { kind: "resetModel", clients };
+  return { kind: "useProfile", profile, clients };
+}
+
+function describe({ part, url, model }: Gateway) {
+  return part ? `${say(part)}: ${url}\n${model}` : `${url}\n${model}`;
+}
+
 export function ClientCard({ client, profiles }: { client: ClientModel; profiles: ProfileRow[] }) {
   const test = useAction("test_model");
-  const [first, second] = client.uses;
-  const current = first ? (second ? UNSAVED : (first.profile ?? UNSAVED)) : OWN_LOGIN;
+  const current = currentChoice(client);
   const options: [string, string][] = [
     [OWN_LOGIN, t("Its own login", "官方登录")],
     ...profiles.map(({ profile }): [string, string] => [profile.name, profile.name]),
   ];
-  if (current === UNSAVED)
+  if (current === UNSAVED) {
+    const isMixed = client.uses.length > 1;
     options.push([
       UNSAVED,
-      second ? t("Mixed", "不一致") : t("Not saved as a profile", "未保存为配置"),
+      isMixed ? t("Mixed", "不一致") : t("Not saved as a profile", "未保存为配置"),
     ]);
+  }
   const change = async (profile: string) => {
-    const clients = [client.client];
-    if (
-      await propose(
-        profile === OWN_LOGIN
-          ? { kind: "resetModel", clients }
-          : { kind: "useProfile", profile, clients },
-      )
-    )
-      test.reset();
+    const applied = await propose(switchTo(profile, [client.client]));
+    if (applied) test.reset();
   };
   return (
     <section className="card stack" aria-label={client.label}>
@@ -56,7 +66,7 @@ export function ClientCard({ client, profiles }: { client: ClientModel; profiles
           <Button onClick={test.cancel}>{t("Cancel", "取消")}</Button>
         ) : (
           <Button
-            disabled={!first}
+            disabled={client.uses.length === 0}
             title={t(
               "Sends one tiny request, which costs tokens",
               "发送一个很小的请求，会消耗 token",
@@ -67,11 +77,10 @@ export function ClientCard({ client, profiles }: { client: ClientModel; profiles
           </Button>
         )}
       </div>
-      {client.uses.map(({ part, url, model }, index) => (
-        <code
-          key={index}
-          className="muted wrap"
-        >{`${part ? `${say(part)}: ` : ""}${url}\n${model}`}</code>
+      {client.uses.map((gateway, index) => (
+        <code key={index} className="muted wrap">
+          {describe(gateway)}
+        </code>
       ))}
       {test.data && <Verdict report={test.data} />}
       <ProblemNote problem={test.error} />

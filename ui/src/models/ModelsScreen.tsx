@@ -1,8 +1,7 @@
-import { Cpu, Download, Pencil, Plus, Trash2 } from "lucide-react";
+import { Cpu, Download, Plus } from "lucide-react";
 import { useState } from "react";
 import type { ProfileRow } from "../api/bindings";
 import { run, useCommand } from "../api/client";
-import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
 import { Confirm } from "../components/Dialog";
 import { Empty, Toolbar } from "../components/Layout";
@@ -10,29 +9,24 @@ import { ProblemNote } from "../components/Note";
 import { attempt, toast } from "../components/Toasts";
 import { say, t } from "../lib/i18n";
 import { ClientCard } from "./ClientCard";
+import { ProfileCard } from "./ProfileCard";
 import { ProfileDialog } from "./ProfileDialog";
 import { TestDialog } from "./TestDialog";
 import "./models.css";
 
-type Shown = { kind: "edit"; row?: ProfileRow } | { kind: "remove" | "test"; row: ProfileRow };
+type OpenDialog = { kind: "edit"; row?: ProfileRow } | { kind: "remove" | "test"; row: ProfileRow };
 
 export default function ModelsScreen() {
   const { data: models, error } = useCommand("models", {}, { topic: "files" });
-  const [dialog, setDialog] = useState<Shown | null>(null);
+  const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const close = () => setDialog(null);
-  const importOthers = () =>
+  const importCcSwitch = () =>
     attempt(run("import_cc_switch", {}).then(({ notes }) => toast({ lines: notes.map(say) })));
-  const keyPlace = ({ keyStore }: ProfileRow) =>
-    ({
-      keychain: t("key in the system keychain", "密钥在系统钥匙串中"),
-      file: t("key in an owner-only file", "密钥在仅本人可读的文件中"),
-      none: t("no key", "无密钥"),
-    })[keyStore ?? "none"];
   return (
     <>
       <Toolbar title={t("Models", "模型")}>
         <span className="grow" />
-        <Button icon={Download} onClick={importOthers}>
+        <Button icon={Download} onClick={importCcSwitch}>
           {t("Import from CC Switch", "从 CC Switch 导入")}
         </Button>
         <Button look="primary" icon={Plus} onClick={() => setDialog({ kind: "edit" })}>
@@ -60,35 +54,11 @@ export default function ModelsScreen() {
             </Empty>
           )}
           {models?.profiles.map((row) => (
-            <div key={row.profile.name} className="card row" data-profile={row.profile.name}>
-              <div className="grow">
-                <div className="row">
-                  <strong className="clip">{row.profile.name}</strong>
-                  <span className="muted clip">{keyPlace(row)}</span>
-                </div>
-                <div className="mono muted clip">{`${row.profile.baseUrl} · ${row.profile.model}`}</div>
-              </div>
-              <Button onClick={() => setDialog({ kind: "test", row })}>
-                {t("Test…", "测试…")}
-              </Button>
-              <Button
-                onClick={() =>
-                  void propose({ kind: "useProfile", profile: row.profile.name, clients: [] })
-                }
-              >
-                {t("Use for all", "全部使用")}
-              </Button>
-              <Button
-                icon={Pencil}
-                label={t("Edit", "编辑")}
-                onClick={() => setDialog({ kind: "edit", row })}
-              />
-              <Button
-                icon={Trash2}
-                label={t("Remove", "删除")}
-                onClick={() => setDialog({ kind: "remove", row })}
-              />
-            </div>
+            <ProfileCard
+              key={row.profile.name}
+              row={row}
+              onOpen={(kind) => setDialog({ kind, row })}
+            />
           ))}
         </div>
       </div>

@@ -1,25 +1,13 @@
-import { type ReactNode, useState } from "react";
-import type { ClientModel, ProfileRow, Report } from "../api/bindings";
+import { useState } from "react";
+import type { ApiSettings, ClientModel, ProfileRow, Report } from "../api/bindings";
 import { run, useAction, useJob } from "../api/client";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Field, Select } from "../components/Form";
-import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
 import { t } from "../lib/i18n";
-import { withApi } from "./ProfileDialog";
-
-export function Verdict({ report, children }: { report: Report; children?: ReactNode }) {
-  if (report.problem) return <ProblemNote problem={report.problem}>{children}</ProblemNote>;
-  return (
-    <Mark tone="good">
-      {t(
-        `It works: first token after ${report.firstTokenMs} ms`,
-        `可用：首个 token 用时 ${report.firstTokenMs} 毫秒`,
-      )}
-    </Mark>
-  );
-}
+import { withApi } from "./profile";
+import { Verdict } from "./Verdict";
 
 interface Props {
   name: string;
@@ -29,17 +17,15 @@ interface Props {
 }
 
 export function TestDialog({ name, profiles, clients, onClose }: Props) {
-  const [client, setClient] = useState(
-    (clients.find(({ installed }) => installed) ?? clients[0])?.client ?? "",
-  );
+  const firstClient = clients.find(({ installed }) => installed) ?? clients[0];
+  const [client, setClient] = useState(firstClient?.client ?? "");
   const test = useAction("test_model");
   const start = () => test.mutate({ profile: name, client });
   const adopt = useJob(async ({ api, workingBase, workingHeader }: Report) => {
     const profile = profiles.find((row) => row.profile.name === name)?.profile;
-    const settings = {
-      ...(workingBase && { baseUrl: workingBase }),
-      ...(workingHeader && { keyHeader: workingHeader }),
-    };
+    const settings: Partial<ApiSettings> = {};
+    if (workingBase) settings.baseUrl = workingBase;
+    if (workingHeader) settings.keyHeader = workingHeader;
     if (profile)
       await run("save_profile", {
         profile: withApi(profile, api, settings),
