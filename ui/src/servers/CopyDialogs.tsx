@@ -5,7 +5,7 @@ import { Dialog } from "../components/Dialog";
 import { Checkbox, Field, Group, Input, TextArea } from "../components/Form";
 import { t } from "../lib/i18n";
 import { groupBy, toggled } from "../lib/lists";
-import { kindName, placeOf, realSources } from "./SourceList";
+import { kindName, placeOf, realSources } from "./sources";
 
 interface Props {
   overview: Overview;
@@ -15,13 +15,19 @@ interface Props {
 export function CopyDialog({ overview, server, onClose }: Props & { server: ServerRow }) {
   const [sources, setSources] = useState<string[]>([]);
   const [name, setName] = useState(server.name);
-  const run = async () =>
-    (await propose({ kind: "copy", id: server.id, sources, name })) && onClose();
+  const review = async () => {
+    const applied = await propose({ kind: "copy", id: server.id, sources, name });
+    if (applied) onClose();
+  };
   return (
     <Dialog
       title={t(`Copy ${server.name}`, `复制 ${server.name}`)}
       onClose={onClose}
-      submit={{ label: t("Review the change", "查看更改"), run, disabled: sources.length === 0 }}
+      submit={{
+        label: t("Review the change", "查看更改"),
+        run: review,
+        disabled: sources.length === 0,
+      }}
     >
       <Field label={t("Name", "名称")}>
         <Input value={name} onChange={setName} />
@@ -35,8 +41,10 @@ export function ImportDialog({ overview, onClose }: Props) {
   const [sources, setSources] = useState<string[]>([]);
   const [text, setText] = useState("");
   const [name, setName] = useState("");
-  const run = async () =>
-    (await propose({ kind: "import", sources, text, name: name.trim() || null })) && onClose();
+  const review = async () => {
+    const applied = await propose({ kind: "import", sources, text, name: name.trim() || null });
+    if (applied) onClose();
+  };
   const hint = t(
     "Any client's JSON or TOML, an “mcp add” line, a command or a URL.",
     "任意客户端的 JSON 或 TOML、一行“mcp add”命令、一条命令或一个 URL。",
@@ -47,7 +55,7 @@ export function ImportDialog({ overview, onClose }: Props) {
       onClose={onClose}
       submit={{
         label: t("Review the change", "查看更改"),
-        run,
+        run: review,
         disabled: sources.length === 0 || !text.trim(),
       }}
     >

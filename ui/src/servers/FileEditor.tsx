@@ -27,12 +27,11 @@ export default function FileEditor({ source, onClose }: Props) {
     overview?.home ?? "~",
   );
   if (file) return <Editor source={source} title={title} file={file} onClose={onClose} />;
+  if (!error) return null;
   return (
-    error && (
-      <Dialog title={title} onClose={onClose}>
-        <ProblemNote problem={error} />
-      </Dialog>
-    )
+    <Dialog title={title} onClose={onClose}>
+      <ProblemNote problem={error} />
+    </Dialog>
   );
 }
 
@@ -45,9 +44,16 @@ function Editor({ source, title, file, onClose }: Props & { title: string; file:
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
   const findings = checked.data ?? NONE;
-  const run = async () =>
-    (await propose({ kind: "saveFile", source, text, fingerprint: file.fingerprint, plainUtf8 })) &&
-    onClose();
+  const review = async () => {
+    const applied = await propose({
+      kind: "saveFile",
+      source,
+      text,
+      fingerprint: file.fingerprint,
+      plainUtf8,
+    });
+    if (applied) onClose();
+  };
   const encoding = file.encoding !== "utf8" && (
     <Checkbox checked={plainUtf8} onChange={setPlainUtf8}>
       {t("Save as UTF-8 without a byte order mark", "保存为不带 BOM 的 UTF-8")}
@@ -61,7 +67,7 @@ function Editor({ source, title, file, onClose }: Props & { title: string; file:
       extra={encoding}
       submit={{
         label: t("Review the change", "查看更改"),
-        run,
+        run: review,
         disabled: text === file.text && !plainUtf8,
       }}
     >

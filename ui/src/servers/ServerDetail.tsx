@@ -13,10 +13,10 @@ import { TRANSPORTS } from "../lib/labels";
 import { openPlayground, openTraffic } from "../lib/navigation";
 import { Acceptance } from "./Acceptance";
 import { CopyDialog } from "./CopyDialogs";
-import { findingsOf } from "./Grid";
 import { checkServers, useHealth } from "./health";
 import { EditDialog } from "./ServerForm";
-import { kindName, sourceName } from "./SourceList";
+import { kindName, sourceName } from "./sources";
+import { differingCopies, findingsOf } from "./status";
 
 interface Props {
   overview: Overview;
@@ -32,9 +32,8 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
   const report = health?.report;
   const unread = overview.sources.find((source) => source.id === server.source)?.unread;
   const winner = server.overriddenBy.at(-1);
-  const different = overview.servers.filter(
-    (other) => other.name === server.name && other.variant !== server.variant,
-  );
+  // `Acceptance` stands in for that finding.
+  const checkedFindings = report?.findings.filter(({ code }) => code !== "not-accepted");
   return (
     <section className="pane" aria-label={server.name}>
       <div className="toolbar">
@@ -97,54 +96,16 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
           </Note>
         )}
         <ProblemNote problem={health?.problem} />
-        <Findings
-          findings={
-            report?.findings.filter(({ code }) => code !== "not-accepted") ??
-            findingsOf(overview, server)
-          }
-        />
-        <Facts
-          facts={[
-            [t("Client", "客户端"), kindName(overview, server)],
-            [
-              t("Project", "项目"),
-              server.project && (
-                <code key="project">{shortPath(server.project, overview.home)}</code>
-              ),
-            ],
-            [t("File", "文件"), <code key="file">{shortPath(server.file, overview.home)}</code>],
-            [
-              server.transport === "stdio" ? t("Command", "命令") : "URL",
-              <code key="summary">{server.summary}</code>,
-            ],
-            [
-              t("Transport", "传输方式"),
-              TRANSPORTS[server.transport] +
-                (server.bridged ? t(", through the bridge", "，经由桥接") : ""),
-            ],
-            [t("Calls itself", "自称"), report?.identity],
-            [t("Revision", "协议版本"), report?.protocol],
-            [
-              t("Start-up", "启动用时"),
-              report?.protocol && duration((report.startupMs ?? 0) * 1000),
-            ],
-          ]}
-        />
-        {different.map((other) => (
-          <Note key={other.id}>
-            <button type="button" className="link" onClick={() => onSelect(other.id)}>
-              {other.summary === server.summary
-                ? t(
-                    `${sourceName(overview, other)} has other variables or headers`,
-                    `${sourceName(overview, other)} 中的变量或请求头不同`,
-                  )
-                : t(
-                    `${sourceName(overview, other)} has instead:`,
-                    `${sourceName(overview, other)} 中则是：`,
-                  )}
-            </button>
-            {other.summary !== server.summary && <code>{other.summary}</code>}
-          </Note>
+        <Findings findings={checkedFindings ?? findingsOf(overview, server)} />
+        <ServerFacts overview={overview} server={server} report={report} />
+        {differingCopies(overview, server).map((other) => (
+          <DifferingCopy
+            key={other.id}
+            overview={overview}
+            server={server}
+            other={other}
+            onOpen={() => onSelect(other.id)}
+          />
         ))}
         {report && report.tools.length > 0 && <Tools server={server} report={report} />}
       </div>
@@ -155,6 +116,57 @@ export function ServerDetail({ overview, server, onEditFile, onSelect }: Props) 
         <CopyDialog overview={overview} server={server} onClose={() => setDialog(null)} />
       )}
     </section>
+  );
+}
+
+type Subject = Pick<Props, "overview" | "server">;
+
+function ServerFacts({ overview, server, report }: Subject & { report: ProbeReport | undefined }) {
+  const transport = TRANSPORTS[server.transport];
+  return (
+    <Facts
+      facts={[
+        [t("Client", "客户端"), kindName(overview, server)],
+        [
+          t("Project", "项目"),
+          server.project && <code key="project">{shortPath(server.project, overview.home)}</code>,
+        ],
+        [t("File", "文件"), <code key="file">{shortPath(server.file, overview.home)}</code>],
+        [
+          server.transport === "stdio" ? t("Command", "命令") : "URL",
+          <code key="summary">{server.summary}</code>,
+        ],
+        [
+          t("Transport", "传输方式"),
+          server.bridged
+            ? t(`${transport}, through the bridge`, `${transport}，经由桥接`)
+            : transport,
+        ],
+        [t("Calls itself", "自称"), report?.identity],
+        [t("Revision", "协议版本"), report?.protocol],
+        [t("Start-up", "启动用时"), report?.protocol && duration((report.startupMs ?? 0) * 1000)],
+      ]}
+    />
+  );
+}
+
+function DifferingCopy({
+  overview,
+  server,
+  other,
+  onOpen,
+}: Subject & { other: ServerRow; onOpen: () => void }) {
+  const source = sourceName(overview, other);
+  const hasSameSummary = other.summary === server.summary;
+  return (
+    <Note>
+      <button type="button" className="link" onClick={onOpen}>
+        {hasSameSummary
+          ? t(`${source} has other variables or headers`, `${source} 中的变量或请求头不同`)
+          : t(`${source} has instead:`, `${source} 中则是：`)}
+      </button>
+      {!hasSameSummary && <code>{other.summary}</code>}
+    </Note>
   );
 }
 

@@ -1,10 +1,9 @@
-import { keepPreviousData } from "@tanstack/react-query";
-import type { ClientRow, Field as FieldName, Pair, Server } from "../api/bindings";
-import { useCommand } from "../api/client";
-import { Field, Group, Input, SecretInput, Select } from "../components/Form";
-import { Rows } from "../components/Rows";
+import type { ClientRow, Field as FieldName, Server } from "../api/bindings";
+import { Field, Input, SecretInput, Select } from "../components/Form";
 import { t } from "../lib/i18n";
 import { options, TRANSPORTS } from "../lib/labels";
+import { PairsField, WordsField } from "./ListFields";
+import { useSecrets } from "./secrets";
 
 export const BLANK_SERVER: Server = {
   transport: "stdio",
@@ -30,16 +29,6 @@ interface Props {
   onChange: (server: Server) => void;
 }
 
-/** Until the answer is in, everything is hidden. */
-function useSecrets(pairs: Pair[]) {
-  const { data } = useCommand(
-    "secrets_among",
-    { pairs },
-    { placeholderData: keepPreviousData, gcTime: 0 },
-  );
-  return (index: number) => (data ? (data[index] ?? false) : true);
-}
-
 export function ServerFields({ client, server, onChange }: Props) {
   const set =
     <K extends keyof Server>(key: K) =>
@@ -48,7 +37,7 @@ export function ServerFields({ client, server, onChange }: Props) {
   const has = (field: FieldName) => client.fields.includes(field);
   const isBridged = !client.transports.includes(server.transport);
   const isSecretUrl = useSecrets([{ name: "", value: server.url }])(0);
-  const optional = (key: "cwd" | "bearerEnv", label: string) =>
+  const textField = (key: "cwd" | "bearerEnv", label: string) =>
     has(key) && (
       <Field label={label}>
         <Input
@@ -58,7 +47,7 @@ export function ServerFields({ client, server, onChange }: Props) {
         />
       </Field>
     );
-  const seconds = (key: "timeout" | "startupTimeout", label: string) =>
+  const secondsField = (key: "timeout" | "startupTimeout", label: string) =>
     has(key) && (
       <Field label={label} grow>
         <input
@@ -71,8 +60,8 @@ export function ServerFields({ client, server, onChange }: Props) {
         />
       </Field>
     );
-  const list = (key: "passedEnv" | "autoApprove" | "disabledTools", label: string) =>
-    has(key) && <Words label={label} words={server[key]} onChange={set(key)} />;
+  const listField = (key: "passedEnv" | "autoApprove" | "disabledTools", label: string) =>
+    has(key) && <WordsField label={label} words={server[key]} onChange={set(key)} />;
   return (
     <>
       <Field
@@ -108,10 +97,14 @@ export function ServerFields({ client, server, onChange }: Props) {
               onChange={set("command")}
             />
           </Field>
-          <Words label={t("Arguments", "参数")} words={server.args} onChange={set("args")} />
-          <Pairs label={t("Environment", "环境变量")} pairs={server.env} onChange={set("env")} />
-          {list("passedEnv", t("Variables to pass on", "透传的变量"))}
-          {optional("cwd", t("Working folder", "工作目录"))}
+          <WordsField label={t("Arguments", "参数")} words={server.args} onChange={set("args")} />
+          <PairsField
+            label={t("Environment", "环境变量")}
+            pairs={server.env}
+            onChange={set("env")}
+          />
+          {listField("passedEnv", t("Variables to pass on", "透传的变量"))}
+          {textField("cwd", t("Working folder", "工作目录"))}
         </>
       ) : (
         <>
@@ -123,15 +116,19 @@ export function ServerFields({ client, server, onChange }: Props) {
               onChange={set("url")}
             />
           </Field>
-          <Pairs label={t("Headers", "请求头")} pairs={server.headers} onChange={set("headers")} />
+          <PairsField
+            label={t("Headers", "请求头")}
+            pairs={server.headers}
+            onChange={set("headers")}
+          />
           {has("envHeaders") && (
-            <Pairs
+            <PairsField
               label={t("Headers read from variables", "取自变量的请求头")}
               pairs={server.envHeaders}
               onChange={set("envHeaders")}
             />
           )}
-          {optional(
+          {textField(
             "bearerEnv",
             t("Variable that holds the bearer token", "保存 Bearer 令牌的变量"),
           )}
@@ -139,82 +136,12 @@ export function ServerFields({ client, server, onChange }: Props) {
       )}
       {has("timeout") && (
         <div className="row">
-          {seconds("timeout", t("Timeout in seconds", "超时（秒）"))}
-          {seconds("startupTimeout", t("Start-up timeout in seconds", "启动超时（秒）"))}
+          {secondsField("timeout", t("Timeout in seconds", "超时（秒）"))}
+          {secondsField("startupTimeout", t("Start-up timeout in seconds", "启动超时（秒）"))}
         </div>
       )}
-      {list("autoApprove", t("Auto-approved tools", "自动批准的工具"))}
-      {list("disabledTools", t("Tools that are switched off", "已关闭的工具"))}
+      {listField("autoApprove", t("Auto-approved tools", "自动批准的工具"))}
+      {listField("disabledTools", t("Tools that are switched off", "已关闭的工具"))}
     </>
-  );
-}
-
-function Words({
-  label,
-  words,
-  onChange,
-}: {
-  label: string;
-  words: string[];
-  onChange: (words: string[]) => void;
-}) {
-  // A flag names the argument that follows it.
-  const isSecret = useSecrets(
-    words.map((value, index) => ({ name: words[index - 1]?.match(/^-[^=]*$/)?.[0] ?? "", value })),
-  );
-  return (
-    <Group label={label}>
-      <Rows items={words} onChange={onChange} blank={() => ""} addLabel={t("Add", "添加")}>
-        {(word, change, index) => (
-          <SecretInput
-            secret={isSecret(index)}
-            aria-label={`${label} ${index + 1}`}
-            value={word}
-            onChange={change}
-          />
-        )}
-      </Rows>
-    </Group>
-  );
-}
-
-function Pairs({
-  label,
-  pairs,
-  onChange,
-}: {
-  label: string;
-  pairs: Pair[];
-  onChange: (pairs: Pair[]) => void;
-}) {
-  const isSecret = useSecrets(pairs);
-  return (
-    <Group label={label}>
-      <Rows
-        items={pairs}
-        onChange={onChange}
-        blank={() => ({ name: "", value: "" })}
-        addLabel={t("Add", "添加")}
-      >
-        {(pair, change, index) => (
-          <>
-            <Input
-              className="mono"
-              aria-label={t("Name", "名称")}
-              placeholder={t("Name", "名称")}
-              value={pair.name}
-              onChange={(name) => change({ ...pair, name })}
-            />
-            <SecretInput
-              secret={isSecret(index)}
-              aria-label={t("Value", "值")}
-              placeholder={t("Value", "值")}
-              value={pair.value}
-              onChange={(value) => change({ ...pair, value })}
-            />
-          </>
-        )}
-      </Rows>
-    </Group>
   );
 }

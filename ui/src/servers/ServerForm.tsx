@@ -7,7 +7,7 @@ import { Field, Input, Select } from "../components/Form";
 import { Note } from "../components/Note";
 import { t } from "../lib/i18n";
 import { BLANK_SERVER, ServerFields } from "./ServerFields";
-import { realSources, sourceName } from "./SourceList";
+import { realSources, sourceName } from "./sources";
 
 interface Props {
   overview: Overview;
@@ -22,10 +22,11 @@ export function AddDialog({ overview, onClose }: Props) {
   const [name, setName] = useState("");
   const [server, setServer] = useState(BLANK_SERVER);
   const client = overview.clients.find(({ id }) => id === source?.client);
-  const review = async () =>
-    source &&
-    (await propose({ kind: "add", source: source.id, name: name.trim(), server })) &&
-    onClose();
+  const review = async () => {
+    if (!source) return;
+    const applied = await propose({ kind: "add", source: source.id, name: name.trim(), server });
+    if (applied) onClose();
+  };
   return (
     <Dialog
       title={t("Add a server", "添加服务器")}
@@ -63,8 +64,10 @@ function LoadedEditDialog({
   const [name, setName] = useState(entry.name);
   const [server, setServer] = useState(entry.server);
   const client = overview.clients.find(({ id }) => id === row.client);
-  const review = async () =>
-    (await propose({ kind: "update", id: row.id, name, server, seen: entry.server })) && onClose();
+  const review = async () => {
+    const applied = await propose({ kind: "update", id: row.id, name, server, seen: entry.server });
+    if (applied) onClose();
+  };
   const kept = entry.otherKeys.join(", ");
   return (
     <Dialog
@@ -87,9 +90,10 @@ function LoadedEditDialog({
 }
 
 function reviewButton(name: string, server: Server, run: () => unknown) {
+  const commandOrUrl = server.transport === "stdio" ? server.command : server.url;
   return {
     label: t("Review the change", "查看更改"),
     run,
-    disabled: !name.trim() || !(server.transport === "stdio" ? server.command : server.url).trim(),
+    disabled: !name.trim() || !commandOrUrl.trim(),
   };
 }

@@ -1,13 +1,13 @@
 import { ClipboardPaste, FolderSearch, HeartPulse, Plus } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
-import type { Finding, Overview, ServerRow } from "../api/bindings";
+import type { Overview, ServerRow } from "../api/bindings";
 import { useOverview } from "../api/client";
 import { Button } from "../components/Button";
 import { Input } from "../components/Form";
 import { Empty, Toolbar } from "../components/Layout";
 import { ProblemNote } from "../components/Note";
 import { Split } from "../components/Split";
-import { shortPath } from "../lib/format";
+import { filePosition } from "../lib/format";
 import { t } from "../lib/i18n";
 import { openPlayground, screen } from "../lib/navigation";
 import { ImportDialog } from "./CopyDialogs";
@@ -115,9 +115,6 @@ function FileFindings({
   onEdit: (source: string) => void;
 }) {
   const findings = overview.findings.filter((finding) => finding.server === null);
-  const place = ({ file, position }: Finding) =>
-    file &&
-    `${shortPath(file, overview.home)}${position ? `:${position.line}:${position.column}` : ""}`;
   if (findings.length === 0) return null;
   return (
     <div className="stack padded">
@@ -129,7 +126,7 @@ function FileFindings({
           <ProblemNote
             key={index}
             problem={finding}
-            heading={<code className="muted">{place(finding)}</code>}
+            heading={<code className="muted">{filePosition(finding, overview.home)}</code>}
           >
             {source && (
               <Button onClick={() => onEdit(source.id)}>{t("Edit the file", "编辑文件")}</Button>

@@ -1,5 +1,5 @@
 // Values of the bindings' types for unit tests, each naming only how it differs from the usual.
-import type { ServerRow } from "../api/bindings";
+import type { Finding, Overview, ServerRow } from "../api/bindings";
 
 export function serverRow(differences: Partial<ServerRow> = {}): ServerRow {
   return {
@@ -23,6 +23,43 @@ export function serverRow(differences: Partial<ServerRow> = {}): ServerRow {
     variant: 0,
     fingerprint: "f1",
     disabledTools: [],
+    ...differences,
+  };
+}
+
+export function overview(differences: Partial<Overview> = {}): Overview {
+  const cline = {
+    id: "cline",
+    label: "Cline",
+    fields: [],
+    transports: [],
+    defaultSource: "cline:user",
+  };
+  return {
+    home: "/home/al",
+    clients: [cline],
+    sources: [],
+    servers: [],
+    findings: [],
+    ...differences,
+  };
+}
+
+/** About the usual `serverRow`. */
+export function finding(differences: Partial<Finding> = {}): Finding {
+  const { client, name, file } = serverRow();
+  return {
+    severity: "error",
+    layer: "entry",
+    client,
+    server: name,
+    file,
+    project: null,
+    position: null,
+    code: "no-command",
+    message: { en: "", zh: "" },
+    fix: null,
+    evidence: null,
     ...differences,
   };
 }
