@@ -6,10 +6,11 @@ import { Button } from "../components/Button";
 import { JsonTree } from "../components/JsonTree";
 import { Facts } from "../components/Layout";
 import { Payload } from "../components/Payload";
-import { clock, size } from "../lib/format";
+import { clock, dotted, size } from "../lib/format";
+import { useJson } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { asObject } from "../lib/json";
-import { ResultView, useJson } from "../results/ResultView";
+import { ResultView } from "../results/ResultView";
 
 export type FrameLook = "rendered" | "tree" | "bytes" | "headers";
 
@@ -35,7 +36,7 @@ function kindName(kind: FrameKind) {
 export function Frame({ frame, look }: { frame: FrameView; look: FrameLook }) {
   const { head } = frame;
   if (look === "headers" && !head) return null;
-  const arrow =
+  const direction =
     frame.direction === "to-server"
       ? t("to the server", "发往服务器")
       : t("from the server", "来自服务器");
@@ -43,9 +44,7 @@ export function Frame({ frame, look }: { frame: FrameView; look: FrameLook }) {
     <div className="stack tight" data-frame={frame.kind}>
       <div className="row">
         <h3>{kindName(frame.kind)}</h3>
-        <span className="muted clip">
-          {[arrow, clock(frame.time), size(frame.size)].join(" · ")}
-        </span>
+        <span className="muted clip">{dotted(direction, clock(frame.time), size(frame.size))}</span>
       </div>
       {head && (
         <code className="wrap">
@@ -66,7 +65,8 @@ export function Frame({ frame, look }: { frame: FrameView; look: FrameLook }) {
 function Body({ frame, look }: { frame: FrameView; look: FrameLook }) {
   const value = useJson(look === "bytes" ? null : frame.text);
   if (frame.text === null) return <Slices frame={frame} />;
-  if (value === undefined) return frame.text && <Payload text={frame.text} />;
+  if (frame.text === "") return null;
+  if (value === undefined) return <Payload text={frame.text} />;
   if (look === "tree") return <JsonTree value={value} />;
   const { result, params, error } = asObject(value);
   return result === undefined ? (

@@ -15,14 +15,11 @@ const BAR_PITCH = 6;
 export function ToolStats({ filter }: { filter: string }) {
   const { data: tools, error } = useCommand("tool_stats", { filter }, { refetchInterval: 3000 });
   const first = tools?.[0];
-  if (!first)
-    return error ? (
-      <ProblemNote problem={error} />
-    ) : (
-      tools && (
-        <Empty icon={ChartColumn} title={t("No tool calls match", "没有符合条件的工具调用")} />
-      )
-    );
+  if (!first) {
+    if (error) return <ProblemNote problem={error} />;
+    if (!tools) return null;
+    return <Empty icon={ChartColumn} title={t("No tool calls match", "没有符合条件的工具调用")} />;
+  }
   return (
     <div className="scroll">
       <table>

@@ -23,18 +23,22 @@ import "./traffic.css";
 
 type View = "exchanges" | "connections" | "tools";
 
+/** The view and the pause belong to one filter: asking for something else shows its newest exchanges. */
+interface Viewing {
+  filter: string;
+  view: View;
+  paused: boolean;
+}
+
+const newestOf = (filter: string): Viewing => ({ filter, view: "exchanges", paused: false });
+
 /** Of the log that the selection was made in. Like the selection, it outlasts the screen. */
 let shownGeneration: number | undefined;
 
 export default function TrafficScreen() {
   const state = traffic.useValue();
   const filter = useDebounced(state.filter, 120);
-  // Both belong to one filter: asking for something else shows its newest exchanges.
-  const [viewed, setViewed] = useState<{ view: View; paused: boolean; filter: string }>({
-    view: "exchanges",
-    paused: false,
-    filter,
-  });
+  const [viewing, setViewing] = useState(newestOf(filter));
   const [dialog, setDialog] = useState<"proxy" | "clear" | null>(null);
   const storage = useCommand("storage", {}, { topic: "traffic", refetchInterval: 5000 });
   const generation = storage.data?.generation;
@@ -43,16 +47,15 @@ export default function TrafficScreen() {
     // A new log uses the old one's ids again. Closing the detail also drops the exchange chosen for comparing.
     if (shownGeneration !== undefined && shownGeneration !== generation) {
       traffic.set({ ...traffic.get(), selected: null });
-      setViewed((old) => ({ ...old, paused: false }));
+      setViewing((old) => ({ ...old, paused: false }));
     }
     shownGeneration = generation;
   }, [generation]);
-  const { view, paused } =
-    viewed.filter === state.filter ? viewed : { view: "exchanges" as View, paused: false };
-  const change = (changes: Partial<typeof viewed>) =>
-    setViewed({ view, paused, filter: state.filter, ...changes });
+  const current = viewing.filter === state.filter ? viewing : newestOf(state.filter);
+  const { view, paused } = current;
+  const change = (changes: Partial<Viewing>) => setViewing({ ...current, ...changes });
   const select = (selected: number | null) => traffic.set({ ...traffic.get(), selected });
-  const type = (typed: string) => {
+  const changeFilter = (typed: string) => {
     change({ filter: typed, paused: false, view: view === "tools" ? view : "exchanges" });
     traffic.set({ ...state, filter: typed });
   };
@@ -63,7 +66,7 @@ export default function TrafficScreen() {
   return (
     <>
       <Toolbar title={t("Traffic", "流量")}>
-        <FilterInput value={state.filter} onChange={type} />
+        <FilterInput value={state.filter} onChange={changeFilter} />
         <Button icon={paused ? Play : Pause} onClick={() => change({ paused: !paused })}>
           {paused ? t("Follow", "跟随") : t("Pause", "暂停")}
         </Button>
