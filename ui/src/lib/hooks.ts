@@ -1,4 +1,5 @@
-import { useEffect, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
+import { readJson } from "./json";
 
 /** Longer than a double click takes. */
 const UNSEEN_MS = 600;
@@ -28,4 +29,9 @@ export function useDebounced<T>(value: T, milliseconds: number) {
     return () => clearTimeout(timer);
   }, [value, milliseconds]);
   return settled;
+}
+
+/** The text as JSON, read only when it changes. */
+export function useJson(text: string | null | undefined) {
+  return useMemo(() => (text ? readJson(text) : undefined), [text]);
 }

@@ -1,7 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { BookmarkPlus, Play } from "lucide-react";
-import { useState } from "react";
-import type { SessionView } from "../api/bindings";
+import { type KeyboardEvent, useState } from "react";
+import type { Operation, SessionView } from "../api/bindings";
 import { run, useCommand } from "../api/client";
 import { Button, Switch } from "../components/Button";
 import { TextArea } from "../components/Form";
@@ -11,8 +11,9 @@ import { Tabs } from "../components/Tabs";
 import { attempt } from "../components/Toasts";
 import { useDebounced } from "../lib/hooks";
 import { t } from "../lib/i18n";
-import { asObject, asText, isObject, readJson, writeJson } from "../lib/json";
+import { asObject, asText, isObject, type JsonObject, readJson, writeJson } from "../lib/json";
 import { toggled } from "../lib/lists";
+import type { Complete } from "./form/fields";
 import { SchemaForm } from "./form/SchemaForm";
 import type { Item } from "./items";
 
@@ -28,31 +29,24 @@ interface Props {
   onSave: () => void;
 }
 
+type View = "form" | "json" | "definition";
+
 export function CallForm({ session, item, text, onText, running, onRun, onCancel, onSave }: Props) {
-  const [view, setView] = useState<"form" | "json" | "definition">("form");
-  const value = readJson(text);
   const isRaw = item.kind === "raw";
-  const [untouched] = useState(text);
-  const settled = useDebounced(text, 250);
-  // A form is not told off before anything has been entered.
-  const isJudged = settled !== untouched;
-  const validation = useCommand(
-    "validate",
-    { schema: writeJson(item.schema, 0), value: settled },
-    { placeholderData: keepPreviousData },
-  );
-  const subject =
-    item.kind === "prompt"
-      ? ({ kind: "prompt", name: item.name, arguments: text } as const)
-      : ({ kind: "resource", uri: item.name } as const);
-  const complete =
-    item.kind === "tool"
-      ? undefined
-      : (argument: string, typed: string) =>
-          run("complete", { session: session.id, subject, argument, value: typed });
-  const hasFields =
-    Object.keys(asObject(item.schema.properties)).length > 0 ||
-    Object.keys(asObject(value)).length > 0;
+  const [view, setView] = useState<View>(isRaw ? "json" : "form");
+  const views: [View, string][] = [
+    ["form", t("Form", "表单")],
+    ["json", "JSON"],
+    ["definition", t("Definition", "定义")],
+  ];
+  const value = readJson(text);
+  // Only an object has a form. Anything else is edited as text in its place.
+  const showsForm = view === "form" && isObject(value);
+  const showsText = view !== "definition" && !showsForm;
+  const submitOnShortcut = (event: KeyboardEvent<HTMLFormElement>) => {
+    const hasModifier = event.ctrlKey || event.metaKey;
+    if (event.key === "Enter" && hasModifier) event.currentTarget.requestSubmit();
+  };
   return (
     <form
       className="pane"
@@ -61,58 +55,30 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
         event.preventDefault();
         if (!running) onRun();
       }}
-      onKeyDown={(event) =>
-        event.key === "Enter" &&
-        (event.ctrlKey || event.metaKey) &&
-        event.currentTarget.requestSubmit()
-      }
+      onKeyDown={submitOnShortcut}
     >
-      <Tabs
-        value={isRaw ? "json" : view}
-        onChange={setView}
-        options={
-          isRaw
-            ? [["json", "JSON"]]
-            : [
-                ["form", t("Form", "表单")],
-                ["json", "JSON"],
-                ["definition", t("Definition", "定义")],
-              ]
-        }
-      />
+      <Tabs value={view} onChange={setView} options={isRaw ? [["json", "JSON"]] : views} />
       <div className="scroll padded stack">
         <Heading item={item} />
-        {view === "form" && !isRaw && isObject(value) && (
+        {showsForm && (
           <SchemaForm
             root={item.schema}
-            complete={complete}
+            complete={completerOf(session, item, text)}
             value={value}
             onChange={(changed) => onText(writeJson(changed))}
           />
         )}
-        {view === "form" && !isRaw && isObject(value) && !hasFields && item.kind !== "resource" && (
+        {showsForm && takesNoArguments(item, value) && (
           <p className="muted">{t("It takes no arguments.", "它不需要参数。")}</p>
         )}
-        {(view === "json" || isRaw || (view === "form" && !isObject(value))) && (
+        {showsText && (
           <TextArea className="mono" rows={14} aria-label="JSON" value={text} onChange={onText} />
         )}
         {view === "definition" && <JsonTree value={item.definition} />}
         {value === undefined && (
           <Note severity="warning">{t("This is not JSON.", "这不是 JSON。")}</Note>
         )}
-        {isJudged && validation.data && validation.data.length > 0 && (
-          <Note severity="warning">
-            {validation.data.map(({ path, message }, index) => (
-              <code key={index}>{path ? `${path}: ${message}` : message}</code>
-            ))}
-            <p>
-              {t(
-                "This does not fit the schema. You can send it all the same.",
-                "这不符合 schema，但你仍然可以发送。",
-              )}
-            </p>
-          </Note>
-        )}
+        <Violations schema={item.schema} text={text} />
       </div>
       <div className="toolbar call-actions">
         <Button
@@ -147,6 +113,48 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
   );
 }
 
+/** The protocol completes the arguments of prompts and templates, but not those of tools. */
+function completerOf(
+  session: SessionView,
+  { kind, name }: Item,
+  text: string,
+): Complete | undefined {
+  if (kind === "tool") return undefined;
+  const subject: Operation =
+    kind === "prompt" ? { kind, name, arguments: text } : { kind: "resource", uri: name };
+  return (argument, value) => run("complete", { session: session.id, subject, argument, value });
+}
+
+function takesNoArguments({ kind, schema }: Item, value: JsonObject) {
+  const names = [...Object.keys(asObject(schema.properties)), ...Object.keys(value)];
+  return kind !== "resource" && names.length === 0;
+}
+
+function Violations({ schema, text }: { schema: JsonObject; text: string }) {
+  const [untouched] = useState(text);
+  const settled = useDebounced(text, 250);
+  const { data: violations = [] } = useCommand(
+    "validate",
+    { schema: writeJson(schema, 0), value: settled },
+    { placeholderData: keepPreviousData },
+  );
+  // A form is not told off before anything has been entered.
+  if (settled === untouched || violations.length === 0) return null;
+  return (
+    <Note severity="warning">
+      {violations.map(({ path, message }, index) => (
+        <code key={index}>{path ? `${path}: ${message}` : message}</code>
+      ))}
+      <p>
+        {t(
+          "This does not fit the schema. You can send it all the same.",
+          "这不符合 schema，但你仍然可以发送。",
+        )}
+      </p>
+    </Note>
+  );
+}
+
 function Heading({ item }: { item: Item }) {
   const annotations = asObject(item.definition.annotations);
   const hints = {
@@ -165,14 +173,13 @@ function Heading({ item }: { item: Item }) {
     <div className="stack tight">
       <div className="row wraps">
         <h2>{asText(item.definition.title) || asText(annotations.title) || item.name}</h2>
-        {Object.entries(hints).map(
-          ([hint, label]) =>
-            annotations[hint] === true && (
-              <span key={hint} className={hint === "destructiveHint" ? "tag bad" : "tag"}>
-                {label}
-              </span>
-            ),
-        )}
+        {Object.entries(hints)
+          .filter(([hint]) => annotations[hint] === true)
+          .map(([hint, label]) => (
+            <span key={hint} className={hint === "destructiveHint" ? "tag bad" : "tag"}>
+              {label}
+            </span>
+          ))}
       </div>
       <p className="muted wrap">{item.description}</p>
     </div>

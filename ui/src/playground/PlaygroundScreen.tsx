@@ -1,6 +1,6 @@
 import { Bookmark, FlaskConical, Plus, Sparkles } from "lucide-react";
 import { Activity, useEffect, useEffectEvent, useState } from "react";
-import type { ConnectOptions, Operation, SessionView, Target } from "../api/bindings";
+import type { ConnectOptions, Operation, Problem, Target } from "../api/bindings";
 import { run, useCommand, useJob, useOverview } from "../api/client";
 import { Button } from "../components/Button";
 import { Empty, Toolbar } from "../components/Layout";
@@ -11,13 +11,16 @@ import { playgroundRequest } from "../lib/navigation";
 import { Acceptance } from "../servers/Acceptance";
 import { TryServer } from "../servers/TryServer";
 import { AskDialog } from "./AskDialog";
-import { ConnectDialog, SignInDialog, USUAL } from "./ConnectDialog";
+import { ConnectDialog } from "./ConnectDialog";
 import { QuestionDialog } from "./QuestionDialog";
-import { SavedDialog } from "./SavedDialog";
+import { SavedCallsDialog } from "./SavedCallsDialog";
 import { Session } from "./Session";
-import { sessionLabel } from "./SessionBar";
+import { SignInDialog } from "./SignInDialog";
+import { DEFAULT_OPTIONS, isSameServer, rowOf, sessionLabel } from "./sessions";
 import { TypedInServers } from "./TypedInServers";
 import "./playground.css";
+
+const SIGN_IN_CODES: Problem["code"][] = ["needs-sign-in", "http-unauthorized", "sign-in"];
 
 interface Request {
   target: Target;
@@ -31,33 +34,29 @@ export default function PlaygroundScreen() {
   const [shown, show] = useState<{ id: number; operation?: Operation }>();
   const [dialog, setDialog] = useState<"connect" | "signIn" | "saved" | "ask" | null>(null);
   const close = () => setDialog(null);
-  const rowOf = (target: Target | undefined) =>
-    servers.find(
-      ({ id, address }) => target?.kind === "entry" && [id, address].includes(target.id),
-    );
 
   const connect = useJob(async ({ target, options, operation }: Request, signal) => {
-    const isSame = (session: SessionView) =>
-      JSON.stringify(session.target) === JSON.stringify(target) ||
-      (rowOf(target) && rowOf(target) === rowOf(session.target));
-    const open = options ? undefined : (await run("sessions", {})).find(isSame);
-    show({
-      id: open?.id ?? (await run("connect", { target, options: options ?? USUAL }, signal)),
-      operation,
-    });
+    // Options ask for a session of their own.
+    const reusable = options ? [] : await run("sessions", {});
+    let id = reusable.find((session) => isSameServer(servers, session.target, target))?.id;
+    id ??= await run("connect", { target, options: options ?? DEFAULT_OPTIONS }, signal);
+    show({ id, operation });
   });
   const requested = playgroundRequest.useValue();
-  const takeUp = useEffectEvent(connect.mutate);
+  const connectRequested = useEffectEvent(connect.mutate);
   useEffect(() => {
     if (!requested) return;
     playgroundRequest.set(null);
-    takeUp(requested);
+    connectRequested(requested);
   }, [requested]);
 
   const current = sessions.find(({ id }) => id === shown?.id) ?? sessions.at(-1);
   const asking = sessions.find(({ questions }) => questions.length > 0);
   const attempted = connect.variables;
-  const unaccepted = connect.error?.code === "not-accepted" && rowOf(attempted?.target);
+  const unaccepted =
+    attempted && connect.error?.code === "not-accepted"
+      ? rowOf(servers, attempted.target)
+      : undefined;
   return (
     <>
       <Toolbar title={t("Playground", "调试台")}>
@@ -101,7 +100,7 @@ export default function PlaygroundScreen() {
             <Acceptance server={unaccepted} onAccepted={() => connect.mutate(attempted)} />
           ) : (
             <ProblemNote problem={connect.error}>
-              {["needs-sign-in", "http-unauthorized", "sign-in"].includes(connect.error.code) && (
+              {SIGN_IN_CODES.includes(connect.error.code) && (
                 <Button onClick={() => setDialog("signIn")}>{t("Sign in…", "登录…")}</Button>
               )}
               <Button onClick={() => connect.mutate(attempted)}>{t("Try again", "重试")}</Button>
@@ -153,11 +152,14 @@ export default function PlaygroundScreen() {
         <SignInDialog
           onClose={close}
           onSignIn={(signIn) =>
-            connect.mutate({ ...attempted, options: { ...USUAL, ...attempted.options, signIn } })
+            connect.mutate({
+              ...attempted,
+              options: { ...DEFAULT_OPTIONS, ...attempted.options, signIn },
+            })
           }
         />
       )}
-      {dialog === "saved" && <SavedDialog onClose={close} onOpen={connect.mutate} />}
+      {dialog === "saved" && <SavedCallsDialog onClose={close} onOpen={connect.mutate} />}
       {dialog === "ask" && <AskDialog sessions={sessions} onClose={close} />}
       {asking?.questions[0] && (
         <QuestionDialog

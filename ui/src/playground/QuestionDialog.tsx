@@ -11,6 +11,7 @@ import { asObject, asText, type JsonObject, readObject, writeJson } from "../lib
 import { ResultView } from "../results/ResultView";
 import { SchemaForm } from "./form/SchemaForm";
 import { initial } from "./form/schema";
+import { rootsOf } from "./roots";
 
 interface Props {
   server: string;
@@ -36,8 +37,14 @@ export function QuestionDialog({
       }),
     );
   const props = { server: session.name, params: readObject(question.params), answer };
-  if (question.method === "elicitation/create") return <Elicitation {...props} />;
-  return question.method === "roots/list" ? <Roots {...props} /> : <Sampling {...props} />;
+  switch (question.method) {
+    case "elicitation/create":
+      return <Elicitation {...props} />;
+    case "roots/list":
+      return <Roots {...props} />;
+    default:
+      return <Sampling {...props} />;
+  }
 }
 
 function Elicitation({ server, params, answer }: Props) {
@@ -95,17 +102,7 @@ function Sampling({ server, params, answer }: Props) {
 
 function Roots({ server, answer }: Props) {
   const [text, setText] = useState("");
-  const asUri = (path: string) =>
-    path.includes("://")
-      ? path
-      : `file:///${path.replace(/^\//, "").split(/[\\/]/).map(encodeURIComponent).join("/")}`;
-  const send = () =>
-    answer({
-      roots: text
-        .split("\n")
-        .filter((line) => line.trim())
-        .map((line) => ({ uri: asUri(line.trim()) })),
-    });
+  const send = () => answer({ roots: rootsOf(text) });
   return (
     <Dialog
       title={t(`${server} asks which folders it may use`, `${server} 询问它可以使用哪些文件夹`)}

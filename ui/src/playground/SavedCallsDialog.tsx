@@ -1,61 +1,17 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Call, Candidate, Operation, Outcome, SavedRow } from "../api/bindings";
+import type { Call, Candidate, Operation, SavedRow } from "../api/bindings";
 import { run, useAction, useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Confirm, Dialog } from "../components/Dialog";
-import { Field, Input, TextArea } from "../components/Form";
 import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
 import { Payload } from "../components/Payload";
 import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
-import { readJson, writeJson } from "../lib/json";
 import { ChooseServer } from "./ChooseServer";
 
-export function SaveDialog({
-  call,
-  outcome,
-  onClose,
-  ...suggested
-}: {
-  call: Call;
-  name: string;
-  outcome: Outcome | undefined;
-  onClose: () => void;
-}) {
-  const [name, setName] = useState(suggested.name);
-  const [expected, setExpected] = useState(() =>
-    writeJson(readJson(outcome?.error ? `{"error":${outcome.error}}` : (outcome?.result ?? ""))),
-  );
-  const save = useAction("save_call");
-  const submit = () =>
-    save.mutate({ name, call, expected: expected.trim() || null }, { onSuccess: onClose });
-  const hint = t(
-    "The result must contain this. Delete what may vary; with nothing here, the call only has to succeed.",
-    "结果必须包含这些内容。请删去可能变化的部分；留空则只要求调用成功。",
-  );
-  return (
-    <Dialog
-      title={t("Save this call", "保存此调用")}
-      onClose={onClose}
-      submit={{ label: t("Save", "保存"), run: submit, disabled: !name.trim() }}
-    >
-      <Field
-        label={t("Name", "名称")}
-        hint={t("A saved call of this name is replaced.", "同名的已存调用会被替换。")}
-      >
-        <Input value={name} onChange={setName} />
-      </Field>
-      <Field label={t("Expected result", "预期结果")} hint={hint}>
-        <TextArea className="mono" rows={10} value={expected} onChange={setExpected} />
-      </Field>
-      <ProblemNote problem={save.error} />
-    </Dialog>
-  );
-}
-
-export function SavedDialog({
+export function SavedCallsDialog({
   onOpen,
   onClose,
 }: {
@@ -74,7 +30,7 @@ export function SavedDialog({
     close();
     onOpen({ target: row.destination.server.target, operation: row.call.operation });
   };
-  const tie = ({ call: { name, operation, expected } }: SavedRow, { target }: Candidate) =>
+  const assignServer = ({ call: { name, operation, expected } }: SavedRow, { target }: Candidate) =>
     attempt(run("save_call", { name, call: { target, operation }, expected }).then(runAll.reset));
   const runs = runAll.data?.kind === "ran" ? runAll.data.runs : [];
   const unapproved = runAll.data?.kind === "unapproved" ? runAll.data.names : [];
@@ -136,7 +92,7 @@ export function SavedDialog({
         <ChooseServer
           reason={choosing.destination.reason}
           candidates={choosing.destination.candidates}
-          onChoose={(server) => tie(choosing, server)}
+          onChoose={(server) => assignServer(choosing, server)}
           onClose={() => setChoosing(undefined)}
         />
       )}

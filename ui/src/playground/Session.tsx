@@ -8,9 +8,9 @@ import { t } from "../lib/i18n";
 import { asObject } from "../lib/json";
 import { CallForm } from "./CallForm";
 import { ItemList } from "./ItemList";
-import { type Item, initialText, itemsOf, keyOf, operationOf, RAW, recall } from "./items";
+import { findItem, type Item, initialText, itemsOf, keyOf, operationOf, recall } from "./items";
 import { Output } from "./Output";
-import { SaveDialog } from "./SavedDialog";
+import { SaveCallDialog } from "./SaveCallDialog";
 import { SessionBar } from "./SessionBar";
 
 /** `recalled` is a call from elsewhere, to be put into the form. */
@@ -43,14 +43,15 @@ export function Session({
     if (!loaded) return;
     const { chosen, text } = recall(loaded);
     choose(chosen);
-    if (text) setTexts((texts) => ({ ...texts, [keyOf(chosen)]: text }));
-    if (text) setRan((ran) => [...ran, keyOf(chosen)]);
+    if (text) {
+      setTexts((texts) => ({ ...texts, [keyOf(chosen)]: text }));
+      // It has run before, so a destructive tool asks first.
+      setRan((ran) => [...ran, keyOf(chosen)]);
+    }
     load(undefined);
   }, [loaded]);
 
-  const item = chosen
-    ? (items.find((known) => keyOf(known) === keyOf(chosen)) ?? { ...RAW, ...chosen })
-    : items[0];
+  const item = chosen ? findItem(items, chosen) : items[0];
   const text = item ? (texts[keyOf(item)] ?? initialText(item, session.revision)) : "";
   const call = useJob<{ key: string; operation: Operation }, Outcome>(({ operation }, signal) =>
     run("call", { session: session.id, operation }, signal),
@@ -120,7 +121,7 @@ export function Session({
         </Confirm>
       )}
       {item && dialog === "save" && (
-        <SaveDialog
+        <SaveCallDialog
           call={{ target: session.target, operation: operationOf(item, text) }}
           name={item.name}
           outcome={call.variables?.key === keyOf(item) ? call.data : undefined}

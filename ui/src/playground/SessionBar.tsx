@@ -7,16 +7,10 @@ import { Dialog } from "../components/Dialog";
 import { ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
 import { attempt } from "../components/Toasts";
+import { dotted } from "../lib/format";
 import { count, t } from "../lib/i18n";
-import { SignInDialog, USUAL } from "./ConnectDialog";
-
-/** The name, with its place where another session has the same name. */
-export function sessionLabel(session: SessionView, sessions: SessionView[]) {
-  const hasNamesake = sessions.some(
-    ({ name, key }) => name === session.name && key !== session.key,
-  );
-  return hasNamesake ? `${session.name} · ${session.place}` : session.name;
-}
+import { SignInDialog } from "./SignInDialog";
+import { DEFAULT_OPTIONS } from "./sessions";
 
 export function SessionBar({ session }: { session: SessionView }) {
   const [dialog, setDialog] = useState<"changes" | "signIn" | null>(null);
@@ -24,7 +18,7 @@ export function SessionBar({ session }: { session: SessionView }) {
   // Restarted, or the session would sign in again by itself at its next call.
   const signOut = () =>
     run("sign_out", { target: session.target }).then(() =>
-      restart.mutate({ session: session.id, options: USUAL }),
+      restart.mutate({ session: session.id, options: DEFAULT_OPTIONS }),
     );
   const changed = count(
     session.toolChanges.length,
@@ -39,18 +33,20 @@ export function SessionBar({ session }: { session: SessionView }) {
           className="muted clip"
           title={[session.place, session.instructions].filter(Boolean).join("\n")}
         >
-          {[session.place, session.revision, session.instructions].filter(Boolean).join(" · ")}
+          {dotted(session.place, session.revision, session.instructions)}
         </span>
         <span className="grow" />
         {session.toolChanges.length > 0 && (
           <Button onClick={() => setDialog("changes")}>{changed}</Button>
         )}
-        {session.remote && (
-          <Button
-            look="quiet"
-            onClick={() => (session.signedIn ? attempt(signOut()) : setDialog("signIn"))}
-          >
-            {session.signedIn ? t("Sign out", "退出登录") : t("Sign in…", "登录…")}
+        {session.remote && session.signedIn && (
+          <Button look="quiet" onClick={() => attempt(signOut())}>
+            {t("Sign out", "退出登录")}
+          </Button>
+        )}
+        {session.remote && !session.signedIn && (
+          <Button look="quiet" onClick={() => setDialog("signIn")}>
+            {t("Sign in…", "登录…")}
           </Button>
         )}
         <Button
@@ -78,7 +74,7 @@ export function SessionBar({ session }: { session: SessionView }) {
         <SignInDialog
           onClose={() => setDialog(null)}
           onSignIn={(signIn) =>
-            restart.mutate({ session: session.id, options: { ...USUAL, signIn } })
+            restart.mutate({ session: session.id, options: { ...DEFAULT_OPTIONS, signIn } })
           }
         />
       )}

@@ -1,6 +1,16 @@
 import { describe, expect, test } from "vitest";
 import type { Offerings, Operation } from "../api/bindings";
-import { type Item, initialText, itemsOf, keyOf, labelOf, operationOf, RAW, recall } from "./items";
+import {
+  findItem,
+  type Item,
+  initialText,
+  itemsOf,
+  keyOf,
+  labelOf,
+  operationOf,
+  RAW,
+  recall,
+} from "./items";
 
 const NOTHING: Offerings = { tools: [], resources: [], templates: [], prompts: [], problems: [] };
 
@@ -98,5 +108,5 @@ test.each<Operation>([
   { kind: "raw", message: "{" },
 ])("a recalled $kind is sent again exactly as it was", (operation) => {
   const { chosen, text } = recall(operation);
-  expect(operationOf({ ...RAW, ...chosen }, text)).toEqual(operation);
+  expect(operationOf(findItem([], chosen), text)).toEqual(operation);
 });

@@ -18,8 +18,7 @@ export const RAW: Item = { kind: "raw", name: "", description: "", schema: {}, d
 export const keyOf = ({ kind, name }: Pick<Item, "kind" | "name">) => `${kind} ${name}`;
 
 /** URIs often differ only at the end, where a list cuts them off. */
-export const labelOf = ({ name, definition }: Item) =>
-  (typeof definition.name === "string" && definition.name) || name;
+export const labelOf = ({ name, definition }: Item) => asText(definition.name) || name;
 
 function stringsSchema(fields: JsonObject[]): JsonObject {
   const properties = Object.fromEntries(
@@ -32,40 +31,45 @@ function stringsSchema(fields: JsonObject[]): JsonObject {
   };
 }
 
+/** The variables of an RFC 6570 template. Those of the query may be left out. */
 function templateVariables(template: string) {
-  const expressions = [...template.matchAll(/\{([+#./;?&]?)([^}]+)\}/g)];
-  return expressions.flatMap(([, operator, names]) =>
-    (names ?? "").split(",").map((name) => ({
-      name: name.replace(/[*:].*/, ""),
-      required: !/[?&]/.test(operator ?? ""),
-    })),
-  );
+  const variables: JsonObject[] = [];
+  for (const [, operator, names = ""] of template.matchAll(/\{([+#./;?&]?)([^}]+)\}/g)) {
+    const isQuery = operator === "?" || operator === "&";
+    for (const name of names.split(",")) {
+      const withoutModifier = name.replace(/[*:].*/, "");
+      variables.push({ name: withoutModifier, required: !isQuery });
+    }
+  }
+  return variables;
 }
 
 export function itemsOf(offerings: Offerings | undefined): Item[] {
-  const read = (
-    texts: string[] | undefined,
-    kind: Item["kind"],
-    key: string,
-    schemaOf: (definition: JsonObject) => JsonObject,
-  ) =>
-    (texts ?? []).map(readObject).map((definition) => ({
-      kind,
-      name: asText(definition[key]),
-      description: asText(definition.description),
-      schema: schemaOf(definition),
-      definition,
-    }));
-  return [
-    ...read(offerings?.tools, "tool", "name", (tool) => asObject(tool.inputSchema)),
-    ...read(offerings?.resources, "resource", "uri", () => ({})),
-    ...read(offerings?.templates, "template", "uriTemplate", (template) =>
-      stringsSchema(templateVariables(asText(template.uriTemplate))),
-    ),
-    ...read(offerings?.prompts, "prompt", "name", (prompt) =>
-      stringsSchema(asList(prompt.arguments).map(asObject)),
-    ),
-  ];
+  if (!offerings) return [];
+  const items: Item[] = [];
+  const add = (kind: Item["kind"], name: string, definition: JsonObject, schema: JsonObject) =>
+    items.push({ kind, name, description: asText(definition.description), schema, definition });
+
+  for (const tool of offerings.tools.map(readObject)) {
+    add("tool", asText(tool.name), tool, asObject(tool.inputSchema));
+  }
+  for (const resource of offerings.resources.map(readObject)) {
+    add("resource", asText(resource.uri), resource, {});
+  }
+  for (const template of offerings.templates.map(readObject)) {
+    const uri = asText(template.uriTemplate);
+    add("template", uri, template, stringsSchema(templateVariables(uri)));
+  }
+  for (const prompt of offerings.prompts.map(readObject)) {
+    const parameters = asList(prompt.arguments).map(asObject);
+    add("prompt", asText(prompt.name), prompt, stringsSchema(parameters));
+  }
+  return items;
+}
+
+/** What the server does not list can still be called, with no schema. */
+export function findItem(items: Item[], wanted: Pick<Item, "kind" | "name">): Item {
+  return items.find((item) => keyOf(item) === keyOf(wanted)) ?? { ...RAW, ...wanted };
 }
 
 export function initialText({ kind, schema }: Item, revision: string) {
@@ -83,12 +87,19 @@ export function initialText({ kind, schema }: Item, revision: string) {
 }
 
 export function operationOf({ kind, name }: Item, text: string): Operation {
-  if (kind === "raw") return { kind, message: text };
-  if (kind === "tool" || kind === "prompt") return { kind, name, arguments: text };
-  const values = Object.fromEntries(
-    Object.entries(readObject(text)).map(([key, value]) => [key, asText(value)]),
-  );
-  return { kind: "resource", uri: kind === "template" ? parseTemplate(name).expand(values) : name };
+  switch (kind) {
+    case "raw":
+      return { kind, message: text };
+    case "tool":
+    case "prompt":
+      return { kind, name, arguments: text };
+    case "resource":
+      return { kind, uri: name };
+    case "template": {
+      const values = Object.entries(readObject(text)).map(([key, value]) => [key, asText(value)]);
+      return { kind: "resource", uri: parseTemplate(name).expand(Object.fromEntries(values)) };
+    }
+  }
 }
 
 /** The item and the text that would repeat an operation. */

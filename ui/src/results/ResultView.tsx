@@ -1,8 +1,8 @@
-import { useMemo } from "react";
 import { JsonTree } from "../components/JsonTree";
 import { Payload } from "../components/Payload";
+import { dotted } from "../lib/format";
 import { t } from "../lib/i18n";
-import { asList, asObject, asText, type Json, type JsonObject, readJson } from "../lib/json";
+import { asList, asObject, asText, type Json, type JsonObject } from "../lib/json";
 import { TextBlock } from "./TextBlock";
 import "./results.css";
 
@@ -17,14 +17,7 @@ interface Props {
 /** The result of a tool, a resource or a prompt. What has no known shape is shown as a tree. */
 export function ResultView({ value, onResource }: Props) {
   const result = asObject(value);
-  const resources = asList(result.contents).map(
-    (resource): Json => ({ type: "resource", resource }),
-  );
-  const messages = asList(result.messages).flatMap((message) => {
-    const { role, content } = asObject(message);
-    return [content].flat().map((block): Json => ({ ...asObject(block), role }));
-  });
-  const blocks = [...asList(result.content), ...resources, ...messages];
+  const blocks = blocksOf(result);
   if (blocks.length === 0 || blocks.length > MAX_BLOCKS) return <JsonTree value={value} />;
   return (
     <div className="stack">
@@ -42,6 +35,18 @@ export function ResultView({ value, onResource }: Props) {
       )}
     </div>
   );
+}
+
+/** A resource's contents and a prompt's messages become content blocks like a tool's. */
+function blocksOf(result: JsonObject) {
+  const blocks = [...asList(result.content)];
+  for (const resource of asList(result.contents)) blocks.push({ type: "resource", resource });
+  for (const message of asList(result.messages)) {
+    const { role, content } = asObject(message);
+    const parts = Array.isArray(content) ? content : [content];
+    for (const part of parts) blocks.push({ ...asObject(part), role });
+  }
+  return blocks;
 }
 
 function Block({ value, onResource }: Props) {
@@ -72,9 +77,7 @@ function Block({ value, onResource }: Props) {
     return <JsonTree value={value} />;
   return (
     <>
-      <code className="muted wrap">
-        {[asText(resource.uri), asText(resource.mimeType)].filter(Boolean).join(" · ")}
-      </code>
+      <code className="muted wrap">{dotted(asText(resource.uri), asText(resource.mimeType))}</code>
       {typeof resource.text === "string" ? (
         <TextBlock text={resource.text} markdown={resource.mimeType === "text/markdown"} />
       ) : (
@@ -93,8 +96,4 @@ function Media({ block, data }: { block: JsonObject; data: string }) {
   // biome-ignore lint/a11y/useMediaCaption: a server sends none
   if (type.startsWith("audio/")) return <audio controls preload="none" src={source} />;
   return <Payload text={data} />;
-}
-
-export function useJson(text: string | null | undefined) {
-  return useMemo(() => (text ? readJson(text) : undefined), [text]);
 }

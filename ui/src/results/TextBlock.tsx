@@ -13,7 +13,11 @@ const LOOKS_LIKE_MARKDOWN = /^(#{1,4} |[-*] |\d+\. |```|\|.+\|)|\*\*\S|\]\(/m;
 
 // HTML stays text, an image is named and not loaded, and a link opens in the browser only on a click.
 const INERT: Components = {
-  img: ({ alt, src }) => <span className="muted">{`[${alt || t("image", "图片")}: ${src}]`}</span>,
+  img: ({ alt, src }) => (
+    <span className="muted">
+      {alt ? `[${alt}: ${src}]` : t(`[image: ${src}]`, `[图片: ${src}]`)}
+    </span>
+  ),
   a: ({ href, children }) => (
     <button
       type="button"

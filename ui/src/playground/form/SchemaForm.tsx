@@ -1,35 +1,34 @@
-import { isNumber, LosslessNumber } from "lossless-json";
 import { Plus, X } from "lucide-react";
 import { createContext, use, useState } from "react";
 import { Button } from "../../components/Button";
-import { Input, Select, TextArea } from "../../components/Form";
+import { Input, Select } from "../../components/Form";
 import { Rows } from "../../components/Rows";
 import { t } from "../../lib/i18n";
+import { asList, asObject, asText, isObject, type Json, type JsonObject } from "../../lib/json";
 import {
-  asList,
-  asObject,
-  asText,
-  isObject,
-  type Json,
-  type JsonObject,
-  readJson,
-  writeJson,
-} from "../../lib/json";
-import { Suggesting } from "./Suggesting";
-import { choicesOf, fits, initial, kindOf, shapeOf, typeName } from "./schema";
+  ChoiceField,
+  type Complete,
+  type FieldProps,
+  isSet,
+  JsonField,
+  NumberField,
+  StringField,
+} from "./fields";
+import {
+  alternativeName,
+  choicesOf,
+  fits,
+  initial,
+  itemSchema,
+  kindOf,
+  shapeOf,
+  typeName,
+} from "./schema";
 import "./form.css";
 
 interface Context {
   root: JsonObject;
-  complete?: (name: string, typed: string) => Promise<string[]>;
-}
-
-interface Props {
-  name: string;
-  schema: JsonObject;
-  /** Undefined is absent, which is neither null nor empty. */
-  value: Json | undefined;
-  onChange: (value: Json | undefined) => void;
+  complete?: Complete;
 }
 
 const FormContext = createContext<Context>({ root: {} });
@@ -52,7 +51,7 @@ export function SchemaForm({
 }
 
 /** The named members, then any others as a map. */
-function Members({ name, schema, value, onChange }: Props) {
+function Members({ name, schema, value, onChange }: FieldProps) {
   const { root } = use(FormContext);
   const object = asObject(value);
   const properties = asObject(schema.properties);
@@ -60,9 +59,9 @@ function Members({ name, schema, value, onChange }: Props) {
   const others = Object.entries(object).filter(
     ([key, member]) => !Object.hasOwn(properties, key) && member !== undefined,
   );
-  const isMap =
-    isObject(schema.additionalProperties) ||
-    (name !== "" && !schema.properties && schema.additionalProperties !== false);
+  const isRoot = name === "";
+  const isFreeForm = !schema.properties && schema.additionalProperties !== false;
+  const isMap = isObject(schema.additionalProperties) || (isFreeForm && !isRoot);
   const setOthers = (entries: typeof others) => {
     // While a key is being typed it may equal another, which must not swallow that one.
     const keys = [...Object.keys(properties), ...entries.map(([key]) => key)];
@@ -112,21 +111,20 @@ function Members({ name, schema, value, onChange }: Props) {
   );
 }
 
-function Member({ required, ...props }: Props & { required: boolean }) {
+function Member({ required, ...props }: FieldProps & { required: boolean }) {
   const { name, value, onChange } = props;
   const { schema, nullable, alternatives } = shapeOf(props.schema, use(FormContext).root);
-  const state =
-    value === undefined ? t("not sent", "不发送") : value === "" && t("empty", "空字符串");
+  const types = [...new Set(alternatives.map(typeName))].join(" | ");
   return (
     <div className="field" data-field={name}>
       <div className="row member">
         <code className="clip">{name}</code>
         <span className="muted clip">
-          {[...new Set(alternatives.map(typeName))].join(" | ") +
-            (required ? t(", required", "，必填") : "")}
+          {required ? t(`${types}, required`, `${types}，必填`) : types}
         </span>
         <span className="grow" />
-        {state && <span className="tag">{state}</span>}
+        {value === undefined && <span className="tag">{t("not sent", "不发送")}</span>}
+        {value === "" && <span className="tag">{t("empty", "空字符串")}</span>}
         {nullable && (
           <Button
             look="quiet"
@@ -151,25 +149,16 @@ function Member({ required, ...props }: Props & { required: boolean }) {
 }
 
 /** Picks among the alternatives of a union. */
-function Value(props: Props) {
+function Value(props: FieldProps) {
   const { root } = use(FormContext);
   const { name, value, onChange } = props;
   const { schema, alternatives } = shapeOf(props.schema, root);
   const [picked, pick] = useState<number>();
-  const fitting =
-    value === undefined || value === null
-      ? -1
-      : alternatives.findIndex((alternative) => fits(alternative, value));
+  const fitting = alternatives.findIndex((alternative) => isSet(value) && fits(alternative, value));
   const index = picked ?? Math.max(fitting, 0);
   const choose = (chosen: string) => {
     pick(Number(chosen));
     onChange(initial(alternatives[Number(chosen)], root));
-  };
-  const label = (alternative: JsonObject) => {
-    const tag = Object.values(asObject(alternative.properties))
-      .map((property) => choicesOf(asObject(property)))
-      .find((choices) => choices.length === 1);
-    return asText(alternative.title) || asText(tag?.[0]) || typeName(alternative);
   };
   return (
     <div className="stack tight grow">
@@ -177,7 +166,10 @@ function Value(props: Props) {
         <Select
           aria-label={t(`Type of ${name}`, `${name} 的类型`)}
           value={String(index)}
-          options={alternatives.map((alternative, at) => [String(at), label(alternative)])}
+          options={alternatives.map((alternative, at) => [
+            String(at),
+            alternativeName(alternative),
+          ])}
           onChange={choose}
         />
       )}
@@ -186,70 +178,41 @@ function Value(props: Props) {
   );
 }
 
-function Control(props: Props) {
-  const { root, complete } = use(FormContext);
-  const { name, schema, value, onChange } = props;
+function Control(props: FieldProps) {
+  const { complete } = use(FormContext);
+  const { schema, value } = props;
+  if (!canShow(schema, value)) return <JsonField {...props} />;
+  switch (kindOf(schema)) {
+    case "number":
+      return <NumberField {...props} />;
+    case "string":
+      return <StringField {...props} complete={complete} />;
+    case "enum":
+      return <ChoiceField {...props} choices={choicesOf(schema)} />;
+    case "boolean":
+      return <ChoiceField {...props} choices={[true, false]} />;
+    case "array":
+    case "object":
+      return <Container {...props} />;
+    case "any":
+      return <JsonField {...props} />;
+  }
+}
+
+/** Looser than `fits`: a number may be half typed, and an object's members answer for themselves. */
+function canShow(schema: JsonObject, value: Json | undefined) {
+  if (!isSet(value)) return true;
   const kind = kindOf(schema);
-  const isSet = value !== undefined && value !== null;
-  const fallback =
-    schema.default === undefined
-      ? ""
-      : t(`default: ${writeJson(schema.default, 0)}`, `默认：${writeJson(schema.default, 0)}`);
-  const common = { "aria-label": name, placeholder: value === null ? "null" : fallback };
-  // Half a number, such as a minus sign, is held as a string until it is whole.
-  if (
-    kind === "number" &&
-    (!isSet || typeof value === "string" || value instanceof LosslessNumber)
-  ) {
-    return (
-      <Input
-        {...common}
-        className="mono"
-        inputMode="decimal"
-        value={isSet ? String(value) : ""}
-        onChange={(typed) =>
-          onChange(isNumber(typed) ? new LosslessNumber(typed) : typed || undefined)
-        }
-      />
-    );
-  }
-  if (kind === "any" || (isSet && !(kind === "object" ? isObject(value) : fits(schema, value))))
-    return <AnyJson {...props} />;
-  if (kind === "string" && complete)
-    return (
-      <Suggesting
-        {...common}
-        value={asText(value)}
-        onChange={onChange}
-        suggest={(typed) => complete(name, typed)}
-      />
-    );
-  if (kind === "string")
-    return (
-      <TextArea
-        {...common}
-        rows={Math.min(8, asText(value).split("\n").length)}
-        value={asText(value)}
-        onChange={onChange}
-      />
-    );
-  if (kind === "enum" || kind === "boolean") {
-    const choices = kind === "enum" ? choicesOf(schema) : [true, false];
-    const options = choices.map((choice, index): [string, string] => [
-      writeJson(choice),
-      asText(asList(schema.enumNames)[index]) || asText(choice) || writeJson(choice),
-    ]);
-    return (
-      <Select
-        aria-label={name}
-        value={isSet ? writeJson(value) : ""}
-        options={[["", common.placeholder || "—"], ...options]}
-        onChange={(chosen) => onChange(readJson(chosen))}
-      />
-    );
-  }
+  if (kind === "number" && typeof value === "string") return true;
+  if (kind === "object") return isObject(value);
+  return fits(schema, value);
+}
+
+function Container(props: FieldProps) {
+  const { root } = use(FormContext);
+  const { name, schema, value, onChange } = props;
   // Nothing is made for a container until it is asked for, which is also what ends a recursive schema.
-  if (!isSet) {
+  if (!isSet(value)) {
     return (
       <div>
         <Button icon={Plus} onClick={() => onChange(initial(schema, root))}>
@@ -258,51 +221,30 @@ function Control(props: Props) {
       </div>
     );
   }
-  const itemSchema = (index: number) =>
-    asObject(asList(schema.prefixItems ?? schema.items)[index] ?? schema.items);
   return (
     <div className="nested">
-      {Array.isArray(value) ? (
-        <Rows
-          items={value}
-          onChange={onChange}
-          blank={() => initial(itemSchema(value.length), root) ?? null}
-          addLabel={t("Add an item", "添加一项")}
-        >
-          {(item, change, index) => (
-            <Value
-              name={`${name} ${index + 1}`}
-              schema={itemSchema(index)}
-              value={item}
-              onChange={(changed) => change(changed ?? null)}
-            />
-          )}
-        </Rows>
-      ) : (
-        <Members {...props} />
-      )}
+      {Array.isArray(value) ? <Items {...props} value={value} /> : <Members {...props} />}
     </div>
   );
 }
 
-/** For a value of no known type, or of the wrong one. A text that is not JSON is sent as a string. */
-function AnyJson({ name, value, onChange }: Props) {
-  const [typed, setTyped] = useState("");
-  const read = (text: string) =>
-    text.trim() === "" ? undefined : (readJson(text) ?? (text.trim() === "null" ? null : text));
-  const shown = writeJson(read(typed)) === writeJson(value) ? typed : writeJson(value, 0);
-  const change = (text: string) => {
-    setTyped(text);
-    onChange(read(text));
-  };
+function Items({ name, schema, value, onChange }: FieldProps & { value: Json[] }) {
+  const { root } = use(FormContext);
   return (
-    <TextArea
-      className="mono"
-      aria-label={name}
-      placeholder="JSON"
-      rows={Math.min(8, shown.split("\n").length)}
-      value={shown}
-      onChange={change}
-    />
+    <Rows<Json>
+      items={value}
+      onChange={onChange}
+      blank={() => initial(itemSchema(schema, value.length), root) ?? null}
+      addLabel={t("Add an item", "添加一项")}
+    >
+      {(item, change, index) => (
+        <Value
+          name={`${name} ${index + 1}`}
+          schema={itemSchema(schema, index)}
+          value={item}
+          onChange={(changed) => change(changed ?? null)}
+        />
+      )}
+    </Rows>
   );
 }

@@ -1,6 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { type Json, readJson, readObject, writeJson } from "../../lib/json";
-import { choicesOf, fits, initial, kindOf, shapeOf, typeName } from "./schema";
+import {
+  alternativeName,
+  choicesOf,
+  fits,
+  initial,
+  itemSchema,
+  kindOf,
+  shapeOf,
+  typeName,
+} from "./schema";
 
 /** As it would arrive from a server, so that numbers are lossless. */
 const received = (value: unknown) => readJson(JSON.stringify(value)) as Json;
@@ -106,6 +115,22 @@ test.each([
 
 test("null is a constant like any other", () => {
   expect(choicesOf({ const: null })).toEqual([null]);
+});
+
+test.each([
+  [{ title: "Dog", properties: { kind: { const: "dog" } } }, "Dog"],
+  [{ properties: { name: STRING, kind: { enum: ["dog"] } } }, "dog"],
+  [{ properties: { kind: { enum: ["dog", "cat"] } } }, "object"],
+])("the alternative %j is called %s", (schema, name) => {
+  expect(alternativeName(schemaOf(schema))).toBe(name);
+});
+
+test.each([
+  [{ items: STRING }, [STRING, STRING]],
+  [{ prefixItems: [NUMBER], items: STRING }, [NUMBER, STRING]],
+  [{ items: [NUMBER] }, [NUMBER, {}]],
+])("the first two items of %j are %j", (schema, items) => {
+  expect([0, 1].map((index) => itemSchema(schemaOf(schema), index))).toEqual(items);
 });
 
 describe("fits", () => {
