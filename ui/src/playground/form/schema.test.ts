@@ -31,6 +31,8 @@ describe("references", () => {
 
   test.each([
     ["an escaped slash and tilde", "#/$defs/a~1b~0c", { $defs: { "a/b~c": STRING } }],
+    ["a percent-encoded name", "#/$defs/Page%3C%E6%A0%B9%3E", { $defs: { "Page<根>": STRING } }],
+    ["a bare percent sign", "#/$defs/100%", { $defs: { "100%": STRING } }],
     ["an index", "#/anyOf/1", { anyOf: [NUMBER, STRING] }],
     ["another reference", "#/$defs/A", { $defs: { A: { $ref: "#/$defs/B" }, B: STRING } }],
     ["the root", "#", STRING],

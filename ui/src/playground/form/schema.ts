@@ -27,10 +27,19 @@ function lookUp(reference: string, root: JsonObject): Json | undefined {
   if (!reference.startsWith("#")) return undefined;
   let node: Json | undefined = root;
   for (const segment of reference.split("/").slice(1)) {
-    const key = segment.replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = percentDecoded(segment).replaceAll("~1", "/").replaceAll("~0", "~");
     node = Array.isArray(node) ? node[Number(key)] : asObject(node)[key];
   }
   return node;
+}
+
+/** A reference is a URI, but some servers leave a percent sign in it as it is. */
+function percentDecoded(segment: string) {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
 }
 
 /** Follows `$ref` and folds `allOf`. */
