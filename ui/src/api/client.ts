@@ -41,11 +41,12 @@ export async function run<N extends Name>(
   }
 }
 
+/** What the workbench did not raise comes from the system: a file dialog, the clipboard or IPC. */
 export function asProblem(error: unknown): Problem {
   if (typeof error === "object" && error !== null && "code" in error && "fix" in error)
     return error as Problem;
   return {
-    code: "window",
+    code: "io",
     message: { en: String(error), zh: String(error) },
     fix: null,
     evidence: null,

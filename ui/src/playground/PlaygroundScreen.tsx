@@ -1,6 +1,6 @@
 import { Bookmark, FlaskConical, Plus, Sparkles } from "lucide-react";
 import { Activity, useEffect, useEffectEvent, useState } from "react";
-import type { ConnectOptions, Operation, Problem, Target } from "../api/bindings";
+import type { Code, ConnectOptions, Operation, Target } from "../api/bindings";
 import { run, useCommand, useJob, useOverview } from "../api/client";
 import { Button } from "../components/Button";
 import { Empty, Toolbar } from "../components/Layout";
@@ -20,7 +20,7 @@ import { DEFAULT_OPTIONS, isSameServer, rowOf, sessionLabel } from "./sessions";
 import { TypedInServers } from "./TypedInServers";
 import "./playground.css";
 
-const SIGN_IN_CODES: Problem["code"][] = ["needs-sign-in", "http-unauthorized", "sign-in"];
+const SIGN_IN_CODES: Code[] = ["needs-sign-in", "http-unauthorized", "sign-in"];
 
 interface Request {
   target: Target;
