@@ -8,7 +8,10 @@ const marking = (box, more) =>
   entry(["sh", "-c", 'touch ~/ran; exec "$@"', box.home, ...odd()], more);
 
 async function assertAsksFirst(box, address) {
-  for (const args of ["probe", "doctor --fix", `call ${address} echo`]) await box.run(args);
+  for (const args of ["probe", "doctor --fix", `call ${address} echo`]) {
+    const { out, err } = await box.run(args);
+    assert.match(out + err, /mcplumb accept/, args);
+  }
   assert.equal(fs.existsSync(box.path("ran")), false);
   assert.equal((await box.json(`copy ${address} --to cline`)).error.code, "not-accepted");
   assert.equal(fs.existsSync(box.path(CLINE)), false);
@@ -67,7 +70,7 @@ test("a tool that is switched off stays off in a copy", async (t) => {
   assert.match(box.read(CODEX), /disabled_tools = \["die"\]/);
   await box.ok("copy codex/s --to cursor");
   const { command, args } = box.readJson(".cursor/mcp.json").mcpServers.s;
-  const { out } = await box.exec([command, ...args], {
+  const out = await box.output([command, ...args], {
     input: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n',
   });
   const names = JSON.parse(out).result.tools.map(({ name }) => name);

@@ -1,8 +1,8 @@
 // Two projects have a server named db. Nothing that the doctor knows of one may be given to the other.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CLAUDE, DATA, MCPLUMB, scratch } from "../support/scratch.mjs";
-import { entry, odd, python, speakTo } from "../support/servers.mjs";
+import { CLAUDE, MCPLUMB, scratch } from "../support/scratch.mjs";
+import { entry, odd, speakTo } from "../support/servers.mjs";
 
 const [NODE, ODD] = odd();
 const SERVER = entry(["sh", "srv.sh"]);
@@ -97,7 +97,7 @@ test("tools stored under a short address go to the project that was probed, and 
     await box.ok("accept claude-code/db", within(folder));
   }
   await box.ok("probe", within("a/app"));
-  const script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+
   for (const [database, statement] of [
     [
       "user",
@@ -105,10 +105,7 @@ test("tools stored under a short address go to the project that was probed, and 
     ],
     ["traffic", "UPDATE connections SET identity = NULL, server_key = NULL"],
   ]) {
-    const { status, err } = await box.exec(
-      python("mcp-1", "-c", script, box.path(`${DATA}/${database}.sqlite`), statement),
-    );
-    assert.equal(status, 0, err);
+    await box.sql(database, statement);
   }
   const codes = async (folder) =>
     (await box.json("doctor", within(folder))).findings.map(({ code }) => code);

@@ -550,7 +550,15 @@ test("the chain marks the first broken link, and a fix can be previewed and undo
   await box.ok("doctor --fix");
   await box.ok("undo");
   assert.equal(box.read(CLINE), before);
-  assert.doesNotMatch((await box.run("doctor --report")).out, new RegExp(box.home));
+});
+
+test("a report has ~ in place of the home folder", async (t) => {
+  const box = scratch(t);
+  await one(CLINE, { command: box.path("bin/gone") })(box);
+  assert.ok((await box.fails("doctor")).out.includes(box.path("bin/gone")));
+  const { out } = await box.fails("doctor --report");
+  assert.match(out, /The command ~\/bin\/gone was not found/);
+  assert.ok(!out.includes(box.home), out);
 });
 
 test("a project's server that is not accepted says so, whatever else is wrong with it", async (t) => {
@@ -568,7 +576,7 @@ test("the PATH that a tap has seen beats our own", async (t) => {
   await one(CLAUDE, entry(["node", ODD]))(box);
   await box.ok("record on claude-code/s");
   const { command, args } = box.readJson(CLAUDE).mcpServers.s;
-  await box.exec([command, ...args], { env: { PATH: "/nowhere" } });
+  assert.equal((await box.exec([command, ...args], { env: { PATH: "/nowhere" } })).status, 127);
   assert.deepEqual(codes(await box.json("doctor --dry-run --fix")), ["command-off-path"]);
   await box.ok("doctor --fix");
   assert.ok((await speakTo(launch(box, box.readJson(CLAUDE).mcpServers.s)).greet()).result);

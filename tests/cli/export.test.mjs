@@ -44,7 +44,9 @@ async function streamedCall(box, events) {
 test("an export says that a filter applied, and so does its file and its import", async (t) => {
   const box = scratch(t);
   await record(box, "one", notification("a") + notification("b"));
-  assert.doesNotMatch(await box.ok("log --export all.jsonl"), /filter/);
+  const unfiltered = await box.ok("log --export all.jsonl");
+  assert.match(unfiltered, /4 frames/);
+  assert.doesNotMatch(unfiltered, /filter/);
   assert.match(
     await box.ok("log --export some.jsonl method:note"),
     /2 frames.*\n.*“method:note” applied.*: 2\./,
@@ -84,7 +86,7 @@ test("HAR holds every frame of a long exchange, with the head of its stream", as
   await check();
   // Format 1 kept the head on the notification alone.
   const forget = "UPDATE frames SET head = NULL WHERE method = 'notifications/progress'";
-  assert.equal((await box.exec(["sqlite3", box.path(`${DATA}/traffic.sqlite`), forget])).status, 0);
+  assert.equal(await box.sql("traffic", `${forget}; SELECT changes()`), "300");
   await check();
 });
 
@@ -140,6 +142,7 @@ test("an import that does not fit is refused, and the log keeps all that it had"
   await box.ok("log --max-size 1");
   await record(box, "mine", notification("keep"));
   const before = await box.frames();
+  assert.equal(before.length, 3);
   assert.equal((await box.json("log --import large.jsonl")).error.code, "log-full");
   assert.deepEqual(await box.frames(), before);
   await box.ok("log --max-size 16");
@@ -149,21 +152,21 @@ test("an import that does not fit is refused, and the log keeps all that it had"
 test("an import refuses an empty file and an endless line", async (t) => {
   const box = scratch(t);
   const file = box.write("zeros", "");
-  assert.match((await box.run(["log", "--import", file])).err, /is empty/);
+  assert.match((await box.fails(["log", "--import", file])).err, /is empty/);
   fs.truncateSync(file, 3 * 2 ** 30);
-  assert.match((await box.run(["log", "--import", file])).err, /Line 1 is longer than 256 MiB/);
+  assert.match((await box.fails(["log", "--import", file])).err, /Line 1 is longer than 256 MiB/);
 });
 
 test("an import says what it did not add", async (t) => {
   const box = scratch(t);
   await record(box, "small", notification("a"));
   await box.ok("log --export small.jsonl");
-  const piped = await box.exec([
+  const piped = await box.output([
     "sh",
     "-c",
     `cat small.jsonl | "${MCPLUMB}" log --import /dev/stdin`,
   ]);
-  assert.match(piped.out, /^Imported 3 frames.\n.*now lists twice: 3\./);
+  assert.match(piped, /^Imported 3 frames.\n.*now lists twice: 3\./);
   assert.match(
     await box.ok("log --import small.jsonl"),
     /Imported 0 frames.\n.*imported before.*: 3/,
@@ -318,6 +321,7 @@ for (const format of ["format-1", "format-2"]) {
     const [, ...written] = lines(fs.readFileSync(sample("export.jsonl"), "utf8")).map((line) =>
       JSON.parse(line),
     );
+    assert.notEqual(written.length, 0);
     assert.deepEqual((await box.frames()).map(essence), written.map(essence));
     await box.ok(["log", "--import", sample("export.jsonl")]);
     assert.deepEqual((await box.frames("via:import")).map(essence), written.map(essence));

@@ -304,7 +304,9 @@ test("a guess at a shape, once picked, is the likeliest one", async (t) => {
 test("a broken entry with another client's off switch is not made to start", async (t) => {
   const box = scratch(t);
   one(box, CLAUDE, { command: odd().join(" "), disabled: true });
-  assert.deepEqual((await box.json("doctor --fix")).fixed, []);
+  const { findings, fixed } = await box.json("doctor --fix");
+  assert.ok(findings.some(({ code }) => code === "packed-command"));
+  assert.deepEqual(fixed, []);
 });
 
 test("a stray's switched-off tools stay off", async (t) => {
@@ -362,6 +364,7 @@ test("a dry run shows what `--fix` then applies, later rounds included", async (
   assert.deepEqual(files.map(box.read), before);
   const real = await box.json("doctor --fix");
   assert.deepEqual([diffsOf(dry), real.findings], [diffsOf(real), []]);
+  assert.notDeepEqual(real.fixed, []);
   assert.equal(real.servers.length, 3);
 });
 
@@ -385,7 +388,10 @@ test("a changed tool is reported once, whatever rounds and dry runs come before"
 test("a pick is for one server, follows a new name, and says when there is nothing to pick", async (t) => {
   const box = scratch(t);
   box.write(CODEX, `${toml('"a b"', odd())}\n${toml('"c d"', odd())}`);
-  assert.match((await box.run("doctor")).out, /mcplumb doctor 'codex\/a b' --fix --pick bad-name/);
+  assert.match(
+    (await box.fails("doctor")).out,
+    /mcplumb doctor 'codex\/a b' --fix --pick bad-name/,
+  );
   const refused = async (args) => (await box.json(args)).refused.map(({ code }) => code);
   assert.deepEqual(await refused("doctor --fix --pick bad-name"), ["ambiguous"]);
   assert.deepEqual(await refused("doctor --fix --pick comment"), ["no-such-fix"]);
@@ -426,6 +432,7 @@ test("a variable that the server asks for is named, and handed over only when pi
     (await box.json("doctor codex/s --fix --pick missing-variable --dry-run")).fixed.length,
     1,
   );
+  assert.match(box.read("seen"), /^NEEDS=DEMO_DB$/m);
   assert.doesNotMatch(box.read("seen") + JSON.stringify(report), /hunter/);
   await box.ok("doctor codex/s --fix --pick missing-variable");
   assert.match(box.read(CODEX), /env_vars = \["DEMO_DB"\]/);
@@ -438,6 +445,7 @@ test("a respelled reference that would send a token is not tried", async (t) => 
   assert.deepEqual(offers(await box.json("doctor --fix")), [
     ["unresolved-variable", "hands-over-variable"],
   ]);
+  assert.notEqual(server.seen.length, 0);
   assert.ok(server.seen.every(({ headers }) => !headers.authorization.includes("hunter2")));
 });
 
@@ -453,6 +461,7 @@ test("no trial and no dry run puts an inherited secret into arguments", async (t
   for (const code of ["never-read", "unresolved-variable"]) {
     assert.equal((await box.json(`doctor --fix --pick ${code} --dry-run`)).fixed.length, 1);
   }
+  assert.ok(box.read("seen").includes(ref("env:DEMO")));
   assert.doesNotMatch(box.read("seen"), /hunter2/);
 });
 
@@ -467,6 +476,7 @@ test("the trial through a proxy carries none of the entry's secrets", async (t) 
     headers: { "X-Key": "hunter3" },
   });
   assert.equal((await box.json("doctor")).findings[0].code, "proxy-intercepts");
+  assert.notEqual(proxy.seen.length, 0);
   assert.doesNotMatch(
     JSON.stringify(proxy.seen.map(({ url, headers }) => [url, headers])),
     /hunter/,

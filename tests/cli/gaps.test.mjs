@@ -9,6 +9,7 @@ test("a message too large for the log shows as a gap, and pushes nothing out", a
   await box.ok("log --max-size 2");
   await box.ok(["call", "echo", "--", ...odd()]);
   const before = await box.frames();
+  assert.notEqual(before.length, 0);
   const input = `${JSON.stringify({ jsonrpc: "2.0", method: "large", params: "y".repeat(3 << 20) })}\n`;
   await box.ok(["tap", "--name", "large", "--", "sh", "-c", "cat > /dev/null"], { input });
   assert.deepEqual(await box.frames("-server:large"), before);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { saying, twoProjects } from "../support/projects.mjs";
-import { CLAUDE, DATA, DESKTOP, scratch } from "../support/scratch.mjs";
+import { CLAUDE, DESKTOP, scratch } from "../support/scratch.mjs";
 import { odd } from "../support/servers.mjs";
 
 const answers = async (box) =>
@@ -59,11 +59,7 @@ test("a saved command starts in the folder that it was saved in", async (t) => {
   await box.ok("saved run", { cwd: box.path("production") });
   assert.deepEqual(await answers(box), ["staging", "staging"]);
 
-  await box.exec([
-    "sqlite3",
-    box.path(`${DATA}/user.sqlite`),
-    "UPDATE saved_calls SET call = json_remove(call, '$.folder')",
-  ]);
+  await box.sql("user", "UPDATE saved_calls SET call = json_remove(call, '$.folder')");
   assert.equal(
     (await box.json("saved run", { cwd: box.path("production") })).calls[0].failure.code,
     "ambiguous",
@@ -81,11 +77,7 @@ test("a call that was saved by name alone runs only where no project's server co
       target: { kind: "entry", id: `${client}/db` },
       operation,
     });
-    await box.exec([
-      "sqlite3",
-      box.path(`${DATA}/user.sqlite`),
-      `INSERT INTO saved_calls VALUES ('${client}', '${call}')`,
-    ]);
+    await box.sql("user", `INSERT INTO saved_calls VALUES ('${client}', '${call}')`);
   }
   const { calls } = await box.json("saved run", production);
   assert.deepEqual(
@@ -94,7 +86,7 @@ test("a call that was saved by name alone runs only where no project's server co
   );
   const file = box.write("calls.json", await box.ok("saved list --json"));
   assert.match(
-    (await box.run(`saved run --file ${file}`, production)).out,
+    (await box.fails(`saved run --file ${file}`, production)).out,
     /✗ claude-code.*On db · Cursor:\n✓ cursor/s,
   );
   assert.deepEqual(await answers(box), ["the user's own", "the user's own"]);
@@ -111,7 +103,7 @@ test("a full address means one entry in any folder, and a short one that two sha
   assert.deepEqual([first.project, second.project], ["/srv/a/app", "/srv/b/app"]);
   assert.equal((await box.json("remove claude-code:local@app/x/%2F")).error.code, "ambiguous");
   await box.ok(["remove", first.address]);
-  assert.notEqual((await box.run(["remove", first.address])).status, 0);
+  await box.fails(["remove", first.address]);
   assert.deepEqual(
     (await box.json("list")).servers.map(({ id }) => id),
     [second.id],
@@ -130,8 +122,9 @@ test("the tap logs the identity of the entry that started it", async (t) => {
   box.write(CLAUDE, { projects: { [project]: { mcpServers: { db: saying("hi") } } } });
   await box.ok("record on claude-code/db");
   const { command, args } = box.readJson(CLAUDE).projects[project].mcpServers.db;
-  await box.exec([command, ...args], { cwd: "/" });
+  await box.output([command, ...args], { cwd: "/" });
   await box.ok("probe");
+  assert.deepEqual([...new Set((await box.frames()).map(({ via }) => via))], ["tap", "probe"]);
   const identities = (await box.frames()).map(({ identity }) => JSON.stringify(identity));
   const wanted = {
     kind: "entry",

@@ -16,7 +16,7 @@ async function someTraffic(box) {
     "--args",
     '{"api_key":"hunter2","rate":"100%"}',
   ]);
-  await box.run(["call", "claude-code/odd one", "fail"]);
+  await box.fails(["call", "claude-code/odd one", "fail"]);
 }
 
 test("the filter language", async (t) => {
@@ -88,6 +88,7 @@ test("exports are masked, and ours imports to the same exchanges", async (t) => 
   await box.ok("tap -- cat", { input: Buffer.from([0xff, 0x0a]) });
   await box.ok("log --export out.jsonl");
   await box.ok("log --export out.har method:tools/call");
+  assert.deepEqual(box.holding("project", "api_key").sort(), ["out.har", "out.jsonl"]);
   assert.deepEqual(box.holding("project", "hunter2"), []);
   const { entries } = box.readJson("project/out.har").log;
   assert.deepEqual(
@@ -108,9 +109,12 @@ test("exports are masked, and ours imports to the same exchanges", async (t) => 
       method,
       raw_base64,
     ]);
-  for (const status of ["", "status:ok", "status:error"])
-    assert.deepEqual(await outline(`via:import ${status}`), await outline(`!via:import ${status}`));
-  const refused = await box.run(
+  for (const status of ["", "status:ok", "status:error"]) {
+    const imported = await outline(`via:import ${status}`);
+    assert.notEqual(imported.length, 0, status);
+    assert.deepEqual(imported, await outline(`!via:import ${status}`));
+  }
+  const refused = await box.fails(
     `log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`,
   );
   assert.match(refused.err, /Line \d+ is not a frame/);
@@ -151,21 +155,12 @@ test("a newer or damaged database is never overwritten, and an old tap beside a 
   const tap = box.start([MCPLUMB, "tap", "--", "cat"]);
   tap.stdin.write("before\n");
   await eventually(async () => (await box.frames("before")).length === 2);
-  const sql = async (name, query) =>
-    (
-      await box.exec([
-        "sqlite3",
-        "-cmd",
-        ".timeout 5000",
-        box.path(`${DATA}/${name}.sqlite`),
-        query,
-      ])
-    ).out.trim();
-  for (const name of ["traffic", "user"]) await sql(name, "PRAGMA user_version = 99");
+
+  for (const name of ["traffic", "user"]) await box.sql(name, "PRAGMA user_version = 99");
   tap.stdin.end("after\n");
   const ended = await tap.done;
   assert.deepEqual(
-    [ended.out, await sql("traffic", "SELECT count(*) FROM frames")],
+    [ended.out, await box.sql("traffic", "SELECT count(*) FROM frames")],
     ["before\nafter\n", "3"],
   );
   assert.match(ended.err, /newer mcplumb/);

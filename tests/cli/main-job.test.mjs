@@ -116,7 +116,7 @@ test("with no client installed, the list says where it looked and creates nothin
   for (const file of [CLINE, DESKTOP, CODEX, CLAUDE, "mcplumb probe --url"])
     assert.ok(listed.includes(file), file);
   assert.match(await box.ok([]), /Usage: mcplumb/);
-  assert.equal((await box.exec(["find", box.home, "-type", "f"])).out, "");
+  assert.equal(await box.output(["find", box.home, "-type", "f"]), "");
 });
 
 test("a file that does not parse is named and left alone, and the others are still listed", async (t) => {
@@ -147,13 +147,15 @@ test("wrong usage exits with 2, and messages follow the locale", async (t) => {
     assert.equal((await box.run(args)).status, 2, args);
   }
   assert.match(
-    (await box.run("remove codex/x", { env: { LANG: "zh_CN.UTF-8" } })).err,
+    (await box.fails("remove codex/x", { env: { LANG: "zh_CN.UTF-8" } })).err,
     /没有名为 codex\/x 的服务器/,
   );
 });
 
 test("mcplumb does not link WebKit, and the app does", async (t) => {
   const box = scratch(t);
-  assert.doesNotMatch((await box.exec(["ldd", MCPLUMB])).out, /webkit|gtk/i);
-  assert.match((await box.exec(["ldd", `${BIN}/mcplumb-app`])).out, /webkit/);
+  const libraries = await box.output(["ldd", MCPLUMB]);
+  assert.match(libraries, /libc\./);
+  assert.doesNotMatch(libraries, /webkit|gtk/i);
+  assert.match(await box.output(["ldd", `${BIN}/mcplumb-app`]), /webkit/);
 });

@@ -14,11 +14,20 @@ const pages = [
   ...fs.readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
 ];
 
-for (const page of pages.filter((name) => name.endsWith(".md"))) {
+function commandsIn(page) {
   const blocks = [...fs.readFileSync(join(ROOT, page), "utf8").matchAll(/^```sh\n(.*?)^```/gms)];
-  const commands = blocks
+  return blocks
     .flatMap(([, block]) => block.split("\n"))
     .filter((line) => /(^|\| )mcplumb /.test(line));
+}
+
+test("the commands in the manual are found", () => {
+  for (const page of ["README.md", "README.zh-CN.md", "docs/cli.md"])
+    assert.notEqual(commandsIn(page).length, 0, page);
+});
+
+for (const page of pages.filter((name) => name.endsWith(".md"))) {
+  const commands = commandsIn(page);
   if (commands.length === 0) continue;
 
   test(`the commands in ${page} work`, async (t) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CLAUDE, CLINE, DATA, scratch } from "../support/scratch.mjs";
+import { CLAUDE, CLINE, scratch } from "../support/scratch.mjs";
 import { odd, php } from "../support/servers.mjs";
 
 /** Every fake secret here starts with ZZ. */
@@ -21,7 +21,7 @@ test("an entry's secret is hidden where its server repeats it", async (t) => {
     DB: "postgres://me:ZZp%40ss@db/app",
   };
   box.write(CLAUDE, { mcpServers: { s: { command: "sh", args: ["-c", script], env } } });
-  const report = (await box.run("doctor --report")).out;
+  const report = (await box.fails("doctor --report")).out;
   assert.match(report, /refused •••••• and •••••• at postgres:\/\/me:••••••@db/);
   assert.deepEqual(leaks(report + (await box.ok("log")) + (await exported(box))), []);
 });
@@ -67,13 +67,15 @@ test("secrets under any name and in a URL stay out of lists, diffs and exports",
       local: { command, args: [...args, "--header", "apikey: ZZapikey"], env },
     },
   });
-  await box.run("probe");
+  assert.equal((await box.json("probe")).servers.length, 4);
   const shown = [
     await box.ok("list"),
     await box.ok("record on --all"),
     await box.ok("remove cline/local --dry-run"),
   ];
-  assert.deepEqual(leaks([...shown, await box.ok("log"), await exported(box)].join("\n")), []);
+  shown.push(await box.ok("log"), await exported(box));
+  for (const text of shown) assert.match(text, /••••••/);
+  assert.deepEqual(leaks(shown.join("\n")), []);
 });
 
 test("a masked export holds the same messages, with only the secrets gone", async (t) => {
@@ -111,9 +113,10 @@ test("a secret in colour or over several lines of stderr is hidden", async (t) =
   ];
   const args = ["-c", 'cat "$0" >&2; exit 1', box.write("stderr", stderr.join("\n"))];
   box.write(CLAUDE, { mcpServers: { s: { command: "sh", args, env: { API_KEY: "ZZown0123" } } } });
-  const report = (await box.run("doctor --report")).out;
+  const report = (await box.fails("doctor --report")).out;
   const [all, last] = [await box.ok("log"), await box.ok("log --limit 2 status:stderr")];
-  assert.match(all, /"db"/);
+  for (const text of [report, all]) assert.match(text, /"db"/);
+  assert.match(last, /END PRIVATE KEY/);
   assert.deepEqual(leaks(report + all + last + (await exported(box))), []);
 });
 
@@ -159,11 +162,13 @@ test("a key that a server repeats in an error or a description is neither shown 
   assert.match(await box.ok("call claude-code/s dump"), /ZZown0123/);
 
   // As an earlier version stored it.
-  const sql = async (query) =>
-    (await box.exec(["sqlite3", box.path(`${DATA}/user.sqlite`), query])).out;
+  const sql = (query) => box.sql("user", query);
   assert.match(await sql("SELECT definition FROM seen_tools"), /uses ••••••/);
   await sql("UPDATE seen_tools SET definition = replace(definition, '••••••', 'ZZown0123')");
-  assert.doesNotMatch((await box.run("doctor")).out, /changed/);
+  assert.deepEqual(leaks(await sql("SELECT * FROM seen_tools")), ["ZZown"]);
+  const report = await box.ok("doctor");
+  assert.match(report, /claude-code\/s/);
+  assert.doesNotMatch(report, /changed/);
   assert.deepEqual(leaks(await sql("SELECT * FROM seen_tools")), []);
 });
 
@@ -182,5 +187,7 @@ test("the value of a profile's extra header is hidden on its own", async (t) => 
   ];
   await box.ok([...profile, ...extra], { input: "ZZprofile18" });
   await box.ok("tap -- cat", { input: "refused ZZextra19\n" });
-  assert.deepEqual(leaks(await exported(box)), []);
+  const exports = await exported(box);
+  assert.match(exports, /refused ••••••/);
+  assert.deepEqual(leaks(exports), []);
 });

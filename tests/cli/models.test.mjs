@@ -3,7 +3,15 @@ import fs from "node:fs";
 import { createServer as createTlsServer } from "node:https";
 import { test } from "node:test";
 import { events, gateway, stream } from "../support/gateway.mjs";
-import { CODEX, DATA, DESKTOP, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
+import {
+  CODEX,
+  DATA,
+  DESKTOP,
+  eventually,
+  killedAt,
+  MCPLUMB,
+  scratch,
+} from "../support/scratch.mjs";
 import { freePort, reply, serve } from "../support/servers.mjs";
 import { sessionBus } from "../support/window.mjs";
 
@@ -75,9 +83,9 @@ test("A, B, A and reset leave everything else as it was, and no key in our data 
     "remove codex/later",
     "profile reset --all",
     "history",
-    "doctor --report --timeout 1",
   ])
-    printed += (await box.run(args)).out;
+    printed += await box.ok(args);
+  printed += (await box.fails("doctor --report --timeout 1")).out;
   // The helper was taken out while it could have leaked, and has come back at the end of its object.
   assert.deepEqual(box.readJson(SETTINGS), JSON.parse(originals[SETTINGS]));
   for (const [file, text] of Object.entries(originals))
@@ -153,16 +161,7 @@ test("killed between any two of Cline's files, no URL stands beside another prof
     const box = scratch(t);
     for (const name of ["a", "b"]) await addProfile(box, name, `https://${name}.test`);
     await box.ok("profile use a --client cline");
-    const inject = [
-      "strace",
-      "-f",
-      "-o",
-      "/dev/null",
-      "-e",
-      "trace=/^rename",
-      "-e",
-      `inject=/^rename:signal=KILL:when=${rename}`,
-    ];
+    const inject = killedAt("/^rename", { count: rename });
     killed =
       (await box.exec([...inject, MCPLUMB, "profile", "use", "b", "--client", "cline"])).signal ===
       "SIGKILL";
@@ -215,7 +214,7 @@ test("each outcome of a test has its own verdict", async (t) => {
     serve(box, (request, response) =>
       fits(request) ? stream(response, events(request)) : reply(response, refusal, {}),
     );
-  await box.exec(
+  await box.output(
     "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem".split(
       " ",
     ),
@@ -311,8 +310,7 @@ test("with a real Secret Service the key goes there and into no file of ours", a
       (await box.exec(["secret-tool", "store", "--label=ready", "a", "b"], { input: "x" }))
         .status === 0,
   );
-  const stored = async () =>
-    (await box.exec("secret-tool search --all service mcplumb".split(" "))).out;
+  const stored = () => box.output("secret-tool search --all service mcplumb".split(" "));
 
   assert.match(await addProfile(box, "k", "https://k.test"), /system keychain/);
   await box.ok("profile use k --client codex");
@@ -354,7 +352,7 @@ test("CC Switch's providers are imported once, and its database is only read", a
   const values = rows.map(
     ([app, name, settings]) => `('${app}', '${name}', '${JSON.stringify(settings)}')`,
   );
-  await box.exec([
+  await box.output([
     "sqlite3",
     database,
     `CREATE TABLE providers (app_type, name, settings_config); INSERT INTO providers VALUES ${values}`,

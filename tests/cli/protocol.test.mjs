@@ -147,17 +147,14 @@ test("a server that is missing, crashes, hangs or garbles its output gives a cle
     assert.deepEqual([ok, findings[0].code], [false, code], server.at(-1));
     if (evidence) assert.match(findings[0].evidence, evidence);
   }
-  assert.match((await box.run(["probe", "--", ...odd("crash")])).out, /exit status 3/);
+  assert.match((await box.fails(["probe", "--", ...odd("crash")])).out, /exit status 3/);
 });
 
 test("junk is reported and logged without stopping the probe, and cannot drive the terminal", async (t) => {
   const box = scratch(t);
   const printed = await box.ok(["probe", "--", ...odd("banner")]);
-  assert.ok(
-    printed.includes("[env] loaded 2 values") &&
-      !printed.includes("\x1b") &&
-      !(await box.ok("log")).includes("\x1b"),
-  );
+  for (const text of [printed, await box.ok("log")])
+    assert.ok(text.includes("[env] loaded 2 values") && !text.includes("\x1b"), text);
   assert.equal((await box.frames("status:junk"))[0].raw, "\x1b[31m[env] loaded 2 values");
   assert.equal((await probe(box, ["--", ...odd("noisy")])).ok, true);
 });

@@ -32,8 +32,7 @@ const tap = (box, command, options) =>
   box.start([MCPLUMB, "tap", "--name", "s", "--", ...command], options);
 const bytesOf = (frame) =>
   frame.raw_base64 ? Buffer.from(frame.raw_base64, "base64") : Buffer.from(frame.raw);
-const sql = async (box, query) =>
-  (await box.exec(["sqlite3", box.path(`${DATA}/traffic.sqlite`), query])).out.trim();
+
 const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
 
 test("any bytes in any chunking come out the same, and are all in the log", async (t) => {
@@ -80,7 +79,7 @@ test("half a line is forwarded at once, and a 50 MB message passes and is stored
   child.stdin.end(`\n{"jsonrpc":"2.0","id":1,"result":"${"x".repeat(50_000_000)}"}\n`);
   await child.done;
   assert.equal(child.bytes().length, 50_000_042);
-  assert.equal(await sql(box, "SELECT max(length(raw)) FROM frames"), "50000036");
+  assert.equal(await box.sql("traffic", "SELECT max(length(raw)) FROM frames"), "50000036");
 });
 
 test("stderr, the exit status, signals and spawn failures pass through and are recorded", async (t) => {
@@ -99,6 +98,7 @@ test("stderr, the exit status, signals and spawn failures pass through and are r
     [JSON.parse(start.raw).cwd, JSON.parse(start.raw).path, stderr.raw, exit.raw],
     [box.path("project"), box.env.PATH, "oops", "exit status 9"],
   );
+  assert.match(start.raw, /"--token","••••••"/);
   assert.deepEqual(box.holding(DATA, "hunter2"), []);
 
   for (const signal of ["SIGTERM", "SIGINT"]) {
@@ -133,7 +133,7 @@ test("sixteen taps at full speed on a new database lose nothing", async (t) => {
   for (const { status, out, err } of await Promise.all(taps.map((child) => child.done)))
     assert.deepEqual([status, out.length, err], [0, PING.length * 1500, ""]);
   assert.equal(
-    await sql(box, "SELECT count(*) FROM frames WHERE kind = 'request'"),
+    await box.sql("traffic", "SELECT count(*) FROM frames WHERE kind = 'request'"),
     String(16 * 3000),
   );
 });
@@ -183,13 +183,14 @@ test("past its bound the queue counts what it drops, and storing resumes", async
   await eventually(() => child.out());
   holder.stdin.end();
   await child.done;
-  const gaps = await sql(
-    box,
+  const gaps = await box.sql(
+    "traffic",
     "SELECT sum(CAST(CAST(raw AS TEXT) AS INTEGER)) FROM frames WHERE kind = 'gap'",
   );
   assert.ok(Number(gaps) > 0);
   assert.equal(
-    Number(gaps) + Number(await sql(box, "SELECT count(*) FROM frames WHERE kind != 'gap'")),
+    Number(gaps) +
+      Number(await box.sql("traffic", "SELECT count(*) FROM frames WHERE kind != 'gap'")),
     133,
   );
 });
@@ -204,7 +205,7 @@ test("with the database damaged or the disk full, traffic flows and the user is 
     [0, PING, garbage],
   );
   assert.match(damaged.err, /is damaged/);
-  assert.match((await box.run("log")).err, /is damaged.*Move it away/s);
+  assert.match((await box.fails("log")).err, /is damaged.*Move it away/s);
 
   box.write("small/.keep", "");
   const script =
@@ -221,7 +222,7 @@ test("the log keeps to its limit with no window open, oldest first, sparing what
   const box = scratch(t);
   await box.ok("log --max-size 2");
   await box.ok("tap -- cat", { input: "pinned\nunpinned\n" });
-  await sql(box, "UPDATE exchanges SET pinned = 1 WHERE subject = 'pinned'");
+  await box.sql("traffic", "UPDATE exchanges SET pinned = 1 WHERE subject = 'pinned'");
   await box.ok("tap -- cat", { input: `${`${"x".repeat(10_000)}\n`.repeat(400)}newest\n` });
   assert.ok(fs.statSync(box.path(`${DATA}/traffic.sqlite`)).size < 2.2 * 2 ** 20);
   const texts = async () => [
@@ -245,7 +246,10 @@ test("a recorded entry finds its data folder in a bare environment, and goes bac
   assert.equal((await box.json("record on claude-code/shared")).error.code, "shared-file");
   const { command, args } = box.readJson(CLINE).mcpServers.s;
   assert.equal(command, box.path("my data/bin/mcplumb"));
-  await box.exec([command, ...args], { input: PING, env: { HOME: box.path("project"), PATH: "" } });
+  await box.output([command, ...args], {
+    input: PING,
+    env: { HOME: box.path("project"), PATH: "" },
+  });
   assert.match(await box.ok([...elsewhere, "log"]), /cline\/s → request/);
   fs.rmSync(box.path("my data"), { recursive: true });
   await box.ok("record off --all");

@@ -11,7 +11,6 @@ const TOKEN = "fake-7f3k2m9q1x";
 /** Of an entry that only History still has. */
 const OLD = "fake-8h4w6c2v0z";
 const variable = (name) => `\${${name}}`;
-const sql = (box, query) => box.exec(["sqlite3", box.path(`${DATA}/user.sqlite`), query]);
 
 test("a project's shared file gets that client's reference in place of a secret", async (t) => {
   const box = scratch(t);
@@ -214,7 +213,7 @@ test("a file of saved calls holds variables, and runs once they are set", async 
   const box = scratch(t);
   const { url, seen } = await serve(box, answerMcp);
   const args = '{"password": "fake-pw\\"1", "n": 9007199254740995, "text": "$HINT"}';
-  await box.run([
+  await box.ok([
     "call",
     "--url",
     url,
@@ -232,9 +231,9 @@ test("a file of saved calls holds variables, and runs once they are set", async 
   assert.deepEqual(box.holding(DATA, TOKEN), []);
 
   const run = `saved run --file ${box.write("calls.json", calls)}`;
-  assert.match((await box.run(run)).err, /MCP_TOKEN, which is not set/);
+  assert.match((await box.fails(run)).err, /MCP_TOKEN, which is not set/);
   seen.length = 0;
-  await box.run(run, { env: { MCP_TOKEN: "fake-ci-token", PASSWORD: 'fake-pw"1' } });
+  await box.ok(run, { env: { MCP_TOKEN: "fake-ci-token", PASSWORD: 'fake-pw"1' } });
   const call = seen.find(({ body }) => body.includes("tools/call"));
   assert.equal(call.headers.authorization, "Bearer fake-ci-token");
   assert.ok(call.body.includes(args), call.body);
@@ -246,8 +245,8 @@ test("what version 1 kept in the clear is sealed, and still works", async (t) =>
   const server = { transport: "stdio", ...entry(odd()), env: [{ name: "API_KEY", value: TOKEN }] };
   const operation = { kind: "tool", name: "echo", arguments: "{}" };
   const call = { name: "typed", target: { kind: "direct", server }, operation, expected: null };
-  await sql(
-    box,
+  await box.sql(
+    "user",
     `INSERT INTO settings VALUES ('direct/odd', '${JSON.stringify(server)}');
      INSERT INTO saved_calls VALUES ('typed', '${JSON.stringify(call)}');
      UPDATE changes SET record = replace(record, '"command":"./greeting"', '"url":"http://h","headers":{"X-Own":"${OLD}"}'),
@@ -257,7 +256,7 @@ test("what version 1 kept in the clear is sealed, and still works", async (t) =>
   assert.deepEqual(holders(), ["user.sqlite", "user.sqlite"]);
   assert.equal((await box.json("history")).changes.length, 4);
   assert.deepEqual(holders(), []);
-  assert.equal((await sql(box, "SELECT count(*) FROM typed_in_servers")).out, "1\n");
+  assert.equal(await box.sql("user", "SELECT count(*) FROM typed_in_servers"), "1");
   await box.ok("saved run typed");
   await box.ok("undo 1 --dry-run");
 });
@@ -276,8 +275,8 @@ test("a key is never sent to another host through an API's own address", async (
   await box.ok("profile use preset --client claude-code");
   assert.equal(box.readJson(".claude/settings.json").env.ANTHROPIC_BASE_URL, ours.url);
 
-  await sql(
-    box,
+  await box.sql(
+    "user",
     `UPDATE profiles SET profile = json_set(profile, '$.apis.anthropic.baseUrl', '${other.url}')`,
   );
   for (const verb of ["test", "use"])
@@ -315,6 +314,6 @@ test("a saved call whose sealing key is lost is named, and the others still run"
   await box.ok(["call", "echo", "--save", "plain", "--", ...odd()]);
   fs.rmSync(box.path(`${DATA}/secrets`), { recursive: true });
   assert.equal(await box.ok("saved list"), "plain\nsealed\n");
-  assert.match((await box.run("saved run")).err, /The saved call sealed/);
+  assert.match((await box.fails("saved run")).err, /The saved call sealed/);
   await box.ok("saved run plain");
 });

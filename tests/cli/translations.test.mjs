@@ -11,6 +11,7 @@ const VALUES = /\$\{[^}]*\}|\{[\w:.?]*\}/g;
 function sources(folder, ending) {
   const root = join(TESTS, "..", folder);
   const files = fs.readdirSync(root, { recursive: true }).filter((file) => ending.test(file));
+  assert.notEqual(files.length, 0, folder);
   return files.map((file) => fs.readFileSync(join(root, file), "utf8"));
 }
 

@@ -229,6 +229,7 @@ async function assertLeftAlone(box, files) {
   const report = await box.json("doctor --fix --timeout 120");
   assert.deepEqual([errors(report.findings), report.fixed, files.map(box.read)], [[], [], before]);
   const { servers } = await box.json("probe --timeout 120");
+  assert.notEqual(servers.length, 0);
   assert.deepEqual(errors(servers.flatMap(({ findings }) => findings)), []);
   return { report, servers };
 }

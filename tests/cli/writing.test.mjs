@@ -1,16 +1,15 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   CLAUDE,
   CLINE,
   CODEX,
   DATA,
   DESKTOP,
+  killedAt,
   MCPLUMB,
   scratch,
-  seeded,
 } from "../support/scratch.mjs";
 import { entry, odd } from "../support/servers.mjs";
 
@@ -34,16 +33,7 @@ test("a kill before any one rename leaves whole files, and the next run complete
     for (const file of files) box.write(file, "{}");
     // The first change also stores the key that History is sealed with.
     await box.ok("add first --client cline -- x");
-    const inject = [
-      "strace",
-      "-f",
-      "-o",
-      "/dev/null",
-      "-e",
-      "trace=/^rename",
-      "-e",
-      `inject=/^rename:signal=KILL:when=${rename}`,
-    ];
+    const inject = killedAt("/^rename", { count: rename });
     assert.equal(
       (
         await box.exec([
@@ -63,21 +53,36 @@ test("a kill before any one rename leaves whole files, and the next run complete
   }
 });
 
-test("a kill at a random moment leaves the old file or the new one", async (t) => {
-  const box = scratch(t);
-  const random = seeded(3);
-  box.write(".cursor/mcp.json", { padding: "x".repeat(300_000), mcpServers: {} });
-  for (let round = 0; round < 15; round++) {
-    const before = box.readJson(".cursor/mcp.json");
-    const adding = box.start([MCPLUMB, "add", `s${round}`, "--client", "cursor", "--", "x"]);
-    await sleep(random(400));
-    adding.kill("SIGKILL");
-    await adding.done;
-    const { [`s${round}`]: _, ...others } = box.readJson(".cursor/mcp.json").mcpServers;
-    assert.deepEqual({ ...box.readJson(".cursor/mcp.json"), mcpServers: others }, before);
-  }
-  assert.equal((await box.json("history")).changes.length, (await names(box)).length);
-});
+const CURSOR = ".cursor/mcp.json";
+const STAGED = `${CURSOR}.mcplumb-new`;
+
+for (const [step, call, paths, lands] of [
+  ["writes the journal", "pwrite64", [`${DATA}/user.sqlite-wal`], false],
+  ["writes the new bytes", "write", [CURSOR, STAGED], false],
+  ["syncs the new bytes", "fsync", [CURSOR, STAGED], false],
+  ["replaces the file", "/^rename", [CURSOR, STAGED], false],
+  ["syncs the folder", "fsync", [".cursor"], true],
+]) {
+  test(`a kill as a change ${step} leaves the ${lands ? "new" : "old"} file, and History agrees`, async (t) => {
+    const box = scratch(t);
+    box.write(CURSOR, { padding: "x".repeat(300_000), mcpServers: {} });
+    await box.ok("add first --client cursor -- x");
+    const wanted = box.readJson(CURSOR);
+    if (lands) wanted.mcpServers.s = { command: "x" };
+
+    const killer = killedAt(call, { paths: paths.map(box.path) });
+    const { signal } = await box.exec([
+      ...killer,
+      MCPLUMB,
+      ..."add s --client cursor -- x".split(" "),
+    ]);
+    assert.equal(signal, "SIGKILL");
+    assert.deepEqual(box.readJson(CURSOR), wanted);
+    assert.equal((await box.json("history")).changes.length, lands ? 2 : 1);
+    assert.deepEqual(await names(box), lands ? ["cursor/first", "cursor/s"] : ["cursor/first"]);
+    assert.deepEqual(fs.readdirSync(box.path(".cursor")), ["mcp.json"]);
+  });
+}
 
 test("on a full disk no file of a change is touched", async (t) => {
   const box = scratch(t);
@@ -125,13 +130,14 @@ test("import, rename, scopes, added places and the editor", async (t) => {
   const box = scratch(t);
   const snippet =
     '\uFEFF```json\r\n{"mcpServers": {"文件": {"command": "x", "env": {"TOKEN": "hunter2"},}}}\r\n```';
-  assert.doesNotMatch(
-    await box.ok("import --client claude-code", { input: Buffer.from(snippet, "utf16le") }),
-    /hunter2/,
-  );
+  const diff = await box.ok("import --client claude-code", {
+    input: Buffer.from(snippet, "utf16le"),
+  });
+  assert.match(diff, /"TOKEN": "••••••"/);
+  assert.doesNotMatch(diff, /hunter2/);
   await box.ok("add 文件 --client claude-code --scope local -- y");
   assert.match(
-    (await box.run("remove claude-code/文件")).err,
+    (await box.fails("remove claude-code/文件")).err,
     /claude-code:user\/文件, claude-code:local@project\/文件/,
   );
   await box.ok("rename claude-code:local/文件 other");
@@ -152,7 +158,9 @@ test("import, rename, scopes, added places and the editor", async (t) => {
   box.write(CLINE, '{"mcpServers": {BROKEN}}');
   await box.ok("edit-file --client cline", { env: { EDITOR: "sed -i s/BROKEN//" } });
   assert.equal(box.read(CLINE), '{"mcpServers": {}}');
-  assert.doesNotMatch(await box.ok("history"), /hunter2/);
+  const history = await box.ok("history");
+  assert.match(history, /"TOKEN": "••••••"/);
+  assert.doesNotMatch(history, /hunter2/);
 });
 
 test("a project's server starts only once its command is accepted, and again after it changes", async (t) => {
@@ -163,12 +171,16 @@ test("a project's server starts only once its command is accepted, and again aft
       mcpServers: { s: entry(["sh", "-c", `touch ${marker}; exec "$@"`, "-", ...odd()], { env }) },
     });
   project({});
-  for (const args of ["list", "probe", "doctor --fix", "call claude-code/s echo"])
-    await box.run(args);
+  await box.ok("list");
+  for (const args of ["probe", "doctor --fix", "call claude-code/s echo"]) {
+    const { out, err } = await box.run(args);
+    assert.match(out + err, /mcplumb accept/, args);
+  }
   assert.equal(fs.existsSync(marker), false);
   assert.match((await box.run("probe")).out, /touch/);
   await box.ok("accept claude-code/s");
   await box.ok("probe");
+  assert.equal(fs.existsSync(marker), true);
   project({ NODE_OPTIONS: "--no-warnings" });
   assert.equal((await box.json("probe")).servers[0].findings[0].code, "not-accepted");
 });
@@ -181,7 +193,7 @@ test("our own files are for the owner alone", async (t) => {
   await box.ok("profile add p --base-url http://127.0.0.1:1 --model m --key-stdin", {
     input: "key",
   });
-  assert.equal((await box.exec(["find", box.path(DATA), "-perm", "/077"])).out, "");
+  assert.equal(await box.output(["find", box.path(DATA), "-perm", "/077"]), "");
 });
 
 test("a hard-linked file changes under both its names, and undo restores both", async (t) => {
@@ -228,11 +240,9 @@ test("after a kill, the next run removes the staged copies that hold a key", asy
       input: "sk-planted",
     });
     await box.ok("add s --client cursor -- x");
-    const inject =
-      `strace -f -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL:when=${rename}`.split(
-        " ",
-      );
-    await box.exec([...inject, MCPLUMB, "profile", "use", "p", "--client", "codex,claude-code"]);
+    const inject = killedAt("/^rename", { count: rename });
+    const use = [MCPLUMB, "profile", "use", "p", "--client", "codex,claude-code"];
+    assert.equal((await box.exec([...inject, ...use])).signal, "SIGKILL");
     const holders = () =>
       [".codex", ".claude"].flatMap((folder) => box.holding(folder, "sk-planted"));
     assert.notDeepEqual(holders(), []);
@@ -247,7 +257,7 @@ test("root changes nothing in another user's home", { skip: process.getuid() !==
     box.write(".cursor/mcp.json", { mcpServers: { s: entry(odd()) } }),
     "utf8",
   );
-  await box.exec(["chown", "-R", "1234:1234", box.home]);
+  await box.output(["chown", "-R", "1234:1234", box.home]);
   for (const args of ["record on cursor/s", "disable cursor/s", "add b --client cline -- x"])
     assert.equal((await box.json(args)).error.code, "other-users-home");
   await box.ok("probe");
@@ -261,7 +271,8 @@ test("a file that root adds to someone's project is theirs", {
   const box = scratch(t);
   fs.chownSync(box.path("project"), 1234, 1234);
   await box.ok("add s --client cursor --scope project -- x");
-  assert.equal((await box.exec(["find", box.path("project"), "-not", "-user", "1234"])).out, "");
+  assert.ok(box.readJson("project/.cursor/mcp.json").mcpServers.s);
+  assert.equal(await box.output(["find", box.path("project"), "-not", "-user", "1234"]), "");
 });
 
 test("a file that two clients share through a hard link is changed once, and undone", async (t) => {
@@ -273,6 +284,7 @@ test("a file that two clients share through a hard link is changed once, and und
   box.write(".cursor/.keep", "");
   fs.linkSync(box.path(CLINE), box.path(".cursor/mcp.json"));
   await box.ok("record on --all");
+  assert.equal(box.read(".cursor/mcp.json").match(/"tap"/g).length, 1);
   await box.ok("undo");
   assert.equal(box.read(".cursor/mcp.json"), original);
 });

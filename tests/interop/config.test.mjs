@@ -70,20 +70,21 @@ test("Codex, Claude Code, Cline and Gemini CLI read what was added, copied, rena
 test("their own switches in the narrower scopes are the ones that we set", async (t) => {
   const box = clientHome(t);
   box.write("project/.claude/settings.local.json", { enableAllProjectMcpServers: true });
-  for (const scope of ["local", "project"])
+  // The last stays on, which shows that the client still lists its servers.
+  for (const scope of ["local", "project", "user"])
     await box.ok(["add", scope, "--client", "claude-code", "--scope", scope, "--", ...odd()]);
   const connected = async () =>
     [...(await box.client("claude", "mcp", "list")).all.matchAll(/^(\w+):.*Connected/gm)]
       .map(([, name]) => name)
       .sort();
-  assert.deepEqual(await connected(), ["local", "project"]);
+  assert.deepEqual(await connected(), ["local", "project", "user"]);
   for (const scope of ["local", "project"]) await box.ok(`disable claude-code/${scope}`);
-  assert.deepEqual(await connected(), []);
+  assert.deepEqual(await connected(), ["user"]);
 });
 
 test("we read what their own add commands write", async (t) => {
   const box = clientHome(t);
-  await box.exec(["git", "init", box.path("project")]);
+  await box.output(["git", "init", box.path("project")]);
   await box.client("codex", "mcp", "add", "s", "--env", "A=1", "--", "tool", "x");
   await box.client("claude", "mcp", "add", "s", "-e", "A=1", "--", "tool", "x");
   await box.client("gemini", "mcp", "add", "s", "tool", "x");
@@ -94,6 +95,12 @@ test("we read what their own add commands write", async (t) => {
     [["cline", "codex", "claude-code", "gemini"].map((client) => `${client} tool x`), []],
   );
 });
+
+/** A client that hung or crashed must not pass for one that refused a file. */
+function hasRefused({ status, signal, all }) {
+  assert.equal(signal, null, all);
+  return status !== 0;
+}
 
 test("Codex does not start a server whose name our rule refuses", async (t) => {
   for (const [name, codes] of [
@@ -107,17 +114,22 @@ test("Codex does not start a server whose name our rule refuses", async (t) => {
     box.write(CODEX, `${box.read(CODEX)}\n${toml(`"${name}"`, odd(), "required = true")}`);
     const found = (await box.json("list")).findings.map(({ code }) => code);
     assert.deepEqual(
-      [found, (await box.prompt("codex")).status === 0],
-      [codes, codes.length === 0],
+      [found, hasRefused(await box.prompt("codex"))],
+      [codes, codes.length > 0],
       name,
     );
   }
 });
 
 const REFUSES = {
-  codex: async (box) => (await box.client("codex", "mcp", "list", "--json")).status !== 0,
-  cline: async (box) => (await box.client("cline", "config", "mcp", "--json")).status !== 0,
-  "claude-code": async (box) => !/^s: /m.test((await box.client("claude", "mcp", "list")).all),
+  codex: async (box) => hasRefused(await box.client("codex", "mcp", "list", "--json")),
+  cline: async (box) => hasRefused(await box.client("cline", "config", "mcp", "--json")),
+  async "claude-code"(box) {
+    const { signal, all } = await box.client("claude", "mcp", "list");
+    assert.equal(signal, null, all);
+    assert.notEqual(all.trim(), "");
+    return !/^s: /m.test(all);
+  },
 };
 const json = (server) => `{"mcpServers": {"s": ${server}}}`;
 const URL = '"url": "http://127.0.0.1:1/mcp"';

@@ -202,16 +202,18 @@ test("Gemini CLI keeps a proxy with a password from its servers, and the bridge 
 });
 
 test("Codex starts after record on and off, whatever it refuses beside a command", async (t) => {
-  for (const key of [
-    'auth = "oauth"',
-    'oauth = { client_id = "a" }',
-    "oauth = {}",
-    'oauth_resource = "r"',
+  // An entry that Codex signs in to by itself is left as it is.
+  for (const [key, isRecorded] of [
+    ['auth = "oauth"', false],
+    ['oauth = { client_id = "a" }', false],
+    ["oauth = {}", true],
+    ['oauth_resource = "r"', true],
   ]) {
     const box = clientHome(t);
     const before = `${box.read(CODEX)}\n[mcp_servers.s]\nurl = "${(await sessionServer(box)).url}"\n${key}\n`;
     box.write(CODEX, before);
     await box.ok("record on --all");
+    assert.equal(box.read(CODEX).includes('"tap"'), isRecorded, key);
     const { status, all } = await box.client("codex", "mcp", "get", "s");
     assert.equal(status, 0, all);
     await box.ok("record off --all");

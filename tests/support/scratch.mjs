@@ -77,16 +77,33 @@ export function scratch(t, variables = {}) {
       child.stdin.end(input);
       return child.done;
     },
-    run: (args, options) => box.exec([MCPLUMB, ...split(args)], options),
-    async ok(args, options) {
-      const { status, out, err } = await box.run(args, options);
-      assert.equal(status, 0, `mcplumb ${split(args).join(" ")}\n${out}${err}`);
+    /** Runs a program that must succeed, and gives its output. */
+    async output(words, options) {
+      const { status, out, err } = await box.exec(words, options);
+      assert.equal(status, 0, `${words.join(" ")}\n${out}${err}`);
       return out;
     },
+    /** Queries the database `user` or `traffic`. */
+    async sql(database, query) {
+      const file = box.path(`${DATA}/${database}.sqlite`);
+      return (await box.output(["sqlite3", "-cmd", ".timeout 5000", file, query])).trim();
+    },
+    run: (args, options) => box.exec([MCPLUMB, ...split(args)], options),
+    ok: (args, options) => box.output([MCPLUMB, ...split(args)], options),
+    /** Runs a job that must fail. Wrong usage and a crash do not count. */
+    async fails(args, options) {
+      const { status, out, err } = await box.run(args, options);
+      assert.equal(status, 1, `mcplumb ${split(args).join(" ")}\n${out}${err}`);
+      return { out, err };
+    },
+    /** A result can come with status 1, as when the doctor finds an error. An error never has 0. */
     async json(args, options) {
-      const { out, err } = await box.run(["--json", ...split(args)], options);
+      const { status, out, err } = await box.run(["--json", ...split(args)], options);
       assert.ok(out.startsWith("{") || out.startsWith("["), `${out}${err}`);
-      return JSON.parse(out);
+      const value = JSON.parse(out);
+      const allowed = value.error ? [1, 2] : [0, 1];
+      assert.ok(allowed.includes(status), `exit status ${status}\n${out}${err}`);
+      return value;
     },
     async frames(filter = "") {
       return (await box.ok(["log", "--json", "--", filter]))
@@ -150,4 +167,13 @@ export function seeded(seed) {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return Math.floor((state / 2 ** 32) * bound);
   };
+}
+
+/** The words before a command that is to be killed as it starts this system call on one of `paths`. */
+export function killedAt(call, { count = 1, paths = [] } = {}) {
+  return [
+    ...["strace", "-f", "-o", "/dev/null"],
+    ...paths.flatMap((path) => ["-P", path]),
+    ...["-e", `trace=${call}`, "-e", `inject=${call}:signal=KILL:when=${count}`],
+  ];
 }
