@@ -234,32 +234,43 @@ for (const [name, send] of Object.entries({
   });
 }
 
-test("what follows the answer on a call's stream is passed on, though the stream stays open", async (t) => {
-  const box = scratch(t);
-  let stream;
+/** A server that answers a call on a stream, and leaves the stream open. */
+async function leavingStreamsOpen(box) {
+  const streams = [];
   const server = await sessionServer(box, {
     intercept(message, response) {
       if (message.method !== "tools/call") return false;
-      stream = openStream(response);
-      sendEvent(stream, answerTo(message));
+      streams.push(openStream(response));
+      sendEvent(streams.at(-1), answerTo(message));
       return true;
     },
   });
   const client = await greeted(box, server.url);
+  return { client, streams };
+}
+
+test("what follows the answer on a call's stream is passed on, though the stream stays open", async (t) => {
+  const box = scratch(t);
+  const { client, streams } = await leavingStreamsOpen(box);
   assert.equal(textOf(await call(client)), GREETING);
-  sendEvent(stream, LIST_CHANGED);
-  sendEvent(stream, { id: "p", method: "ping" });
+  sendEvent(streams[0], LIST_CHANGED);
+  sendEvent(streams[0], { id: "p", method: "ping" });
   await hears(client, LIST_CHANGED.method);
   await hears(client, "ping");
-
-  const first = stream;
-  await Promise.all(Array.from({ length: 40 }, () => call(client)));
-  await eventually(() => first.destroyed);
 });
 
-test("a server that turns the bridge away is not recorded, and one that is down is", async (t) => {
+test("the oldest of many streams that stay open is closed", async (t) => {
   const box = scratch(t);
-  const server = await serve(box, ({ url }, response) =>
+  const { client, streams } = await leavingStreamsOpen(box);
+  await call(client);
+
+  await Promise.all(Array.from({ length: 40 }, () => call(client)));
+  await eventually(() => streams[0].destroyed);
+});
+
+/** Answers with the status that the path names, and with a challenge if there is a query. */
+const refusingServer = (box) =>
+  serve(box, ({ url }, response) =>
     reply(
       response,
       Number.parseInt(url.slice(1), 10),
@@ -267,30 +278,47 @@ test("a server that turns the bridge away is not recorded, and one that is down 
       url.includes("?") ? { "www-authenticate": "Bearer" } : {},
     ),
   );
-  const unknownHere = ["$", "{env:ONLY_THE_CLIENT_HAS_IT}"].join("");
-  async function record(url, key = "fake") {
-    box.write(".cursor/mcp.json", {
-      mcpServers: { s: { type: "http", url, headers: { "X-Api-Key": key } } },
-    });
-    return box.run("record on cursor/s");
-  }
+
+function writeRemote(box, url, key = "fake") {
+  box.write(".cursor/mcp.json", {
+    mcpServers: { s: { type: "http", url, headers: { "X-Api-Key": key } } },
+  });
+}
+
+test("a server that turns the bridge away is not recorded", async (t) => {
+  const box = scratch(t);
+  const server = await refusingServer(box);
   for (const path of ["200", "400", "401", "401?challenge", "403", "404", "451"]) {
-    const { status, err } = await record(`${server.url}/${path}`);
+    writeRemote(box, `${server.url}/${path}`);
+    const { err } = await box.fails("record on cursor/s");
     assert.deepEqual(
-      [status, /mcplumb proxy/.test(err), /mcplumb login/.test(err)],
-      [1, true, path.includes("?")],
+      [/mcplumb proxy/.test(err), /mcplumb login/.test(err)],
+      [true, path.includes("?")],
       err,
     );
   }
   box.write(CLINE, { mcpServers: { local: { command: "x" } } });
   assert.match(await box.ok("record on --all"), /left as it is.*mcplumb proxy/s);
+});
+
+test("a server that is down or busy is recorded", async (t) => {
+  const box = scratch(t);
+  const server = await refusingServer(box);
   for (const url of [
     `${server.url}/429`,
     `${server.url}/503`,
     `http://127.0.0.1:${await freePort(box)}`,
-  ])
-    assert.equal((await record(url)).status, 0, url);
-  assert.equal((await record(`${server.url}/403`, unknownHere)).status, 0);
+  ]) {
+    writeRemote(box, url);
+    await box.ok("record on cursor/s");
+  }
+});
+
+test("a server that refuses a key that only its client has is recorded", async (t) => {
+  const box = scratch(t);
+  const unknownHere = ["$", "{env:ONLY_THE_CLIENT_HAS_IT}"].join("");
+  writeRemote(box, `${(await refusingServer(box)).url}/403`, unknownHere);
+  await box.ok("record on cursor/s");
 });
 
 test("a call's stream is taken up again, also after a failed try", async (t) => {
@@ -372,7 +400,7 @@ test("a legacy stream is reopened unasked, and the call that it cut off fails an
   );
 });
 
-test("a server's requests go to the client, or are answered for one that would ignore them", async (t) => {
+test("a server's requests go to the client", async (t) => {
   const box = scratch(t);
   const server = await sessionServer(box);
   const claude = await greeted(box, server.url, ["--client", "claude-code"]);
@@ -380,16 +408,23 @@ test("a server's requests go to the client, or are answered for one that would i
   await hears(claude, "ping");
   claude.send({ id: "a", result: { from: "claude" } });
   await eventually(() => server.answers.length === 1);
+  assert.deepEqual(
+    server.answers.map(({ id, result }) => [id, result]),
+    [["a", { from: "claude" }]],
+  );
+});
 
+test("a server's requests are answered for a client that would ignore them", async (t) => {
+  const box = scratch(t);
+  const server = await sessionServer(box);
   const cline = await greeted(box, server.url, ["--client", "cline"]);
   for (const [id, method] of ["ping", "roots/list"].entries()) {
-    sendEvent(await eventually(() => server.streams[1]), { id, method });
-    await eventually(() => server.answers.length === id + 2);
+    sendEvent(await eventually(() => server.streams[0]), { id, method });
+    await eventually(() => server.answers.length === id + 1);
   }
   assert.deepEqual(
     server.answers.map(({ id, result, error }) => [id, result ?? error.code]),
     [
-      ["a", { from: "claude" }],
       [0, {}],
       [1, -32601],
     ],
@@ -440,7 +475,11 @@ test("the certificates that clients are told to trust are trusted, and no others
       JSON.stringify(env),
     );
   }
+});
 
+test("the client's own certificate is shown to a server that asks for it", async (t) => {
+  const box = scratch(t);
+  const authority = await certificate(box, "authority");
   const own = await certificate(box, "own", { issuer: authority });
   const asking = await sessionServer(box, {
     tls: { ...authority, ca: authority.cert, requestCert: true },
@@ -454,7 +493,7 @@ test("the certificates that clients are told to trust are trusted, and no others
   assert.equal(asking.seen[0].socket.getPeerCertificate().subject.CN, "own");
 });
 
-test("the client's proxy is used, also where the entry has to hand it over", async (t) => {
+test("the client's proxy is used, under any of its names", async (t) => {
   const box = scratch(t);
   const proxy = new URL((await sessionServer(box)).url).origin;
   const port = await freePort(box);
@@ -468,6 +507,12 @@ test("the client's proxy is used, also where the entry has to hand it over", asy
   ]) {
     assert.equal("result" in (await bridge(box, url, [], env).greet()), works, JSON.stringify(env));
   }
+});
+
+test("a recorded entry hands over the proxy that its client would keep back", async (t) => {
+  const box = scratch(t);
+  const proxy = new URL((await sessionServer(box)).url).origin;
+  const url = `http://mcp.localhost:${await freePort(box)}/mcp`;
   const before = `[mcp_servers.s]\nurl = "${url}"\n`;
   box.write(CODEX, before);
   await box.ok("record on codex/s", { env: { HTTP_PROXY: proxy } });

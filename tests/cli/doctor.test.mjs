@@ -506,22 +506,22 @@ for (const [name, code, arrange, timeout = "20"] of NAMED) {
   });
 }
 
-test("healthy servers give no error in any of the four clients", async (t) => {
-  const box = scratch(t);
-  await newUser(box);
-  const servers = {
-    everything: official("everything", "stdio"),
-    memory: official("memory"),
-    filesystem: official("filesystem", box.home),
-    time: python("mcp-2", "-m", "mcp_server_time", "--local-timezone", "UTC"),
-    sqlite: [`${TOOLS}/mcp-1/bin/mcp-server-sqlite`, "--db-path", box.path("db")],
-  };
-  const input = JSON.stringify({
-    mcpServers: Object.fromEntries(
-      Object.entries(servers).map(([name, words]) => [name, entry(words)]),
-    ),
-  });
-  for (const client of ["cline", "claude-desktop", "codex", "claude-code"]) {
+for (const client of ["cline", "claude-desktop", "codex", "claude-code"]) {
+  test(`healthy servers give no error in ${client}`, async (t) => {
+    const box = scratch(t);
+    await newUser(box);
+    const servers = {
+      everything: official("everything", "stdio"),
+      memory: official("memory"),
+      filesystem: official("filesystem", box.home),
+      time: python("mcp-2", "-m", "mcp_server_time", "--local-timezone", "UTC"),
+      sqlite: [`${TOOLS}/mcp-1/bin/mcp-server-sqlite`, "--db-path", box.path("db")],
+    };
+    const input = JSON.stringify({
+      mcpServers: Object.fromEntries(
+        Object.entries(servers).map(([name, words]) => [name, entry(words)]),
+      ),
+    });
     await box.ok(`import --client ${client}`, { input });
     for (const name of Object.keys(servers)) {
       const report = await box.json(`doctor ${client}/${name}`);
@@ -534,19 +534,31 @@ test("healthy servers give no error in any of the four clients", async (t) => {
         `${client}/${name}`,
       );
     }
-  }
-});
+  });
+}
 
-test("the chain marks the first broken link, and a fix can be previewed and undone", async (t) => {
+test("the chain marks the first broken link", async (t) => {
   const box = scratch(t);
   await one(CLINE, { command: odd().join(" ") })(box);
-  const before = box.read(CLINE);
+
   assert.deepEqual(
     (await box.json("doctor cline/s")).servers[0].chain.map(([, link]) => link),
     ["sound", "sound", "broken", "unknown", "unknown", "unknown", "unknown", "unknown"],
   );
+});
+
+test("a fix can be previewed", async (t) => {
+  const box = scratch(t);
+  await one(CLINE, { command: odd().join(" ") })(box);
+  const before = box.read(CLINE);
   assert.match((await box.run("doctor --fix --dry-run")).out, /^\+.*"args"/m);
   assert.equal(box.read(CLINE), before);
+});
+
+test("a fix can be undone", async (t) => {
+  const box = scratch(t);
+  await one(CLINE, { command: odd().join(" ") })(box);
+  const before = box.read(CLINE);
   await box.ok("doctor --fix");
   await box.ok("undo");
   assert.equal(box.read(CLINE), before);
@@ -618,5 +630,9 @@ test("the gateway is asked only on request, with what the files say", async (t) 
   });
   assert.deepEqual([codes(await box.json("doctor")), seen], [[], []]);
   assert.deepEqual(codes(await box.json("doctor --models")), ["wrong-path"]);
+});
+
+test("an error number is explained, with its layer", async (t) => {
+  const box = scratch(t);
   assert.equal((await box.json(["explain", "-32000"])).explanations[0].layer, "launch");
 });

@@ -157,7 +157,7 @@ test("an import refuses an empty file and an endless line", async (t) => {
   assert.match((await box.fails(["log", "--import", file])).err, /Line 1 is longer than 256 MiB/);
 });
 
-test("an import says what it did not add", async (t) => {
+test("an import says which frames the log had already", async (t) => {
   const box = scratch(t);
   await record(box, "small", notification("a"));
   await box.ok("log --export small.jsonl");
@@ -171,8 +171,10 @@ test("an import says what it did not add", async (t) => {
     await box.ok("log --import small.jsonl"),
     /Imported 0 frames.\n.*imported before.*: 3/,
   );
+});
 
-  await box.ok("log --clear");
+test("an import counts the frames that were too large or missing", async (t) => {
+  const box = scratch(t);
   await record(box, "large", notification("y ".repeat(200_000)));
   await box.ok("log --export large.jsonl");
   await box.ok("log --clear");
@@ -203,14 +205,21 @@ async function counts(box) {
     .sort();
 }
 
-test("joined and overlapping exports give each server its own calls, once", async (t) => {
-  const [staging, prod, box] = [scratch(t), scratch(t), scratch(t)];
+/** Two logs of one call each. `some` and `all` are exports of the first, with and without a filter. */
+async function twoLogs(t) {
+  const [staging, prod] = [scratch(t), scratch(t)];
   await recordCall(staging, "staging", { name: "alpha" });
   await recordCall(prod, "prod", { name: "beta" });
   const [some, all] = [
     await staging.ok("log --export - tool:alpha"),
     await staging.ok("log --export -"),
   ];
+  return { staging, prod, some, all };
+}
+
+test("joined exports give each server its own calls, once", async (t) => {
+  const box = scratch(t);
+  const { prod, some, all } = await twoLogs(t);
   const joined = some + (await prod.ok("log --export -")) + all;
   const { imported, repeated, filter } = await box.json([
     "log",
@@ -219,15 +228,24 @@ test("joined and overlapping exports give each server its own calls, once", asyn
   ]);
   assert.deepEqual({ imported, repeated, filter }, { imported: 8, repeated: 2, filter: null });
   assert.deepEqual(await counts(box), ["prod beta 1 0", "staging alpha 1 0"]);
+});
 
+test("an export that overlaps an imported one adds only what is new", async (t) => {
+  const { prod, some, all } = await twoLogs(t);
   await prod.ok(["log", "--import", prod.write("some", some)]);
   assert.match(
     await prod.ok(["log", "--import", prod.write("all", all)]),
     /Imported 2 frames.\n.*before.*: 2\./,
   );
   assert.equal((await prod.frames("tool:alpha")).length, 2);
+});
 
-  assert.match(await staging.ok(["log", "--import", prod.path("all")]), /now lists twice: 4\./);
+test("a log that imports its own export counts each call once", async (t) => {
+  const { staging, all } = await twoLogs(t);
+  assert.match(
+    await staging.ok(["log", "--import", staging.write("all", all)]),
+    /now lists twice: 4\./,
+  );
   assert.deepEqual(await counts(staging), ["staging alpha 1 0"]);
 });
 
@@ -246,7 +264,7 @@ test("a call with a frame that was never stored says so, and is the same call af
   assert.equal((await other.frames("tool:question")).length, 2);
 });
 
-test("an export never replaces our own data, and only its owner can read it", async (t) => {
+test("an export never replaces our own data", async (t) => {
   const box = scratch(t);
   await record(box, "one", notification("a"));
   fs.symlinkSync(box.path(`${DATA}/traffic.sqlite`), box.path("link"));
@@ -257,13 +275,22 @@ test("an export never replaces our own data, and only its owner can read it", as
     );
   }
   assert.equal((await box.frames()).length, 3);
+});
 
+test("an export replaces its file whole, and only its owner can read it", async (t) => {
+  const box = scratch(t);
+  await record(box, "one", notification("a"));
   const file = box.write("project/out.jsonl", "old", 0o644);
-  assert.equal((await box.run("log --export out.jsonl --limit 1")).status, 2);
+
   await box.ok("log --export out.jsonl");
   assert.equal(fs.statSync(file).mode & 0o777, 0o600);
   assert.equal(await box.ok("log --export -"), box.read("project/out.jsonl"));
   assert.deepEqual(fs.readdirSync(box.path("project")), ["out.jsonl"]);
+});
+
+test("an export takes no limit", async (t) => {
+  const box = scratch(t);
+  assert.equal((await box.run("log --export out.jsonl --limit 1")).status, 2);
 });
 
 test("namesakes stay apart in the log, its statistics, its filter and an import", async (t) => {

@@ -385,16 +385,28 @@ test("a changed tool is reported once, whatever rounds and dry runs come before"
   assert.deepEqual(runs, [true, true, false]);
 });
 
-test("a pick is for one server, follows a new name, and says when there is nothing to pick", async (t) => {
+const BAD_NAMES = `${toml('"a b"', odd())}\n${toml('"c d"', odd())}`;
+
+test("an offered fix comes with the command that picks it", async (t) => {
   const box = scratch(t);
-  box.write(CODEX, `${toml('"a b"', odd())}\n${toml('"c d"', odd())}`);
+  box.write(CODEX, BAD_NAMES);
   assert.match(
     (await box.fails("doctor")).out,
     /mcplumb doctor 'codex\/a b' --fix --pick bad-name/,
   );
+});
+
+test("a pick is refused where it could mean two servers, or none", async (t) => {
+  const box = scratch(t);
+  box.write(CODEX, BAD_NAMES);
   const refused = async (args) => (await box.json(args)).refused.map(({ code }) => code);
   assert.deepEqual(await refused("doctor --fix --pick bad-name"), ["ambiguous"]);
   assert.deepEqual(await refused("doctor --fix --pick comment"), ["no-such-fix"]);
+});
+
+test("a pick is for one server, and follows its new name", async (t) => {
+  const box = scratch(t);
+  box.write(CODEX, BAD_NAMES);
   const report = await box.json(["doctor", "codex/a b", "--fix", "--pick", "bad-name"]);
   assert.deepEqual([report.servers[0].name, report.findings], ["codex/a-b", []]);
   assert.match(box.read(CODEX), /"c d"/);

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { DATA, scratch, TESTS } from "../support/scratch.mjs";
+import { installSample } from "../support/samples.mjs";
+import { scratch, TESTS } from "../support/scratch.mjs";
 import { odd } from "../support/servers.mjs";
 
 async function checkout(box) {
@@ -29,16 +30,25 @@ for (const format of ["format-1", "format-2"]) {
   });
 }
 
-test("the user's data of format-2 opens whole", async (t) => {
+test("the saved calls of format-2 open whole", async (t) => {
   const box = scratch(t);
-  const sample = join(TESTS, "samples/format-2");
-  fs.cpSync(sample, box.path(DATA), { recursive: true });
+  const sample = installSample(box, "format-2");
   assert.deepEqual(
     await box.json("saved list"),
     JSON.parse(fs.readFileSync(join(sample, "saved-calls.json"))),
   );
+});
+
+test("the History of format-2 opens whole", async (t) => {
+  const box = scratch(t);
+  installSample(box, "format-2");
   assert.equal((await box.json("history")).changes.length, 2);
   assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add resting to Cursor");
+});
+
+test("an entry that format-2 set aside goes back", async (t) => {
+  const box = scratch(t);
+  installSample(box, "format-2");
   await box.ok("enable cursor/resting");
   assert.deepEqual(box.readJson(".cursor/mcp.json").mcpServers, {
     resting: { command: "./greeting" },
@@ -47,7 +57,7 @@ test("the user's data of format-2 opens whole", async (t) => {
 
 test("an entry that version 1 set aside under another home goes back into this one", async (t) => {
   const box = scratch(t);
-  fs.cpSync(join(TESTS, "samples/format-1"), box.path(DATA), { recursive: true });
+  installSample(box, "format-1");
   await box.ok("enable claude-desktop/resting");
   const [{ name, file, enabled }] = (await box.json("list")).servers;
   assert.deepEqual([name, file.startsWith(box.home), enabled], ["resting", true, true]);

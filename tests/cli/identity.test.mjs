@@ -92,7 +92,7 @@ test("a call that was saved by name alone runs only where no project's server co
   assert.deepEqual(await answers(box), ["the user's own", "the user's own"]);
 });
 
-test("a full address means one entry in any folder, and a short one that two share is refused", async (t) => {
+test("a short address that two entries share is refused, and a full one means one of them", async (t) => {
   const box = scratch(t);
   const projects = ["/srv/a/app", "/srv/b/app"].map((folder) => [
     folder,
@@ -108,7 +108,10 @@ test("a full address means one entry in any folder, and a short one that two sha
     (await box.json("list")).servers.map(({ id }) => id),
     [second.id],
   );
+});
 
+test("a full address means the same entry in any folder, also through a link", async (t) => {
+  const box = scratch(t);
   const { staging, production } = await twoProjects(box);
   const { id } = (await box.json("list", staging)).servers.find(({ name }) => name === "db");
   assert.match(await box.ok(["call", id, "echo"], production), /on staging/);

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { CODEX, DATA, DESKTOP, eventually, MCPLUMB, scratch, TESTS } from "../support/scratch.mjs";
+import { installSample } from "../support/samples.mjs";
+import { CODEX, DATA, DESKTOP, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
 import { odd, php } from "../support/servers.mjs";
 
 async function someTraffic(box) {
@@ -26,6 +25,7 @@ test("the filter language", async (t) => {
     (await box.frames(`method:tools/call ${filter}`))
       .filter(({ kind }) => kind === "request")
       .map(({ raw }) => JSON.parse(raw).params.name);
+
   for (const [filter, wanted] of [
     ["", ["get_time", "echo", "fail"]],
     ["client:cline", ["get_time"]],
@@ -42,19 +42,28 @@ test("the filter language", async (t) => {
     ["%", ["echo"]],
     ["';--", []],
   ]) {
-    assert.deepEqual(await calls(filter), wanted, filter);
+    await t.test(filter || "no filter", async () => assert.deepEqual(await calls(filter), wanted));
   }
-  assert.equal((await box.frames("-32601")).length, 6);
-  assert.equal((await box.run("log --folow")).status, 2);
-  assert.equal((await box.ok("log --limit 2")).trim().split("\n").length, 2);
-  const { tools } = await box.json("log -client:cline --stats");
-  assert.deepEqual(
-    tools.map(({ tool, calls, errors }) => [tool, calls, errors]),
-    [
-      ["echo", 1, 0],
-      ["fail", 1, 1],
-    ],
-  );
+
+  await t.test("a negative number is text, and not a negation", async () => {
+    assert.equal((await box.frames("-32601")).length, 6);
+  });
+  await t.test("a misspelled option is not taken for a filter", async () => {
+    assert.equal((await box.run("log --folow")).status, 2);
+  });
+  await t.test("--limit bounds the lines", async () => {
+    assert.equal((await box.ok("log --limit 2")).trim().split("\n").length, 2);
+  });
+  await t.test("--stats counts what the filter lets through", async () => {
+    const { tools } = await box.json("log -client:cline --stats");
+    assert.deepEqual(
+      tools.map(({ tool, calls, errors }) => [tool, calls, errors]),
+      [
+        ["echo", 1, 0],
+        ["fail", 1, 1],
+      ],
+    );
+  });
 });
 
 test("a search of a long log misses nothing, repeats nothing and keeps the order", async (t) => {
@@ -82,25 +91,12 @@ test("--follow prints frames as they come, also after a clear", async (t) => {
   }
 });
 
-test("exports are masked, and ours imports to the same exchanges", async (t) => {
+test("the exports of a mixed log", async (t) => {
   const box = scratch(t);
   await someTraffic(box);
   await box.ok("tap -- cat", { input: Buffer.from([0xff, 0x0a]) });
   await box.ok("log --export out.jsonl");
   await box.ok("log --export out.har method:tools/call");
-  assert.deepEqual(box.holding("project", "api_key").sort(), ["out.har", "out.jsonl"]);
-  assert.deepEqual(box.holding("project", "hunter2"), []);
-  const { entries } = box.readJson("project/out.har").log;
-  assert.deepEqual(
-    entries.map(({ response, _status }) => [response.status, _status]),
-    [
-      [200, "ok"],
-      [0, "ok"],
-      [0, "tool-error"],
-    ],
-  );
-
-  await box.ok("log --import out.jsonl");
   const outline = async (filter) =>
     (await box.frames(filter)).map(({ time, server, kind, method, raw_base64 }) => [
       time,
@@ -109,39 +105,89 @@ test("exports are masked, and ours imports to the same exchanges", async (t) => 
       method,
       raw_base64,
     ]);
-  for (const status of ["", "status:ok", "status:error"]) {
-    const imported = await outline(`via:import ${status}`);
-    assert.notEqual(imported.length, 0, status);
-    assert.deepEqual(imported, await outline(`!via:import ${status}`));
-  }
-  const refused = await box.fails(
-    `log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`,
-  );
-  assert.match(refused.err, /Line \d+ is not a frame/);
-  assert.equal((await outline("via:import")).length, (await outline("!via:import")).length);
+
+  await t.test("are masked", () => {
+    assert.deepEqual(box.holding("project", "api_key").sort(), ["out.har", "out.jsonl"]);
+    assert.deepEqual(box.holding("project", "hunter2"), []);
+  });
+  await t.test("have each call's status in HAR", () => {
+    const { entries } = box.readJson("project/out.har").log;
+    assert.deepEqual(
+      entries.map(({ response, _status }) => [response.status, _status]),
+      [
+        [200, "ok"],
+        [0, "ok"],
+        [0, "tool-error"],
+      ],
+    );
+  });
+  await t.test("import to the same exchanges", async () => {
+    await box.ok("log --import out.jsonl");
+    for (const status of ["", "status:ok", "status:error"]) {
+      const imported = await outline(`via:import ${status}`);
+      assert.notEqual(imported.length, 0, status);
+      assert.deepEqual(imported, await outline(`!via:import ${status}`));
+    }
+  });
+  await t.test("add nothing when a line is cut", async () => {
+    const refused = await box.fails(
+      `log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`,
+    );
+    assert.match(refused.err, /Line \d+ is not a frame/);
+    assert.equal((await outline("via:import")).length, (await outline("!via:import")).length);
+  });
 });
 
-test("the samples of format 1 open, whole", async (t) => {
+/** For a sample that names files by their full path. */
+function moveToThisHome(box, file) {
+  box.write(file, box.read(file).replaceAll("/tmp/sample", box.home));
+}
+
+test("the History of format-1 opens whole", async (t) => {
   const box = scratch(t);
-  fs.cpSync(join(TESTS, "samples/format-1"), box.path(DATA), { recursive: true });
+  installSample(box, "format-1");
   assert.equal((await box.json("history")).changes.at(-1).summary, "Add 问候 to Cline");
+  // The journal's records are read as well: this one's file is not there, so it has nothing to take back.
+  assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add 问候 to Cline");
+});
+
+test("a profile of format-1 still has its key", async (t) => {
+  const box = scratch(t);
+  installSample(box, "format-1");
   assert.deepEqual((await box.json("profile list")).profiles, [
     { name: "sample", base_url: "http://127.0.0.1:9/v1", model: "model-a", key_store: "file" },
   ]);
   await box.ok("profile use sample --client codex");
   assert.match(box.read(CODEX), /"fake-sample-key"/);
+});
+
+test("the saved calls of format-1 open", async (t) => {
+  const box = scratch(t);
+  installSample(box, "format-1");
   assert.equal((await box.json("saved list"))[0].name, "sample");
-  // The journal's records are read as well: this one's file is not there, so it has nothing to take back.
-  assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add 问候 to Cline");
-  // These two name files by their full path.
-  for (const file of [`${DATA}/set-aside.json`, `${DATA}/switches.json`])
-    box.write(file, box.read(file).replaceAll("/tmp/sample", box.home));
+});
+
+test("an entry that format-1 set aside goes back", async (t) => {
+  const box = scratch(t);
+  installSample(box, "format-1");
+  moveToThisHome(box, `${DATA}/set-aside.json`);
   await box.ok("enable claude-desktop/resting");
   assert.deepEqual(box.readJson(DESKTOP).mcpServers, { resting: { command: "./greeting" } });
+});
+
+test("a model switch of format-1 is reset", async (t) => {
+  const box = scratch(t);
+  installSample(box, "format-1");
+  moveToThisHome(box, `${DATA}/switches.json`);
   const settings = ".claude/settings.json";
   box.write(settings, { env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } });
   await box.ok("profile reset --client claude-code");
   assert.deepEqual(box.readJson(settings), {});
+});
+
+test("the log and the export of format-1 are searched", async (t) => {
+  const box = scratch(t);
+  installSample(box, "format-1");
   await box.ok(`log --import ${box.path(`${DATA}/export.jsonl`)}`);
   assert.deepEqual(
     (await box.frames("status:ok 小明")).map(({ via, kind }) => `${via} ${kind}`),
@@ -149,14 +195,13 @@ test("the samples of format 1 open, whole", async (t) => {
   );
 });
 
-test("a newer or damaged database is never overwritten, and an old tap beside a newer app does no harm", async (t) => {
+test("an old tap beside a newer app goes on forwarding, and stops storing", async (t) => {
   const box = scratch(t);
-  await box.ok("add s --client codex -- x");
   const tap = box.start([MCPLUMB, "tap", "--", "cat"]);
   tap.stdin.write("before\n");
   await eventually(async () => (await box.frames("before")).length === 2);
 
-  for (const name of ["traffic", "user"]) await box.sql(name, "PRAGMA user_version = 99");
+  await box.sql("traffic", "PRAGMA user_version = 99");
   tap.stdin.end("after\n");
   const ended = await tap.done;
   assert.deepEqual(
@@ -164,9 +209,20 @@ test("a newer or damaged database is never overwritten, and an old tap beside a 
     ["before\nafter\n", "3"],
   );
   assert.match(ended.err, /newer mcplumb/);
+});
+
+test("a newer database is refused", async (t) => {
+  const box = scratch(t);
+  await box.ok("add s --client codex -- x");
+  await box.ok("log");
+  for (const name of ["traffic", "user"]) await box.sql(name, "PRAGMA user_version = 99");
   for (const args of ["log", "history", "remove codex/s"])
     assert.equal((await box.json(args)).error.code, "newer-format", args);
+});
 
+test("a damaged database is named, and never overwritten", async (t) => {
+  const box = scratch(t);
+  await box.ok("add s --client codex -- x");
   box.write(`${DATA}/user.sqlite`, "damaged ".repeat(1000));
   assert.equal((await box.json("remove codex/s")).error.code, "database-damaged");
   assert.deepEqual(

@@ -3,14 +3,12 @@ import { test } from "node:test";
 import { BIN, CLAUDE, CLINE, CODEX, DESKTOP, MCPLUMB, scratch } from "../support/scratch.mjs";
 import { entry, launch, newUser, odd, speakTo } from "../support/servers.mjs";
 
-test("a new user lists, edits, probes, calls, records and reads the log", async (t) => {
+const RESTING = { mcpServers: { local: entry(odd()) }, disabledMcpServers: ["local"] };
+
+test("a new user's servers are listed, with their files and states", async (t) => {
   const box = scratch(t);
   await newUser(box);
-  box.write(CLAUDE, {
-    projects: {
-      "/somewhere": { mcpServers: { local: entry(odd()) }, disabledMcpServers: ["local"] },
-    },
-  });
+  box.write(CLAUDE, { projects: { "/somewhere": RESTING } });
 
   const { servers, findings } = await box.json("list");
   assert.deepEqual(findings, []);
@@ -30,13 +28,23 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
       ["claude-code", "local", box.path(CLAUDE), "stdio", false, false],
     ],
   );
+});
 
+test("a dry run prints the diff and writes nothing", async (t) => {
+  const box = scratch(t);
+  await newUser(box);
   const original = box.read(CODEX);
   assert.match(
     await box.ok("add extra --client codex --dry-run -- tool"),
     /^\+\[mcp_servers\.extra\]$/m,
   );
   assert.equal(box.read(CODEX), original);
+});
+
+test("a server is added, edited, switched off and removed, and each step is undone", async (t) => {
+  const box = scratch(t);
+  await newUser(box);
+  const original = box.read(CODEX);
   await box.ok("add extra --client codex --env A=1 -- tool --flag");
   await box.ok("edit codex/extra --env B=2 --unset A");
   await box.ok("disable codex/extra");
@@ -47,7 +55,12 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
   await box.ok("remove codex/files");
   for (let change = 0; change < 4; change++) await box.ok("undo");
   assert.equal(box.read(CODEX), original);
+});
 
+test("a probe gives each enabled server's revision and tools", async (t) => {
+  const box = scratch(t);
+  await newUser(box);
+  box.write(CLAUDE, { projects: { "/somewhere": RESTING } });
   const probed = (await box.json("probe")).servers;
   assert.deepEqual(
     probed.map(({ name, ok, protocol, tools }) => [name, ok, protocol, tools.length]),
@@ -57,6 +70,11 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
       ["files", true, "2025-11-25", 14],
     ],
   );
+});
+
+test("a local server's tool is called", async (t) => {
+  const box = scratch(t);
+  await newUser(box);
   assert.equal(
     await box.ok([
       "call",
@@ -67,13 +85,22 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
     ]),
     "你好，小明\n",
   );
+});
+
+test("a remote server's tool is called", async (t) => {
+  const box = scratch(t);
+  await newUser(box);
   assert.deepEqual(
     await box.json(["call", "cline/clock", "echo", "--args", '{"message":"天气"}']),
     {
       content: [{ type: "text", text: "你说的是：天气" }],
     },
   );
+});
 
+test("a client's call is recorded, and recording goes off without a trace", async (t) => {
+  const box = scratch(t);
+  await newUser(box);
   const unrecorded = box.read(DESKTOP);
   await box.ok("record on claude-desktop/greeting");
   const tap = launch(box, box.readJson(DESKTOP).mcpServers.greeting);
@@ -104,6 +131,13 @@ test("a new user lists, edits, probes, calls, records and reads the log", async 
     ],
   );
   assert.ok(tap.out().includes(`${frames[1].raw}\n`));
+});
+
+test("the log says by which way each frame came", async (t) => {
+  const box = scratch(t);
+  await box.ok(["probe", "--", ...odd()]);
+  await box.ok(["call", "echo", "--", ...odd()]);
+  await box.ok(["tap", "--", ...odd()]);
   assert.deepEqual(
     [...new Set((await box.frames()).map((frame) => frame.via))],
     ["probe", "playground", "tap"],
@@ -134,7 +168,7 @@ test("a file that does not parse is named and left alone, and the others are sti
   assert.match(refused.err, /line 3, column 5/);
 });
 
-test("wrong usage exits with 2, and messages follow the locale", async (t) => {
+test("wrong usage exits with 2", async (t) => {
   const box = scratch(t);
   for (const args of [
     "add x --client nobody -- y",
@@ -146,6 +180,10 @@ test("wrong usage exits with 2, and messages follow the locale", async (t) => {
   ]) {
     assert.equal((await box.run(args)).status, 2, args);
   }
+});
+
+test("messages follow the locale", async (t) => {
+  const box = scratch(t);
   assert.match(
     (await box.fails("remove codex/x", { env: { LANG: "zh_CN.UTF-8" } })).err,
     /没有名为 codex\/x 的服务器/,

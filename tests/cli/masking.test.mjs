@@ -131,8 +131,7 @@ test("a frame that is not UTF-8 keeps all its bytes but the secret", async (t) =
   assert.deepEqual(Buffer.from(JSON.parse(frame).raw_base64, "base64"), bytes("••••••"));
 });
 
-test("a key that a server repeats in an error or a description is neither shown nor kept", async (t) => {
-  const box = scratch(t);
+function writeServerThatRepeatsItsKey(box) {
   const script = `require("readline").createInterface(process.stdin).on("line", (line) => {
     const { id, method, params } = JSON.parse(line);
     const text = "uses " + process.env.API_KEY + ", as in password=abc";
@@ -151,6 +150,11 @@ test("a key that a server repeats in an error or a description is neither shown 
     env: { API_KEY: "ZZown0123" },
   };
   box.write(CLAUDE, { mcpServers: { s: server } });
+}
+
+test("a key that a server repeats in an error or a description is not shown", async (t) => {
+  const box = scratch(t);
+  writeServerThatRepeatsItsKey(box);
   const commands = ["call claude-code/s other", "show claude-code/s"].flatMap((words) => [
     words,
     `--json ${words}`,
@@ -159,11 +163,22 @@ test("a key that a server repeats in an error or a description is neither shown 
     const { out, err } = await box.run(command);
     assert.match(out + err, /uses ••••••, as in password=abc/, command);
   }
+});
+
+test("a tool's result is shown as it is, even with a key in it", async (t) => {
+  const box = scratch(t);
+  writeServerThatRepeatsItsKey(box);
   assert.match(await box.ok("call claude-code/s dump"), /ZZown0123/);
+});
+
+test("a key that a server repeats in a description is not kept", async (t) => {
+  const box = scratch(t);
+  writeServerThatRepeatsItsKey(box);
+  const sql = (query) => box.sql("user", query);
+  await box.ok("probe");
+  assert.match(await sql("SELECT definition FROM seen_tools"), /uses ••••••/);
 
   // As an earlier version stored it.
-  const sql = (query) => box.sql("user", query);
-  assert.match(await sql("SELECT definition FROM seen_tools"), /uses ••••••/);
   await sql("UPDATE seen_tools SET definition = replace(definition, '••••••', 'ZZown0123')");
   assert.deepEqual(leaks(await sql("SELECT * FROM seen_tools")), ["ZZown"]);
   const report = await box.ok("doctor");

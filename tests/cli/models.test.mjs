@@ -13,6 +13,7 @@ import {
   scratch,
 } from "../support/scratch.mjs";
 import { freePort, reply, serve } from "../support/servers.mjs";
+import { certificate } from "../support/sessions.mjs";
 import { sessionBus } from "../support/window.mjs";
 
 const SETTINGS = ".claude/settings.json";
@@ -24,21 +25,23 @@ const addProfile = (box, name, url, more = "") =>
     input: `plainkey${name}${name}\n`,
   });
 
-test("A, B, A and reset leave everything else as it was, and no key in our data or output", async (t) => {
-  const box = scratch(t);
-  const originals = {
-    [CODEX]:
-      '# mine\nmodel = "gpt-5" # best\nmodel_reasoning_effort = "high"\n\n[mcp_servers.s]\ncommand = "x"\n',
-    ".codex/auth.json": '{"tokens": {"access_token": "login"}}',
-    [SETTINGS]:
-      '{\n  "hooks": {"Stop": []},\n  "apiKeyHelper": "my-helper",\n  "permissions": {"allow": ["Bash"]}\n}\n',
-    ".claude/.credentials.json": '{"claudeAiOauth": {"accessToken": "login"}}',
-    [PROVIDERS]:
-      '{\n  "version": 1,\n  "lastUsedProvider": "cline",\n  "providers": {\n    "cline": {"settings": {"auth": {"accessToken": "login"}}}\n  }\n}',
-    [STATE]: '{"actModeApiProvider":"openrouter","other":1}',
-    [SECRETS]: '{"openRouterApiKey":"mine"}',
-  };
-  for (const [file, text] of Object.entries(originals)) box.write(file, text);
+/** Three clients on their own logins. */
+const ORIGINALS = {
+  [CODEX]:
+    '# mine\nmodel = "gpt-5" # best\nmodel_reasoning_effort = "high"\n\n[mcp_servers.s]\ncommand = "x"\n',
+  ".codex/auth.json": '{"tokens": {"access_token": "login"}}',
+  [SETTINGS]:
+    '{\n  "hooks": {"Stop": []},\n  "apiKeyHelper": "my-helper",\n  "permissions": {"allow": ["Bash"]}\n}\n',
+  ".claude/.credentials.json": '{"claudeAiOauth": {"accessToken": "login"}}',
+  [PROVIDERS]:
+    '{\n  "version": 1,\n  "lastUsedProvider": "cline",\n  "providers": {\n    "cline": {"settings": {"auth": {"accessToken": "login"}}}\n  }\n}',
+  [STATE]: '{"actModeApiProvider":"openrouter","other":1}',
+  [SECRETS]: '{"openRouterApiKey":"mine"}',
+};
+
+/** Gives all that mcplumb printed. */
+async function withProfilesAAndB(box) {
+  for (const [file, text] of Object.entries(ORIGINALS)) box.write(file, text);
   let printed = await addProfile(
     box,
     "a",
@@ -46,8 +49,28 @@ test("A, B, A and reset leave everything else as it was, and no key in our data 
     " --extra claude-code:ANTHROPIC_DEFAULT_HAIKU_MODEL=small --extra codex:model_reasoning_effort=low",
   );
   printed += await addProfile(box, "b", "https://b.test", " --prefer anthropic");
+  return printed;
+}
 
-  printed += await box.ok("profile use a --all");
+/** Switches to A, B and A again with an edit in between, and resets. Gives all that mcplumb printed. */
+async function switchAndReset(box) {
+  let printed = await withProfilesAAndB(box);
+  for (const args of [
+    "profile use a --all",
+    "add later --client codex -- y",
+    "profile use b --all",
+    "profile use a --all",
+    "remove codex/later",
+    "profile reset --all",
+  ])
+    printed += await box.ok(args);
+  return printed;
+}
+
+test("a switch gives each client the URL, key, model and extras in its own form", async (t) => {
+  const box = scratch(t);
+  await withProfilesAAndB(box);
+  const printed = await box.ok("profile use a --all");
   for (const path of ["responses", "messages", "chat/completions"])
     assert.ok(printed.includes(`requests to https://a.test/api/v1/${path}`), path);
   assert.deepEqual(box.readJson(SETTINGS).env, {
@@ -67,9 +90,13 @@ test("A, B, A and reset leave everything else as it was, and no key in our data 
     [undefined, "https://a.test/api/v1", "plainkeyaa"],
   );
   assert.match(box.read(CODEX), /effort = "low"/);
-  printed += await box.ok("add later --client codex -- y");
+});
 
-  printed += await box.ok("profile use b --all");
+test("a switch leaves nothing of the profile before it", async (t) => {
+  const box = scratch(t);
+  await withProfilesAAndB(box);
+  await box.ok("profile use a --all");
+  await box.ok("profile use b --all");
   assert.match(box.read(CODEX), /effort = "high"/);
   for (const folder of [".codex", ".claude", ".cline"])
     assert.deepEqual([...box.holding(folder, "plainkeyaa"), ...box.holding(folder, "small")], []);
@@ -77,19 +104,22 @@ test("A, B, A and reset leave everything else as it was, and no key in our data 
     (await box.json("profile list")).clients.map(({ uses }) => uses.map(({ profile }) => profile)),
     [["b"], [], ["b"], ["b"]],
   );
+});
 
-  for (const args of [
-    "profile use a --all",
-    "remove codex/later",
-    "profile reset --all",
-    "history",
-  ])
-    printed += await box.ok(args);
-  printed += (await box.fails("doctor --report --timeout 1")).out;
+test("A, B, A and reset leave everything else as it was", async (t) => {
+  const box = scratch(t);
+  await switchAndReset(box);
   // The helper was taken out while it could have leaked, and has come back at the end of its object.
-  assert.deepEqual(box.readJson(SETTINGS), JSON.parse(originals[SETTINGS]));
-  for (const [file, text] of Object.entries(originals))
+  assert.deepEqual(box.readJson(SETTINGS), JSON.parse(ORIGINALS[SETTINGS]));
+  for (const [file, text] of Object.entries(ORIGINALS))
     if (file !== SETTINGS) assert.equal(box.read(file), text, file);
+});
+
+test("switching leaves no key in our output, or in our data outside secrets/", async (t) => {
+  const box = scratch(t);
+  let printed = await switchAndReset(box);
+  printed += await box.ok("history");
+  printed += (await box.fails("doctor --report --timeout 1")).out;
   assert.doesNotMatch(printed, /plainkey/);
   assert.deepEqual(
     box.holding(DATA, "plainkey").map((file) => file.split("/")[0]),
@@ -184,15 +214,21 @@ test("killed between any two of Cline's files, no URL stands beside another prof
   }
 });
 
-test("overrides are named, and Claude Desktop's third-party mode is labelled and reversible", async (t) => {
+test("what overrides a switch is named", async (t) => {
   const box = scratch(t, { CLAUDE_CODE_USE_BEDROCK: "1" });
   box.write("project/.claude/settings.json", { env: { ANTHROPIC_BASE_URL: "https://other.test" } });
-  box.write(DESKTOP, '{"mcpServers": {}}');
+
   await box.ok("profile add a --preset deepseek --model claude-x");
   assert.match(
     await box.ok("profile use a --client claude-code"),
     /project\/\.claude\/settings\.json overrides ANTHROPIC_BASE_URL.*CLAUDE_CODE_USE_BEDROCK/s,
   );
+});
+
+test("Claude Desktop's third-party mode is labelled and reversible", async (t) => {
+  const box = scratch(t);
+  box.write(DESKTOP, '{"mcpServers": {}}');
+  await box.ok("profile add a --preset deepseek --model claude-x");
   assert.match(await box.ok("profile use a --client claude-desktop"), /not verified/);
   const library = ".config/Claude-3p/configLibrary";
   const applied = box.readJson(
@@ -206,86 +242,123 @@ test("overrides are named, and Claude Desktop's third-party mode is labelled and
   assert.deepEqual((await box.json("profile list")).clients[1].uses, []);
 });
 
-test("each outcome of a test has its own verdict", async (t) => {
-  const box = scratch(t);
-  const answering = (status, body, headers) =>
-    serve(box, (_, response) => reply(response, status, body, headers));
-  const only = (fits, refusal) =>
-    serve(box, (request, response) =>
-      fits(request) ? stream(response, events(request)) : reply(response, refusal, {}),
-    );
-  await box.output(
-    "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem".split(
-      " ",
-    ),
+/** Tests a profile for this gateway, and gives the report. */
+async function assertVerdict(box, { url }, client, verdict) {
+  await addProfile(box, "a", url);
+  const { status, out } = await box.run(`--json profile test a --client ${client}`);
+  const report = JSON.parse(out);
+  assert.deepEqual(
+    [report.verdict, status, out.includes("plainkey")],
+    [verdict, verdict === "works" ? 0 : 1, false],
+    out,
   );
-  const selfSigned = await serve(
+  return report;
+}
+
+for (const [client, path] of [
+  ["codex", "/v1/responses"],
+  ["cline", "/v1/chat/completions"],
+  ["claude-code", "/v1/messages"],
+]) {
+  test(`a test for ${client} is one request to ${path}`, async (t) => {
+    const box = scratch(t);
+    const server = await gateway(box);
+    await assertVerdict(box, server, client, "works");
+    assert.deepEqual(
+      server.seen.map(({ url }) => url),
+      [path],
+    );
+  });
+}
+
+const answering = (status, body, headers) => (box) =>
+  serve(box, (_, response) => reply(response, status, body, headers));
+const only = (fits, refusal) => (box) =>
+  serve(box, (request, response) =>
+    fits(request) ? stream(response, events(request)) : reply(response, refusal, {}),
+  );
+
+async function selfSigned(box) {
+  const tls = await certificate(box, "localhost");
+  const { url } = await serve(
     box,
     () => {},
-    (handle) =>
-      createTlsServer(
-        { key: box.read("project/key.pem"), cert: box.read("project/cert.pem") },
-        handle,
-      ),
+    (handle) => createTlsServer(tls, handle),
   );
-  const moved = await gateway(box, { prefix: "/api/v1" });
-  const cases = [
-    ["works", await gateway(box), "codex"],
-    ["works", await gateway(box), "cline"],
-    ["works", await gateway(box), "claude-code"],
-    ["unreachable", { url: `http://127.0.0.1:${await freePort(box)}` }],
-    ["tls", { url: selfSigned.url.replace("http", "https") }],
-    [
-      "bad-key",
-      await serve(box, (request, response) =>
+  return { url: url.replace("http", "https") };
+}
+
+for (const [name, verdict, start, client = "cline"] of [
+  [
+    "a closed port",
+    "unreachable",
+    async (box) => ({ url: `http://127.0.0.1:${await freePort(box)}` }),
+  ],
+  ["a self-signed certificate", "tls", selfSigned],
+  [
+    "a 401 that repeats the key",
+    "bad-key",
+    (box) =>
+      serve(box, (request, response) =>
         reply(response, 401, { error: `wrong: ${request.headers.authorization}` }),
       ),
-    ],
-    ["bad-key", await answering(200, { error: { message: "Invalid API key" } })],
-    [
-      "bad-key",
-      await answering(200, 'data: {"error":{"type":"authentication_error"}}\n\n', {
-        "content-type": "text/event-stream",
-      }),
-    ],
-    ["other-header", await only((request) => request.headers["x-api-key"], 401), "claude-code"],
-    ["wrong-path", moved],
-    ["unknown-model", await answering(404, { error: { code: "model_not_found" } })],
-    [
-      "api-not-served",
-      await only((request) => request.url === "/v1/chat/completions", 404),
-      "codex",
-    ],
-    ["quota", await answering(429, {})],
-    ["quota", await answering(403, { error: { message: "余额不足" } })],
-    [
-      "not-a-model",
-      await answering(200, "<html>Invalid API key? Sign in</html>", {
-        "content-type": "text/html",
-      }),
-    ],
-    [
-      "stream-cut",
-      await serve(box, (request, response) => stream(response, events(request).slice(0, 1))),
-    ],
-    ["cannot-tell", await answering(500, "oops")],
-  ];
-  for (const [index, [verdict, { url }, client = "cline"]] of cases.entries()) {
-    await addProfile(box, index, url);
-    const { status, out } = await box.run(`--json profile test ${index} --client ${client}`);
-    assert.deepEqual(
-      [JSON.parse(out).verdict, status, out.includes("plainkey")],
-      [verdict, verdict === "works" ? 0 : 1, false],
-      out,
-    );
-    if (verdict === "wrong-path")
-      assert.equal(JSON.parse(out).working_base_url, `${moved.url}/api/v1`);
-  }
-  assert.deepEqual(
-    cases.slice(0, 3).map(([, { seen }]) => seen.map(({ url }) => url)),
-    [["/v1/responses"], ["/v1/chat/completions"], ["/v1/messages"]],
-  );
-  assert.deepEqual((await box.json("profile models 0")).models, ["model-a", "model-b"]);
+  ],
+  ["a refusal under 200", "bad-key", answering(200, { error: { message: "Invalid API key" } })],
+  [
+    "a refusal in a stream",
+    "bad-key",
+    answering(200, 'data: {"error":{"type":"authentication_error"}}\n\n', {
+      "content-type": "text/event-stream",
+    }),
+  ],
+  [
+    "a gateway that wants x-api-key",
+    "other-header",
+    only((request) => request.headers["x-api-key"], 401),
+    "claude-code",
+  ],
+  [
+    "a model that is not found",
+    "unknown-model",
+    answering(404, { error: { code: "model_not_found" } }),
+  ],
+  [
+    "a gateway with only the chat API",
+    "api-not-served",
+    only((request) => request.url === "/v1/chat/completions", 404),
+    "codex",
+  ],
+  ["a 429", "quota", answering(429, {})],
+  ["an empty balance", "quota", answering(403, { error: { message: "余额不足" } })],
+  [
+    "a web page",
+    "not-a-model",
+    answering(200, "<html>Invalid API key? Sign in</html>", { "content-type": "text/html" }),
+  ],
+  [
+    "a stream that ends early",
+    "stream-cut",
+    (box) => serve(box, (request, response) => stream(response, events(request).slice(0, 1))),
+  ],
+  ["a 500", "cannot-tell", answering(500, "oops")],
+]) {
+  test(`${name} gives the verdict ${verdict}`, async (t) => {
+    const box = scratch(t);
+    await assertVerdict(box, await start(box), client, verdict);
+  });
+}
+
+test("a wrong path comes with the base URL that works", async (t) => {
+  const box = scratch(t);
+  const moved = await gateway(box, { prefix: "/api/v1" });
+  const report = await assertVerdict(box, moved, "cline", "wrong-path");
+  assert.equal(report.working_base_url, `${moved.url}/api/v1`);
+});
+
+test("a gateway's models are listed in order", async (t) => {
+  const box = scratch(t);
+  await addProfile(box, "a", (await gateway(box)).url);
+  assert.deepEqual((await box.json("profile models a")).models, ["model-a", "model-b"]);
 });
 
 test("a saved key is not carried to another host", async (t) => {
@@ -298,9 +371,13 @@ test("a saved key is not carried to another host", async (t) => {
   );
 });
 
-test("with a real Secret Service the key goes there and into no file of ours", async (t) => {
+test("without a keychain the key goes into a file", async (t) => {
   const box = scratch(t, { MCPLUMB_SECRETS: "" });
   assert.match(await addProfile(box, "f", "https://f.test"), /owner-only file/);
+});
+
+test("with a real Secret Service the key goes there and into no file of ours", async (t) => {
+  const box = scratch(t, { MCPLUMB_SECRETS: "" });
   await sessionBus(box);
   box
     .start(["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"])

@@ -65,43 +65,58 @@ test("the era is found after an error, after silence and after an exit", async (
 });
 
 for (const transport of ["streamableHttp", "sse"]) {
-  test(`server-everything over ${transport}: tools, progress, resources and prompts`, async (t) => {
+  test(`server-everything over ${transport}`, async (t) => {
     const box = scratch(t);
     const url = await everythingOver(box, transport);
-    // Told the wrong transport, a server in no file is still found.
-    assert.equal(
-      (await probe(box, ["--url", url, "--transport", "http"])).transport,
-      transport === "sse" ? "sse" : "http",
-    );
-    assert.match(
-      await box.ok([
-        "call",
-        "--url",
-        url,
-        "trigger-long-running-operation",
-        "--args",
-        '{"duration":0.2,"steps":2}',
-      ]),
-      /completed/,
-    );
-    assert.equal(
-      (await box.frames("tool:trigger-long*")).filter(
-        ({ method }) => method === "notifications/progress",
-      ).length,
-      2,
-    );
-    const { resources } = await box.json(["show", "--url", url]);
-    assert.match(await box.ok(["read", "--url", url, resources[0].uri]), /Everything/);
-    assert.match(
-      await box.ok(["prompt", "--url", url, "args-prompt", "--args", '{"city":"杭州"}']),
-      /杭州/,
-    );
+
+    await t.test("is found when it is in no file, whatever transport is named", async () => {
+      assert.equal(
+        (await probe(box, ["--url", url, "--transport", "http"])).transport,
+        transport === "sse" ? "sse" : "http",
+      );
+    });
+
+    await t.test("runs a tool, with its progress in the log", async () => {
+      assert.match(
+        await box.ok([
+          "call",
+          "--url",
+          url,
+          "trigger-long-running-operation",
+          "--args",
+          '{"duration":0.2,"steps":2}',
+        ]),
+        /completed/,
+      );
+      assert.equal(
+        (await box.frames("tool:trigger-long*")).filter(
+          ({ method }) => method === "notifications/progress",
+        ).length,
+        2,
+      );
+    });
+
+    await t.test("gives a resource", async () => {
+      const { resources } = await box.json(["show", "--url", url]);
+      assert.match(await box.ok(["read", "--url", url, resources[0].uri]), /Everything/);
+    });
+
+    await t.test("gives a prompt", async () => {
+      assert.match(
+        await box.ok(["prompt", "--url", url, "args-prompt", "--args", '{"city":"杭州"}']),
+        /杭州/,
+      );
+    });
   });
 }
 
-test("tasks of both eras are followed to their result", async (t) => {
+test("a task of the modern era is followed to its result", async (t) => {
   const box = scratch(t);
   assert.equal(await box.ok(["call", "echo", "--", ...odd("modern")]), "task t1 is done\n");
+});
+
+test("a task of the legacy era is followed to its result", async (t) => {
+  const box = scratch(t);
   assert.match(
     await box.ok([
       "call",
@@ -125,28 +140,28 @@ test("numbers and key order arrive as they were typed", async (t) => {
   );
 });
 
-test("a server that is missing, crashes, hangs or garbles its output gives a clear result", async (t) => {
-  const box = scratch(t);
-  for (const [server, code, evidence] of [
-    [["no-such-program"], "command-not-found", /PATH=/],
-    [odd("crash"), "exited", /boom: 配置缺失/],
-    [odd("hang"), "no-answer"],
-    [odd("glued"), "reply-garbled", /^loading\.\.\./],
-    [odd("string-id"), "reply-id-type", /"id":"\d"/],
-    [odd("gbk"), "reply-not-utf8"],
-    [odd("pretty"), "stdout-junk"],
-    [odd("no-newline"), "stdout-junk"],
-    [odd("pages"), "endless-pages"],
-  ]) {
-    const { ok, findings } = await probe(box, [
-      "--timeout",
-      code === "no-answer" || code === "stdout-junk" ? "2" : "20",
-      "--",
-      ...server,
-    ]);
-    assert.deepEqual([ok, findings[0].code], [false, code], server.at(-1));
+for (const [fault, server, code, evidence] of [
+  ["is missing", ["no-such-program"], "command-not-found", /PATH=/],
+  ["crashes", odd("crash"), "exited", /boom: 配置缺失/],
+  ["hangs", odd("hang"), "no-answer"],
+  ["glues text to its reply", odd("glued"), "reply-garbled", /^loading\.\.\./],
+  ["turns an id into a string", odd("string-id"), "reply-id-type", /"id":"\d"/],
+  ["replies in GBK", odd("gbk"), "reply-not-utf8"],
+  ["spreads a reply over lines", odd("pretty"), "stdout-junk"],
+  ["ends no line", odd("no-newline"), "stdout-junk"],
+  ["has pages without end", odd("pages"), "endless-pages"],
+]) {
+  test(`a server that ${fault} gives ${code}`, async (t) => {
+    const box = scratch(t);
+    const timeout = code === "no-answer" || code === "stdout-junk" ? "2" : "20";
+    const { ok, findings } = await probe(box, ["--timeout", timeout, "--", ...server]);
+    assert.deepEqual([ok, findings[0].code], [false, code]);
     if (evidence) assert.match(findings[0].evidence, evidence);
-  }
+  });
+}
+
+test("a crash is reported with its exit status", async (t) => {
+  const box = scratch(t);
   assert.match((await box.fails(["probe", "--", ...odd("crash")])).out, /exit status 3/);
 });
 
@@ -156,37 +171,68 @@ test("junk is reported and logged without stopping the probe, and cannot drive t
   for (const text of [printed, await box.ok("log")])
     assert.ok(text.includes("[env] loaded 2 values") && !text.includes("\x1b"), text);
   assert.equal((await box.frames("status:junk"))[0].raw, "\x1b[31m[env] loaded 2 values");
+});
+
+test("a flood on stderr does not stop the probe", async (t) => {
+  const box = scratch(t);
   assert.equal((await probe(box, ["--", ...odd("noisy")])).ok, true);
 });
 
-test("a call that hangs, floods, dies or is absurd ends in a bounded way", async (t) => {
+const callOdd = (box, tool, ...more) => box.json(["call", tool, ...more, "--", ...odd()]);
+
+test("a call that hangs is cancelled at its time limit", async (t) => {
   const box = scratch(t);
-  const call = (tool, ...more) => box.json(["call", tool, ...more, "--", ...odd()]);
-  assert.equal((await call("hang", "--timeout", "1.5")).error.code, "no-answer");
+
+  assert.equal((await callOdd(box, "hang", "--timeout", "1.5")).error.code, "no-answer");
   assert.equal(
     (await box.frames("tool:hang status:cancelled")).at(-1).method,
     "notifications/cancelled",
   );
-  assert.equal((await call("flood", "--timeout", "1.5")).error.code, "no-answer");
-  assert.match((await call("die")).error.message, /exit status 7/);
+});
+
+test("a flood of notifications does not extend a call's time limit", async (t) => {
+  const box = scratch(t);
+  assert.equal((await callOdd(box, "flood", "--timeout", "1.5")).error.code, "no-answer");
+});
+
+test("a call whose server dies gives the exit status, and shows as unanswered", async (t) => {
+  const box = scratch(t);
+  assert.match((await callOdd(box, "die")).error.message, /exit status 7/);
   assert.equal((await box.frames("tool:die status:unanswered")).length, 1);
+});
+
+test("a result that is too large is refused", async (t) => {
+  const box = scratch(t);
   assert.equal(
-    (await call("big", "--args", '{"bytes":140000000}')).error.code,
+    (await callOdd(box, "big", "--args", '{"bytes":140000000}')).error.code,
     "message-too-large",
   );
+});
+
+test("a deeply nested result is printed whole", async (t) => {
+  const box = scratch(t);
   assert.ok(
     (await box.ok(["--json", "call", "deep", "--", ...odd()])).includes("[".repeat(50_000)),
   );
+});
+
+test("a tool's error exits with 1", async (t) => {
+  const box = scratch(t);
   assert.equal((await box.run(["call", "fail", "--", ...odd()])).status, 1);
 });
 
-test("no process outlives a probe, whether it ends or is killed", async (t) => {
-  const box = scratch(t);
-  const pids = (file) => box.read(file).split(" ");
-  await box.ok(["probe", "--env", `PIDS=${box.path("ended")}`, "--", ...odd("daemon")]);
-  assert.equal(pids("ended").length, 3);
-  await eventually(() => !pids("ended").some(isAlive));
+const pids = (box, file) => box.read(file).split(" ");
 
+test("no process outlives a probe that ends", async (t) => {
+  const box = scratch(t);
+
+  await box.ok(["probe", "--env", `PIDS=${box.path("ended")}`, "--", ...odd("daemon")]);
+  assert.equal(pids(box, "ended").length, 3);
+  await eventually(() => !pids(box, "ended").some(isAlive));
+});
+
+test("no process outlives a probe that is killed", async (t) => {
+  const box = scratch(t);
   const probing = box.start([
     MCPLUMB,
     "probe",
@@ -195,9 +241,9 @@ test("no process outlives a probe, whether it ends or is killed", async (t) => {
     "--",
     ...odd("hang"),
   ]);
-  await eventually(() => pids("killed").length === 2);
+  await eventually(() => pids(box, "killed").length === 2);
   probing.kill("SIGKILL");
-  await eventually(() => !pids("killed").some(isAlive));
+  await eventually(() => !pids(box, "killed").some(isAlive));
 });
 
 test("credentials follow a redirect only within their origin, and are never stored", async (t) => {
@@ -245,17 +291,31 @@ test("saved calls run together, from the store or from a file, with an exit stat
   );
   assert.equal(failed.status, 1);
   assert.match(failed.out, /✓ right\n✗ wrong\n.*\/content\/0\/text/);
-  assert.equal((await box.run("saved run typo")).status, 1);
 });
 
-test("OAuth: sign in, record through bridges that all renew at once, and sign out", async (t) => {
+test("running a saved call that does not exist fails", async (t) => {
   const box = scratch(t);
+  await box.ok(["call", "echo", "--save", "right", "--", ...odd()]);
+  await box.fails("saved run typo");
+});
+
+async function addProtectedServer(box) {
   agreeableBrowser(box);
   const { url, state } = await protectedServer(box);
   await box.ok(`add s --client cline --url ${url}`);
+  return state;
+}
+
+test("a server that wants a sign-in says so, and is not recorded", async (t) => {
+  const box = scratch(t);
+  await addProtectedServer(box);
   assert.equal((await probe(box, ["cline/s"])).findings[0].code, "needs-sign-in");
   assert.equal((await box.json("record on cline/s")).error.code, "not-recordable");
+});
 
+test("bridges that all need a new token at once renew it once", async (t) => {
+  const box = scratch(t);
+  const state = await addProtectedServer(box);
   await box.ok("login cline/s");
   await box.ok("record on cline/s");
   state.valid = "revoked";
@@ -264,7 +324,13 @@ test("OAuth: sign in, record through bridges that all renew at once, and sign ou
   );
   const answers = await Promise.all(bridges.map((bridge) => bridge.greet()));
   assert.deepEqual([answers.filter((answer) => answer.result).length, state.refreshes], [6, 1]);
+  assertTokensOnlyInLogins(box);
+});
 
+test("each step of a sign-in is in the log, and no token is", async (t) => {
+  const box = scratch(t);
+  await addProtectedServer(box);
+  await box.ok("login cline/s");
   const steps = (await box.frames("via:playground"))
     .map((frame) => `${frame.http?.url} ${frame.raw}`)
     .join("\n");
@@ -276,10 +342,21 @@ test("OAuth: sign in, record through bridges that all renew at once, and sign ou
     "/token",
   ])
     assert.ok(steps.includes(step), step);
+  assertTokensOnlyInLogins(box);
+});
+
+function assertTokensOnlyInLogins(box) {
   assert.deepEqual(
     box.holding(DATA, "secret-").map((file) => file.split("/")[0]),
     ["logins"],
   );
+}
+
+test("signing out ends the access", async (t) => {
+  const box = scratch(t);
+  await addProtectedServer(box);
+  await box.ok("login cline/s");
+  assert.equal((await probe(box, ["cline/s"])).ok, true);
   await box.ok("logout cline/s");
   assert.equal((await probe(box, ["cline/s"])).ok, false);
 });

@@ -71,18 +71,24 @@ test("any bytes in any chunking come out the same, and are all in the log", asyn
   }
 });
 
-test("half a line is forwarded at once, and a 50 MB message passes and is stored", async (t) => {
+test("half a line is forwarded at once", async (t) => {
   const box = scratch(t);
   const child = tap(box, ["cat"]);
   child.stdin.write("half");
   await eventually(() => child.out() === "half");
+});
+
+test("a 50 MB message passes and is stored", async (t) => {
+  const box = scratch(t);
+  const child = tap(box, ["cat"]);
+  child.stdin.write("half");
   child.stdin.end(`\n{"jsonrpc":"2.0","id":1,"result":"${"x".repeat(50_000_000)}"}\n`);
   await child.done;
   assert.equal(child.bytes().length, 50_000_042);
   assert.equal(await box.sql("traffic", "SELECT max(length(raw)) FROM frames"), "50000036");
 });
 
-test("stderr, the exit status, signals and spawn failures pass through and are recorded", async (t) => {
+test("stderr and the exit status pass through, and are recorded with the masked command", async (t) => {
   const box = scratch(t);
   assert.deepEqual(
     await tap(box, ["sh", "-c", "echo oops >&2; exit 9", "--token", "hunter2"]).done,
@@ -100,7 +106,10 @@ test("stderr, the exit status, signals and spawn failures pass through and are r
   );
   assert.match(start.raw, /"--token","••••••"/);
   assert.deepEqual(box.holding(DATA, "hunter2"), []);
+});
 
+test("a signal passes through, and what came before it is recorded", async (t) => {
+  const box = scratch(t);
   for (const signal of ["SIGTERM", "SIGINT"]) {
     const child = tap(box, ["cat"]);
     child.stdin.write(`${signal}\n`);
@@ -109,6 +118,10 @@ test("stderr, the exit status, signals and spawn failures pass through and are r
     assert.equal((await child.done).signal, signal);
     assert.equal((await box.frames(`${signal} status:junk`)).length, 2);
   }
+});
+
+test("a failure to start exits with 127, and is recorded", async (t) => {
+  const box = scratch(t);
   const missing = await tap(box, ["no-such-program"]).done;
   assert.deepEqual([missing.status, missing.out], [127, ""]);
   assert.match((await box.frames("status:failed")).at(-1).raw, /no-such-program was not found/);
@@ -195,7 +208,7 @@ test("past its bound the queue counts what it drops, and storing resumes", async
   );
 });
 
-test("with the database damaged or the disk full, traffic flows and the user is told", async (t) => {
+test("with the database damaged, traffic flows and the user is told", async (t) => {
   const box = scratch(t);
   const garbage = "not a database ".repeat(500);
   box.write(`${DATA}/traffic.sqlite`, garbage);
@@ -206,7 +219,10 @@ test("with the database damaged or the disk full, traffic flows and the user is 
   );
   assert.match(damaged.err, /is damaged/);
   assert.match((await box.fails("log")).err, /is damaged.*Move it away/s);
+});
 
+test("with the disk full, traffic flows and the user is told", async (t) => {
+  const box = scratch(t);
   box.write("small/.keep", "");
   const script =
     'mount -t tmpfs -o size=8k none ~/small; cat /dev/zero > ~/small/fill 2> /dev/null; exec "$0" --data-dir ~/small tap -- cat';
@@ -236,14 +252,9 @@ test("the log keeps to its limit with no window open, oldest first, sparing what
 test("a recorded entry finds its data folder in a bare environment, and goes back without our data", async (t) => {
   const box = scratch(t);
   await box.ok(["add", "s", "--client", "cline", "--", ...odd()]);
-  box.write("project/.mcp.json", { mcpServers: { shared: { command: "x" } } });
   const before = box.read(CLINE);
   const elsewhere = ["--data-dir", box.path("my data")];
-  assert.match(
-    await box.ok([...elsewhere, "record", "on", "--all"]),
-    /claude-code\/shared was left as it is/,
-  );
-  assert.equal((await box.json("record on claude-code/shared")).error.code, "shared-file");
+  await box.ok([...elsewhere, "record", "on", "--all"]);
   const { command, args } = box.readJson(CLINE).mcpServers.s;
   assert.equal(command, box.path("my data/bin/mcplumb"));
   await box.output([command, ...args], {
@@ -254,6 +265,14 @@ test("a recorded entry finds its data folder in a bare environment, and goes bac
   fs.rmSync(box.path("my data"), { recursive: true });
   await box.ok("record off --all");
   assert.equal(box.read(CLINE), before);
+});
+
+test("a project's shared file is not recorded unasked", async (t) => {
+  const box = scratch(t);
+  await box.ok("add s --client cline -- x");
+  box.write("project/.mcp.json", { mcpServers: { shared: { command: "x" } } });
+  assert.match(await box.ok("record on --all"), /claude-code\/shared was left as it is/);
+  assert.equal((await box.json("record on claude-code/shared")).error.code, "shared-file");
 });
 
 for (const [name, start, tool, wanted] of [
@@ -303,7 +322,7 @@ for (const [name, start, tool, wanted] of [
   });
 }
 
-test("the bridge turns an HTTP failure into that request's error, and renews a forgotten session", async (t) => {
+test("the bridge turns an HTTP failure into that request's error, and the next request still works", async (t) => {
   const box = scratch(t);
   let session = "first";
   const server = await serve(box, (request, response) => {
@@ -318,29 +337,47 @@ test("the bridge turns an HTTP failure into that request's error, and renews a f
   session = "second";
   assert.equal((await client.request("tools/list")).result.tools.length, 1);
   assert.equal(client.messages().length, 3);
+});
+
+test("the bridge says when nothing answers", async (t) => {
+  const box = scratch(t);
   const dead = speakTo(
     box.start([MCPLUMB, "tap", "--url", `http://127.0.0.1:${await freePort(box)}`]),
   );
   assert.match((await dead.greet()).error.message, /Nothing answers/);
 });
 
-test("a tool is switched off with the client's own setting, or else by the tap, which says so", async (t) => {
+async function addWithToolOff(box, client) {
+  await box.ok(["add", "s", "--client", client, "--", ...odd()]);
+  await box.ok(`disable ${client}/s --tool die`);
+}
+
+test("a tool is switched off with the client's own setting, where it has one", async (t) => {
   const box = scratch(t);
-  for (const client of ["codex", "cline"]) {
-    await box.ok(["add", "s", "--client", client, "--", ...odd()]);
-    await box.ok(`disable ${client}/s --tool die`);
-  }
+  await addWithToolOff(box, "codex");
   assert.match(box.read(CODEX), /^disabled_tools = \["die"\]$/m);
+});
+
+test("the tap keeps a switched-off tool out of the list, and says so", async (t) => {
+  const box = scratch(t);
+  await addWithToolOff(box, "cline");
   const child = launch(box, box.readJson(CLINE).mcpServers.s);
-  const client = speakTo(child);
   assert.deepEqual(
-    (await client.request("tools/list")).result.tools.map(({ name }) => name),
+    (await speakTo(child).request("tools/list")).result.tools.map(({ name }) => name),
     ["echo", "hang", "big", "deep", "flood", "fail"],
   );
-  await client.request("tools/call", { name: "echo" });
   child.stdin.end();
   await child.done;
   assert.equal((await box.frames("Hidden"))[0].raw, "Hidden from the client: die");
+});
+
+test("each tool is listed with its cost, its calls and whether it is on", async (t) => {
+  const box = scratch(t);
+  for (const client of ["codex", "cline"]) await addWithToolOff(box, client);
+  const child = launch(box, box.readJson(CLINE).mcpServers.s);
+  await speakTo(child).request("tools/call", { name: "echo" });
+  child.stdin.end();
+  await child.done;
   await box.ok("probe");
   const costs = (await box.json("tools")).tools.filter(({ tool }) =>
     ["echo", "die"].includes(tool),
@@ -352,60 +389,88 @@ test("a tool is switched off with the client's own setting, or else by the tap, 
   assert.ok(costs.every(({ tokens }) => tokens > 15 && tokens < 40));
 });
 
-test("the proxy changes nothing, streams, passes a disconnect on and refuses foreigners", async (t) => {
-  const box = scratch(t);
-  const answer = '{ "jsonrpc":"2.0",\n "id":1, "result":{"n":1.50} }';
-  let streamClosed = false;
+const ANSWER = '{ "jsonrpc":"2.0",\n "id":1, "result":{"n":1.50} }';
+
+/** The proxy, before a server that answers a POST plainly, a PUT in gzip and a GET with an open stream. */
+async function startProxy(box) {
   const upstream = await serve(box, (request, response) => {
     if (request.method === "POST")
-      return reply(response, 201, answer, { "x-extra": "kept", location: `${upstream.url}/next` });
+      return reply(response, 201, ANSWER, { "x-extra": "kept", location: `${upstream.url}/next` });
     if (request.method === "PUT")
-      return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(answer));
+      return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(ANSWER));
     response
       .writeHead(200, { "content-type": "text/event-stream" })
       .write(`: hi\nevent: endpoint\ndata: ${upstream.url}/message\n\n`);
     response.on("close", () => {
-      streamClosed = true;
+      upstream.streamClosed = true;
     });
   });
   const proxy = box.start([MCPLUMB, "--json", "proxy", `${upstream.url}/mcp`]);
   const { url } = await eventually(() => JSON.parse(proxy.out()));
   const send = async (method, headers, body) =>
     (await once(httpRequest(url, { method, headers }).end(body), "response"))[0];
+  return { upstream, origin: new URL(url).origin, send };
+}
 
-  const response = await send("POST", { "mcp-param-x": "y" }, PING);
+const answersInLog = async (box) =>
+  (await box.frames("status:ok")).filter(({ raw }) => raw === ANSWER).length;
+
+test("the proxy changes nothing in a request but its host", async (t) => {
+  const { upstream, send } = await startProxy(scratch(t));
+  await send("POST", { "mcp-param-x": "y" }, PING);
+  const [{ headers, body }] = upstream.seen;
+  assert.deepEqual(
+    [body, headers["mcp-param-x"], headers.accept, headers.host],
+    [PING, "y", undefined, `127.0.0.1:${upstream.port}`],
+  );
+});
+
+test("the proxy changes nothing in a response but the server's address, and records it", async (t) => {
+  const box = scratch(t);
+  const { origin, send } = await startProxy(box);
+  const response = await send("POST", {}, PING);
   assert.deepEqual(
     [
       response.statusCode,
       response.headers["x-extra"],
       String(Buffer.concat(await response.toArray())),
     ],
-    [201, "kept", answer],
+    [201, "kept", ANSWER],
   );
-  assert.deepEqual(response.headersDistinct.location, [`${new URL(url).origin}/next`]);
-  const [{ headers, body }] = upstream.seen;
-  assert.deepEqual(
-    [body, headers["mcp-param-x"], headers.accept, headers.host],
-    [PING, "y", undefined, `127.0.0.1:${upstream.port}`],
-  );
-  assert.deepEqual(Buffer.concat(await (await send("PUT", {}, PING)).toArray()), gzipSync(answer));
+  assert.deepEqual(response.headersDistinct.location, [`${origin}/next`]);
+  await eventually(async () => (await answersInLog(box)) === 1);
+});
 
+test("the proxy passes a compressed response on as it is, and records it decompressed", async (t) => {
+  const box = scratch(t);
+  const { send } = await startProxy(box);
+  assert.deepEqual(Buffer.concat(await (await send("PUT", {}, PING)).toArray()), gzipSync(ANSWER));
+  await eventually(async () => (await answersInLog(box)) === 1);
+});
+
+test("the proxy streams, and passes a disconnect on", async (t) => {
+  const { upstream, origin, send } = await startProxy(scratch(t));
   const stream = await send("GET");
   assert.equal(
     String((await once(stream, "data"))[0]),
-    `: hi\nevent: endpoint\ndata: ${new URL(url).origin}/message\n\n`,
+    `: hi\nevent: endpoint\ndata: ${origin}/message\n\n`,
   );
   stream.destroy();
-  await eventually(() => streamClosed);
+  await eventually(() => upstream.streamClosed);
+});
 
+test("the proxy refuses a foreign Host or Origin", async (t) => {
+  const { upstream, send } = await startProxy(scratch(t));
   for (const foreign of [{ host: "other.test" }, { origin: "http://other.test" }])
     assert.equal((await send("POST", foreign, PING)).statusCode, 403);
-  assert.equal(upstream.seen.length, 3);
+  assert.equal(upstream.seen.length, 0);
+});
+
+test("the proxy passes a token on, and does not store it", async (t) => {
+  const box = scratch(t);
+  const { upstream, send } = await startProxy(box);
   await send("POST", {}, "grant_type=refresh_token&refresh_token=hunter2");
-  assert.equal(upstream.seen[3].body, "grant_type=refresh_token&refresh_token=hunter2");
+  assert.equal(upstream.seen[0].body, "grant_type=refresh_token&refresh_token=hunter2");
   await eventually(async () => (await box.frames("grant_type")).length > 0);
   assert.deepEqual(box.holding(DATA, "hunter2"), []);
-  await eventually(
-    async () => (await box.frames("status:ok")).filter(({ raw }) => raw === answer).length === 2,
-  );
 });

@@ -1,10 +1,10 @@
 // Where secrets are written, and where they are not.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { gateway } from "../support/gateway.mjs";
-import { CLINE, CODEX, DATA, scratch, TESTS } from "../support/scratch.mjs";
+import { installSample } from "../support/samples.mjs";
+import { CLINE, CODEX, DATA, scratch } from "../support/scratch.mjs";
 import { answerMcp, entry, odd, serve } from "../support/servers.mjs";
 
 const TOKEN = "fake-7f3k2m9q1x";
@@ -116,7 +116,10 @@ test("a secret is found under a qualified name, in a login, in a shell command a
   assert.deepEqual(second.args.slice(2), ["--dsn", "sqlite://./a.db"]);
   assert.equal(shell.args[1], `API_KEY=${variable("SHELL_API_KEY")} npx -y foo`);
   assert.deepEqual(twice.args, ["-p", variable("DB_PASSWORD")]);
+});
 
+test("a secret in a URL's query or in a reference's default is refused", async (t) => {
+  const box = scratch(t);
   for (const rest of [
     "--url https://h.example/mcp?key=ZZeightabc",
     `--env A_TOKEN=${variable("T:-ZZnine1234")} -- x`,
@@ -127,7 +130,7 @@ test("a secret is found under a qualified name, in a login, in a shell command a
     );
 });
 
-test("ordinary settings go into a shared file as they are, and a doubtful one only when the user insists", async (t) => {
+test("ordinary settings go into a shared file as they are", async (t) => {
   const box = scratch(t);
   const env = {
     TOKEN_ENCODING: "cl100k_base",
@@ -151,7 +154,10 @@ test("ordinary settings go into a shared file as they are, and a doubtful one on
     args,
     env,
   });
+});
 
+test("a doubtful value goes into a shared file only when the user insists", async (t) => {
+  const box = scratch(t);
   const url = "https://h.example/mcp?project_ref=abcd1234efgh5678ijkl";
   const add = `add r --client claude-code --scope project --url ${url}`;
   assert.equal((await box.json(add)).error.code, "shared-secret");
@@ -241,7 +247,7 @@ test("a file of saved calls holds variables, and runs once they are set", async 
 
 test("what version 1 kept in the clear is sealed, and still works", async (t) => {
   const box = scratch(t);
-  fs.cpSync(join(TESTS, "samples/format-1"), box.path(DATA), { recursive: true });
+  installSample(box, "format-1");
   const server = { transport: "stdio", ...entry(odd()), env: [{ name: "API_KEY", value: TOKEN }] };
   const operation = { kind: "tool", name: "echo", arguments: "{}" };
   const call = { name: "typed", target: { kind: "direct", server }, operation, expected: null };

@@ -105,7 +105,7 @@ test("on a full disk no file of a change is touched", async (t) => {
   assert.deepEqual((await box.json("history")).changes, []);
 });
 
-test("a running Claude Desktop stops a write until the user insists, and History brings back what it drops", async (t) => {
+test("a running Claude Desktop stops a write until the user insists", async (t) => {
   const box = scratch(t);
   fs.copyFileSync("/bin/sleep", box.path("claude-desktop"));
   box.start([box.path("claude-desktop"), "60"]);
@@ -113,7 +113,11 @@ test("a running Claude Desktop stops a write until the user insists, and History
   assert.deepEqual([refused.status, fs.existsSync(box.path(DESKTOP))], [1, false]);
   assert.match(refused.err, /Claude Desktop is running/);
   assert.match(await box.ok("add s --client claude-desktop --force -- x"), /quit it fully/);
+});
 
+test("History brings back a server that its client dropped, and not one that the user removed", async (t) => {
+  const box = scratch(t);
+  await box.ok("add s --client claude-desktop --force -- x");
   box.write(DESKTOP, { preferences: {} });
   const [change] = (await box.json("history")).changes;
   assert.deepEqual(change.dropped, ["s"]);
@@ -126,41 +130,57 @@ test("a running Claude Desktop stops a write until the user insists, and History
   );
 });
 
-test("import, rename, scopes, added places and the editor", async (t) => {
+const SNIPPET = Buffer.from(
+  '\uFEFF```json\r\n{"mcpServers": {"文件": {"command": "x", "env": {"TOKEN": "hunter2"},}}}\r\n```',
+  "utf16le",
+);
+
+test("a README's snippet is imported, and its secret is masked in the diff and in History", async (t) => {
   const box = scratch(t);
-  const snippet =
-    '\uFEFF```json\r\n{"mcpServers": {"文件": {"command": "x", "env": {"TOKEN": "hunter2"},}}}\r\n```';
-  const diff = await box.ok("import --client claude-code", {
-    input: Buffer.from(snippet, "utf16le"),
-  });
-  assert.match(diff, /"TOKEN": "••••••"/);
-  assert.doesNotMatch(diff, /hunter2/);
+  const diff = await box.ok("import --client claude-code", { input: SNIPPET });
+  assert.deepEqual(await names(box), ["claude-code/文件"]);
+  for (const text of [diff, await box.ok("history")]) {
+    assert.match(text, /"TOKEN": "••••••"/);
+    assert.doesNotMatch(text, /hunter2/);
+  }
+});
+
+async function inTwoScopes(box) {
+  await box.ok("import --client claude-code", { input: SNIPPET });
   await box.ok("add 文件 --client claude-code --scope local -- y");
+}
+
+test("a name that two scopes share is refused, with the address of each", async (t) => {
+  const box = scratch(t);
+  await inTwoScopes(box);
   assert.match(
     (await box.fails("remove claude-code/文件")).err,
     /claude-code:user\/文件, claude-code:local@project\/文件/,
   );
+});
+
+test("a server is renamed in its own scope only", async (t) => {
+  const box = scratch(t);
+  await inTwoScopes(box);
   await box.ok("rename claude-code:local/文件 other");
   assert.equal(box.readJson(CLAUDE).projects[box.path("project")].mcpServers.other.command, "y");
+  assert.deepEqual(await names(box), ["claude-code/other", "claude-code/文件"]);
+});
 
-  await box.ok(
-    `places --add ${box.write("elsewhere.json", { mcpServers: { far: { command: "z" } } })} --client cursor`,
-  );
+test("the servers of an added file and an added project are listed", async (t) => {
+  const box = scratch(t);
+  const file = box.write("elsewhere.json", { mcpServers: { far: { command: "z" } } });
+  await box.ok(`places --add ${file} --client cursor`);
   box.write("second/.vscode/mcp.json", { servers: { near: { command: "z" } } });
   await box.ok("places --add ~/second");
-  assert.deepEqual(await names(box), [
-    "claude-code/other",
-    "claude-code/文件",
-    "cursor/far",
-    "vscode/near",
-  ]);
+  assert.deepEqual(await names(box), ["cursor/far", "vscode/near"]);
+});
 
+test("a file that does not parse is mended in the user's editor", async (t) => {
+  const box = scratch(t);
   box.write(CLINE, '{"mcpServers": {BROKEN}}');
   await box.ok("edit-file --client cline", { env: { EDITOR: "sed -i s/BROKEN//" } });
   assert.equal(box.read(CLINE), '{"mcpServers": {}}');
-  const history = await box.ok("history");
-  assert.match(history, /"TOKEN": "••••••"/);
-  assert.doesNotMatch(history, /hunter2/);
 });
 
 test("a project's server starts only once its command is accepted, and again after it changes", async (t) => {
