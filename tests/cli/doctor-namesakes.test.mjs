@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { CLAUDE, MCPLUMB, scratch } from "../support/scratch.mjs";
-import { entry, odd, speakTo } from "../support/servers.mjs";
+import { entry, NODE, ODD, odd, speakTo } from "../support/servers.mjs";
 
-const [NODE, ODD] = odd();
 const SERVER = entry(["sh", "srv.sh"]);
 
 /** Each project's script notes that it ran. */

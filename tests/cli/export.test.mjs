@@ -1,22 +1,92 @@
+// Exporting the log.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { har } from "har-validator";
-import { CLAUDE, DATA, eventually, MCPLUMB, scratch, TESTS } from "../support/scratch.mjs";
-import { answerMcp, entry, odd, reply, serve, speakTo } from "../support/servers.mjs";
+import { lines, notification, record, validHar } from "../support/exports.mjs";
+import { DATA, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
+import { answerMcp, odd, php, reply, serve, speakTo } from "../support/servers.mjs";
 
-const SILENT = ["sh", "-c", "cat > /dev/null"];
-const notification = (params) => `${JSON.stringify({ jsonrpc: "2.0", method: "note", params })}\n`;
-const record = (box, name, input) => box.ok(["tap", "--name", name, "--", ...SILENT], { input });
-const lines = (text) => text.trimEnd().split("\n");
-
-async function validHar(box, filter = "") {
-  await box.ok(["log", "--export", "out.har", "--", filter]);
-  const file = box.readJson("project/out.har");
-  await har(file).catch((error) => assert.fail(JSON.stringify(error.errors)));
-  return file.log;
+async function someTraffic(box) {
+  await box.ok(`add clock --client cline --url ${await php(box)}`);
+  await box.ok(["add", "odd one", "--client", "claude-code", "--", ...odd("banner")]);
+  await box.ok(["call", "cline/clock", "get_time"]);
+  await box.ok([
+    "call",
+    "claude-code/odd one",
+    "echo",
+    "--args",
+    '{"api_key":"hunter2","rate":"100%"}',
+  ]);
+  await box.fails(["call", "claude-code/odd one", "fail"]);
 }
+
+test("the exports of a mixed log", async (t) => {
+  const box = scratch(t);
+  await someTraffic(box);
+  await box.ok("tap -- cat", { input: Buffer.from([0xff, 0x0a]) });
+  await box.ok("log --export out.jsonl");
+  await box.ok("log --export out.har method:tools/call");
+  const outline = async (filter) =>
+    (await box.frames(filter)).map(({ time, server, kind, method, raw_base64 }) => [
+      time,
+      server,
+      kind,
+      method,
+      raw_base64,
+    ]);
+
+  await t.test("are masked", () => {
+    assert.deepEqual(box.holding("project", "api_key").sort(), ["out.har", "out.jsonl"]);
+    assert.deepEqual(box.holding("project", "hunter2"), []);
+  });
+  await t.test("have each call's status in HAR", () => {
+    const { entries } = box.readJson("project/out.har").log;
+    assert.deepEqual(
+      entries.map(({ response, _status }) => [response.status, _status]),
+      [
+        [200, "ok"],
+        [0, "ok"],
+        [0, "tool-error"],
+      ],
+    );
+  });
+  await t.test("import to the same exchanges", async () => {
+    await box.ok("log --import out.jsonl");
+    for (const status of ["", "status:ok", "status:error"]) {
+      const imported = await outline(`via:import ${status}`);
+      assert.notEqual(imported.length, 0, status);
+      assert.deepEqual(imported, await outline(`!via:import ${status}`));
+    }
+  });
+  await t.test("add nothing when a line is cut", async () => {
+    const refused = await box.fails(
+      `log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`,
+    );
+    assert.match(refused.err, /Line \d+ is not a frame/);
+    assert.equal((await outline("via:import")).length, (await outline("!via:import")).length);
+  });
+});
+
+test("an export says that a filter applied, and so does its file and its import", async (t) => {
+  const box = scratch(t);
+  await record(box, "one", notification("a") + notification("b"));
+  const unfiltered = await box.ok("log --export all.jsonl");
+  assert.match(unfiltered, /4 frames/);
+  assert.doesNotMatch(unfiltered, /filter/);
+  assert.match(
+    await box.ok("log --export some.jsonl method:note"),
+    /2 frames.*\n.*“method:note” applied.*: 2\./,
+  );
+  assert.deepEqual(JSON.parse(lines(box.read("project/some.jsonl"))[0]), {
+    format: "mcplumb-traffic",
+    version: 2,
+    frames: 2,
+    filter: "method:note",
+    left_out: 2,
+  });
+  assert.match((await validHar(box, "method:note")).comment, /“method:note” applied/);
+  assert.match(await box.ok("log --import some.jsonl"), /Imported 2 frames.\n.*“method:note”/s);
+});
 
 /** Calls a tool through the bridge. The server answers with a stream of these events, then the result. */
 async function streamedCall(box, events) {
@@ -40,27 +110,6 @@ async function streamedCall(box, events) {
   bridge.stdin.end();
   await bridge.done;
 }
-
-test("an export says that a filter applied, and so does its file and its import", async (t) => {
-  const box = scratch(t);
-  await record(box, "one", notification("a") + notification("b"));
-  const unfiltered = await box.ok("log --export all.jsonl");
-  assert.match(unfiltered, /4 frames/);
-  assert.doesNotMatch(unfiltered, /filter/);
-  assert.match(
-    await box.ok("log --export some.jsonl method:note"),
-    /2 frames.*\n.*“method:note” applied.*: 2\./,
-  );
-  assert.deepEqual(JSON.parse(lines(box.read("project/some.jsonl"))[0]), {
-    format: "mcplumb-traffic",
-    version: 2,
-    frames: 2,
-    filter: "method:note",
-    left_out: 2,
-  });
-  assert.match((await validHar(box, "method:note")).comment, /“method:note” applied/);
-  assert.match(await box.ok("log --import some.jsonl"), /Imported 2 frames.\n.*“method:note”/s);
-});
 
 test("HAR holds every frame of a long exchange, with the head of its stream", async (t) => {
   const box = scratch(t);
@@ -134,136 +183,6 @@ test("HAR gives a cancellation an entry of its own", async (t) => {
   );
 });
 
-test("an import that does not fit is refused, and the log keeps all that it had", async (t) => {
-  const box = scratch(t);
-  await record(box, "large", notification("y ".repeat(500)).repeat(2000));
-  await box.ok("log --export large.jsonl");
-  await box.ok("log --clear");
-  await box.ok("log --max-size 1");
-  await record(box, "mine", notification("keep"));
-  const before = await box.frames();
-  assert.equal(before.length, 3);
-  assert.equal((await box.json("log --import large.jsonl")).error.code, "log-full");
-  assert.deepEqual(await box.frames(), before);
-  await box.ok("log --max-size 16");
-  assert.equal((await box.json("log --import large.jsonl")).imported, 2002);
-});
-
-test("an import refuses an empty file and an endless line", async (t) => {
-  const box = scratch(t);
-  const file = box.write("zeros", "");
-  assert.match((await box.fails(["log", "--import", file])).err, /is empty/);
-  fs.truncateSync(file, 3 * 2 ** 30);
-  assert.match((await box.fails(["log", "--import", file])).err, /Line 1 is longer than 256 MiB/);
-});
-
-test("an import says which frames the log had already", async (t) => {
-  const box = scratch(t);
-  await record(box, "small", notification("a"));
-  await box.ok("log --export small.jsonl");
-  const piped = await box.output([
-    "sh",
-    "-c",
-    `cat small.jsonl | "${MCPLUMB}" log --import /dev/stdin`,
-  ]);
-  assert.match(piped, /^Imported 3 frames.\n.*now lists twice: 3\./);
-  assert.match(
-    await box.ok("log --import small.jsonl"),
-    /Imported 0 frames.\n.*imported before.*: 3/,
-  );
-});
-
-test("an import counts the frames that were too large or missing", async (t) => {
-  const box = scratch(t);
-  await record(box, "large", notification("y ".repeat(200_000)));
-  await box.ok("log --export large.jsonl");
-  await box.ok("log --clear");
-  await box.ok("log --max-size 1");
-  box.write("project/cut.jsonl", lines(box.read("project/large.jsonl")).slice(0, -1).join("\n"));
-  const { imported, oversized, missing } = await box.json("log --import cut.jsonl");
-  assert.deepEqual({ imported, oversized, missing }, { imported: 1, oversized: 1, missing: 1 });
-  assert.equal((await box.frames("status:gap")).length, 1);
-});
-
-async function recordCall(box, server, params, result = {}) {
-  const message = (members) => `${JSON.stringify({ jsonrpc: "2.0", id: 1, ...members })}\n`;
-  const answer = [
-    "sh",
-    "-c",
-    'head -n 1 > /dev/null; cat "$0"',
-    box.write("answer", message({ result })),
-  ];
-  await box.ok(["tap", "--name", server, "--", ...answer], {
-    input: message({ method: "tools/call", params }),
-  });
-}
-
-async function counts(box) {
-  const { tools } = await box.json("log --stats");
-  return tools
-    .map(({ server, tool, calls, errors }) => `${server} ${tool} ${calls} ${errors}`)
-    .sort();
-}
-
-/** Two logs of one call each. `some` and `all` are exports of the first, with and without a filter. */
-async function twoLogs(t) {
-  const [staging, prod] = [scratch(t), scratch(t)];
-  await recordCall(staging, "staging", { name: "alpha" });
-  await recordCall(prod, "prod", { name: "beta" });
-  const [some, all] = [
-    await staging.ok("log --export - tool:alpha"),
-    await staging.ok("log --export -"),
-  ];
-  return { staging, prod, some, all };
-}
-
-test("joined exports give each server its own calls, once", async (t) => {
-  const box = scratch(t);
-  const { prod, some, all } = await twoLogs(t);
-  const joined = some + (await prod.ok("log --export -")) + all;
-  const { imported, repeated, filter } = await box.json([
-    "log",
-    "--import",
-    box.write("joined", joined),
-  ]);
-  assert.deepEqual({ imported, repeated, filter }, { imported: 8, repeated: 2, filter: null });
-  assert.deepEqual(await counts(box), ["prod beta 1 0", "staging alpha 1 0"]);
-});
-
-test("an export that overlaps an imported one adds only what is new", async (t) => {
-  const { prod, some, all } = await twoLogs(t);
-  await prod.ok(["log", "--import", prod.write("some", some)]);
-  assert.match(
-    await prod.ok(["log", "--import", prod.write("all", all)]),
-    /Imported 2 frames.\n.*before.*: 2\./,
-  );
-  assert.equal((await prod.frames("tool:alpha")).length, 2);
-});
-
-test("a log that imports its own export counts each call once", async (t) => {
-  const { staging, all } = await twoLogs(t);
-  assert.match(
-    await staging.ok(["log", "--import", staging.write("all", all)]),
-    /now lists twice: 4\./,
-  );
-  assert.deepEqual(await counts(staging), ["staging alpha 1 0"]);
-});
-
-test("a call with a frame that was never stored says so, and is the same call after an import", async (t) => {
-  const [box, other] = [scratch(t), scratch(t)];
-  const large = { text: "y ".repeat(400_000) };
-  await box.ok("log --max-size 2");
-  await recordCall(box, "s", { name: "answer" }, large);
-  await recordCall(box, "s", { name: "failure" }, { ...large, isError: true });
-  await recordCall(box, "s", { name: "question", arguments: large });
-  const { comment, entries } = await validHar(box, "tool:answer");
-  assert.match(comment, /too large for the log.*: 1\./);
-  assert.match(entries[0].comment, /was not stored/);
-  await other.ok(["log", "--import", other.write("all", await box.ok("log --export -"))]);
-  assert.deepEqual(await counts(other), ["s answer 1 0", "s failure 1 1", "s question 1 0"]);
-  assert.equal((await other.frames("tool:question")).length, 2);
-});
-
 test("an export never replaces our own data", async (t) => {
   const box = scratch(t);
   await record(box, "one", notification("a"));
@@ -292,65 +211,3 @@ test("an export takes no limit", async (t) => {
   const box = scratch(t);
   assert.equal((await box.run("log --export out.jsonl --limit 1")).status, 2);
 });
-
-test("namesakes stay apart in the log, its statistics, its filter and an import", async (t) => {
-  const box = scratch(t);
-  const folders = ["shop/api", "blog/api"].map((folder) => box.path(folder));
-  for (const folder of folders) fs.mkdirSync(folder, { recursive: true });
-  const projects = Object.fromEntries(
-    folders.map((folder) => [folder, { mcpServers: { db: entry(odd()) } }]),
-  );
-  box.write(CLAUDE, { projects });
-  for (const folder of [...folders, folders[0]])
-    await box.ok(["call", `claude-code:local@${folder}/db`, "echo"]);
-  for (const colour of ["red", "blue"])
-    await box.ok(["call", "echo", "--env", `COLOUR=${colour}`, "--", ...odd()]);
-
-  const check = async () => {
-    const { tools } = await box.json("log --stats");
-    const entries = tools.filter(({ client }) => client).map(({ place, calls }) => [place, calls]);
-    assert.deepEqual(entries, [
-      ["shop/api", 2],
-      ["blog/api", 1],
-    ]);
-    assert.equal(new Set(tools.map(({ server, place }) => `${server} ${place}`)).size, 4);
-    const shown = lines(await box.ok(["log", `server-id:${tools[0].server_id} method:tools/call`]));
-    assert.equal(shown.length, 4);
-    for (const line of shown) assert.match(line, / claude-code\/db \(shop\/api\) /);
-    assert.deepEqual(await box.frames(`server-id:${tools[0].server_id.slice(0, -1)}`), []);
-  };
-  await check();
-  await box.ok("log --export all.jsonl");
-  await box.ok("log --clear");
-  await box.ok("log --import all.jsonl");
-  await check();
-});
-
-for (const format of ["format-1", "format-2"]) {
-  test(`the log and the export of ${format} open whole`, async (t) => {
-    const box = scratch(t);
-    const sample = (name) => join(TESTS, "samples", format, name);
-    box.write(`${DATA}/traffic.sqlite`, fs.readFileSync(sample("traffic.sqlite")));
-    const essence = ({
-      time,
-      client,
-      server,
-      identity = null,
-      direction,
-      kind,
-      method,
-      raw,
-      http,
-    }) => [
-      [time, client, server, identity],
-      [direction, kind, method, raw, http],
-    ];
-    const [, ...written] = lines(fs.readFileSync(sample("export.jsonl"), "utf8")).map((line) =>
-      JSON.parse(line),
-    );
-    assert.notEqual(written.length, 0);
-    assert.deepEqual((await box.frames()).map(essence), written.map(essence));
-    await box.ok(["log", "--import", sample("export.jsonl")]);
-    assert.deepEqual((await box.frames("via:import")).map(essence), written.map(essence));
-  });
-}

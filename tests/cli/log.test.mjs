@@ -1,8 +1,10 @@
+// Reading the log.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
-import { installSample } from "../support/samples.mjs";
-import { CODEX, DATA, DESKTOP, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
-import { odd, php } from "../support/servers.mjs";
+import { lines } from "../support/exports.mjs";
+import { CLAUDE, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
+import { entry, odd, php } from "../support/servers.mjs";
 
 async function someTraffic(box) {
   await box.ok(`add clock --client cline --url ${await php(box)}`);
@@ -91,142 +93,35 @@ test("--follow prints frames as they come, also after a clear", async (t) => {
   }
 });
 
-test("the exports of a mixed log", async (t) => {
+test("namesakes stay apart in the log, its statistics, its filter and an import", async (t) => {
   const box = scratch(t);
-  await someTraffic(box);
-  await box.ok("tap -- cat", { input: Buffer.from([0xff, 0x0a]) });
-  await box.ok("log --export out.jsonl");
-  await box.ok("log --export out.har method:tools/call");
-  const outline = async (filter) =>
-    (await box.frames(filter)).map(({ time, server, kind, method, raw_base64 }) => [
-      time,
-      server,
-      kind,
-      method,
-      raw_base64,
+  const folders = ["shop/api", "blog/api"].map((folder) => box.path(folder));
+  for (const folder of folders) fs.mkdirSync(folder, { recursive: true });
+  const projects = Object.fromEntries(
+    folders.map((folder) => [folder, { mcpServers: { db: entry(odd()) } }]),
+  );
+  box.write(CLAUDE, { projects });
+  for (const folder of [...folders, folders[0]])
+    await box.ok(["call", `claude-code:local@${folder}/db`, "echo"]);
+  for (const colour of ["red", "blue"])
+    await box.ok(["call", "echo", "--env", `COLOUR=${colour}`, "--", ...odd()]);
+
+  const check = async () => {
+    const { tools } = await box.json("log --stats");
+    const entries = tools.filter(({ client }) => client).map(({ place, calls }) => [place, calls]);
+    assert.deepEqual(entries, [
+      ["shop/api", 2],
+      ["blog/api", 1],
     ]);
-
-  await t.test("are masked", () => {
-    assert.deepEqual(box.holding("project", "api_key").sort(), ["out.har", "out.jsonl"]);
-    assert.deepEqual(box.holding("project", "hunter2"), []);
-  });
-  await t.test("have each call's status in HAR", () => {
-    const { entries } = box.readJson("project/out.har").log;
-    assert.deepEqual(
-      entries.map(({ response, _status }) => [response.status, _status]),
-      [
-        [200, "ok"],
-        [0, "ok"],
-        [0, "tool-error"],
-      ],
-    );
-  });
-  await t.test("import to the same exchanges", async () => {
-    await box.ok("log --import out.jsonl");
-    for (const status of ["", "status:ok", "status:error"]) {
-      const imported = await outline(`via:import ${status}`);
-      assert.notEqual(imported.length, 0, status);
-      assert.deepEqual(imported, await outline(`!via:import ${status}`));
-    }
-  });
-  await t.test("add nothing when a line is cut", async () => {
-    const refused = await box.fails(
-      `log --import ${box.write("cut.jsonl", `${box.read("project/out.jsonl")}{"half`)}`,
-    );
-    assert.match(refused.err, /Line \d+ is not a frame/);
-    assert.equal((await outline("via:import")).length, (await outline("!via:import")).length);
-  });
-});
-
-/** For a sample that names files by their full path. */
-function moveToThisHome(box, file) {
-  box.write(file, box.read(file).replaceAll("/tmp/sample", box.home));
-}
-
-test("the History of format-1 opens whole", async (t) => {
-  const box = scratch(t);
-  installSample(box, "format-1");
-  assert.equal((await box.json("history")).changes.at(-1).summary, "Add 问候 to Cline");
-  // The journal's records are read as well: this one's file is not there, so it has nothing to take back.
-  assert.equal((await box.json("undo 1 --dry-run")).summary, "Undo: Add 问候 to Cline");
-});
-
-test("a profile of format-1 still has its key", async (t) => {
-  const box = scratch(t);
-  installSample(box, "format-1");
-  assert.deepEqual((await box.json("profile list")).profiles, [
-    { name: "sample", base_url: "http://127.0.0.1:9/v1", model: "model-a", key_store: "file" },
-  ]);
-  await box.ok("profile use sample --client codex");
-  assert.match(box.read(CODEX), /"fake-sample-key"/);
-});
-
-test("the saved calls of format-1 open", async (t) => {
-  const box = scratch(t);
-  installSample(box, "format-1");
-  assert.equal((await box.json("saved list"))[0].name, "sample");
-});
-
-test("an entry that format-1 set aside goes back", async (t) => {
-  const box = scratch(t);
-  installSample(box, "format-1");
-  moveToThisHome(box, `${DATA}/set-aside.json`);
-  await box.ok("enable claude-desktop/resting");
-  assert.deepEqual(box.readJson(DESKTOP).mcpServers, { resting: { command: "./greeting" } });
-});
-
-test("a model switch of format-1 is reset", async (t) => {
-  const box = scratch(t);
-  installSample(box, "format-1");
-  moveToThisHome(box, `${DATA}/switches.json`);
-  const settings = ".claude/settings.json";
-  box.write(settings, { env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } });
-  await box.ok("profile reset --client claude-code");
-  assert.deepEqual(box.readJson(settings), {});
-});
-
-test("the log and the export of format-1 are searched", async (t) => {
-  const box = scratch(t);
-  installSample(box, "format-1");
-  await box.ok(`log --import ${box.path(`${DATA}/export.jsonl`)}`);
-  assert.deepEqual(
-    (await box.frames("status:ok 小明")).map(({ via, kind }) => `${via} ${kind}`),
-    ["tap request", "tap response", "import request", "import response"],
-  );
-});
-
-test("an old tap beside a newer app goes on forwarding, and stops storing", async (t) => {
-  const box = scratch(t);
-  const tap = box.start([MCPLUMB, "tap", "--", "cat"]);
-  tap.stdin.write("before\n");
-  await eventually(async () => (await box.frames("before")).length === 2);
-
-  await box.sql("traffic", "PRAGMA user_version = 99");
-  tap.stdin.end("after\n");
-  const ended = await tap.done;
-  assert.deepEqual(
-    [ended.out, await box.sql("traffic", "SELECT count(*) FROM frames")],
-    ["before\nafter\n", "3"],
-  );
-  assert.match(ended.err, /newer mcplumb/);
-});
-
-test("a newer database is refused", async (t) => {
-  const box = scratch(t);
-  await box.ok("add s --client codex -- x");
-  await box.ok("log");
-  for (const name of ["traffic", "user"]) await box.sql(name, "PRAGMA user_version = 99");
-  for (const args of ["log", "history", "remove codex/s"])
-    assert.equal((await box.json(args)).error.code, "newer-format", args);
-});
-
-test("a damaged database is named, and never overwritten", async (t) => {
-  const box = scratch(t);
-  await box.ok("add s --client codex -- x");
-  box.write(`${DATA}/user.sqlite`, "damaged ".repeat(1000));
-  assert.equal((await box.json("remove codex/s")).error.code, "database-damaged");
-  assert.deepEqual(
-    [(await box.json("list")).servers.length, box.read(`${DATA}/user.sqlite`)],
-    [1, "damaged ".repeat(1000)],
-  );
+    assert.equal(new Set(tools.map(({ server, place }) => `${server} ${place}`)).size, 4);
+    const shown = lines(await box.ok(["log", `server-id:${tools[0].server_id} method:tools/call`]));
+    assert.equal(shown.length, 4);
+    for (const line of shown) assert.match(line, / claude-code\/db \(shop\/api\) /);
+    assert.deepEqual(await box.frames(`server-id:${tools[0].server_id.slice(0, -1)}`), []);
+  };
+  await check();
+  await box.ok("log --export all.jsonl");
+  await box.ok("log --clear");
+  await box.ok("log --import all.jsonl");
+  await check();
 });

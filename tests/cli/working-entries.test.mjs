@@ -1,17 +1,20 @@
 // Entries that look wrong and work. The doctor must give them no error, and `--fix` must not touch their files.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CLAUDE, CLINE, CODEX, DESKTOP, scratch } from "../support/scratch.mjs";
-import { answerMcp, entry, odd, reply, serve, toml } from "../support/servers.mjs";
+import {
+  CLAUDE,
+  CLINE,
+  CODEX,
+  CURSOR,
+  DESKTOP,
+  GEMINI,
+  scratch,
+  VSCODE,
+} from "../support/scratch.mjs";
+import { answerMcp, entry, NODE, ODD, odd, ref, reply, serve, toml } from "../support/servers.mjs";
 
-const [NODE, ODD] = odd();
-const VSCODE = ".config/Code/User/mcp.json";
-const CURSOR = ".cursor/mcp.json";
-const GEMINI = ".gemini/settings.json";
 const WINDSURF = ".codeium/windsurf/mcp_config.json";
 
-/** `${inside}`, as text. */
-const ref = (inside) => `$\{${inside}}`;
 const withArgs = (...args) => entry(odd("-", ...args));
 const withEnv = (env, more) => entry(odd(), { env, ...more });
 const withTools = (...tools) =>

@@ -1,13 +1,9 @@
 // The real clients are the judges of what works: the doctor must leave alone what they connect to.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CLAUDE } from "../support/scratch.mjs";
-import { entry, odd } from "../support/servers.mjs";
+import { CLAUDE, GEMINI } from "../support/scratch.mjs";
+import { entry, NODE, ODD, odd, ref } from "../support/servers.mjs";
 import { clientHome } from "./clients.mjs";
-
-const [NODE, ODD] = odd();
-const GEMINI = ".gemini/settings.json";
-const ref = (inside) => `$\{${inside}}`;
 
 test("entries that Claude Code and Gemini CLI connect to get no error and no automatic fix", async (t) => {
   const box = clientHome(t);

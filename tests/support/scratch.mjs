@@ -15,6 +15,10 @@ export const CLINE = ".cline/data/settings/cline_mcp_settings.json";
 export const DESKTOP = ".config/Claude/claude_desktop_config.json";
 export const CODEX = ".codex/config.toml";
 export const CLAUDE = ".claude.json";
+export const SETTINGS = ".claude/settings.json";
+export const CURSOR = ".cursor/mcp.json";
+export const GEMINI = ".gemini/settings.json";
+export const VSCODE = ".config/Code/User/mcp.json";
 export const DATA = ".local/share/mcplumb";
 
 export function scratch(t, variables = {}) {

@@ -23,6 +23,12 @@ export const entry = ([command, ...args], more) => ({ command, args, ...more });
 export const toml = (name, [command, ...args], more = "") =>
   `[mcp_servers.${name}]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\n${more}`;
 
+export const [NODE, ODD] = odd();
+/** An entry that works, as JSON. */
+export const GOOD = JSON.stringify(entry(odd()));
+/** `${inside}`, as text. */
+export const ref = (inside) => `$\{${inside}}`;
+
 /** An HTTP server on loopback. `handle` gets the request with its `body` read, and `seen` lists them all. */
 export async function serve(box, handle, create = createServer) {
   const seen = [];

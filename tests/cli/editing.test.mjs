@@ -1,0 +1,100 @@
+// Editing clients' files, and History.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { CLAUDE, CLINE, DATA, DESKTOP, scratch } from "../support/scratch.mjs";
+
+const TOKEN = "fake-7f3k2m9q1x";
+
+test("a running Claude Desktop stops a write until the user insists", async (t) => {
+  const box = scratch(t);
+  fs.copyFileSync("/bin/sleep", box.path("claude-desktop"));
+  box.start([box.path("claude-desktop"), "60"]);
+  const refused = await box.run("add s --client claude-desktop -- x");
+  assert.deepEqual([refused.status, fs.existsSync(box.path(DESKTOP))], [1, false]);
+  assert.match(refused.err, /Claude Desktop is running/);
+  assert.match(await box.ok("add s --client claude-desktop --force -- x"), /quit it fully/);
+});
+
+const names = async (box) => (await box.json("list")).servers.map(({ address }) => address).sort();
+
+test("History brings back a server that its client dropped, and not one that the user removed", async (t) => {
+  const box = scratch(t);
+  await box.ok("add s --client claude-desktop --force -- x");
+  box.write(DESKTOP, { preferences: {} });
+  const [change] = (await box.json("history")).changes;
+  assert.deepEqual(change.dropped, ["s"]);
+  await box.ok(`bring-back ${change.id} --force`);
+  assert.deepEqual(await names(box), ["claude-desktop/s"]);
+  await box.ok("remove claude-desktop/s --force");
+  assert.deepEqual(
+    (await box.json("history")).changes.flatMap(({ dropped }) => dropped),
+    [],
+  );
+});
+
+const SNIPPET = Buffer.from(
+  '\uFEFF```json\r\n{"mcpServers": {"文件": {"command": "x", "env": {"TOKEN": "hunter2"},}}}\r\n```',
+  "utf16le",
+);
+
+test("a README's snippet is imported, and its secret is masked in the diff and in History", async (t) => {
+  const box = scratch(t);
+  const diff = await box.ok("import --client claude-code", { input: SNIPPET });
+  assert.deepEqual(await names(box), ["claude-code/文件"]);
+  for (const text of [diff, await box.ok("history")]) {
+    assert.match(text, /"TOKEN": "••••••"/);
+    assert.doesNotMatch(text, /hunter2/);
+  }
+});
+
+async function inTwoScopes(box) {
+  await box.ok("import --client claude-code", { input: SNIPPET });
+  await box.ok("add 文件 --client claude-code --scope local -- y");
+}
+
+test("a name that two scopes share is refused, with the address of each", async (t) => {
+  const box = scratch(t);
+  await inTwoScopes(box);
+  assert.match(
+    (await box.fails("remove claude-code/文件")).err,
+    /claude-code:user\/文件, claude-code:local@project\/文件/,
+  );
+});
+
+test("a server is renamed in its own scope only", async (t) => {
+  const box = scratch(t);
+  await inTwoScopes(box);
+  await box.ok("rename claude-code:local/文件 other");
+  assert.equal(box.readJson(CLAUDE).projects[box.path("project")].mcpServers.other.command, "y");
+  assert.deepEqual(await names(box), ["claude-code/other", "claude-code/文件"]);
+});
+
+test("the servers of an added file and an added project are listed", async (t) => {
+  const box = scratch(t);
+  const file = box.write("elsewhere.json", { mcpServers: { far: { command: "z" } } });
+  await box.ok(`places --add ${file} --client cursor`);
+  box.write("second/.vscode/mcp.json", { servers: { near: { command: "z" } } });
+  await box.ok("places --add ~/second");
+  assert.deepEqual(await names(box), ["cursor/far", "vscode/near"]);
+});
+
+test("a file that does not parse is mended in the user's editor", async (t) => {
+  const box = scratch(t);
+  box.write(CLINE, '{"mcpServers": {BROKEN}}');
+  await box.ok("edit-file --client cline", { env: { EDITOR: "sed -i s/BROKEN//" } });
+  assert.equal(box.read(CLINE), '{"mcpServers": {}}');
+});
+
+test("History holds no secret in the clear, and still undoes", async (t) => {
+  const box = scratch(t);
+  const before = fs.readFileSync(
+    box.write(CLINE, { mcpServers: { s: { command: "x", env: { API_KEY: TOKEN } } } }),
+  );
+  await box.ok("edit cline/s --env A=1");
+  await box.ok("remove cline/s");
+  assert.deepEqual(box.holding(DATA, TOKEN), []);
+  await box.ok("undo");
+  await box.ok("undo");
+  assert.equal(box.read(CLINE), before.toString());
+});
