@@ -6,7 +6,7 @@ import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { bridge } from "../support/bridge.mjs";
 import { CODEX, scratch } from "../support/scratch.mjs";
-import { freePort } from "../support/servers.mjs";
+import { freePort, ref } from "../support/servers.mjs";
 import { certificate, sessionServer } from "../support/sessions.mjs";
 
 test("the certificates that clients are told to trust are trusted, and no others", async (t) => {
@@ -65,7 +65,7 @@ test("the client's proxy is used, under any of its names", async (t) => {
   const proxy = new URL((await sessionServer(box)).url).origin;
   const port = await freePort(box);
   const url = `http://mcp.localhost:${port}/mcp`;
-  const unexpanded = ["$", "{env:HTTP_PROXY}"].join("");
+  const unexpanded = ref("env:HTTP_PROXY");
   for (const [env, works] of [
     [{ http_proxy: proxy }, true],
     [{ MCPLUMB_CLIENT_ALL_PROXY: proxy }, true],

@@ -13,6 +13,7 @@ import {
   ODD,
   odd,
   php,
+  ref,
   reply,
   serve,
   toml,
@@ -41,12 +42,13 @@ const MENDED = [
   [
     "backslashes that parse",
     "control-character",
-    (box) =>
-      box.write("project/D:\\new\\bin.mjs", "") &&
-      box.write(
+    (box) => {
+      box.write("project/D:\\new\\bin.mjs", "");
+      return box.write(
         CODEX,
         `[mcp_servers.s]\ncommand = "${program(box, "run", `test -f "$1" && exec ${NODE} ${ODD}`)}"\nargs = ["D:\\new\\bin.mjs"]`,
-      ),
+      );
+    },
   ],
   [
     "no type in Cline",
@@ -119,9 +121,10 @@ const MENDED = [
   [
     "a tilde",
     "literal-tilde",
-    (box) =>
-      box.write("srv/main.mjs", `import "${ODD}"`) &&
-      one(CLAUDE, entry([NODE, "~/srv/main.mjs"]))(box),
+    (box) => {
+      box.write("srv/main.mjs", `import "${ODD}"`);
+      return one(CLAUDE, entry([NODE, "~/srv/main.mjs"]))(box);
+    },
   ],
   ["the whole line as the command", "packed-command", one(CLINE, { command: odd().join(" ") })],
   [
@@ -132,16 +135,18 @@ const MENDED = [
   [
     "another client's variable syntax",
     "unresolved-variable",
-    (box) =>
-      Object.assign(box.env, { SCRIPT: ODD }) &&
-      one(CLAUDE, entry([NODE, "$".concat("{env:SCRIPT}")]))(box),
+    (box) => {
+      Object.assign(box.env, { SCRIPT: ODD });
+      return one(CLAUDE, entry([NODE, ref("env:SCRIPT")]))(box);
+    },
   ],
   [
     "a folder's variable that Codex does not pass on",
     "missing-variable",
-    (box) =>
-      Object.assign(box.env, { DEMO_HOME: box.home, A: box.home, Z: box.home }) &&
-      box.write(CODEX, toml("s", odd(), 'env = { NEEDS = "DEMO_HOME" }')),
+    (box) => {
+      Object.assign(box.env, { DEMO_HOME: box.home, A: box.home, Z: box.home });
+      return box.write(CODEX, toml("s", odd(), 'env = { NEEDS = "DEMO_HOME" }'));
+    },
   ],
   [
     "a slow start",

@@ -11,6 +11,7 @@ import {
   NODE,
   odd,
   python,
+  ref,
   reply,
   serve,
   toml,
@@ -36,12 +37,13 @@ const NAMED = [
   [
     "a file that Cline has left behind",
     "never-read",
-    (box) =>
-      box.write(".cline/data/globalState.json", { __vscodeLegacyMcpSettingsMigration: 1 }) &&
-      one(
+    (box) => {
+      box.write(".cline/data/globalState.json", { __vscodeLegacyMcpSettingsMigration: 1 });
+      return one(
         ".config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
         entry(odd()),
-      )(box),
+      )(box);
+    },
   ],
   ["the chat API in Codex", "fatal-setting", text(CODEX, '[model_providers.x]\nwire_api = "chat"')],
   [
@@ -62,7 +64,10 @@ const NAMED = [
   [
     "a relative path",
     "relative-path",
-    (box) => box.write("srv.mjs", "") && one(DESKTOP, entry([NODE, "srv.mjs"]))(box),
+    (box) => {
+      box.write("srv.mjs", "");
+      return one(DESKTOP, entry([NODE, "srv.mjs"]))(box);
+    },
   ],
   [
     "a missing module",
@@ -95,15 +100,16 @@ const NAMED = [
   [
     "a proxy that takes loopback",
     "proxy-intercepts",
-    async (box) =>
-      Object.assign(box.env, { HTTP_PROXY: (await serve(box, (_, r) => reply(r, 502, ""))).url }) &&
-      remote(answerMcp)(box),
+    async (box) => {
+      Object.assign(box.env, { HTTP_PROXY: (await serve(box, (_, r) => reply(r, 502, ""))).url });
+      return remote(answerMcp)(box);
+    },
   ],
   [
     "an unset token",
     "unresolved-variable",
     remote((_, r) => reply(r, 401, "", { "www-authenticate": 'Bearer resource_metadata="x"' }), {
-      headers: { Authorization: "Bearer $".concat("{DEMO_TOKEN}") },
+      headers: { Authorization: `Bearer ${ref("DEMO_TOKEN")}` },
     }),
   ],
   ["PHP's empty array", "invalid-schema", withSchema(CLAUDE, { properties: [] })],
@@ -157,10 +163,11 @@ const NAMED = [
   [
     "a description that changed",
     "tool-changed",
-    async (box) =>
-      (await withTools(CLAUDE, { description: "old" })(box)) &&
-      (await box.ok("probe")) &&
-      withTools(CLAUDE, { description: "new" })(box),
+    async (box) => {
+      await withTools(CLAUDE, { description: "old" })(box);
+      await box.ok("probe");
+      return withTools(CLAUDE, { description: "new" })(box);
+    },
   ],
   [
     "an object sent as a string",

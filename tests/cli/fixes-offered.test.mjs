@@ -175,9 +175,10 @@ const OFFERED = [
     "a script found elsewhere",
     "relative-path",
     "substitute",
-    (box) =>
-      box.write("project/srv.mjs", `import "${ODD}"`) &&
-      writeServer(box, DESKTOP, entry([NODE, "srv.mjs"])),
+    (box) => {
+      box.write("project/srv.mjs", `import "${ODD}"`);
+      return writeServer(box, DESKTOP, entry([NODE, "srv.mjs"]));
+    },
   ],
   [
     "another server on the same host",

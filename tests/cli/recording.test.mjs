@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { CLINE, CODEX, scratch } from "../support/scratch.mjs";
-import { answerMcp, freePort, odd, reply, serve } from "../support/servers.mjs";
+import { answerMcp, freePort, odd, ref, reply, serve } from "../support/servers.mjs";
 import { PING } from "../support/tap.mjs";
 
 test("a recorded entry finds its data folder in a bare environment, and goes back without our data", async (t) => {
@@ -80,7 +80,7 @@ test("a server that is down or busy is recorded", async (t) => {
 
 test("a server that refuses a key that only its client has is recorded", async (t) => {
   const box = scratch(t);
-  const unknownHere = ["$", "{env:ONLY_THE_CLIENT_HAS_IT}"].join("");
+  const unknownHere = ref("env:ONLY_THE_CLIENT_HAS_IT");
   writeRemote(box, `${(await refusingServer(box)).url}/403`, unknownHere);
   await box.ok("record on cursor/s");
 });

@@ -36,9 +36,10 @@ export const remote = (handle, more, path = "/mcp") =>
 export const program = (box, file, script) => box.write(file, `#!/bin/sh\n${script}\n`, 0o755);
 
 /** The login shell runs these lines first, as it would a version manager's. */
-export const loginShell = (box, lines) =>
-  Object.assign(box.env, { SHELL: "/bin/sh" }) &&
+export function loginShell(box, lines) {
+  box.env.SHELL = "/bin/sh";
   box.write(".profile", `PATH=${box.env.PATH}\n${lines}\n`);
+}
 
 /** A real client's session, seen by the tap. */
 export const recorded = (env, call) => async (box) => {
