@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::database::Database;
-use crate::process::wait_until;
+use crate::process::{Process, wait_until};
 use crate::scratch::{CLAUDE, CLINE, CODEX, CURSOR, Scratch, json_of};
 
 tests![
@@ -21,11 +21,13 @@ tests![
     a_change_killed_between_two_files_is_rolled_back_by_history,
     a_change_killed_between_two_files_is_rolled_back_by_the_next_change,
     a_change_killed_after_its_last_file_stands_and_can_be_undone,
+    an_edit_made_while_a_change_waits_for_its_client_is_kept,
     parallel_writers_lose_nothing,
 ];
 
 const USER_DATABASE: &str = "data/user.sqlite";
 const STAGED_CURSOR: &str = ".cursor/mcp.json.mcplumb-new";
+const CLAUDE_LOCK: &str = ".claude.json.lock";
 const EMPTY: &str = "{ }";
 
 const ODD_JSON: &str = "\u{feff}{\r\n\t// 我的\r\n\t\"mcpServers\": {\r\n\t\t\"s\" : \
@@ -174,12 +176,11 @@ fn assert_as_before_the_copy(scratch: &Scratch) {
     assert_eq!(scratch.files(".cursor"), [CURSOR]);
 }
 
-/// Holds Claude Code's own lock, so the copy waits with Cursor's new file staged, and kills it there.
-fn killed_while_staging() -> Scratch {
-    let scratch = before_the_copy();
-    let lock = scratch.path(".claude.json.lock");
+/// Holds Claude Code's own lock, so that the copy waits with Cursor's new file staged.
+fn start_copy_and_hold_it_up(scratch: &Scratch) -> Process {
+    let lock = scratch.path(CLAUDE_LOCK);
     fs::create_dir(&lock).unwrap();
-    let mut copying = scratch.mcplumb(COPY, &[]);
+    let copying = scratch.mcplumb(&format!("--json {COPY}"), &[]);
     wait_until("Cursor's new file is staged", || {
         // A lock that is not touched goes stale.
         fs::write(lock.join("touch"), "").unwrap();
@@ -187,8 +188,13 @@ fn killed_while_staging() -> Scratch {
         let staged = fs::read(scratch.path(STAGED_CURSOR));
         staged.is_ok_and(|bytes| serde_json::from_slice::<Value>(&bytes).is_ok())
     });
-    copying.kill();
-    fs::remove_dir(lock).unwrap();
+    copying
+}
+
+fn killed_while_staging() -> Scratch {
+    let scratch = before_the_copy();
+    start_copy_and_hold_it_up(&scratch).kill();
+    fs::remove_dir(scratch.path(CLAUDE_LOCK)).unwrap();
     scratch
 }
 
@@ -198,6 +204,16 @@ fn killed_between_two_files() -> Scratch {
     fs::rename(scratch.path(STAGED_CURSOR), scratch.path(CURSOR)).unwrap();
     assert_eq!(scratch.read_json(CURSOR), json!({ "mcpServers": { "s": { "command": "x" } } }));
     scratch
+}
+
+fn an_edit_made_while_a_change_waits_for_its_client_is_kept() {
+    let scratch = before_the_copy();
+    let copying = start_copy_and_hold_it_up(&scratch);
+    scratch.write(CLAUDE, r#"{"mcpServers": {"theirs": {"command": "y"}}}"#);
+    fs::remove_dir(scratch.path(CLAUDE_LOCK)).unwrap();
+    assert_eq!(json_of(&copying.finish(), 0)["applied"], true);
+    assert_eq!(servers(&scratch, CLAUDE), ["s", "theirs"]);
+    assert_eq!(scratch.history().len(), 1);
 }
 
 fn parallel_writers_lose_nothing() {

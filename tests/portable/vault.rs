@@ -95,6 +95,7 @@ fn assert_survives_without_the_sealing_key(replacement: Option<&str>, code: &str
     let scratch = with_a_secret_that_only_history_has();
     let key_file = only_secret(&scratch);
     let sealing_key = scratch.read(&key_file);
+    save_profile(&scratch, "a", OTHER_KEY);
     match replacement {
         Some(replacement) => scratch.write(&key_file, replacement),
         None => fs::remove_file(scratch.path(&key_file)).unwrap(),
@@ -107,6 +108,7 @@ fn assert_survives_without_the_sealing_key(replacement: Option<&str>, code: &str
 
     scratch.ok("add later --client cursor -- x");
     scratch.ok("undo");
+    assert_eq!(files_holding(&scratch, OTHER_KEY).len(), 1);
     assert_eq!(fs::read_to_string(scratch.path(&key_file)).ok().as_deref(), replacement);
 
     scratch.write(&key_file, sealing_key);
