@@ -1,4 +1,7 @@
+//! The installer for this system.
+
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
@@ -15,18 +18,20 @@ const COMPLETIONS: [(&str, &str); 3] = [
 pub fn build() -> Result<()> {
     setup::window()?;
     let cli = setup::tauri_cli()?;
-    let tauri = |job: &str, args: &[&str]| {
-        command("node", &[]).arg(&cli).args([job, "--ci", "--features", "gui"]).args(args).run()
-    };
-    tauri("build", &["--no-bundle", "--", "--locked"])?;
+    tauri(&cli, "build", &["--no-bundle", "--", "--locked"])?;
     match std::env::consts::OS {
-        "linux" => tauri("bundle", &["--bundles", "deb", "--config", &with_completions()?]),
-        "macos" => tauri("bundle", &["--bundles", "dmg"]),
-        _ => tauri("bundle", &["--bundles", "nsis"]),
+        "linux" => tauri(&cli, "bundle", &["--bundles", "deb", "--config", &write_completions()?]),
+        "macos" => tauri(&cli, "bundle", &["--bundles", "dmg"]),
+        _ => tauri(&cli, "bundle", &["--bundles", "nsis"]),
     }
 }
 
-fn with_completions() -> Result<String> {
+fn tauri(cli: &Path, job: &str, args: &[&str]) -> Result<()> {
+    command("node", &[]).arg(cli).args([job, "--ci", "--features", "gui"]).args(args).run()
+}
+
+/// Returns the Tauri config that puts them into the Debian package.
+fn write_completions() -> Result<String> {
     let folder = target_dir().join("completions");
     fs::create_dir_all(&folder)?;
     let mut files = Vec::new();

@@ -2,24 +2,37 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use crate::shell::{Run, command, root, target_dir};
+use crate::shell::{Run, command, npm, root, target_dir};
 
-const WINDOW: &str =
+const WINDOW_PACKAGES: &str =
     "build-essential pkg-config libwebkit2gtk-4.1-dev librsvg2-dev libayatana-appindicator3-dev";
-const TESTS: &str = "curl webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring libsecret-tools \
-    fonts-dejavu-core fonts-noto-cjk iproute2 strace git openssl sqlite3 php-cli \
+const TEST_PACKAGES: &str = "curl webkit2gtk-driver xvfb xauth dbus-x11 gnome-keyring \
+    libsecret-tools fonts-dejavu-core fonts-noto-cjk iproute2 strace git openssl sqlite3 php-cli \
     python3-venv";
+/// What is looked for where Debian's packages cannot be installed.
+const TEST_PROGRAMS: &str = "WebKitWebDriver Xvfb dbus-daemon gnome-keyring-daemon secret-tool ip \
+    strace git openssl sqlite3 php python3";
+
+/// A virtual environment.
+struct Python {
+    name: &'static str,
+    packages: &'static [&'static str],
+}
+
+const MCP_2: Python =
+    Python { name: "mcp-2", packages: &["mcp==2.4.1", "mcp-server-time==2026.10.19"] };
 
 /// One script on these pins is a real server of each revision.
-const PYTHONS: [(&str, &[&str]); 5] = [
-    ("mcp-1.6", &["mcp==1.6.0", "pydantic<2.12"]),
-    ("mcp-1.9", &["mcp==1.9.4", "pydantic<2.12"]),
-    ("mcp-1.12", &["mcp==1.12.4", "pydantic<2.12"]),
-    ("mcp-1", &["mcp==1.30.0", "mcp-server-sqlite==2025.4.25"]),
-    ("mcp-2", &["mcp==2.4.1", "mcp-server-time==2026.10.19"]),
+const PYTHONS: [Python; 5] = [
+    Python { name: "mcp-1.6", packages: &["mcp==1.6.0", "pydantic<2.12"] },
+    Python { name: "mcp-1.9", packages: &["mcp==1.9.4", "pydantic<2.12"] },
+    Python { name: "mcp-1.12", packages: &["mcp==1.12.4", "pydantic<2.12"] },
+    Python { name: "mcp-1", packages: &["mcp==1.30.0", "mcp-server-sqlite==2025.4.25"] },
+    MCP_2,
 ];
 
 pub fn tools_dir() -> PathBuf {
@@ -27,17 +40,22 @@ pub fn tools_dir() -> PathBuf {
 }
 
 pub fn window() -> Result<()> {
-    ensure!(command("npm", &["--version"]).succeeds(), "Install Node.js 20.19 or later, with npm.");
-    let has_webkit = || command("pkg-config", &["--exists", "webkit2gtk-4.1"]).succeeds();
-    match cfg!(target_os = "linux") {
-        true if is_debian() => debian_packages(WINDOW),
-        true if !has_webkit() => bail!(
-            "Install a C compiler, pkg-config and the development files of WebKitGTK 4.1 and librsvg.\n  \
-             Fedora: sudo dnf install gcc pkgconf webkit2gtk4.1-devel librsvg2-devel libappindicator-gtk3-devel\n  \
-             Arch:   sudo pacman -S base-devel webkit2gtk-4.1 librsvg libappindicator-gtk3"
-        ),
-        _ => Ok(()),
+    ensure!(npm(".", &["--version"]).succeeds(), "Install Node.js 20.19 or later, with npm.");
+    if !cfg!(target_os = "linux") {
+        return Ok(());
     }
+    if is_debian() {
+        return debian_packages(WINDOW_PACKAGES);
+    }
+    ensure!(
+        command("pkg-config", &["--exists", "webkit2gtk-4.1"]).succeeds(),
+        "Install a C compiler, pkg-config and the development files of WebKitGTK 4.1 and \
+         librsvg.\n  \
+         Fedora: sudo dnf install gcc pkgconf webkit2gtk4.1-devel librsvg2-devel \
+         libappindicator-gtk3-devel\n  \
+         Arch:   sudo pacman -S base-devel webkit2gtk-4.1 librsvg libappindicator-gtk3"
+    );
+    Ok(())
 }
 
 pub fn linters() -> Result<()> {
@@ -46,39 +64,27 @@ pub fn linters() -> Result<()> {
             && command("rustfmt", &["--version"]).succeeds(),
         "Run: rustup component add clippy rustfmt"
     );
-    npm_packages("ui").and_then(|()| npm_packages("tests"))
+    npm_packages("ui")?;
+    npm_packages("tests")
 }
 
 pub fn test_servers() -> Result<()> {
     if is_debian() {
-        debian_packages(TESTS)?;
+        debian_packages(TEST_PACKAGES)?;
     } else {
-        let programs = [
-            "WebKitWebDriver",
-            "Xvfb",
-            "dbus-daemon",
-            "gnome-keyring-daemon",
-            "secret-tool",
-            "ip",
-            "strace",
-            "git",
-            "openssl",
-            "sqlite3",
-            "php",
-            "python3",
-        ];
-        let missing: Vec<_> = programs
-            .into_iter()
-            .filter(|program| !command("sh", &["-c", "command -v $0", program]).succeeds())
-            .collect();
+        let missing: Vec<_> =
+            TEST_PROGRAMS.split(' ').filter(|program| !is_on_path(program)).collect();
         ensure!(
             missing.is_empty(),
-            "The tests need these programs: {}. Debian has them in: {TESTS}",
+            "The tests need these programs: {}. Debian has them in: {TEST_PACKAGES}",
             missing.join(", ")
         );
     }
     npm_packages("tests")?;
-    PYTHONS.iter().try_for_each(|(name, packages)| python(name, packages))
+    for environment in &PYTHONS {
+        python(environment)?;
+    }
+    Ok(())
 }
 
 pub fn real_clients() -> Result<()> {
@@ -86,18 +92,16 @@ pub fn real_clients() -> Result<()> {
     node_22()
 }
 
-/// The conformance suite's server checks need the example server from the Python SDK's source distribution.
+/// The suite's server checks need the example server from the Python SDK's source distribution.
 pub fn conformance_server() -> Result<()> {
-    python("mcp-2", PYTHONS[4].1)?;
+    python(&MCP_2)?;
     let folder = tools_dir().join("mcp-source");
     once(&folder, "2.4.1", || {
-        let pip = tools_dir().join("mcp-2/bin/pip");
-        command(
-            pip,
-            &["download", "--quiet", "--no-deps", "--no-binary", "mcp", "mcp==2.4.1", "--dest"],
-        )
-        .arg(&folder)
-        .run()?;
+        let pip = tools_dir().join(MCP_2.name).join("bin/pip");
+        command(pip, &["download", "--quiet", "--no-deps", "--no-binary", "mcp", "mcp==2.4.1"])
+            .arg("--dest")
+            .arg(&folder)
+            .run()?;
         command("tar", &["--extract", "--strip-components=1", "--file", "mcp-2.4.1.tar.gz"])
             .current_dir(&folder)
             .run()
@@ -106,34 +110,31 @@ pub fn conformance_server() -> Result<()> {
 
 pub fn rivals() -> Result<()> {
     node_22()?;
-    python("mcphawk", &["mcphawk==1.0.0"])?;
+    python(&Python { name: "mcphawk", packages: &["mcphawk==1.0.0"] })?;
     npm_packages("tests/bench")
 }
 
 pub fn tauri_cli() -> Result<PathBuf> {
     let folder = tools_dir().join("tauri-cli");
     once(&folder, "2.13.1", || {
-        command(
-            "npm",
-            &["install", "--no-audit", "--no-fund", "@tauri-apps/cli@2.13.1", "--prefix"],
-        )
-        .arg(&folder)
-        .run()
+        npm(".", &["install", "--no-audit", "--no-fund", "@tauri-apps/cli@2.13.1", "--prefix"])
+            .arg(&folder)
+            .run()
     })?;
     Ok(folder.join("node_modules/@tauri-apps/cli/tauri.js"))
 }
 
 /// The real clients and the conformance suite do not run on Node 20.
 fn node_22() -> Result<()> {
-    let folder = tools_dir().join("node");
-    if command("node", &["-e", "process.exit(+(parseInt(process.versions.node) < 22))"]).succeeds()
-    {
+    let is_new_enough = "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)";
+    if command("node", &["-e", is_new_enough]).succeeds() {
         return Ok(());
     }
     ensure!(
         command("micromamba", &["--version"]).succeeds(),
         "This needs Node.js 22 or later on the PATH, or micromamba to fetch it."
     );
+    let folder = tools_dir().join("node");
     once(&folder.with_extension("stamp"), "22", || {
         command(
             "micromamba",
@@ -148,57 +149,48 @@ fn is_debian() -> bool {
     command("apt-get", &["--version"]).succeeds()
 }
 
+fn is_on_path(program: &str) -> bool {
+    command("sh", &["-c", "command -v $0", program]).succeeds()
+}
+
 fn debian_packages(packages: &str) -> Result<()> {
-    let is_installed = |package: &&str| {
-        command("dpkg-query", &["--show", "--showformat=${db:Status-Status}", package])
-            .output()
-            .is_ok_and(|status| status.stdout.starts_with(b"installed"))
-    };
     let missing: Vec<_> = packages.split(' ').filter(|package| !is_installed(package)).collect();
     if missing.is_empty() {
         return Ok(());
     }
     println!("Installing {}", missing.join(" "));
+    apt_get(&["update"])?.run()?;
+    apt_get(&["install", "--yes", "--no-install-recommends"])?.args(missing).run()
+}
+
+fn is_installed(package: &str) -> bool {
+    command("dpkg-query", &["--show", "--showformat=${db:Status-Status}", package])
+        .output()
+        .is_ok_and(|status| status.stdout.starts_with(b"installed"))
+}
+
+fn apt_get(args: &[&str]) -> Result<Command> {
     let is_root = command("id", &["-u"]).output()?.stdout == b"0\n";
-    let apt = |args: &[&str]| {
-        command(
-            if is_root { "env" } else { "sudo" },
-            &[&["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"], args].concat(),
-        )
-    };
-    apt(&["update"]).run()?;
-    apt(&["install", "--yes", "--no-install-recommends"]).args(missing).run()
+    let launcher = if is_root { "env" } else { "sudo" };
+    let mut apt_get = command(launcher, &["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]);
+    apt_get.args(args);
+    Ok(apt_get)
 }
 
 fn npm_packages(folder: &str) -> Result<()> {
-    let folder = root().join(folder);
-    let install = || {
-        command(
-            "npm",
-            &[
-                "ci",
-                "--include=dev",
-                "--ignore-scripts",
-                "--no-audit",
-                "--no-fund",
-                "--loglevel=error",
-            ],
-        )
-        .current_dir(&folder)
-        .run()
-    };
-    once(
-        &folder.join("node_modules"),
-        &fs::read_to_string(folder.join("package-lock.json"))?,
-        install,
-    )
+    let lock_file = fs::read_to_string(root().join(folder).join("package-lock.json"))?;
+    once(&root().join(folder).join("node_modules"), &lock_file, || {
+        npm(folder, &["ci", "--include=dev", "--ignore-scripts"])
+            .args(["--no-audit", "--no-fund", "--loglevel=error"])
+            .run()
+    })
 }
 
-fn python(name: &str, packages: &[&str]) -> Result<()> {
-    let folder = tools_dir().join(name);
-    once(&folder, &packages.join(" "), || {
+fn python(environment: &Python) -> Result<()> {
+    let folder = tools_dir().join(environment.name);
+    once(&folder, &environment.packages.join(" "), || {
         command("python3", &["-m", "venv", "--clear"]).arg(&folder).run()?;
-        command(folder.join("bin/pip"), &["install", "--quiet"]).args(packages).run()
+        command(folder.join("bin/pip"), &["install", "--quiet"]).args(environment.packages).run()
     })
 }
 

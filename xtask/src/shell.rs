@@ -1,3 +1,5 @@
+//! Running programs, and finding files.
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -12,18 +14,15 @@ pub fn target_dir() -> PathBuf {
     root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
+/// It runs in the workspace's root.
 pub fn command(program: impl AsRef<OsStr>, args: &[&str]) -> Command {
-    let mut command = Command::new(if cfg!(windows) && program.as_ref() == "npm" {
-        "npm.cmd".as_ref()
-    } else {
-        program.as_ref()
-    });
+    let mut command = Command::new(program);
     command.args(args).current_dir(root());
     // What cargo set for this program would make build scripts run again.
-    for (name, _) in std::env::vars()
-        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
-    {
-        command.env_remove(name);
+    for (name, _) in std::env::vars() {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(name);
+        }
     }
     command
 }
@@ -32,35 +31,55 @@ pub fn cargo(args: &[&str]) -> Command {
     command("cargo", args)
 }
 
+pub fn npm(folder: &str, args: &[&str]) -> Command {
+    let program = if cfg!(windows) { "npm.cmd" } else { "npm" };
+    let mut npm = command(program, args);
+    npm.current_dir(root().join(folder));
+    npm
+}
+
 pub trait Run {
+    /// Shows its output, and fails if it does.
     fn run(&mut self) -> Result<()>;
+    /// Hides its output.
     fn succeeds(&mut self) -> bool;
 }
 
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
-        let words = [self.get_program()].into_iter().chain(self.get_args().take(5));
-        let shown = words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ");
+        let shown = first_words(self);
         let status = self.status().with_context(|| format!("cannot start {shown}"))?;
         ensure!(status.success(), "{shown}: {status}");
         Ok(())
     }
 
     fn succeeds(&mut self) -> bool {
-        self.stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .status()
-            .is_ok_and(|status| status.success())
+        let status = self.stdout(Stdio::null()).stderr(Stdio::null()).status();
+        status.is_ok_and(|status| status.success())
     }
 }
 
-pub fn files(folder: &Path, ending: &str) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<_> = entries
-        .filter(|path| !path.ends_with("node_modules"))
-        .flat_map(|path| if path.is_dir() { files(&path, ending) } else { vec![path] })
-        .collect();
-    found.retain(|path| path.to_string_lossy().ends_with(ending));
+/// Enough to recognise a command that may name hundreds of files.
+fn first_words(command: &Command) -> String {
+    let mut words = vec![command.get_program().to_string_lossy()];
+    words.extend(command.get_args().take(5).map(OsStr::to_string_lossy));
+    words.join(" ")
+}
+
+/// The files under `folder` whose names have this ending, sorted, without those of npm's packages.
+pub fn files(folder: &Path, ending: &str) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
+        let path = entry?.path();
+        if path.ends_with("node_modules") {
+            continue;
+        }
+        if path.is_dir() {
+            found.extend(files(&path, ending)?);
+        } else if path.to_string_lossy().ends_with(ending) {
+            found.push(path);
+        }
+    }
     found.sort();
-    found
+    Ok(found)
 }
