@@ -65,6 +65,7 @@ fn test() -> Result<()> {
     setup::linters()?;
     format::check()?;
     npm("ui", &["exec", "--no", "--", "tsc"]).run()?;
+    npm("ui", &["test"]).run()?;
     cargo(&["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]).run()?;
     cargo(&["test", "--locked", "--workspace"]).run()?;
     if !cfg!(target_os = "linux") {
