@@ -23,10 +23,12 @@ for (const [folder, ending, call] of [
     const pattern = new RegExp(String.raw`\b${call}\(\s*${STRING},\s*${STRING}`, "g");
     const pairs = sources(folder, ending).flatMap((source) => [...source.matchAll(pattern)]);
     assert.ok(pairs.length > 300);
-    const values = (text) => String([...new Set(text.match(VALUES))].sort());
+    // A value that has both languages is given to each side in that side's own.
+    const values = (text, language) =>
+      String([...new Set(text.replaceAll(`.${language}}`, "}").match(VALUES))].sort());
     const hasWords = (text) => /[a-z]{3}/.test(text.replace(VALUES, ""));
     const isWrong = ([, en, zh]) =>
-      values(en) !== values(zh) || (hasWords(en) && !/\p{Script=Han}/u.test(zh));
+      values(en, "en") !== values(zh, "zh") || (hasWords(en) && !/\p{Script=Han}/u.test(zh));
     assert.deepEqual(
       pairs.filter(isWrong).map(([, en, zh]) => `${en} ${zh}`),
       [],
