@@ -87,7 +87,7 @@ fn chosen(app: &AppHandle, event: MenuEvent) {
 async fn switch(app: AppHandle, action: String) {
     let workbench = app.state::<Arc<Workbench>>().inner().clone();
     let Ok(parsed) = serde_json::from_str::<Action>(&action) else { return };
-    if workbench.perform(parsed, false).await.is_err() {
+    if workbench.changes.perform(parsed, false).await.is_err() {
         crate::show_window(&app);
         app.emit("propose", action).ok();
     }

@@ -174,7 +174,7 @@ pub async fn run(context @ Context { workbench, .. }: &Context, command: Command
             write,
         ),
         Command::Edit { entry: Named { id, write }, unset, timeout, server } => {
-            let old = workbench.entry(id.clone()).await?;
+            let old = workbench.servers.entry(id.clone()).await?;
             let server = Server {
                 timeout: timeout.or(old.server.timeout),
                 ..server.over(old.server.clone(), &unset)
@@ -182,7 +182,7 @@ pub async fn run(context @ Context { workbench, .. }: &Context, command: Command
             (Action::Update { name: old.name, id, server, seen: old.server.into() }, write)
         }
         Command::Rename { entry: Named { id, write }, name } => {
-            let server = workbench.entry(id.clone()).await?.server;
+            let server = workbench.servers.entry(id.clone()).await?.server;
             (Action::Update { seen: server.clone().into(), server, id, name }, write)
         }
         Command::Remove(Named { id, write }) => (Action::Remove { id }, write),
@@ -201,8 +201,9 @@ pub async fn run(context @ Context { workbench, .. }: &Context, command: Command
         ),
         Command::EditFile { place, from, write } => {
             let source = place.source();
-            let old = workbench.file_text(source.clone()).await?;
-            let draft = if from.is_none() { Some(workbench.edit_copy(&old).await?) } else { None };
+            let old = workbench.servers.file_text(source.clone()).await?;
+            let draft =
+                if from.is_none() { Some(workbench.servers.edit_copy(&old).await?) } else { None };
             let text = read_text(from.as_deref().or(draft.as_deref())).await?;
             let done = change(
                 context,
@@ -232,9 +233,9 @@ pub async fn run(context @ Context { workbench, .. }: &Context, command: Command
 
 pub async fn change(Context { workbench, out }: &Context, action: Action, write: Write) -> Success {
     let preview = if write.dry_run {
-        workbench.preview(action).await?
+        workbench.changes.preview(action).await?
     } else {
-        workbench.perform(action, write.force).await?
+        workbench.changes.perform(action, write.force).await?
     };
     print_change(out, &preview, !write.dry_run);
     out.value(change_json(out, &preview, !write.dry_run));
@@ -280,7 +281,7 @@ fn print_diffs(out: &Output, diffs: &[FileDiff]) {
 }
 
 async fn history(Context { workbench, out }: &Context, only: Option<i64>) -> Success {
-    let mut items = workbench.history().await?;
+    let mut items = workbench.journal.history().await?;
     items.retain(|item| only.is_none_or(|id| id == item.id));
     for item in items.iter().rev() {
         let undone =

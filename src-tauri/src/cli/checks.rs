@@ -180,7 +180,7 @@ fn print_issue(out: &Output, issue: &Issue, address: Option<&str>) {
 }
 
 async fn tools(Context { workbench, out }: &Context) -> Success {
-    let costs = workbench.tool_costs().await?;
+    let costs = workbench.seen_tools.costs().await?;
     let header = [
         text!("tool", "工具"),
         text!("tokens (estimate)", "token（估算）"),

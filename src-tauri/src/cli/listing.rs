@@ -45,7 +45,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                 (_, Some(path)) => workbench.preferences.remove_place(path).await?,
                 _ => {}
             }
-            let mut sources = workbench.overview().await?.sources;
+            let mut sources = workbench.servers.overview().await?.sources;
             sources.retain(|source| !source.stranded);
             let state = |source: &mcplumb_workbench::SourceRow| {
                 if source.exists {
@@ -100,7 +100,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
 
 async fn list(Context { workbench, out }: &Context, only: Option<String>) -> Success {
     let only = only.as_deref().map(client).transpose()?.map(|client| client.id);
-    let mut overview = workbench.overview().await?;
+    let mut overview = workbench.servers.overview().await?;
     overview.servers.retain(|server| only.is_none_or(|only| only == server.client));
     overview.findings.retain(|finding| {
         only.is_none_or(|only| finding.client.as_deref().is_none_or(|client| client == only))

@@ -30,7 +30,7 @@ pub async fn run(Context { workbench, out }: &Context, probe: Probe) -> Success 
         revision: probe.protocol,
         count_tokens: false,
     };
-    let overview = workbench.overview().await?;
+    let overview = workbench.servers.overview().await?;
     let enabled = overview
         .servers
         .iter()
@@ -41,14 +41,13 @@ pub async fn run(Context { workbench, out }: &Context, probe: Probe) -> Success 
         |target| (vec![target], Vec::new()),
     );
     let options = &options;
-    let mut running: FuturesUnordered<_> =
-        targets
-            .into_iter()
-            .enumerate()
-            .map(|(index, target)| async move {
-                (index, workbench.probe(target, options.clone()).await)
-            })
-            .collect();
+    let mut running: FuturesUnordered<_> = targets
+        .into_iter()
+        .enumerate()
+        .map(|(index, target)| async move {
+            (index, workbench.prober.probe(target, options.clone()).await)
+        })
+        .collect();
     let mut reports = Vec::new();
     while let Some((index, report)) = running.next().await {
         let report = report?;

@@ -68,19 +68,19 @@ impl<T> Answer<T> for Result<T> {
 }
 
 commands! {
-    overview = overview().await -> Overview;
-    entry = entry(id: String).await -> EntryDetail;
-    secrets_among = secrets_among(pairs: Vec<Pair>).await -> Vec<bool>;
-    parse_server = parse_server(text: String).await -> Server;
-    file_text = file_text(source: String).await -> FileText;
-    check_text = check_text(source: String, text: String).await -> Vec<Finding>;
+    overview = servers.overview().await -> Overview;
+    entry = servers.entry(id: String).await -> EntryDetail;
+    secrets_among = servers.secrets_among(pairs: Vec<Pair>) -> Vec<bool>;
+    parse_server = servers.parse(text: String) -> Server;
+    file_text = servers.file_text(source: String).await -> FileText;
+    check_text = servers.check_text(source: String, text: String).await -> Vec<Finding>;
     command_to_accept = acceptance.command_to_accept(id: String).await -> (String, String);
     accept = acceptance.accept(fingerprint: String).await -> ();
-    probe = probe(target: Target, options: ProbeOptions).await -> ProbeReport;
+    probe = prober.probe(target: Target, options: ProbeOptions).await -> ProbeReport;
 
-    preview = preview(action: Action).await -> Preview;
-    apply = apply(preview: i64).await -> i64;
-    history = history().await -> Vec<HistoryItem>;
+    preview = changes.preview(action: Action).await -> Preview;
+    apply = changes.apply(preview: i64).await -> i64;
+    history = journal.history().await -> Vec<HistoryItem>;
 
     connect = connect(target: Target, options: ConnectOptions).await -> u64;
     restart = restart(session: u64, options: Option<ConnectOptions>).await -> ();
@@ -137,7 +137,7 @@ commands! {
     check_server = check_server(target: Target).await -> ServerCheckup;
     doctor_report = doctor_report().await -> String;
     explain_error = explain_error(error: String).await -> Vec<Explanation>;
-    tool_costs = tool_costs().await -> Vec<ToolCost>;
+    tool_costs = seen_tools.costs().await -> Vec<ToolCost>;
 
     settings = preferences.settings().await -> Settings;
     set_appearance = preferences.set_appearance(language: Option<Language>, theme: Option<Theme>).await -> ();

@@ -7,7 +7,9 @@ pub mod checkup;
 mod client_files;
 mod destination;
 mod events;
+mod frame_capture;
 mod installed_tap;
+mod journal;
 mod known_secrets;
 mod launcher;
 mod login_file;
@@ -21,13 +23,17 @@ mod playground;
 mod preferences;
 mod probe;
 mod profiles;
+mod recorded;
+mod repairs;
 mod replay;
+mod seen_tools;
 mod servers;
 mod settings;
 mod store;
 mod surroundings;
 mod tap;
 mod target;
+mod time_limit;
 pub mod traffic;
 mod traffic_log;
 mod typed_in;
@@ -36,7 +42,8 @@ mod vault;
 mod watch;
 mod workbench;
 
-pub use changes::{Action, HistoryItem, Preview};
+pub use changes::{Action, Preview};
+pub use journal::HistoryItem;
 pub use models::{ClientModel, ModelsOverview};
 pub use playground::{
     Call, ConnectOptions, Offerings, Operation, Outcome, SavedCall, SavedRun, result_as_text,

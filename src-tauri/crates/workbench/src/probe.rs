@@ -1,22 +1,29 @@
 //! Starts a server, lists its tools and stops it. No tool is called.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use mcplumb_doctor::{Case, Probed, Seen, Setup, Trials};
-use mcplumb_findings::{Finding, Problem, Result, mask, text};
-use mcplumb_mcp::{Connection, Greeting, Listing, Observer, Wire};
-use mcplumb_traffic::{Origin, Recording};
-use parking_lot::Mutex;
+use mcplumb_clients::Host;
+use mcplumb_doctor::{Case, Probed, Seen, Setup, Trials, leads};
+use mcplumb_findings::{Finding, Problem, Result, mask};
+use mcplumb_mcp::{Connection, Greeting, Listing, Options, Program, Wire};
+use mcplumb_traffic::Origin;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::sync::Semaphore;
 use ts_rs::TS;
 
-use crate::target::ResolvedServer;
-use crate::{Target, Workbench, blocking};
+use crate::frame_capture::FrameCapture;
+use crate::launcher::Launcher;
+use crate::seen_tools::{ListedTools, SeenTools};
+use crate::target::{ResolvedServer, Target};
+use crate::time_limit::{seconds, within};
+use crate::traffic_log::TrafficLog;
+use crate::{Surroundings, blocking};
 
-const MAX_KEPT_BYTES: usize = 32 << 20;
-const MAX_KEPT_FRAMES: usize = 5000;
+/// Starting a server is mostly waiting, so this is well above the number of cores.
+const PARALLEL_STARTS: usize = 32;
 
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -50,52 +57,29 @@ pub struct ToolSummary {
     pub tokens: Option<usize>,
 }
 
-/// Records a connection, and keeps its frames for the rules.
-pub(crate) struct Witness {
-    pub recording: Recording,
-    frames: Arc<Mutex<(usize, Vec<Seen>)>>,
-}
-
-impl Witness {
-    pub fn new(recording: Recording) -> Self {
-        Self { recording, frames: Arc::default() }
-    }
-
-    pub fn observer(&self) -> Observer {
-        let (record, frames) = (self.recording.observer(), self.frames.clone());
-        Arc::new(move |frame| {
-            let (bytes, kept) = &mut *frames.lock();
-            if *bytes + frame.bytes.len() < MAX_KEPT_BYTES && kept.len() < MAX_KEPT_FRAMES {
-                *bytes += frame.bytes.len();
-                kept.push(Seen { frame: frame.clone(), exchange: None, size: frame.bytes.len() });
-            }
-            record(frame);
-        })
-    }
-
-    /// The frames since the last time.
-    pub fn take(&self) -> Vec<Seen> {
-        std::mem::take(&mut *self.frames.lock()).1
-    }
-}
-
+/// What one start of a server showed.
 #[derive(Default)]
-pub(crate) struct Visit {
+pub(crate) struct ProbeRun {
     pub probed: Probed,
-    pub greeting: Option<(Greeting, Wire)>,
+    pub greeting: Option<Greeting>,
+    pub wire: Option<Wire>,
     pub tools: Vec<Value>,
     pub frames: Vec<Seen>,
 }
 
-impl Visit {
+impl ProbeRun {
     pub fn works(&self) -> bool {
         self.probed.failure.is_none()
+    }
+
+    pub fn was_started(&self) -> bool {
+        self.probed.failure.is_some() || self.probed.startup.is_some()
     }
 
     pub fn case<'a>(
         &'a self,
         resolved: &'a ResolvedServer,
-        host: &'a mcplumb_clients::Host,
+        host: &'a Host,
         trials: &'a Trials,
     ) -> Case<'a> {
         let setup = Setup {
@@ -105,106 +89,182 @@ impl Visit {
             launch: &resolved.launch,
             trials,
         };
-        let probed = Some(&self.probed)
-            .filter(|probed| probed.failure.is_some() || probed.startup.is_some());
         Case {
             client: resolved.client(),
             name: &resolved.name,
             setup: Some(setup),
-            probed,
+            probed: if self.was_started() { Some(&self.probed) } else { None },
             tools: &self.tools,
             frames: &self.frames,
         }
     }
 }
 
-impl Workbench {
+pub struct Prober {
+    surroundings: Arc<Surroundings>,
+    launcher: Arc<Launcher>,
+    log: Arc<TrafficLog>,
+    seen_tools: Arc<SeenTools>,
+    starts: Semaphore,
+}
+
+impl Prober {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        launcher: &Arc<Launcher>,
+        log: &Arc<TrafficLog>,
+        seen_tools: &Arc<SeenTools>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            launcher: launcher.clone(),
+            log: log.clone(),
+            seen_tools: seen_tools.clone(),
+            starts: Semaphore::new(PARALLEL_STARTS),
+        })
+    }
+
     /// A failure of the server is in the report. Only a target that cannot be found is an error.
     pub async fn probe(&self, target: Target, options: ProbeOptions) -> Result<ProbeReport> {
         let resolved = self.launcher.resolve(&target).await?;
-        let visit = self.visit(&resolved, seconds(options.timeout_seconds), options.revision).await;
-        self.remember_tools(&resolved, &visit.tools).await.ok();
-        let trials = self.look_around(&resolved);
-        let diagnoses =
-            mcplumb_doctor::diagnose(&visit.case(&resolved, &self.surroundings.host, &trials));
-        let of_entry =
-            resolved.entry.as_ref().map(mcplumb_clients::Entry::findings).unwrap_or_default();
-        let (greeting, transport) = visit.greeting.clone().unzip();
-        let info = greeting.as_ref().map(|greeting| &greeting.info);
-        let (ok, startup) = (visit.works(), visit.probed.startup);
-        let summary = move |tool: &Value| ToolSummary {
-            name: mask::known_values(tool["name"].as_str().unwrap_or("?")),
-            description: mask::known_values(tool["description"].as_str().unwrap_or_default()),
-            tokens: options.count_tokens.then(|| mcplumb_doctor::tokens(tool)),
-        };
+        let limit = seconds(options.timeout_seconds);
+        let run = self.run_as_revision(&resolved, limit, options.revision).await;
+        let mut findings = Vec::new();
+        if let Some(entry) = &resolved.entry {
+            if let Err(problem) =
+                self.seen_tools.remember(&ListedTools::new(entry, &run.tools)).await
+            {
+                tracing::warn!("the tools of {} were not kept: {problem}", entry.address);
+            }
+            findings = entry.findings();
+        }
+        findings.extend(self.findings(&resolved, &run));
+        let ok = run.works();
+        let ProbeRun { probed, greeting, wire, tools, .. } = run;
         Ok(ProbeReport {
             client: resolved.client().map(|client| client.id),
             name: resolved.name,
             ok,
-            identity: info.and_then(|info| {
-                let (name, version) =
-                    (info["name"].as_str()?, info["version"].as_str().unwrap_or_default());
-                Some(mask::known_values(&format!("{name} {version}")))
-            }),
+            identity: greeting.as_ref().and_then(name_and_version),
             protocol: greeting.map(|greeting| greeting.revision),
-            transport,
-            startup_ms: startup.map(|startup| startup.as_millis() as u64),
-            tools: blocking(move || visit.tools.iter().map(summary).collect()).await,
-            findings: of_entry
-                .into_iter()
-                .chain(diagnoses.into_iter().map(|diagnosis| diagnosis.finding))
-                .collect(),
+            transport: wire,
+            startup_ms: probed.startup.map(|startup| startup.as_millis() as u64),
+            tools: blocking(move || summaries(&tools, options.count_tokens)).await,
+            findings,
         })
     }
 
-    pub(crate) async fn visit(
+    pub(crate) async fn run(&self, resolved: &ResolvedServer, limit: Duration) -> ProbeRun {
+        self.run_as_revision(resolved, Some(limit), None).await
+    }
+
+    /// Without a limit, the client's own holds. Without a revision, the server's best is found.
+    pub(crate) async fn run_as_revision(
         &self,
         resolved: &ResolvedServer,
         limit: Option<Duration>,
         revision: Option<String>,
-    ) -> Visit {
+    ) -> ProbeRun {
         let _turn = self.starts.acquire().await;
-        let witness = Witness::new(self.log.record(resolved.label(Origin::Probe)));
-        let options =
-            mcplumb_mcp::Options { revision, ..resolved.options(witness.observer(), limit) };
-        let limit = options.startup_limit;
-        let mut visit = Visit::default();
-        let talk = async {
-            let target = self.launcher.link_target(resolved, &options.observer, None).await?;
-            let started = Instant::now();
-            let connection = Connection::open(&target, options).await?;
-            visit.probed.startup = Some(started.elapsed());
-            visit.greeting = Some((connection.greeting.clone(), connection.wire()));
-            let listed = within(limit, connection.list(Listing::Tools)).await;
-            connection.close().await;
-            Ok(listed?
-                .iter()
-                .map(|tool| serde_json::from_str(tool.get()).unwrap_or_default())
-                .collect())
-        };
-        match talk.await {
-            Ok(tools) => visit.tools = tools,
-            Err(problem) => visit.probed.failure = Some(problem),
+        let capture = FrameCapture::new(self.log.record(resolved.label(Origin::Probe)));
+        let options = Options { revision, ..resolved.options(capture.observer(), limit) };
+        let mut run = ProbeRun::default();
+        if let Err(problem) = self.connect_and_list(resolved, options, &mut run).await {
+            run.probed.failure = Some(problem);
         }
-        Visit { frames: witness.take(), ..visit }
+        run.frames = capture.take();
+        run
+    }
+
+    /// What the doctor's rules make of a failure to connect.
+    pub(crate) fn first_cause(
+        &self,
+        resolved: &ResolvedServer,
+        failure: Problem,
+        frames: Vec<Seen>,
+    ) -> Problem {
+        let probed = Probed { failure: Some(failure.clone()), ..Probed::default() };
+        let run = ProbeRun { probed, frames, ..ProbeRun::default() };
+        match self.findings(resolved, &run).into_iter().next() {
+            Some(first) => first.problem,
+            None => failure,
+        }
+    }
+
+    /// What can be learnt without starting anything.
+    pub(crate) fn look_up_files(&self, resolved: &ResolvedServer) -> Trials {
+        let mut trials = Trials::default();
+        if let Some(entry) = &resolved.entry
+            && let Some(wrapper) = &entry.wrapper
+        {
+            let tap = Program { command: (&wrapper.program).into(), ..resolved.program() };
+            trials.tap_is_missing = tap.resolve().is_none();
+        }
+        if let Some(local) = resolved.launch.server.as_local() {
+            for path in leads::relative_paths(local) {
+                if !resolved.launch.cwd.join(path).exists() {
+                    trials.misplaced.push((path.to_owned(), self.find_elsewhere(resolved, path)));
+                }
+            }
+        }
+        trials
+    }
+
+    /// In the folders from which the user may have meant a relative path.
+    fn find_elsewhere(&self, resolved: &ResolvedServer, path: &str) -> Option<PathBuf> {
+        let mut folders = vec![self.surroundings.here(), &self.surroundings.host.home];
+        if let Some(entry) = &resolved.entry {
+            folders.extend(entry.source.file.parent());
+        }
+        let mut places =
+            folders.iter().map(|folder| folder.join(path).components().collect::<PathBuf>());
+        places.find(|place| place.exists())
+    }
+
+    /// Notes each step in `run`, so that a failure keeps what came before it.
+    async fn connect_and_list(
+        &self,
+        resolved: &ResolvedServer,
+        options: Options,
+        run: &mut ProbeRun,
+    ) -> Result<()> {
+        let limit = options.startup_limit;
+        let target = self.launcher.link_target(resolved, &options.observer, None).await?;
+        let started = Instant::now();
+        let connection = Connection::open(&target, options).await?;
+        run.probed.startup = Some(started.elapsed());
+        run.greeting = Some(connection.greeting.clone());
+        run.wire = Some(connection.wire());
+        let listed = within(limit, connection.list(Listing::Tools)).await;
+        connection.close().await;
+        for tool in listed? {
+            run.tools.push(serde_json::from_str(tool.get()).unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    fn findings(&self, resolved: &ResolvedServer, run: &ProbeRun) -> Vec<Finding> {
+        let trials = self.look_up_files(resolved);
+        let diagnoses =
+            mcplumb_doctor::diagnose(&run.case(resolved, &self.surroundings.host, &trials));
+        diagnoses.into_iter().map(|diagnosis| diagnosis.finding).collect()
     }
 }
 
-pub(crate) fn seconds(seconds: Option<f64>) -> Option<Duration> {
-    // A day is as good as for ever, and cannot overflow a clock.
-    Duration::try_from_secs_f64(seconds?.min(86_400.0)).ok()
+fn name_and_version(greeting: &Greeting) -> Option<String> {
+    let name = greeting.info["name"].as_str()?;
+    let version = greeting.info["version"].as_str().unwrap_or_default();
+    Some(mask::known_values(&format!("{name} {version}")))
 }
 
-pub(crate) async fn within<T>(
-    limit: Duration,
-    request: impl Future<Output = std::result::Result<T, mcplumb_mcp::Failure>>,
-) -> std::result::Result<T, mcplumb_mcp::Failure> {
-    tokio::time::timeout(limit, request).await.unwrap_or_else(|_| Err(no_answer(limit).into()))
-}
-
-pub(crate) fn no_answer(limit: Duration) -> Problem {
-    mcplumb_mcp::no_answer(limit).fix(text!(
-        "Look at its stderr in Traffic, or allow more time.",
-        "请在流量页查看它的 stderr，或放宽时间限制。"
-    ))
+fn summaries(tools: &[Value], count_tokens: bool) -> Vec<ToolSummary> {
+    let mut summaries = Vec::new();
+    for tool in tools {
+        summaries.push(ToolSummary {
+            name: mask::known_values(tool["name"].as_str().unwrap_or("?")),
+            description: mask::known_values(tool["description"].as_str().unwrap_or_default()),
+            tokens: if count_tokens { Some(mcplumb_doctor::tokens(tool)) } else { None },
+        });
+    }
+    summaries
 }

@@ -1,16 +1,24 @@
 //! What is set up where.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use mcplumb_clients::document::Format;
 use mcplumb_clients::{
-    CLIENTS, Encoding, Entry, Field, Server, Transport, create_private_dir, write_private,
+    CLIENTS, Catalog, Client, Encoding, Entry, Field, Pair, Server, Source, Transport,
+    create_private_dir, write_private,
 };
-use mcplumb_findings::{Code, Finding, Problem, Result, Text, mask, text};
+use mcplumb_findings::{Code, Finding, Layer, Problem, Result, Text, mask, text};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Surroundings, Workbench, blocking};
+use crate::acceptance::Acceptance;
+use crate::client_files::ClientFiles;
+use crate::preferences::Preferences;
+use crate::{Surroundings, blocking};
+
+const DEFAULT_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
 #[derive(Serialize, TS)]
 pub struct Overview {
@@ -93,73 +101,46 @@ pub struct FileText {
     pub fingerprint: Option<String>,
 }
 
-impl Workbench {
+pub struct Servers {
+    surroundings: Arc<Surroundings>,
+    files: Arc<ClientFiles>,
+    acceptance: Arc<Acceptance>,
+    preferences: Arc<Preferences>,
+}
+
+impl Servers {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        files: &Arc<ClientFiles>,
+        acceptance: &Arc<Acceptance>,
+        preferences: &Arc<Preferences>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            files: files.clone(),
+            acceptance: acceptance.clone(),
+            preferences: preferences.clone(),
+        })
+    }
+
     /// Starts no process and opens no connection.
     pub async fn overview(&self) -> Result<Overview> {
         let catalog = self.files.catalog().await;
         let accepted = self.acceptance.accepted_fingerprints().await;
-        let clients = CLIENTS.iter().map(|client| {
-            let transports = [Transport::Stdio, Transport::Http, Transport::Sse]
-                .into_iter()
-                .filter(|transport| client.speaks(*transport))
-                .collect();
-            Ok(ClientRow {
-                id: client.id,
-                label: client.label,
-                fields: client.fields(),
-                transports,
-                default_source: catalog.source(client.id)?.id(),
-            })
-        });
-        let sources = catalog.all_sources().map(|source| SourceRow {
-            project: source.project.clone(),
-            stranded: source.stranded_from.is_some(),
-            id: source.id(),
-            client: source.client.id,
-            scope: source.scope.clone(),
-            file: source.file.clone(),
-            exists: catalog.exists(source),
-            unread: source.unread.clone(),
-        });
         let entries = catalog.entries();
-        let servers = entries.iter().map(|entry| {
-            let fingerprint = entry.command_fingerprint();
-            ServerRow {
-                id: entry.id(),
-                key: entry.identity().key(),
-                project: entry.source.project.clone(),
-                address: entry.address.clone(),
-                client: entry.source.client.id,
-                name: entry.name.clone(),
-                source: entry.source.id(),
-                scope: entry.source.scope.clone(),
-                file: entry.source.file.clone(),
-                transport: entry.server.transport(),
-                summary: entry.server.summary(),
-                enabled: entry.enabled,
-                recording: entry.is_logged(),
-                bridged: entry.is_bridged(),
-                needs_acceptance: entry.needs_acceptance() && !accepted.contains(&fingerprint),
-                sandboxed: entry.is_sandboxed(),
-                overridden_by: entry.overridden_by.clone(),
-                variant: variant(entry, &entries),
-                disabled_tools: entry.disabled_tools(),
-                fingerprint,
-            }
-        });
         let mut findings = catalog.findings();
-        findings.extend(
-            self.preferences
-                .settings()
-                .await
-                .err()
-                .map(|problem| problem.error(mcplumb_findings::Layer::File)),
-        );
+        // The places that the user added are then missing from the catalog.
+        if let Err(problem) = self.preferences.settings().await {
+            findings.push(problem.error(Layer::File));
+        }
         Ok(Overview {
             home: catalog.host.home.clone(),
-            clients: clients.collect::<Result<_>>()?,
-            sources: sources.collect(),
-            servers: servers.collect(),
+            clients: CLIENTS
+                .iter()
+                .map(|client| client_row(&catalog, client))
+                .collect::<Result<_>>()?,
+            sources: catalog.all_sources().map(|source| source_row(&catalog, source)).collect(),
+            servers: entries.iter().map(|entry| server_row(entry, &entries, &accepted)).collect(),
             findings,
         })
     }
@@ -170,12 +151,12 @@ impl Workbench {
     }
 
     /// Which of these names and values the form should hide.
-    pub async fn secrets_among(&self, pairs: Vec<mcplumb_clients::Pair>) -> Result<Vec<bool>> {
-        Ok(pairs.iter().map(|pair| mask::is_secret(&pair.name, &pair.value)).collect())
+    pub fn secrets_among(&self, pairs: Vec<Pair>) -> Vec<bool> {
+        pairs.iter().map(|pair| mask::is_secret(&pair.name, &pair.value)).collect()
     }
 
     /// Reads a command line or a URL, as typed into one field.
-    pub async fn parse_server(&self, text: String) -> Result<Server> {
+    pub fn parse(&self, text: String) -> Result<Server> {
         Ok(mcplumb_clients::import(&text)?.swap_remove(0).server)
     }
 
@@ -190,28 +171,23 @@ impl Workbench {
         let Surroundings { host, data_dir, .. } = &*self.surroundings;
         let copy =
             data_dir.join(if file.format == Format::Toml { "draft.toml" } else { "draft.json" });
-        create_private_dir(data_dir).and_then(|()| write_private(&copy, file.text.as_bytes()))?;
-        let editor = host.var("VISUAL").or(host.var("EDITOR")).unwrap_or(if cfg!(windows) {
-            "notepad"
-        } else {
-            "vi"
-        });
-        let words = shell_words::split(editor)
-            .ok()
-            .filter(|words| !words.is_empty())
-            .unwrap_or_else(|| vec![editor.into()]);
+        create_private_dir(data_dir)?;
+        write_private(&copy, file.text.as_bytes())?;
+        let editor = host.var("VISUAL").or(host.var("EDITOR")).unwrap_or(DEFAULT_EDITOR);
+        let words = match shell_words::split(editor) {
+            Ok(words) if !words.is_empty() => words,
+            _ => vec![editor.to_owned()],
+        };
         let status =
             tokio::process::Command::new(&words[0]).args(&words[1..]).arg(&copy).status().await;
-        match status.map_err(|error| Problem::io(editor.as_ref(), &error))?.success() {
-            true => Ok(copy),
-            false => Err(Problem::new(
-                Code::Cancelled,
-                text!(
-                    "The editor gave up, so nothing was written.",
-                    "编辑器异常退出，因此未写入任何内容。"
-                ),
-            )),
+        if !status.map_err(|error| Problem::io(editor.as_ref(), &error))?.success() {
+            let message = text!(
+                "The editor gave up, so nothing was written.",
+                "编辑器异常退出，因此未写入任何内容。"
+            );
+            return Err(Problem::new(Code::Cancelled, message));
         }
+        Ok(copy)
     }
 
     /// What the client would say of this text, were it saved.
@@ -221,14 +197,62 @@ impl Workbench {
             let source = draft.catalog.source(&source)?.clone();
             let fingerprint = draft.catalog.text(&source)?.3;
             draft.replace_file(&source, &text, fingerprint.as_deref())?;
-            Ok(draft
-                .catalog
-                .findings()
-                .into_iter()
-                .filter(|finding| finding.file.as_ref() == Some(&source.file))
-                .collect())
+            let mut findings = draft.catalog.findings();
+            findings.retain(|finding| finding.file.as_ref() == Some(&source.file));
+            Ok(findings)
         })
         .await
+    }
+}
+
+fn client_row(catalog: &Catalog, client: &Client) -> Result<ClientRow> {
+    let mut transports = vec![Transport::Stdio, Transport::Http, Transport::Sse];
+    transports.retain(|transport| client.speaks(*transport));
+    Ok(ClientRow {
+        id: client.id,
+        label: client.label,
+        fields: client.fields(),
+        transports,
+        default_source: catalog.source(client.id)?.id(),
+    })
+}
+
+fn source_row(catalog: &Catalog, source: &Source) -> SourceRow {
+    SourceRow {
+        project: source.project.clone(),
+        stranded: source.stranded_from.is_some(),
+        id: source.id(),
+        client: source.client.id,
+        scope: source.scope.clone(),
+        file: source.file.clone(),
+        exists: catalog.exists(source),
+        unread: source.unread.clone(),
+    }
+}
+
+fn server_row(entry: &Entry, entries: &[Entry], accepted: &HashSet<String>) -> ServerRow {
+    let fingerprint = entry.command_fingerprint();
+    ServerRow {
+        id: entry.id(),
+        key: entry.identity().key(),
+        project: entry.source.project.clone(),
+        address: entry.address.clone(),
+        client: entry.source.client.id,
+        name: entry.name.clone(),
+        source: entry.source.id(),
+        scope: entry.source.scope.clone(),
+        file: entry.source.file.clone(),
+        transport: entry.server.transport(),
+        summary: entry.server.summary(),
+        enabled: entry.enabled,
+        recording: entry.is_logged(),
+        bridged: entry.is_bridged(),
+        needs_acceptance: entry.needs_acceptance() && !accepted.contains(&fingerprint),
+        sandboxed: entry.is_sandboxed(),
+        overridden_by: entry.overridden_by.clone(),
+        variant: variant(entry, entries),
+        disabled_tools: entry.disabled_tools(),
+        fingerprint,
     }
 }
 

@@ -93,3 +93,12 @@ pub(crate) fn typed_in_name(server: &Server) -> String {
 pub(crate) fn own_folder(server: &Server) -> Option<&str> {
     server.as_local()?.cwd.as_deref()
 }
+
+/// Where an entry is, for a line in History: `Claude Code (/home/me/shop)`.
+pub(crate) fn client_and_project(entry: &Entry) -> String {
+    let label = entry.source.client.label;
+    match &entry.source.project {
+        Some(project) => format!("{label} ({})", project.display()),
+        None => label.to_owned(),
+    }
+}

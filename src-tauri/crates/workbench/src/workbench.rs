@@ -4,26 +4,31 @@ use std::sync::Arc;
 
 use mcplumb_findings::Problem;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 
 use crate::Surroundings;
 use crate::acceptance::Acceptance;
+use crate::changes::BridgeCheck;
+use crate::changes::Changes;
+use crate::changes::Planner;
 use crate::client_files::ClientFiles;
 use crate::events::Events;
+use crate::journal::Journal;
 use crate::known_secrets::KnownSecrets;
 use crate::launcher::Launcher;
 use crate::login_shell::LoginShell;
 use crate::logins::Logins;
 use crate::models::Models;
 use crate::preferences::Preferences;
+use crate::probe::Prober;
 use crate::profiles::Profiles;
+use crate::repairs::Repairs;
+use crate::seen_tools::SeenTools;
+use crate::servers::Servers;
 use crate::store::UserStore;
 use crate::traffic_log::TrafficLog;
 use crate::typed_in::TypedInServers;
 use crate::vault::Vault;
 // part imports
-
-const PARALLEL_STARTS: usize = 32;
 
 pub struct Workbench {
     pub surroundings: Arc<Surroundings>,
@@ -41,10 +46,14 @@ pub struct Workbench {
     pub profiles: Arc<Profiles>,
     pub models: Arc<Models>,
     pub(crate) secrets: Arc<KnownSecrets>,
+    pub seen_tools: Arc<SeenTools>,
+    pub prober: Arc<Prober>,
+    pub(crate) repairs: Arc<Repairs>,
+    pub journal: Arc<Journal>,
+    pub changes: Arc<Changes>,
+    pub servers: Arc<Servers>,
     // part fields
-    pub(crate) starts: Semaphore,
-    pub(crate) previews: Mutex<crate::changes::Previews>,
-    pub(crate) repairs: Mutex<crate::checkup::Repairs>,
+    pub(crate) latest: Mutex<std::collections::BTreeMap<String, crate::checkup::ServerCheckup>>,
     pub(crate) playground: crate::playground::Playground,
     pub(crate) proxies: Mutex<Vec<crate::traffic::RunningProxy>>,
     pub(crate) jobs: crate::api::Jobs,
@@ -68,6 +77,15 @@ impl Workbench {
         let profiles = Profiles::new(&surroundings, &store, &vault, &events);
         let models = Models::new(&files, &profiles);
         let secrets = KnownSecrets::new(&surroundings, &files, &typed_in, &profiles, &log);
+        let seen_tools = SeenTools::new(&store, &files, &log);
+        let prober = Prober::new(&surroundings, &launcher, &log, &seen_tools);
+        let repairs = Repairs::new(&surroundings);
+        let journal = Journal::new(&store, &vault, &files);
+        let bridge_check = BridgeCheck::new(&launcher, &prober);
+        let planner = Planner::new(&files, &acceptance, &bridge_check, &models, &repairs, &journal);
+        let changes =
+            Changes::new(&surroundings, &planner, &journal, &profiles, &acceptance, &events);
+        let servers = Servers::new(&surroundings, &files, &acceptance, &preferences);
         // parts built
         Arc::new(Self {
             surroundings,
@@ -85,10 +103,14 @@ impl Workbench {
             profiles,
             models,
             secrets,
+            seen_tools,
+            prober,
+            repairs,
+            journal,
+            changes,
+            servers,
             /* part names */
-            starts: Semaphore::new(PARALLEL_STARTS),
-            previews: Mutex::default(),
-            repairs: Mutex::default(),
+            latest: Mutex::default(),
             playground: Default::default(),
             proxies: Mutex::default(),
             jobs: Default::default(),

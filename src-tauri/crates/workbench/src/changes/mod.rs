@@ -1,30 +1,37 @@
 //! Every change to a client's file goes through here: plan, preview, journal, write.
 
-mod actions;
-mod history;
-mod recording;
-mod warnings;
+mod action;
+mod bridge_check;
+mod planner;
+pub(crate) mod warnings;
 
 use std::collections::VecDeque;
-use std::fs::File;
+use std::sync::Arc;
 
-use mcplumb_clients::{Change, FileDiff};
+use mcplumb_clients::FileDiff;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
+use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use actions::Action;
-pub(crate) use actions::about;
-pub use history::HistoryItem;
+pub use action::Action;
+pub(crate) use bridge_check::BridgeCheck;
+use planner::Plan;
+pub(crate) use planner::Planner;
 
-use crate::store::{NewChange, to_json};
-use crate::{Workbench, blocking};
+use crate::acceptance::Acceptance;
+use crate::events::Events;
+use crate::journal::{Journal, WriteLock};
+use crate::profiles::Profiles;
+use crate::{Surroundings, installed_tap, ownership};
 
 const KEPT_PREVIEWS: usize = 8;
+/// The client itself may write between our reading and our writing.
+const MAX_RETRIES: usize = 5;
 
 #[derive(Serialize, TS)]
 pub struct Preview {
-    /// Applies it. After [`Workbench::perform`], its number in History.
+    /// Applies it. After [`Changes::perform`], its number in History.
     pub id: i64,
     pub summary: Text,
     /// Empty if nothing would change.
@@ -34,147 +41,126 @@ pub struct Preview {
     pub warnings: Vec<Problem>,
 }
 
-pub(crate) struct Plan {
-    change: Change,
-    intent: Intent,
-    /// The fingerprints of the commands that count as accepted once it is written.
-    accepted: Vec<String>,
-}
-
-/// What an action does beyond its edits.
-pub(crate) struct Intent {
-    pub summary: Text,
-    pub undoes: Option<i64>,
-    /// Gateways that would be lost, to be kept as profiles first.
-    pub unsaved: Vec<crate::profiles::KeyedProfile>,
-    /// The entries whose command the user has typed, or had accepted before this change.
-    pub authored: Vec<String>,
-}
-
-impl From<Text> for Intent {
-    fn from(summary: Text) -> Self {
-        Self { summary, undoes: None, unsaved: Vec::new(), authored: Vec::new() }
-    }
-}
-
 #[derive(Default)]
-pub(crate) struct Previews {
+struct Previews {
     last_id: i64,
+    /// Newest first.
     plans: VecDeque<(i64, Plan)>,
 }
 
-impl Workbench {
+impl Previews {
+    fn keep(&mut self, plan: Plan) -> i64 {
+        self.last_id += 1;
+        self.plans.push_front((self.last_id, plan));
+        self.plans.truncate(KEPT_PREVIEWS);
+        self.last_id
+    }
+
+    fn take(&mut self, wanted: i64) -> Option<Plan> {
+        let index = self.plans.iter().position(|(id, _)| *id == wanted)?;
+        let (_, plan) = self.plans.remove(index)?;
+        Some(plan)
+    }
+}
+
+pub struct Changes {
+    surroundings: Arc<Surroundings>,
+    planner: Arc<Planner>,
+    journal: Arc<Journal>,
+    profiles: Arc<Profiles>,
+    acceptance: Arc<Acceptance>,
+    events: Arc<Events>,
+    previews: Mutex<Previews>,
+}
+
+impl Changes {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        planner: &Arc<Planner>,
+        journal: &Arc<Journal>,
+        profiles: &Arc<Profiles>,
+        acceptance: &Arc<Acceptance>,
+        events: &Arc<Events>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            planner: planner.clone(),
+            journal: journal.clone(),
+            profiles: profiles.clone(),
+            acceptance: acceptance.clone(),
+            events: events.clone(),
+            previews: Mutex::default(),
+        })
+    }
+
     pub async fn preview(&self, action: Action) -> Result<Preview> {
-        let plan = self.plan(&action).await?;
+        let plan = self.planner.plan(&action).await?;
         let preview = self.describe(&plan).await;
-        let mut previews = self.previews.lock();
-        previews.last_id += 1;
-        let id = previews.last_id;
-        previews.plans.push_front((id, plan));
-        previews.plans.truncate(KEPT_PREVIEWS);
-        Ok(Preview { id, ..preview })
+        Ok(Preview { id: self.previews.lock().keep(plan), ..preview })
     }
 
     /// Writes exactly what was previewed. Returns its number in History.
     pub async fn apply(&self, preview: i64) -> Result<i64> {
-        let plan = {
-            let plans = &mut self.previews.lock().plans;
-            plans.iter().position(|(id, _)| *id == preview).and_then(|index| plans.remove(index))
+        let Some(plan) = self.previews.lock().take(preview) else {
+            let message = text!("This preview has expired.", "该预览已过期。");
+            return Err(Problem::new(Code::ChangedMeanwhile, message));
         };
-        let (_, plan) = plan.ok_or_else(|| {
-            Problem::new(
-                Code::ChangedMeanwhile,
-                text!("This preview has expired.", "该预览已过期。"),
-            )
-        })?;
-        let _turn = self.write_turn().await?;
-        self.commit(plan).await
+        let lock = self.journal.lock().await?;
+        self.commit(&lock, plan).await
     }
 
-    /// Plans and writes in one turn, so that many at once all land. Without `force`, a warning stops it.
+    /// Plans and writes under one lock, so that many at once all land. Without `force`, a warning
+    /// stops it.
     pub async fn perform(&self, action: Action, force: bool) -> Result<Preview> {
-        let _turn = self.write_turn().await?;
-        // The client itself may write between our reading and our writing.
-        let mut retries = 5;
+        let lock = self.journal.lock().await?;
+        let mut retries = 0;
         loop {
-            let plan = self.plan(&action).await?;
+            let plan = self.planner.plan(&action).await?;
             let preview = self.describe(&plan).await;
-            if let Some(warning) = preview.warnings.first().filter(|_| !force) {
-                let fix = text!(
+            if !force && let Some(warning) = preview.warnings.first() {
+                let advice = text!(
                     "Nothing was written. Add --force to go ahead.",
                     "未写入任何内容。加上 --force 可继续。"
                 );
-                return Err(warning
-                    .clone()
-                    .fix(warning.fix.as_ref().map_or(fix.clone(), |own| own.then(&fix))));
+                return Err(warnings::refusal(warning, advice));
             }
-            match self.commit(plan).await {
-                Err(problem) if problem.code == Code::ChangedMeanwhile && retries > 0 => {
-                    retries -= 1
+            match self.commit(&lock, plan).await {
+                Ok(id) => return Ok(Preview { id, ..preview }),
+                Err(problem) if problem.code == Code::ChangedMeanwhile && retries < MAX_RETRIES => {
+                    retries += 1;
                 }
-                outcome => return outcome.map(|id| Preview { id, ..preview }),
+                Err(problem) => return Err(problem),
             }
         }
     }
 
-    async fn plan(&self, action: &Action) -> Result<Plan> {
-        let catalog = match action.entry_id() {
-            Some(id) => self.files.catalog_for(id).await,
-            None => self.files.catalog().await,
-        };
-        let mut draft = self.files.draft_of(catalog).await;
-        let intent = self.carry_out(action, &mut draft).await?;
-        let mut accepted = Vec::new();
-        for id in &intent.authored {
-            let entry = draft.catalog.entry(id)?;
-            if entry.needs_acceptance() {
-                accepted.push(entry.command_fingerprint());
-            }
-        }
-        Ok(Plan { change: blocking(move || draft.finish()).await?, intent, accepted })
-    }
-
-    async fn describe(&self, Plan { change, intent, .. }: &Plan) -> Preview {
+    async fn describe(&self, Plan { change, summary, .. }: &Plan) -> Preview {
+        let mut warnings = change.warnings.clone();
+        warnings.extend(warnings::about_machine(&self.surroundings.host, change).await);
         Preview {
             id: 0,
-            summary: intent.summary.clone(),
+            summary: summary.clone(),
             diffs: change.diffs.clone(),
             notes: change.notes.clone(),
-            warnings: [change.warnings.clone(), self.warnings(change).await].concat(),
+            warnings,
         }
     }
 
-    /// Holding the turn, nobody else is between journalling and writing, so what is pending was cut off by a crash.
-    async fn write_turn(&self) -> Result<File> {
-        let turn = self.store.lock().await?;
-        self.settle_pending().await?;
-        Ok(turn)
-    }
-
-    /// The journal comes first: a change that could not be undone is not made.
-    async fn commit(&self, Plan { change, intent, accepted }: Plan) -> Result<i64> {
-        if change.is_empty() {
+    /// Whatever the new files rely on is in place before they are written. Returns 0 if nothing
+    /// would change.
+    async fn commit(&self, lock: &WriteLock, plan: Plan) -> Result<i64> {
+        if plan.change.is_empty() {
             return Ok(0);
         }
-        crate::ownership::check_may_change(&self.surroundings.host)?;
-        if change.uses_tap {
-            crate::installed_tap::install(&self.surroundings.data_dir)?;
+        ownership::check_may_change(&self.surroundings.host)?;
+        if plan.change.uses_tap {
+            installed_tap::install(&self.surroundings.data_dir)?;
         }
-        for unsaved in intent.unsaved {
-            self.profiles.put(unsaved, None).await?;
+        for profile in plan.new_profiles {
+            self.profiles.put(profile, None).await?;
         }
-        let record = self.vault.seal(&to_json(&change.record)?).await?;
-        let new = NewChange {
-            summary: &intent.summary,
-            diffs: &change.diffs,
-            sealed_record: &record,
-            undoes: intent.undoes,
-        };
-        let id = self.store.add_pending_change(new).await?;
-        let written = blocking(move || change.write()).await;
-        let closed = self.close_pending(id, written.is_ok()).await;
-        written.and(closed)?;
-        for fingerprint in accepted {
+        let id = self.journal.write(lock, plan.change, &plan.summary, plan.undoes).await?;
+        for fingerprint in plan.accepted_commands {
             self.acceptance.accept(fingerprint).await?;
         }
         self.events.announce_files_everywhere();

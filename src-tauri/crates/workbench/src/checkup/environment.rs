@@ -113,7 +113,7 @@ impl Workbench {
         let works = async |variables: &[(String, String)]| {
             let mut trial = resolved.clone();
             trial.launch.env.extend(variables.iter().cloned());
-            self.visit(&trial, Some(limit), None).await.works()
+            self.prober.run(&trial, limit).await.works()
         };
         // Without the second try, a server that fails only now and then would blame a variable.
         if needed.is_empty() || !works(&needed).await || works(&[]).await {

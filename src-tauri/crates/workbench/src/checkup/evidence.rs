@@ -5,9 +5,10 @@ use std::time::Duration;
 use mcplumb_clients::Host;
 use mcplumb_doctor::{Diagnosis, Examination, Seen, Trials};
 
-use super::{Round, Stage, recorded};
+use super::{Round, Stage};
 use crate::Workbench;
-use crate::probe::Visit;
+use crate::probe::ProbeRun;
+use crate::recorded;
 use crate::target::ResolvedServer;
 
 /// A slow start is allowed to finish, so that it can be timed and its download is not cut off.
@@ -17,18 +18,18 @@ pub struct Evidence {
     pub resolved: ResolvedServer,
     /// What its client would refuse or ignore.
     of_entry: Vec<Diagnosis>,
-    pub visit: Visit,
+    pub run: ProbeRun,
     pub trials: Trials,
 }
 
 impl Evidence {
     pub fn was_started(&self) -> bool {
-        self.visit.probed.startup.is_some() || self.visit.probed.failure.is_some()
+        self.run.probed.startup.is_some() || self.run.probed.failure.is_some()
     }
 
     pub fn examination<'a>(&'a self, host: &'a Host) -> Examination<'a> {
         Examination {
-            case: self.visit.case(&self.resolved, host, &self.trials),
+            case: self.run.case(&self.resolved, host, &self.trials),
             of_entry: &self.of_entry,
         }
     }
@@ -52,7 +53,7 @@ impl Workbench {
         let mut evidence = Evidence {
             resolved,
             of_entry: Vec::new(),
-            visit: Visit::default(),
+            run: ProbeRun::default(),
             trials: Trials::default(),
         };
         let resolved = &evidence.resolved;
@@ -63,8 +64,8 @@ impl Workbench {
                 return evidence;
             }
         }
-        evidence.visit = self.visit(resolved, Some(round.limit(resolved)), None).await;
-        evidence.trials = self.look_around(resolved);
+        evidence.run = self.prober.run(resolved, round.limit(resolved)).await;
+        evidence.trials = self.prober.look_up_files(resolved);
         // Writing a change that needs our tap also puts the tap in its place.
         let tap = crate::installed_tap::site(&self.surroundings.data_dir).program;
         let wrapper = resolved.entry.as_ref().and_then(|entry| entry.wrapper.as_ref());
@@ -81,9 +82,9 @@ impl Workbench {
         if !evidence.was_started() {
             return;
         }
-        let Evidence { resolved, visit, trials, .. } = evidence;
-        self.try_things(resolved, visit, round.limit(resolved), trials).await;
-        if !visit.works() {
+        let Evidence { resolved, run, trials, .. } = evidence;
+        self.try_things(resolved, run, round.limit(resolved), trials).await;
+        if !run.works() {
             self.allow_for_login_shell(resolved, trials).await;
         }
     }

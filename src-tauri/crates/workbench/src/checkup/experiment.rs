@@ -8,8 +8,9 @@ use mcplumb_doctor::{Mend, Seen, Suspect};
 use mcplumb_findings::{Code, Problem};
 
 use super::evidence::Evidence;
-use super::{Round, Stage, environment, repairs};
+use super::{Round, Stage, environment};
 use crate::Workbench;
+use crate::repairs;
 
 /// Variants of one entry that are started, at most.
 const MAX_TRIALS: usize = 60;
@@ -161,7 +162,7 @@ impl Workbench {
             entry: entry.clone(),
             launch: evidence.resolved.launch.clone(),
             works: evidence.examination(host).works(),
-            failure: evidence.visit.probed.failure.clone(),
+            failure: evidence.run.probed.failure.clone(),
             mends: evidence.examination(host).mends(),
         }
     }

@@ -56,7 +56,7 @@ impl Workbench {
                 let outcome = if options.dry_run {
                     self.rehearse(&mut catalog, id, force).await
                 } else {
-                    self.perform(Action::Fix { repair: id }, force).await
+                    self.changes.perform(Action::Fix { repair: id }, force).await
                 };
                 match outcome {
                     // An earlier fix may be in the way, so the next round works this one out anew.
@@ -76,7 +76,7 @@ impl Workbench {
                         }
                         tell(preview);
                         if let (Some(Target::Entry { id: address }), Some(new)) =
-                            (&mut target, self.address_after(id))
+                            (&mut target, self.repairs.address_after(id))
                         {
                             *address = new;
                         }
@@ -102,7 +102,7 @@ impl Workbench {
             }
         }
         if !options.dry_run {
-            self.note_as_reported(&checkup.listings).await;
+            self.seen_tools.note_as_reported(&checkup.listings).await;
         }
         Ok(Fixed { checkup: before_dry_run.unwrap_or(checkup), refusals: choice.into_refusals() })
     }
@@ -112,10 +112,11 @@ impl Workbench {
         let (before, tap) =
             (catalog.clone(), crate::installed_tap::site(&self.surroundings.data_dir));
         let mut draft = blocking(move || Draft::new(before, tap)).await;
-        let summary = self.repair(&mut draft, id)?;
+        let summary = self.repairs.apply(&mut draft, id)?;
         let after = draft.catalog.clone();
         let change = blocking(move || draft.finish()).await?;
-        let warnings = self.warnings(&change).await;
+        let warnings =
+            crate::changes::warnings::about_machine(&self.surroundings.host, &change).await;
         if let Some(warning) = warnings.first()
             && !force
         {

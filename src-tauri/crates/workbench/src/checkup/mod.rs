@@ -4,12 +4,11 @@ mod environment;
 mod evidence;
 mod experiment;
 mod fixing;
-mod recorded;
-mod repairs;
+
 mod report;
 mod servers;
 mod setup;
-mod tools;
+
 mod trials;
 
 use std::path::PathBuf;
@@ -19,16 +18,15 @@ use futures_util::future::join_all;
 use mcplumb_clients::{Catalog, Entry};
 pub use mcplumb_doctor::decision::Decision;
 use mcplumb_doctor::{Diagnosis, LinkState, concerns_address};
-use mcplumb_findings::{Code, Finding, Layer, Result, Text};
+use mcplumb_findings::{Code, Finding, Layer, Result};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use crate::repairs::Repair;
+pub use crate::seen_tools::ToolCost;
 pub use fixing::{FixOptions, Fixed};
-pub(crate) use repairs::Repairs;
-pub use tools::ToolCost;
-pub(crate) use tools::definition;
 
-use crate::probe::seconds;
+use crate::time_limit::seconds;
 use crate::{Target, Workbench};
 
 #[derive(Clone, Default, Deserialize, TS)]
@@ -46,15 +44,6 @@ pub struct Issue {
     pub finding: Finding,
     pub repair: Option<Repair>,
     pub exchange: Option<i64>,
-}
-
-#[derive(Clone, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Repair {
-    /// For [`crate::Action::Fix`]. Issues that are mended together have the same one.
-    pub id: u64,
-    pub decision: Decision,
-    pub why_offered: Option<Text>,
 }
 
 impl Issue {
@@ -97,7 +86,7 @@ pub struct Checkup {
     pub general: Vec<Issue>,
     pub servers: Vec<ServerCheckup>,
     /// Noted as seen only once this checkup is the one that the user gets.
-    listings: Vec<tools::Listing>,
+    listings: Vec<crate::seen_tools::ListedTools>,
 }
 
 impl Checkup {
@@ -133,7 +122,7 @@ impl Workbench {
         let checkup =
             self.go_round(&mut catalog, target.as_ref(), &options, Stage::Checking).await?;
         if !options.dry_run {
-            self.note_as_reported(&checkup.listings).await;
+            self.seen_tools.note_as_reported(&checkup.listings).await;
         }
         Ok(checkup)
     }
@@ -158,8 +147,8 @@ impl Workbench {
         let general = findings_of(&self.diagnose_setup(&mut catalog, false).await);
         let round = Round { catalog: &catalog, timeout: None, stage: Stage::Checking };
         let (checkup, listing) = self.examine(round, &general, resolved).await;
-        self.note_as_reported(listing.as_slice()).await;
-        self.repairs.lock().latest.insert(identity, checkup.clone());
+        self.seen_tools.note_as_reported(listing.as_slice()).await;
+        self.latest.lock().insert(identity, checkup.clone());
         Ok(checkup)
     }
 

@@ -28,8 +28,7 @@ impl Workbench {
 
     /// The files as they are now, and each server's latest checkup.
     pub async fn doctor_report(&self) -> Result<String> {
-        let mut servers: Vec<ServerCheckup> =
-            self.repairs.lock().latest.values().cloned().collect();
+        let mut servers: Vec<ServerCheckup> = self.latest.lock().values().cloned().collect();
         servers.sort_by_key(ServerCheckup::title);
         Ok(self.markdown(&Checkup {
             general: self.check_setup(false).await?,

@@ -6,10 +6,10 @@ use mcplumb_doctor::{Assessment, Diagnosis};
 use mcplumb_findings::Finding;
 
 use super::experiment::Results;
-use super::repairs::Subject;
-use super::tools::Listing;
 use super::{Issue, Repair, Round, ServerCheckup};
 use crate::Workbench;
+use crate::repairs::FixTarget;
+use crate::seen_tools::ListedTools;
 use crate::target::ResolvedServer;
 
 impl Workbench {
@@ -19,8 +19,8 @@ impl Workbench {
         round: Round<'_>,
         general: &[Finding],
         resolved: ResolvedServer,
-    ) -> (ServerCheckup, Option<Listing>) {
-        let recorded = self.recorded_by_client(round.catalog, &resolved).await;
+    ) -> (ServerCheckup, Option<ListedTools>) {
+        let recorded = crate::recorded::by_client(&self.log, round.catalog, &resolved).await;
         let mut evidence = self.start(round, resolved, &recorded).await;
         self.investigate(round, &mut evidence).await;
         let entry = evidence.resolved.entry.clone();
@@ -29,9 +29,9 @@ impl Workbench {
         if let Some(entry) = &entry
             && evidence.was_started()
         {
-            let listed = Listing::new(entry, &evidence.visit.tools);
-            evidence.visit.probed.tool_changes =
-                self.unreported_changes(&listed).await.unwrap_or_default();
+            let listed = ListedTools::new(entry, &evidence.run.tools);
+            evidence.run.probed.tool_changes =
+                self.seen_tools.unreported_changes(&listed).await.unwrap_or_default();
             listing = Some(listed);
         }
         if let Some(entry) = &entry {
@@ -67,7 +67,7 @@ impl Workbench {
             let mut repair = None;
             if let (Some(entry), Some(mend)) = (entry, mend) {
                 let decision = decision::of_experiment(results.outcome(&mend.suspect));
-                let offer = |steps| self.offer(Subject::entry(entry), steps, decision);
+                let offer = |steps| self.repairs.offer(FixTarget::entry(entry), steps, decision);
                 repair = Some(match decision {
                     Decision::Automatic => {
                         together.get_or_insert_with(|| offer(results.proof.clone())).clone()

@@ -5,10 +5,10 @@ use mcplumb_clients::Catalog;
 use mcplumb_doctor::decision::{self, Decision, Reason};
 use mcplumb_doctor::{Diagnosis, ModelEvidence, Remedy};
 
-use super::repairs::Subject;
 use super::{Issue, Round};
 use crate::Workbench;
 use crate::models::switchable_clients;
+use crate::repairs::FixTarget;
 
 impl Workbench {
     pub(super) async fn diagnose_setup(
@@ -60,15 +60,19 @@ impl Workbench {
         match &mend.remedy {
             Remedy::Adopt(stray) => {
                 let (decision, steps) = self.experiment_on_stray(round, stray).await;
-                issue.repair = Some(self.offer(Subject::Stray(stray.clone()), steps, decision));
+                issue.repair =
+                    Some(self.repairs.offer(FixTarget::Stray(stray.clone()), steps, decision));
             }
             Remedy::Rewrite { source, .. } | Remedy::PlainUtf8 { source } => {
                 if let Ok(source) = round.catalog.source(source)
                     && let Ok((text, ..)) = round.catalog.text(source)
                 {
                     let decision = decision::of_syntax(source, text, &mend.remedy);
-                    issue.repair =
-                        Some(self.offer(Subject::file(source, text), vec![mend], decision));
+                    issue.repair = Some(self.repairs.offer(
+                        FixTarget::file(source, text),
+                        vec![mend],
+                        decision,
+                    ));
                 }
             }
             _ => {}
@@ -84,8 +88,8 @@ impl Workbench {
                 mcplumb_doctor::diagnose_entry(catalog, &entry)
             {
                 let decision = Decision::Offered(Reason::NotInUse);
-                let repair =
-                    mend.map(|mend| self.offer(Subject::entry(&entry), vec![mend], decision));
+                let repair = mend
+                    .map(|mend| self.repairs.offer(FixTarget::entry(&entry), vec![mend], decision));
                 issues.push(Issue { finding, repair, exchange });
             }
         }

@@ -1,6 +1,5 @@
 //! Experiments that tell one cause from another. They start only the user's own server, and contact only its origin.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -11,64 +10,32 @@ use mcplumb_mcp::{MODERN, NEWEST_LEGACY, Program, Route};
 use mcplumb_traffic::Origin;
 
 use crate::Workbench;
-use crate::probe::Visit;
+use crate::probe::ProbeRun;
 use crate::target::ResolvedServer;
 
 const QUICK: Duration = Duration::from_secs(5);
 
 impl Workbench {
-    /// What can be learnt without starting anything.
-    pub(crate) fn look_around(&self, resolved: &ResolvedServer) -> Trials {
-        let mut trials = Trials::default();
-        if let Some(entry) = &resolved.entry
-            && let Some(wrapper) = &entry.wrapper
-        {
-            let tap = Program { command: (&wrapper.program).into(), ..resolved.program() };
-            trials.tap_is_missing = tap.resolve().is_none();
-        }
-        if let Some(local) = resolved.launch.server.as_local() {
-            for path in leads::relative_paths(local) {
-                if !resolved.launch.cwd.join(path).exists() {
-                    trials.misplaced.push((path.to_owned(), self.find_elsewhere(resolved, path)));
-                }
-            }
-        }
-        trials
-    }
-
-    /// In the folders from which the user may have meant a relative path.
-    fn find_elsewhere(&self, resolved: &ResolvedServer, path: &str) -> Option<PathBuf> {
-        let mut folders = vec![self.surroundings.here(), &self.surroundings.host.home];
-        if let Some(entry) = &resolved.entry {
-            folders.extend(entry.source.file.parent());
-        }
-        let mut places =
-            folders.iter().map(|folder| folder.join(path).components().collect::<PathBuf>());
-        places.find(|place| place.exists())
-    }
-
     pub(super) async fn try_things(
         &self,
         resolved: &ResolvedServer,
-        visit: &Visit,
+        run: &ProbeRun,
         limit: Duration,
         trials: &mut Trials,
     ) {
-        let failure = visit.probed.failure.as_ref().map(|failure| failure.code);
+        let failure = run.probed.failure.as_ref().map(|failure| failure.code);
         match (failure, resolved.server.is_remote()) {
             (Some(Code::NotAccepted), _) => return,
             (None, _) => {
-                if visit.probed.startup > Some(resolved.launch.startup_limit) {
-                    trials.warm_startup =
-                        self.visit(resolved, Some(limit), None).await.probed.startup;
+                if run.probed.startup > Some(resolved.launch.startup_limit) {
+                    trials.warm_startup = self.prober.run(resolved, limit).await.probed.startup;
                 }
-                let is_modern = visit
-                    .greeting
-                    .as_ref()
-                    .is_some_and(|(greeting, _)| greeting.revision == MODERN);
+                let is_modern =
+                    run.greeting.as_ref().is_some_and(|greeting| greeting.revision == MODERN);
                 if is_modern && !resolved.client().is_some_and(|client| client.protocol.discovers) {
                     trials.legacy_refusal = self
-                        .visit(resolved, Some(limit), Some(NEWEST_LEGACY.into()))
+                        .prober
+                        .run_as_revision(resolved, Some(limit), Some(NEWEST_LEGACY.into()))
                         .await
                         .probed
                         .failure;
@@ -115,7 +82,7 @@ impl Workbench {
             }
         }
         if resolved.server.is_remote() {
-            trials.proxy_failure = self.compare_routes(resolved, visit, QUICK.min(limit)).await;
+            trials.proxy_failure = self.compare_routes(resolved, run, QUICK.min(limit)).await;
         }
     }
 
@@ -138,7 +105,7 @@ impl Workbench {
                 launched.transport = other.transport;
             }
             trial.launch.falls_back_to_sse = false;
-            self.visit(&trial, Some(limit), None).await.works()
+            self.prober.run(&trial, limit).await.works()
         });
         join_all(visits)
             .await
@@ -151,7 +118,7 @@ impl Workbench {
     async fn compare_routes(
         &self,
         resolved: &ResolvedServer,
-        visit: &Visit,
+        run: &ProbeRun,
         limit: Duration,
     ) -> Option<(String, Problem)> {
         let (host, url) =
@@ -172,12 +139,13 @@ impl Workbench {
             return None;
         }
         let failure_by = async |resolved: &ResolvedServer, route| {
-            self.visit(&ResolvedServer { route, ..resolved.clone() }, Some(limit), None)
+            self.prober
+                .run(&ResolvedServer { route, ..resolved.clone() }, limit)
                 .await
                 .probed
                 .failure
         };
-        if let Some(failure) = &visit.probed.failure {
+        if let Some(failure) = &run.probed.failure {
             let works_directly = failure_by(resolved, Route::Direct).await.is_none();
             return if works_directly { Some((variable, failure.clone())) } else { None };
         }

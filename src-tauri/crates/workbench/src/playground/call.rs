@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use ts_rs::TS;
 
 use super::{ConnectOptions, Session};
-use crate::probe::{no_answer, seconds};
+use crate::time_limit::{no_answer, seconds};
 use crate::{Target, Workbench, blocking};
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
@@ -71,7 +71,7 @@ impl Session {
             .or(seconds(self.options.timeout_seconds))
             .or(seconds(self.resolved.server.timeout))
             .unwrap_or(DEFAULT_LIMIT);
-        let mut frames = self.witness.take();
+        let mut frames = self.capture.take();
         frames.retain(|seen| {
             seen.frame.content != mcplumb_mcp::Content::Message
                 || mcplumb_mcp::Envelope::parse(&seen.frame.bytes).kind == mcplumb_mcp::Kind::Junk
@@ -100,7 +100,7 @@ impl Session {
             Err(Failure::Refused(error)) => (None, Some(error.0.get().to_owned())),
             Err(Failure::Broken(problem)) => return Err(problem),
         };
-        frames.extend(self.witness.take());
+        frames.extend(self.capture.take());
         let tools = self.tools.lock();
         let called: Vec<_> = tools
             .iter()
@@ -244,7 +244,7 @@ impl Workbench {
         self.log.flush(Duration::from_millis(300)).await;
         let filter = Filter::parse(&format!(
             "connection:{} method:tools/call,resources/read,prompts/get",
-            session.witness.recording.id()?
+            session.capture.recording.id()?
         ))
         .ok()?;
         Some(self.log.reader().await.ok()?.exchanges(&filter, None, 1).await.ok()?.first()?.id)

@@ -27,8 +27,8 @@ pub use session::{Offerings, SessionView};
 
 use crate::destination::Candidate;
 
-use crate::probe::{Witness, within};
-use crate::target::ResolvedServer;
+use crate::frame_capture::FrameCapture;
+use crate::time_limit::within;
 use crate::{Target, Topic, Workbench};
 
 /// Long enough to type a password and find a phone.
@@ -196,18 +196,18 @@ impl Workbench {
         attended: bool,
     ) -> Result<Session> {
         let resolved = self.launcher.resolve(&target).await?;
-        let witness = Witness::new(self.log.record(resolved.label(Origin::Playground)));
+        let capture = FrameCapture::new(self.log.record(resolved.label(Origin::Playground)));
         let desk = Arc::new(Desk::new(self.events.clone(), attended));
         let limit = options
             .sign_in
             .as_ref()
             .map(|_| SIGN_IN_LIMIT)
-            .or(crate::probe::seconds(options.timeout_seconds));
+            .or(crate::time_limit::seconds(options.timeout_seconds));
         let opening = Options {
             revision: options.revision.clone(),
             listen: attended,
             peer: desk.clone(),
-            ..resolved.options(desk.watching(witness.observer()), limit)
+            ..resolved.options(desk.watching(capture.observer()), limit)
         };
         let wire_target = self
             .launcher
@@ -222,7 +222,9 @@ impl Workbench {
             .await?;
         let connection = match Connection::open(&wire_target, opening).await {
             Ok(connection) => Arc::new(connection),
-            Err(failure) => return Err(self.first_cause(&resolved, failure, witness.take())),
+            Err(failure) => {
+                return Err(self.prober.first_cause(&resolved, failure, capture.take()));
+            }
         };
         // A first process may have ended while the era was being found.
         desk.state().ended = None;
@@ -236,32 +238,12 @@ impl Workbench {
             options,
             resolved,
             connection,
-            witness,
+            capture,
             desk,
             tools: Mutex::default(),
             tool_changes: Mutex::default(),
             subscription: Mutex::default(),
         })
-    }
-
-    /// What the doctor's rules make of a failure to connect.
-    fn first_cause(
-        &self,
-        resolved: &ResolvedServer,
-        failure: Problem,
-        frames: Vec<mcplumb_doctor::Seen>,
-    ) -> Problem {
-        let visit = crate::probe::Visit {
-            probed: mcplumb_doctor::Probed { failure: Some(failure.clone()), ..Default::default() },
-            frames,
-            ..Default::default()
-        };
-        let diagnoses = mcplumb_doctor::diagnose(&visit.case(
-            resolved,
-            &self.surroundings.host,
-            &self.look_around(resolved),
-        ));
-        diagnoses.into_iter().next().map_or(failure, |first| first.finding.problem)
     }
 
     async fn adopt_session(&self, id: u64, session: Session) {

@@ -14,9 +14,10 @@ use super::peer::{Desk, Notice, Progress, Question};
 use super::{ConnectOptions, LIST_LIMIT};
 use crate::Target;
 use crate::destination::Candidate;
+use crate::frame_capture::FrameCapture;
 use crate::logins::Logins;
-use crate::probe::{Witness, within};
 use crate::target::ResolvedServer;
+use crate::time_limit::within;
 
 pub(super) struct Session {
     pub server: Candidate,
@@ -24,7 +25,7 @@ pub(super) struct Session {
     pub options: ConnectOptions,
     pub resolved: ResolvedServer,
     pub connection: Arc<Connection>,
-    pub witness: Witness,
+    pub capture: FrameCapture,
     pub desk: Arc<Desk>,
     pub tools: Mutex<Vec<Value>>,
     /// What differed when the tools were last listed anew.
@@ -113,7 +114,7 @@ impl Session {
             tools
                 .iter()
                 .find(|tool| tool["name"] == *name)
-                .map(crate::checkup::definition)
+                .map(crate::seen_tools::definition)
                 .unwrap_or_default()
         };
         let names = tools

@@ -1,26 +1,35 @@
-//! Putting entries behind the tap, without breaking one that works.
+//! Whether a remote server that works would still work with our bridge in between.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
-use mcplumb_clients::{Draft, Entry, Launch};
+use mcplumb_clients::{Entry, Launch};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 
-use crate::Workbench;
-use crate::probe::Visit;
+use crate::launcher::Launcher;
+use crate::probe::{ProbeRun, Prober};
 
 const REACH_LIMIT: Duration = Duration::from_secs(5);
 
-impl Workbench {
+pub struct BridgeCheck {
+    launcher: Arc<Launcher>,
+    prober: Arc<Prober>,
+}
+
+impl BridgeCheck {
+    pub(crate) fn new(launcher: &Arc<Launcher>, prober: &Arc<Prober>) -> Arc<Self> {
+        Arc::new(Self { launcher: launcher.clone(), prober: prober.clone() })
+    }
+
     /// A client may have a login, a trust or a welcome that the bridge lacks, and only the server can say so.
     /// One that is merely down is no reason to refuse.
-    pub(super) async fn check_bridge_gets_through(&self, entry: &Entry) -> Result<()> {
+    pub async fn gets_through(&self, entry: &Entry) -> Result<()> {
         if !entry.server.is_remote() || entry.wrapper.is_some() {
             return Ok(());
         }
         let resolved = self.launcher.resolve_entry(entry.clone());
-        let visit = self.visit(&resolved, Some(REACH_LIMIT), None).await;
-        let Some(failure) = &visit.probed.failure else { return Ok(()) };
+        let run = self.prober.run(&resolved, REACH_LIMIT).await;
+        let Some(failure) = &run.probed.failure else { return Ok(()) };
         let is_unauthorized = failure.code == Code::HttpUnauthorized;
         if [Code::Tls, Code::HttpRedirect].contains(&failure.code) {
             return Err(cannot_get_through(entry, failure));
@@ -28,7 +37,7 @@ impl Workbench {
         if is_unauthorized && !has_token(entry) {
             return Err(wants_login(entry));
         }
-        if lacks_values(&resolved.launch) || !was_refused(&visit, failure) {
+        if lacks_values(&resolved.launch) || !was_refused(&run, failure) {
             return Ok(());
         }
         let is_challenged = failure
@@ -40,64 +49,25 @@ impl Workbench {
         }
         Err(cannot_get_through(entry, failure))
     }
-
-    pub(super) async fn start_recording_all(&self, draft: &mut Draft) -> Text {
-        let mut entries = draft.catalog.entries();
-        entries.retain(|entry| entry.enabled && entry.source.unread.is_none());
-        let (shared, own): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| entry.source.shared);
-        for entry in &shared {
-            let reason = text!(
-                "It is in a project's shared file; record it by name.",
-                "它位于项目的共享文件中；请指名记录。"
-            );
-            note_left_alone(draft, entry, &reason);
-        }
-        let checks = join_all(own.iter().map(|entry| self.check_bridge_gets_through(entry))).await;
-        for (entry, check) in own.iter().zip(checks) {
-            if let Err(problem) = check.and_then(|()| draft.start_recording(entry)) {
-                let reason = match &problem.fix {
-                    Some(fix) => problem.message.then(fix),
-                    None => problem.message,
-                };
-                note_left_alone(draft, entry, &reason);
-            }
-        }
-        text!("Start recording every server", "开始记录所有服务器")
-    }
-}
-
-pub(super) fn stop_recording_all(draft: &mut Draft) -> Text {
-    for entry in draft.catalog.entries() {
-        if let Err(problem) = draft.stop_recording(&entry) {
-            note_left_alone(draft, &entry, &problem.message);
-        }
-    }
-    text!("Stop recording every server", "停止记录所有服务器")
-}
-
-fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
-    let address = &entry.address;
-    draft.note_omission(text!("{address} was left as it is.", "{address} 保持不变。").then(reason));
 }
 
 /// The server is up and turns us away, as opposed to being down or busy.
-fn was_refused(visit: &Visit, failure: &Problem) -> bool {
+fn was_refused(run: &ProbeRun, failure: &Problem) -> bool {
     match failure.code {
         Code::NotMcp | Code::SignIn => true,
         code if code.is_http_status() => {
-            matches!(last_status(visit), Some(400..=407 | 409..=428 | 430..=499))
+            matches!(last_status(run), Some(400..=407 | 409..=428 | 430..=499))
         }
         _ => false,
     }
 }
 
-fn last_status(visit: &Visit) -> Option<u16> {
-    let heads = visit.frames.iter().filter_map(|seen| seen.frame.head.as_ref());
+fn last_status(run: &ProbeRun) -> Option<u16> {
+    let heads = run.frames.iter().filter_map(|seen| seen.frame.head.as_ref());
     heads.filter(|head| head.method != "DELETE").rev().find_map(|head| head.status)
 }
 
-/// The client will hand the bridge values that our visit went without, so a refusal of it proves nothing.
+/// The client will hand the bridge values that our probe went without, so a refusal of it proves nothing.
 fn lacks_values(launch: &Launch) -> bool {
     !launch.unresolved.is_empty() || !launch.gaps.is_empty() || !launch.blanked.is_empty()
 }

@@ -1,40 +1,45 @@
 //! The fixes on offer, and how each edits a draft.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use mcplumb_clients::{Draft, Entry, Source, Stray, fingerprint};
 use mcplumb_doctor::decision::Decision;
 use mcplumb_doctor::{Mend, Remedy};
 use mcplumb_findings::{Code, Problem, Result, Text, text};
+use parking_lot::Mutex;
+use serde::Serialize;
+use ts_rs::TS;
 
-use super::{Repair, ServerCheckup};
-use crate::Workbench;
+use crate::target::client_and_project;
+use crate::{Surroundings, installed_tap};
 
 const KEPT_OFFERS: usize = 10_000;
 
-/// They may hold secrets, so a front gets only their numbers.
-#[derive(Default)]
-pub(crate) struct Repairs {
-    offers: BTreeMap<u64, Offer>,
-    /// Each server's latest checkup, by the key of its identity, for the report.
-    pub(super) latest: BTreeMap<String, ServerCheckup>,
+#[derive(Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Repair {
+    /// For [`crate::Action::Fix`]. Issues that are mended together have the same one.
+    pub id: u64,
+    pub decision: Decision,
+    pub why_offered: Option<Text>,
 }
 
 #[derive(Clone)]
 struct Offer {
-    subject: Subject,
+    target: FixTarget,
     steps: Vec<Mend>,
 }
 
 /// What a fix was worked out on. Once that has changed, the fix is stale.
 #[derive(Clone)]
-pub(super) enum Subject {
+pub(crate) enum FixTarget {
     File { source: Box<Source>, text_fingerprint: String },
     Entry(Box<Entry>),
     Stray(Box<Stray>),
 }
 
-impl Subject {
+impl FixTarget {
     pub fn file(source: &Source, text: &str) -> Self {
         Self::File { source: Box::new(source.clone()), text_fingerprint: fingerprint(text) }
     }
@@ -52,11 +57,24 @@ impl Subject {
     }
 }
 
-impl Workbench {
-    pub(super) fn offer(&self, subject: Subject, steps: Vec<Mend>, decision: Decision) -> Repair {
-        let offers = &mut self.repairs.lock().offers;
-        let id = offers.last_key_value().map_or(1, |(last, _)| last + 1);
-        offers.insert(id, Offer { subject, steps });
+pub struct Repairs {
+    surroundings: Arc<Surroundings>,
+    /// They may hold secrets, so a front gets only their numbers.
+    offers: Mutex<BTreeMap<u64, Offer>>,
+}
+
+impl Repairs {
+    pub(crate) fn new(surroundings: &Arc<Surroundings>) -> Arc<Self> {
+        Arc::new(Self { surroundings: surroundings.clone(), offers: Mutex::default() })
+    }
+
+    pub fn offer(&self, target: FixTarget, steps: Vec<Mend>, decision: Decision) -> Repair {
+        let mut offers = self.offers.lock();
+        let id = match offers.last_key_value() {
+            Some((last, _)) => last + 1,
+            None => 1,
+        };
+        offers.insert(id, Offer { target, steps });
         if offers.len() > KEPT_OFFERS {
             offers.pop_first();
         }
@@ -68,51 +86,51 @@ impl Workbench {
     }
 
     /// The full address that the entry has after this fix, if the fix is about one.
-    pub(super) fn address_after(&self, id: u64) -> Option<String> {
-        let repairs = self.repairs.lock();
-        let Offer { subject, steps } = repairs.offers.get(&id)?;
-        let name = match (subject, steps.first().map(|step| &step.remedy)) {
-            (Subject::File { .. }, _) => return None,
-            (Subject::Entry(_), Some(Remedy::Rename(name))) => name.clone(),
-            (Subject::Entry(entry), _) => entry.name.clone(),
-            (Subject::Stray(stray), _) => stray.name_at_home(),
+    pub fn address_after(&self, id: u64) -> Option<String> {
+        let offers = self.offers.lock();
+        let Offer { target, steps } = offers.get(&id)?;
+        let name = match (target, steps.first().map(|step| &step.remedy)) {
+            (FixTarget::File { .. }, _) => return None,
+            (FixTarget::Entry(_), Some(Remedy::Rename(name))) => name.clone(),
+            (FixTarget::Entry(entry), _) => entry.name.clone(),
+            (FixTarget::Stray(stray), _) => stray.name_at_home(),
         };
-        Some(subject.source().entry_id(&name))
+        Some(target.source().entry_id(&name))
     }
 
     /// `draft` must be a new one.
-    pub(crate) fn repair(&self, draft: &mut Draft, id: u64) -> Result<Text> {
-        let Offer { subject, steps } =
-            self.repairs.lock().offers.get(&id).cloned().ok_or_else(stale)?;
-        let source = subject.source();
+    pub fn apply(&self, draft: &mut Draft, id: u64) -> Result<Text> {
+        let Offer { target, steps } = self.offers.lock().get(&id).cloned().ok_or_else(stale)?;
+        let source = target.source();
         // A full address can name a project that is not otherwise looked at.
         if let Some(project) = &source.project
             && draft.catalog.source(&source.id()).is_err()
         {
             *draft = Draft::new(
                 draft.catalog.clone().with_project(project),
-                crate::installed_tap::site(&self.surroundings.data_dir),
+                installed_tap::site(&self.surroundings.data_dir),
             );
         }
         let mut codes: Vec<&str> = steps.iter().map(|step| step.suspect.code.name()).collect();
         codes.dedup();
         let (codes, label) = (codes.join(", "), source.client.label);
-        match &subject {
-            Subject::File { text_fingerprint, .. } => {
+        match &target {
+            FixTarget::File { text_fingerprint, .. } => {
                 for step in &steps {
                     mend_file(draft, source, text_fingerprint, &step.remedy)?;
                 }
                 Ok(text!("Fix {codes} in the file of {label}", "修复 {label} 文件中的 {codes}"))
             }
-            Subject::Entry(seen) => {
+            FixTarget::Entry(seen) => {
                 let entry = draft.catalog.entry(&seen.id()).map_err(|_| stale())?;
                 if entry.value != seen.value {
                     return Err(stale());
                 }
                 mend_in_turn(draft, entry, &steps)?;
-                Ok(crate::changes::about(text!("Fix {codes} for", "修复 {codes}："), seen))
+                let (name, place) = (&seen.name, client_and_project(seen));
+                Ok(text!("Fix {codes} for {name} in {place}", "修复 {place} 中 {name} 的 {codes}"))
             }
-            Subject::Stray(stray) => {
+            FixTarget::Stray(stray) => {
                 let (entry, _) = draft.adopt(stray)?;
                 mend_in_turn(draft, entry, &steps)?;
                 Ok(text!(
@@ -149,7 +167,7 @@ fn mend_in_turn(draft: &mut Draft, mut entry: Entry, steps: &[Mend]) -> Result<(
 }
 
 /// Trials and real fixes both edit through here. Returns the entry as it then stands.
-pub(super) fn mend_entry(draft: &mut Draft, entry: &Entry, remedy: &Remedy) -> Result<Entry> {
+pub fn mend_entry(draft: &mut Draft, entry: &Entry, remedy: &Remedy) -> Result<Entry> {
     let comments = draft.catalog.comments_in(&[&entry.source.file]);
     let mut name = &entry.name;
     match remedy {

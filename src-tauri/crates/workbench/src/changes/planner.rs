@@ -1,0 +1,378 @@
+//! Carries an action out on a draft in memory, and makes a plan of that. Nothing is written here.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use mcplumb_clients::{Change, Draft, Entry, Server, Source};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
+
+use super::{Action, BridgeCheck};
+use crate::acceptance::Acceptance;
+use crate::blocking;
+use crate::client_files::ClientFiles;
+use crate::journal::Journal;
+use crate::models::Models;
+use crate::profiles::KeyedProfile;
+use crate::repairs::Repairs;
+use crate::target::client_and_project;
+
+pub struct Plan {
+    pub change: Change,
+    pub summary: Text,
+    pub undoes: Option<i64>,
+    /// Gateways that would be lost, to be kept as profiles first.
+    pub new_profiles: Vec<KeyedProfile>,
+    /// The fingerprints of the commands that count as accepted once it is written.
+    pub accepted_commands: Vec<String>,
+}
+
+/// What an action does beyond its edits.
+struct Effects {
+    summary: Text,
+    undoes: Option<i64>,
+    new_profiles: Vec<KeyedProfile>,
+    /// The entries whose command the user has typed, or had accepted before this change.
+    trusted_entries: Vec<String>,
+}
+
+impl Effects {
+    fn only(summary: Text) -> Self {
+        Self { summary, undoes: None, new_profiles: Vec::new(), trusted_entries: Vec::new() }
+    }
+}
+
+pub struct Planner {
+    files: Arc<ClientFiles>,
+    acceptance: Arc<Acceptance>,
+    bridge_check: Arc<BridgeCheck>,
+    models: Arc<Models>,
+    repairs: Arc<Repairs>,
+    journal: Arc<Journal>,
+}
+
+impl Planner {
+    pub(crate) fn new(
+        files: &Arc<ClientFiles>,
+        acceptance: &Arc<Acceptance>,
+        bridge_check: &Arc<BridgeCheck>,
+        models: &Arc<Models>,
+        repairs: &Arc<Repairs>,
+        journal: &Arc<Journal>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            files: files.clone(),
+            acceptance: acceptance.clone(),
+            bridge_check: bridge_check.clone(),
+            models: models.clone(),
+            repairs: repairs.clone(),
+            journal: journal.clone(),
+        })
+    }
+
+    pub async fn plan(&self, action: &Action) -> Result<Plan> {
+        let catalog = match action.entry_id() {
+            Some(id) => self.files.catalog_for(id).await,
+            None => self.files.catalog().await,
+        };
+        let mut draft = self.files.draft_of(catalog).await;
+        let Effects { summary, undoes, new_profiles, trusted_entries } =
+            self.carry_out(action, &mut draft).await?;
+        let mut accepted_commands = Vec::new();
+        for id in trusted_entries {
+            let entry = draft.catalog.entry(&id)?;
+            if entry.needs_acceptance() {
+                accepted_commands.push(entry.command_fingerprint());
+            }
+        }
+        let change = blocking(move || draft.finish()).await?;
+        Ok(Plan { change, summary, undoes, new_profiles, accepted_commands })
+    }
+
+    async fn carry_out(&self, action: &Action, draft: &mut Draft) -> Result<Effects> {
+        match action {
+            Action::Add { source, name, server } => add(draft, source, name, server),
+            Action::Update { id, name, server, seen } => {
+                self.update(draft, id, name, server, seen).await
+            }
+            Action::Remove { id } => remove(draft, id),
+            Action::SetEnabled { id, enabled } => set_enabled(draft, id, *enabled),
+            Action::SetToolEnabled { id, tool, enabled } => {
+                self.set_tool_enabled(draft, id, tool, *enabled).await
+            }
+            Action::Copy { id, sources, name } => {
+                self.copy(draft, id, sources, name.as_deref()).await
+            }
+            Action::Import { sources, text, name } => import(draft, sources, text, name.as_deref()),
+            Action::SaveFile { source, text, fingerprint, plain_utf8 } => {
+                save_file(draft, source, text, fingerprint.as_deref(), *plain_utf8)
+            }
+            Action::Record { id: Some(id), on: true } => self.start_recording(draft, id).await,
+            Action::Record { id: Some(id), on: false } => stop_recording(draft, id),
+            Action::Record { id: None, on: true } => Ok(self.start_recording_all(draft).await),
+            Action::Record { id: None, on: false } => Ok(stop_recording_all(draft)),
+            Action::UseProfile { profile, clients } => {
+                self.switch_model(draft, Some(profile), clients).await
+            }
+            Action::ResetModel { clients } => self.switch_model(draft, None, clients).await,
+            Action::Fix { repair } => Ok(Effects::only(self.repairs.apply(draft, *repair)?)),
+            Action::Undo { change } => self.undo(draft, *change).await,
+            Action::BringBack { change } => self.bring_back(draft, *change).await,
+        }
+    }
+
+    async fn update(
+        &self,
+        draft: &mut Draft,
+        id: &str,
+        name: &str,
+        server: &Server,
+        seen: &Server,
+    ) -> Result<Effects> {
+        let entry = draft.catalog.entry(id)?;
+        if entry.server != *seen {
+            let message = text!(
+                "{id} has been edited elsewhere since you opened it.",
+                "在你打开 {id} 之后，它在别处被修改过。"
+            );
+            let fix = text!("Open it again.", "请重新打开它。");
+            return Err(Problem::new(Code::StaleEdit, message).fix(fix));
+        }
+        // An edit need not show the whole command, so it accepts nothing that was not accepted before.
+        let mut trusted_entries = Vec::new();
+        if self.acceptance.is_accepted(&entry).await? {
+            trusted_entries.push(entry.source.entry_id(name));
+        }
+        draft.update(&entry, name, server)?;
+        let (old, label) = (&entry.name, entry.source.client.label);
+        let summary = if old == name {
+            text!("Edit {name} in {label}", "编辑 {label} 中的 {name}")
+        } else {
+            text!("Rename {old} to {name} in {label}", "把 {label} 中的 {old} 改名为 {name}")
+        };
+        Ok(Effects { trusted_entries, ..Effects::only(summary) })
+    }
+
+    async fn set_tool_enabled(
+        &self,
+        draft: &mut Draft,
+        id: &str,
+        tool: &str,
+        enabled: bool,
+    ) -> Result<Effects> {
+        let entry = draft.catalog.entry(id)?;
+        draft.set_tool_enabled(&entry, tool, enabled)?;
+        // Where the client has no switch for a tool, the tap hides it.
+        if draft.catalog.entry(&entry.id())?.wrapper.is_some() {
+            self.bridge_check.gets_through(&entry).await?;
+        }
+        let (name, place) = (&entry.name, client_and_project(&entry));
+        let summary = if enabled {
+            text!(
+                "Switch on the tool {tool} of {name} in {place}",
+                "开启 {place} 中 {name} 的工具 {tool}"
+            )
+        } else {
+            text!(
+                "Switch off the tool {tool} of {name} in {place}",
+                "关闭 {place} 中 {name} 的工具 {tool}"
+            )
+        };
+        Ok(Effects::only(summary))
+    }
+
+    async fn copy(
+        &self,
+        draft: &mut Draft,
+        id: &str,
+        source_ids: &[String],
+        new_name: Option<&str>,
+    ) -> Result<Effects> {
+        let entry = draft.catalog.entry(id)?;
+        let sources = find_sources(draft, source_ids)?;
+        if sources.iter().any(|source| !source.may_be_foreign()) {
+            self.acceptance.check_accepted_for_copying(&entry).await?;
+        }
+        let is_accepted = self.acceptance.is_accepted(&entry).await?;
+        let mut trusted_entries = Vec::new();
+        for source in &sources {
+            let copy = draft.copy(&entry, source, new_name.unwrap_or(&entry.name))?;
+            // A copy that needs the tap only to keep a tool off is better refused than broken.
+            if draft.catalog.entry(&copy)?.is_recorded() {
+                self.bridge_check.gets_through(&entry).await?;
+            }
+            if is_accepted {
+                trusted_entries.push(copy);
+            }
+        }
+        let (name, clients) = (&entry.name, client_labels(&sources));
+        let summary = text!("Copy {name} to {clients}", "把 {name} 复制到 {clients}");
+        Ok(Effects { trusted_entries, ..Effects::only(summary) })
+    }
+
+    async fn start_recording(&self, draft: &mut Draft, id: &str) -> Result<Effects> {
+        let entry = draft.catalog.entry(id)?;
+        self.bridge_check.gets_through(&entry).await?;
+        draft.start_recording(&entry)?;
+        let (name, place) = (&entry.name, client_and_project(&entry));
+        Ok(Effects::only(text!(
+            "Start recording {name} in {place}",
+            "开始记录 {place} 中的 {name}"
+        )))
+    }
+
+    /// An entry that cannot be recorded is left as it is, with a note, and stops no other.
+    async fn start_recording_all(&self, draft: &mut Draft) -> Effects {
+        let mut entries = Vec::new();
+        for entry in draft.catalog.entries() {
+            if !entry.enabled || entry.source.unread.is_some() {
+                continue;
+            }
+            if entry.source.shared {
+                let reason = text!(
+                    "It is in a project's shared file; record it by name.",
+                    "它位于项目的共享文件中；请指名记录。"
+                );
+                note_left_alone(draft, &entry, &reason);
+            } else {
+                entries.push(entry);
+            }
+        }
+        let checks =
+            join_all(entries.iter().map(|entry| self.bridge_check.gets_through(entry))).await;
+        for (entry, check) in entries.iter().zip(checks) {
+            if let Err(problem) = check.and_then(|()| draft.start_recording(entry)) {
+                let reason = match &problem.fix {
+                    Some(fix) => problem.message.then(fix),
+                    None => problem.message,
+                };
+                note_left_alone(draft, entry, &reason);
+            }
+        }
+        Effects::only(text!("Start recording every server", "开始记录所有服务器"))
+    }
+
+    async fn switch_model(
+        &self,
+        draft: &mut Draft,
+        profile: Option<&str>,
+        clients: &[String],
+    ) -> Result<Effects> {
+        let switched = self.models.switch(draft, profile, clients).await?;
+        Ok(Effects { new_profiles: switched.to_keep, ..Effects::only(switched.summary) })
+    }
+
+    async fn undo(&self, draft: &mut Draft, id: Option<i64>) -> Result<Effects> {
+        let change = self.journal.change_to_undo(id).await?;
+        draft.undo(&change.record)?;
+        let summary = text!("Undo:", "撤销：").then(&change.summary);
+        Ok(Effects { undoes: Some(change.id), ..Effects::only(summary) })
+    }
+
+    async fn bring_back(&self, draft: &mut Draft, id: i64) -> Result<Effects> {
+        let record = self.journal.record_in_force(id).await?;
+        let names = draft.catalog.dropped(&record).join(", ");
+        draft.bring_back(&record)?;
+        Ok(Effects::only(text!("Bring back {names}", "恢复 {names}")))
+    }
+}
+
+fn add(draft: &mut Draft, source: &str, name: &str, server: &Server) -> Result<Effects> {
+    let source = draft.catalog.source(source)?.clone();
+    draft.add(&source, name, server)?;
+    let label = source.client.label;
+    let summary = text!("Add {name} to {label}", "向 {label} 添加 {name}");
+    Ok(Effects { trusted_entries: vec![source.entry_id(name)], ..Effects::only(summary) })
+}
+
+fn remove(draft: &mut Draft, id: &str) -> Result<Effects> {
+    let entry = draft.catalog.entry(id)?;
+    draft.remove_entry(&entry)?;
+    let (name, place) = (&entry.name, client_and_project(&entry));
+    Ok(Effects::only(text!("Remove {name} in {place}", "删除 {place} 中的 {name}")))
+}
+
+fn set_enabled(draft: &mut Draft, id: &str, enabled: bool) -> Result<Effects> {
+    let entry = draft.catalog.entry(id)?;
+    draft.set_enabled(&entry, enabled)?;
+    let (name, place) = (&entry.name, client_and_project(&entry));
+    let summary = if enabled {
+        text!("Switch on {name} in {place}", "开启 {place} 中的 {name}")
+    } else {
+        text!("Switch off {name} in {place}", "关闭 {place} 中的 {name}")
+    };
+    Ok(Effects::only(summary))
+}
+
+fn import(
+    draft: &mut Draft,
+    source_ids: &[String],
+    pasted: &str,
+    new_name: Option<&str>,
+) -> Result<Effects> {
+    let mut servers = mcplumb_clients::import(pasted)?;
+    let sources = find_sources(draft, source_ids)?;
+    if let Some(name) = new_name {
+        let [only] = servers.as_mut_slice() else {
+            let message = text!(
+                "A name can be given to one server only, and the text has several.",
+                "只能为单个服务器指定名称，而文本中有多个。"
+            );
+            return Err(Problem::new(Code::Usage, message));
+        };
+        only.name = name.to_owned();
+    }
+    for source in &sources {
+        for server in &servers {
+            draft.add_imported(server, source)?;
+        }
+    }
+    let names: Vec<&str> = servers.iter().map(|server| server.name.as_str()).collect();
+    let (names, clients) = (names.join(", "), client_labels(&sources));
+    Ok(Effects::only(text!("Import {names} into {clients}", "把 {names} 导入 {clients}")))
+}
+
+fn save_file(
+    draft: &mut Draft,
+    source: &str,
+    text: &str,
+    fingerprint: Option<&str>,
+    plain_utf8: bool,
+) -> Result<Effects> {
+    let source = draft.catalog.source(source)?.clone();
+    draft.replace_file(&source, text, fingerprint)?;
+    if plain_utf8 {
+        draft.save_as_plain_utf8(&source)?;
+    }
+    let label = source.client.label;
+    Ok(Effects::only(text!("Edit the file of {label}", "编辑 {label} 的文件")))
+}
+
+fn stop_recording(draft: &mut Draft, id: &str) -> Result<Effects> {
+    let entry = draft.catalog.entry(id)?;
+    draft.stop_recording(&entry)?;
+    let (name, place) = (&entry.name, client_and_project(&entry));
+    Ok(Effects::only(text!("Stop recording {name} in {place}", "停止记录 {place} 中的 {name}")))
+}
+
+fn stop_recording_all(draft: &mut Draft) -> Effects {
+    for entry in draft.catalog.entries() {
+        if let Err(problem) = draft.stop_recording(&entry) {
+            note_left_alone(draft, &entry, &problem.message);
+        }
+    }
+    Effects::only(text!("Stop recording every server", "停止记录所有服务器"))
+}
+
+fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
+    let address = &entry.address;
+    draft.note_omission(text!("{address} was left as it is.", "{address} 保持不变。").then(reason));
+}
+
+fn find_sources(draft: &Draft, ids: &[String]) -> Result<Vec<Source>> {
+    ids.iter().map(|id| draft.catalog.source(id).cloned()).collect()
+}
+
+fn client_labels(sources: &[Source]) -> String {
+    let labels: Vec<&str> = sources.iter().map(|source| source.client.label).collect();
+    labels.join(", ")
+}
