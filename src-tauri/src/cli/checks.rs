@@ -1,8 +1,7 @@
 use clap::{Args, Subcommand};
+use mcplumb_doctor::decision::Decision;
 use mcplumb_findings::{Text, text};
-use mcplumb_workbench::checkup::{
-    Checkup, CheckupOptions, Decision, FixOptions, Fixed, Issue, Repair, ToolCost,
-};
+use mcplumb_workbench::{Checkup, CheckupOptions, FixOptions, Fixed, Issue, Repair, ToolCost};
 use serde_json::{Value, json};
 
 use crate::arguments::{Spelled, seconds};
@@ -51,7 +50,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
     match command {
         Command::Doctor(arguments) => doctor(context, *arguments).await,
         Command::Explain { error } => {
-            let found = workbench.explain_error(error).await?;
+            let found = workbench.checkups.explain_error(error);
             found.iter().for_each(|found| {
                 out.line(format!(
                     "{}: {}\n  → {}",
@@ -92,14 +91,15 @@ async fn doctor(Context { workbench, out }: &Context, arguments: Doctor) -> Succ
             changes.push(change_json(out, &preview, !write.dry_run));
         };
         workbench
+            .fixer
             .fix(target, options, FixOptions { picked: pick, force: write.force }, tell)
             .await?
     } else {
-        Fixed { checkup: workbench.checkup(target, options).await?, refusals: Vec::new() }
+        Fixed { checkup: workbench.checkups.check(target, options).await?, refusals: Vec::new() }
     };
 
     if report {
-        out.line(workbench.markdown(&checkup));
+        out.line(workbench.checkups.markdown(&checkup));
     } else {
         print_checkup(out, &checkup);
     }

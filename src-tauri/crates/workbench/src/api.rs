@@ -12,7 +12,7 @@ use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolSta
 use parking_lot::Mutex;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::checkup::{Issue, ServerCheckup, ToolCost};
+use crate::checkup::{Issue, ServerCheckup};
 use crate::destination::Candidate;
 use crate::playground::{AskRequest, SavedRow, SavedRuns, SessionView, Step};
 use crate::replay::Replay;
@@ -133,10 +133,10 @@ commands! {
     test_model = models.test(profile: Option<String>, client: String).await -> Report;
     import_cc_switch = profiles.import_cc_switch().await -> ProfileNotes;
 
-    check_setup = check_setup(models: bool).await -> Vec<Issue>;
-    check_server = check_server(target: Target).await -> ServerCheckup;
-    doctor_report = doctor_report().await -> String;
-    explain_error = explain_error(error: String).await -> Vec<Explanation>;
+    check_setup = checkups.check_setup(models: bool).await -> Vec<Issue>;
+    check_server = checkups.check_server(target: Target).await -> ServerCheckup;
+    doctor_report = checkups.report().await -> String;
+    explain_error = checkups.explain_error(error: String) -> Vec<Explanation>;
     tool_costs = seen_tools.costs().await -> Vec<ToolCost>;
 
     settings = preferences.settings().await -> Settings;

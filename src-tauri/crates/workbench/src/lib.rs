@@ -3,12 +3,14 @@
 mod acceptance;
 pub mod api;
 mod changes;
-pub mod checkup;
+mod checkup;
 mod client_files;
 mod destination;
 mod events;
+mod fixer;
 mod frame_capture;
 mod installed_tap;
+mod investigator;
 mod journal;
 mod known_secrets;
 mod launcher;
@@ -54,8 +56,12 @@ pub use servers::{Overview, ServerRow, SourceRow};
 pub use tap::{TapRequest, run_tap};
 pub use target::Target;
 
+pub use checkup::{Checkup, CheckupOptions, Issue};
 pub use events::Topic;
+pub use fixer::{FixOptions, Fixed};
 pub use own_log::start_own_log;
+pub use repairs::Repair;
+pub use seen_tools::ToolCost;
 pub use surroundings::Surroundings;
 pub use workbench::Workbench;
 

@@ -10,8 +10,11 @@ use crate::acceptance::Acceptance;
 use crate::changes::BridgeCheck;
 use crate::changes::Changes;
 use crate::changes::Planner;
+use crate::checkup::Checkups;
 use crate::client_files::ClientFiles;
 use crate::events::Events;
+use crate::fixer::Fixer;
+use crate::investigator::Investigator;
 use crate::journal::Journal;
 use crate::known_secrets::KnownSecrets;
 use crate::launcher::Launcher;
@@ -34,7 +37,6 @@ pub struct Workbench {
     pub surroundings: Arc<Surroundings>,
     pub(crate) store: Arc<UserStore>,
     pub events: Arc<Events>,
-    pub(crate) login_shell: Arc<LoginShell>,
     pub(crate) vault: Arc<Vault>,
     pub preferences: Arc<Preferences>,
     pub(crate) files: Arc<ClientFiles>,
@@ -48,12 +50,12 @@ pub struct Workbench {
     pub(crate) secrets: Arc<KnownSecrets>,
     pub seen_tools: Arc<SeenTools>,
     pub prober: Arc<Prober>,
-    pub(crate) repairs: Arc<Repairs>,
     pub journal: Arc<Journal>,
     pub changes: Arc<Changes>,
     pub servers: Arc<Servers>,
+    pub checkups: Arc<Checkups>,
+    pub fixer: Arc<Fixer>,
     // part fields
-    pub(crate) latest: Mutex<std::collections::BTreeMap<String, crate::checkup::ServerCheckup>>,
     pub(crate) playground: crate::playground::Playground,
     pub(crate) proxies: Mutex<Vec<crate::traffic::RunningProxy>>,
     pub(crate) jobs: crate::api::Jobs,
@@ -86,12 +88,22 @@ impl Workbench {
         let changes =
             Changes::new(&surroundings, &planner, &journal, &profiles, &acceptance, &events);
         let servers = Servers::new(&surroundings, &files, &acceptance, &preferences);
+        let investigator = Investigator::new(&surroundings, &launcher, &prober, &log, &login_shell);
+        let checkups = Checkups::new(
+            &surroundings,
+            &files,
+            &launcher,
+            &investigator,
+            &seen_tools,
+            &models,
+            &repairs,
+        );
+        let fixer = Fixer::new(&files, &checkups, &repairs, &changes);
         // parts built
         Arc::new(Self {
             surroundings,
             store,
             events,
-            login_shell,
             vault,
             preferences,
             files,
@@ -105,12 +117,12 @@ impl Workbench {
             secrets,
             seen_tools,
             prober,
-            repairs,
             journal,
             changes,
             servers,
+            checkups,
+            fixer,
             /* part names */
-            latest: Mutex::default(),
             playground: Default::default(),
             proxies: Mutex::default(),
             jobs: Default::default(),

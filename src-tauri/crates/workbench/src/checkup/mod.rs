@@ -1,33 +1,32 @@
-//! The doctor's rounds: gathers the evidence, runs the rules, tries their remedies, and turns those into changes.
+//! The doctor's rounds: has the evidence gathered, runs the rules, and offers their remedies.
 
-mod environment;
-mod evidence;
-mod experiment;
-mod fixing;
-
+mod model;
 mod report;
-mod servers;
+mod server;
 mod setup;
 
-mod trials;
-
-use std::path::PathBuf;
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use futures_util::future::join_all;
-use mcplumb_clients::{Catalog, Entry};
-pub use mcplumb_doctor::decision::Decision;
-use mcplumb_doctor::{Diagnosis, LinkState, concerns_address};
-use mcplumb_findings::{Code, Finding, Layer, Result};
-use serde::{Deserialize, Serialize};
+use mcplumb_clients::Catalog;
+use mcplumb_doctor::{Diagnosis, Explanation, concerns_address};
+use mcplumb_findings::{Code, Finding, Result};
+use parking_lot::Mutex;
+use serde::Deserialize;
 use ts_rs::TS;
 
-pub use crate::repairs::Repair;
-pub use crate::seen_tools::ToolCost;
-pub use fixing::{FixOptions, Fixed};
+pub use model::{Checkup, Issue, ServerCheckup};
 
+use crate::Surroundings;
+use crate::client_files::ClientFiles;
+use crate::investigator::{Investigator, Round, Stage};
+use crate::launcher::Launcher;
+use crate::models::Models;
+use crate::repairs::Repairs;
+use crate::seen_tools::SeenTools;
+use crate::target::{ResolvedServer, Target};
 use crate::time_limit::seconds;
-use crate::{Target, Workbench};
 
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,171 +38,131 @@ pub struct CheckupOptions {
     pub dry_run: bool,
 }
 
-#[derive(Clone, Serialize, TS)]
-pub struct Issue {
-    pub finding: Finding,
-    pub repair: Option<Repair>,
-    pub exchange: Option<i64>,
-}
-
-impl Issue {
-    pub fn is_mended_automatically(&self) -> bool {
-        self.repair.as_ref().is_some_and(|repair| repair.decision == Decision::Automatic)
-    }
-
-    /// Quoted for a POSIX shell.
-    pub fn command_to_see_fix(&self, address: Option<&str>) -> String {
-        let mut words = vec!["mcplumb", "doctor"];
-        words.extend(address);
-        words.extend(["--fix", "--pick", self.finding.problem.code.name(), "--dry-run"]);
-        shell_words::join(words)
-    }
-}
-
-#[derive(Clone, Serialize, TS)]
-pub struct ServerCheckup {
-    pub name: String,
-    /// The entry's full address. None for a server in no file.
-    pub id: Option<String>,
-    pub project: Option<PathBuf>,
-    pub chain: Vec<(Layer, LinkState)>,
-    pub issues: Vec<Issue>,
-}
-
-impl ServerCheckup {
-    /// The name, with the folder for a project's server.
-    pub fn title(&self) -> String {
-        match &self.project {
-            Some(project) => format!("{} ({})", self.name, project.display()),
-            None => self.name.clone(),
-        }
-    }
-}
-
+/// What one round is about.
 #[derive(Default)]
-pub struct Checkup {
-    /// About files and models.
-    pub general: Vec<Issue>,
-    pub servers: Vec<ServerCheckup>,
-    /// Noted as seen only once this checkup is the one that the user gets.
-    listings: Vec<crate::seen_tools::ListedTools>,
+struct Scope {
+    /// What is wrong with files and models.
+    diagnoses: Vec<Diagnosis>,
+    servers: Vec<ResolvedServer>,
 }
 
-impl Checkup {
-    pub fn issues(&self) -> impl Iterator<Item = &Issue> {
-        self.general.iter().chain(self.servers.iter().flat_map(|server| &server.issues))
+pub struct Checkups {
+    surroundings: Arc<Surroundings>,
+    files: Arc<ClientFiles>,
+    launcher: Arc<Launcher>,
+    investigator: Arc<Investigator>,
+    seen_tools: Arc<SeenTools>,
+    models: Arc<Models>,
+    repairs: Arc<Repairs>,
+    /// Each server's latest checkup, by the key of its identity, for the report.
+    latest: Mutex<BTreeMap<String, ServerCheckup>>,
+}
+
+impl Checkups {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        files: &Arc<ClientFiles>,
+        launcher: &Arc<Launcher>,
+        investigator: &Arc<Investigator>,
+        seen_tools: &Arc<SeenTools>,
+        models: &Arc<Models>,
+        repairs: &Arc<Repairs>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            files: files.clone(),
+            launcher: launcher.clone(),
+            investigator: investigator.clone(),
+            seen_tools: seen_tools.clone(),
+            models: models.clone(),
+            repairs: repairs.clone(),
+            latest: Mutex::default(),
+        })
     }
-}
 
-/// One look at the files, and at the servers in them.
-#[derive(Clone, Copy)]
-struct Round<'a> {
-    catalog: &'a Catalog,
-    timeout: Option<Duration>,
-    stage: Stage,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Checking,
-    Fixing,
-    /// The catalog has edits that are on no disk.
-    Rehearsing,
-}
-
-impl Workbench {
     /// One server with its file, or every enabled one side by side with all files and models.
-    pub async fn checkup(
-        &self,
-        target: Option<Target>,
-        options: CheckupOptions,
-    ) -> Result<Checkup> {
-        let mut catalog = self.catalog_of(target.as_ref()).await;
+    pub async fn check(&self, target: Option<Target>, options: CheckupOptions) -> Result<Checkup> {
+        let mut catalog = self.catalog_for(target.as_ref()).await;
         let checkup =
-            self.go_round(&mut catalog, target.as_ref(), &options, Stage::Checking).await?;
+            self.run_round(&mut catalog, target.as_ref(), &options, Stage::Checking).await?;
         if !options.dry_run {
-            self.seen_tools.note_as_reported(&checkup.listings).await;
+            self.note_as_reported(&checkup).await;
         }
         Ok(checkup)
     }
 
-    /// The files and the model settings. It starts nothing, and sends nothing unless `test_models` is set.
-    pub async fn check_setup(&self, test_models: bool) -> Result<Vec<Issue>> {
+    /// The files and the model settings. It starts nothing, and sends nothing unless `test_models`
+    /// is set.
+    pub async fn check_setup(&self, test_models: bool) -> Vec<Issue> {
         let mut catalog = self.files.catalog().await;
         let diagnoses = self.diagnose_setup(&mut catalog, test_models).await;
         let round = Round { catalog: &catalog, timeout: None, stage: Stage::Checking };
         let mut issues = self.setup_issues(round, diagnoses).await;
         issues.extend(self.issues_of_disabled(&catalog));
-        Ok(issues)
+        issues
     }
 
     pub async fn check_server(&self, target: Target) -> Result<ServerCheckup> {
-        let mut catalog = self.catalog_of(Some(&target)).await;
+        let mut catalog = self.catalog_for(Some(&target)).await;
         let resolved = match &target {
             Target::Entry { id } => self.launcher.resolve_entry(catalog.entry(id)?),
-            direct => self.launcher.resolve(direct).await?,
+            Target::Direct { server } => self.launcher.resolve_typed_in(server),
         };
         let identity = resolved.identity.key();
         let general = findings_of(&self.diagnose_setup(&mut catalog, false).await);
         let round = Round { catalog: &catalog, timeout: None, stage: Stage::Checking };
-        let (checkup, listing) = self.examine(round, &general, resolved).await;
-        self.seen_tools.note_as_reported(listing.as_slice()).await;
+        let (checkup, listed_tools) = self.examine(round, &general, resolved).await;
+        self.seen_tools.note_as_reported(listed_tools.as_slice()).await;
         self.latest.lock().insert(identity, checkup.clone());
         Ok(checkup)
     }
 
-    pub async fn explain_error(&self, error: String) -> Result<Vec<mcplumb_doctor::Explanation>> {
-        Ok(mcplumb_doctor::explain(&error))
+    pub fn explain_error(&self, error: String) -> Vec<Explanation> {
+        mcplumb_doctor::explain(&error)
     }
 
-    async fn catalog_of(&self, target: Option<&Target>) -> Catalog {
+    /// In English, masked, and with the home folder as `~`.
+    pub fn markdown(&self, checkup: &Checkup) -> String {
+        report::markdown(checkup, &self.surroundings.host.home)
+    }
+
+    /// The files as they are now, and each server's latest checkup.
+    pub async fn report(&self) -> String {
+        let mut servers: Vec<ServerCheckup> = self.latest.lock().values().cloned().collect();
+        servers.sort_by_key(ServerCheckup::title);
+        let general = self.check_setup(false).await;
+        self.markdown(&Checkup { general, servers, ..Checkup::default() })
+    }
+
+    /// The user has now been told of the tools that had changed.
+    pub(crate) async fn note_as_reported(&self, checkup: &Checkup) {
+        self.seen_tools.note_as_reported(&checkup.listed_tools).await;
+    }
+
+    pub(crate) async fn catalog_for(&self, target: Option<&Target>) -> Catalog {
         match target {
             Some(Target::Entry { id }) => self.files.catalog_for(id).await,
             _ => self.files.catalog().await,
         }
     }
 
-    async fn go_round(
+    pub(crate) async fn run_round(
         &self,
         catalog: &mut Catalog,
         target: Option<&Target>,
         options: &CheckupOptions,
         stage: Stage,
     ) -> Result<Checkup> {
-        let mut diagnoses = Vec::new();
-        let mut servers = Vec::new();
-        match target {
+        let Scope { diagnoses, servers } = match target {
             None => {
-                diagnoses = self
-                    .diagnose_setup(catalog, options.test_models && stage != Stage::Rehearsing)
-                    .await;
-                let is_examined = |entry: &Entry| entry.enabled && !entry.is_pasted_table();
-                servers.extend(
-                    catalog
-                        .entries()
-                        .into_iter()
-                        .filter(is_examined)
-                        .map(|entry| self.launcher.resolve_entry(entry)),
-                );
+                let test_models = options.test_models && stage != Stage::InMemory;
+                self.scope_of_everything(catalog, test_models).await
             }
-            Some(Target::Entry { id }) => {
-                diagnoses = self.diagnose_setup(catalog, false).await;
-                let entry = catalog.entry(id);
-                diagnoses.retain(|diagnosis| {
-                    concerns_address(&diagnosis.finding, id, entry.as_ref().ok(), catalog)
-                });
-                match entry {
-                    Ok(entry) => servers.push(self.launcher.resolve_entry(entry)),
-                    Err(problem) if diagnoses.is_empty() || problem.code == Code::Ambiguous => {
-                        return Err(problem);
-                    }
-                    // The server may be in a file that cannot be read, or that the client does not read.
-                    Err(_) => {}
-                }
+            Some(Target::Entry { id }) => self.scope_of_entry(catalog, id).await?,
+            Some(Target::Direct { server }) => {
+                Scope { servers: vec![self.launcher.resolve_typed_in(server)], ..Scope::default() }
             }
-            Some(direct) => servers.push(self.launcher.resolve(direct).await?),
-        }
-
+        };
         let round = Round { catalog, timeout: seconds(options.timeout_seconds), stage };
         let general = findings_of(&diagnoses);
         let mut checkup =
@@ -211,13 +170,37 @@ impl Workbench {
         if target.is_none() {
             checkup.general.extend(self.issues_of_disabled(catalog));
         }
-        for (server, listing) in
-            join_all(servers.into_iter().map(|server| self.examine(round, &general, server))).await
-        {
+        let examinations = servers.into_iter().map(|server| self.examine(round, &general, server));
+        for (server, listed_tools) in join_all(examinations).await {
             checkup.servers.push(server);
-            checkup.listings.extend(listing);
+            checkup.listed_tools.extend(listed_tools);
         }
         Ok(checkup)
+    }
+
+    async fn scope_of_everything(&self, catalog: &mut Catalog, test_models: bool) -> Scope {
+        let diagnoses = self.diagnose_setup(catalog, test_models).await;
+        let mut servers = Vec::new();
+        for entry in catalog.entries() {
+            if entry.enabled && !entry.is_pasted_table() {
+                servers.push(self.launcher.resolve_entry(entry));
+            }
+        }
+        Scope { diagnoses, servers }
+    }
+
+    async fn scope_of_entry(&self, catalog: &mut Catalog, address: &str) -> Result<Scope> {
+        let mut diagnoses = self.diagnose_setup(catalog, false).await;
+        let entry = catalog.entry(address);
+        diagnoses.retain(|diagnosis| {
+            concerns_address(&diagnosis.finding, address, entry.as_ref().ok(), catalog)
+        });
+        match entry {
+            Ok(entry) => Ok(Scope { diagnoses, servers: vec![self.launcher.resolve_entry(entry)] }),
+            Err(problem) if diagnoses.is_empty() || problem.code == Code::Ambiguous => Err(problem),
+            // The server may be in a file that cannot be read, or that the client does not read.
+            Err(_) => Ok(Scope { diagnoses, servers: Vec::new() }),
+        }
     }
 }
 

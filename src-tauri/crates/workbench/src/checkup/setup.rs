@@ -5,12 +5,13 @@ use mcplumb_clients::Catalog;
 use mcplumb_doctor::decision::{self, Decision, Reason};
 use mcplumb_doctor::{Diagnosis, ModelEvidence, Remedy};
 
-use super::{Issue, Round};
-use crate::Workbench;
+use super::{Checkups, Issue};
+use crate::investigator::Round;
+
 use crate::models::switchable_clients;
 use crate::repairs::FixTarget;
 
-impl Workbench {
+impl Checkups {
     pub(super) async fn diagnose_setup(
         &self,
         catalog: &mut Catalog,
@@ -59,7 +60,7 @@ impl Workbench {
         let Some(mend) = mend else { return issue };
         match &mend.remedy {
             Remedy::Adopt(stray) => {
-                let (decision, steps) = self.experiment_on_stray(round, stray).await;
+                let (decision, steps) = self.investigator.experiment_on_stray(round, stray).await;
                 issue.repair =
                     Some(self.repairs.offer(FixTarget::Stray(stray.clone()), steps, decision));
             }

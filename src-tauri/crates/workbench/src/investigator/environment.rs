@@ -10,7 +10,7 @@ use mcplumb_doctor::Trials;
 use mcplumb_findings::mask;
 use mcplumb_mcp::Program;
 
-use crate::Workbench;
+use super::Investigator;
 use crate::login_shell::Variables;
 use crate::target::ResolvedServer;
 
@@ -30,7 +30,10 @@ fn is_harmless(name: &str, value: &str) -> bool {
 /// The variables that `after` names in more places than `before` does, unless they are harmless.
 /// One that the server inherits anyway counts too: in an argument, every user of the machine can see it.
 pub fn possible_secrets(host: &Host, before: Option<&Entry>, after: &Entry) -> Vec<String> {
-    let mut known = before.map(named_variables).unwrap_or_default();
+    let mut known = match before {
+        Some(entry) => named_variables(entry),
+        None => Vec::new(),
+    };
     let mut secrets = Vec::new();
     for name in named_variables(after) {
         if let Some(index) = known.iter().position(|known| *known == name) {
@@ -66,7 +69,7 @@ fn named_variables(entry: &Entry) -> Vec<String> {
     names
 }
 
-impl Workbench {
+impl Investigator {
     pub(super) async fn compare_with_shell(
         &self,
         resolved: &ResolvedServer,
@@ -127,9 +130,9 @@ impl Workbench {
                 let without =
                     [&needed[..start], &needed[(start + size).min(needed.len())..]].concat();
                 if !without.is_empty() && works(&without).await {
-                    needed = without
+                    needed = without;
                 } else {
-                    start += size
+                    start += size;
                 }
             }
         }

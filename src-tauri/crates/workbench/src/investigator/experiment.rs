@@ -7,10 +7,9 @@ use mcplumb_doctor::decision::{self, Changed, Decision, Outcome, Reason};
 use mcplumb_doctor::{Mend, Seen, Suspect};
 use mcplumb_findings::{Code, Problem};
 
-use super::evidence::Evidence;
-use super::{Round, Stage, environment};
-use crate::Workbench;
-use crate::repairs;
+use super::{Evidence, Investigator, Round, Stage, environment};
+
+use crate::{installed_tap, repairs};
 
 /// Variants of one entry that are started, at most.
 const MAX_TRIALS: usize = 60;
@@ -18,7 +17,7 @@ const MAX_TRIALS: usize = 60;
 const MAX_SILENT_TRIALS: usize = 3;
 
 #[derive(Default)]
-pub struct Results {
+pub struct ExperimentResults {
     /// In this order they make the server work, and none can be left out. Empty if nothing does.
     pub proof: Vec<Mend>,
     /// With one of these mended, the server failed just as before.
@@ -29,7 +28,7 @@ pub struct Results {
     for_all: Option<Outcome>,
 }
 
-impl Results {
+impl ExperimentResults {
     fn for_all(outcome: Outcome) -> Self {
         Self { for_all: Some(outcome), ..Self::default() }
     }
@@ -62,35 +61,35 @@ struct Trial {
 }
 
 /// Remedies applied one after another.
-struct Course {
+struct Sequence {
     steps: Vec<Mend>,
     works: bool,
 }
 
 struct Experiment<'a> {
-    workbench: &'a Workbench,
+    investigator: &'a Investigator,
     round: Round<'a>,
     recorded: &'a [Seen],
     unchanged: Trial,
     /// By the text of the entry's value, so that no variant is started twice.
     trials: HashMap<String, Trial>,
-    results: Results,
+    results: ExperimentResults,
 }
 
-impl Workbench {
-    pub(super) async fn experiment(
+impl Investigator {
+    pub async fn experiment(
         &self,
         round: Round<'_>,
         entry: &Entry,
         evidence: &Evidence,
         recorded: &[Seen],
-    ) -> Results {
+    ) -> ExperimentResults {
         let host = &self.surroundings.host;
         if let Err(reason) = decision::may_experiment(entry, &evidence.resolved.launch) {
-            return Results::for_all(Outcome::Barred(reason));
+            return ExperimentResults::for_all(Outcome::Barred(reason));
         }
         if evidence.examination(host).works() {
-            return Results::for_all(Outcome::WorksUnchanged);
+            return ExperimentResults::for_all(Outcome::WorksUnchanged);
         }
         let results =
             Experiment::new(self, round, recorded, self.trial_of(entry, evidence)).run().await;
@@ -102,13 +101,13 @@ impl Workbench {
                 .examination(host)
                 .works()
         {
-            return Results::for_all(Outcome::WorksUnchanged);
+            return ExperimentResults::for_all(Outcome::WorksUnchanged);
         }
         results
     }
 
     /// Also returns what else the stray needs, once it is moved, in order to work.
-    pub(super) async fn experiment_on_stray(
+    pub async fn experiment_on_stray(
         &self,
         round: Round<'_>,
         stray: &Stray,
@@ -134,7 +133,7 @@ impl Workbench {
             return alone(Outcome::Barred(Reason::NotTriedYet));
         }
 
-        let round = Round { catalog: &draft.catalog, stage: Stage::Rehearsing, ..round };
+        let round = Round { catalog: &draft.catalog, stage: Stage::InMemory, ..round };
         let trial = self.try_entry(round, &entry, &[]).await;
         if trial.works {
             return alone(Outcome::Needed);
@@ -171,8 +170,7 @@ impl Workbench {
     fn draft_for_trial(&self, catalog: &Catalog) -> Draft {
         let mut catalog = catalog.clone();
         let sources = std::mem::take(&mut catalog.sources);
-        let mut draft =
-            Draft::new(catalog, crate::installed_tap::site(&self.surroundings.data_dir));
+        let mut draft = Draft::new(catalog, installed_tap::site(&self.surroundings.data_dir));
         draft.catalog.sources = sources;
         draft
     }
@@ -180,17 +178,24 @@ impl Workbench {
 
 impl<'a> Experiment<'a> {
     fn new(
-        workbench: &'a Workbench,
+        investigator: &'a Investigator,
         round: Round<'a>,
         recorded: &'a [Seen],
         unchanged: Trial,
     ) -> Self {
         let trials = HashMap::from([(unchanged.entry.value.to_string(), unchanged.clone())]);
-        Self { workbench, round, recorded, unchanged, trials, results: Results::default() }
+        Self {
+            investigator,
+            round,
+            recorded,
+            unchanged,
+            trials,
+            results: ExperimentResults::default(),
+        }
     }
 
     /// Leaves out each step in turn. That drops a needless one, and gets past a wrong guess that did harm.
-    async fn run(mut self) -> Results {
+    async fn run(mut self) -> ExperimentResults {
         let mut left_out = Vec::new();
         let mut needed = Vec::new();
         let mut best = self.follow(&left_out).await;
@@ -214,7 +219,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// Applies the likeliest remedy and looks again, until the server works or no remedy is left.
-    async fn follow(&mut self, left_out: &[Suspect]) -> Course {
+    async fn follow(&mut self, left_out: &[Suspect]) -> Sequence {
         let mut passed = left_out.to_vec();
         let mut steps = Vec::new();
         let mut now = self.unchanged.clone();
@@ -242,7 +247,7 @@ impl<'a> Experiment<'a> {
             edited = Some(catalog);
             now = next;
         }
-        Course { steps, works: now.works }
+        Sequence { steps, works: now.works }
     }
 
     fn apply(
@@ -252,10 +257,10 @@ impl<'a> Experiment<'a> {
         mend: &Mend,
     ) -> Result<(Catalog, Entry), Reason> {
         decision::may_experiment(&now.entry, &now.launch)?;
-        let mut draft = self.workbench.draft_for_trial(catalog);
+        let mut draft = self.investigator.draft_for_trial(catalog);
         let entry = repairs::mend_entry(&mut draft, &now.entry, &mend.remedy)
             .map_err(|_| Reason::NotTried)?;
-        let launch = self.workbench.launcher.resolve_entry(entry.clone()).launch;
+        let launch = self.investigator.launcher.resolve_entry(entry.clone()).launch;
         let changed = Changed {
             entry: &entry,
             launch: &launch,
@@ -278,8 +283,8 @@ impl<'a> Experiment<'a> {
         if let Some(known) = self.trials.get(&key) {
             return known.clone();
         }
-        let round = Round { catalog, stage: Stage::Rehearsing, ..self.round };
-        let trial = self.workbench.try_entry(round, entry, self.recorded).await;
+        let round = Round { catalog, stage: Stage::InMemory, ..self.round };
+        let trial = self.investigator.try_entry(round, entry, self.recorded).await;
         self.trials.insert(key, trial.clone());
         trial
     }
