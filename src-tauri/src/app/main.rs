@@ -96,7 +96,9 @@ fn start_logging(surroundings: &Surroundings) {
 async fn announce_changes(app: AppHandle) {
     let workbench = app.state::<Arc<Workbench>>().inner().clone();
     let mut topics = workbench.events.subscribe();
-    workbench.start_watching();
+    workbench.watcher.start();
+    let upgrade = workbench.upgrade.clone();
+    spawn(async move { upgrade.finish().await });
     spawn(tray::keep_up_to_date(app.clone(), workbench));
     const ALL: [Topic; 3] = [Topic::Files, Topic::Traffic, Topic::Playground];
     loop {

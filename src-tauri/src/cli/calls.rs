@@ -4,7 +4,7 @@ use std::sync::Arc;
 use clap::{Args, Subcommand};
 use mcplumb_findings::{Code, Problem, Text, mask, text};
 use mcplumb_mcp::Identity;
-use mcplumb_workbench::{Call, Operation, Target};
+use mcplumb_workbench::{Call, ConnectOptions, Operation, Target};
 use serde_json::{Value, json};
 
 use crate::arguments::{Spelled, no_target, read_text, revision, seconds};
@@ -134,6 +134,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
                 browser(page);
             });
             let signed_in = workbench
+                .playground
                 .sign_in(
                     one(server, address)?,
                     Identity { client_id, client_secret, callback_port: port },
@@ -164,9 +165,19 @@ async fn call(
     let (target, subject) = request.server.with_subject(request.words)?;
     let call = Call { target, operation: operation(subject) };
     if let Some(name) = request.save {
-        workbench.save_call(name, call.clone(), request.expect).await?;
+        workbench.saved_calls.save(name, call.clone(), request.expect).await?;
     }
-    let outcome = workbench.call_once(call, request.protocol, request.timeout).await?;
+    let outcome = workbench
+        .playground
+        .call_once(
+            call,
+            ConnectOptions {
+                revision: request.protocol,
+                timeout_seconds: request.timeout,
+                sign_in: None,
+            },
+        )
+        .await?;
     // A result is what was asked for, and stays exact. An error may repeat the key that it refuses.
     match (&outcome.result, &outcome.error.as_deref().map(mask::known_values)) {
         (Some(result), _) if out.json => out.raw_json(result),
@@ -190,7 +201,7 @@ async fn call(
 }
 
 async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
-    let offerings = workbench.offerings_once(target).await?;
+    let offerings = workbench.playground.offerings_once(target).await?;
     let lists = [
         ("tools", &offerings.tools, "name"),
         ("resources", &offerings.resources, "uri"),
@@ -229,22 +240,22 @@ async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
 async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success {
     match command {
         Saved::List if out.json => {
-            out.value(json!(workbench.saved_calls_for_file().await?));
+            out.value(json!(workbench.saved_calls.for_file().await?));
             Ok(true)
         }
         Saved::List => {
-            for name in workbench.saved_names().await? {
+            for name in workbench.saved_calls.names().await? {
                 out.line(name);
             }
             Ok(true)
         }
-        Saved::Remove { name } => workbench.remove_saved_call(name).await.map(|()| true),
+        Saved::Remove { name } => workbench.saved_calls.remove(name).await.map(|()| true),
         Saved::Run { names, file, target } => {
             let calls = match file {
                 Some(file) => {
-                    workbench.saved_calls_from_file(&read_text(Some(&file)).await?, &names).await?
+                    workbench.saved_calls.read_file(&read_text(Some(&file)).await?, &names).await?
                 }
-                None => workbench.stored_calls(&names).await?,
+                None => workbench.saved_calls.stored_calls(&names).await?,
             };
             // Passing with nothing run would hide a typing mistake from a server's CI.
             if calls.is_empty() || calls.len() < names.len() {
@@ -253,8 +264,10 @@ async fn saved(Context { workbench, out }: &Context, command: Saved) -> Success 
                     text!("There is no such saved call.", "没有这样的已保存调用。"),
                 ));
             }
-            let runs =
-                workbench.run_saved_unattended(calls, target.map(|id| Target::Entry { id })).await;
+            let runs = workbench
+                .saved_calls
+                .run_unattended(calls, target.map(|id| Target::Entry { id }))
+                .await;
             let mut last_server = None;
             for run in &runs {
                 if let Some(server) = &run.server

@@ -4,19 +4,12 @@ use std::sync::atomic::Ordering;
 use clap::{Args, Subcommand};
 use mcplumb_findings::{Result, text};
 use mcplumb_mcp::{Direction, HttpHead};
-use mcplumb_traffic::{
-    ExportFormat, Filter, FrameLine, Masker, Places, STANDARD_OUTPUT, StoredFrame,
-};
-use mcplumb_workbench::traffic::{Exported, Imported};
+use mcplumb_traffic::{ExportFormat, Filter, STANDARD_OUTPUT};
+use mcplumb_workbench::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame};
 use serde_json::json;
 
 use crate::output::{Output, READER_GONE, local_time, merged};
 use crate::{Context, Success};
-
-const FOLLOW_FROM: u32 = 20;
-const SHOWN_BYTES: usize = 2000;
-/// More than is shown, so that a secret at the edge is still recognised.
-const MASKED_BYTES: usize = 8 * SHOWN_BYTES;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -66,7 +59,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
     match command {
         Command::Log(log) => self::log(context, log).await,
         Command::Proxy { url, port } => {
-            let proxy = workbench.start_proxy(url, port).await?;
+            let proxy = workbench.proxies.start(url, port).await?;
             out.say(&text!(
                 "Give the client {} in place of {}. Ctrl-C stops.",
                 "请让客户端使用 {} 代替 {}。按 Ctrl-C 停止。",
@@ -81,9 +74,9 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
 
 async fn log(context: &Context, request: Log) -> Success {
     let typed = [request.filter.as_slice(), &request.more].concat().join(" ");
-    let filter = Filter::parse(&typed)?;
-    let log = context.workbench.reader().await?;
-    if let Err(problem) = log.settle().await {
+    Filter::parse(&typed)?;
+    let traffic = &context.workbench.traffic;
+    if let Some(problem) = traffic.settle().await? {
         let message = text!(
             "The log is read as it is, so what a tap could not store may not show as a gap yet.",
             "日志按现状读取，因此 tap 未能保存的内容可能尚未显示为缺口。"
@@ -95,15 +88,15 @@ async fn log(context: &Context, request: Log) -> Success {
     } else if let Some(path) = request.import {
         import(context, path).await?;
     } else if let Some(mebibytes) = request.max_size {
-        log.set_size_limit(i64::from(mebibytes) << 20).await?;
+        traffic.set_limit(i64::from(mebibytes) << 20).await?;
         print_usage(context).await?;
     } else if request.clear {
-        log.clear().await?;
+        traffic.clear().await?;
         print_usage(context).await?;
     } else if request.stats {
-        print_stats(context, &filter).await?;
+        print_stats(context, &typed).await?;
     } else {
-        print_frames(context, &filter, &request).await?;
+        print_frames(context, &typed, &request).await?;
     }
     Ok(true)
 }
@@ -113,8 +106,8 @@ async fn export(Context { workbench, out }: &Context, filter: String, path: Path
     let format = if is_har { ExportFormat::Har } else { ExportFormat::Jsonl };
     let is_to_stdout = path == Path::new(STANDARD_OUTPUT) || path == Path::new("/dev/stdout");
     let path = if is_to_stdout { PathBuf::from(STANDARD_OUTPUT) } else { path };
-    let Exported { summary, omissions, report } =
-        workbench.export_log(filter, format, path).await?;
+    let ExportSummary { summary, omissions, report } =
+        workbench.traffic.export(filter, format, path).await?;
     if is_to_stdout {
         for line in &omissions {
             out.aside(line);
@@ -130,7 +123,7 @@ async fn export(Context { workbench, out }: &Context, filter: String, path: Path
 }
 
 async fn import(Context { workbench, out }: &Context, path: PathBuf) -> Result<()> {
-    let Imported { summary, omissions, report } = workbench.import_log(path).await?;
+    let ImportSummary { summary, omissions, report } = workbench.traffic.import(path).await?;
     for line in [summary].iter().chain(&omissions) {
         out.say(line);
     }
@@ -139,7 +132,7 @@ async fn import(Context { workbench, out }: &Context, path: PathBuf) -> Result<(
 }
 
 async fn print_usage(Context { workbench, out }: &Context) -> Result<()> {
-    let usage = workbench.reader().await?.usage().await?;
+    let usage = workbench.traffic.storage().await?.usage;
     let (used, limit) = (usage.bytes >> 20, usage.limit >> 20);
     out.say(&text!(
         "The log takes {used} of {limit} MiB.",
@@ -149,8 +142,8 @@ async fn print_usage(Context { workbench, out }: &Context) -> Result<()> {
     Ok(())
 }
 
-async fn print_stats(Context { workbench, out }: &Context, filter: &Filter) -> Result<()> {
-    let stats = workbench.reader().await?.tool_stats(filter).await?;
+async fn print_stats(Context { workbench, out }: &Context, filter: &str) -> Result<()> {
+    let stats = workbench.traffic.tool_stats(filter.to_owned()).await?;
     let milliseconds = |micros: Option<i64>| {
         micros.map_or("-".into(), |micros| format!("{:.1} ms", micros as f64 / 1000.0))
     };
@@ -173,45 +166,16 @@ async fn print_stats(Context { workbench, out }: &Context, filter: &Filter) -> R
 
 async fn print_frames(
     Context { workbench, out }: &Context,
-    filter: &Filter,
+    filter: &str,
     request: &Log,
 ) -> Result<()> {
-    let log = workbench.reader().await?;
-    let mut changes = log.changes().await?;
-    let (mut cursor, mut left) = match (request.limit, request.follow) {
-        (None, false) => (0, usize::MAX),
-        (Some(limit), false) => (log.cursor_before_last(filter, limit).await?, limit as usize),
-        (limit, true) => {
-            (log.cursor_before_last(filter, limit.unwrap_or(FOLLOW_FROM)).await?, usize::MAX)
-        }
-    };
-    if !out.json {
-        workbench.remember_logged_secrets().await?;
-    }
-    let mut masker = log.masker_after(cursor).await?;
-    while !READER_GONE.load(Ordering::Relaxed) && left > 0 {
-        let page =
-            async { Ok((log.frames_after(filter, &mut cursor).await?, log.places().await?)) };
-        let page: Result<_> = page.await;
-        let (frames, places) = match page {
-            // The cursor means nothing in the log that takes its place.
-            _ if request.follow && changes.is_gone() => Default::default(),
-            page => page?,
-        };
-        if frames.is_empty() {
-            if !request.follow {
-                break;
-            }
-            changes.next().await;
-            if changes.is_new_log() {
-                (cursor, masker) = (0, Masker::default());
-            }
-            continue;
-        }
-        for frame in frames.into_iter().take(left) {
-            print_frame(out, frame, &places, &mut masker);
-            left -= 1;
-        }
+    let options =
+        FrameStreamOptions { last: request.limit, follow: request.follow, exact: out.json };
+    let mut frames = workbench.traffic.frames(filter, options).await?;
+    while !READER_GONE.load(Ordering::Relaxed)
+        && let Some(frame) = frames.next().await?
+    {
+        print_frame(out, frame);
     }
     Ok(())
 }
@@ -224,22 +188,17 @@ fn filter(text: &str) -> std::result::Result<String, &'static str> {
     }
 }
 
-/// JSON has the exact bytes. The lines for people are masked and cut short.
-fn print_frame(out: &Output, mut frame: StoredFrame, places: &Places, masker: &mut Masker) {
+fn print_frame(out: &Output, StreamedFrame { line: frame, time, cut_from, place }: StreamedFrame) {
     if out.json {
-        return out.value(json!(FrameLine::from(frame)));
+        return out.value(json!(frame));
     }
-    let (time, size) = (local_time(frame.time, "%T%.3f"), frame.size);
-    frame.raw.truncate(MASKED_BYTES);
-    let frame = FrameLine::from(masker.mask(frame));
-    let shown = &frame.raw[..frame.raw.floor_char_boundary(SHOWN_BYTES)];
-    let is_cut = shown.len() < frame.raw.len() || size as usize > MASKED_BYTES;
-    let rest = if is_cut { format!("… ({size} B)") } else { String::new() };
-    let who = server_name(
-        frame.client.as_deref(),
-        &frame.server,
-        places.of(frame.server_id.as_deref()).as_deref(),
-    );
+    let time = local_time(time, "%T%.3f");
+    let shown = &frame.raw;
+    let rest = match cut_from {
+        Some(size) => format!("… ({size} B)"),
+        None => String::new(),
+    };
+    let who = server_name(frame.client.as_deref(), &frame.server, place.as_deref());
     let http = match &frame.http {
         Some(HttpHead { status: Some(status), .. }) => format!("HTTP {status} "),
         Some(HttpHead { method, url, .. }) => format!("{method} {url} "),

@@ -71,7 +71,7 @@ fn main() -> ExitCode {
 
 async fn run(command: Command, surroundings: Surroundings, json: bool) -> ExitCode {
     let workbench = Workbench::new(surroundings);
-    workbench.finish_upgrade().await;
+    workbench.upgrade.finish().await;
     let context = Context {
         out: Output { json, language: workbench.preferences.language().await },
         workbench,

@@ -35,9 +35,9 @@ async fn main() -> Result<()> {
     };
 
     let workbench = Workbench::new(surroundings);
-    let session = workbench.connect(target, options).await?;
+    let session = workbench.playground.connect(target, options).await?;
     tokio::spawn(answer_questions(workbench.clone()));
-    let offerings = workbench.offerings(session).await?;
+    let offerings = workbench.playground.offerings(session).await?;
     let parsed = |items: &[String]| {
         items.iter().filter_map(|item| serde_json::from_str(item).ok()).collect::<Vec<Value>>()
     };
@@ -61,7 +61,7 @@ async fn main() -> Result<()> {
         Some(Operation::Prompt { name: text(&prompt["name"])?, arguments: "{}".into() })
     });
     for operation in calls.chain(reads).chain(gets) {
-        if let Err(problem) = workbench.call(session, operation).await {
+        if let Err(problem) = workbench.playground.call(session, operation).await {
             eprintln!("{problem} {:?}", problem.evidence);
         }
     }
@@ -85,7 +85,7 @@ fn example(schema: &Value) -> Value {
 
 async fn answer_questions(workbench: Arc<Workbench>) -> Result<()> {
     loop {
-        for session in workbench.sessions().await? {
+        for session in workbench.playground.sessions() {
             for question in session.questions {
                 let params: Value = serde_json::from_str(&question.params).unwrap_or_default();
                 let answer = match question.method.as_str() {
@@ -101,7 +101,7 @@ async fn answer_questions(workbench: Arc<Workbench>) -> Result<()> {
                         })
                     }
                 };
-                workbench.answer(session.id, question.id, Some(answer.to_string())).await?;
+                workbench.playground.answer(session.id, question.id, Some(answer.to_string()))?;
             }
         }
         tokio::time::sleep(Duration::from_millis(10)).await;

@@ -12,16 +12,27 @@ use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolSta
 use parking_lot::Mutex;
 use ts_rs::{Config, TS, TypeVisitor};
 
+use crate::Workbench;
+use crate::changes::{Action, Preview};
+use crate::chat::{AskRequest, ChatStep};
 use crate::checkup::{Issue, ServerCheckup};
 use crate::destination::Candidate;
-use crate::playground::{AskRequest, SavedRow, SavedRuns, SessionView, Step};
+use crate::events::Topic;
+use crate::journal::HistoryItem;
+use crate::models::ModelsOverview;
+use crate::playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, SessionView};
+use crate::probe::{ProbeOptions, ProbeReport};
+use crate::profiles::ProfileNotes;
+use crate::proxies::ProxyRow;
 use crate::replay::Replay;
-use crate::servers::{EntryDetail, FileText};
+use crate::saved_calls::{SavedCall, SavedRow, SavedRuns};
+use crate::seen_tools::ToolCost;
+use crate::servers::{EntryDetail, FileText, Overview};
 use crate::settings::{Settings, Theme};
+use crate::target::Target;
 use crate::traffic::{
-    Comparison, Copied, CopyAs, ExchangeDetail, Exported, Imported, ProxyRow, Slice, Storage,
+    Comparison, Copied, CopyAs, ExchangeDetail, ExportSummary, ImportSummary, Slice, Storage,
 };
-use crate::*;
 
 macro_rules! commands {
     ($($wire:ident = $($path:ident).+ ($($argument:ident: $type:ty),*) $(.$await:ident)? -> $output:ty;)*) => {
@@ -82,48 +93,48 @@ commands! {
     apply = changes.apply(preview: i64).await -> i64;
     history = journal.history().await -> Vec<HistoryItem>;
 
-    connect = connect(target: Target, options: ConnectOptions).await -> u64;
-    restart = restart(session: u64, options: Option<ConnectOptions>).await -> ();
-    disconnect = disconnect(session: u64).await -> ();
-    sessions = sessions().await -> Vec<SessionView>;
-    offerings = offerings(session: u64).await -> Offerings;
-    call = call(session: u64, operation: Operation).await -> Outcome;
-    complete = complete(session: u64, subject: Operation, argument: String, value: String).await -> Vec<String>;
-    subscribe = subscribe(session: u64, uris: Vec<String>).await -> ();
-    set_log_level = set_log_level(session: u64, level: String).await -> ();
-    answer = answer(session: u64, question: u64, result: Option<String>).await -> ();
-    validate = validate(schema: String, value: String).await -> Vec<Violation>;
+    connect = playground.connect(target: Target, options: ConnectOptions).await -> u64;
+    restart = playground.restart(session: u64, options: Option<ConnectOptions>).await -> ();
+    disconnect = playground.disconnect(session: u64).await -> ();
+    sessions = playground.sessions() -> Vec<SessionView>;
+    offerings = playground.offerings(session: u64).await -> Offerings;
+    call = playground.call(session: u64, operation: Operation).await -> CallOutcome;
+    complete = playground.complete(session: u64, subject: Operation, argument: String, value: String).await -> Vec<String>;
+    subscribe = playground.subscribe(session: u64, uris: Vec<String>).await -> ();
+    set_log_level = playground.set_log_level(session: u64, level: String).await -> ();
+    answer = playground.answer(session: u64, question: u64, result: Option<String>) -> ();
+    validate = playground.validate(schema: String, value: String).await -> Vec<Violation>;
     sign_out = logins.sign_out(target: Target).await -> ();
     open_page = logins.open_page(url: String) -> ();
     typed_in_servers = typed_in.list().await -> Vec<Candidate>;
     forget_typed_in = typed_in.forget(key: String).await -> ();
-    saved_calls = saved_calls().await -> Vec<SavedRow>;
-    save_call = save_call(name: String, call: Call, expected: Option<String>).await -> ();
-    remove_saved_call = remove_saved_call(name: String).await -> ();
-    run_saved = run_saved(calls: Vec<SavedCall>, allowed: Vec<String>).await -> SavedRuns;
-    ask_model = ask_model(request: AskRequest).await -> ();
-    ask_steps = ask_steps().await -> Vec<Step>;
-    approve = approve(call: u64, approved: bool).await -> ();
+    saved_calls = saved_calls.list().await -> Vec<SavedRow>;
+    save_call = saved_calls.save(name: String, call: Call, expected: Option<String>).await -> ();
+    remove_saved_call = saved_calls.remove(name: String).await -> ();
+    run_saved = saved_calls.run(calls: Vec<SavedCall>, allowed: Vec<String>).await -> SavedRuns;
+    ask_model = chat.ask(request: AskRequest).await -> ();
+    ask_steps = chat.steps() -> Vec<ChatStep>;
+    approve = chat.approve(call: u64, approved: bool) -> ();
 
-    traffic_page = traffic_page(filter: String, before: Option<i64>).await -> Vec<Exchange>;
-    exchange = exchange(id: i64).await -> ExchangeDetail;
-    flagged = flagged(ids: Vec<i64>).await -> Vec<i64>;
-    frame_slice = frame_slice(frame: i64, offset: i64).await -> Slice;
-    connections = connections().await -> Vec<ConnectionRow>;
-    tool_stats = tool_stats(filter: String).await -> Vec<ToolStats>;
-    suggest_filter = suggest_filter(filter: String).await -> Vec<Suggestion>;
-    pin = pin(id: i64, pinned: bool).await -> ();
-    replay = replay(id: i64).await -> Replay;
-    copy_exchange = copy_exchange(id: i64, format: CopyAs).await -> Copied;
-    compare = compare(first: i64, second: i64).await -> Comparison;
-    storage = storage().await -> Storage;
-    set_log_limit = set_log_limit(bytes: i64).await -> ();
-    clear_log = clear_log().await -> ();
-    export_log = export_log(filter: String, format: ExportFormat, path: PathBuf).await -> Exported;
-    import_log = import_log(path: PathBuf).await -> Imported;
-    proxies = proxies().await -> Vec<ProxyRow>;
-    start_proxy = start_proxy(upstream: String, port: u16).await -> ProxyRow;
-    stop_proxy = stop_proxy(url: String).await -> ();
+    traffic_page = traffic.page(filter: String, before: Option<i64>).await -> Vec<Exchange>;
+    exchange = traffic.exchange(id: i64).await -> ExchangeDetail;
+    flagged = traffic.flagged(ids: Vec<i64>).await -> Vec<i64>;
+    frame_slice = traffic.frame_slice(frame: i64, offset: i64).await -> Slice;
+    connections = traffic.connections().await -> Vec<ConnectionRow>;
+    tool_stats = traffic.tool_stats(filter: String).await -> Vec<ToolStats>;
+    suggest_filter = traffic.suggest_filter(filter: String).await -> Vec<Suggestion>;
+    pin = traffic.pin(id: i64, pinned: bool).await -> ();
+    replay = replays.of_exchange(id: i64).await -> Replay;
+    copy_exchange = traffic.copy(id: i64, format: CopyAs).await -> Copied;
+    compare = traffic.compare(first: i64, second: i64).await -> Comparison;
+    storage = traffic.storage().await -> Storage;
+    set_log_limit = traffic.set_limit(bytes: i64).await -> ();
+    clear_log = traffic.clear().await -> ();
+    export_log = traffic.export(filter: String, format: ExportFormat, path: PathBuf).await -> ExportSummary;
+    import_log = traffic.import(path: PathBuf).await -> ImportSummary;
+    proxies = proxies.list() -> Vec<ProxyRow>;
+    start_proxy = proxies.start(upstream: String, port: u16).await -> ProxyRow;
+    stop_proxy = proxies.stop(url: String) -> ();
 
     models = models.overview().await -> ModelsOverview;
     save_profile = profiles.save(profile: Profile, key: Option<String>, replaces: Option<String>).await -> ProfileNotes;

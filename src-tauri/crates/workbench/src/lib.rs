@@ -3,6 +3,7 @@
 mod acceptance;
 pub mod api;
 mod changes;
+mod chat;
 mod checkup;
 mod client_files;
 mod destination;
@@ -25,9 +26,11 @@ mod playground;
 mod preferences;
 mod probe;
 mod profiles;
+mod proxies;
 mod recorded;
 mod repairs;
 mod replay;
+mod saved_calls;
 mod seen_tools;
 mod servers;
 mod settings;
@@ -36,7 +39,7 @@ mod surroundings;
 mod tap;
 mod target;
 mod time_limit;
-pub mod traffic;
+mod traffic;
 mod traffic_log;
 mod typed_in;
 mod upgrade;
@@ -47,14 +50,14 @@ mod workbench;
 pub use changes::{Action, Preview};
 pub use journal::HistoryItem;
 pub use models::{ClientModel, ModelsOverview};
-pub use playground::{
-    Call, ConnectOptions, Offerings, Operation, Outcome, SavedCall, SavedRun, result_as_text,
-};
+pub use playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, result_as_text};
 pub use probe::{ProbeOptions, ProbeReport};
 pub use profiles::ProfileNotes;
+pub use saved_calls::{SavedCall, SavedRun};
 pub use servers::{Overview, ServerRow, SourceRow};
 pub use tap::{TapRequest, run_tap};
 pub use target::Target;
+pub use traffic::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame};
 
 pub use checkup::{Checkup, CheckupOptions, Issue};
 pub use events::Topic;

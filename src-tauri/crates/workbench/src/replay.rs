@@ -1,6 +1,7 @@
 //! From a recorded exchange back to the call, and to the server that it went to.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use mcplumb_clients::{Entry, LocalCommand, Server};
 use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
@@ -9,9 +10,14 @@ use mcplumb_traffic::{Exchange, FrameKind, Label, Origin, StoredFrame};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::Surroundings;
+use crate::client_files::ClientFiles;
 use crate::destination::{Candidate, Destination};
-use crate::target::own_folder;
-use crate::{Call, Operation, Workbench};
+use crate::launcher::Launcher;
+use crate::playground::{Call, Operation};
+use crate::target::{own_folder, typed_in_name};
+use crate::traffic_log::TrafficLog;
+use crate::typed_in::TypedInServers;
 
 const START_FRAME_BYTES: i64 = 64 << 10;
 
@@ -23,9 +29,33 @@ pub struct Replay {
     pub masked: bool,
 }
 
-impl Workbench {
+pub struct Replays {
+    surroundings: Arc<Surroundings>,
+    files: Arc<ClientFiles>,
+    launcher: Arc<Launcher>,
+    typed_in: Arc<TypedInServers>,
+    log: Arc<TrafficLog>,
+}
+
+impl Replays {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        files: &Arc<ClientFiles>,
+        launcher: &Arc<Launcher>,
+        typed_in: &Arc<TypedInServers>,
+        log: &Arc<TrafficLog>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            files: files.clone(),
+            launcher: launcher.clone(),
+            typed_in: typed_in.clone(),
+            log: log.clone(),
+        })
+    }
+
     /// The call that would repeat an exchange.
-    pub async fn replay(&self, id: i64) -> Result<Replay> {
+    pub async fn of_exchange(&self, id: i64) -> Result<Replay> {
         let (exchange, frames) = self.log.exchange_with_frames(id, i32::MAX.into()).await?;
         let Some(request) = frames.first() else {
             let message =
@@ -43,7 +73,7 @@ impl Workbench {
 
     /// Refuses where the server is not certain.
     pub(crate) async fn recorded_call(&self, id: i64) -> Result<Call> {
-        let Replay { operation, destination, .. } = self.replay(id).await?;
+        let Replay { operation, destination, .. } = self.of_exchange(id).await?;
         Ok(Call { target: destination.certain()?, operation })
     }
 
@@ -54,9 +84,13 @@ impl Workbench {
         seen: Option<Server>,
     ) -> Destination {
         let name = &label.server;
-        let started_in = seen.as_ref().and_then(own_folder).map(PathBuf::from);
-        let named_project = label.identity.as_ref().and_then(ServerId::project).map(PathBuf::from);
-        let projects = named_project.into_iter().chain(started_in.clone()).collect();
+        let mut projects = Vec::new();
+        if let Some(project) = label.identity.as_ref().and_then(ServerId::project) {
+            projects.push(PathBuf::from(project));
+        }
+        if let Some(folder) = seen.as_ref().and_then(own_folder) {
+            projects.push(PathBuf::from(folder));
+        }
         let namesakes = self.files.catalog_with(projects).await.namesakes(client, name);
 
         let Some(identity) = &label.identity else {
@@ -73,28 +107,21 @@ impl Workbench {
             );
             return Destination::among(reason, &namesakes, &self.surroundings);
         };
-        // A recorded entry that was copied with its project still gives the tap the first one's identity.
-        let is_claimed_by_a_copy = namesakes.iter().any(|entry| {
-            let claimed = entry.wrapper.as_ref().and_then(|wrapper| wrapper.identity());
-            label.origin == Origin::Tap
-                && claimed.as_ref() == Some(identity)
-                && entry.identity() != *identity
-        });
-        let reason = match namesakes.iter().find(|entry| entry.identity() == *identity) {
-            _ if is_claimed_by_a_copy => text!(
+        if label.origin == Origin::Tap && namesakes.iter().any(|entry| is_copy_of(entry, identity))
+        {
+            let reason = text!(
                 "The entry {name} was copied or moved while it was recorded, so the log cannot tell which one this was.",
                 "条目 {name} 在记录期间被复制或移动过，因此无法从日志判断这是哪一个。"
-            ),
-            Some(entry) => {
-                return Destination::Certain {
-                    server: Candidate::of_entry(entry, &self.surroundings),
-                };
-            }
-            None => text!(
-                "The server {name} that this call went to is no longer in its file.",
-                "此调用所发往的服务器 {name} 已不在它的文件中。"
-            ),
-        };
+            );
+            return Destination::among(reason, &namesakes, &self.surroundings);
+        }
+        if let Some(entry) = namesakes.iter().find(|entry| entry.identity() == *identity) {
+            return Destination::Certain { server: Candidate::of_entry(entry, &self.surroundings) };
+        }
+        let reason = text!(
+            "The server {name} that this call went to is no longer in its file.",
+            "此调用所发往的服务器 {name} 已不在它的文件中。"
+        );
         Destination::among(reason, &namesakes, &self.surroundings)
     }
 
@@ -115,13 +142,10 @@ impl Workbench {
         seen: Option<Server>,
     ) -> Result<Destination> {
         let mut servers = self.typed_in.servers().await?;
-        let usable = seen.filter(|seen| {
-            !seen.url().is_some_and(|url| url.contains(mask::MASK))
-                && !seen.words().concat().contains(mask::MASK)
-        });
+        let usable = seen.filter(|seen| !has_mask(seen));
         let is_like_it = |server: &Server| match &usable {
             Some(seen) => seen.summary() == server.summary(),
-            None => crate::target::typed_in_name(server) == label.server,
+            None => typed_in_name(server) == label.server,
         };
         let is_it = |server: &Server| {
             Some(server.typed_in_identity(self.surroundings.here())) == label.identity
@@ -169,6 +193,17 @@ impl Workbench {
         }
         Ok(request.head.as_ref().map(|head| Server::remote(&head.url)))
     }
+}
+
+/// A recorded entry that was copied with its project still gives the tap the first one's identity.
+fn is_copy_of(entry: &Entry, identity: &ServerId) -> bool {
+    let Some(wrapper) = &entry.wrapper else { return false };
+    wrapper.identity().as_ref() == Some(identity) && entry.identity() != *identity
+}
+
+fn has_mask(server: &Server) -> bool {
+    server.url().is_some_and(|url| url.contains(mask::MASK))
+        || server.words().iter().any(|word| word.contains(mask::MASK))
 }
 
 fn operation_of(request: &StoredFrame) -> Operation {

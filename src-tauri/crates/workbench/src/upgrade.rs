@@ -1,16 +1,48 @@
 //! What is left to do when a newer mcplumb first meets an older one's data.
 
+use std::sync::Arc;
+
 use mcplumb_clients::Record;
 use mcplumb_findings::{Result, mask};
 
-use crate::Workbench;
-use crate::store::from_json;
-use crate::vault::is_sealed;
+use crate::known_secrets::KnownSecrets;
+use crate::saved_calls::SavedCalls;
+use crate::store::{UserStore, from_json};
+use crate::typed_in::TypedInServers;
+use crate::vault::{Vault, is_sealed};
+use crate::{Surroundings, installed_tap};
 
-impl Workbench {
+pub struct Upgrade {
+    surroundings: Arc<Surroundings>,
+    store: Arc<UserStore>,
+    vault: Arc<Vault>,
+    secrets: Arc<KnownSecrets>,
+    typed_in: Arc<TypedInServers>,
+    saved_calls: Arc<SavedCalls>,
+}
+
+impl Upgrade {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        store: &Arc<UserStore>,
+        vault: &Arc<Vault>,
+        secrets: &Arc<KnownSecrets>,
+        typed_in: &Arc<TypedInServers>,
+        saved_calls: &Arc<SavedCalls>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            store: store.clone(),
+            vault: vault.clone(),
+            secrets: secrets.clone(),
+            typed_in: typed_in.clone(),
+            saved_calls: saved_calls.clone(),
+        })
+    }
+
     /// A step that fails loses nothing, and is tried again at the next start.
-    pub async fn finish_upgrade(&self) {
-        crate::installed_tap::refresh(&self.surroundings.data_dir);
+    pub async fn finish(&self) {
+        installed_tap::refresh(&self.surroundings.data_dir);
         if let Ok(true) = self.store.has_unsealed_secrets().await
             && let Err(problem) = self.seal_old_secrets().await
         {
@@ -22,8 +54,8 @@ impl Workbench {
         let _turn = self.store.lock().await?;
         self.secrets.remember_all().await;
         self.seal_old_changes().await?;
-        for call in self.stored_calls(&[]).await? {
-            self.store_call(&call).await?;
+        for call in self.saved_calls.stored_calls(&[]).await? {
+            self.saved_calls.store_call(&call).await?;
         }
         for server in self.store.unsealed_typed_in_servers().await? {
             self.typed_in.keep(&server).await?;

@@ -5,91 +5,86 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use notify::{EventKind, RecursiveMode, Watcher};
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use tokio::sync::{broadcast, mpsc};
 
-use crate::{Topic, Workbench};
+use crate::client_files::ClientFiles;
+use crate::events::{Events, Topic};
+use crate::models::switchable_clients;
+use crate::traffic_log::TrafficLog;
 
 /// An editor's save is often several events.
 const SETTLE: Duration = Duration::from_millis(60);
+const UPKEEP_EVERY: Duration = Duration::from_secs(2);
 
-impl Workbench {
-    pub fn start_watching(self: &Arc<Self>) {
-        tokio::spawn(self.clone().watch_files());
-        tokio::spawn(self.clone().watch_traffic());
-        let workbench = self.clone();
-        tokio::spawn(async move { workbench.finish_upgrade().await });
+pub struct Watcher {
+    files: Arc<ClientFiles>,
+    log: Arc<TrafficLog>,
+    events: Arc<Events>,
+}
+
+impl Watcher {
+    pub(crate) fn new(
+        files: &Arc<ClientFiles>,
+        log: &Arc<TrafficLog>,
+        events: &Arc<Events>,
+    ) -> Arc<Self> {
+        Arc::new(Self { files: files.clone(), log: log.clone(), events: events.clone() })
     }
 
-    /// Watches folders and not files, so a file that is replaced by rename or does not exist yet is seen too.
-    async fn watch_files(self: Arc<Self>) {
-        let (sender, mut changed) = tokio::sync::mpsc::unbounded_channel();
-        let mut topics = self.events.subscribe();
-        let mut folders = HashSet::new();
-        loop {
-            let mut catalog = self.files.catalog().await;
-            for switch in
-                mcplumb_clients::CLIENTS.iter().filter_map(|client| client.models.as_ref())
-            {
-                catalog.in_use(switch).ok();
-            }
-            let mut paths = catalog.watched_paths();
-            drop(catalog);
-            paths.insert(self.events.stamp_file());
-            let nearest = |paths: &HashSet<PathBuf>| -> HashSet<PathBuf> {
-                paths
-                    .iter()
-                    .filter_map(|path| {
-                        path.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from)
-                    })
-                    .collect()
-            };
-            let before = std::mem::replace(&mut folders, nearest(&paths));
+    pub fn start(self: &Arc<Self>) {
+        tokio::spawn(self.clone().watch_files());
+        tokio::spawn(self.clone().watch_traffic());
+    }
 
-            let (sender, concerned) = (sender.clone(), paths.clone());
-            let watcher =
-                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                    let concerns_us = |event: notify::Event| {
-                        let leads_to_ours = |changed: &PathBuf| {
-                            concerned.iter().any(|path| path.starts_with(changed))
-                        };
-                        event.need_rescan()
-                            || (!matches!(event.kind, EventKind::Access(_))
-                                && event.paths.iter().any(leads_to_ours))
-                    };
-                    if event.is_ok_and(concerns_us) {
-                        sender.send(()).ok();
-                    }
-                });
-            let Ok(mut watcher) =
-                watcher.inspect_err(|error| tracing::warn!("files are not watched: {error}"))
-            else {
-                return;
+    /// Watches folders and not files, so a file that is replaced by rename or does not exist yet is
+    /// seen too. After each change the folders are worked out anew.
+    async fn watch_files(self: Arc<Self>) {
+        let (sender, mut changed) = mpsc::unbounded_channel();
+        let mut is_first_watch = true;
+        loop {
+            let paths = self.paths_to_watch().await;
+            let folders = nearest_folders(&paths);
+            let _watcher = match watch(&folders, paths.clone(), sender.clone()) {
+                Ok(watcher) => watcher,
+                Err(error) => {
+                    tracing::warn!("files are not watched: {error}");
+                    return;
+                }
             };
-            folders
-                .iter()
-                .for_each(|folder| drop(watcher.watch(folder, RecursiveMode::NonRecursive)));
+            let was_first_watch = std::mem::replace(&mut is_first_watch, false);
             // A folder that appeared meanwhile has to be watched from inside.
-            if nearest(&paths) != folders {
+            if nearest_folders(&paths) != folders {
                 continue;
             }
             // Told only now, so that whatever changed while nothing was watching is read as well.
-            if !before.is_empty() {
+            if !was_first_watch {
                 self.events.announce(Topic::Files);
             }
-            topics = topics.resubscribe();
-            let places_changed =
-                async { while !matches!(topics.recv().await, Ok(Topic::Files)) {} };
             tokio::select! {
                 _ = changed.recv() => {}
-                () = places_changed => {}
+                () = files_are_announced(self.events.subscribe()) => {}
             }
             tokio::time::sleep(SETTLE).await;
             while changed.try_recv().is_ok() {}
         }
     }
 
+    async fn paths_to_watch(&self) -> HashSet<PathBuf> {
+        let mut catalog = self.files.catalog().await;
+        // Reading the model settings adds their files to the catalog, even if they are broken.
+        for (client, switch) in switchable_clients() {
+            if let Err(problem) = catalog.in_use(switch) {
+                tracing::debug!("the model settings of {} are unreadable: {problem}", client.id);
+            }
+        }
+        let mut paths = catalog.watched_paths();
+        paths.insert(self.events.stamp_file());
+        paths
+    }
+
     async fn watch_traffic(self: Arc<Self>) {
-        let mut upkeep = tokio::time::interval(Duration::from_secs(2));
+        let mut upkeep = tokio::time::interval(UPKEEP_EVERY);
         let (log, mut changes) = loop {
             upkeep.tick().await;
             if let Ok(log) = self.log.reader().await
@@ -104,8 +99,57 @@ impl Workbench {
                     self.log.clear_trouble();
                     self.events.announce(Topic::Traffic);
                 }
-                _ = upkeep.tick() => drop(log.settle().await),
+                _ = upkeep.tick() => {
+                    if let Err(problem) = log.settle().await {
+                        tracing::debug!("the log's upkeep is put off: {problem}");
+                    }
+                }
             }
         }
     }
+}
+
+/// As it is when the user has added a place.
+async fn files_are_announced(mut topics: broadcast::Receiver<Topic>) {
+    while topics.recv().await != Ok(Topic::Files) {}
+}
+
+/// For each path, the closest folder above it that exists.
+fn nearest_folders(paths: &HashSet<PathBuf>) -> HashSet<PathBuf> {
+    let mut folders = HashSet::new();
+    for path in paths {
+        if let Some(folder) = path.ancestors().skip(1).find(|folder| folder.is_dir()) {
+            folders.insert(folder.to_owned());
+        }
+    }
+    folders
+}
+
+/// Signals each event that concerns one of `paths`, until the result is dropped.
+fn watch(
+    folders: &HashSet<PathBuf>,
+    paths: HashSet<PathBuf>,
+    signal: mpsc::UnboundedSender<()>,
+) -> notify::Result<RecommendedWatcher> {
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        if event.is_ok_and(|event| concerns(&event, &paths)) && signal.send(()).is_err() {
+            tracing::debug!("a file changed after watching had ended");
+        }
+    })?;
+    for folder in folders {
+        if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive) {
+            tracing::warn!("{} is not watched: {error}", folder.display());
+        }
+    }
+    Ok(watcher)
+}
+
+fn concerns(event: &notify::Event, paths: &HashSet<PathBuf>) -> bool {
+    if event.need_rescan() {
+        return true;
+    }
+    if matches!(event.kind, EventKind::Access(_)) {
+        return false;
+    }
+    event.paths.iter().any(|changed| paths.iter().any(|path| path.starts_with(changed)))
 }

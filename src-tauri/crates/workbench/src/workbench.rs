@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use mcplumb_findings::Problem;
-use parking_lot::Mutex;
 
 use crate::Surroundings;
 use crate::acceptance::Acceptance;
 use crate::changes::BridgeCheck;
 use crate::changes::Changes;
 use crate::changes::Planner;
+use crate::chat::ModelChat;
 use crate::checkup::Checkups;
 use crate::client_files::ClientFiles;
 use crate::events::Events;
@@ -21,33 +21,35 @@ use crate::launcher::Launcher;
 use crate::login_shell::LoginShell;
 use crate::logins::Logins;
 use crate::models::Models;
+use crate::playground::Playground;
 use crate::preferences::Preferences;
 use crate::probe::Prober;
 use crate::profiles::Profiles;
+use crate::proxies::Proxies;
 use crate::repairs::Repairs;
+use crate::replay::Replays;
+use crate::saved_calls::SavedCalls;
 use crate::seen_tools::SeenTools;
 use crate::servers::Servers;
 use crate::store::UserStore;
+use crate::traffic::TrafficView;
 use crate::traffic_log::TrafficLog;
 use crate::typed_in::TypedInServers;
+use crate::upgrade::Upgrade;
 use crate::vault::Vault;
+use crate::watch::Watcher;
 // part imports
 
 pub struct Workbench {
     pub surroundings: Arc<Surroundings>,
-    pub(crate) store: Arc<UserStore>,
     pub events: Arc<Events>,
-    pub(crate) vault: Arc<Vault>,
     pub preferences: Arc<Preferences>,
-    pub(crate) files: Arc<ClientFiles>,
     pub(crate) log: Arc<TrafficLog>,
     pub acceptance: Arc<Acceptance>,
     pub typed_in: Arc<TypedInServers>,
-    pub(crate) launcher: Arc<Launcher>,
     pub logins: Arc<Logins>,
     pub profiles: Arc<Profiles>,
     pub models: Arc<Models>,
-    pub(crate) secrets: Arc<KnownSecrets>,
     pub seen_tools: Arc<SeenTools>,
     pub prober: Arc<Prober>,
     pub journal: Arc<Journal>,
@@ -55,9 +57,15 @@ pub struct Workbench {
     pub servers: Arc<Servers>,
     pub checkups: Arc<Checkups>,
     pub fixer: Arc<Fixer>,
+    pub playground: Arc<Playground>,
+    pub chat: Arc<ModelChat>,
+    pub saved_calls: Arc<SavedCalls>,
+    pub replays: Arc<Replays>,
+    pub proxies: Arc<Proxies>,
+    pub traffic: Arc<TrafficView>,
+    pub upgrade: Arc<Upgrade>,
+    pub watcher: Arc<Watcher>,
     // part fields
-    pub(crate) playground: crate::playground::Playground,
-    pub(crate) proxies: Mutex<Vec<crate::traffic::RunningProxy>>,
     pub(crate) jobs: crate::api::Jobs,
 }
 
@@ -99,22 +107,28 @@ impl Workbench {
             &repairs,
         );
         let fixer = Fixer::new(&files, &checkups, &repairs, &changes);
+        let playground =
+            Playground::new(&surroundings, &launcher, &logins, &prober, &log, &typed_in, &events);
+        let chat = ModelChat::new(&playground, &profiles, &events);
+        let saved_calls =
+            SavedCalls::new(&surroundings, &store, &vault, &files, &secrets, &playground, &events);
+        let replays = Replays::new(&surroundings, &files, &launcher, &typed_in, &log);
+        let proxies = Proxies::new(&surroundings, &log);
+        let traffic = TrafficView::new(&log, &secrets, &replays);
+        let upgrade =
+            Upgrade::new(&surroundings, &store, &vault, &secrets, &typed_in, &saved_calls);
+        let watcher = Watcher::new(&files, &log, &events);
         // parts built
         Arc::new(Self {
             surroundings,
-            store,
             events,
-            vault,
             preferences,
-            files,
             log,
             acceptance,
             typed_in,
-            launcher,
             logins,
             profiles,
             models,
-            secrets,
             seen_tools,
             prober,
             journal,
@@ -122,9 +136,15 @@ impl Workbench {
             servers,
             checkups,
             fixer,
+            playground,
+            chat,
+            saved_calls,
+            replays,
+            proxies,
+            traffic,
+            upgrade,
+            watcher,
             /* part names */
-            playground: Default::default(),
-            proxies: Mutex::default(),
             jobs: Default::default(),
         })
     }
@@ -132,7 +152,7 @@ impl Workbench {
     /// Stops every server that is still connected, and stores what is left of the traffic.
     /// Returns why some of that could not be stored.
     pub async fn shut_down(&self) -> Option<Problem> {
-        self.disconnect_all().await;
+        self.playground.disconnect_all().await;
         self.log.finish().await
     }
 }

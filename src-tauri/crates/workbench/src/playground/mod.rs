@@ -1,105 +1,162 @@
 //! Live connections to servers, and calls on them.
 
-mod ask;
 mod call;
-mod peer;
-mod saved;
+mod operation;
 mod session;
+mod session_events;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_mcp::{Browser, Connection, Identity, Listing, Options, RawObject};
-use mcplumb_traffic::Origin;
+use futures_util::future::join_all;
+use mcplumb_doctor::Violation;
+use mcplumb_findings::{Code, Layer, Problem, Result, text};
+use mcplumb_mcp::{Browser, Connection, Identity, Listing, Options};
+use mcplumb_traffic::{Filter, Origin};
 use parking_lot::Mutex;
-use serde::Deserialize;
-use ts_rs::TS;
+use serde_json::value::RawValue;
 
-pub use ask::{AskRequest, Step};
-pub use call::{Call, Operation, Outcome, result_as_text};
-use peer::Desk;
-pub use saved::{SavedCall, SavedRow, SavedRun, SavedRuns};
-use session::Session;
-pub use session::{Offerings, SessionView};
+pub use operation::{Call, CallOutcome, Operation, result_as_text};
+pub(crate) use session::Session;
+pub use session::{ConnectOptions, Offerings, SessionView};
+use session_events::SessionEvents;
 
 use crate::destination::Candidate;
-
+use crate::events::{Events, Topic};
 use crate::frame_capture::FrameCapture;
-use crate::time_limit::within;
-use crate::{Target, Topic, Workbench};
+use crate::launcher::Launcher;
+use crate::login_file::SignIn;
+use crate::logins::Logins;
+use crate::probe::Prober;
+use crate::target::Target;
+use crate::time_limit::{seconds, within};
+use crate::traffic_log::TrafficLog;
+use crate::typed_in::TypedInServers;
+use crate::{Surroundings, blocking};
 
 /// Long enough to type a password and find a phone.
 const SIGN_IN_LIMIT: Duration = Duration::from_secs(300);
-const LIST_LIMIT: Duration = Duration::from_secs(60);
+/// How long a call's answer waits for its frames to be in the log.
+const FLUSH_LIMIT: Duration = Duration::from_millis(300);
+/// A larger result is left to Traffic, which pages through it.
+const MAX_SHOWN_BYTES: usize = 16 << 20;
 
-#[derive(Default)]
-pub(crate) struct Playground {
+/// Who deals with what a server asks.
+#[derive(Clone, Copy, PartialEq)]
+enum Answerer {
+    User,
+    Nobody,
+}
+
+pub struct Playground {
+    surroundings: Arc<Surroundings>,
+    launcher: Arc<Launcher>,
+    logins: Arc<Logins>,
+    prober: Arc<Prober>,
+    log: Arc<TrafficLog>,
+    typed_in: Arc<TypedInServers>,
+    events: Arc<Events>,
     last_id: AtomicU64,
     sessions: Mutex<BTreeMap<u64, Arc<Session>>>,
-    asking: Mutex<ask::Asking>,
 }
 
-#[derive(Clone, Default, Deserialize, TS)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ConnectOptions {
-    pub revision: Option<String>,
-    /// Set to sign in through the browser if the server asks.
-    pub sign_in: Option<Identity>,
-    pub timeout_seconds: Option<f64>,
-}
+impl Playground {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        launcher: &Arc<Launcher>,
+        logins: &Arc<Logins>,
+        prober: &Arc<Prober>,
+        log: &Arc<TrafficLog>,
+        typed_in: &Arc<TypedInServers>,
+        events: &Arc<Events>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            launcher: launcher.clone(),
+            logins: logins.clone(),
+            prober: prober.clone(),
+            log: log.clone(),
+            typed_in: typed_in.clone(),
+            events: events.clone(),
+            last_id: AtomicU64::new(0),
+            sessions: Mutex::default(),
+        })
+    }
 
-impl Workbench {
     /// Opens a session in which the user answers the server's questions.
     pub async fn connect(&self, target: Target, options: ConnectOptions) -> Result<u64> {
-        let session = self.open_session(target, options, self.logins.browser(), true).await?;
+        let session = self.open(target, options, self.logins.browser(), Answerer::User).await?;
         if let Target::Direct { server } = &session.target
             && let Err(problem) = self.typed_in.keep(server).await
         {
             tracing::warn!("a typed-in server was not kept: {problem}");
         }
-        let id = self.playground.last_id.fetch_add(1, Ordering::Relaxed) + 1;
-        self.adopt_session(id, session).await;
+        let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
+        self.keep_open(id, session).await;
         Ok(id)
     }
 
-    /// Starts the server again as its entry now stands. With `options`, also as another revision or signed in.
+    /// Starts the server again as its entry now stands. With `options`, also as another revision or
+    /// signed in.
     pub async fn restart(&self, session: u64, options: Option<ConnectOptions>) -> Result<()> {
         let old = self.session(session)?;
         old.close().await;
-        let opened = self
-            .open_session(
-                old.target.clone(),
-                options.unwrap_or_else(|| old.options.clone()),
-                self.logins.browser(),
-                true,
-            )
-            .await;
-        let new = opened.inspect_err(|problem| old.desk.end(problem))?;
-        *new.tools.lock() = old.tools.lock().clone();
-        new.desk.state().generation = old.desk.state().generation + 1;
-        self.adopt_session(session, new).await;
+        let options = options.unwrap_or_else(|| old.options.clone());
+        let new = match self
+            .open(old.target.clone(), options, self.logins.browser(), Answerer::User)
+            .await
+        {
+            Ok(new) => new,
+            Err(problem) => {
+                old.events.end(&problem);
+                return Err(problem);
+            }
+        };
+        // So that the next list is compared with the old server's.
+        *new.tools.lock() = old.tools();
+        new.events.state().generation = old.events.state().generation + 1;
+        self.keep_open(session, new).await;
         Ok(())
     }
 
-    pub async fn disconnect(&self, session: u64) -> Result<()> {
-        let removed = self.playground.sessions.lock().remove(&session);
+    pub async fn disconnect(&self, session: u64) {
+        let removed = self.sessions.lock().remove(&session);
         self.events.announce(Topic::Playground);
         if let Some(session) = removed {
             session.close().await;
         }
-        Ok(())
     }
 
-    pub async fn sessions(&self) -> Result<Vec<SessionView>> {
-        let view = |(id, session): (&u64, &Arc<Session>)| session.view(*id, &self.logins);
-        Ok(self.playground.sessions.lock().iter().map(view).collect())
+    pub fn sessions(&self) -> Vec<SessionView> {
+        let mut views = Vec::new();
+        for (id, session) in self.sessions.lock().iter() {
+            views.push(session.view(*id, self.logins.is_signed_in(&session.resolved)));
+        }
+        views
     }
 
     pub async fn offerings(&self, session: u64) -> Result<Offerings> {
         Ok(self.session(session)?.offerings().await)
+    }
+
+    pub async fn call(&self, session: u64, operation: Operation) -> Result<CallOutcome> {
+        let session = self.session(session)?;
+        let mut outcome = session.run(&operation).await?;
+        if outcome.result.as_ref().is_some_and(|result| result.len() > MAX_SHOWN_BYTES) {
+            outcome.result = None;
+            let message =
+                text!("The result is too large to show here.", "结果太大，无法在此显示。");
+            let fix = text!("Traffic has all of it.", "流量页中有它的全部内容。");
+            let problem = Problem::new(Code::ResultTooLarge, message).fix(fix);
+            outcome.findings.insert(0, problem.warning(Layer::Results));
+        }
+        match self.latest_call_in_log(&session).await {
+            Ok(exchange) => outcome.exchange = exchange,
+            Err(problem) => tracing::debug!("a call is not linked to its frames: {problem}"),
+        }
+        Ok(outcome)
     }
 
     /// The server's suggestions for an argument of a prompt or a resource template.
@@ -110,124 +167,133 @@ impl Workbench {
         argument: String,
         value: String,
     ) -> Result<Vec<String>> {
-        let connection = self.session(session)?.connection.clone();
-        let (reference, others) = match &subject {
-            Operation::Prompt { name, arguments } => (
-                serde_json::json!({ "type": "ref/prompt", "name": name }),
-                RawObject::parse(arguments).unwrap_or_default(),
-            ),
-            Operation::Resource { uri } => {
-                (serde_json::json!({ "type": "ref/resource", "uri": uri }), RawObject::default())
-            }
-            _ => return Ok(Vec::new()),
-        };
-        if !connection.offers("completions") {
-            return Ok(Vec::new());
-        }
-        let params = RawObject::default()
-            .with("ref", &reference)
-            .with("argument", &serde_json::json!({ "name": argument, "value": value }));
-        let result = within(
-            LIST_LIMIT,
-            connection.request(
-                "completion/complete",
-                params.with("context", &RawObject::default().with("arguments", &others)),
-            ),
-        )
-        .await?;
-        Ok(RawObject::parse(result.get())
-            .ok()
-            .and_then(|result| result.get::<RawObject>("completion")?.get("values"))
-            .unwrap_or_default())
+        self.session(session)?.complete(&subject, &argument, &value).await
     }
 
     /// Sets the resources whose updates the server should report.
     pub async fn subscribe(&self, session: u64, uris: Vec<String>) -> Result<()> {
-        let session = self.session(session)?;
-        let (previous, listening) =
-            std::mem::replace(&mut *session.subscription.lock(), (uris.clone(), None));
-        listening.inspect(tokio::task::AbortHandle::abort);
-        session.desk.changed();
-        let connection = session.connection.clone();
-        if connection.is_modern() {
-            session.subscription.lock().1 = Some(
-                tokio::spawn(async move { connection.subscribe(&uris, &[]).await }).abort_handle(),
-            );
-            return Ok(());
-        }
-        Ok(within(LIST_LIMIT, connection.subscribe(&uris, &previous)).await?)
+        self.session(session)?.subscribe(uris).await
     }
 
     pub async fn set_log_level(&self, session: u64, level: String) -> Result<()> {
-        Ok(within(LIST_LIMIT, self.session(session)?.connection.set_log_level(&level)).await?)
+        self.session(session)?.set_log_level(&level).await
     }
 
-    /// Signs in, if the server asks for it, and keeps the login.
+    /// Answers a server's question with a result as JSON text, or declines it.
+    pub fn answer(&self, session: u64, question: u64, result: Option<String>) -> Result<()> {
+        let result = result.map(RawValue::from_string).transpose().map_err(|error| {
+            let message = text!("The answer is not JSON: {error}", "应答不是 JSON：{error}");
+            Problem::new(Code::BadInput, message)
+        })?;
+        self.session(session)?.events.reply(question, result);
+        Ok(())
+    }
+
+    /// How a value falls short of a schema. Both are JSON text; what does not parse is not judged.
+    pub async fn validate(&self, schema: String, value: String) -> Vec<Violation> {
+        blocking(move || {
+            let (Ok(schema), Ok(value)) =
+                (serde_json::from_str(&schema), serde_json::from_str(&value))
+            else {
+                return Vec::new();
+            };
+            mcplumb_doctor::violations(&schema, &value).unwrap_or_default()
+        })
+        .await
+    }
+
+    /// Connects, calls and disconnects.
+    pub async fn call_once(
+        &self,
+        Call { target, operation }: Call,
+        options: ConnectOptions,
+    ) -> Result<CallOutcome> {
+        // Bad arguments are refused before anything starts.
+        if let Operation::Tool { arguments, .. } | Operation::Prompt { arguments, .. } = &operation
+        {
+            operation::parse_arguments(arguments)?;
+        }
+        let session = self.open_unattended(target, options).await?;
+        let outcome = session.run_after_listing(&operation).await;
+        // Gives a cancellation the chance to go out first.
+        tokio::task::yield_now().await;
+        session.close().await;
+        outcome
+    }
+
+    /// Connects, lists and disconnects.
+    pub async fn offerings_once(&self, target: Target) -> Result<Offerings> {
+        let session = self.open_unattended(target, ConnectOptions::default()).await?;
+        let offerings = session.offerings().await;
+        session.close().await;
+        Ok(offerings)
+    }
+
+    /// Signs in, if the server asks for it. Returns whether there is a login now.
     pub async fn sign_in(
         &self,
         target: Target,
         identity: Identity,
         browser: Browser,
     ) -> Result<bool> {
-        let session = self
-            .open_session(
-                target,
-                ConnectOptions { sign_in: Some(identity), ..ConnectOptions::default() },
-                browser,
-                false,
-            )
-            .await?;
+        let options = ConnectOptions { sign_in: Some(identity), ..ConnectOptions::default() };
+        let session = self.open(target, options, browser, Answerer::Nobody).await?;
+        // Some servers ask only once they are put to use.
         let listed = within(SIGN_IN_LIMIT, session.connection.list(Listing::Tools)).await;
         session.close().await;
         listed?;
         Ok(self.logins.is_signed_in(&session.resolved))
     }
 
-    pub(crate) async fn disconnect_all(&self) {
-        let sessions = std::mem::take(&mut *self.playground.sessions.lock());
-        futures_util::future::join_all(sessions.values().map(|session| session.close())).await;
+    pub(crate) fn session(&self, id: u64) -> Result<Arc<Session>> {
+        self.sessions.lock().get(&id).cloned().ok_or_else(|| {
+            Problem::new(Code::Closed, text!("The connection was closed.", "连接已关闭。"))
+        })
     }
 
-    async fn open_session(
+    /// The window does not list it, and the caller closes it.
+    pub(crate) async fn open_unattended(
+        &self,
+        target: Target,
+        options: ConnectOptions,
+    ) -> Result<Session> {
+        self.open(target, options, self.logins.browser(), Answerer::Nobody).await
+    }
+
+    pub(crate) async fn disconnect_all(&self) {
+        let sessions = std::mem::take(&mut *self.sessions.lock());
+        join_all(sessions.values().map(|session| session.close())).await;
+    }
+
+    async fn open(
         &self,
         target: Target,
         options: ConnectOptions,
         browser: Browser,
-        attended: bool,
+        answerer: Answerer,
     ) -> Result<Session> {
         let resolved = self.launcher.resolve(&target).await?;
         let capture = FrameCapture::new(self.log.record(resolved.label(Origin::Playground)));
-        let desk = Arc::new(Desk::new(self.events.clone(), attended));
-        let limit = options
-            .sign_in
-            .as_ref()
-            .map(|_| SIGN_IN_LIMIT)
-            .or(crate::time_limit::seconds(options.timeout_seconds));
+        let is_attended = answerer == Answerer::User;
+        let events = Arc::new(SessionEvents::new(self.events.clone(), is_attended));
+        let sign_in = options.sign_in.clone().map(|identity| SignIn { browser, identity });
+        let limit =
+            if sign_in.is_some() { Some(SIGN_IN_LIMIT) } else { seconds(options.timeout_seconds) };
         let opening = Options {
             revision: options.revision.clone(),
-            listen: attended,
-            peer: desk.clone(),
-            ..resolved.options(desk.watching(capture.observer()), limit)
+            listen: is_attended,
+            peer: events.clone(),
+            ..resolved.options(events.watching(capture.observer()), limit)
         };
-        let wire_target = self
-            .launcher
-            .link_target(
-                &resolved,
-                &opening.observer,
-                options
-                    .sign_in
-                    .clone()
-                    .map(|identity| crate::login_file::SignIn { browser, identity }),
-            )
-            .await?;
-        let connection = match Connection::open(&wire_target, opening).await {
+        let link = self.launcher.link_target(&resolved, &opening.observer, sign_in).await?;
+        let connection = match Connection::open(&link, opening).await {
             Ok(connection) => Arc::new(connection),
             Err(failure) => {
                 return Err(self.prober.first_cause(&resolved, failure, capture.take()));
             }
         };
         // A first process may have ended while the era was being found.
-        desk.state().ended = None;
+        events.state().ended = None;
         let server = match &resolved.entry {
             Some(entry) => Candidate::of_entry(entry, &self.surroundings),
             None => Candidate::of_typed_in(resolved.server.clone(), &self.surroundings),
@@ -239,22 +305,29 @@ impl Workbench {
             resolved,
             connection,
             capture,
-            desk,
+            events,
             tools: Mutex::default(),
             tool_changes: Mutex::default(),
             subscription: Mutex::default(),
         })
     }
 
-    async fn adopt_session(&self, id: u64, session: Session) {
-        self.playground.sessions.lock().insert(id, Arc::new(session));
+    async fn keep_open(&self, id: u64, session: Session) {
+        let session = Arc::new(session);
+        self.sessions.lock().insert(id, session.clone());
         self.events.announce(Topic::Playground);
-        self.subscribe(id, Vec::new()).await.ok();
+        // Even with no resource named, this is how a modern server tells of changed lists.
+        if let Err(problem) = session.subscribe(Vec::new()).await {
+            tracing::debug!("the server will not report changes: {problem}");
+        }
     }
 
-    fn session(&self, id: u64) -> Result<Arc<Session>> {
-        self.playground.sessions.lock().get(&id).cloned().ok_or_else(|| {
-            Problem::new(Code::Closed, text!("The connection was closed.", "连接已关闭。"))
-        })
+    async fn latest_call_in_log(&self, session: &Session) -> Result<Option<i64>> {
+        self.log.flush(FLUSH_LIMIT).await;
+        let Some(connection) = session.capture.recording.id() else { return Ok(None) };
+        let filter =
+            format!("connection:{connection} method:tools/call,resources/read,prompts/get");
+        let latest = self.log.reader().await?.exchanges(&Filter::parse(&filter)?, None, 1).await?;
+        Ok(latest.first().map(|exchange| exchange.id))
     }
 }

@@ -1,36 +1,57 @@
 //! One live connection, and what the server has listed on it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use mcplumb_doctor::ToolChange;
 use mcplumb_findings::{Problem, Result};
-use mcplumb_mcp::{Connection, Listing};
+use mcplumb_mcp::{Connection, Identity, Listing, RawObject};
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::task::AbortHandle;
 use ts_rs::TS;
 
-use super::peer::{Desk, Notice, Progress, Question};
-use super::{ConnectOptions, LIST_LIMIT};
-use crate::Target;
+use super::Operation;
+use super::session_events::{Notice, Progress, Question, SessionEvents};
 use crate::destination::Candidate;
 use crate::frame_capture::FrameCapture;
-use crate::logins::Logins;
-use crate::target::ResolvedServer;
+use crate::seen_tools::definition;
+use crate::target::{ResolvedServer, Target};
 use crate::time_limit::within;
 
-pub(super) struct Session {
+/// For any request but a call.
+const REQUEST_LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Default, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConnectOptions {
+    pub revision: Option<String>,
+    /// Set to sign in through the browser if the server asks.
+    pub sign_in: Option<Identity>,
+    pub timeout_seconds: Option<f64>,
+}
+
+pub(crate) struct Session {
     pub server: Candidate,
-    pub target: Target,
-    pub options: ConnectOptions,
-    pub resolved: ResolvedServer,
-    pub connection: Arc<Connection>,
-    pub capture: FrameCapture,
-    pub desk: Arc<Desk>,
-    pub tools: Mutex<Vec<Value>>,
+    pub(super) target: Target,
+    pub(super) options: ConnectOptions,
+    pub(super) resolved: ResolvedServer,
+    pub(super) connection: Arc<Connection>,
+    pub(super) capture: FrameCapture,
+    pub(super) events: Arc<SessionEvents>,
+    /// As they were last listed.
+    pub(super) tools: Mutex<Vec<Value>>,
     /// What differed when the tools were last listed anew.
-    pub tool_changes: Mutex<Vec<ToolChange>>,
-    pub subscription: Mutex<(Vec<String>, Option<tokio::task::AbortHandle>)>,
+    pub(super) tool_changes: Mutex<Vec<ToolChange>>,
+    pub(super) subscription: Mutex<Subscription>,
+}
+
+#[derive(Default)]
+pub(super) struct Subscription {
+    uris: Vec<String>,
+    /// In the modern revision, the request that stays open for updates.
+    listening: Option<AbortHandle>,
 }
 
 #[derive(Serialize, TS)]
@@ -73,8 +94,9 @@ pub struct Offerings {
 }
 
 impl Session {
-    pub fn view(&self, id: u64, logins: &Logins) -> SessionView {
-        let (state, greeting) = (self.desk.state(), &self.connection.greeting);
+    pub fn view(&self, id: u64, signed_in: bool) -> SessionView {
+        let questions = self.events.open_questions();
+        let (state, greeting) = (self.events.state(), &self.connection.greeting);
         SessionView {
             id,
             target: self.server.target.clone(),
@@ -85,91 +107,165 @@ impl Session {
             revision: greeting.revision.clone(),
             instructions: greeting.instructions.clone(),
             remote: self.resolved.server.is_remote(),
-            signed_in: logins.is_signed_in(&self.resolved),
+            signed_in,
             ended: state.ended.clone(),
             generation: state.generation,
             stderr: self.connection.output(),
             notices: state.notices.iter().cloned().collect(),
-            questions: state
-                .questions
-                .iter()
-                .filter(|(_, reply)| !reply.is_closed())
-                .map(|(question, _)| question.clone())
-                .collect(),
+            questions,
             progress: state.progress.clone(),
-            subscriptions: self.subscription.lock().0.clone(),
+            subscriptions: self.subscription.lock().uris.clone(),
             can_subscribe: greeting.capabilities["resources"]["subscribe"] == true,
             tool_changes: self.tool_changes.lock().clone(),
         }
     }
 
+    pub fn tools(&self) -> Vec<Value> {
+        self.tools.lock().clone()
+    }
+
+    /// A faulty server may list several.
+    pub fn tools_named(&self, name: &str) -> Vec<Value> {
+        self.tools.lock().iter().filter(|tool| tool["name"] == name).cloned().collect()
+    }
+
     pub async fn list_tools(&self) -> Result<Vec<String>> {
-        let listed = within(LIST_LIMIT, self.connection.list(Listing::Tools)).await?;
-        let tools: Vec<Value> = listed
-            .iter()
-            .map(|tool| serde_json::from_str(tool.get()).unwrap_or_default())
-            .collect();
+        let listed = self.list(Listing::Tools).await?;
+        let tools: Vec<Value> =
+            listed.iter().map(|tool| serde_json::from_str(tool).unwrap_or_default()).collect();
         let before = std::mem::replace(&mut *self.tools.lock(), tools.clone());
-        let definition = |tools: &[Value], name: &Value| {
-            tools
-                .iter()
-                .find(|tool| tool["name"] == *name)
-                .map(crate::seen_tools::definition)
-                .unwrap_or_default()
-        };
-        let names = tools
-            .iter()
-            .chain(before.iter().filter(|old| definition(&tools, &old["name"]).is_empty()))
-            .map(|tool| &tool["name"]);
-        let change = |name: &Value| ToolChange {
-            tool: name.as_str().unwrap_or("?").into(),
-            diff: mcplumb_clients::unified_diff(
-                &definition(&before, name),
-                &definition(&tools, name),
-            ),
-        };
-        let changes: Vec<_> = names
-            .filter(|_| !before.is_empty())
-            .map(change)
-            .filter(|change| !change.diff.is_empty())
-            .collect();
-        if !changes.is_empty() {
-            *self.tool_changes.lock() = changes;
-            self.desk.changed();
+        // The first list is no change.
+        if !before.is_empty() {
+            let changes = tool_changes(&before, &tools);
+            if !changes.is_empty() {
+                *self.tool_changes.lock() = changes;
+                self.events.changed();
+            }
         }
-        Ok(listed.iter().map(|tool| tool.get().to_owned()).collect())
+        Ok(listed)
+    }
+
+    pub async fn list_tools_once(&self) -> Result<()> {
+        let is_unlisted = self.tools.lock().is_empty();
+        if is_unlisted {
+            self.list_tools().await?;
+        }
+        Ok(())
     }
 
     pub async fn offerings(&self) -> Offerings {
-        let list = async |listing| {
-            Ok(within(LIST_LIMIT, self.connection.list(listing))
-                .await?
-                .iter()
-                .map(|item| item.get().to_owned())
-                .collect())
-        };
         let (tools, resources, templates, prompts) = tokio::join!(
             self.list_tools(),
-            list(Listing::Resources),
-            list(Listing::Templates),
-            list(Listing::Prompts)
+            self.list(Listing::Resources),
+            self.list(Listing::Templates),
+            self.list(Listing::Prompts)
         );
         let mut problems = Vec::new();
-        let mut kept = |listed: Result<Vec<String>>| {
-            listed.map_err(|problem| problems.push(problem)).unwrap_or_default()
+        Offerings {
+            tools: items_or_note(tools, &mut problems),
+            resources: items_or_note(resources, &mut problems),
+            templates: items_or_note(templates, &mut problems),
+            prompts: items_or_note(prompts, &mut problems),
+            problems,
+        }
+    }
+
+    pub async fn complete(
+        &self,
+        subject: &Operation,
+        argument: &str,
+        value: &str,
+    ) -> Result<Vec<String>> {
+        if !self.connection.offers("completions") {
+            return Ok(Vec::new());
+        }
+        let (reference, other_arguments) = match subject {
+            // Arguments that are still being typed may not parse.
+            Operation::Prompt { name, arguments } => (
+                json!({ "type": "ref/prompt", "name": name }),
+                RawObject::parse(arguments).unwrap_or_default(),
+            ),
+            Operation::Resource { uri } => {
+                (json!({ "type": "ref/resource", "uri": uri }), RawObject::default())
+            }
+            Operation::Tool { .. } | Operation::Raw { .. } => return Ok(Vec::new()),
         };
-        let offerings = Offerings {
-            tools: kept(tools),
-            resources: kept(resources),
-            templates: kept(templates),
-            prompts: kept(prompts),
-            problems: Vec::new(),
-        };
-        Offerings { problems, ..offerings }
+        let params = RawObject::default()
+            .with("ref", &reference)
+            .with("argument", &json!({ "name": argument, "value": value }))
+            .with("context", &RawObject::default().with("arguments", &other_arguments));
+        let result =
+            within(REQUEST_LIMIT, self.connection.request("completion/complete", params)).await?;
+        Ok(completion_values(result.get()).unwrap_or_default())
+    }
+
+    pub async fn subscribe(&self, uris: Vec<String>) -> Result<()> {
+        self.stop_listening();
+        let previous = std::mem::replace(&mut self.subscription.lock().uris, uris.clone());
+        self.events.changed();
+        if !self.connection.is_modern() {
+            return Ok(within(REQUEST_LIMIT, self.connection.subscribe(&uris, &previous)).await?);
+        }
+        let connection = self.connection.clone();
+        let listening = tokio::spawn(async move { connection.subscribe(&uris, &[]).await });
+        self.subscription.lock().listening = Some(listening.abort_handle());
+        Ok(())
+    }
+
+    pub async fn set_log_level(&self, level: &str) -> Result<()> {
+        Ok(within(REQUEST_LIMIT, self.connection.set_log_level(level)).await?)
     }
 
     pub async fn close(&self) {
-        self.subscription.lock().1.take().inspect(tokio::task::AbortHandle::abort);
+        self.stop_listening();
         self.connection.close().await;
+    }
+
+    async fn list(&self, listing: Listing) -> Result<Vec<String>> {
+        let items = within(REQUEST_LIMIT, self.connection.list(listing)).await?;
+        Ok(items.iter().map(|item| item.get().to_owned()).collect())
+    }
+
+    fn stop_listening(&self) {
+        if let Some(listening) = self.subscription.lock().listening.take() {
+            listening.abort();
+        }
+    }
+}
+
+fn items_or_note(listed: Result<Vec<String>>, problems: &mut Vec<Problem>) -> Vec<String> {
+    match listed {
+        Ok(items) => items,
+        Err(problem) => {
+            problems.push(problem);
+            Vec::new()
+        }
+    }
+}
+
+fn completion_values(result: &str) -> Option<Vec<String>> {
+    RawObject::parse(result).ok()?.get::<RawObject>("completion")?.get("values")
+}
+
+/// Those that are new or differ, and then those that are gone.
+fn tool_changes(before: &[Value], now: &[Value]) -> Vec<ToolChange> {
+    let gone = before.iter().filter(|old| now.iter().all(|tool| tool["name"] != old["name"]));
+    let mut changes = Vec::new();
+    for tool in now.iter().chain(gone) {
+        let name = &tool["name"];
+        let diff =
+            mcplumb_clients::unified_diff(&definition_in(before, name), &definition_in(now, name));
+        if !diff.is_empty() {
+            changes.push(ToolChange { tool: name.as_str().unwrap_or("?").into(), diff });
+        }
+    }
+    changes
+}
+
+/// Empty if there is no such tool.
+fn definition_in(tools: &[Value], name: &Value) -> String {
+    match tools.iter().find(|tool| tool["name"] == *name) {
+        Some(tool) => definition(tool),
+        None => String::new(),
     }
 }

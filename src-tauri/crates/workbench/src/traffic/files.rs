@@ -7,10 +7,10 @@ use mcplumb_traffic::{ExportFormat, ExportReport, Filter, ImportReport};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::Workbench;
+use super::TrafficView;
 
 #[derive(Serialize, TS)]
-pub struct Exported {
+pub struct ExportSummary {
     pub summary: Text,
     /// What is not in the file.
     pub omissions: Vec<Text>,
@@ -19,7 +19,7 @@ pub struct Exported {
 }
 
 #[derive(Serialize, TS)]
-pub struct Imported {
+pub struct ImportSummary {
     pub summary: Text,
     /// What did not come into the log.
     pub omissions: Vec<Text>,
@@ -27,15 +27,15 @@ pub struct Imported {
     pub report: ImportReport,
 }
 
-impl Workbench {
-    pub async fn export_log(
+impl TrafficView {
+    pub async fn export(
         &self,
         filter: String,
         format: ExportFormat,
         path: PathBuf,
-    ) -> Result<Exported> {
+    ) -> Result<ExportSummary> {
         let filter = Filter::parse(&filter)?;
-        self.remember_logged_secrets().await?;
+        self.secrets.remember_for_traffic().await?;
         let report = self.log.reader().await?.export(&filter, format, &path).await?;
         let (frames, path) = (report.frames, path.display());
         let summary = match frames {
@@ -48,15 +48,15 @@ impl Workbench {
                 "已向 {path} 导出 {frames} 帧，密钥已遮盖。"
             ),
         };
-        Ok(Exported { summary, omissions: report.omissions(), report })
+        Ok(ExportSummary { summary, omissions: report.omissions(), report })
     }
 
-    pub async fn import_log(&self, path: PathBuf) -> Result<Imported> {
+    pub async fn import(&self, path: PathBuf) -> Result<ImportSummary> {
         let report = self.log.reader().await?.import(&path).await?;
         let summary = match report.frames {
             1 => text!("Imported 1 frame.", "已导入 1 帧。"),
             frames => text!("Imported {frames} frames.", "已导入 {frames} 帧。"),
         };
-        Ok(Imported { summary, omissions: report.omissions(), report })
+        Ok(ImportSummary { summary, omissions: report.omissions(), report })
     }
 }

@@ -1,38 +1,37 @@
-//! The traffic log as the window asks for it.
+//! The traffic log as the fronts ask for it.
 
 mod files;
 mod layout;
-mod proxies;
 mod reuse;
+mod stream;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use mcplumb_doctor::RecordedExchange;
 use mcplumb_findings::{Finding, Problem, Result};
 use mcplumb_mcp::{Direction, HttpHead};
 use mcplumb_traffic::{
-    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Log, StoredFrame, Suggestion,
+    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, StoredFrame, Suggestion,
     ToolStats, Usage,
 };
 use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use files::{Exported, Imported};
-pub use proxies::ProxyRow;
-pub(crate) use proxies::RunningProxy;
+pub use files::{ExportSummary, ImportSummary};
 pub use reuse::{Comparison, Copied, CopyAs};
+pub use stream::{FrameStreamOptions, StreamedFrame};
 
-use crate::traffic_log::{JUDGED_BYTES, as_evidence};
-use crate::{Workbench, blocking};
+use crate::blocking;
+use crate::known_secrets::KnownSecrets;
+use crate::replay::Replays;
+use crate::traffic_log::{JUDGED_BYTES, TrafficLog, as_evidence};
 
-const PAGE_ROWS: u32 = 200;
+pub const PAGE_ROWS: u32 = 200;
 /// A frame up to this size goes to the window whole. A larger one is paged through.
 const WHOLE_FRAME_BYTES: i64 = 4 << 20;
 const SLICE_BYTES: i64 = 64 << 10;
-/// The ids of the servers that have been in a list. Like the secrets read for them, they last as long as the process.
-static LISTED_SERVERS: Mutex<BTreeSet<Option<String>>> = Mutex::new(BTreeSet::new());
-
 #[derive(Serialize, TS)]
 pub struct ExchangeDetail {
     pub exchange: Exchange,
@@ -79,23 +78,41 @@ pub struct Storage {
     pub generation: u32,
 }
 
-impl Workbench {
-    pub async fn reader(&self) -> Result<&Log> {
-        self.log.reader().await
+pub struct TrafficView {
+    log: Arc<TrafficLog>,
+    secrets: Arc<KnownSecrets>,
+    replays: Arc<Replays>,
+    /// The ids of the servers whose secrets have been read, for a list that showed them.
+    listed_servers: Mutex<BTreeSet<Option<String>>>,
+}
+
+impl TrafficView {
+    pub(crate) fn new(
+        log: &Arc<TrafficLog>,
+        secrets: &Arc<KnownSecrets>,
+        replays: &Arc<Replays>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            log: log.clone(),
+            secrets: secrets.clone(),
+            replays: replays.clone(),
+            listed_servers: Mutex::default(),
+        })
     }
 
-    pub async fn remember_logged_secrets(&self) -> Result<()> {
-        self.secrets.remember_for_traffic().await
+    /// Marks as gaps what taps could not store. Returns why that was not possible.
+    pub async fn settle(&self) -> Result<Option<Problem>> {
+        Ok(self.log.reader().await?.settle().await.err())
     }
 
-    pub async fn traffic_page(&self, filter: String, before: Option<i64>) -> Result<Vec<Exchange>> {
+    pub async fn page(&self, filter: String, before: Option<i64>) -> Result<Vec<Exchange>> {
         let page =
             self.log.reader().await?.exchanges(&Filter::parse(&filter)?, before, PAGE_ROWS).await?;
         let servers: BTreeSet<_> = page.iter().map(|exchange| exchange.server_id.clone()).collect();
         // To read every client's file for each page would be slow.
-        if !servers.is_subset(&LISTED_SERVERS.lock()) {
-            self.remember_logged_secrets().await?;
-            LISTED_SERVERS.lock().extend(servers);
+        if !servers.is_subset(&self.listed_servers.lock()) {
+            self.secrets.remember_for_traffic().await?;
+            self.listed_servers.lock().extend(servers);
         }
         Ok(blocking(move || page.into_iter().map(Exchange::masked).collect()).await)
     }
@@ -110,29 +127,21 @@ impl Workbench {
                 omitted = Some(Omitted { frames: count, after: FRAMES_AT_EACH_END });
             }
         }
-        let view = |frame: StoredFrame| FrameView {
-            id: frame.id,
-            time: frame.time,
-            direction: frame.direction,
-            kind: frame.kind,
-            head: frame.head,
-            size: frame.size,
-            text: String::from_utf8(frame.raw).ok().filter(|_| frame.size <= WHOLE_FRAME_BYTES),
-        };
-        Ok(ExchangeDetail {
-            exchange,
-            frames: frames.into_iter().map(view).collect(),
-            omitted,
-            findings,
-        })
+        let frames = frames.into_iter().map(FrameView::from).collect();
+        Ok(ExchangeDetail { exchange, frames, omitted, findings })
     }
 
     /// Those of the exchanges in which the doctor's rules find something.
     pub async fn flagged(&self, ids: Vec<i64>) -> Result<Vec<i64>> {
         let mut flagged = Vec::new();
         for id in ids {
-            if let Ok((exchange, frames)) = self.log.exchange_with_frames(id, JUDGED_BYTES).await {
-                flagged.extend((!self.judge(&exchange, &frames).await.is_empty()).then_some(id));
+            // It may have been pruned since it was listed.
+            let Ok((exchange, frames)) = self.log.exchange_with_frames(id, JUDGED_BYTES).await
+            else {
+                continue;
+            };
+            if !self.judge(&exchange, &frames).await.is_empty() {
+                flagged.push(id);
             }
         }
         Ok(flagged)
@@ -141,12 +150,11 @@ impl Workbench {
     pub async fn frame_slice(&self, frame: i64, offset: i64) -> Result<Slice> {
         let mut bytes = self.log.reader().await?.frame_bytes(frame, offset, SLICE_BYTES).await?;
         // A character that the cut went through belongs to the next slice.
-        let torn = bytes
-            .utf8_chunks()
-            .last()
-            .filter(|_| bytes.len() == SLICE_BYTES as usize)
-            .map_or(0, |last| last.invalid().len());
-        bytes.truncate(bytes.len() - torn);
+        if bytes.len() == SLICE_BYTES as usize
+            && let Some(last) = bytes.utf8_chunks().last()
+        {
+            bytes.truncate(bytes.len() - last.invalid().len());
+        }
         Ok(Slice { text: escaped(&bytes), end: offset + bytes.len() as i64 })
     }
 
@@ -172,11 +180,11 @@ impl Workbench {
         Ok(Storage { usage, generation, trouble: self.log.trouble() })
     }
 
-    pub async fn set_log_limit(&self, bytes: i64) -> Result<()> {
+    pub async fn set_limit(&self, bytes: i64) -> Result<()> {
         self.log.reader().await?.set_size_limit(bytes).await
     }
 
-    pub async fn clear_log(&self) -> Result<()> {
+    pub async fn clear(&self) -> Result<()> {
         self.log.reader().await?.clear().await
     }
 
@@ -188,19 +196,35 @@ impl Workbench {
         if exchange.method.as_deref() != Some("tools/call") {
             return recorded.findings();
         }
-        let listing: Vec<_> =
-            self.listing_of(exchange).await.iter().flatten().map(as_evidence).collect();
+        let listing = self.tool_listing_of(exchange).await.unwrap_or_else(|problem| {
+            tracing::debug!("a call is judged without its tool's definition: {problem}");
+            Vec::new()
+        });
+        let listing: Vec<_> = listing.iter().map(as_evidence).collect();
         recorded.findings_as_call(exchange.subject.as_deref(), &listing)
     }
 
-    async fn listing_of(&self, exchange: &Exchange) -> Option<Vec<StoredFrame>> {
-        let log = self.log.reader().await.ok()?;
-        log.frames_of(
-            log.first_with_method(exchange.connection_id, "tools/list").await.ok()??,
-            WHOLE_FRAME_BYTES,
-        )
-        .await
-        .ok()
+    async fn tool_listing_of(&self, exchange: &Exchange) -> Result<Vec<StoredFrame>> {
+        let log = self.log.reader().await?;
+        match log.first_with_method(exchange.connection_id, "tools/list").await? {
+            Some(listing) => log.frames_of(listing, WHOLE_FRAME_BYTES).await,
+            None => Ok(Vec::new()),
+        }
+    }
+}
+
+impl From<StoredFrame> for FrameView {
+    fn from(frame: StoredFrame) -> Self {
+        let is_whole = frame.size <= WHOLE_FRAME_BYTES;
+        Self {
+            id: frame.id,
+            time: frame.time,
+            direction: frame.direction,
+            kind: frame.kind,
+            head: frame.head,
+            size: frame.size,
+            text: if is_whole { String::from_utf8(frame.raw).ok() } else { None },
+        }
     }
 }
 

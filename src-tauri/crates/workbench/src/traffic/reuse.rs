@@ -5,8 +5,10 @@ use mcplumb_traffic::StoredFrame;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::layout;
-use crate::{Call, Operation, Target, Workbench, blocking};
+use super::{TrafficView, layout};
+use crate::blocking;
+use crate::playground::{Call, Operation};
+use crate::target::Target;
 
 const MAX_EXCHANGE_BYTES: i64 = 64 << 20;
 /// curl writes these itself.
@@ -35,10 +37,10 @@ pub struct Comparison {
     pub notes: Vec<Text>,
 }
 
-impl Workbench {
+impl TrafficView {
     /// Masked. A command is quoted for a POSIX shell.
-    pub async fn copy_exchange(&self, id: i64, format: CopyAs) -> Result<Copied> {
-        self.remember_logged_secrets().await?;
+    pub async fn copy(&self, id: i64, format: CopyAs) -> Result<Copied> {
+        self.secrets.remember_for_traffic().await?;
         let mut frames = self.whole_exchange(id).await?;
         if !matches!(format, CopyAs::Json) {
             frames.truncate(1);
@@ -55,7 +57,7 @@ impl Workbench {
         let text = match format {
             CopyAs::Json => blocking(move || as_json(&frames)).await,
             CopyAs::Curl => as_curl(frames.pop())?,
-            CopyAs::Call => as_command(self.recorded_call(id).await?)?,
+            CopyAs::Call => as_command(self.replays.recorded_call(id).await?)?,
         };
         if text.contains(mask::MASK) {
             notes.push(text!("Secrets in it are masked.", "其中的密钥已遮盖。"));
@@ -64,7 +66,7 @@ impl Workbench {
     }
 
     pub async fn compare(&self, first: i64, second: i64) -> Result<Comparison> {
-        self.remember_logged_secrets().await?;
+        self.secrets.remember_for_traffic().await?;
         let (first, second) =
             (self.whole_exchange(first).await?, self.whole_exchange(second).await?);
         let mut notes = notes_on(first.iter().chain(&second));

@@ -2,20 +2,28 @@
 
 mod expectation;
 mod file;
+mod references;
 mod running;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use mcplumb_clients::Server;
 use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use running::{SavedRun, SavedRuns};
 
-use super::Call;
+use crate::Surroundings;
+use crate::client_files::ClientFiles;
 use crate::destination::{Candidate, Destination};
-use crate::store::{StoredCall, from_json, to_json};
-use crate::{Target, Topic, Workbench};
+use crate::events::{Events, Topic};
+use crate::known_secrets::KnownSecrets;
+use crate::playground::{Call, Playground};
+use crate::store::{StoredCall, UserStore, from_json, to_json};
+use crate::target::Target;
+use crate::vault::Vault;
 
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct SavedCall {
@@ -41,8 +49,38 @@ pub struct SavedRow {
     pub destination: Destination,
 }
 
-impl Workbench {
-    pub async fn saved_calls(&self) -> Result<Vec<SavedRow>> {
+pub struct SavedCalls {
+    surroundings: Arc<Surroundings>,
+    store: Arc<UserStore>,
+    vault: Arc<Vault>,
+    files: Arc<ClientFiles>,
+    secrets: Arc<KnownSecrets>,
+    playground: Arc<Playground>,
+    events: Arc<Events>,
+}
+
+impl SavedCalls {
+    pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
+        store: &Arc<UserStore>,
+        vault: &Arc<Vault>,
+        files: &Arc<ClientFiles>,
+        secrets: &Arc<KnownSecrets>,
+        playground: &Arc<Playground>,
+        events: &Arc<Events>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            store: store.clone(),
+            vault: vault.clone(),
+            files: files.clone(),
+            secrets: secrets.clone(),
+            playground: playground.clone(),
+            events: events.clone(),
+        })
+    }
+
+    pub async fn list(&self) -> Result<Vec<SavedRow>> {
         let mut rows = Vec::new();
         for call in self.stored_calls(&[]).await? {
             rows.push(SavedRow { destination: self.destination_of(&call).await, call });
@@ -51,12 +89,7 @@ impl Workbench {
     }
 
     /// Ties the call to the server that its target means here and now. Replaces a call of the same name.
-    pub async fn save_call(
-        &self,
-        name: String,
-        call: Call,
-        expected: Option<String>,
-    ) -> Result<()> {
+    pub async fn save(&self, name: String, call: Call, expected: Option<String>) -> Result<()> {
         if name.trim().is_empty() {
             return Err(Problem::new(
                 Code::BadInput,
@@ -81,7 +114,7 @@ impl Workbench {
         Ok(())
     }
 
-    pub async fn remove_saved_call(&self, name: String) -> Result<()> {
+    pub async fn remove(&self, name: String) -> Result<()> {
         self.store.delete_saved_call(&name).await?;
         self.events.announce(Topic::Playground);
         Ok(())
@@ -100,13 +133,13 @@ impl Workbench {
         Ok(calls)
     }
 
-    pub async fn saved_names(&self) -> Result<Vec<String>> {
+    pub async fn names(&self) -> Result<Vec<String>> {
         Ok(self.store.saved_calls().await?.into_iter().map(|stored| stored.name).collect())
     }
 
     pub(crate) async fn store_call(&self, call: &SavedCall) -> Result<()> {
         let mut json = to_json(call)?;
-        if file::holds_a_secret(call) {
+        if references::holds_a_secret(call) {
             json = self.vault.seal(&json).await?;
         }
         self.store.put_saved_call(&call.name, &json).await
@@ -117,43 +150,47 @@ impl Workbench {
             (Target::Entry { .. }, Some(identity)) => self.destination_by_identity(identity).await,
             (Target::Entry { id }, None) => self.destination_by_name(id).await,
             (Target::Direct { server }, _) => {
-                let mut server = *server.clone();
-                if let Some(local) = server.as_local_mut()
-                    && let Some(folder) = &saved.folder
-                    && folder != self.surroundings.here()
-                {
-                    let cwd: PathBuf = folder
-                        .join(local.cwd.as_deref().unwrap_or_default())
-                        .components()
-                        .collect();
-                    local.cwd = Some(cwd.to_string_lossy().into_owned());
-                }
-                let is_local_file = |word: &String| {
-                    Path::new(word).is_relative() && self.surroundings.here().join(word).is_file()
-                };
-                if saved.folder.is_none()
-                    && server.as_local().is_some_and(|local| local.cwd.is_none())
-                    && server.words().iter().any(is_local_file)
-                {
-                    let reason = text!(
-                        "The call was saved without the folder that its command starts in. Save it again in that folder.",
-                        "该调用保存时没有记下其命令的启动文件夹。请在那个文件夹中重新保存它。"
-                    );
-                    return Destination::Unclear {
-                        reason,
-                        candidates: vec![Candidate::of_typed_in(server, &self.surroundings)],
-                    };
-                }
-                Destination::Certain { server: Candidate::of_typed_in(server, &self.surroundings) }
+                self.typed_in_destination(*server.clone(), saved.folder.as_deref())
             }
         }
     }
 
+    /// `folder` is where its command was started when the call was saved.
+    fn typed_in_destination(&self, mut server: Server, folder: Option<&Path>) -> Destination {
+        let here = self.surroundings.here();
+        let mut is_folder_in_doubt = false;
+        if let Some(local) = server.as_local_mut() {
+            match folder {
+                Some(folder) if folder != here => {
+                    let own = folder.join(local.cwd.as_deref().unwrap_or_default());
+                    let cwd: PathBuf = own.components().collect();
+                    local.cwd = Some(cwd.to_string_lossy().into_owned());
+                }
+                Some(_) => {}
+                None => {
+                    let names_a_file_here =
+                        |word: &String| Path::new(word).is_relative() && here.join(word).is_file();
+                    is_folder_in_doubt =
+                        local.cwd.is_none() && local.words().iter().any(names_a_file_here);
+                }
+            }
+        }
+        let server = Candidate::of_typed_in(server, &self.surroundings);
+        if !is_folder_in_doubt {
+            return Destination::Certain { server };
+        }
+        let reason = text!(
+            "The call was saved without the folder that its command starts in. Save it again in that folder.",
+            "该调用保存时没有记下其命令的启动文件夹。请在那个文件夹中重新保存它。"
+        );
+        Destination::Unclear { reason, candidates: vec![server] }
+    }
+
     async fn destination_by_identity(&self, identity: &ServerId) -> Destination {
-        let catalog = self
-            .files
-            .catalog_with(identity.project().map(PathBuf::from).into_iter().collect())
-            .await;
+        let catalog = match identity.project() {
+            Some(project) => self.files.catalog_with(vec![project.into()]).await,
+            None => self.files.catalog().await,
+        };
         if let Some(entry) = catalog.entry_with_identity(identity) {
             return Destination::Certain {
                 server: Candidate::of_entry(&entry, &self.surroundings),

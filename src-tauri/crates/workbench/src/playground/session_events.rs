@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_findings::Problem;
 use mcplumb_mcp::{Content, Envelope, Observer, Peer, RawObject, RpcError, Silent};
 use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use ts_rs::TS;
 
-use crate::events::Events;
-use crate::{Topic, Workbench};
+use crate::events::{Events, Topic};
 
 const KEPT_NOTICES: usize = 200;
 const NOTICE_BYTES: usize = 2000;
+const QUESTIONS: [&str; 3] = ["elicitation/create", "sampling/createMessage", "roots/list"];
 
 #[derive(Clone, Serialize, TS)]
 pub struct Notice {
@@ -41,29 +41,35 @@ pub struct Progress {
     pub message: Option<String>,
 }
 
+struct OpenQuestion {
+    question: Question,
+    /// None declines. It closes when the server stops waiting.
+    reply: oneshot::Sender<Option<Box<RawValue>>>,
+}
+
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct SessionState {
     pub ended: Option<Problem>,
     pub generation: u64,
     pub notices: VecDeque<Notice>,
-    pub questions: Vec<(Question, oneshot::Sender<Option<Box<RawValue>>>)>,
+    questions: Vec<OpenQuestion>,
     pub progress: Option<Progress>,
     last_question: u64,
 }
 
-pub(super) struct Desk {
-    state: Mutex<State>,
+pub(super) struct SessionEvents {
+    state: Mutex<SessionState>,
     events: Arc<Events>,
     /// Whether anybody is there to answer.
     attended: bool,
 }
 
-impl Desk {
+impl SessionEvents {
     pub fn new(events: Arc<Events>, attended: bool) -> Self {
         Self { state: Mutex::default(), events, attended }
     }
 
-    pub fn state(&self) -> MutexGuard<'_, State> {
+    pub fn state(&self) -> MutexGuard<'_, SessionState> {
         self.state.lock()
     }
 
@@ -78,21 +84,39 @@ impl Desk {
 
     /// Adds news of stderr to an observer.
     pub fn watching(self: &Arc<Self>, observer: Observer) -> Observer {
-        let desk = self.clone();
+        let session_events = self.clone();
         Arc::new(move |frame| {
             if frame.content == Content::Stderr {
-                desk.changed();
+                session_events.changed();
             }
             observer(frame);
         })
     }
 
     pub fn is_waiting_for_user(&self) -> bool {
-        self.state().questions.iter().any(|(_, reply)| !reply.is_closed())
+        !self.open_questions().is_empty()
+    }
+
+    pub fn open_questions(&self) -> Vec<Question> {
+        let state = self.state();
+        let waiting = state.questions.iter().filter(|open| !open.reply.is_closed());
+        waiting.map(|open| open.question.clone()).collect()
+    }
+
+    /// Without a result, the question is declined.
+    pub fn reply(&self, question: u64, result: Option<Box<RawValue>>) {
+        let asked =
+            self.state().questions.extract_if(.., |open| open.question.id == question).next();
+        if let Some(open) = asked
+            && open.reply.send(result).is_err()
+        {
+            tracing::debug!("the server no longer waits for an answer to its question");
+        }
+        self.changed();
     }
 }
 
-impl Peer for Desk {
+impl Peer for SessionEvents {
     fn capabilities(&self) -> Value {
         if self.attended {
             json!({ "elicitation": { "form": {}, "url": {} }, "sampling": {}, "roots": {} })
@@ -105,27 +129,22 @@ impl Peer for Desk {
         &self,
         method: String,
         params: RawObject,
-    ) -> BoxFuture<'_, std::result::Result<Box<RawValue>, RpcError>> {
-        if !self.attended
-            || !["elicitation/create", "sampling/createMessage", "roots/list"]
-                .contains(&method.as_str())
-        {
+    ) -> BoxFuture<'_, Result<Box<RawValue>, RpcError>> {
+        if !self.attended || !QUESTIONS.contains(&method.as_str()) {
             return Silent.answer(method, params);
         }
         let (reply, replied) = oneshot::channel();
         let mut state = self.state();
         state.last_question += 1;
         let question = Question { id: state.last_question, method, params: params.to_line() };
-        state.questions.retain(|(_, reply)| !reply.is_closed());
-        state.questions.push((question, reply));
+        state.questions.retain(|open| !open.reply.is_closed());
+        state.questions.push(OpenQuestion { question, reply });
         self.changed();
         Box::pin(async move {
-            let answer = replied
-                .await
-                .ok()
-                .flatten()
-                .ok_or_else(|| RpcError::new(-1, "The user declined"))?;
-            Ok(with_defaults(answer, &params))
+            let Ok(Some(answer)) = replied.await else {
+                return Err(RpcError::new(-1, "The user declined"));
+            };
+            Ok(with_defaults(&answer, &params).unwrap_or(answer))
         })
     }
 
@@ -139,7 +158,9 @@ impl Peer for Desk {
                 message: notification.get("message"),
             });
         } else {
-            state.generation += u64::from(method.ends_with("/list_changed"));
+            if method.ends_with("/list_changed") {
+                state.generation += 1;
+            }
             let params = notification.body.map_or("", RawValue::get);
             state.notices.push_front(Notice {
                 time: mcplumb_mcp::now_micros(),
@@ -156,38 +177,19 @@ impl Peer for Desk {
     }
 }
 
-/// An accepted form gets the default of each field that the user left alone.
-fn with_defaults(answer: Box<RawValue>, asked: &RawObject) -> Box<RawValue> {
-    let filled = || {
-        let accepted = RawObject::parse(answer.get())
-            .ok()
-            .filter(|answer| answer.get::<String>("action").as_deref() == Some("accept"))?;
-        let mut content: RawObject = accepted.get("content").unwrap_or_default();
-        for (name, field) in
-            asked.get::<RawObject>("requestedSchema")?.get::<RawObject>("properties")?.0
-        {
-            if let Some(default) = RawObject::parse(field.get()).ok()?.0.swap_remove("default") {
-                content.0.entry(name).or_insert(default);
-            }
-        }
-        serde_json::value::to_raw_value(&accepted.with("content", &content)).ok()
-    };
-    filled().unwrap_or(answer)
-}
-
-impl Workbench {
-    /// Answers a server's question with a result as JSON text, or declines it.
-    pub async fn answer(&self, session: u64, question: u64, result: Option<String>) -> Result<()> {
-        let result = result.map(RawValue::from_string).transpose().map_err(|error| {
-            Problem::new(
-                Code::BadInput,
-                text!("The answer is not JSON: {error}", "应答不是 JSON：{error}"),
-            )
-        })?;
-        let desk = self.session(session)?.desk.clone();
-        let asked = desk.state().questions.extract_if(.., |(asked, _)| asked.id == question).next();
-        asked.map(|(_, reply)| reply.send(result));
-        desk.changed();
-        Ok(())
+/// An accepted form gets the default of each field that the user left alone. None for any other
+/// answer.
+fn with_defaults(answer: &RawValue, asked: &RawObject) -> Option<Box<RawValue>> {
+    let answer = RawObject::parse(answer.get()).ok()?;
+    if answer.get::<String>("action")? != "accept" {
+        return None;
     }
+    let mut content: RawObject = answer.get("content").unwrap_or_default();
+    let fields: RawObject = asked.get::<RawObject>("requestedSchema")?.get("properties")?;
+    for (name, field) in fields.0 {
+        if let Some(default) = RawObject::parse(field.get()).ok()?.0.swap_remove("default") {
+            content.0.entry(name).or_insert(default);
+        }
+    }
+    serde_json::value::to_raw_value(&answer.with("content", &content)).ok()
 }

@@ -1,0 +1,97 @@
+//! Saved calls as a file for a server's CI. It holds a reference to a variable in place of each secret.
+
+use std::path::Path;
+
+use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
+use serde::{Deserialize, Serialize};
+
+use super::references::{References, fill_in};
+use super::{SavedCall, SavedCalls};
+use crate::target::Target;
+
+#[derive(Serialize, Deserialize)]
+pub struct FileCall {
+    #[serde(flatten)]
+    call: SavedCall,
+    /// `${NAME}` is filled in from the environment for these names, and is plain text for any other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    variables: Vec<String>,
+}
+
+impl SavedCalls {
+    pub async fn for_file(&self) -> Result<Vec<FileCall>> {
+        self.secrets.remember_all().await;
+        let mut references = References::default();
+        let mut calls = Vec::new();
+        for mut call in self.stored_calls(&[]).await? {
+            let variables = references.put_into(&mut call);
+            calls.push(FileCall { call, variables });
+        }
+        Ok(calls)
+    }
+
+    /// The calls with these names, or all, ready to run on this machine.
+    pub async fn read_file(&self, text: &str, names: &[String]) -> Result<Vec<SavedCall>> {
+        let listed: Vec<FileCall> = serde_json::from_str(text).map_err(|error| {
+            let message = text!(
+                "The file is not a list of saved calls: {error}",
+                "该文件不是已保存调用的列表：{error}"
+            );
+            Problem::new(Code::BadInput, message)
+        })?;
+        let stored = self.stored_calls(&[]).await.unwrap_or_default();
+        let mut calls = Vec::new();
+        for FileCall { mut call, variables } in listed {
+            if !names.is_empty() && !names.contains(&call.name) {
+                continue;
+            }
+            for variable in &variables {
+                let value = self
+                    .surroundings
+                    .host
+                    .var(variable)
+                    .ok_or_else(|| unset(&call.name, variable))?;
+                mask::remember(value);
+                fill_in(&mut call, variable, value);
+            }
+            let was_saved_here = stored.iter().any(|own| {
+                let is_tied_alike = own.server == call.server && own.folder == call.folder;
+                is_tied_alike && (place_of(own).is_some() || own.name == call.name)
+            });
+            if !was_saved_here && !place_of(&call).is_some_and(Path::exists) {
+                self.bind_to_this_checkout(&mut call).await;
+            }
+            calls.push(call);
+        }
+        Ok(calls)
+    }
+
+    /// A file from another machine is run in a checkout of its project, so its short names mean what they mean here.
+    async fn bind_to_this_checkout(&self, saved: &mut SavedCall) {
+        saved.folder = Some(self.surroundings.here().to_owned());
+        if let Target::Entry { id } = &saved.call.target
+            && let Ok(entry) = self.files.find_entry(id).await
+        {
+            saved.server = Some(entry.identity());
+        }
+    }
+}
+
+/// The folder or file that the call is tied to.
+fn place_of(saved: &SavedCall) -> Option<&Path> {
+    match &saved.server {
+        Some(ServerId::Entry { file, project, .. }) => {
+            Some(Path::new(project.as_ref().unwrap_or(file)))
+        }
+        _ => saved.folder.as_deref(),
+    }
+}
+
+fn unset(call: &str, variable: &str) -> Problem {
+    let message = text!(
+        "The call {call} reads a secret from the variable {variable}, which is not set. Nothing was run.",
+        "调用 {call} 要从变量 {variable} 读取密钥，而该变量未设置。未运行任何调用。"
+    );
+    Problem::new(Code::UnsetVariable, message)
+        .fix(text!("Set {variable} and try again.", "请设置 {variable} 后重试。"))
+}
