@@ -1,110 +1,115 @@
-//! The command line: arguments and printing. It must not link WebKit, because clients start it as the tap.
+//! The command line: arguments and printing. It must not link WebKit, because clients start it as
+//! the tap.
 
-mod arguments;
-mod calls;
-mod changes;
-mod checks;
-mod listing;
-mod log;
+mod commands;
+mod context;
+mod input;
 mod output;
-mod probe;
-mod profiles;
+mod server_arguments;
 mod tap;
+mod terminal;
+mod values;
+mod writing;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 use mcplumb_findings::{Code, Language, Problem, Result, text};
 use mcplumb_mcp::relay::{Ending, Signals};
-use mcplumb_workbench::{Surroundings, Workbench, run_tap};
+use mcplumb_workbench::{Surroundings, Workbench};
 
-use arguments::{Arguments, Command};
+use context::Context;
 use output::Output;
 
-/// Whether the job went well. A problem that stops it is an error instead.
-type Success = Result<bool>;
+/// Find, edit, probe and record the MCP servers of your AI clients. Without a command, opens the
+/// window.
+#[derive(Parser)]
+#[command(name = "mcplumb", version)]
+struct Arguments {
+    #[command(subcommand)]
+    mode: Option<Mode>,
+    /// Keep mcplumb's own data in this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
 
-pub struct Context {
-    workbench: Arc<Workbench>,
-    out: Output,
+/// Only commands get a workbench. The others read no config and no settings.
+#[derive(Subcommand)]
+enum Mode {
+    #[command(flatten)]
+    Command(commands::Command),
+    /// Run a server, or bridge to a remote one, and record all that passes
+    Tap(tap::Tap),
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, data_dir, json } = Arguments::parse();
+    let Arguments { mode, data_dir, json } = Arguments::parse();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .expect("a runtime can be started");
-    let plain = Output { json, language: Language::En };
+    let in_english = Output { json, language: Language::En };
     let surroundings = match Surroundings::current(data_dir) {
         Ok(surroundings) => surroundings,
-        Err(problem) => return plain.failure(&problem),
+        Err(problem) => return in_english.failure(&problem),
     };
     mcplumb_workbench::start_own_log(&surroundings);
-    let status = match command {
-        None => open_window(&surroundings)
-            .map_or_else(|problem| plain.failure(&problem), |()| ExitCode::SUCCESS),
-        Some(Command::Completions { shell }) => {
-            clap_complete::generate(
-                shell,
-                &mut Arguments::command(),
-                "mcplumb",
-                &mut std::io::stdout(),
-            );
+    let status = match mode {
+        Some(Mode::Command(command)) => runtime.block_on(run_command(command, surroundings, json)),
+        Some(Mode::Tap(tap)) => runtime.block_on(run_tap(tap, &surroundings)),
+        Some(Mode::Completions { shell }) => {
+            let mut stdout = std::io::stdout();
+            clap_complete::generate(shell, &mut Arguments::command(), "mcplumb", &mut stdout);
             ExitCode::SUCCESS
         }
-        // Stdout belongs to the server here, so even a failure goes to stderr.
-        Some(Command::Tap(tap)) => match runtime.block_on(run_tap(&surroundings, tap.into())) {
-            Ok(ending) => ending.exit(),
-            Err(problem) => {
-                Output { json: false, ..plain }.failure(&problem);
-                ExitCode::from(if problem.code == Code::CommandNotFound { 127 } else { 1 })
-            }
+        None => match open_window(&surroundings) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(problem) => in_english.failure(&problem),
         },
-        Some(command) => runtime.block_on(run(command, surroundings, json)),
     };
     // A thread that still waits for input or for a lock must not keep us.
     runtime.shutdown_background();
     status
 }
 
-async fn run(command: Command, surroundings: Surroundings, json: bool) -> ExitCode {
+async fn run_command(
+    command: commands::Command,
+    surroundings: Surroundings,
+    json: bool,
+) -> ExitCode {
     let workbench = Workbench::new(surroundings);
     workbench.upgrade.finish().await;
-    let context = Context {
-        out: Output { json, language: workbench.preferences.language().await },
-        workbench,
-    };
+    let out = Output { json, language: workbench.preferences.language().await };
+    let context = Context { workbench, out };
     let mut signals = Signals::catch();
     let outcome = tokio::select! {
-        outcome = dispatch(&context, command) => Ok(outcome),
+        outcome = commands::run(&context, command) => Ok(outcome),
         signal = signals.next() => Err(Ending::Signal(signal)),
     };
     if let Some(problem) = context.workbench.shut_down().await {
-        context
-            .out
-            .aside(&text!("The traffic was not stored:", "流量未能保存：").then(&problem.message));
+        out.aside(&text!("The traffic was not stored:", "流量未能保存：").then(&problem.message));
     }
     match outcome {
         Ok(Ok(true)) => ExitCode::SUCCESS,
         Ok(Ok(false)) => ExitCode::FAILURE,
-        Ok(Err(problem)) => context.out.failure(&problem),
+        Ok(Err(problem)) => out.failure(&problem),
         Err(ending) => ending.exit(),
     }
 }
 
-async fn dispatch(context: &Context, command: Command) -> Success {
-    match command {
-        Command::Listing(command) => listing::run(context, command).await,
-        Command::Change(command) => changes::run(context, command).await,
-        Command::Probe(probe) => probe::run(context, probe).await,
-        Command::Check(command) => checks::run(context, command).await,
-        Command::Call(command) => calls::run(context, command).await,
-        Command::Log(command) => log::run(context, command).await,
-        Command::Profile(command) => profiles::run(context, command).await,
-        Command::Tap(_) | Command::Completions { .. } => {
-            unreachable!("these run without a workbench")
+async fn run_tap(tap: tap::Tap, surroundings: &Surroundings) -> ExitCode {
+    match mcplumb_workbench::run_tap(surroundings, tap.into()).await {
+        Ok(ending) => ending.exit(),
+        Err(problem) => {
+            // Stdout belongs to the server here, so even with --json a failure goes to stderr.
+            Output { json: false, language: Language::En }.failure(&problem);
+            ExitCode::from(if problem.code == Code::CommandNotFound { 127 } else { 1 })
         }
     }
 }
@@ -114,7 +119,9 @@ fn open_window(surroundings: &Surroundings) -> Result<()> {
         .unwrap_or_default()
         .with_file_name(format!("mcplumb-app{}", std::env::consts::EXE_SUFFIX));
     if !surroundings.has_display() || !app.exists() {
-        Arguments::command().print_help().ok();
+        if let Err(error) = Arguments::command().print_help() {
+            tracing::debug!("the help was not printed: {error}");
+        }
         return Ok(());
     }
     let mut command = std::process::Command::new(&app);

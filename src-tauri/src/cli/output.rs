@@ -1,10 +1,12 @@
-//! All printing. What a server or a file said reaches the terminal as inert text.
+//! All printing, for people or as JSON.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use mcplumb_findings::{Code, Finding, Language, Problem, Text, text};
 use serde_json::{Value, json};
+
+use crate::terminal::{self, inert, inert_json, print_error_line, print_line};
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -16,7 +18,7 @@ impl Output {
     /// A line for people. It is left out of JSON output.
     pub fn line(&self, line: impl AsRef<str>) {
         if !self.json {
-            write_line(&inert(line.as_ref()));
+            print_line(&inert(line.as_ref()));
         }
     }
 
@@ -26,7 +28,7 @@ impl Output {
 
     /// For stderr, beside either kind of output.
     pub fn aside(&self, text: &Text) {
-        writeln!(std::io::stderr(), "{}", inert(text.get(self.language))).ok();
+        print_error_line(&inert(text.get(self.language)));
     }
 
     pub fn value(&self, value: Value) {
@@ -35,44 +37,24 @@ impl Output {
         }
     }
 
-    /// Byte for byte into a pipe. On a terminal, the controls that JSON lets through are escaped, which means the same.
+    /// Byte for byte into a pipe.
     pub fn raw_json(&self, json: &str) {
-        let escaped = || {
-            json.chars()
-                .map(|letter| {
-                    if is_active(letter) && letter >= ' ' {
-                        format!("\\u{:04x}", letter as u32)
-                    } else {
-                        letter.into()
-                    }
-                })
-                .collect::<String>()
-        };
-        if std::io::stdout().is_terminal() { write_line(&escaped()) } else { write_line(json) }
+        if std::io::stdout().is_terminal() {
+            print_line(&inert_json(json));
+        } else {
+            print_line(json);
+        }
     }
 
-    pub fn table(&self, rows: Vec<Vec<String>>) {
-        let rows: Vec<Vec<_>> = rows
-            .iter()
-            .map(|row| row.iter().map(|cell| inert(cell).replace(['\n', '\t'], " ")).collect())
-            .collect();
-        // Chinese takes two columns.
-        let width = |cell: &str| {
-            cell.chars().map(|letter| if letter >= '\u{2E80}' { 2 } else { 1 }).sum::<usize>()
-        };
-        let widest = |column: usize| {
-            rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0)
-        };
-        let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
-        for row in &rows {
-            self.line(
-                row.iter()
-                    .zip(&widths)
-                    .map(|(cell, widest)| format!("{cell}{}", " ".repeat(widest + 2 - width(cell))))
-                    .collect::<String>()
-                    .trim_end(),
-            );
+    pub fn table(&self, rows: &[Vec<String>]) {
+        for line in terminal::table(rows) {
+            self.line(line);
         }
+    }
+
+    /// A row of translated cells.
+    pub fn row(&self, cells: &[Text]) -> Vec<String> {
+        cells.iter().map(|cell| cell.get(self.language).to_owned()).collect()
     }
 
     pub fn finding(&self, finding: &Finding) {
@@ -82,42 +64,33 @@ impl Output {
     pub fn describe_finding(&self, finding: &Finding) -> String {
         let severity =
             if finding.is_error() { text!("error", "错误") } else { text!("warning", "警告") };
-        let subject = [&finding.client, &finding.server]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect::<Vec<_>>()
-            .join("/");
-        let position = finding
-            .position
-            .map(|position| format!(":{}:{}", position.line, position.column))
-            .unwrap_or_default();
-        let place = finding
-            .file
-            .as_ref()
-            .map(|file| format!(" ({}{position})", file.display()))
-            .unwrap_or_default();
-        format!(
-            "{}[{}] {subject}{place}\n  {}",
-            severity.get(self.language),
-            finding.problem.code,
-            self.describe(&finding.problem)
-        )
+        let mut heading = format!("{}[{}] ", severity.get(self.language), finding.problem.code);
+        match (&finding.client, &finding.server) {
+            (Some(client), Some(server)) => heading += &format!("{client}/{server}"),
+            (Some(only), None) | (None, Some(only)) => heading += only,
+            (None, None) => {}
+        }
+        match (&finding.file, finding.position) {
+            (Some(file), Some(at)) => {
+                heading += &format!(" ({}:{}:{})", file.display(), at.line, at.column)
+            }
+            (Some(file), None) => heading += &format!(" ({})", file.display()),
+            (None, _) => {}
+        }
+        format!("{heading}\n  {}", self.describe(&finding.problem))
     }
 
     pub fn describe(&self, problem: &Problem) -> String {
-        let evidence: String = problem
-            .evidence
-            .iter()
-            .flat_map(|evidence| evidence.lines())
-            .map(|line| format!("\n  | {line}"))
-            .collect();
-        let fix = problem
-            .fix
-            .as_ref()
-            .map(|fix| format!("\n  → {}", fix.get(self.language)))
-            .unwrap_or_default();
-        format!("{}{evidence}{fix}", problem.message.get(self.language))
+        let mut text = problem.message.get(self.language).to_owned();
+        if let Some(evidence) = &problem.evidence {
+            for line in evidence.lines() {
+                text += &format!("\n  | {line}");
+            }
+        }
+        if let Some(fix) = &problem.fix {
+            text += &format!("\n  → {}", fix.get(self.language));
+        }
+        text
     }
 
     pub fn problem_json(&self, Problem { code, message, fix, evidence }: &Problem) -> Value {
@@ -131,7 +104,10 @@ impl Output {
 
     pub fn finding_json(&self, finding: &Finding) -> Value {
         let place = json!({
-            "severity": finding.severity, "layer": finding.layer, "client": finding.client, "server": finding.server,
+            "severity": finding.severity,
+            "layer": finding.layer,
+            "client": finding.client,
+            "server": finding.server,
             "file": finding.file.as_ref().map(|file| file.to_string_lossy()),
             "line": finding.position.map(|position| position.line),
             "column": finding.position.map(|position| position.column),
@@ -161,33 +137,15 @@ pub fn merged(mut object: Value, more: Value) -> Value {
     object
 }
 
+/// The word that stands for an enum's value in JSON.
+pub fn json_name(value: &impl serde::Serialize) -> String {
+    json!(value).as_str().unwrap_or("-").to_owned()
+}
+
 pub fn local_time(micros: i64, format: &str) -> String {
     jiff::Timestamp::from_microsecond(micros)
         .unwrap_or_default()
         .to_zoned_datetime(jiff::tz::TimeZone::system())
         .strftime(format)
         .to_string()
-}
-
-/// When the reader has gone, as `head` does, the job still finishes.
-fn write_line(line: &str) {
-    if writeln!(std::io::stdout(), "{line}").is_err() {
-        READER_GONE.store(true, std::sync::atomic::Ordering::Relaxed);
-    }
-}
-
-pub static READER_GONE: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
-
-/// Could move the cursor, recolour or reorder what is on the screen.
-fn is_active(letter: char) -> bool {
-    (letter.is_control() && letter != '\n' && letter != '\t')
-        || matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
-fn inert(text: &str) -> String {
-    let mut inert = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if is_active(letter) { inert.extend(letter.escape_default()) } else { inert.push(letter) }
-    }
-    inert
 }

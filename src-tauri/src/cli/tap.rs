@@ -6,7 +6,7 @@ use clap::Args;
 use mcplumb_clients::{Pair, RemoteTransport};
 use mcplumb_workbench::TapRequest;
 
-use crate::arguments::{assignment, header, transport};
+use crate::values::{assignment, header, transport};
 
 #[derive(Args)]
 #[command(group(clap::ArgGroup::new("server").required(true).args(["url", "url_env", "command"])))]

@@ -1,13 +1,14 @@
 use clap::{Args, Subcommand};
 use mcplumb_doctor::decision::Decision;
 use mcplumb_findings::{Text, text};
-use mcplumb_workbench::{Checkup, CheckupOptions, FixOptions, Fixed, Issue, Repair, ToolCost};
+use mcplumb_workbench::{Checkup, CheckupOptions, FixOptions, Fixed, Issue, Repair};
 use serde_json::{Value, json};
 
-use crate::arguments::{Spelled, seconds};
-use crate::changes::{Write, change_json, print_change};
-use crate::output::{Output, merged};
-use crate::{Context, Success};
+use crate::context::{Context, Success};
+use crate::output::{Output, json_name, merged};
+use crate::server_arguments::ServerArguments;
+use crate::values::seconds;
+use crate::writing::{WriteFlags, change_json, print_change};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -18,8 +19,6 @@ pub enum Command {
         #[arg(required = true, allow_hyphen_values = true)]
         error: String,
     },
-    /// Show what each tool costs in context and how often it was called, as of the last probe
-    Tools,
 }
 
 #[derive(Args)]
@@ -41,42 +40,33 @@ pub struct Doctor {
     #[arg(long, value_parser = seconds)]
     timeout: Option<f64>,
     #[command(flatten)]
-    write: Write,
+    write: WriteFlags,
     #[command(flatten)]
-    server: Spelled,
+    server: ServerArguments,
 }
 
-pub async fn run(context @ Context { workbench, out }: &Context, command: Command) -> Success {
+pub async fn run(context: &Context, command: Command) -> Success {
     match command {
         Command::Doctor(arguments) => doctor(context, *arguments).await,
-        Command::Explain { error } => {
-            let found = workbench.checkups.explain_error(error);
-            found.iter().for_each(|found| {
-                out.line(format!(
-                    "{}: {}\n  → {}",
-                    json!(found.layer).as_str().unwrap_or_default(),
-                    found.meaning.get(out.language),
-                    found.command
-                ))
-            });
-            if found.is_empty() {
-                out.say(&text!(
-                    "Cannot tell from this text. `mcplumb doctor` checks every layer.",
-                    "无法根据这段文字判断。`mcplumb doctor` 会检查每一层。"
-                ));
-            }
-            let entries = found.iter().map(|found| {
-                json!({
-                    "layer": found.layer,
-                    "meaning": found.meaning.get(out.language),
-                    "check": found.command,
-                })
-            });
-            out.value(json!({ "explanations": entries.collect::<Vec<_>>() }));
-            Ok(true)
-        }
-        Command::Tools => tools(context).await,
+        Command::Explain { error } => explain(context, error),
     }
+}
+
+fn explain(Context { workbench, out }: &Context, error: String) -> Success {
+    let mut entries = Vec::new();
+    for found in workbench.checkups.explain_error(error) {
+        let meaning = found.meaning.get(out.language);
+        out.line(format!("{}: {meaning}\n  → {}", json_name(&found.layer), found.command));
+        entries.push(json!({ "layer": found.layer, "meaning": meaning, "check": found.command }));
+    }
+    if entries.is_empty() {
+        out.say(&text!(
+            "Cannot tell from this text. `mcplumb doctor` checks every layer.",
+            "无法根据这段文字判断。`mcplumb doctor` 会检查每一层。"
+        ));
+    }
+    out.value(json!({ "explanations": entries }));
+    Ok(true)
 }
 
 async fn doctor(Context { workbench, out }: &Context, arguments: Doctor) -> Success {
@@ -87,8 +77,8 @@ async fn doctor(Context { workbench, out }: &Context, arguments: Doctor) -> Succ
     let mut changes = Vec::new();
     let Fixed { checkup, refusals } = if fix {
         let tell = |preview| {
-            print_change(out, &preview, !write.dry_run);
-            changes.push(change_json(out, &preview, !write.dry_run));
+            print_change(out, &preview, write);
+            changes.push(change_json(out, &preview, write));
         };
         workbench
             .fixer
@@ -177,63 +167,4 @@ fn print_issue(out: &Output, issue: &Issue, address: Option<&str>) {
     let command = issue.command_to_see_fix(address);
     out.say(&text!("  A fix is only offered.", "  有一项修复，但不会自动应用。").then(why));
     out.say(&text!("  To see it: {command}", "  查看方法：{command}"));
-}
-
-async fn tools(Context { workbench, out }: &Context) -> Success {
-    let costs = workbench.seen_tools.costs().await?;
-    let header = [
-        text!("tool", "工具"),
-        text!("tokens (estimate)", "token（估算）"),
-        text!("calls", "调用次数"),
-        text!("", ""),
-    ];
-    let mut rows =
-        vec![header.iter().map(|name| name.get(out.language).to_owned()).collect::<Vec<_>>()];
-    let total = |name: String, tools: &[ToolCost]| {
-        vec![
-            name,
-            tools
-                .iter()
-                .filter(|tool| tool.enabled)
-                .map(|tool| tool.tokens)
-                .sum::<usize>()
-                .to_string(),
-        ]
-    };
-    for client in costs.chunk_by(|a, b| a.client == b.client) {
-        rows.push(total(client[0].client.into(), client));
-        for server in client.chunk_by(|a, b| a.id == b.id) {
-            let folder =
-                server[0].project.as_ref().map(|project| format!(" ({})", project.display()));
-            rows.push(total(
-                format!("  {}{}", server[0].server, folder.unwrap_or_default()),
-                server,
-            ));
-            rows.extend(server.iter().map(|tool| {
-                let state = if !tool.enabled {
-                    text!("off", "已关闭")
-                } else if tool.changed.is_some() {
-                    text!("changed", "有变化")
-                } else {
-                    text!("", "")
-                };
-                vec![
-                    format!("    {}", tool.tool),
-                    tool.tokens.to_string(),
-                    tool.calls.map_or("-".into(), |calls| calls.to_string()),
-                    state.get(out.language).into(),
-                ]
-            }));
-        }
-    }
-    if costs.is_empty() {
-        out.say(&text!(
-            "No tools have been seen yet. Run `mcplumb probe` first.",
-            "还没有见过任何工具。请先运行 `mcplumb probe`。"
-        ))
-    } else {
-        out.table(rows)
-    }
-    out.value(json!({ "tools": costs }));
-    Ok(true)
 }

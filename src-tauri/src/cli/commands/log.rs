@@ -1,20 +1,20 @@
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
 use clap::{Args, Subcommand};
-use mcplumb_findings::{Result, text};
+use mcplumb_findings::{Result, Text, text};
 use mcplumb_mcp::{Direction, HttpHead};
 use mcplumb_traffic::{ExportFormat, Filter, STANDARD_OUTPUT};
 use mcplumb_workbench::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame};
 use serde_json::json;
 
-use crate::output::{Output, READER_GONE, local_time, merged};
-use crate::{Context, Success};
+use crate::context::{Context, Success};
+use crate::output::{Output, json_name, local_time, merged};
+use crate::terminal::reader_is_gone;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Print recorded traffic, oldest first
-    Log(Log),
+    Log(LogArguments),
     /// Record a client's own HTTP behaviour through a loopback reverse proxy
     Proxy {
         url: String,
@@ -25,7 +25,7 @@ pub enum Command {
 
 #[derive(Args)]
 #[command(group(clap::ArgGroup::new("job").args(["follow", "stats", "export", "import", "clear", "max_size"])))]
-pub struct Log {
+pub struct LogArguments {
     /// Free text, and client: server: server-id: method: tool: status: since: slower: via: is:pinned. A leading ! or - negates
     #[arg(allow_hyphen_values = true, value_parser = filter)]
     filter: Option<String>,
@@ -72,7 +72,7 @@ pub async fn run(context @ Context { workbench, out }: &Context, command: Comman
     }
 }
 
-async fn log(context: &Context, request: Log) -> Success {
+async fn log(context: &Context, request: LogArguments) -> Success {
     let typed = [request.filter.as_slice(), &request.more].concat().join(" ");
     Filter::parse(&typed)?;
     let traffic = &context.workbench.traffic;
@@ -114,7 +114,8 @@ async fn export(Context { workbench, out }: &Context, filter: String, path: Path
         }
         return Ok(());
     }
-    for line in [summary].iter().chain(&omissions) {
+    out.say(&summary);
+    for line in &omissions {
         out.say(line);
     }
     let count = if is_har { report.exchanges } else { report.frames };
@@ -124,7 +125,8 @@ async fn export(Context { workbench, out }: &Context, filter: String, path: Path
 
 async fn import(Context { workbench, out }: &Context, path: PathBuf) -> Result<()> {
     let ImportSummary { summary, omissions, report } = workbench.traffic.import(path).await?;
-    for line in [summary].iter().chain(&omissions) {
+    out.say(&summary);
+    for line in &omissions {
         out.say(line);
     }
     out.value(merged(json!({ "imported": report.frames }), json!(report)));
@@ -144,11 +146,14 @@ async fn print_usage(Context { workbench, out }: &Context) -> Result<()> {
 
 async fn print_stats(Context { workbench, out }: &Context, filter: &str) -> Result<()> {
     let stats = workbench.traffic.tool_stats(filter.to_owned()).await?;
-    let milliseconds = |micros: Option<i64>| {
-        micros.map_or("-".into(), |micros| format!("{:.1} ms", micros as f64 / 1000.0))
-    };
-    let header = text!("server,tool,calls,errors,p50,p95", "服务器,工具,调用,错误,p50,p95");
-    let mut rows = vec![header.get(out.language).split(',').map(str::to_owned).collect()];
+    let mut rows = vec![out.row(&[
+        text!("server", "服务器"),
+        text!("tool", "工具"),
+        text!("calls", "调用"),
+        text!("errors", "错误"),
+        Text::same("p50"),
+        Text::same("p95"),
+    ])];
     for tool in &stats {
         rows.push(vec![
             server_name(tool.client.as_deref(), &tool.server, tool.place.as_deref()),
@@ -159,7 +164,7 @@ async fn print_stats(Context { workbench, out }: &Context, filter: &str) -> Resu
             milliseconds(tool.p95),
         ]);
     }
-    out.table(rows);
+    out.table(&rows);
     out.value(json!({ "tools": stats }));
     Ok(())
 }
@@ -167,12 +172,12 @@ async fn print_stats(Context { workbench, out }: &Context, filter: &str) -> Resu
 async fn print_frames(
     Context { workbench, out }: &Context,
     filter: &str,
-    request: &Log,
+    request: &LogArguments,
 ) -> Result<()> {
     let options =
         FrameStreamOptions { last: request.limit, follow: request.follow, exact: out.json };
     let mut frames = workbench.traffic.frames(filter, options).await?;
-    while !READER_GONE.load(Ordering::Relaxed)
+    while !reader_is_gone()
         && let Some(frame) = frames.next().await?
     {
         print_frame(out, frame);
@@ -205,14 +210,25 @@ fn print_frame(out: &Output, StreamedFrame { line: frame, time, cut_from, place 
         None => String::new(),
     };
     let arrow = if frame.direction == Direction::ToServer { '→' } else { '←' };
-    let kind = json!(frame.kind);
-    let kind = kind.as_str().unwrap_or_default();
+    let kind = json_name(&frame.kind);
     out.line(format!("{time} {who} {arrow} {kind:<12} {http}{}{rest}", shown.replace('\n', " ")));
 }
 
 /// `claude-code/db (shop)`.
 fn server_name(client: Option<&str>, server: &str, place: Option<&str>) -> String {
-    let client = client.map(|client| format!("{client}/")).unwrap_or_default();
-    let place = place.map(|place| format!(" ({place})")).unwrap_or_default();
-    format!("{client}{server}{place}")
+    let mut name = server.to_owned();
+    if let Some(client) = client {
+        name = format!("{client}/{name}");
+    }
+    if let Some(place) = place {
+        name = format!("{name} ({place})");
+    }
+    name
+}
+
+fn milliseconds(micros: Option<i64>) -> String {
+    match micros {
+        Some(micros) => format!("{:.1} ms", micros as f64 / 1000.0),
+        None => "-".to_owned(),
+    }
 }

@@ -1,0 +1,160 @@
+use clap::{Args, Subcommand};
+use mcplumb_findings::{Finding, Layer, Result, Text, mask, text};
+use mcplumb_workbench::{Call, CallOutcome, ConnectOptions, Operation, Target, result_as_text};
+use serde_json::Value;
+
+use crate::context::{Context, Success};
+use crate::input::read_stdin;
+use crate::output::Output;
+use crate::server_arguments::ServerArguments;
+use crate::values::{revision, seconds};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Call a tool
+    #[command(override_usage = "mcplumb call (CLIENT/NAME | --url URL) TOOL \
+        [OPTIONS]\n       mcplumb call TOOL [OPTIONS] -- COMMAND...")]
+    Call(WithArguments),
+    /// Read a resource
+    #[command(override_usage = "mcplumb read (CLIENT/NAME | --url URL) URI \
+        [OPTIONS]\n       mcplumb read URI [OPTIONS] -- COMMAND...")]
+    Read(Request),
+    /// Get a prompt
+    #[command(override_usage = "mcplumb prompt (CLIENT/NAME | --url URL) NAME \
+        [OPTIONS]\n       mcplumb prompt NAME [OPTIONS] -- COMMAND...")]
+    Prompt(WithArguments),
+    /// List a server's tools, resources, templates and prompts
+    Show {
+        #[arg(value_name = "CLIENT/NAME")]
+        address: Option<String>,
+        #[command(flatten)]
+        server: ServerArguments,
+    },
+}
+
+#[derive(Args)]
+pub struct WithArguments {
+    /// A JSON object, or - to read one from stdin
+    #[arg(long, value_name = "JSON", default_value = "{}")]
+    args: String,
+    #[command(flatten)]
+    request: Request,
+}
+
+#[derive(Args)]
+pub struct Request {
+    #[arg(num_args = 1..=2, required = true, hide = true)]
+    words: Vec<String>,
+    /// Seconds to wait without an answer or progress
+    #[arg(long, value_parser = seconds)]
+    timeout: Option<f64>,
+    /// Speak only this revision
+    #[arg(long, value_parser = revision())]
+    protocol: Option<String>,
+    /// Keep the call under this name
+    #[arg(long, value_name = "NAME")]
+    save: Option<String>,
+    /// JSON that the result must contain when the saved call is run
+    #[arg(long, value_name = "JSON", requires = "save")]
+    expect: Option<String>,
+    #[command(flatten)]
+    server: ServerArguments,
+}
+
+pub async fn run(context: &Context, command: Command) -> Success {
+    match command {
+        Command::Call(WithArguments { args, request }) => {
+            let arguments = typed_or_piped(args).await?;
+            call(context, request, |name| Operation::Tool { name, arguments }).await
+        }
+        Command::Prompt(WithArguments { args, request }) => {
+            let arguments = typed_or_piped(args).await?;
+            call(context, request, |name| Operation::Prompt { name, arguments }).await
+        }
+        Command::Read(request) => call(context, request, |uri| Operation::Resource { uri }).await,
+        Command::Show { address, server } => show(context, server.target(address)?).await,
+    }
+}
+
+async fn typed_or_piped(typed: String) -> Result<String> {
+    if typed == "-" { read_stdin().await } else { Ok(typed) }
+}
+
+async fn call(
+    Context { workbench, out }: &Context,
+    request: Request,
+    operation: impl FnOnce(String) -> Operation,
+) -> Success {
+    let (target, subject) = request.server.with_subject(request.words)?;
+    let call = Call { target, operation: operation(subject) };
+    if let Some(name) = request.save {
+        workbench.saved_calls.save(name, call.clone(), request.expect).await?;
+    }
+    let options = ConnectOptions {
+        revision: request.protocol,
+        timeout_seconds: request.timeout,
+        sign_in: None,
+    };
+    let outcome = workbench.playground.call_once(call, options).await?;
+    print_outcome(out, &outcome);
+    let spoils_result = |finding: &Finding| finding.is_error() && finding.layer == Layer::Results;
+    Ok(!outcome.failed && !outcome.findings.iter().any(spoils_result))
+}
+
+/// A result is what was asked for, and stays exact. An error may repeat the key that it refuses.
+fn print_outcome(out: &Output, outcome: &CallOutcome) {
+    if let Some(result) = &outcome.result {
+        if out.json {
+            out.raw_json(result);
+        } else {
+            out.line(result_as_text(result));
+        }
+    } else if let Some(error) = &outcome.error {
+        let error = mask::known_values(error);
+        if out.json {
+            out.raw_json(&format!("{{\"error\":{error}}}"));
+        } else {
+            out.aside(&text!(
+                "The server answered with an error: {error}",
+                "服务器返回了错误：{error}"
+            ));
+        }
+    }
+    for finding in &outcome.findings {
+        out.aside(&Text::same(&out.describe_finding(finding)));
+    }
+}
+
+async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
+    let offerings = workbench.playground.offerings_once(target).await?;
+    let lists = [
+        ("tools", &offerings.tools, "name"),
+        ("resources", &offerings.resources, "uri"),
+        ("resourceTemplates", &offerings.templates, "uriTemplate"),
+        ("prompts", &offerings.prompts, "name"),
+    ];
+    let mut rows = Vec::new();
+    // Joined as text, so that each item stays as the server wrote it.
+    let mut members = Vec::new();
+    for (kind, items, name_key) in lists {
+        let items: Vec<String> = items.iter().map(|item| mask::known_values(item)).collect();
+        rows.extend(items.iter().map(|item| offering_row(kind, item, name_key)));
+        members.push(format!("\"{kind}\":[{}]", items.join(",")));
+    }
+    out.table(&rows);
+    if out.json {
+        out.raw_json(&format!("{{{}}}", members.join(",")));
+    }
+    for problem in &offerings.problems {
+        out.aside(&Text::same(&out.describe(problem)));
+    }
+    Ok(offerings.problems.is_empty())
+}
+
+fn offering_row(kind: &str, json: &str, name_key: &str) -> Vec<String> {
+    let item: Value = serde_json::from_str(json).unwrap_or_default();
+    let name = item[name_key].as_str().unwrap_or("?");
+    let description = item["description"].as_str().unwrap_or_default();
+    let first_line = description.lines().next().unwrap_or_default();
+    vec![kind.to_owned(), name.to_owned(), first_line.to_owned()]
+}

@@ -1,0 +1,208 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use mcplumb_findings::text;
+use mcplumb_workbench::Action;
+
+use crate::context::{Context, Success};
+use crate::input::{read_file, read_stdin};
+use crate::server_arguments::{ServerArguments, no_target};
+use crate::values::seconds;
+use crate::writing::{WriteFlags, change};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add a server to a client
+    Add {
+        name: String,
+        #[command(flatten)]
+        place: Place,
+        #[command(flatten)]
+        write: WriteFlags,
+        #[command(flatten)]
+        server: ServerArguments,
+    },
+    /// Change a server. What is not given stays
+    Edit {
+        #[command(flatten)]
+        entry: Named,
+        /// Remove this variable or header
+        #[arg(long, value_name = "K")]
+        unset: Vec<String>,
+        /// Seconds for a tool call
+        #[arg(long, value_parser = seconds)]
+        timeout: Option<f64>,
+        #[command(flatten)]
+        server: ServerArguments,
+    },
+    /// Give a server another name
+    Rename {
+        #[command(flatten)]
+        entry: Named,
+        name: String,
+    },
+    /// Remove a server
+    Remove(Named),
+    /// Switch a server, or one of its tools, on
+    Enable(Switched),
+    /// Switch a server, or one of its tools, off
+    Disable(Switched),
+    /// Copy a server to other clients
+    Copy {
+        #[command(flatten)]
+        entry: Named,
+        #[arg(long, value_name = "CLIENT[:SCOPE]", required = true, value_delimiter = ',')]
+        to: Vec<String>,
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Add the servers in a README's snippet, read from a file or from stdin
+    Import {
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        place: Place,
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        write: WriteFlags,
+    },
+    /// Edit a client's file in $EDITOR, or replace its text, with the client's rules checked
+    EditFile {
+        #[command(flatten)]
+        place: Place,
+        /// Take the new text from this file, or from stdin with -
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+        #[command(flatten)]
+        write: WriteFlags,
+    },
+    /// Have a client start a server through the tap, or stop that
+    Record {
+        state: OnOrOff,
+        #[arg(value_name = "CLIENT/NAME", required_unless_present = "all", conflicts_with = "all")]
+        address: Option<String>,
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        write: WriteFlags,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum OnOrOff {
+    On,
+    Off,
+}
+
+#[derive(Args)]
+pub struct Named {
+    #[arg(value_name = "CLIENT/NAME")]
+    id: String,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+#[derive(Args)]
+pub struct Switched {
+    #[command(flatten)]
+    entry: Named,
+    #[arg(long)]
+    tool: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Place {
+    #[arg(long)]
+    client: String,
+    /// user, project, local, or another that `mcplumb places` lists
+    #[arg(long)]
+    scope: Option<String>,
+}
+
+impl Place {
+    fn source(self) -> String {
+        match self.scope {
+            Some(scope) => format!("{}:{scope}", self.client),
+            None => self.client,
+        }
+    }
+}
+
+pub async fn run(context: &Context, command: Command) -> Success {
+    let servers = &context.workbench.servers;
+    match command {
+        Command::Add { name, place, write, server } => {
+            let server = server.server().ok_or_else(no_target)?;
+            change(context, Action::Add { source: place.source(), name, server }, write).await
+        }
+        Command::Edit { entry: Named { id, write }, unset, timeout, server } => {
+            let old = servers.entry(id.clone()).await?;
+            let mut server = server.over(old.server.clone(), &unset);
+            server.timeout = timeout.or(server.timeout);
+            let action = Action::Update { name: old.name, id, server, seen: old.server.into() };
+            change(context, action, write).await
+        }
+        Command::Rename { entry: Named { id, write }, name } => {
+            let server = servers.entry(id.clone()).await?.server;
+            let action = Action::Update { seen: server.clone().into(), server, id, name };
+            change(context, action, write).await
+        }
+        Command::Remove(Named { id, write }) => change(context, Action::Remove { id }, write).await,
+        Command::Enable(switched) => set_enabled(context, switched, true).await,
+        Command::Disable(switched) => set_enabled(context, switched, false).await,
+        Command::Copy { entry: Named { id, write }, to, name } => {
+            change(context, Action::Copy { id, sources: to, name }, write).await
+        }
+        Command::Import { file, place, name, write } => {
+            let text = match file {
+                Some(file) => read_file(&file).await?,
+                None => read_stdin().await?,
+            };
+            change(context, Action::Import { sources: vec![place.source()], text, name }, write)
+                .await
+        }
+        Command::EditFile { place, from, write } => {
+            edit_file(context, place.source(), from, write).await
+        }
+        Command::Record { state, address, write, .. } => {
+            change(context, Action::Record { id: address, on: state == OnOrOff::On }, write).await
+        }
+    }
+}
+
+async fn set_enabled(context: &Context, switched: Switched, enabled: bool) -> Success {
+    let Named { id, write } = switched.entry;
+    let action = match switched.tool {
+        Some(tool) => Action::SetToolEnabled { id, tool, enabled },
+        None => Action::SetEnabled { id, enabled },
+    };
+    change(context, action, write).await
+}
+
+async fn edit_file(
+    context: &Context,
+    source: String,
+    from: Option<PathBuf>,
+    write: WriteFlags,
+) -> Success {
+    let servers = &context.workbench.servers;
+    let old = servers.file_text(source.clone()).await?;
+    let save = |text| Action::SaveFile {
+        source,
+        text,
+        fingerprint: old.fingerprint.clone(),
+        plain_utf8: false,
+    };
+    if let Some(file) = from {
+        return change(context, save(read_file(&file).await?), write).await;
+    }
+    let copy = servers.edit_copy(&old).await?;
+    let saved = change(context, save(read_file(&copy).await?), write).await;
+    if saved.is_err() {
+        let copy = copy.display();
+        context.out.aside(&text!("Your text is kept in {copy}.", "你的文本保存在 {copy}。"));
+    } else if let Err(error) = std::fs::remove_file(&copy) {
+        tracing::warn!("{} was not removed: {error}", copy.display());
+    }
+    saved
+}

@@ -1,0 +1,187 @@
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use mcplumb_findings::{Finding, text};
+use mcplumb_workbench::{Overview, ServerRow, SourceRow};
+use serde_json::{Value, json};
+
+use crate::context::{Context, Success};
+use crate::output::Output;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List every client's servers. Starts nothing
+    List {
+        #[arg(long)]
+        client: Option<String>,
+    },
+    /// Show the files that are looked at, or add a project folder or a file
+    Places {
+        /// A project folder or, with --client, a file in that client's format
+        #[arg(long, value_name = "PATH", conflicts_with = "remove")]
+        add: Option<PathBuf>,
+        #[arg(long, requires = "add")]
+        client: Option<String>,
+        #[arg(long, value_name = "PATH")]
+        remove: Option<PathBuf>,
+    },
+    /// Allow a server from a project's file to be started, as its command now stands
+    Accept {
+        #[arg(value_name = "CLIENT/NAME")]
+        address: String,
+        /// Only show what it would run
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+pub async fn run(context: &Context, command: Command) -> Success {
+    match command {
+        Command::List { client } => list(context, client).await,
+        Command::Places { add, client, remove } => {
+            let preferences = &context.workbench.preferences;
+            if let Some(path) = add {
+                preferences.add_place(path, client).await?;
+            } else if let Some(path) = remove {
+                preferences.remove_place(path).await?;
+            }
+            places(context).await
+        }
+        Command::Accept { address, dry_run } => accept(context, address, dry_run).await,
+    }
+}
+
+async fn list(Context { workbench, out }: &Context, client: Option<String>) -> Success {
+    let only = client.as_deref().map(mcplumb_clients::client).transpose()?;
+    let mut overview = workbench.servers.overview().await?;
+    if let Some(only) = only {
+        overview.servers.retain(|server| server.client == only.id);
+        overview.sources.retain(|source| source.client == only.id);
+        overview
+            .findings
+            .retain(|finding| finding.client.as_deref().is_none_or(|client| client == only.id));
+    }
+    let Overview { sources, servers, findings, .. } = overview;
+    for source in &sources {
+        print_source(out, source, &servers);
+    }
+    if servers.is_empty() {
+        print_where_we_looked(out, &sources);
+    }
+    for finding in &findings {
+        out.finding(finding);
+    }
+    out.value(json!({
+        "servers": servers.iter().map(server_json).collect::<Value>(),
+        "findings": out.findings_json(&findings),
+    }));
+    Ok(!findings.iter().any(Finding::is_error))
+}
+
+fn print_source(out: &Output, source: &SourceRow, servers: &[ServerRow]) {
+    let own = servers.iter().filter(|server| server.source == source.id);
+    let rows: Vec<_> = own.map(|server| server_row(out, server)).collect();
+    if rows.is_empty() {
+        return;
+    }
+    match &source.project {
+        Some(project) if !source.file.starts_with(project) => {
+            out.line(format!("{} ({})", source.file.display(), project.display()));
+        }
+        _ => out.line(source.file.to_string_lossy()),
+    }
+    if let Some(unread) = &source.unread {
+        out.line(format!("  {}", unread.get(out.language)));
+    }
+    out.table(&rows);
+}
+
+fn print_where_we_looked(out: &Output, sources: &[SourceRow]) {
+    out.say(&text!(
+        "No servers were found. These files were looked at:",
+        "没有找到服务器。已查找以下文件："
+    ));
+    for source in sources {
+        out.line(format!("  {}", source.file.display()));
+    }
+    out.say(&text!(
+        "Try a server with `mcplumb probe -- COMMAND` or `mcplumb probe --url URL`.",
+        "可用 `mcplumb probe -- COMMAND` 或 `mcplumb probe --url URL` 试连一个服务器。"
+    ));
+}
+
+fn server_row(out: &Output, server: &ServerRow) -> Vec<String> {
+    let mut states = vec![if server.enabled { text!("on", "开") } else { text!("off", "关") }];
+    if server.recording {
+        states.push(text!("recording", "记录中"));
+    }
+    if server.needs_acceptance {
+        states.push(text!("not accepted", "未接受"));
+    }
+    if let Some(winner) = server.overridden_by.last() {
+        states.push(text!("{winner} wins", "以 {winner} 为准"));
+    }
+    vec![
+        format!("  {}", server.address),
+        server.transport.name().into(),
+        out.row(&states).join(", "),
+        server.summary.clone(),
+    ]
+}
+
+fn server_json(server: &ServerRow) -> Value {
+    json!({
+        "client": server.client,
+        "name": server.name,
+        "file": server.file.to_string_lossy(),
+        "transport": server.transport,
+        "enabled": server.enabled,
+        "recording": server.recording,
+        "address": server.address,
+        "id": server.id,
+        "scope": server.scope,
+        "project": server.project.as_ref().map(|project| project.to_string_lossy()),
+        "summary": server.summary,
+        "overridden_by": server.overridden_by,
+    })
+}
+
+async fn places(Context { workbench, out }: &Context) -> Success {
+    let mut rows = Vec::new();
+    let mut entries = Vec::new();
+    for source in workbench.servers.overview().await?.sources {
+        if source.stranded {
+            continue;
+        }
+        let id = format!("{}:{}", source.client, source.scope);
+        let mut file = source.file.display().to_string();
+        if !source.exists {
+            file += &format!(" {}", text!("(no file)", "（无此文件）").get(out.language));
+        } else if let Some(unread) = &source.unread {
+            file += &format!(" {}", unread.get(out.language));
+        }
+        entries.push(json!({
+            "id": id,
+            "file": source.file.to_string_lossy(),
+            "exists": source.exists,
+            "read": source.unread.is_none(),
+        }));
+        rows.push(vec![id, file]);
+    }
+    out.table(&rows);
+    out.value(json!({ "sources": entries }));
+    Ok(true)
+}
+
+async fn accept(Context { workbench, out }: &Context, address: String, dry_run: bool) -> Success {
+    let (command, fingerprint) = workbench.acceptance.command_to_accept(address.clone()).await?;
+    if dry_run {
+        out.line(&command);
+        out.value(json!({ "command": command }));
+        return Ok(true);
+    }
+    workbench.acceptance.accept(fingerprint).await?;
+    out.say(&text!("{address} may now run:\n{command}", "{address} 现在可以运行：\n{command}"));
+    out.value(json!({ "accepted": address }));
+    Ok(true)
+}

@@ -1,0 +1,78 @@
+use std::sync::Arc;
+
+use clap::Subcommand;
+use mcplumb_findings::text;
+use mcplumb_mcp::Identity;
+use mcplumb_workbench::Target;
+use serde_json::json;
+
+use crate::context::{Context, Success};
+use crate::input::read_stdin;
+use crate::server_arguments::ServerArguments;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Sign in to a remote server through the browser
+    Login {
+        #[arg(value_name = "CLIENT/NAME")]
+        address: Option<String>,
+        /// A registered client id, or the address of a client metadata document
+        #[arg(long)]
+        client_id: Option<String>,
+        /// Read the client's secret from stdin
+        #[arg(long, requires = "client_id")]
+        secret_stdin: bool,
+        /// The port of the redirect address, http://127.0.0.1:PORT/callback
+        #[arg(long)]
+        port: Option<u16>,
+        #[command(flatten)]
+        server: ServerArguments,
+    },
+    /// Forget the login of a remote server
+    Logout {
+        #[arg(value_name = "CLIENT/NAME")]
+        address: Option<String>,
+        #[command(flatten)]
+        server: ServerArguments,
+    },
+}
+
+pub async fn run(context: &Context, command: Command) -> Success {
+    match command {
+        Command::Login { address, client_id, secret_stdin, port, server } => {
+            let mut identity = Identity { client_id, client_secret: None, callback_port: port };
+            if secret_stdin {
+                identity.client_secret = Some(read_stdin().await?.trim().to_owned());
+            }
+            login(context, server.target(address)?, identity).await
+        }
+        Command::Logout { address, server } => logout(context, server.target(address)?).await,
+    }
+}
+
+async fn login(
+    Context { workbench, out }: &Context,
+    target: Target,
+    identity: Identity,
+) -> Success {
+    let (out, browser) = (*out, workbench.logins.browser());
+    let show_page = Arc::new(move |page: &str| {
+        out.aside(&text!("Sign in at {page}", "请在此登录：{page}"));
+        browser(page);
+    });
+    let signed_in = workbench.playground.sign_in(target, identity, show_page).await?;
+    if signed_in {
+        out.say(&text!("Signed in.", "已登录。"));
+    } else {
+        out.say(&text!("The server asks for no login.", "该服务器不需要登录。"));
+    }
+    out.value(json!({ "signed_in": signed_in }));
+    Ok(true)
+}
+
+async fn logout(Context { workbench, out }: &Context, target: Target) -> Success {
+    workbench.logins.sign_out(target).await?;
+    out.say(&text!("Signed out.", "已退出登录。"));
+    out.value(json!({ "signed_in": false }));
+    Ok(true)
+}

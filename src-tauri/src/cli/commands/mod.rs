@@ -1,0 +1,61 @@
+//! The commands. Each module has its commands' arguments, and prints their answers.
+
+mod calls;
+mod changes;
+mod doctor;
+mod history;
+mod listing;
+mod log;
+mod logins;
+mod probe;
+mod profiles;
+mod saved;
+mod tools;
+
+use clap::Subcommand;
+
+use crate::context::{Context, Success};
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Listing(listing::Command),
+    #[command(flatten)]
+    Change(changes::Command),
+    #[command(flatten)]
+    History(history::Command),
+    /// Start a server and list its tools. Without a target, every enabled server, side by side
+    Probe(probe::Probe),
+    #[command(flatten)]
+    Doctor(doctor::Command),
+    /// Show what each tool costs in context and how often it was called, as of the last probe
+    Tools,
+    #[command(flatten)]
+    Call(calls::Command),
+    /// List, run or remove saved calls
+    #[command(subcommand)]
+    Saved(saved::Command),
+    #[command(flatten)]
+    Login(logins::Command),
+    #[command(flatten)]
+    Log(log::Command),
+    /// Keep gateways as profiles, and switch clients between them
+    #[command(subcommand)]
+    Profile(profiles::Command),
+}
+
+pub async fn run(context: &Context, command: Command) -> Success {
+    match command {
+        Command::Listing(command) => listing::run(context, command).await,
+        Command::Change(command) => changes::run(context, command).await,
+        Command::History(command) => history::run(context, command).await,
+        Command::Probe(probe) => probe::run(context, probe).await,
+        Command::Doctor(command) => doctor::run(context, command).await,
+        Command::Tools => tools::run(context).await,
+        Command::Call(command) => calls::run(context, command).await,
+        Command::Saved(command) => saved::run(context, command).await,
+        Command::Login(command) => logins::run(context, command).await,
+        Command::Log(command) => log::run(context, command).await,
+        Command::Profile(command) => profiles::run(context, command).await,
+    }
+}

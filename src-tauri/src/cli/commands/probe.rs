@@ -1,0 +1,126 @@
+use std::collections::BTreeMap;
+
+use clap::Args;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use mcplumb_findings::{Finding, Result, text};
+use mcplumb_workbench::{ProbeOptions, ProbeReport, Target};
+use serde_json::{Value, json};
+
+use crate::context::{Context, Success};
+use crate::output::Output;
+use crate::server_arguments::ServerArguments;
+use crate::values::{revision, seconds};
+
+#[derive(Args)]
+pub struct Probe {
+    #[arg(value_name = "CLIENT/NAME")]
+    address: Option<String>,
+    /// Seconds to wait, in place of the client's own limit
+    #[arg(long, value_parser = seconds)]
+    timeout: Option<f64>,
+    /// Speak only this revision
+    #[arg(long, value_parser = revision())]
+    protocol: Option<String>,
+    #[command(flatten)]
+    server: ServerArguments,
+}
+
+pub async fn run(context: &Context, probe: Probe) -> Success {
+    let Context { workbench, out } = context;
+    let mut targets = Vec::new();
+    let mut of_files = Vec::new();
+    match probe.server.or_entry(probe.address)? {
+        Some(target) => targets.push(target),
+        None => {
+            let overview = workbench.servers.overview().await?;
+            let enabled = overview.servers.into_iter().filter(|server| server.enabled);
+            targets.extend(enabled.map(|server| Target::Entry { id: server.id }));
+            of_files = overview.findings;
+            // A server's own findings come with its report.
+            of_files.retain(|finding| finding.server.is_none());
+        }
+    }
+    let options = ProbeOptions {
+        timeout_seconds: probe.timeout,
+        revision: probe.protocol,
+        count_tokens: false,
+    };
+    let reports = probe_side_by_side(context, targets, &options).await?;
+    for finding in &of_files {
+        out.finding(finding);
+    }
+    if reports.is_empty() {
+        out.say(&text!("There is no enabled server to probe.", "没有已开启的服务器可供探测。"));
+    }
+    out.value(json!({
+        "servers": reports.iter().map(|report| report_json(out, report)).collect::<Value>(),
+        "findings": out.findings_json(&of_files),
+    }));
+    let all_work = reports.iter().all(|report| report.ok && !has_error(&report.findings));
+    Ok(all_work && !has_error(&of_files))
+}
+
+/// Prints each report as it comes, and returns them in the order of the targets.
+async fn probe_side_by_side(
+    Context { workbench, out }: &Context,
+    targets: Vec<Target>,
+    options: &ProbeOptions,
+) -> Result<Vec<ProbeReport>> {
+    let mut running = FuturesUnordered::new();
+    for (index, target) in targets.into_iter().enumerate() {
+        running.push(async move { (index, workbench.prober.probe(target, options.clone()).await) });
+    }
+    let mut reports = BTreeMap::new();
+    while let Some((index, report)) = running.next().await {
+        let report = report?;
+        print_report(out, &report);
+        reports.insert(index, report);
+    }
+    Ok(reports.into_values().collect())
+}
+
+fn print_report(out: &Output, report: &ProbeReport) {
+    let name = match report.client {
+        Some(client) => format!("{client}/{}", report.name),
+        None => report.name.clone(),
+    };
+    if report.ok
+        && let Some(protocol) = &report.protocol
+        && let Some(startup) = report.startup_ms
+    {
+        let names: Vec<&str> = report.tools.iter().map(|tool| tool.name.as_str()).collect();
+        let (count, tools) = (names.len(), names.join(", "));
+        let mark = if has_error(&report.findings) { '!' } else { '✓' };
+        out.say(&text!(
+            "{mark} {name}  {protocol}  {startup} ms  tools ({count}): {tools}",
+            "{mark} {name}  {protocol}  {startup} 毫秒  工具（{count}）：{tools}"
+        ));
+    } else {
+        out.line(format!("✗ {name}"));
+    }
+    for finding in &report.findings {
+        out.finding(finding);
+    }
+}
+
+fn report_json(out: &Output, report: &ProbeReport) -> Value {
+    let mut tools = Vec::new();
+    for tool in &report.tools {
+        tools.push(json!({ "name": tool.name, "description": tool.description }));
+    }
+    json!({
+        "client": report.client,
+        "name": report.name,
+        "ok": report.ok,
+        "protocol": report.protocol,
+        "transport": report.transport,
+        "startup_ms": report.startup_ms,
+        "tools": tools,
+        "findings": out.findings_json(&report.findings),
+    })
+}
+
+fn has_error(findings: &[Finding]) -> bool {
+    findings.iter().any(Finding::is_error)
+}

@@ -1,0 +1,286 @@
+use clap::{Args, Subcommand, ValueEnum};
+use mcplumb_clients::Pair;
+use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_models::{Api, Extra, KeyHeader, Profile, presets};
+use mcplumb_workbench::{Action, ClientModel};
+use serde_json::{Value, json};
+
+use crate::context::{Context, Success};
+use crate::input::read_stdin;
+use crate::output::{Output, json_name};
+use crate::values::assignment;
+use crate::writing::{WriteFlags, change};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Save a gateway as a profile
+    Add(Box<Add>),
+    /// Show the profiles, and what each client uses now
+    List,
+    /// Switch clients to a profile
+    Use {
+        name: String,
+        #[command(flatten)]
+        clients: Clients,
+    },
+    /// Return clients to their own login
+    Reset(Clients),
+    /// Send one tiny request as the client would. Without a name, with what its files say now
+    Test {
+        name: Option<String>,
+        #[arg(long)]
+        client: String,
+    },
+    /// List the models that a profile's endpoint offers
+    Models { name: String },
+    /// Remove a profile and its key
+    Remove { name: String },
+    /// Copy CC Switch's providers. Its files are only read
+    Import,
+}
+
+#[derive(Args)]
+pub struct Clients {
+    #[arg(long, value_delimiter = ',', required_unless_present = "all", conflicts_with = "all")]
+    client: Vec<String>,
+    /// Every installed client whose switch is verified
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    write: WriteFlags,
+}
+
+#[derive(Args)]
+pub struct Add {
+    name: String,
+    #[arg(long, value_name = "URL", required_unless_present = "preset")]
+    base_url: Option<String>,
+    /// Anthropic, OpenAI, OpenRouter, DeepSeek, TaoToken or Ollama
+    #[arg(long, value_parser = preset)]
+    preset: Option<Profile>,
+    #[arg(long)]
+    model: String,
+    /// Read the key from stdin
+    #[arg(long)]
+    key_stdin: bool,
+    /// The header that carries the key to the Anthropic API
+    #[arg(long)]
+    key_header: Option<KeyHeaderName>,
+    /// Another base URL for one API: anthropic, chat or responses
+    #[arg(long, value_name = "API=URL", value_parser = assignment)]
+    api_url: Vec<Pair>,
+    /// Another model for one API
+    #[arg(long, value_name = "API=MODEL", value_parser = assignment)]
+    api_model: Vec<Pair>,
+    /// The API for a client that speaks several
+    #[arg(long, value_name = "API")]
+    prefer: Option<String>,
+    /// A client's setting that comes and goes with the profile
+    #[arg(long, value_name = "CLIENT:NAME=VALUE", value_parser = extra)]
+    extra: Vec<Extra>,
+    /// Replace the profile of this name
+    #[arg(long)]
+    replace: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KeyHeaderName {
+    Bearer,
+    XApiKey,
+}
+
+pub async fn run(context: &Context, command: Command) -> Success {
+    let Context { workbench, out } = context;
+    match command {
+        Command::Add(arguments) => add(context, *arguments).await,
+        Command::List => list(context).await,
+        Command::Use { name, clients } => {
+            let action = Action::UseProfile { profile: name, clients: clients.client };
+            change(context, action, clients.write).await
+        }
+        Command::Reset(clients) => {
+            change(context, Action::ResetModel { clients: clients.client }, clients.write).await
+        }
+        Command::Test { name, client } => test(context, name, client).await,
+        Command::Models { name } => models(context, &name).await,
+        Command::Remove { name } => {
+            workbench.profiles.remove(name).await?;
+            print_notes(out, &[text!("Removed.", "已删除。")]);
+            Ok(true)
+        }
+        Command::Import => {
+            print_notes(out, &workbench.profiles.import_cc_switch().await?.notes);
+            Ok(true)
+        }
+    }
+}
+
+async fn add(Context { workbench, out }: &Context, add: Add) -> Success {
+    let key = if add.key_stdin { Some(read_stdin().await?) } else { None };
+    let replaces = if add.replace { Some(add.name.clone()) } else { None };
+    let mut notes = workbench.profiles.save(add.profile()?, key, replaces).await?.notes;
+    notes.push(text!("Saved.", "已保存。"));
+    print_notes(out, &notes);
+    Ok(true)
+}
+
+fn print_notes(out: &Output, notes: &[Text]) {
+    for note in notes {
+        out.say(note);
+    }
+    out.value(json!({ "notes": out.texts_json(notes) }));
+}
+
+async fn models(Context { workbench, out }: &Context, profile: &str) -> Success {
+    let models = workbench.models.list_for_profile(profile).await?;
+    for model in &models {
+        out.line(model);
+    }
+    out.value(json!({ "models": models }));
+    Ok(true)
+}
+
+async fn test(
+    Context { workbench, out }: &Context,
+    profile: Option<String>,
+    client: String,
+) -> Success {
+    let report = workbench.models.test(profile, client).await?;
+    let url = &report.url;
+    match &report.problem {
+        Some(problem) => {
+            let verdict = json_name(&report.verdict);
+            out.line(format!("✗ {url} [{verdict}]\n  {}", out.describe(problem)));
+        }
+        None => {
+            let delay = report.first_token_ms.unwrap_or_default();
+            out.say(&text!(
+                "✓ {url}: first token after {delay} ms",
+                "✓ {url}：首个 token 用时 {delay} 毫秒"
+            ));
+        }
+    }
+    out.value(json!({
+        "ok": report.problem.is_none(),
+        "verdict": report.verdict,
+        "url": url,
+        "first_token_ms": report.first_token_ms,
+        "working_base_url": report.working_base,
+        "problem": report.problem.as_ref().map(|problem| out.problem_json(problem)),
+    }));
+    Ok(report.problem.is_none())
+}
+
+async fn list(Context { workbench, out }: &Context) -> Success {
+    let overview = workbench.models.overview().await?;
+    let mut rows = Vec::new();
+    let mut profiles = Vec::new();
+    for row in overview.profiles {
+        let Profile { name, base_url, model, .. } = row.profile;
+        profiles.push(json!({
+            "name": name,
+            "base_url": base_url,
+            "model": model,
+            "key_store": row.key_store,
+        }));
+        rows.push(vec![name, base_url, model, json_name(&row.key_store)]);
+    }
+    out.table(&rows);
+    for client in &overview.clients {
+        print_client(out, client);
+    }
+    let clients: Value = overview.clients.iter().map(|client| client_json(out, client)).collect();
+    out.value(json!({ "profiles": profiles, "clients": clients }));
+    Ok(true)
+}
+
+fn print_client(out: &Output, client: &ClientModel) {
+    let label = client.label;
+    if client.uses.is_empty() && client.installed {
+        out.say(&text!("{label}: its own login", "{label}：官方登录"));
+    }
+    for gateway in &client.uses {
+        let who = match &gateway.part {
+            Some(part) => format!("{label} ({})", part.get(out.language)),
+            None => label.to_owned(),
+        };
+        let profile = match &gateway.profile {
+            Some(name) => Text::same(name),
+            None => text!("not saved", "未保存"),
+        };
+        out.line(format!(
+            "{who}: {}  {}  {}",
+            profile.get(out.language),
+            gateway.url,
+            gateway.model
+        ));
+    }
+    for note in &client.overrides {
+        out.line(format!("  {}", note.get(out.language)));
+    }
+    for problem in &client.problems {
+        out.line(format!("  {}", out.describe(problem)));
+    }
+}
+
+fn client_json(out: &Output, client: &ClientModel) -> Value {
+    let mut uses = Vec::new();
+    for used in &client.uses {
+        uses.push(json!({ "profile": used.profile, "url": used.url, "model": used.model }));
+    }
+    json!({ "client": client.client, "uses": uses, "overrides": out.texts_json(&client.overrides) })
+}
+
+impl Add {
+    fn profile(self) -> Result<Profile> {
+        let mut profile = Profile {
+            name: self.name,
+            model: self.model,
+            extras: self.extra,
+            ..self.preset.unwrap_or_default()
+        };
+        if let Some(base_url) = self.base_url {
+            profile.move_to(base_url);
+        }
+        if let Some(name) = &self.prefer {
+            profile.preferred_api = Some(api(name)?);
+        }
+        for pair in self.api_url {
+            profile.apis.entry(api(&pair.name)?).or_default().base_url = Some(pair.value);
+        }
+        for pair in self.api_model {
+            profile.apis.entry(api(&pair.name)?).or_default().model = Some(pair.value);
+        }
+        if let Some(header) = self.key_header {
+            profile.apis.entry(Api::Anthropic).or_default().key_header = match header {
+                KeyHeaderName::Bearer => KeyHeader::Bearer,
+                KeyHeaderName::XApiKey => KeyHeader::XApiKey,
+            };
+        }
+        Ok(profile)
+    }
+}
+
+fn api(name: &str) -> Result<Api> {
+    serde_json::from_value(name.into()).map_err(|_| {
+        let message = text!(
+            "The APIs are anthropic, chat and responses.",
+            "可用的 API 有 anthropic、chat 和 responses。"
+        );
+        Problem::new(Code::Usage, message)
+    })
+}
+
+fn preset(name: &str) -> std::result::Result<Profile, &'static str> {
+    presets()
+        .into_iter()
+        .find(|preset| preset.name.eq_ignore_ascii_case(name))
+        .ok_or("no such preset")
+}
+
+fn extra(text: &str) -> std::result::Result<Extra, &'static str> {
+    const EXPECTED: &str = "expected CLIENT:NAME=VALUE";
+    let (client, rest) = text.split_once(':').ok_or(EXPECTED)?;
+    let pair = Pair::parse(rest, '=').ok_or(EXPECTED)?;
+    Ok(Extra { client: client.into(), name: pair.name, value: pair.value })
+}
