@@ -1,95 +1,146 @@
 //! The tray menu, which switches models.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use mcplumb_findings::{Language, text};
-use mcplumb_workbench::{Action, ModelsOverview, Topic, Workbench};
-use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuEvent, SubmenuBuilder};
-use tauri::tray::TrayIconBuilder;
-use tauri::{AppHandle, Emitter, Manager, Wry};
+use mcplumb_workbench::{Action, ClientModel, ModelsOverview, Topic, Workbench};
+use serde_json::{Value, json};
+use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuEvent, Submenu, SubmenuBuilder};
+use tauri::tray::{TrayIcon, TrayIconBuilder};
+use tauri::{AppHandle, Manager, Wry};
+
+use crate::window;
 
 const OPEN: &str = "open";
 const QUIT: &str = "quit";
 
+/// The clients that one submenu switches together.
+struct Group<'a> {
+    label: &'a str,
+    /// Empty stands for every client, as it does in an action.
+    ids: Vec<&'static str>,
+    members: Vec<&'a ClientModel>,
+}
+
 pub async fn keep_up_to_date(app: AppHandle, workbench: Arc<Workbench>) {
     let mut topics = workbench.events.subscribe();
-    let (sender, built) = tokio::sync::oneshot::channel();
-    let handle = app.clone();
-    // On Linux this panics where the system has no tray library. The window is whole without a tray.
-    let build = move || {
-        let icon = handle.default_window_icon().cloned()?;
-        let tray = TrayIconBuilder::new().icon(icon).tooltip("mcplumb").on_menu_event(chosen);
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| tray.build(&handle).ok())).ok()?
-    };
-    app.run_on_main_thread(move || drop(sender.send(build()))).ok();
-    let Ok(Some(tray)) = built.await else { return };
+    // The window is whole without a tray.
+    let Some(tray) = create_on_main_thread(&app).await else { return };
     loop {
         if let Ok(models) = workbench.models.overview().await {
-            tray.set_menu(menu(&app, &models, workbench.preferences.language().await).ok()).ok();
+            let menu = menu(&app, &models, workbench.preferences.language().await);
+            if let Err(error) = menu.and_then(|menu| tray.set_menu(Some(menu))) {
+                tracing::warn!("the tray's menu was not updated: {error}");
+            }
         }
         while topics.recv().await.is_ok_and(|topic| topic != Topic::Files) {}
     }
 }
 
-/// An item's id is its action as JSON.
-fn menu(app: &AppHandle, models: &ModelsOverview, language: Language) -> tauri::Result<Menu<Wry>> {
-    let installed = || models.clients.iter().filter(|client| client.installed);
-    let all = text!("All clients", "所有客户端");
-    let groups = installed().map(|client| (client.label, vec![client.client], vec![client]));
-    let everyone =
-        (all.get(language), Vec::new(), installed().filter(|client| client.verified).collect());
-    let mut menu = MenuBuilder::new(app)
-        .text(OPEN, text!("Open mcplumb", "打开 mcplumb").get(language))
-        .separator();
-    for (label, ids, members) in
-        groups.chain([everyone]).filter(|(.., members)| !members.is_empty())
-    {
-        let item = |action: serde_json::Value, label: &str, checked| {
-            CheckMenuItem::with_id(
-                app,
-                action.to_string(),
-                label.replace('&', "&&"),
-                true,
-                checked,
-                None::<&str>,
-            )
-        };
-        let own_login = members.iter().all(|client| client.uses.is_empty());
-        let mut submenu = SubmenuBuilder::new(app, label).item(&item(
-            serde_json::json!({ "kind": "resetModel", "clients": ids }),
-            text!("Own login", "官方登录").get(language),
-            own_login,
-        )?);
-        for name in models.profiles.iter().map(|row| &row.profile.name) {
-            let in_use = members.iter().all(|client| {
-                client.uses.first().is_some_and(|gateway| gateway.profile.as_ref() == Some(name))
-            });
-            submenu = submenu.item(&item(
-                serde_json::json!({ "kind": "useProfile", "profile": name, "clients": ids }),
-                name,
-                in_use,
-            )?);
+async fn create_on_main_thread(app: &AppHandle) -> Option<TrayIcon> {
+    let (sender, created) = tokio::sync::oneshot::channel();
+    let handle = app.clone();
+    let scheduled = app.run_on_main_thread(move || {
+        if sender.send(create(&handle)).is_err() {
+            tracing::debug!("the tray was created too late");
         }
-        menu = menu.item(&submenu.build()?);
+    });
+    if let Err(error) = scheduled {
+        tracing::warn!("there is no tray: {error}");
+    }
+    created.await.ok().flatten()
+}
+
+fn create(app: &AppHandle) -> Option<TrayIcon> {
+    let icon = app.default_window_icon()?.clone();
+    let builder = TrayIconBuilder::new().icon(icon).tooltip("mcplumb").on_menu_event(on_click);
+    match catch_unwind(AssertUnwindSafe(|| builder.build(app))) {
+        Ok(Ok(tray)) => Some(tray),
+        Ok(Err(error)) => {
+            tracing::warn!("there is no tray: {error}");
+            None
+        }
+        // On Linux it panics where the system has no tray library. The panic hook has logged that.
+        Err(_) => None,
+    }
+}
+
+fn menu(app: &AppHandle, models: &ModelsOverview, language: Language) -> tauri::Result<Menu<Wry>> {
+    let all_clients = text!("All clients", "所有客户端");
+    let mut groups = Vec::new();
+    let mut verified = Vec::new();
+    for client in models.clients.iter().filter(|client| client.installed) {
+        groups.push(Group { label: client.label, ids: vec![client.client], members: vec![client] });
+        if client.verified {
+            verified.push(client);
+        }
+    }
+    if !verified.is_empty() {
+        groups.push(Group { label: all_clients.get(language), ids: Vec::new(), members: verified });
+    }
+
+    let open = text!("Open mcplumb", "打开 mcplumb");
+    let mut menu = MenuBuilder::new(app).text(OPEN, open.get(language)).separator();
+    for group in &groups {
+        menu = menu.item(&submenu(app, group, models, language)?);
     }
     menu.separator().text(QUIT, text!("Quit", "退出").get(language)).build()
 }
 
-fn chosen(app: &AppHandle, event: MenuEvent) {
+fn submenu(
+    app: &AppHandle,
+    group: &Group,
+    models: &ModelsOverview,
+    language: Language,
+) -> tauri::Result<Submenu<Wry>> {
+    let reset = json!({ "kind": "resetModel", "clients": group.ids });
+    let on_own_login = group.members.iter().all(|client| client.uses.is_empty());
+    let own_login = item(app, &reset, text!("Own login", "官方登录").get(language), on_own_login)?;
+    let mut submenu = SubmenuBuilder::new(app, group.label).item(&own_login);
+    for row in &models.profiles {
+        let name = &row.profile.name;
+        let action = json!({ "kind": "useProfile", "profile": name, "clients": group.ids });
+        let in_use = group.members.iter().all(|client| uses_profile(client, name));
+        submenu = submenu.item(&item(app, &action, name, in_use)?);
+    }
+    submenu.build()
+}
+
+fn uses_profile(client: &ClientModel, name: &str) -> bool {
+    client.uses.first().is_some_and(|gateway| gateway.profile.as_deref() == Some(name))
+}
+
+/// Its id is its action as JSON.
+fn item(
+    app: &AppHandle,
+    action: &Value,
+    label: &str,
+    checked: bool,
+) -> tauri::Result<CheckMenuItem<Wry>> {
+    // A single ampersand would mark a shortcut.
+    let label = label.replace('&', "&&");
+    CheckMenuItem::with_id(app, action.to_string(), label, true, checked, None::<&str>)
+}
+
+fn on_click(app: &AppHandle, event: MenuEvent) {
     match event.id().as_ref() {
-        OPEN => crate::show_window(app),
+        OPEN => window::show(app),
         QUIT => app.exit(0),
-        id => drop(tauri::async_runtime::spawn(switch(app.clone(), id.to_owned()))),
+        action => {
+            tauri::async_runtime::spawn(switch(app.clone(), action.to_owned()));
+        }
     }
 }
 
-/// One click, unless there is something to say: then the window shows the change with its warning or its failure.
+/// One click, unless there is something to say: then the window shows the change with its warning
+/// or its failure.
 async fn switch(app: AppHandle, action: String) {
     let workbench = app.state::<Arc<Workbench>>().inner().clone();
     let Ok(parsed) = serde_json::from_str::<Action>(&action) else { return };
     if workbench.changes.perform(parsed, false).await.is_err() {
-        crate::show_window(&app);
-        app.emit("propose", action).ok();
+        window::show(&app);
+        window::emit(&app, "propose", action);
     }
     // The click has toggled a check mark, whatever came of it.
     workbench.events.announce_files_everywhere();

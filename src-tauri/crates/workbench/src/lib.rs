@@ -1,4 +1,5 @@
-//! The use cases that the window and the command line share. It joins the other crates and knows no front.
+//! The use cases that the window and the command line share. It joins the other crates and
+//! knows no front. `workbench.rs` shows its parts, and what each is handed.
 
 mod acceptance;
 pub mod api;
@@ -48,26 +49,26 @@ mod watch;
 mod workbench;
 
 pub use changes::{Action, Preview};
-pub use journal::HistoryItem;
-pub use models::{ClientModel, ModelsOverview};
-pub use playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, result_as_text};
-pub use probe::{ProbeOptions, ProbeReport};
-pub use profiles::ProfileNotes;
-pub use saved_calls::{SavedCall, SavedRun};
-pub use servers::{Overview, ServerRow, SourceRow};
-pub use tap::{TapRequest, run_tap};
-pub use target::Target;
-pub use traffic::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame};
-
 pub use checkup::{Checkup, CheckupOptions, Issue};
 pub use events::Topic;
 pub use fixer::{FixOptions, Fixed};
+pub use journal::HistoryItem;
+pub use models::{ClientModel, ModelsOverview};
 pub use own_log::start_own_log;
+pub use playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, result_as_text};
+pub use probe::{ProbeOptions, ProbeReport};
+pub use profiles::ProfileNotes;
 pub use repairs::Repair;
+pub use saved_calls::{SavedCall, SavedRun};
 pub use seen_tools::ToolCost;
+pub use servers::{Overview, ServerRow, SourceRow};
 pub use surroundings::Surroundings;
+pub use tap::{TapRequest, run_tap};
+pub use target::Target;
+pub use traffic::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame};
 pub use workbench::Workbench;
 
+/// For file I/O and long computation, which must not hold up other requests.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     tokio::task::spawn_blocking(work)
         .await

@@ -128,7 +128,9 @@ async fn relay(
 }
 
 fn complain(line: &str) {
-    writeln!(std::io::stderr(), "mcplumb: {line}").ok();
+    if let Err(error) = writeln!(std::io::stderr(), "mcplumb: {line}") {
+        tracing::debug!("stderr is closed: {error}");
+    }
 }
 
 impl TapRequest {

@@ -6,9 +6,7 @@ use mcplumb_findings::Problem;
 
 use crate::Surroundings;
 use crate::acceptance::Acceptance;
-use crate::changes::BridgeCheck;
-use crate::changes::Changes;
-use crate::changes::Planner;
+use crate::changes::{BridgeCheck, Changes, Planner};
 use crate::chat::ModelChat;
 use crate::checkup::Checkups;
 use crate::client_files::ClientFiles;
@@ -38,13 +36,12 @@ use crate::typed_in::TypedInServers;
 use crate::upgrade::Upgrade;
 use crate::vault::Vault;
 use crate::watch::Watcher;
-// part imports
 
+/// The parts that a front may call.
 pub struct Workbench {
-    pub surroundings: Arc<Surroundings>,
     pub events: Arc<Events>,
     pub preferences: Arc<Preferences>,
-    pub(crate) log: Arc<TrafficLog>,
+    log: Arc<TrafficLog>,
     pub acceptance: Arc<Acceptance>,
     pub typed_in: Arc<TypedInServers>,
     pub logins: Arc<Logins>,
@@ -65,8 +62,6 @@ pub struct Workbench {
     pub traffic: Arc<TrafficView>,
     pub upgrade: Arc<Upgrade>,
     pub watcher: Arc<Watcher>,
-    // part fields
-    pub(crate) jobs: crate::api::Jobs,
 }
 
 impl Workbench {
@@ -80,6 +75,7 @@ impl Workbench {
         let preferences = Preferences::new(&surroundings, &store, &events);
         let files = ClientFiles::new(&surroundings, &store);
         let log = TrafficLog::new(&surroundings, &events);
+
         let acceptance = Acceptance::new(&store, &files, &events);
         let typed_in = TypedInServers::new(&surroundings, &store, &vault, &events);
         let launcher = Launcher::new(&surroundings, &files, &acceptance);
@@ -89,6 +85,7 @@ impl Workbench {
         let secrets = KnownSecrets::new(&surroundings, &files, &typed_in, &profiles, &log);
         let seen_tools = SeenTools::new(&store, &files, &log);
         let prober = Prober::new(&surroundings, &launcher, &log, &seen_tools);
+
         let repairs = Repairs::new(&surroundings);
         let journal = Journal::new(&store, &vault, &files);
         let bridge_check = BridgeCheck::new(&launcher, &prober);
@@ -96,6 +93,7 @@ impl Workbench {
         let changes =
             Changes::new(&surroundings, &planner, &journal, &profiles, &acceptance, &events);
         let servers = Servers::new(&surroundings, &files, &acceptance, &preferences);
+
         let investigator = Investigator::new(&surroundings, &launcher, &prober, &log, &login_shell);
         let checkups = Checkups::new(
             &surroundings,
@@ -107,6 +105,7 @@ impl Workbench {
             &repairs,
         );
         let fixer = Fixer::new(&files, &checkups, &repairs, &changes);
+
         let playground =
             Playground::new(&surroundings, &launcher, &logins, &prober, &log, &typed_in, &events);
         let chat = ModelChat::new(&playground, &profiles, &events);
@@ -115,12 +114,12 @@ impl Workbench {
         let replays = Replays::new(&surroundings, &files, &launcher, &typed_in, &log);
         let proxies = Proxies::new(&surroundings, &log);
         let traffic = TrafficView::new(&log, &secrets, &replays);
+
         let upgrade =
             Upgrade::new(&surroundings, &store, &vault, &secrets, &typed_in, &saved_calls);
         let watcher = Watcher::new(&files, &log, &events);
-        // parts built
+
         Arc::new(Self {
-            surroundings,
             events,
             preferences,
             log,
@@ -144,8 +143,6 @@ impl Workbench {
             traffic,
             upgrade,
             watcher,
-            /* part names */
-            jobs: Default::default(),
         })
     }
 

@@ -1,23 +1,19 @@
-//! The commands of the window, declared once. The dispatcher and the TypeScript bindings both come from this list.
+//! The commands of the window. Each line reads as the call that it makes on a part of the workbench,
+//! with what that returns. The dispatcher and the TypeScript bindings both come from this list.
 
-use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use futures_util::future::{AbortHandle, abortable};
 use mcplumb_clients::{Pair, Server};
 use mcplumb_doctor::{Explanation, Violation};
-use mcplumb_findings::{Code, Finding, Language, Problem, Result, text};
+use mcplumb_findings::{Finding, Language};
 use mcplumb_models::{Profile, Report};
 use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolStats};
-use parking_lot::Mutex;
-use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::Workbench;
+use super::dispatch::commands;
 use crate::changes::{Action, Preview};
 use crate::chat::{AskRequest, ChatStep};
 use crate::checkup::{Issue, ServerCheckup};
 use crate::destination::Candidate;
-use crate::events::Topic;
 use crate::journal::HistoryItem;
 use crate::models::ModelsOverview;
 use crate::playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, SessionView};
@@ -33,50 +29,6 @@ use crate::target::Target;
 use crate::traffic::{
     Comparison, Copied, CopyAs, ExchangeDetail, ExportSummary, ImportSummary, Slice, Storage,
 };
-
-macro_rules! commands {
-    ($($wire:ident = $($path:ident).+ ($($argument:ident: $type:ty),*) $(.$await:ident)? -> $output:ty;)*) => {
-        async fn dispatch(workbench: &Workbench, name: &str, arguments: &str) -> Result<String> {
-            match name {
-                $(stringify!($wire) => Box::pin(async {
-                    #[derive(serde::Deserialize)]
-                    struct Arguments { $($argument: $type),* }
-                    let Arguments { $($argument),* } =
-                        serde_json::from_str(arguments).map_err(|error| bad_request(name, &error))?;
-                    let answer = workbench.$($path).+($($argument),*)$(.$await)?;
-                    crate::store::to_json(&Answer::<$output>::into_result(answer)?)
-                }).await,)*
-                _ => Err(bad_request(name, &"no such command")),
-            }
-        }
-
-        fn describe_commands(types: &mut Declarations) -> String {
-            [$(format!(
-                "  {}: {{ input: {{ {} }}; output: {} }};\n",
-                stringify!($wire),
-                <[String]>::join(&[$(format!("{}: {}", stringify!($argument), types.name_of::<$type>())),*], "; "),
-                types.name_of::<$output>(),
-            )),*].concat()
-        }
-    };
-}
-
-/// Lets a command that cannot fail return its value as it is.
-trait Answer<T> {
-    fn into_result(self) -> Result<T>;
-}
-
-impl<T> Answer<T> for T {
-    fn into_result(self) -> Result<T> {
-        Ok(self)
-    }
-}
-
-impl<T> Answer<T> for Result<T> {
-    fn into_result(self) -> Result<T> {
-        self
-    }
-}
 
 commands! {
     overview = servers.overview().await -> Overview;
@@ -155,73 +107,4 @@ commands! {
     add_place = preferences.add_place(path: PathBuf, client: Option<String>).await -> ();
     remove_place = preferences.remove_place(path: PathBuf).await -> ();
     data_dir = preferences.data_dir() -> PathBuf;
-}
-
-/// The commands that are running, so that any of them can be cancelled.
-#[derive(Default)]
-pub(crate) struct Jobs(Mutex<HashMap<u64, AbortHandle>>);
-
-impl Workbench {
-    /// Runs a command. Its arguments and its answer are JSON text.
-    pub async fn run(&self, job: u64, name: &str, arguments: &str) -> Result<String> {
-        let (command, handle) = abortable(dispatch(self, name, arguments));
-        self.jobs.0.lock().insert(job, handle);
-        let outcome = command.await;
-        self.jobs.0.lock().remove(&job);
-        if let Ok(Err(problem)) = &outcome {
-            tracing::warn!("{name}: {}: {problem}", problem.code);
-        }
-        outcome
-            .unwrap_or_else(|_| Err(Problem::new(Code::Cancelled, text!("Cancelled.", "已取消。"))))
-    }
-
-    pub fn cancel(&self, job: u64) {
-        self.jobs.0.lock().get(&job).inspect(|handle| handle.abort());
-    }
-}
-
-fn bad_request(name: &str, error: &dyn std::fmt::Display) -> Problem {
-    Problem::new(
-        Code::BadInput,
-        text!(
-            "The window sent a bad {name} command: {error}",
-            "窗口发送了错误的 {name} 命令：{error}"
-        ),
-    )
-}
-
-/// The contents of `ui/src/api/bindings.ts`.
-pub fn typescript() -> String {
-    let mut types = Declarations { config: Config::from_env(), by_name: BTreeMap::new() };
-    let commands = describe_commands(&mut types);
-    types.visit::<Topic>();
-    let declarations: String =
-        types.by_name.values().map(|declaration| format!("export {declaration}\n\n")).collect();
-    format!(
-        "// Generated from the workbench's api.rs by `UPDATE=1 cargo test --workspace \
-         generated`.\n\n{declarations}export interface Commands {{\n{commands}}}\n"
-    )
-}
-
-struct Declarations {
-    config: Config,
-    by_name: BTreeMap<String, String>,
-}
-
-impl Declarations {
-    fn name_of<T: TS + 'static>(&mut self) -> String {
-        self.visit::<T>();
-        T::name(&self.config)
-    }
-}
-
-impl TypeVisitor for Declarations {
-    fn visit<T: TS + 'static + ?Sized>(&mut self) {
-        let is_named = T::output_path().is_some();
-        if !is_named || self.by_name.insert(T::ident(&self.config), T::decl(&self.config)).is_none()
-        {
-            T::visit_generics(self);
-            T::visit_dependencies(self);
-        }
-    }
 }
