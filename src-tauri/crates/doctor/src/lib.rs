@@ -1,4 +1,5 @@
-//! Rules that name the layer, the cause and the fix. Evidence comes in, diagnoses go out, and nothing here does I/O.
+//! Rules that name the layer, the cause and the fix. Evidence comes in, diagnoses go out, and
+//! nothing here does I/O.
 
 mod case;
 mod chain;
@@ -16,14 +17,14 @@ mod mend;
 mod models;
 mod pasted;
 mod reading;
-
 mod rule;
 mod rules;
+#[cfg(test)]
+mod scenario;
 mod schema;
 mod shape;
 
 use mcplumb_clients::respell::Reading;
-use rule::{Hit, Rule, Weight};
 
 pub use case::{Case, Probed, Seen, Setup, Trials};
 pub use chain::LinkState;

@@ -1,14 +1,18 @@
 //! What a rule is, and what it reports.
 
 use mcplumb_clients::Server;
-use mcplumb_findings::{Code, Text};
+use mcplumb_findings::{Code, Problem, Text};
 
-use crate::{Case, Remedy, Seen};
+use crate::case::{Case, Seen};
+use crate::diagnosis::Remedy;
+
+const MAX_EVIDENCE_BYTES: usize = 8192;
 
 pub(crate) struct Rule {
+    /// Carries the layer and the manual's text.
     pub code: Code,
-
-    pub check: fn(&Case) -> Option<Vec<Hit>>,
+    /// Returns nothing where the fault is absent, and where the case lacks the evidence to tell.
+    pub check: fn(&Case) -> Vec<Hit>,
 }
 
 /// What a rule found.
@@ -22,6 +26,7 @@ pub(crate) struct Hit {
     pub exchange: Option<i64>,
 }
 
+/// How much a hit counts. [`diagnose`](crate::diagnose()) turns it into a severity.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Weight {
     Warning,
@@ -47,7 +52,18 @@ impl Hit {
 
     pub fn evidence(self, evidence: impl AsRef<str>) -> Self {
         let evidence = evidence.as_ref();
-        Self { evidence: evidence[..evidence.floor_char_boundary(8192)].to_owned(), ..self }
+        let end = evidence.floor_char_boundary(MAX_EVIDENCE_BYTES);
+        Self { evidence: evidence[..end].to_owned(), ..self }
+    }
+
+    /// Repeats the evidence of a failure that this hit explains.
+    pub fn evidence_of(self, failure: &Problem) -> Self {
+        self.evidence(failure.evidence.as_deref().unwrap_or_default())
+    }
+
+    /// Links to the frame's exchange, and takes its start as the evidence.
+    pub fn frame(self, seen: &Seen) -> Self {
+        Self { exchange: seen.exchange, ..self.evidence(seen.excerpt()) }
     }
 
     /// For a rule that can blame several values of one entry.
@@ -55,19 +71,12 @@ impl Hit {
         Self { subject: value.to_owned(), ..self }
     }
 
-    pub fn seen(self, seen: &Seen) -> Self {
-        Self { exchange: seen.exchange, ..self.evidence(seen.excerpt()) }
-    }
-
     pub fn remedy(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
     }
 
-    pub fn server(self, server: Server) -> Self {
+    /// The commonest remedy: the entry as it should have been written.
+    pub fn corrected(self, server: Server) -> Self {
         self.remedy(Remedy::Server(Box::new(server)))
-    }
-
-    pub fn only(self) -> Option<Vec<Self>> {
-        Some(vec![self])
     }
 }

@@ -14,74 +14,85 @@ pub struct Violation {
 }
 
 impl Violation {
+    pub(crate) fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), message: message.into() }
+    }
+
     fn of(error: &jsonschema::ValidationError) -> Self {
         // Masked, so that the value, which may be long or secret, is not repeated.
-        Self { path: error.instance_path().to_string(), message: error.masked().to_string() }
+        Self::new(error.instance_path().to_string(), error.masked().to_string())
     }
+}
+
+/// A schema within another.
+pub struct Subschema<'a> {
+    /// A JSON pointer.
+    pub path: String,
+    pub schema: &'a Value,
 }
 
 /// None where the schema itself cannot be used.
 pub fn violations(schema: &Value, value: &Value) -> Option<Vec<Violation>> {
-    let validator = jsonschema::options()
-        .with_pattern_options(jsonschema::PatternOptions::regex())
-        .build(schema)
-        .ok()?;
-    Some(
-        validator
-            .iter_errors(value)
-            .take(MAX_REPORTED)
-            .map(|error| Violation::of(&error))
-            .collect(),
-    )
+    let options = jsonschema::options().with_pattern_options(jsonschema::PatternOptions::regex());
+    let Ok(validator) = options.build(schema) else { return None };
+    let errors = validator.iter_errors(value).take(MAX_REPORTED);
+    Some(errors.map(|error| Violation::of(&error)).collect())
 }
 
 /// What is wrong with a schema as a schema.
-pub fn fault(schema: &Value) -> Option<Violation> {
-    if let Some(error) =
-        jsonschema::meta::validate(schema).err().filter(|error| !error.instance_path().is_empty())
+pub fn fault(root: &Value) -> Option<Violation> {
+    if let Err(error) = jsonschema::meta::validate(root)
+        && !error.instance_path().is_empty()
     {
         return Some(Violation::of(&error));
     }
-    let dangles = |node: &Value| {
-        node["$ref"].as_str().and_then(|target| target.strip_prefix('#')).is_some_and(|target| {
-            target.starts_with('/') && !target.contains('%') && schema.pointer(target).is_none()
-        })
-    };
-    let (path, node) = subschemas(schema).into_iter().find(|(_, node)| dangles(node))?;
-    Some(Violation { path, message: format!("{} leads nowhere", node["$ref"]) })
+    for Subschema { path, schema } in subschemas(root) {
+        let reference = &schema["$ref"];
+        if reference.as_str().is_some_and(|reference| leads_nowhere(reference, root)) {
+            return Some(Violation::new(path, format!("{reference} leads nowhere")));
+        }
+    }
+    None
 }
 
-/// The schema and all the schemas in it, each with its JSON pointer.
-pub fn subschemas(schema: &Value) -> Vec<(String, &Value)> {
-    let mut found = vec![(String::new(), schema)];
+/// Only a plain pointer into the schema itself can be judged.
+fn leads_nowhere(reference: &str, root: &Value) -> bool {
+    let Some(pointer) = reference.strip_prefix('#') else { return false };
+    pointer.starts_with('/') && !pointer.contains('%') && root.pointer(pointer).is_none()
+}
+
+/// The schema and all the schemas in it, the outermost first.
+pub fn subschemas(root: &Value) -> Vec<Subschema<'_>> {
+    let mut found = vec![Subschema { path: String::new(), schema: root }];
     let mut next = 0;
-    while let Some((path, node)) = found.get(next).cloned() {
+    while next < found.len() {
+        let children = children(&found[next]);
+        found.extend(children);
         next += 1;
-        for key in ["properties", "$defs", "definitions"] {
-            found.extend(
-                node[key]
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .map(|(name, child)| (format!("{path}/{key}/{name}"), child)),
-            );
-        }
-        for key in ["anyOf", "oneOf", "allOf", "prefixItems"] {
-            found.extend(
-                node[key]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .enumerate()
-                    .map(|(index, child)| (format!("{path}/{key}/{index}"), child)),
-            );
-        }
-        found.extend(
-            ["items", "additionalProperties"]
-                .iter()
-                .filter(|key| node[key].is_object())
-                .map(|key| (format!("{path}/{key}"), &node[key])),
-        );
     }
     found
+}
+
+fn children<'a>(parent: &Subschema<'a>) -> Vec<Subschema<'a>> {
+    let path = &parent.path;
+    let mut children = Vec::new();
+    for key in ["properties", "$defs", "definitions"] {
+        let Some(members) = parent.schema[key].as_object() else { continue };
+        for (name, schema) in members {
+            children.push(Subschema { path: format!("{path}/{key}/{name}"), schema });
+        }
+    }
+    for key in ["anyOf", "oneOf", "allOf", "prefixItems"] {
+        let Some(items) = parent.schema[key].as_array() else { continue };
+        for (index, schema) in items.iter().enumerate() {
+            children.push(Subschema { path: format!("{path}/{key}/{index}"), schema });
+        }
+    }
+    for key in ["items", "additionalProperties"] {
+        let schema = &parent.schema[key];
+        if schema.is_object() {
+            children.push(Subschema { path: format!("{path}/{key}"), schema });
+        }
+    }
+    children
 }

@@ -1,26 +1,67 @@
-use super::*;
+//! The command works in a terminal, but the client has another PATH and cannot find it.
+
+use mcplumb_findings::{Code, text};
+
+use crate::case::Case;
+use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::CommandOffPath, check };
 
-fn check(case: &Case) -> Option<Vec<Hit>> {
-    let setup = case.local()?;
-    let found = setup.trials.command_in_shell.as_ref()?;
-    let (label, command, shown) =
-        (case.label(), &setup.server.as_local()?.command, found.display());
+fn check(case: &Case) -> Vec<Hit> {
+    let Some(failure) = case.failure() else { return Vec::new() };
+    let Some(setup) = case.setup else { return Vec::new() };
+    let Some(local) = setup.server.as_local() else { return Vec::new() };
+    let Some(found) = &setup.trials.command_in_shell else { return Vec::new() };
+    let Some(folder) = found.parent() else { return Vec::new() };
+
+    let label = case.client_label();
+    let command = &local.command;
+    let shown = found.display();
     let message = text!(
-        "Your shell finds {command} at {shown}, but that folder is not on the PATH that {label} gives it.",
+        "Your shell finds {command} at {shown}, but that folder is not on the PATH that {label} \
+         gives it.",
         "你的 shell 能在 {shown} 找到 {command}，但该目录不在 {label} 提供的 PATH 中。"
     );
-    // The folder goes on the PATH too, because npx and its like look there for their interpreter.
-    let mut server = setup.with_path_first(found.parent()?);
-    server.as_local_mut()?.command = shown.to_string();
-    let hit = Hit::new(
-        Weight::Cause,
-        message,
-        text!(
-            "Pin the full path, and add its folder to the entry's PATH.",
-            "请固定为完整路径，并把其目录加入条目的 PATH。"
-        ),
+    let fix = text!(
+        "Pin the full path, and add its folder to the entry's PATH.",
+        "请固定为完整路径，并把其目录加入条目的 PATH。"
     );
-    hit.evidence(case.failure()?.evidence.as_deref().unwrap_or_default()).server(server).only()
+    // The folder goes on the PATH too, because npx and its like look there for their interpreter.
+    let mut server = setup.with_path_first(folder);
+    if let Some(local) = server.as_local_mut() {
+        local.command = shown.to_string();
+    }
+    vec![Hit::new(Weight::Cause, message, fix).evidence_of(failure).corrected(server)]
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+    use crate::scenario::Scenario;
+
+    fn not_found() -> Scenario {
+        Scenario::command("claude-desktop", &["npx", "demo"])
+            .fails_saying(Code::CommandNotFound, "PATH=/usr/bin")
+    }
+
+    #[test]
+    fn pins_the_command_and_adds_its_folder() {
+        let scenario = not_found()
+            .trials_with(|trials| trials.command_in_shell = Some("/opt/node/bin/npx".into()));
+        assert_snapshot!(scenario.report(RULE), @r"
+        error command-off-path
+        message: Your shell finds npx at /opt/node/bin/npx, but that folder is not on the PATH
+          that Claude Desktop gives it.
+        fix: Pin the full path, and add its folder to the entry's PATH.
+        evidence: PATH=/usr/bin
+        remedy: correct to [/opt/node/bin/npx, demo]; env PATH=/opt/node/bin:/usr/bin
+        ");
+    }
+
+    #[test]
+    fn silent_when_the_shell_does_not_find_it_either() {
+        not_found().assert_silent(RULE);
+    }
 }

@@ -1,116 +1,207 @@
-use super::*;
+//! The server works in a terminal, because it needs a variable that the client does not pass on.
+
 use mcplumb_clients::variables::Reference;
-use mcplumb_clients::{Field, Pair};
-use mcplumb_findings::Text;
+use mcplumb_clients::{Field, Pair, Server};
+use mcplumb_findings::{Code, Problem, Text, mask, text};
+
+use crate::case::{Case, Setup};
+use crate::rule::{Hit, Rule, Weight};
+use crate::rules::missing_module;
 
 pub const RULE: Rule = Rule { code: Code::MissingVariable, check };
 
 /// These begin the names of too many variables to point at one server.
 const COMMON_WORDS: [&str; 7] = ["api", "bin", "mcp", "node", "npm", "python", "server"];
 
-fn check(case: &Case) -> Option<Vec<Hit>> {
-    let setup = case.local()?;
-    let evidence = case.failure()?.evidence.as_deref().unwrap_or_default();
-    let hit =
-        proven(case, setup).or_else(|| asked_for(case, setup)).or_else(|| alike(case, setup))?;
-    hit.evidence(evidence).only()
+fn check(case: &Case) -> Vec<Hit> {
+    let Some(setup) = case.local_setup() else { return Vec::new() };
+    let Some(failure) = case.failure() else { return Vec::new() };
+    // The strongest evidence first.
+    let hit = proven_by_trial(case, setup)
+        .or_else(|| named_by_the_server(case, setup, failure))
+        .or_else(|| named_like_the_server(case, setup));
+    let Some(hit) = hit else { return Vec::new() };
+    vec![hit.evidence_of(failure)]
 }
 
-fn proven(case: &Case, setup: Setup) -> Option<Hit> {
+fn proven_by_trial(case: &Case, setup: Setup) -> Option<Hit> {
     let mut needed = setup.trials.needed_variables.clone();
+    // The PATH is for `wrong_interpreter`.
     needed.remove("PATH");
     if needed.is_empty() {
         return None;
     }
     let names: Vec<String> = needed.keys().cloned().collect();
-    let (label, list) = (case.label(), names.join(", "));
+    let label = case.client_label();
+    let list = names.join(", ");
     let message = text!(
         "The server works with your shell's {list}, which {label} does not give it.",
         "服务器需要你的 shell 中的 {list}，而 {label} 不会传给它。"
     );
     if let Some((fix, server)) = passed_on(setup, &names) {
-        return Some(Hit::new(Weight::Cause, message, fix).server(server));
+        return Some(Hit::new(Weight::Cause, message, fix).corrected(server));
     }
-    let mut server = setup.server.clone();
-    server.as_local_mut()?.env.extend(needed.iter().map(|(name, value)| Pair::new(name, value)));
-    Some(Hit::new(Weight::Cause, message, set_it()).server(server))
+    // Only harmless variables are tried, so their values may go into the file.
+    let mut local = setup.server.as_local()?.clone();
+    for (name, value) in needed {
+        local.env.push(Pair::new(name, value));
+    }
+    Some(Hit::new(Weight::Cause, message, set_it()).corrected(setup.server.with_kind(local)))
 }
 
-/// By the server's own words.
-fn asked_for(case: &Case, setup: Setup) -> Option<Hit> {
+fn named_by_the_server(case: &Case, setup: Setup, failure: &Problem) -> Option<Hit> {
     // A traceback quotes source lines, with whatever names they hold.
-    if case.stderr_with(&super::missing_module::PHRASES).is_some() {
+    if case.stderr_with(&missing_module::PHRASES).is_some() {
         return None;
     }
-    let stderr = case.frames.iter().filter(|seen| seen.frame.content == Content::Stderr);
-    let mut said: Vec<String> = stderr.map(Seen::excerpt).collect();
-    said.extend(case.failure()?.evidence.clone());
-    let is_said = |name: &str| {
-        let is_part = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        said.iter().any(|line| line.split(|letter| !is_part(letter)).any(|word| word == name))
-    };
-    let names = withheld(setup, |name| name.len() > 2 && is_said(name))?;
-    let (label, list) = (case.label(), names.join(", "));
+    let mut said: Vec<String> = case.stderr().iter().map(|line| line.excerpt()).collect();
+    if let Some(evidence) = &failure.evidence {
+        said.push(evidence.clone());
+    }
+    let mut names = setup.trials.withheld_variables.clone();
+    names.retain(|name| name.len() > 2 && said.iter().any(|text| has_word(text, name)));
+    if names.is_empty() {
+        return None;
+    }
+    let label = case.client_label();
+    let list = names.join(", ");
     let message = text!(
         "The server speaks of {list}, which your shell has and {label} does not give it.",
         "服务器提到了 {list}；你的 shell 中有它，而 {label} 不会传给服务器。"
     );
-    Some(untried(Weight::Cause, message, setup, &names))
+    Some(hit_for_secrets(Weight::Cause, message, setup, &names))
 }
 
-/// By name alone, as `GITHUB_TOKEN` for `server-github`.
-fn alike(case: &Case, setup: Setup) -> Option<Hit> {
+fn has_word(text: &str, word: &str) -> bool {
+    let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
+    text.split(is_separator).any(|found| found == word)
+}
+
+/// As `GITHUB_TOKEN` is for `server-github`.
+fn named_like_the_server(case: &Case, setup: Setup) -> Option<Hit> {
     let entry = format!("{} {}", case.name, setup.server.words().join(" ")).to_lowercase();
     let words: Vec<&str> = entry.split(|letter: char| !letter.is_alphanumeric()).collect();
-    let names = withheld(setup, |name| {
-        let first = name.split('_').next().unwrap_or_default().to_lowercase();
-        mask::is_secret_name(name)
-            && first.len() > 2
-            && !COMMON_WORDS.contains(&&*first)
-            && words.contains(&&*first)
-    })?;
-    let (label, list) = (case.label(), names.join(", "));
+    let mut names = setup.trials.withheld_variables.clone();
+    names.retain(|name| mask::is_secret_name(name) && starts_with_one_of(name, &words));
+    if names.is_empty() {
+        return None;
+    }
+    let label = case.client_label();
+    let list = names.join(", ");
     let message = text!(
         "The server may need your shell's {list}, which {label} does not give it.",
         "服务器可能需要你的 shell 中的 {list}，而 {label} 不会传给它。"
     );
-    Some(untried(Weight::Warning, message, setup, &names))
+    Some(hit_for_secrets(Weight::Warning, message, setup, &names))
 }
 
-fn withheld(setup: Setup, fits: impl Fn(&str) -> bool) -> Option<Vec<String>> {
-    let names: Vec<String> =
-        setup.trials.withheld_variables.iter().filter(|name| fits(name)).cloned().collect();
-    if names.is_empty() { None } else { Some(names) }
+fn starts_with_one_of(variable: &str, words: &[&str]) -> bool {
+    let first = variable.split('_').next().unwrap_or_default().to_lowercase();
+    first.len() > 2 && !COMMON_WORDS.contains(&first.as_str()) && words.contains(&first.as_str())
 }
 
 /// The values may be secrets, so they are not copied into the file.
-fn untried(weight: Weight, message: Text, setup: Setup, names: &[String]) -> Hit {
+fn hit_for_secrets(weight: Weight, message: Text, setup: Setup, names: &[String]) -> Hit {
     match passed_on(setup, names) {
-        Some((fix, server)) => Hit::new(weight, message, fix).server(server),
+        Some((fix, server)) => Hit::new(weight, message, fix).corrected(server),
         None => Hit::new(weight, message, set_it()),
     }
 }
 
-/// The entry with the client told to hand these on. None if it cannot be told, or does not have them itself.
+/// The fix and the entry that tell the client to hand these on. None if it cannot be told, or does
+/// not have them itself.
 fn passed_on(setup: Setup, names: &[String]) -> Option<(Text, Server)> {
     let entry = setup.entry?;
     if names.iter().any(|name| setup.host.var(name).is_none()) {
         return None;
     }
-    let mut server = setup.server.clone();
+    let mut local = setup.server.as_local()?.clone();
     if entry.source.client.fields().contains(&Field::PassedEnv) {
-        server.as_local_mut()?.passed_env.extend_from_slice(names);
-        return Some((text!("List it in env_vars.", "请把它加入 env_vars。"), server));
+        local.passed_env.extend_from_slice(names);
+        let fix = text!("List it in env_vars.", "请把它加入 env_vars。");
+        return Some((fix, setup.server.with_kind(local)));
     }
     for name in names {
-        let reference = entry
-            .variable_syntax()
-            .write(&Reference::Variable { name: name.clone(), default: None })?;
-        server.as_local_mut()?.env.push(Pair::new(name, reference));
+        let reference = Reference::Variable { name: name.clone(), default: None };
+        local.env.push(Pair::new(name, entry.variable_syntax().write(&reference)?));
     }
-    Some((text!("Refer to it in the entry's environment.", "请在条目的环境变量中引用它。"), server))
+    let fix = text!("Refer to it in the entry's environment.", "请在条目的环境变量中引用它。");
+    Some((fix, setup.server.with_kind(local)))
 }
 
 fn set_it() -> Text {
     text!("Set it in the entry's environment.", "请在条目的环境变量中设置它。")
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+    use crate::scenario::Scenario;
+
+    fn withholding(client: &str, variable: &str) -> Scenario {
+        Scenario::command(client, &["npx", "server-github"])
+            .client_variable(variable, "not-for-the-file")
+            .fails(Code::Exited)
+            .trials_with(|trials| trials.withheld_variables.push(variable.into()))
+    }
+
+    #[test]
+    fn a_harmless_value_that_a_trial_proved_is_written_out() {
+        let needed = [("JAVA_HOME".into(), "/opt/jdk".into())].into();
+        let scenario = Scenario::command("claude-desktop", &["server"])
+            .fails_saying(Code::Exited, "No Java")
+            .trials_with(|trials| trials.needed_variables = needed);
+        assert_snapshot!(scenario.report(RULE), @r"
+        error missing-variable
+        message: The server works with your shell's JAVA_HOME, which Claude Desktop does not give
+          it.
+        fix: Set it in the entry's environment.
+        evidence: No Java
+        remedy: correct to [server]; env JAVA_HOME=/opt/jdk
+        ");
+    }
+
+    #[test]
+    fn a_variable_that_the_server_names_is_passed_on() {
+        let scenario = withholding("codex", "DB_PASSWORD").stderr("Please set DB_PASSWORD.");
+        assert_snapshot!(scenario.report(RULE), @r"
+        error missing-variable
+        message: The server speaks of DB_PASSWORD, which your shell has and Codex does not give
+          it.
+        fix: List it in env_vars.
+        remedy: correct to [npx, server-github]; passed env DB_PASSWORD
+        ");
+    }
+
+    #[test]
+    fn a_secret_with_the_servers_name_is_referred_to() {
+        assert_snapshot!(withholding("gemini", "GITHUB_TOKEN").report(RULE), @r"
+        warning missing-variable
+        message: The server may need your shell's GITHUB_TOKEN, which Gemini CLI does not give it.
+        fix: Refer to it in the entry's environment.
+        remedy: correct to [npx, server-github]; env GITHUB_TOKEN=${GITHUB_TOKEN}
+        ");
+    }
+
+    #[test]
+    fn a_secret_is_never_copied_into_the_file() {
+        assert_snapshot!(withholding("claude-desktop", "GITHUB_TOKEN").report(RULE), @r"
+        warning missing-variable
+        message: The server may need your shell's GITHUB_TOKEN, which Claude Desktop does not give
+          it.
+        fix: Set it in the entry's environment.
+        ");
+    }
+
+    #[test]
+    fn silent_for_part_of_a_word_a_common_word_and_a_traceback() {
+        withholding("codex", "DB_PASSWORD").stderr("Set DB_PASSWORD_FILE.").assert_silent(RULE);
+        withholding("codex", "SERVER_TOKEN").assert_silent(RULE);
+        withholding("codex", "DB_PASSWORD")
+            .stderr("from settings import DB_PASSWORD")
+            .stderr("ModuleNotFoundError: No module named 'settings'")
+            .assert_silent(RULE);
+    }
 }

@@ -1,11 +1,8 @@
-//! One file per rule. Adding a rule means a file here and its line below.
+//! One file per rule, with its tests. `literal_tilde.rs` is a good one to copy.
+//!
+//! Adding a rule means a code in `findings/src/code.rs`, a file here, and its line below.
 
-use mcplumb_clients::{Api, Server};
-use mcplumb_findings::{Code, mask, text};
-use mcplumb_mcp::{Content, Envelope, Kind};
-use serde_json::Value;
-
-use crate::{Case, Hit, Remedy, Rule, Seen, Setup, Weight};
+use crate::rule::Rule;
 
 macro_rules! rules {
     ($($rule:ident,)*) => {
@@ -60,6 +57,24 @@ rules! {
     unwritable_folder,
 }
 
-fn is_api_character(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_' || letter == '-'
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn every_rule_has_a_code_with_a_layer() {
+        for rule in RULES {
+            assert!(rule.code.layer().is_some(), "{} has no layer", rule.code);
+        }
+    }
+
+    #[test]
+    fn no_two_rules_share_a_code() {
+        let mut codes = HashSet::new();
+        for rule in RULES {
+            assert!(codes.insert(rule.code), "{} is the code of two rules", rule.code);
+        }
+    }
 }

@@ -1,22 +1,73 @@
-use super::*;
+//! The entry was pasted from a README, and still says `YOUR_API_KEY` or `/path/to/`.
+
+use std::sync::LazyLock;
+
+use mcplumb_findings::{Code, text};
+use regex::Regex;
+
+use crate::case::Case;
+use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::Placeholder, check };
 
-fn check(case: &Case) -> Option<Vec<Hit>> {
-    let pattern = regex::Regex::new(r"(?i)<[a-z_ -]*(your|key|token|path|user)[a-z_ -]*>|\byour[-_ ][a-z_ -]*(key|token|id|name|path|here|secret)|[/\\]path[/\\]to[/\\]|\bx{6,}\b|你的\w{1,8}|[/\\]Users[/\\]username[/\\]").ok()?;
-    let mut server = case.setup?.server.clone();
-    let found = server
-        .values_mut()
-        .find_map(|value| pattern.find(value).map(|found| found.as_str().to_owned()))?;
-    let message = text!(
-        "{found} looks like a placeholder that was never filled in.",
-        "{found} 看起来是没有填写的占位符。"
-    );
-    Hit::new(
-        Weight::Cause,
-        message,
-        text!("Put your own value in its place.", "请替换为你自己的值。"),
-    )
-    .evidence(&found)
-    .only()
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = [
+        r"<[a-z_ -]*(your|key|token|path|user)[a-z_ -]*>",
+        r"\byour[-_ ][a-z_ -]*(key|token|id|name|path|here|secret)",
+        r"[/\\]path[/\\]to[/\\]",
+        r"\bx{6,}\b",
+        r"你的\w{1,8}",
+        r"[/\\]Users[/\\]username[/\\]",
+    ];
+    Regex::new(&format!("(?i){}", kinds.join("|"))).expect("a fixed pattern")
+});
+
+fn check(case: &Case) -> Vec<Hit> {
+    let Some(setup) = case.setup else { return Vec::new() };
+    for value in setup.written_values() {
+        let Some(found) = PLACEHOLDER.find(&value) else { continue };
+        let found = found.as_str();
+        let message = text!(
+            "{found} looks like a placeholder that was never filled in.",
+            "{found} 看起来是没有填写的占位符。"
+        );
+        let fix = text!("Put your own value in its place.", "请替换为你自己的值。");
+        return vec![Hit::new(Weight::Cause, message, fix).evidence(found)];
+    }
+    Vec::new()
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+    use crate::scenario::Scenario;
+
+    #[test]
+    fn a_key_that_was_never_filled_in() {
+        let scenario =
+            Scenario::command("codex", &["server"]).env("KEY", "YOUR_API_KEY").fails(Code::Exited);
+        assert_snapshot!(scenario.report(RULE), @r"
+        error placeholder
+        message: YOUR_API_KEY looks like a placeholder that was never filled in.
+        fix: Put your own value in its place.
+        evidence: YOUR_API_KEY
+        ");
+    }
+
+    #[test]
+    fn each_kind_is_found() {
+        for value in ["<token>", r"C:\path\to\db", "sk-xxxxxx", "你的密钥", "/Users/username/db"]
+        {
+            let report = Scenario::command("codex", &["server", value]).report(RULE);
+            assert!(report.starts_with("warning placeholder"), "{value}");
+        }
+    }
+
+    #[test]
+    fn silent_for_real_values_that_look_alike() {
+        Scenario::command("codex", &["server", "/path/tools/db", "yourkit", "<html>", "xxx"])
+            .assert_silent(RULE);
+    }
 }

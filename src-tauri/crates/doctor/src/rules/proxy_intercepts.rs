@@ -1,16 +1,57 @@
-use super::*;
+//! A proxy from the environment swallows the requests to a server that can be reached directly.
+
+use mcplumb_findings::{Code, text};
+
+use crate::case::Case;
+use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::ProxyIntercepts, check };
 
-fn check(case: &Case) -> Option<Vec<Hit>> {
-    let (variable, failure) = case.setup?.trials.proxy_failure.as_ref()?;
+fn check(case: &Case) -> Vec<Hit> {
+    let Some(setup) = case.setup else { return Vec::new() };
+    let Some((variable, failure)) = &setup.trials.proxy_failure else { return Vec::new() };
     let message = text!(
-        "The server answers directly, but not through the proxy in {variable}, which a client may use.",
+        "The server answers directly, but not through the proxy in {variable}, which a client may \
+         use.",
         "直连时服务器有应答，但经过 {variable} 指定的代理时没有，而客户端可能会使用该代理。"
     );
     let fix = text!(
         "Add the server's host to NO_PROXY where the client is started.",
         "请在启动客户端的环境中把服务器的主机加入 NO_PROXY。"
     );
-    Hit::new(Weight::Cause, message, fix).evidence(failure.to_string()).only()
+    vec![Hit::new(Weight::Cause, message, fix).evidence(failure.to_string())]
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+    use crate::scenario::Scenario;
+    use crate::scenario::failure;
+
+    fn behind_a_proxy() -> Scenario {
+        Scenario::remote("codex", "http://localhost:8000/mcp")
+            .client_variable("HTTP_PROXY", "http://proxy.test")
+            .starts()
+    }
+
+    #[test]
+    fn a_server_that_answers_only_directly() {
+        let through_proxy = ("HTTP_PROXY".to_owned(), failure(Code::HttpGateway, ""));
+        let scenario =
+            behind_a_proxy().trials_with(|trials| trials.proxy_failure = Some(through_proxy));
+        assert_snapshot!(scenario.report(RULE), @r"
+        warning proxy-intercepts
+        message: The server answers directly, but not through the proxy in HTTP_PROXY, which a
+          client may use.
+        fix: Add the server's host to NO_PROXY where the client is started.
+        evidence: It failed.
+        ");
+    }
+
+    #[test]
+    fn silent_for_a_proxy_that_does_no_harm() {
+        behind_a_proxy().assert_silent(RULE);
+    }
 }

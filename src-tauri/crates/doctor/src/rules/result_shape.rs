@@ -1,24 +1,67 @@
-use super::*;
+//! A tool's result is malformed, so the client reports an error although the tool ran.
+
+use mcplumb_findings::{Code, text};
+
+use crate::case::Case;
+use crate::rule::{Hit, Rule, Weight};
+use crate::shape::result_faults;
 
 pub const RULE: Rule = Rule { code: Code::ResultShape, check };
 
-fn check(case: &Case) -> Option<Vec<Hit>> {
-    let hit = |(name, seen, result): (String, &Seen, Value)| {
-        let fault = crate::result_faults(&result, case.tool(&name)).into_iter().next()?;
+fn check(case: &Case) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for call in case.tool_calls() {
+        let Some(answer) = &call.answer else { continue };
+        let Some(result) = answer.result() else { continue };
+        let name = &call.tool;
+        let faults = result_faults(&result, case.tool_definition(name));
+        let Some(fault) = faults.first() else { continue };
         let message = text!(
             "The result of {name} is malformed at {}.",
             "{name} 的结果在 {} 处格式有误。",
             fault.path
         );
         let fix = text!(
-            "Correct it in the server. The least is {{\"content\": [{{\"type\": \"text\", \"text\": \"…\"}}]}}.",
-            "请在服务器中修正。最简形式是 {{\"content\": [{{\"type\": \"text\", \"text\": \"…\"}}]}}。"
+            "Correct it in the server. The least is {{\"content\": [{{\"type\": \"text\", \
+             \"text\": \"…\"}}]}}.",
+            "请在服务器中修正。最简形式是 {{\"content\": [{{\"type\": \"text\", \"text\": \
+             \"…\"}}]}}。"
         );
-        Some(
-            Hit::new(Weight::Error, message, fix)
-                .seen(seen)
-                .evidence(format!("{}: {}", fault.path, fault.message)),
-        )
-    };
-    Some(case.results().into_iter().filter_map(hit).collect())
+        let hit = Hit::new(Weight::Error, message, fix)
+            .frame(answer.seen)
+            .evidence(format!("{}: {}", fault.path, fault.message));
+        hits.push(hit);
+    }
+    hits
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+    use serde_json::json;
+
+    use super::*;
+    use crate::scenario::Scenario;
+
+    fn called() -> Scenario {
+        Scenario::recorded("codex").tool_named("search").call(json!({}))
+    }
+
+    #[test]
+    fn content_that_is_a_bare_string() {
+        assert_snapshot!(called().result(json!({ "content": "hello" })).report(RULE), @r#"
+        error result-shape
+        message: The result of search is malformed at /content.
+        fix: Correct it in the server. The least is {"content": [{"type": "text", "text": "…"}]}.
+        evidence: /content: must be a list of content blocks
+        "#);
+    }
+
+    #[test]
+    fn silent_for_an_empty_result_an_error_and_another_requests_answer() {
+        called().result(json!({ "content": [] })).assert_silent(RULE);
+        let error = r#"{"jsonrpc":"2.0","id":1,"error":{"code":-1,"message":"no"}}"#;
+        called().server_sends(error).assert_silent(RULE);
+        called().server_sends(r#"{"jsonrpc":"2.0","id":2,"result":{}}"#).assert_silent(RULE);
+    }
 }

@@ -1,23 +1,73 @@
-use super::*;
+//! Two tools have one name, at least once a client has cleaned them, so one cannot be called.
+
+use std::collections::HashMap;
+
+use mcplumb_findings::{Code, text};
+
+use crate::case::Case;
+use crate::rule::{Hit, Rule, Weight};
+use crate::rules::tool_name_characters::is_api_character;
 
 pub const RULE: Rule = Rule { code: Code::ToolNameCollision, check };
 
-fn check(case: &Case) -> Option<Vec<Hit>> {
-    let mut seen = std::collections::HashMap::new();
-    let cleaned = |name: &str| name.replace(|letter| !is_api_character(letter), "_");
-    let (first, second) =
-        case.offered().find_map(|(name, _)| Some((seen.insert(cleaned(name), name)?, name)))?;
+fn check(case: &Case) -> Vec<Hit> {
+    let mut by_cleaned_name = HashMap::new();
+    for tool in case.offered_tools() {
+        let cleaned = tool.name.replace(|letter| !is_api_character(letter), "_");
+        if let Some(earlier) = by_cleaned_name.insert(cleaned, tool.name) {
+            return vec![hit(earlier, tool.name)];
+        }
+    }
+    Vec::new()
+}
+
+fn hit(first: &str, second: &str) -> Hit {
     let message = text!(
-        "The tools {first} and {second} end up with the same name in some clients, which can then call only one.",
+        "The tools {first} and {second} end up with the same name in some clients, which can then \
+         call only one.",
         "在某些客户端中，工具 {first} 和 {second} 最终同名，因此只有一个能被调用。"
     );
-    Hit::new(
-        if first == second { Weight::Error } else { Weight::Warning },
-        message,
-        text!(
-            "Give them distinct names of letters, digits, _ and -.",
-            "请用字母、数字、_ 和 - 为它们取不同的名称。"
-        ),
-    )
-    .only()
+    let fix = text!(
+        "Give them distinct names of letters, digits, _ and -.",
+        "请用字母、数字、_ 和 - 为它们取不同的名称。"
+    );
+    let weight = if first == second { Weight::Error } else { Weight::Warning };
+    Hit::new(weight, message, fix)
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+    use crate::scenario::Scenario;
+
+    fn with_tools(first: &str, second: &str) -> Scenario {
+        Scenario::recorded("codex").tool_named(first).tool_named(second)
+    }
+
+    #[test]
+    fn names_that_become_one() {
+        assert_snapshot!(with_tools("files.read", "files_read").report(RULE), @r"
+        warning tool-name-collision
+        message: The tools files.read and files_read end up with the same name in some clients,
+          which can then call only one.
+        fix: Give them distinct names of letters, digits, _ and -.
+        ");
+    }
+
+    #[test]
+    fn the_same_name_twice_is_an_error() {
+        assert_snapshot!(with_tools("read", "read").report(RULE), @r"
+        error tool-name-collision
+        message: The tools read and read end up with the same name in some clients, which can then
+          call only one.
+        fix: Give them distinct names of letters, digits, _ and -.
+        ");
+    }
+
+    #[test]
+    fn silent_for_names_that_stay_apart() {
+        with_tools("files-read", "files_read").assert_silent(RULE);
+    }
 }

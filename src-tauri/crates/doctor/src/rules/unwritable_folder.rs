@@ -1,30 +1,77 @@
-use super::*;
+//! The server writes to its working folder, which under some clients is the read-only root.
+
+use mcplumb_findings::{Code, text};
+
+use crate::case::{Case, Seen};
+use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::UnwritableFolder, check };
 
-fn check(case: &Case) -> Option<Vec<Hit>> {
-    let phrases = ["Read-only file system", "read-only file system", "EROFS"];
-    let in_answer = || {
-        case.received()
-            .map(|(seen, _)| seen)
-            .find(|seen| phrases.iter().any(|phrase| seen.excerpt().contains(phrase)))
-    };
-    let seen = case.stderr_with(&phrases).or_else(in_answer)?;
+const PHRASES: [&str; 3] = ["Read-only file system", "read-only file system", "EROFS"];
+
+fn check(case: &Case) -> Vec<Hit> {
+    // On stderr it may be a remark that the server got over.
+    if let Some(line) = case.stderr_with(&PHRASES) {
+        return vec![hit(Weight::Cause, line)];
+    }
+    for received in case.received() {
+        if received.seen.mentions(&PHRASES) {
+            let weight = if case.has_failed() { Weight::Cause } else { Weight::Error };
+            return vec![hit(weight, received.seen)];
+        }
+    }
+    Vec::new()
+}
+
+fn hit(weight: Weight, seen: &Seen) -> Hit {
     let message = text!(
-        "The server tried to write where it may not. Some clients start servers in the root folder.",
+        "The server tried to write where it may not. Some clients start servers in the root \
+         folder.",
         "服务器试图写入无权写入的位置。有些客户端会在根目录中启动服务器。"
     );
-    // On stderr it may be a remark that the server got over.
-    let is_in_an_answer = seen.frame.content != Content::Stderr && case.failure().is_none();
-    let weight = if is_in_an_answer { Weight::Error } else { Weight::Cause };
-    Hit::new(
-        weight,
-        message,
-        text!(
-            "Give it an absolute path for its data, by argument or variable.",
-            "请通过参数或变量为它的数据指定绝对路径。"
-        ),
-    )
-    .seen(seen)
-    .only()
+    let fix = text!(
+        "Give it an absolute path for its data, by argument or variable.",
+        "请通过参数或变量为它的数据指定绝对路径。"
+    );
+    Hit::new(weight, message, fix).frame(seen)
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+    use crate::scenario::Scenario;
+
+    #[test]
+    fn an_answer_that_says_so_is_an_error() {
+        let scenario = Scenario::recorded("claude-desktop")
+            .server_sends(r#"{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"EROFS"}}"#);
+        assert_snapshot!(scenario.report(RULE), @r#"
+        error unwritable-folder
+        message: The server tried to write where it may not. Some clients start servers in the
+          root folder.
+        fix: Give it an absolute path for its data, by argument or variable.
+        evidence: {"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"EROFS"}}
+        "#);
+    }
+
+    #[test]
+    fn a_remark_on_stderr_is_a_warning() {
+        let scenario =
+            Scenario::recorded("claude-desktop").stderr("Read-only file system: 'cache'");
+        assert_snapshot!(scenario.report(RULE), @r"
+        warning unwritable-folder
+        message: The server tried to write where it may not. Some clients start servers in the
+          root folder.
+        fix: Give it an absolute path for its data, by argument or variable.
+        evidence: Read-only file system: 'cache'
+        ");
+    }
+
+    #[test]
+    fn silent_when_the_client_says_it() {
+        let scenario = Scenario::recorded("claude-desktop");
+        scenario.call(serde_json::json!({ "query": "EROFS" })).assert_silent(RULE);
+    }
 }

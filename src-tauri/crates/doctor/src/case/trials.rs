@@ -1,0 +1,49 @@
+//! What the workbench looked up or tried in order to tell causes apart.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mcplumb_clients::Server;
+use mcplumb_findings::Problem;
+
+use crate::diagnosis::Suspect;
+
+/// The default says that nothing was tried.
+#[derive(Clone, Default)]
+pub struct Trials {
+    pub tap_is_missing: bool,
+    /// Where the login shell finds the command that the client does not.
+    pub command_in_shell: Option<PathBuf>,
+    /// The fewest of the login shell's harmless variables with which the server works.
+    pub needed_variables: BTreeMap<String, String>,
+    /// The names of the shell's other variables that the client withholds. Any may be a secret, so
+    /// none was tried.
+    pub withheld_variables: Vec<String>,
+    /// Interpreters that the client's PATH and the shell's resolve differently, in that order.
+    pub interpreters: Vec<(PathBuf, PathBuf)>,
+    /// Relative paths that lead nowhere from the working folder, and where they do exist.
+    pub misplaced: Vec<(String, Option<PathBuf>)>,
+    pub warm_startup: Option<Duration>,
+    pub answers_length_framing: bool,
+    /// Why a modern server refused `initialize`.
+    pub legacy_refusal: Option<Problem>,
+    /// The same server, at another path or over another transport on its origin, where it answered.
+    pub working_address: Option<Server>,
+    /// The variable that names a proxy, and what went wrong through it.
+    pub proxy_failure: Option<(String, Problem)>,
+    /// With these mended, the server works.
+    pub proven: Vec<Suspect>,
+    /// With one of these mended, the server fails just as it did.
+    pub cleared: Vec<Suspect>,
+}
+
+impl Trials {
+    pub(crate) fn rules_out(&self, suspect: &Suspect) -> bool {
+        if self.proven.is_empty() {
+            self.cleared.contains(suspect)
+        } else {
+            !self.proven.contains(suspect)
+        }
+    }
+}
