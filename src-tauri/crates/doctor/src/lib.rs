@@ -11,7 +11,6 @@ mod examination;
 mod exchange;
 mod files;
 pub mod leads;
-mod loss;
 mod manual;
 mod mend;
 mod models;

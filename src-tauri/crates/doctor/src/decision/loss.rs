@@ -1,38 +1,50 @@
-//! Whether all that the user wrote is still there after a fix. It may stand under another key or in another shape.
+//! Whether all that the user wrote is still there after a fix. It may stand under another key or
+//! in another shape.
 
 use std::collections::{HashMap, HashSet};
 
 use mcplumb_clients::{Entry, Server, Stray};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::Remedy;
 use crate::decision::Changed;
+use crate::diagnosis::Remedy;
 use crate::reading::is_bare_fence;
 
-/// For a text that need not parse, and with its comments. Each word must be there as often as before.
+/// For a text that need not parse, and with its comments. Each word must be there as often as
+/// before.
 pub fn text_survives(old: &str, new: &str) -> bool {
     let mut kept: HashMap<&str, usize> = HashMap::new();
     for word in words(new) {
         *kept.entry(word).or_default() += 1;
     }
-    let mut keys = HashSet::new();
-    for line in old.lines().filter(|line| !is_bare_fence(line)) {
-        for stretch in line.split_inclusive("\":") {
-            let mut words: Vec<&str> = words(stretch).collect();
-            // Two objects that become one share their keys.
-            if stretch.ends_with("\":") && words.last().is_some_and(|key| !keys.insert(*key)) {
-                words.pop();
-            }
-            for word in words {
-                match kept.get_mut(word) {
-                    Some(count) if *count > 0 => *count -= 1,
-                    _ => return false,
-                }
-            }
+    for word in words_to_keep(old) {
+        match kept.get_mut(word) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ => return false,
         }
     }
     // A comment need not have a word in it.
     new.matches('/').count() >= old.matches('/').count()
+}
+
+/// All words but Markdown's fences and repeated keys. Two objects that become one share their keys.
+fn words_to_keep(text: &str) -> Vec<&str> {
+    const END_OF_KEY: &str = "\":";
+    let mut to_keep = Vec::new();
+    let mut keys = HashSet::new();
+    for line in text.lines().filter(|line| !is_bare_fence(line)) {
+        for stretch in line.split_inclusive(END_OF_KEY) {
+            let mut words: Vec<&str> = words(stretch).collect();
+            if stretch.ends_with(END_OF_KEY)
+                && let Some(key) = words.pop()
+                && keys.insert(key)
+            {
+                words.push(key);
+            }
+            to_keep.extend(words);
+        }
+    }
+    to_keep
 }
 
 /// Only the very values that a remedy names as wrong may go.
@@ -68,46 +80,50 @@ fn entry_pieces(entry: &Entry, exact_value: &Value) -> Vec<String> {
         if let Some(env) = link["env"].as_object_mut() {
             env.retain(|name, _| name != "MCPLUMB_URL" && !name.starts_with("MCPLUMB_HEADER_"));
         }
-        link["args"] =
-            serde_json::json!([entry.server.words(), entry.server.url(), entry.server.headers()]);
+        link["args"] = json!([entry.server.words(), entry.server.url(), entry.server.headers()]);
     }
     value_pieces(&value)
 }
 
 fn server_pieces(server: &Server) -> Vec<String> {
-    value_pieces(&serde_json::json!(server))
+    value_pieces(&json!(server))
 }
 
 /// An entry's own keys, and the spelling of its `type`, are the client's vocabulary.
 fn value_pieces(entry: &Value) -> Vec<String> {
+    let Some(members) = entry.as_object() else { return Vec::new() };
     let mut pieces = Vec::new();
-    for (key, value) in entry.as_object().into_iter().flatten() {
+    for (key, value) in members {
         match key.as_str() {
             "type" => {}
             "transport" if value.is_object() => pieces.extend(value_pieces(value)),
-            _ => collect(value, &mut pieces),
+            _ => add_value(value, &mut pieces),
         }
     }
     pieces
 }
 
-fn collect(value: &Value, pieces: &mut Vec<String>) {
+fn add_value(value: &Value, pieces: &mut Vec<String>) {
     match value {
         Value::Null => {}
-        Value::Array(items) => items.iter().for_each(|item| collect(item, pieces)),
-        Value::Object(members) => {
-            for (name, member) in members {
-                cut(name, pieces);
-                collect(member, pieces);
+        Value::Array(items) => {
+            for item in items {
+                add_value(item, pieces);
             }
         }
-        Value::String(string) => cut(string, pieces),
-        other => cut(&other.to_string(), pieces),
+        Value::Object(members) => {
+            for (name, member) in members {
+                add_text(name, pieces);
+                add_value(member, pieces);
+            }
+        }
+        Value::String(string) => add_text(string, pieces),
+        Value::Bool(_) | Value::Number(_) => add_text(&value.to_string(), pieces),
     }
 }
 
-/// At the marks that a change of shape adds or takes away. `2.0` is `2`.
-fn cut(text: &str, pieces: &mut Vec<String>) {
+/// Cuts it at the marks that a change of shape adds or takes away. `2.0` is `2`.
+fn add_text(text: &str, pieces: &mut Vec<String>) {
     let is_mark = |letter: char| letter.is_whitespace() || "=:,\"'[]{}".contains(letter);
     for piece in text.split(is_mark).filter(|piece| !piece.is_empty()) {
         pieces.push(piece.strip_suffix(".0").unwrap_or(piece).to_owned());
@@ -126,8 +142,6 @@ fn without(mut pieces: Vec<String>, taken: &[String]) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
