@@ -121,7 +121,7 @@ fn as_it_came(case: &Case, failure: &Problem) -> Finding {
     let layer = if case.has_started() {
         Layer::Tools
     } else {
-        // A failure of our own, such as a locked keychain, has no layer. It kept us from connecting.
+        // A failure of our own, such as a locked keychain, has no layer. We never connected.
         failure.code.layer().unwrap_or(Layer::Transport)
     };
     failure.clone().error(layer)

@@ -19,7 +19,7 @@ impl From<Finding> for Diagnosis {
     }
 }
 
-/// A rule's proposal. Whether it is applied unasked is for [`decision`] to say.
+/// A rule's proposal. Whether it is applied unasked is for [`crate::decision`] to say.
 #[derive(Clone)]
 pub struct Mend {
     pub suspect: Suspect,

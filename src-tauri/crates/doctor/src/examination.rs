@@ -18,7 +18,7 @@ pub struct Assessment {
     pub chain: Vec<(Layer, LinkState)>,
 }
 
-impl<'a> Examination<'a> {
+impl Examination<'_> {
     /// Its client would take the entry, and have the server's tools in time.
     pub fn works(&self) -> bool {
         let stops_it = |Diagnosis { finding, .. }: &Diagnosis| {
@@ -43,13 +43,13 @@ impl<'a> Examination<'a> {
             if finding.problem.code == Code::NotAccepted {
                 finding.severity = Severity::Warning;
             }
-            if let Some(entry) = self.entry() {
+            if let Some(entry) = self.case.entry() {
                 *finding = catalog.locate(entry, finding.clone());
             }
         }
         let mut findings: Vec<&Finding> =
             diagnoses.iter().map(|diagnosis| &diagnosis.finding).collect();
-        if let Some(entry) = self.entry() {
+        if let Some(entry) = self.case.entry() {
             findings.extend(general.iter().filter(|finding| is_in_chain_of(entry, finding)));
         }
         let chain = chain::links(self.progress(recorded), &findings);
@@ -86,10 +86,6 @@ impl<'a> Examination<'a> {
 
     fn has_listed_tools(&self) -> bool {
         self.case.probed.is_some_and(|probed| probed.startup.is_some() && probed.failure.is_none())
-    }
-
-    fn entry(&self) -> Option<&'a Entry> {
-        self.case.setup?.entry
     }
 }
 

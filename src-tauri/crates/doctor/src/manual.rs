@@ -1,3 +1,5 @@
+//! The manual's page of codes.
+
 use mcplumb_findings::{Code, Layer};
 
 const INTRODUCTION: &str = "# Codes
