@@ -1,49 +1,62 @@
-//! Remedies for what the clients' own rules find in their files.
+//! Remedies for what the clients' own checks find in their files.
 
 use mcplumb_clients::document::Format;
-use mcplumb_clients::{Catalog, Entry, Stray};
+use mcplumb_clients::respell::{Reading, Respelling};
+use mcplumb_clients::{Catalog, Entry, Source, Stray};
 use mcplumb_findings::{Code, Finding, Layer, Problem, text};
 
-use crate::{Diagnosis, Mend, Reading, Remedy, Suspect, mend};
+use crate::diagnosis::{Diagnosis, Mend, Remedy, Suspect};
+use crate::syntax::{self, Repaired};
 
 /// About whole files and stray servers. Entries have [`diagnose_entry`].
 pub fn diagnose_files(catalog: &Catalog, strays: Vec<Stray>) -> Vec<Diagnosis> {
-    let mut found = Vec::new();
-    for finding in catalog.findings().into_iter().filter(|finding| finding.layer != Layer::Entry) {
-        let remedy = file_remedy(catalog, &finding);
-        found.push(with_remedy(finding, remedy));
+    let mut diagnoses = Vec::new();
+    for finding in catalog.findings() {
+        if finding.layer != Layer::Entry {
+            let remedy = file_remedy(catalog, &finding);
+            diagnoses.push(with_remedy(finding, remedy));
+        }
     }
-    // A stale copy of a server that the client does read is no fault.
-    let is_stale_copy = |stray: &Stray| {
-        stray.is_duplicate
-            && catalog
-                .sources
-                .iter()
-                .any(|source| source.file == stray.file && source.unread.is_some())
-    };
-    found.extend(strays.into_iter().filter(|stray| !is_stale_copy(stray)).map(stray));
-    found
+    for stray in strays {
+        if !is_stale_copy(catalog, &stray) {
+            diagnoses.push(diagnose_stray(stray));
+        }
+    }
+    diagnoses
 }
 
 /// What the entry's client would refuse or ignore.
 pub fn diagnose_entry(catalog: &Catalog, entry: &Entry) -> Vec<Diagnosis> {
-    let mut found = Vec::new();
+    let mut diagnoses = Vec::new();
     for finding in catalog.entry_findings(entry) {
-        let remedy = match finding.problem.code {
-            Code::BadName => {
-                entry.source.client.better_name(&entry.name, &entry.server).map(Remedy::Rename)
-            }
-            _ => entry.respelling(&finding).map(Remedy::Respell),
+        let remedy = if finding.problem.code == Code::BadName {
+            entry.source.client.better_name(&entry.name, &entry.server).map(Remedy::Rename)
+        } else {
+            entry.respelling(&finding).map(Remedy::Respell)
         };
-        found.push(with_remedy(finding, remedy));
+        diagnoses.push(with_remedy(finding, remedy));
     }
-    found
+    diagnoses
 }
 
 fn with_remedy(finding: Finding, remedy: Option<Remedy>) -> Diagnosis {
-    let suspect =
-        Suspect { code: finding.problem.code, subject: finding.problem.message.en.to_string() };
-    Diagnosis { mend: remedy.map(|remedy| Mend { suspect, remedy }), finding, exchange: None }
+    let Some(remedy) = remedy else { return finding.into() };
+    let subject = blamed_key(&finding.problem, &remedy).unwrap_or_default().to_owned();
+    let suspect = Suspect { code: finding.problem.code, subject };
+    Diagnosis { finding, mend: Some(Mend { suspect, remedy }), exchange: None }
+}
+
+/// Tells apart an entry's findings of one code. None where it can have only one.
+fn blamed_key<'a>(problem: &'a Problem, remedy: &'a Remedy) -> Option<&'a str> {
+    let Remedy::Respell(respelling) = remedy else { return None };
+    match respelling {
+        Respelling::Key { from: key, .. }
+        | Respelling::Shape { key, .. }
+        | Respelling::SwitchOff { key } => Some(key),
+        // Where the transport stands under another client's key, that key is the evidence.
+        Respelling::Type(_) => problem.evidence.as_deref(),
+        Respelling::Bridge => None,
+    }
 }
 
 fn file_remedy(catalog: &Catalog, finding: &Finding) -> Option<Remedy> {
@@ -51,75 +64,108 @@ fn file_remedy(catalog: &Catalog, finding: &Finding) -> Option<Remedy> {
         Some(&source.file) == finding.file.as_ref()
             && Some(source.client.id) == finding.client.as_deref()
     })?;
-    let (text, format, ..) = catalog.text(source).ok()?;
-    let (text, reading) = match finding.problem.code {
+    // A file that cannot be read has no remedy, and its finding says why.
+    let Ok((text, format, ..)) = catalog.text(source) else { return None };
+    let certain = |text| Repaired { text, reading: Reading::OnlyOne };
+    let Repaired { text, reading } = match finding.problem.code {
         Code::Bom | Code::Utf16 => return Some(Remedy::PlainUtf8 { source: source.id() }),
-        Code::Syntax => mend::syntax(text, format)?,
-        Code::TrailingComma => (mend::strict(text, false), Reading::OnlyOne),
-        Code::Comment => (mend::strict(text, true), Reading::OnlyOne),
-        Code::EmptyFile if format == Format::Json => ("{}\n".into(), Reading::OnlyOne),
+        Code::Syntax => syntax::repair(text, format)?,
+        Code::TrailingComma => certain(syntax::without_trailing_commas(text)),
+        Code::Comment => certain(syntax::without_comments(text)),
+        Code::EmptyFile if format == Format::Json => certain("{}\n".into()),
         _ => return None,
     };
     Some(Remedy::Rewrite { source: source.id(), text, reading })
 }
 
-fn stray(stray: Stray) -> Diagnosis {
-    let (label, name, keys, file, home) = (
-        stray.home.client.label,
-        &stray.server.name,
-        stray.keys.join("."),
-        stray.file.display(),
-        stray.home.file.display(),
-    );
+/// The old copy of a server that its client has moved to another file is no fault.
+fn is_stale_copy(catalog: &Catalog, stray: &Stray) -> bool {
+    stray.is_duplicate
+        && catalog.sources.iter().any(|source| source.file == stray.file && source.unread.is_some())
+}
+
+fn diagnose_stray(stray: Stray) -> Diagnosis {
+    let label = stray.home.client.label;
+    let name = &stray.server.name;
+    let keys = stray.keys.join(".");
+    let file = stray.file.display();
+    let home = stray.home.file.display();
     let message =
         text!("{label} never reads {keys} in {file}.", "{label} 从不读取 {file} 中的 {keys}。");
-    let finding = match stray.is_duplicate {
-        true => Problem::new(Code::NeverRead, message)
-            .fix(text!(
-                "It uses the {name} in {home}; remove this copy.",
-                "它使用的是 {home} 中的 {name}；请删除这份副本。"
-            ))
-            .warning(Layer::File),
-        false => Problem::new(Code::NeverRead, message)
-            .fix(text!(
-                "Move {name} to the servers in {home}.",
-                "请把 {name} 移到 {home} 的服务器列表中。"
-            ))
-            .error(Layer::File),
-    };
-    let finding = Finding {
+    let problem = Problem::new(Code::NeverRead, message);
+    if stray.is_duplicate {
+        let fix = text!(
+            "It uses the {name} in {home}; remove this copy.",
+            "它使用的是 {home} 中的 {name}；请删除这份副本。"
+        );
+        return located(problem.fix(fix).warning(Layer::File), &stray).into();
+    }
+    let fix =
+        text!("Move {name} to the servers in {home}.", "请把 {name} 移到 {home} 的服务器列表中。");
+    let finding = located(problem.fix(fix).error(Layer::File), &stray);
+    with_remedy(finding, Some(Remedy::Adopt(Box::new(stray))))
+}
+
+fn located(finding: Finding, stray: &Stray) -> Finding {
+    Finding {
         client: Some(stray.home.client.id.into()),
-        server: Some(name.clone()),
+        server: Some(stray.server.name.clone()),
         file: Some(stray.file.clone()),
         project: stray.home.project.clone(),
         position: stray.position,
         ..finding
-    };
-    let remedy = if stray.is_duplicate { None } else { Some(Remedy::Adopt(Box::new(stray))) };
-    with_remedy(finding, remedy)
+    }
 }
 
-/// Whether a finding is about the file that holds the server at `address`, or about a stray of that name.
-pub fn concerns_address(
-    finding: &Finding,
-    address: &str,
-    entry: Option<&Entry>,
-    catalog: &Catalog,
-) -> bool {
-    if finding.layer != Layer::File || finding.client.as_deref() != address.split([':', '/']).next()
-    {
+/// Whether a finding is about the file that holds the server at `address`, or about a stray of
+/// that name. `source` is where the address leads, if that is known.
+pub fn concerns_server(finding: &Finding, address: &str, source: Option<&Source>) -> bool {
+    let client = address.split([':', '/']).next();
+    if finding.layer != Layer::File || finding.client.as_deref() != client {
         return false;
     }
-    let source = match (entry, address.rsplit_once('/')) {
-        (Some(entry), _) => Some(&entry.source),
-        (None, Some((place, _))) if place.contains(':') => catalog.source(place).ok(),
-        (None, _) => None,
-    };
     match &finding.server {
         Some(name) => {
             address.ends_with(&format!("/{name}"))
                 && source.is_none_or(|source| source.project == finding.project)
         }
         None => source.is_none_or(|source| finding.file.as_ref() == Some(&source.file)),
+    }
+}
+
+/// [`concerns_server`], for a caller that has not looked up the source.
+#[expect(clippy::disallowed_methods, reason = "a full path in the address may be a link")]
+pub fn concerns_address(
+    finding: &Finding,
+    address: &str,
+    entry: Option<&Entry>,
+    catalog: &Catalog,
+) -> bool {
+    let source = match (entry, address.rsplit_once('/')) {
+        (Some(entry), _) => Some(&entry.source),
+        (None, Some((place, _))) if place.contains(':') => catalog.source(place).ok(),
+        (None, _) => None,
+    };
+    concerns_server(finding, address, source)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::catalog_with_file;
+
+    fn suspects(codex_entry: &str) -> Vec<Suspect> {
+        let (_home, catalog) =
+            catalog_with_file("codex", &format!("[mcp_servers.demo]\n{codex_entry}"));
+        let diagnoses = diagnose_entry(&catalog, &catalog.entries()[0]);
+        diagnoses.into_iter().map(|diagnosis| diagnosis.mend.unwrap().suspect).collect()
+    }
+
+    #[test]
+    fn a_suspect_is_its_key_whatever_else_is_wrong() {
+        let args = Suspect { code: Code::ValueType, subject: "args".into() };
+        let env = Suspect { code: Code::ValueType, subject: "env".into() };
+        assert_eq!(suspects("command = 'node'\nargs = 'a'\nenv = ['A=b']"), [args, env.clone()]);
+        assert_eq!(suspects("command = 'node'\nargs = ['a']\nenv = ['A=c']"), [env]);
     }
 }

@@ -1,5 +1,5 @@
 //! Rules that name the layer, the cause and the fix. Evidence comes in, diagnoses go out, and
-//! nothing here does I/O.
+//! nothing here does I/O, which `clippy.toml` enforces.
 
 mod case;
 mod chain;
@@ -12,7 +12,6 @@ mod exchange;
 mod files;
 pub mod leads;
 mod manual;
-mod mend;
 mod models;
 mod pasted;
 mod reading;
@@ -22,8 +21,7 @@ mod rules;
 mod scenario;
 mod schema;
 mod shape;
-
-use mcplumb_clients::respell::Reading;
+mod syntax;
 
 pub use case::{Case, Probed, Seen, Setup, Trials};
 pub use chain::LinkState;
@@ -32,9 +30,8 @@ pub use diagnose::{diagnose, mends};
 pub use diagnosis::{Diagnosis, Mend, Remedy, Suspect};
 pub use examination::{Assessment, Examination};
 pub use exchange::RecordedExchange;
-pub use files::{concerns_address, diagnose_entry, diagnose_files};
+pub use files::{concerns_address, concerns_server, diagnose_entry, diagnose_files};
 pub use manual::manual;
 pub use models::{ModelEvidence, diagnose_models};
 pub use pasted::{Explanation, explain};
 pub use schema::{Violation, violations};
-pub use shape::result_faults;

@@ -3,9 +3,8 @@
 use std::sync::LazyLock;
 
 use mcplumb_clients::Os;
+use mcplumb_clients::respell::Reading;
 use regex::Regex;
-
-use crate::Reading;
 
 fn pattern(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a fixed pattern")
@@ -29,17 +28,14 @@ pub fn only_one_if(is_clear: bool) -> Reading {
 
 /// A line of Markdown's, with nothing of the user's on it.
 pub fn is_bare_fence(line: &str) -> bool {
-    let language = line.trim().strip_prefix("```").map(|rest| rest.trim().to_lowercase());
-    language
-        .is_some_and(|language| ["", "json", "jsonc", "json5", "toml"].contains(&language.as_str()))
+    let Some(language) = line.trim().strip_prefix("```") else { return false };
+    matches!(language.trim().to_lowercase().as_str(), "" | "json" | "jsonc" | "json5" | "toml")
 }
 
 /// Of taking every backslash in a quoted string for itself.
 pub fn of_backslashes(string: &str) -> Reading {
-    only_one_if(
-        !ESCAPE.is_match(string)
-            || (WINDOWS_PATHS.is_match(string) && !UNICODE_ESCAPE.is_match(string)),
-    )
+    let is_only_paths = WINDOWS_PATHS.is_match(string) && !UNICODE_ESCAPE.is_match(string);
+    only_one_if(is_only_paths || !ESCAPE.is_match(string))
 }
 
 /// Of giving a string straight quotes in place of `open` and `close`.
