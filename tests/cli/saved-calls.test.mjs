@@ -64,6 +64,23 @@ test("a saved call goes to the project that it was saved in, from any folder", a
   assert.equal((await answers(box)).at(-1), "on production");
 });
 
+test("a lost sealing key does not send a file's call to the project at hand", async (t) => {
+  const box = scratch(t);
+  const { staging, production } = await twoProjects(box);
+  await box.ok("call claude-code/db echo --save wipe", staging);
+  const file = box.write("calls.json", await box.ok("saved list --json"));
+  const secret = JSON.stringify({ api_key: "sk-0123456789abcdef0123456789" });
+  await box.ok(["call", "echo", "--args", secret, "--save", "sealed", "--", ...odd()]);
+  const before = await answers(box);
+  fs.rmSync(box.path(`${DATA}/secrets`), { recursive: true });
+  fs.rmSync(staging.cwd, { recursive: true });
+
+  const { error } = await box.json(`saved run --file ${file}`, production);
+  assert.deepEqual(await answers(box), before);
+  assert.equal(error.code, "keychain");
+  assert.match(error.message, /sealed/);
+});
+
 test("a file of saved calls runs in a checkout on another machine", async (t) => {
   const [author, runner] = [scratch(t), scratch(t)];
   for (const box of [author, runner]) {

@@ -39,7 +39,7 @@ impl SavedCalls {
             );
             Problem::new(Code::BadInput, message)
         })?;
-        let stored = self.stored_calls(&[]).await.unwrap_or_default();
+
         let mut calls = Vec::new();
         for FileCall { mut call, variables } in listed {
             if !names.is_empty() && !names.contains(&call.name) {
@@ -54,16 +54,23 @@ impl SavedCalls {
                 mask::remember(value);
                 fill_in(&mut call, variable, value);
             }
-            let was_saved_here = stored.iter().any(|own| {
-                let is_tied_alike = own.server == call.server && own.folder == call.folder;
-                is_tied_alike && (place_of(own).is_some() || own.name == call.name)
-            });
-            if !was_saved_here && !place_of(&call).is_some_and(Path::exists) {
+            if may_be_from_elsewhere(&call) && !self.was_saved_here(&call).await? {
                 self.bind_to_this_checkout(&mut call).await;
             }
             calls.push(call);
         }
         Ok(calls)
+    }
+
+    /// It is an error not to know: a call whose own project is gone must never go to the one at hand.
+    async fn was_saved_here(&self, call: &SavedCall) -> Result<bool> {
+        for own in self.stored_calls(&[]).await? {
+            let is_tied_alike = own.server == call.server && own.folder == call.folder;
+            if is_tied_alike && (place_of(&own).is_some() || own.name == call.name) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// A file from another machine is run in a checkout of its project, so its short names mean what they mean here.
@@ -75,6 +82,16 @@ impl SavedCalls {
             saved.server = Some(entry.identity());
         }
     }
+}
+
+/// Its place is not on this machine. A typed-in address needs none.
+fn may_be_from_elsewhere(saved: &SavedCall) -> bool {
+    if let Target::Direct { server } = &saved.call.target
+        && server.is_remote()
+    {
+        return false;
+    }
+    !place_of(saved).is_some_and(Path::exists)
 }
 
 /// The folder or file that the call is tied to.
