@@ -102,7 +102,9 @@ fn assert_survives_without_the_sealing_key(replacement: Option<&str>, code: &str
     }
 
     let before = scratch.read(CLINE);
-    assert_eq!(scratch.error("undo 1")["code"], code);
+    let error = scratch.error("undo 1");
+    assert_eq!(error["code"], code);
+    assert!(error["fix"].as_str().unwrap().contains("backup"), "{error}");
     assert_eq!(scratch.read(CLINE), before);
     assert_eq!(scratch.history().len(), 1);
 

@@ -1,13 +1,13 @@
 //! Secrets: in the system keychain, or in owner-only files where there is none.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcplumb_clients::{create_private_dir, write_private};
-use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
@@ -80,7 +80,7 @@ impl Vault {
         match KeyStore::of(reference) {
             KeyStore::File => {
                 let path = self.folder().join(id);
-                tokio::fs::read_to_string(&path).await.map_err(|error| Problem::io(&path, &error))
+                tokio::fs::read_to_string(&path).await.map_err(|error| file_refusal(&path, &error))
             }
             KeyStore::Keychain => {
                 let secret = blocking(move || keychain_entry(&id)?.get_password()).await;
@@ -178,13 +178,31 @@ fn keychain_refusal(error: &keyring::Error) -> Problem {
     Problem::new(Code::Keychain, message).fix(fix).evidence(&error.to_string())
 }
 
+fn file_refusal(path: &Path, error: &std::io::Error) -> Problem {
+    let problem = Problem::io(path, error);
+    if error.kind() == std::io::ErrorKind::NotFound {
+        problem.fix(how_to_recover())
+    } else {
+        problem
+    }
+}
+
+fn how_to_recover() -> Text {
+    text!(
+        "Restore `secrets` in the data folder from a backup. If it is a profile's key, you can enter it again.",
+        "请从备份恢复数据文件夹中的 `secrets`。如果是配置的密钥，也可以重新输入。"
+    )
+}
+
 fn id_of(reference: &str) -> String {
     reference.rsplit(':').next().unwrap_or_default().to_owned()
 }
 
 fn unreadable() -> Problem {
-    Problem::new(
-        Code::Keychain,
-        text!("A stored secret cannot be decrypted.", "无法解密已保存的密钥。"),
-    )
+    let message = text!("A stored secret cannot be decrypted.", "无法解密已保存的密钥。");
+    let fix = text!(
+        "Its key has been changed. Restore the keychain, or `secrets` in the data folder, from a backup.",
+        "加密它所用的密钥已被更改。请从备份恢复钥匙串，或数据文件夹中的 `secrets`。"
+    );
+    Problem::new(Code::Keychain, message).fix(fix)
 }
