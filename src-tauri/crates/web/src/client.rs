@@ -1,9 +1,10 @@
-use std::error::Error;
 use std::time::Duration;
 
-use mcplumb_findings::{Code, Problem, Result, mask, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderName, HeaderValue};
 use url::{Host, Url};
+
+use crate::explain;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Route {
@@ -101,53 +102,4 @@ pub async fn read_limited(response: &mut reqwest::Response, limit: usize) -> (Ve
         }
     }
     (body, false)
-}
-
-/// Names why no HTTP response came.
-pub fn explain(url: &Url, error: &(dyn Error + 'static)) -> Problem {
-    // The outermost message repeats the URL, which may hold a key.
-    let causes: Vec<_> = std::iter::successors(error.source(), |cause| (*cause).source())
-        .map(ToString::to_string)
-        .collect();
-    let causes = if causes.is_empty() { mask::text(&error.to_string()) } else { causes.join(": ") };
-    let says = |words: &[&str]| words.iter().any(|word| causes.to_lowercase().contains(word));
-    let origin = url.origin().ascii_serialization();
-    let (code, message, fix) = if says(&["certificate", "tls", "corrupt message", "fatal alert"]) {
-        (
-            Code::Tls,
-            text!(
-                "No secure connection to {origin} could be made.",
-                "无法与 {origin} 建立安全连接。"
-            ),
-            text!(
-                "Check that this port speaks https, and that the system or NODE_EXTRA_CA_CERTS trusts its certificate.",
-                "请确认该端口使用 https，且系统或 NODE_EXTRA_CA_CERTS 信任其证书。"
-            ),
-        )
-    } else if says(&["dns error"]) {
-        (
-            Code::Unreachable,
-            text!("The name in {origin} was not found.", "找不到 {origin} 中的主机名。"),
-            text!("Check its spelling and your network.", "请检查拼写和网络连接。"),
-        )
-    } else if says(&["connect error", "(connect)", "timed out"]) {
-        (
-            Code::Unreachable,
-            text!("Nothing answers at {origin}.", "{origin} 没有响应。"),
-            text!(
-                "Start the server, or correct the host and port.",
-                "请启动服务器，或更正主机和端口。"
-            ),
-        )
-    } else {
-        (
-            Code::ConnectionBroken,
-            text!("The connection to {origin} broke off.", "与 {origin} 的连接中断了。"),
-            text!(
-                "Look at the server's own log, and at any proxy in between.",
-                "请查看服务器自己的日志以及中间的代理。"
-            ),
-        )
-    };
-    Problem::new(code, message).fix(fix).evidence(&causes)
 }

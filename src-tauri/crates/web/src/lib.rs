@@ -1,15 +1,17 @@
 //! HTTP plumbing that MCP and model requests share. It knows neither protocol.
 
 mod client;
+mod dns;
 mod events;
+mod failure;
 mod proxy;
 mod tls;
 mod variables;
 
-pub use client::{
-    Route, client, client_builder, explain, header_map, is_loopback, parse_url, read_limited,
-};
+pub use client::{Route, client, client_builder, header_map, is_loopback, parse_url, read_limited};
+pub use dns::{TcpConnector, tcp_connector};
 pub use events::{Event, EventParser};
+pub use failure::explain;
 pub use proxy::proxy_variable;
 pub use tls::tls_config;
 pub use variables::Variable;

@@ -13,9 +13,8 @@ use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use futures_util::StreamExt;
 use hyper_util::client::legacy::Client;
-use hyper_util::client::legacy::connect::HttpConnector;
 use mcplumb_findings::{Code, Problem, Result, mask, text};
-use mcplumb_web::{EventParser, MAX_MESSAGE_BYTES, is_loopback};
+use mcplumb_web::{EventParser, MAX_MESSAGE_BYTES, TcpConnector, is_loopback};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -45,7 +44,7 @@ struct Upstream {
     url: Url,
     own_origin: String,
     /// Hyper's own client, because reqwest would add an Accept header where the client sent none.
-    client: Client<hyper_rustls::HttpsConnector<HttpConnector>, Body>,
+    client: Client<hyper_rustls::HttpsConnector<TcpConnector>, Body>,
     observer: Observer,
     stopped: CancellationToken,
 }
@@ -67,7 +66,7 @@ impl Proxy {
         let tls =
             mcplumb_web::tls_config().map_err(|error| mcplumb_web::explain(&upstream, &error))?;
         let tls = hyper_rustls::HttpsConnectorBuilder::new().with_tls_config(tls);
-        let mut tcp = HttpConnector::new();
+        let mut tcp = mcplumb_web::tcp_connector();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         let client = Client::builder(hyper_util::rt::TokioExecutor::new())
