@@ -100,7 +100,7 @@ pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<String>> {
                 .timeout(SILENCE_LIMIT),
         )
         .await?;
-    let (body, _) = mcplumb_web::read_limited(&mut response, MAX_RESPONSE_BYTES).await;
+    let body = mcplumb_web::read_limited(&mut response, MAX_RESPONSE_BYTES).await.bytes;
     let listed: Value = serde_json::from_slice(&body).unwrap_or_default();
     let models = listed["data"].as_array().ok_or_else(|| {
         let status = response.status();

@@ -50,16 +50,14 @@ pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder
 }
 
 pub fn parse_url(address: &str) -> Result<Url> {
-    Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(
-        || {
-            Problem::new(
-                Code::BadUrl,
-                text!("The URL is not a web address.", "URL 不是有效的网址。"),
-            )
-            .fix(text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。"))
-            .evidence(address)
-        },
-    )
+    if let Ok(url) = Url::parse(address)
+        && matches!(url.scheme(), "http" | "https")
+    {
+        return Ok(url);
+    }
+    let message = text!("The URL is not a web address.", "URL 不是有效的网址。");
+    let fix = text!("Start it with http:// or https://.", "请以 http:// 或 https:// 开头。");
+    Err(Problem::new(Code::BadUrl, message).fix(fix).evidence(address))
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -72,34 +70,44 @@ pub fn is_loopback(url: &Url) -> bool {
 }
 
 pub fn header_map<'h>(headers: impl IntoIterator<Item = (&'h str, &'h str)>) -> Result<HeaderMap> {
-    let header = |(name, value): (&str, &str)| {
-        let parsed =
-            HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
-        parsed.ok_or_else(|| {
-            Problem::new(
-                Code::BadHeader,
-                text!(
-                    "The header {name} holds a character that HTTP does not allow.",
-                    "请求头 {name} 含有 HTTP 不允许的字符。"
-                ),
-            )
-            .fix(text!(
-                "Look for a line break, or a space in its name.",
-                "请检查是否含有换行，或名称中是否有空格。"
-            ))
-        })
-    };
-    headers.into_iter().map(header).collect()
+    let mut map = HeaderMap::new();
+    for (name, value) in headers {
+        let parsed_name = HeaderName::try_from(name).map_err(|_| bad_header(name))?;
+        let value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| bad_header(name))?;
+        map.append(parsed_name, value);
+    }
+    Ok(map)
 }
 
-/// Reads a body until it ends, fails or passes `limit`. The flag says whether it ended.
-pub async fn read_limited(response: &mut reqwest::Response, limit: usize) -> (Vec<u8>, bool) {
-    let mut body = Vec::new();
-    while body.len() <= limit {
+fn bad_header(name: &str) -> Problem {
+    let message = text!(
+        "The header {name} holds a character that HTTP does not allow.",
+        "请求头 {name} 含有 HTTP 不允许的字符。"
+    );
+    Problem::new(Code::BadHeader, message).fix(text!(
+        "Look for a line break, or a space in its name.",
+        "请检查是否含有换行，或名称中是否有空格。"
+    ))
+}
+
+pub struct LimitedBody {
+    pub bytes: Vec<u8>,
+    /// False if the body broke off or passed the limit.
+    pub is_whole: bool,
+}
+
+/// Reads a body until it ends, fails or passes `limit`.
+pub async fn read_limited(response: &mut reqwest::Response, limit: usize) -> LimitedBody {
+    let mut bytes = Vec::new();
+    while bytes.len() <= limit {
         match response.chunk().await {
-            Ok(Some(chunk)) => body.extend_from_slice(&chunk),
-            ended => return (body, ended.is_ok()),
+            Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
+            Ok(None) => return LimitedBody { bytes, is_whole: true },
+            Err(error) => {
+                tracing::debug!(error = %error.without_url(), "a response's body broke off");
+                break;
+            }
         }
     }
-    (body, false)
+    LimitedBody { bytes, is_whole: false }
 }

@@ -24,16 +24,24 @@ impl EventParser {
     pub fn push(&mut self, mut bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
         while let Some(first) = bytes.first() {
-            if std::mem::take(&mut self.after_carriage_return) && *first == b'\n' {
+            let completes_crlf = self.after_carriage_return && *first == b'\n';
+            self.after_carriage_return = false;
+            if completes_crlf {
                 bytes = &bytes[1..];
                 continue;
             }
-            let end = memchr::memchr2(b'\n', b'\r', bytes);
-            self.line.extend_from_slice(&bytes[..end.unwrap_or(bytes.len())]);
-            let Some(end) = end else { break };
+            let Some(end) = memchr::memchr2(b'\n', b'\r', bytes) else {
+                self.line.extend_from_slice(bytes);
+                break;
+            };
+            self.line.extend_from_slice(&bytes[..end]);
             self.after_carriage_return = bytes[end] == b'\r';
             bytes = &bytes[end + 1..];
-            if self.line.is_empty() { events.extend(self.take_event()) } else { self.end_line() }
+            if !self.line.is_empty() {
+                self.end_line();
+            } else if let Some(event) = self.take_event() {
+                events.push(event);
+            }
         }
         // An endless event is handed over in parts, which do not parse, so that memory stays bounded.
         if self.line.len() + self.event.data.len() + self.event.stray.len() > MAX_MESSAGE_BYTES {
@@ -51,7 +59,8 @@ impl EventParser {
 
     fn take_event(&mut self) -> Option<Event> {
         self.has_data = false;
-        Some(std::mem::take(&mut self.event)).filter(|event| *event != Event::default())
+        let event = std::mem::take(&mut self.event);
+        if event == Event::default() { None } else { Some(event) }
     }
 
     fn end_line(&mut self) {
@@ -61,17 +70,22 @@ impl EventParser {
         let value = value.strip_prefix(b": ").or(value.strip_prefix(b":")).unwrap_or(value);
         let text = || String::from_utf8_lossy(value).into_owned();
         match field {
+            // A comment.
             b"" => {}
             b"event" => self.event.name = Some(text()),
             b"id" => self.event.id = Some(text()),
             b"retry" => self.event.retry_ms = text().parse().ok(),
             b"data" => {
-                self.event
-                    .data
-                    .extend(std::mem::replace(&mut self.has_data, true).then_some(b'\n'));
+                if self.has_data {
+                    self.event.data.push(b'\n');
+                }
+                self.has_data = true;
                 self.event.data.extend_from_slice(value);
             }
-            _ => self.event.stray.extend(line.iter().chain(b"\n")),
+            _ => {
+                self.event.stray.extend_from_slice(line);
+                self.event.stray.push(b'\n');
+            }
         }
     }
 }

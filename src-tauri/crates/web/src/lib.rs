@@ -8,7 +8,9 @@ mod proxy;
 mod tls;
 mod variables;
 
-pub use client::{Route, client, client_builder, header_map, is_loopback, parse_url, read_limited};
+pub use client::{
+    LimitedBody, Route, client, client_builder, header_map, is_loopback, parse_url, read_limited,
+};
 pub use dns::{TcpConnector, tcp_connector};
 pub use events::{Event, EventParser};
 pub use failure::explain;

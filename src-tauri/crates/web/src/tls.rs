@@ -1,6 +1,6 @@
 //! Trusts what the system trusts, and the certificates that the user has named for their AI clients.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -24,10 +24,11 @@ pub fn tls_config() -> Result<ClientConfig, Error> {
         .with_safe_default_protocol_versions()?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(Verifier { system, named }));
-    if let Some((chain, key)) = own_certificate()
-        && let Ok(config) = builder.clone().with_client_auth_cert(chain, key)
-    {
-        return Ok(config);
+    if let Some((chain, key)) = own_certificate() {
+        match builder.clone().with_client_auth_cert(chain, key) {
+            Ok(config) => return Ok(config),
+            Err(error) => tracing::warn!(%error, "the client certificate cannot be used"),
+        }
     }
     Ok(builder.with_no_client_auth())
 }
@@ -36,26 +37,62 @@ pub fn tls_config() -> Result<ClientConfig, Error> {
 fn named_certificates() -> Vec<CertificateDer<'static>> {
     let mut files: Vec<PathBuf> =
         FILE_VARIABLES.into_iter().filter_map(variable).map(PathBuf::from).collect();
-    for folder in std::env::split_paths(&variable("SSL_CERT_DIR").unwrap_or_default()) {
-        if let Ok(listing) = folder.read_dir() {
-            files.extend(listing.flatten().map(|file| file.path()));
+    if let Some(folders) = variable("SSL_CERT_DIR") {
+        for folder in std::env::split_paths(&folders) {
+            files.extend(files_in(&folder));
         }
     }
-    let mut certificates: Vec<_> = files.into_iter().flat_map(read_certificates).collect();
-    certificates.retain(|certificate| RootCertStore::empty().add(certificate.clone()).is_ok());
+    let mut certificates: Vec<_> = files.iter().flat_map(|file| read_certificates(file)).collect();
+    certificates.retain(can_be_root);
     certificates
+}
+
+fn can_be_root(certificate: &CertificateDer) -> bool {
+    RootCertStore::empty().add(certificate.clone()).is_ok()
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    match folder.read_dir() {
+        Ok(listing) => {
+            listing.flatten().map(|file| file.path()).filter(|path| path.is_file()).collect()
+        }
+        Err(error) => {
+            tracing::warn!(%error, folder = %folder.display(), "cannot list certificates");
+            Vec::new()
+        }
+    }
 }
 
 /// For a server that asks its clients for one.
 fn own_certificate() -> Option<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>)> {
-    let chain = read_certificates(variable("CLAUDE_CODE_CLIENT_CERT")?.into());
-    let key = PrivateKeyDer::from_pem_file(variable("CLAUDE_CODE_CLIENT_KEY")?).ok()?;
-    Some((chain, key))
+    let chain_file = variable("CLAUDE_CODE_CLIENT_CERT")?;
+    let key_file = variable("CLAUDE_CODE_CLIENT_KEY")?;
+    // Neither the error nor the value is logged: either may quote the key.
+    let Ok(key) = PrivateKeyDer::from_pem_file(key_file) else {
+        tracing::warn!("CLAUDE_CODE_CLIENT_KEY names no file with a private key");
+        return None;
+    };
+    Some((read_certificates(Path::new(&chain_file)), key))
 }
 
-fn read_certificates(file: PathBuf) -> Vec<CertificateDer<'static>> {
-    let text = std::fs::read(file).unwrap_or_default();
-    CertificateDer::pem_slice_iter(&text).map_while(Result::ok).collect()
+/// Those before the first that is damaged.
+fn read_certificates(file: &Path) -> Vec<CertificateDer<'static>> {
+    let text = match std::fs::read(file) {
+        Ok(text) => text,
+        Err(error) => {
+            tracing::warn!(%error, file = %file.display(), "cannot read certificates");
+            return Vec::new();
+        }
+    };
+    let mut certificates = Vec::new();
+    for section in CertificateDer::pem_slice_iter(&text) {
+        let Ok(certificate) = section else {
+            tracing::warn!(file = %file.display(), "a certificate is damaged");
+            break;
+        };
+        certificates.push(certificate);
+    }
+    certificates
 }
 
 /// The system's check, which also lets a server present one of the named certificates itself.
@@ -76,6 +113,7 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, Error> {
         match self.system.verify_server_cert(presented, intermediates, name, ocsp, now) {
             // `openssl req -x509` marks its certificates as authorities. The dates were checked before this error.
+            // Rustls has no variant for it, and passes on only the name that its verifier uses.
             Err(Error::InvalidCertificate(CertificateError::Other(cause)))
                 if cause.to_string().contains("CaUsedAsEndEntity")
                     && self.named.contains(presented) =>

@@ -251,7 +251,7 @@ impl Reply {
     }
 
     pub async fn body(&mut self) -> Result<Vec<u8>> {
-        let (mut body, _) = mcplumb_web::read_limited(&mut self.response, MAX_MESSAGE_BYTES).await;
+        let mut body = mcplumb_web::read_limited(&mut self.response, MAX_MESSAGE_BYTES).await.bytes;
         if body.len() > MAX_MESSAGE_BYTES {
             return Err(self.tracer.failed(too_large()));
         }

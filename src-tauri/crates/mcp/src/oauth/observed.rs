@@ -60,11 +60,11 @@ async fn fetch(
         builder = builder.redirect(reqwest::redirect::Policy::default());
     }
     let mut response = builder.timeout(TIME_LIMIT).build()?.execute(request).await?;
-    let (body, is_whole) = mcplumb_web::read_limited(&mut response, MAX_BODY_BYTES).await;
-    if !is_whole {
+    let body = mcplumb_web::read_limited(&mut response, MAX_BODY_BYTES).await;
+    if !body.is_whole {
         return Err("the response broke off, or is too long".into());
     }
-    let mut answer = Response::new(body);
+    let mut answer = Response::new(body.bytes);
     *answer.status_mut() = response.status();
     *answer.headers_mut() = response.headers().clone();
     Ok(answer)
