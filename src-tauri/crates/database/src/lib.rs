@@ -1,6 +1,6 @@
 //! Opens one of our databases: owner-only, at a known format version, and never overwriting what it cannot read.
 
-mod turn;
+mod write_lock;
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
@@ -12,7 +12,15 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection, SqlitePool};
 
 /// How long a write waits for another.
-pub const PATIENCE: Duration = Duration::from_secs(15);
+pub const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
+
+// SQLite's primary result codes, which are the low byte of its extended ones.
+const SQLITE_BUSY: u32 = 5;
+const SQLITE_LOCKED: u32 = 6;
+const SQLITE_IOERR: u32 = 10;
+const SQLITE_CORRUPT: u32 = 11;
+const SQLITE_FULL: u32 = 13;
+const SQLITE_NOTADB: u32 = 26;
 
 /// Tells a database's file from one that has taken its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,16 +39,16 @@ impl Database {
         folder.join(self.file_name)
     }
 
-    pub async fn connect(&self, folder: &Path, patience: Duration) -> Result<SqliteConnection> {
+    pub async fn connect(&self, folder: &Path, timeout: Duration) -> Result<SqliteConnection> {
         if !self.path(folder).exists() {
             self.create(folder).await?;
         }
         let explain = |error| self.explain(folder, error);
         // Every tap holds one of these, and it only appends.
-        let options = self.options(folder, patience).pragma("cache_size", "-256");
+        let options = self.options(folder, timeout).pragma("cache_size", "-256");
         let mut connection = SqliteConnection::connect_with(&options).await.map_err(explain)?;
         if self.check_version(folder, &mut connection).await? < self.migrations.len() {
-            let _turn = self.take_turn(folder).await?;
+            let _write_lock = self.lock_for_writing(folder).await?;
             let version = self.check_version(folder, &mut connection).await?;
             self.migrate(&mut connection, version).await.map_err(explain)?;
         }
@@ -48,22 +56,32 @@ impl Database {
     }
 
     pub async fn pool(&self, folder: &Path) -> Result<SqlitePool> {
-        self.connect(folder, PATIENCE).await?.close().await.ok();
+        // The pool connects lazily, so this is what creates and migrates the database.
+        let connection = self.connect(folder, WRITE_TIMEOUT).await?;
+        if let Err(error) = connection.close().await {
+            tracing::debug!(%error, file = self.file_name, "cannot close a connection");
+        }
         Ok(sqlx::pool::PoolOptions::new()
             .max_connections(4)
             .test_before_acquire(false)
-            .connect_lazy_with(self.options(folder, PATIENCE)))
+            .connect_lazy_with(self.options(folder, WRITE_TIMEOUT)))
     }
 
-    /// Waits for our other writers, but not without end. The turn lasts until the file is dropped.
+    /// Waits for our other writers, but not without end. The lock is held until the file is dropped.
+    pub async fn lock_for_writing(&self, folder: &Path) -> Result<File> {
+        self.lock_for_writing_within(folder, WRITE_TIMEOUT).await
+    }
+
+    pub async fn lock_for_writing_within(&self, folder: &Path, timeout: Duration) -> Result<File> {
+        write_lock::acquire(&self.path(folder).with_extension("lock"), timeout).await
+    }
+
+    /// The earlier name of [`Self::lock_for_writing`].
     pub async fn take_turn(&self, folder: &Path) -> Result<File> {
-        self.take_turn_within(folder, PATIENCE).await
+        self.lock_for_writing(folder).await
     }
 
-    pub async fn take_turn_within(&self, folder: &Path, patience: Duration) -> Result<File> {
-        turn::take(&self.path(folder).with_extension("lock"), patience).await
-    }
-
+    /// None if there is no such file.
     pub fn file_id(&self, folder: &Path) -> Option<FileId> {
         let metadata = self.path(folder).metadata().ok()?;
         #[cfg(unix)]
@@ -91,7 +109,8 @@ impl Database {
         Err(Problem::new(
             Code::NewerFormat,
             text!(
-                "{path} was written by a newer mcplumb (format {version}). It has not been changed.",
+                "{path} was written by a newer mcplumb (format {version}). It has not been \
+                 changed.",
                 "{path} 由更新版本的 mcplumb 写入（格式 {version}）。文件未被改动。"
             ),
         )
@@ -101,13 +120,9 @@ impl Database {
     pub fn explain(&self, folder: &Path, error: sqlx::Error) -> Problem {
         let path = self.path(folder);
         let path = path.display();
-        let code = error
-            .as_database_error()
-            .and_then(|error| error.code()?.parse::<u32>().ok())
-            .map(|extended| extended & 0xff);
-        let problem = match code {
-            Some(5 | 6) => self.locked(folder),
-            Some(11 | 26) => Problem::new(
+        let problem = match primary_code(&error) {
+            Some(SQLITE_BUSY | SQLITE_LOCKED) => self.locked(folder),
+            Some(SQLITE_CORRUPT | SQLITE_NOTADB) => Problem::new(
                 Code::DatabaseDamaged,
                 text!(
                     "{path} is damaged. It has not been changed.",
@@ -118,7 +133,7 @@ impl Database {
                 "Move it away, with the -wal and -shm files beside it, and a new one is started.",
                 "请把它连同旁边的 -wal 和 -shm 文件移走，之后会新建一个。"
             )),
-            Some(10 | 13) => Problem::new(
+            Some(SQLITE_IOERR | SQLITE_FULL) => Problem::new(
                 Code::DiskFull,
                 text!(
                     "{path} cannot be written; the disk may be full.",
@@ -144,23 +159,29 @@ impl Database {
     /// Made here because SQLite would let others read it.
     async fn create(&self, folder: &Path) -> Result<()> {
         let path = self.path(folder);
-        let _turn = self.take_turn(folder).await?;
+        let _write_lock = self.lock_for_writing(folder).await?;
         if path.exists() {
             return Ok(());
         }
         // These belong to a database that was deleted, and a process that still has it open goes on using them.
         for ending in ["-wal", "-shm"] {
-            std::fs::remove_file(folder.join(format!("{}{ending}", self.file_name))).ok();
+            let leftover = folder.join(format!("{}{ending}", self.file_name));
+            if let Err(error) = std::fs::remove_file(&leftover)
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                tracing::warn!(%error, file = %leftover.display(), "cannot remove a leftover");
+            }
         }
-        open_private(&path).map(drop).map_err(|error| Problem::io(&path, &error))
+        open_private(&path).map_err(|error| Problem::io(&path, &error))?;
+        Ok(())
     }
 
-    fn options(&self, folder: &Path, patience: Duration) -> SqliteConnectOptions {
+    fn options(&self, folder: &Path, timeout: Duration) -> SqliteConnectOptions {
         let synchronous =
             if self.durable { SqliteSynchronous::Full } else { SqliteSynchronous::Normal };
         SqliteConnectOptions::new()
             .filename(self.path(folder))
-            .busy_timeout(patience)
+            .busy_timeout(timeout)
             .synchronous(synchronous)
             .pragma("journal_size_limit", "8388608")
     }
@@ -169,12 +190,17 @@ impl Database {
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").await?;
         let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
         for (index, migration) in self.migrations.iter().enumerate().skip(from) {
-            transaction
-                .execute(AssertSqlSafe(format!("{migration}; PRAGMA user_version = {}", index + 1)))
-                .await?;
+            let version = index + 1;
+            let script = format!("{migration}; PRAGMA user_version = {version}");
+            transaction.execute(AssertSqlSafe(script)).await?;
         }
         transaction.commit().await
     }
+}
+
+fn primary_code(error: &sqlx::Error) -> Option<u32> {
+    let extended: u32 = error.as_database_error()?.code()?.parse().ok()?;
+    Some(extended & 0xff)
 }
 
 /// Opens a file for writing, making it and its folder for the owner alone.
@@ -185,6 +211,8 @@ pub fn open_private(path: &Path) -> io::Result<File> {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
     }
-    path.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
+    if let Some(parent) = path.parent() {
+        folder.recursive(true).create(parent)?;
+    }
     file.write(true).create(true).truncate(false).open(path)
 }

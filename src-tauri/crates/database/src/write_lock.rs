@@ -4,22 +4,24 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, Result, text};
+use parking_lot::Mutex;
 
 use crate::open_private;
 
-/// A wait in the kernel cannot be called off, so each lock has one place in which a thread of ours may wait.
-static WAITING_PLACES: Mutex<BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>> =
+/// A wait in the kernel cannot be called off, so for each lock file only one thread of ours may
+/// wait there. It holds that file's mutex while it does.
+static KERNEL_WAITS: Mutex<BTreeMap<PathBuf, Arc<tokio::sync::Mutex<()>>>> =
     Mutex::new(BTreeMap::new());
 
-/// The turn lasts until the file is dropped.
-pub async fn take(lock: &Path, patience: Duration) -> Result<File> {
-    match tokio::time::timeout(patience, wait_for(lock)).await {
-        Ok(turn) => turn.map_err(|error| Problem::io(lock, &error)),
-        Err(_) => Err(busy(lock, patience)),
+/// The lock is held until the file is dropped.
+pub async fn acquire(lock: &Path, timeout: Duration) -> Result<File> {
+    match tokio::time::timeout(timeout, wait_for(lock)).await {
+        Ok(locked) => locked.map_err(|error| Problem::io(lock, &error)),
+        Err(_) => Err(busy(lock, timeout)),
     }
 }
 
@@ -28,22 +30,23 @@ async fn wait_for(lock: &Path) -> io::Result<File> {
     if file.try_lock().is_ok() {
         return Ok(file);
     }
-    let place =
-        WAITING_PLACES.lock().expect("not poisoned").entry(lock.to_owned()).or_default().clone();
-    let place = place.lock_owned().await;
+    let kernel_wait = KERNEL_WAITS.lock().entry(lock.to_owned()).or_default().clone();
+    let only_waiter = kernel_wait.lock_owned().await;
     let (sender, receiver) = tokio::sync::oneshot::channel();
     // Not one of Tokio's blocking threads, which the process would wait for when it ends.
     std::thread::Builder::new().spawn(move || {
-        let turn = file.lock().map(|()| file);
-        drop(place);
-        // If nobody waits any more, this drops the file and so passes the turn on.
-        sender.send(turn).ok();
+        let locked = file.lock().map(|()| file);
+        drop(only_waiter);
+        // A file that cannot be sent is dropped, which releases the lock.
+        if sender.send(locked).is_err() {
+            tracing::debug!("a write lock came after its wait was given up");
+        }
     })?;
     receiver.await.map_err(io::Error::other)?
 }
 
-fn busy(lock: &Path, patience: Duration) -> Problem {
-    let (path, seconds) = (lock.display(), patience.as_secs());
+fn busy(lock: &Path, timeout: Duration) -> Problem {
+    let (path, seconds) = (lock.display(), timeout.as_secs());
     Problem::new(
         Code::DatabaseLocked,
         text!(
@@ -62,17 +65,17 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn a_wait_that_was_given_up_does_not_keep_the_turn() {
+    async fn a_wait_that_was_given_up_does_not_keep_the_lock() {
         let folder = tempfile::tempdir().unwrap();
         let lock = folder.path().join("a.lock");
-        let held = take(&lock, Duration::from_secs(60)).await.unwrap();
+        let held = acquire(&lock, Duration::from_secs(60)).await.unwrap();
         for _ in 0..3 {
             assert_eq!(
-                take(&lock, Duration::from_millis(10)).await.unwrap_err().code,
+                acquire(&lock, Duration::from_millis(10)).await.unwrap_err().code,
                 Code::DatabaseLocked
             );
         }
         drop(held);
-        take(&lock, Duration::from_secs(60)).await.unwrap();
+        acquire(&lock, Duration::from_secs(60)).await.unwrap();
     }
 }

@@ -70,9 +70,15 @@ impl Frame {
     }
 
     pub fn failure(problem: &Problem) -> Self {
-        let evidence =
-            problem.evidence.as_ref().map(|evidence| format!("\n{evidence}")).unwrap_or_default();
-        Self::new(Direction::ToClient, Content::Failure, format!("{problem}{evidence}"))
+        let words = match &problem.evidence {
+            Some(evidence) => format!("{problem}\n{evidence}"),
+            None => problem.to_string(),
+        };
+        Self::new(Direction::ToClient, Content::Failure, words)
+    }
+
+    pub fn is_over_http(&self) -> bool {
+        self.http_exchange != 0
     }
 }
 

@@ -106,6 +106,11 @@ impl<'a> Envelope<'a> {
         canonical(self.raw(key)?)
     }
 
+    /// The id of the request that this message cancels, if it is a cancellation.
+    pub fn cancelled_id(&self) -> Option<String> {
+        if self.is("notifications/cancelled") { self.reference("requestId") } else { None }
+    }
+
     pub fn meta(&self, key: &str) -> Option<serde_json::Value> {
         self.get::<serde_json::Value>("_meta")?.get_mut(key).map(serde_json::Value::take)
     }

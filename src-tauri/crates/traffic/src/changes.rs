@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use mcplumb_database::FileId;
 use mcplumb_findings::Result;
 use sqlx::SqliteConnection;
 
 use crate::DATABASE;
-use mcplumb_database::FileId;
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -34,23 +34,40 @@ impl Changes {
     /// Polls, because a file event can come before the commit that caused it.
     pub async fn next(&mut self) {
         self.is_new_log = false;
-        loop {
-            let file = DATABASE.file_id(&self.folder);
-            if file.is_some()
-                && file != self.file
-                && let Ok(changes) = Self::of(&self.folder).await
-            {
-                *self = Self { is_new_log: true, ..changes };
-                return;
-            }
-            let version = sqlx::query_scalar("PRAGMA data_version")
-                .fetch_one(&mut self.connection)
-                .await
-                .unwrap_or(self.version);
-            if std::mem::replace(&mut self.version, version) != version {
-                return;
-            }
+        while !self.follow_new_log().await && !self.has_new_commit().await {
             tokio::time::sleep(POLL).await;
+        }
+    }
+
+    /// Whether another file has taken the log's place, and is watched from now on.
+    async fn follow_new_log(&mut self) -> bool {
+        let file = DATABASE.file_id(&self.folder);
+        if file.is_none() || file == self.file {
+            return false;
+        }
+        match Self::of(&self.folder).await {
+            Ok(changes) => {
+                *self = Self { is_new_log: true, ..changes };
+                true
+            }
+            Err(problem) => {
+                tracing::debug!(code = %problem.code, "the new log cannot be opened yet");
+                false
+            }
+        }
+    }
+
+    async fn has_new_commit(&mut self) -> bool {
+        match sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut self.connection).await {
+            Ok(version) => {
+                let has_changed = version != self.version;
+                self.version = version;
+                has_changed
+            }
+            Err(error) => {
+                tracing::debug!(%error, "cannot read the log's version");
+                false
+            }
         }
     }
 

@@ -9,9 +9,9 @@ use serde_json::json;
 use sqlx::{QueryBuilder, SqliteConnection};
 use ts_rs::TS;
 
-use crate::jsonl::{FORMAT_NAME, FORMAT_VERSION, Header};
+use crate::export_file::ExportFile;
+use crate::jsonl::{ExportHeader, FORMAT_NAME, FORMAT_VERSION};
 use crate::log::{WHOLE, select_exchanges, select_frames, select_frames_of};
-use crate::output::Output;
 use crate::{Exchange, Filter, FrameLine, Log, Masker, StoredFrame, gaps, har};
 
 const EXCHANGES_PER_PAGE: u32 = 500;
@@ -51,13 +51,15 @@ impl ExportReport {
         }
         if *gaps > 0 {
             omissions.push(text!(
-                "Gaps, where the log itself lacks frames: {gaps}. The filter status:gap shows them.",
+                "Gaps, where the log itself lacks frames: {gaps}. The filter status:gap shows \
+                 them.",
                 "日志本身缺少帧的缺口：{gaps} 处。可用筛选条件 status:gap 查看。"
             ));
         }
         if *unstored > 0 {
             omissions.push(text!(
-                "Frames that were too large for the log, and have only a note in their place: {unstored}.",
+                "Frames that were too large for the log, and have only a note in their place: \
+                 {unstored}.",
                 "因过大而未存入日志、仅以一条说明代替的帧：{unstored}。"
             ));
         }
@@ -75,7 +77,7 @@ impl Log {
     ) -> Result<ExportReport> {
         let mut snapshot = self.checked(self.pool().await?.begin().await)?;
         let report = self.checked(count(&mut snapshot, filter).await)?;
-        let mut output = Output::create(path, &self.folder)?;
+        let mut output = ExportFile::create(path, &self.folder)?;
         match format {
             ExportFormat::Jsonl => {
                 self.write_jsonl(&mut snapshot, filter, &report, &mut output).await?
@@ -93,9 +95,9 @@ impl Log {
         snapshot: &mut SqliteConnection,
         filter: &Filter,
         report: &ExportReport,
-        output: &mut Output<'_>,
+        output: &mut ExportFile<'_>,
     ) -> Result<()> {
-        output.line(&Header {
+        output.line(&ExportHeader {
             format: FORMAT_NAME.to_owned(),
             version: FORMAT_VERSION,
             frames: Some(report.frames),
@@ -105,8 +107,8 @@ impl Log {
         let mut query = select_frames(WHOLE);
         query.push(" +f.exchange_id IN (SELECT id FROM exchanges e WHERE 1");
         filter.push_to(&mut query);
-        let mut frames =
-            query.push(") ORDER BY f.id").build_query_as::<StoredFrame>().fetch(snapshot);
+        query.push(") ORDER BY f.id");
+        let mut frames = query.build_query_as::<StoredFrame>().fetch(snapshot);
         let mut masker = Masker::default();
         while let Some(frame) = self.checked(frames.try_next().await)? {
             output.line(&FrameLine::from(masker.mask(frame)))?;
@@ -119,7 +121,7 @@ impl Log {
         snapshot: &mut SqliteConnection,
         filter: &Filter,
         report: &ExportReport,
-        output: &mut Output<'_>,
+        output: &mut ExportFile<'_>,
     ) -> Result<()> {
         let creator = json!({ "name": "mcplumb", "version": env!("CARGO_PKG_VERSION") });
         let mut comment = "Secrets are masked.".to_owned();
@@ -132,13 +134,10 @@ impl Log {
         ))?;
 
         let mut masker = Masker::default();
-        let (mut separator, mut after) = ("\n", 0);
+        let mut separator = "\n";
+        let mut after = 0;
         loop {
-            let mut query = select_exchanges();
-            filter.push_to(query.push(" e.id > ").push_bind(after));
-            query.push(" ORDER BY e.id LIMIT ").push_bind(EXCHANGES_PER_PAGE);
-            let exchanges: Vec<Exchange> =
-                self.checked(query.build_query_as().fetch_all(&mut *snapshot).await)?;
+            let exchanges = self.checked(exchanges_after(snapshot, filter, after).await)?;
             let Some(last) = exchanges.last() else { break };
             after = last.id;
             for exchange in &exchanges {
@@ -154,13 +153,36 @@ impl Log {
     }
 }
 
+async fn exchanges_after(
+    snapshot: &mut SqliteConnection,
+    filter: &Filter,
+    after: i64,
+) -> sqlx::Result<Vec<Exchange>> {
+    let mut query = select_exchanges();
+    query.push(" e.id > ").push_bind(after);
+    filter.push_to(&mut query);
+    query.push(" ORDER BY e.id LIMIT ").push_bind(EXCHANGES_PER_PAGE);
+    query.build_query_as().fetch_all(snapshot).await
+}
+
+#[derive(sqlx::FromRow)]
+struct Counts {
+    exchanges: i64,
+    frames: i64,
+    gaps: i64,
+    frames_in_log: i64,
+}
+
 async fn count(snapshot: &mut SqliteConnection, filter: &Filter) -> sqlx::Result<ExportReport> {
     let mut query = QueryBuilder::new(
-        "SELECT count(*), coalesce(sum((SELECT count(*) FROM frames WHERE exchange_id = e.id)), 0),
-         coalesce(sum(e.status = 'gap'), 0), (SELECT count(*) FROM frames) FROM exchanges e WHERE 1",
+        "SELECT count(*) AS exchanges,
+         coalesce(sum((SELECT count(*) FROM frames WHERE exchange_id = e.id)), 0) AS frames,
+         coalesce(sum(e.status = 'gap'), 0) AS gaps,
+         (SELECT count(*) FROM frames) AS frames_in_log
+         FROM exchanges e WHERE 1",
     );
     filter.push_to(&mut query);
-    let (exchanges, frames, gaps, all): (i64, i64, i64, i64) =
+    let Counts { exchanges, frames, gaps, frames_in_log } =
         query.build_query_as().fetch_one(&mut *snapshot).await?;
 
     let mut query = QueryBuilder::new(
@@ -170,7 +192,7 @@ async fn count(snapshot: &mut SqliteConnection, filter: &Filter) -> sqlx::Result
     filter.push_to(&mut query);
     let unstored = query.build_query_scalar().fetch_one(snapshot).await?;
     let filter = filter.as_typed().map(mask::text);
-    Ok(ExportReport { frames, exchanges, filter, left_out: all - frames, gaps, unstored })
+    Ok(ExportReport { frames, exchanges, filter, left_out: frames_in_log - frames, gaps, unstored })
 }
 
 /// In a log of format 1, a response's head is only on the notification that came before the answer.

@@ -11,32 +11,42 @@ use tempfile::{NamedTempFile, TempPath};
 /// In the place of a file's name.
 pub const STANDARD_OUTPUT: &str = "-";
 
-pub struct Output<'p> {
+pub struct ExportFile<'p> {
     path: &'p Path,
     writer: BufWriter<Box<dyn Write + Send>>,
-    /// The file that is being written, and the one that it is to replace.
-    aside: Option<(TempPath, PathBuf)>,
+    /// None where the bytes go straight to a stream.
+    staged: Option<StagedFile>,
 }
 
-impl<'p> Output<'p> {
+/// The file that is being written, and the one that it is to replace.
+struct StagedFile {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl<'p> ExportFile<'p> {
     pub fn create(path: &'p Path, data_folder: &Path) -> Result<Self> {
         let failed = |error| Problem::io(path, &error);
         if path == Path::new(STANDARD_OUTPUT) {
-            return Ok(Self { path, writer: BufWriter::new(Box::new(io::stdout())), aside: None });
+            return Ok(Self::new(path, io::stdout(), None));
         }
         // A pipe or a device cannot be replaced.
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             let stream = File::options().write(true).open(path).map_err(failed)?;
-            return Ok(Self { path, writer: BufWriter::new(Box::new(stream)), aside: None });
+            return Ok(Self::new(path, stream, None));
         }
         let target = real_path(path).map_err(failed)?;
         if target.starts_with(data_folder.canonicalize().map_err(failed)?) {
             return Err(in_data_folder(path));
         }
         let folder = target.parent().unwrap_or(&target);
-        let (file, aside) =
+        let (file, temporary) =
             NamedTempFile::with_prefix_in(".mcplumb-export-", folder).map_err(failed)?.into_parts();
-        Ok(Self { path, writer: BufWriter::new(Box::new(file)), aside: Some((aside, target)) })
+        Ok(Self::new(path, file, Some(StagedFile { temporary, target })))
+    }
+
+    fn new(path: &'p Path, to: impl Write + Send + 'static, staged: Option<StagedFile>) -> Self {
+        Self { path, writer: BufWriter::new(Box::new(to)), staged }
     }
 
     pub fn text(&mut self, text: &str) -> Result<()> {
@@ -52,12 +62,10 @@ impl<'p> Output<'p> {
     pub fn finish(mut self) -> Result<()> {
         self.writer.flush().map_err(|error| Problem::io(self.path, &error))?;
         drop(self.writer);
-        match self.aside {
-            Some((aside, target)) => {
-                aside.persist(target).map_err(|failure| Problem::io(self.path, &failure.error))
-            }
-            None => Ok(()),
+        if let Some(StagedFile { temporary, target }) = self.staged {
+            temporary.persist(target).map_err(|failure| Problem::io(self.path, &failure.error))?;
         }
+        Ok(())
     }
 }
 
@@ -74,7 +82,8 @@ fn real_path(path: &Path) -> io::Result<PathBuf> {
 fn in_data_folder(path: &Path) -> Problem {
     let path = path.display();
     let message = text!(
-        "{path} is in mcplumb's data folder, where an export could replace the log or your settings. Nothing was written.",
+        "{path} is in mcplumb's data folder, where an export could replace the log or your \
+         settings. Nothing was written.",
         "{path} 位于 mcplumb 的数据文件夹中，导出到这里可能会覆盖日志或你的设置。未写入任何内容。"
     );
     Problem::new(Code::InDataFolder, message)

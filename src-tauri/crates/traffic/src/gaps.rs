@@ -4,28 +4,28 @@
 use mcplumb_mcp::{Direction, Frame, Note};
 use sqlx::{QueryBuilder, Sqlite};
 
-use crate::pairing::{self, Step};
+use crate::pairing::PairedFrame;
 
 /// How the note on a frame that was too large begins. Logs hold these words, so they cannot change.
 const OVERSIZED: &str = "A frame of ";
 
-pub fn unstored(frames: u64) -> Step {
-    pairing::gap(note(&format!("{frames} frames could not be stored")))
+pub fn unstored(frames: u64) -> PairedFrame {
+    PairedFrame::gap(note(&format!("{frames} frames could not be stored")))
 }
 
 /// `time` is that of the first frame that the new log holds.
-pub fn deleted(time: i64) -> Step {
+pub fn deleted(time: i64) -> PairedFrame {
     let words = "The log was deleted, and with it the earlier frames of this connection";
-    pairing::gap(Frame { time, ..note(words) })
+    PairedFrame::gap(Frame { time, ..note(words) })
 }
 
-pub fn oversized(frame: &Frame, size_limit: i64) -> Step {
+pub fn oversized(frame: &Frame, size_limit: i64) -> PairedFrame {
     let (bytes, limit) = (frame.bytes.len(), size_limit >> 20);
     let words = format!(
         "{OVERSIZED}{bytes} bytes was not stored: it is over a quarter of the log's limit of \
          {limit} MiB. Raise the limit in Settings, or with mcplumb log --max-size"
     );
-    pairing::gap(Frame { time: frame.time, direction: frame.direction, ..note(&words) })
+    PairedFrame::gap(Frame { time: frame.time, direction: frame.direction, ..note(&words) })
 }
 
 /// Whether a stored note, which has only its words, is one that [`oversized`] wrote.

@@ -26,13 +26,13 @@ const ACCEPTED: u16 = 202;
 
 /// One HTTP request with its response, or messages that had no request of their own.
 #[derive(Default)]
-struct Trip {
-    request: Side,
-    response: Side,
+struct RoundTrip {
+    request: HttpMessage,
+    response: HttpMessage,
 }
 
 #[derive(Default)]
-struct Side {
+struct HttpMessage {
     head: Option<HttpHead>,
     frames: Vec<FrameLine>,
     first_time: Option<i64>,
@@ -41,34 +41,43 @@ struct Side {
 
 /// An exchange can take several HTTP requests: a retry, a cancellation, or the answer to a server's question.
 pub fn entries(exchange: &Exchange, frames: Vec<StoredFrame>, masker: &mut Masker) -> Vec<Value> {
-    let mut trips: Vec<Trip> = Vec::new();
+    let mut trips: Vec<RoundTrip> = Vec::new();
     for frame in frames {
         let time = frame.time;
         let mut frame = FrameLine::from(masker.mask(frame));
-        let starts_request = frame.http.as_ref().is_some_and(|head| head.status.is_none());
-        // The head on a server's own message is that of the stream that carried it, which is another entry.
-        if trips.is_empty() && !starts_request {
+        if frame.http.as_ref().is_some_and(|head| head.status.is_none()) {
+            let mut trip = RoundTrip::default();
+            trip.request.push(frame, time);
+            trips.push(trip);
+            continue;
+        }
+        if trips.is_empty() {
+            // The head on a server's own message is that of the stream that carried it, which is
+            // another entry.
             frame.http = None;
+            trips.push(RoundTrip::default());
         }
-        if starts_request || trips.is_empty() {
-            trips.push(Trip::default());
-        }
-        let index = if starts_request { trips.len() - 1 } else { trip_of(&trips, &frame) };
-        let trip = &mut trips[index];
-        let is_asking = match trip.request.head {
-            Some(_) => frame.direction == Direction::ToServer,
-            None => {
-                starts_request || (frame.direction == Direction::ToClient) == exchange.from_server
-            }
-        };
-        if is_asking { trip.request.push(frame, time) } else { trip.response.push(frame, time) }
+        let index = trip_of(&trips, &frame);
+        trips[index].message_of(&frame, exchange).push(frame, time);
     }
     trips.iter().map(|trip| entry(exchange, trip)).collect()
 }
 
+impl RoundTrip {
+    fn message_of(&mut self, frame: &FrameLine, exchange: &Exchange) -> &mut HttpMessage {
+        // An HTTP request always goes to the server, even in an exchange that the server began.
+        let request_direction = if self.request.head.is_none() && exchange.from_server {
+            Direction::ToClient
+        } else {
+            Direction::ToServer
+        };
+        if frame.direction == request_direction { &mut self.request } else { &mut self.response }
+    }
+}
+
 /// `trips` is not empty.
-fn trip_of(trips: &[Trip], frame: &FrameLine) -> usize {
-    let is_waiting = |trip: &Trip| trip.request.head.is_some() && trip.response.head.is_none();
+fn trip_of(trips: &[RoundTrip], frame: &FrameLine) -> usize {
+    let is_waiting = |trip: &RoundTrip| trip.request.head.is_some() && trip.response.head.is_none();
     let found = match frame.http.as_ref().and_then(|head| head.status) {
         // A cancellation is accepted while its call still waits.
         Some(ACCEPTED) => trips.iter().rposition(is_waiting),
@@ -80,7 +89,7 @@ fn trip_of(trips: &[Trip], frame: &FrameLine) -> usize {
     found.unwrap_or(0)
 }
 
-fn entry(exchange: &Exchange, Trip { request, response }: &Trip) -> Value {
+fn entry(exchange: &Exchange, RoundTrip { request, response }: &RoundTrip) -> Value {
     let started = request.first_time.unwrap_or(exchange.time);
     let answered = response.first_time.unwrap_or(started).max(started);
     let ended = response.last_time.unwrap_or(answered).max(answered);
@@ -91,7 +100,11 @@ fn entry(exchange: &Exchange, Trip { request, response }: &Trip) -> Value {
         "request": har_request(exchange, request),
         "response": har_response(response),
         "cache": {},
-        "timings": { "send": 0, "wait": milliseconds(answered - started), "receive": milliseconds(ended - answered) },
+        "timings": {
+            "send": 0,
+            "wait": milliseconds(answered - started),
+            "receive": milliseconds(ended - answered),
+        },
         "connection": exchange.connection_id.to_string(),
         "_exchange": exchange.id,
         "_status": exchange.status,
@@ -101,7 +114,7 @@ fn entry(exchange: &Exchange, Trip { request, response }: &Trip) -> Value {
     });
     let mut comments = Vec::new();
     for frame in request.frames.iter().chain(&response.frames) {
-        if frame.unstored.is_some() || (request.head.is_some() && is_ours(frame)) {
+        if frame.unstored.is_some() || (request.head.is_some() && is_our_remark(frame)) {
             comments.push(frame.raw.as_str());
         } else if frame.raw_base64.is_some() {
             comments
@@ -116,8 +129,8 @@ fn entry(exchange: &Exchange, Trip { request, response }: &Trip) -> Value {
 }
 
 /// A message with no HTTP request of its own gets an `mcp:` address.
-fn har_request(exchange: &Exchange, side: &Side) -> Value {
-    let (method, url) = match &side.head {
+fn har_request(exchange: &Exchange, message: &HttpMessage) -> Value {
+    let (method, url) = match &message.head {
         Some(head) => (head.method.as_str(), valid_uri(&head.url)),
         None => {
             let server = utf8_percent_encode(&exchange.label.server, NOT_IN_NAME);
@@ -126,49 +139,55 @@ fn har_request(exchange: &Exchange, side: &Side) -> Value {
             ("POST", format!("mcp:///{server}/{method}"))
         }
     };
-    let query =
-        url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
-    let query: Vec<_> =
-        form_urlencoded::parse(query.as_bytes()).map(|(name, value)| pair(&name, &value)).collect();
-    let body = side.body();
+    let query = query_parameters(&url);
+    let body = message.body();
     let mut request = json!({
         "method": method,
         "url": url,
         "httpVersion": "",
         "cookies": [],
         "queryString": query,
-        "headers": side.headers(),
+        "headers": message.headers(),
         "headersSize": -1,
         "bodySize": body.len(),
     });
     if !body.is_empty() {
-        request["postData"] = json!({ "mimeType": side.mime_type(), "text": body });
+        request["postData"] = json!({ "mimeType": message.mime_type(), "text": body });
     }
     request
 }
 
+fn query_parameters(url: &str) -> Vec<Value> {
+    let without_fragment = url.split('#').next().unwrap_or(url);
+    let Some((_, query)) = without_fragment.split_once('?') else { return Vec::new() };
+    form_urlencoded::parse(query.as_bytes()).map(|(name, value)| pair(&name, &value)).collect()
+}
+
 /// Status 0 stands for no HTTP response, as it does in browsers.
-fn har_response(side: &Side) -> Value {
-    let status = side.status().unwrap_or(0);
+fn har_response(message: &HttpMessage) -> Value {
+    let status = message.status().unwrap_or(0);
     let reason =
         http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
-    let body = side.body();
+    let body = message.body();
     json!({
         "status": status,
         "statusText": reason.unwrap_or_default(),
         "httpVersion": "",
         "cookies": [],
-        "redirectURL": side.header("location").unwrap_or_default(),
-        "headers": side.headers(),
+        "redirectURL": message.header("location").unwrap_or_default(),
+        "headers": message.headers(),
         "headersSize": -1,
         "bodySize": -1,
-        "content": { "size": body.len(), "mimeType": side.mime_type(), "text": body },
+        "content": { "size": body.len(), "mimeType": message.mime_type(), "text": body },
     })
 }
 
-impl Side {
+impl HttpMessage {
     fn push(&mut self, mut frame: FrameLine, time: i64) {
-        self.head = self.head.take().or(frame.http.take());
+        let head = frame.http.take();
+        if self.head.is_none() {
+            self.head = head;
+        }
         self.first_time.get_or_insert(time);
         self.last_time = Some(time);
         self.frames.push(frame);
@@ -183,28 +202,19 @@ impl Side {
     }
 
     fn headers(&self) -> Vec<Value> {
-        self.head
-            .iter()
-            .flat_map(|head| &head.headers)
-            .map(|(name, value)| pair(name, value))
-            .collect()
+        let Some(head) = &self.head else { return Vec::new() };
+        head.headers.iter().map(|(name, value)| pair(name, value)).collect()
     }
 
     fn mime_type(&self) -> &str {
-        let is_message = |frame: &FrameLine| {
-            frame.kind.content_of(frame.raw.as_bytes()) == mcplumb_mcp::Content::Message
-        };
-        match (self.header("content-type"), self.frames.as_slice()) {
-            (Some(declared), _) => declared,
-            (None, frames)
-                if frames
-                    .iter()
-                    .any(|frame| !is_message(frame) || frame.kind == FrameKind::Junk) =>
-            {
-                "text/plain"
-            }
-            (None, [_, _, ..]) => "application/x-ndjson",
-            (None, _) => "application/json",
+        if let Some(declared) = self.header("content-type") {
+            declared
+        } else if !self.frames.iter().all(|frame| frame.kind.is_json_rpc()) {
+            "text/plain"
+        } else if self.frames.len() > 1 {
+            "application/x-ndjson"
+        } else {
+            "application/json"
         }
     }
 
@@ -215,22 +225,24 @@ impl Side {
         for frame in &self.frames {
             if frame.raw.is_empty()
                 || frame.unstored.is_some()
-                || (self.head.is_some() && is_ours(frame))
+                || (self.head.is_some() && is_our_remark(frame))
             {
                 continue;
             }
-            parts.push(match frame.kind {
-                FrameKind::Http | FrameKind::Fragment if is_stream => format!("{}\n\n", frame.raw),
-                _ if is_stream => format!("data: {}\n\n", frame.raw.replace('\n', "\ndata: ")),
-                _ => frame.raw.clone(),
-            });
+            if !is_stream {
+                parts.push(frame.raw.clone());
+            } else if matches!(frame.kind, FrameKind::Http | FrameKind::Fragment) {
+                parts.push(format!("{}\n\n", frame.raw));
+            } else {
+                parts.push(format!("data: {}\n\n", frame.raw.replace('\n', "\ndata: ")));
+            }
         }
         parts.join(if is_stream { "" } else { "\n" })
     }
 }
 
 /// What mcplumb said about the traffic, which was never part of a body.
-fn is_ours(frame: &FrameLine) -> bool {
+fn is_our_remark(frame: &FrameLine) -> bool {
     matches!(frame.kind, FrameKind::Failure | FrameKind::Note | FrameKind::Gap)
 }
 
@@ -246,6 +258,7 @@ fn valid_uri(url: &str) -> String {
         utf8_percent_encode(start, NOT_IN_URI),
         utf8_percent_encode(rest, NOT_AFTER_HOST)
     );
+    // A percent sign that starts no escape has to be escaped itself.
     let mut uri = String::new();
     for (index, part) in encoded.split('%').enumerate() {
         let is_escape = part

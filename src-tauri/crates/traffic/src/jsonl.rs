@@ -12,7 +12,7 @@ pub const FORMAT_VERSION: u64 = 2;
 
 /// An export of version 1 has only the first two.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Header {
+pub struct ExportHeader {
     pub format: String,
     pub version: u64,
     /// How many follow, so that a file that was cut short can be told from a whole one.

@@ -2,35 +2,37 @@
 //!
 //! It knows frames and JSON-RPC, and nothing of clients' files.
 
+mod batch;
 mod changes;
 mod export;
+mod export_file;
 mod filter;
 mod gaps;
 mod har;
 mod import;
 mod jsonl;
 mod log;
+mod log_writer;
 mod masker;
 mod model;
 mod namesakes;
-mod output;
 mod pairing;
 mod recorder;
+mod recovery;
+mod row_id;
 mod stats;
-mod store;
 mod upkeep;
-mod writer;
 
 pub use changes::Changes;
 pub use export::{ExportFormat, ExportReport};
+pub use export_file::STANDARD_OUTPUT;
 pub use filter::{Filter, Suggestion};
 pub use import::ImportReport;
 pub use jsonl::FrameLine;
 pub use log::{FRAMES_AT_EACH_END, Log};
 pub use masker::Masker;
 pub use model::{ConnectionRow, Exchange, FrameKind, Label, Origin, Status, StoredFrame, Unstored};
-pub use namesakes::Places;
-pub use output::STANDARD_OUTPUT;
+pub use namesakes::{ServerPlaces, ServerPlaces as Places};
 pub use recorder::{Recorder, Recording};
 pub use stats::{ToolStats, ToolUse};
 pub use upkeep::Usage;

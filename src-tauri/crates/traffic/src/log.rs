@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use mcplumb_database::{FileId, WRITE_TIMEOUT};
 use mcplumb_findings::{Result, ServerId};
 use sqlx::{QueryBuilder, Sqlite, SqlitePool, Transaction};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
-use crate::namesakes::{Namesakes, Places};
+use crate::namesakes::{Namesakes, ServerPlaces};
 use crate::{Changes, ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
-use mcplumb_database::{FileId, PATIENCE};
 
 /// Most pages fill from this many exchanges.
 const RECENT: i64 = 20_000;
+const FRAMES_PER_PAGE: usize = 200;
 
 /// How many frames of each end of an exchange [`Log::frames_of`] gives.
 pub const FRAMES_AT_EACH_END: usize = 100;
@@ -26,17 +27,17 @@ pub const WHOLE: i64 = i32::MAX as i64;
 #[derive(Clone)]
 pub struct Log {
     pub(crate) folder: PathBuf,
-    open: Arc<Mutex<Open>>,
+    open: Arc<Mutex<OpenPool>>,
 }
 
-struct Open {
+struct OpenPool {
     pool: SqlitePool,
     file: Option<FileId>,
     namesakes: Namesakes,
     generation: u32,
 }
 
-impl Open {
+impl OpenPool {
     async fn new(folder: &Path) -> Result<Self> {
         let pool = DATABASE.pool(folder).await?;
         Ok(Self {
@@ -50,7 +51,10 @@ impl Open {
 
 impl Log {
     pub async fn open(folder: &Path) -> Result<Self> {
-        Ok(Self { folder: folder.to_owned(), open: Arc::new(Mutex::new(Open::new(folder).await?)) })
+        Ok(Self {
+            folder: folder.to_owned(),
+            open: Arc::new(Mutex::new(OpenPool::new(folder).await?)),
+        })
     }
 
     pub async fn changes(&self) -> Result<Changes> {
@@ -64,7 +68,7 @@ impl Log {
     }
 
     /// What tells apart the servers that share a name.
-    pub async fn places(&self) -> Result<Arc<Places>> {
+    pub async fn places(&self) -> Result<Arc<ServerPlaces>> {
         let pool = self.pool().await?;
         self.checked(self.open.lock().await.namesakes.update(&pool).await)
     }
@@ -76,7 +80,8 @@ impl Log {
         before: Option<i64>,
         limit: u32,
     ) -> Result<Vec<Exchange>> {
-        let ends = "SELECT coalesce((SELECT min(id) FROM exchanges), 0), coalesce((SELECT max(id) FROM exchanges), 0)";
+        let ends = "SELECT coalesce((SELECT min(id) FROM exchanges), 0),
+            coalesce((SELECT max(id) FROM exchanges), 0)";
         let (oldest, newest): (i64, i64) =
             self.checked(sqlx::query_as(ends).fetch_one(&self.pool().await?).await)?;
         let end = before.unwrap_or(newest + 1);
@@ -105,8 +110,8 @@ impl Log {
         limit: u32,
     ) -> Result<Vec<Exchange>> {
         let mut query = select_exchanges();
-        query.push(" e.id < ");
-        filter.push_to(query.push_bind(ids.end).push(" AND e.id >= ").push_bind(ids.start));
+        query.push(" e.id < ").push_bind(ids.end).push(" AND e.id >= ").push_bind(ids.start);
+        filter.push_to(&mut query);
         query.push(" ORDER BY e.id DESC LIMIT ").push_bind(limit);
         self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
     }
@@ -127,9 +132,8 @@ impl Log {
 
     /// Every frame of an exchange, whole.
     pub async fn all_frames_of(&self, exchange: i64) -> Result<Vec<StoredFrame>> {
-        self.checked(
-            select_frames_of(exchange).build_query_as().fetch_all(&self.pool().await?).await,
-        )
+        let mut query = select_frames_of(exchange);
+        self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
     }
 
     pub async fn count_frames_of(&self, exchange: i64) -> Result<i64> {
@@ -152,23 +156,19 @@ impl Log {
         filter: &Filter,
         cursor: &mut i64,
     ) -> Result<Vec<StoredFrame>> {
-        const PAGE: usize = 200;
-        let newest: Option<i64> = self.checked(
-            sqlx::query_scalar("SELECT max(id) FROM frames").fetch_one(&self.pool().await?).await,
-        )?;
+        let newest = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM frames");
+        let newest: i64 = self.checked(newest.fetch_one(&self.pool().await?).await)?;
         let mut query = select_frames(WHOLE);
-        filter.push_to(
-            query.push(" f.id > ").push_bind(*cursor).push(" AND f.id <= ").push_bind(newest),
-        );
-        let frames: Vec<StoredFrame> = self.checked(
-            query
-                .push(format!(" ORDER BY f.id LIMIT {PAGE}"))
-                .build_query_as()
-                .fetch_all(&self.pool().await?)
-                .await,
-        )?;
-        *cursor =
-            frames.get(PAGE - 1).map(|last| last.id).or(newest).unwrap_or(*cursor).max(*cursor);
+        query.push(" f.id > ").push_bind(*cursor).push(" AND f.id <= ").push_bind(newest);
+        filter.push_to(&mut query);
+        query.push(format!(" ORDER BY f.id LIMIT {FRAMES_PER_PAGE}"));
+        let frames: Vec<StoredFrame> =
+            self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
+        let last_looked_at = match frames.last() {
+            Some(last) if frames.len() == FRAMES_PER_PAGE => last.id,
+            _ => newest,
+        };
+        *cursor = last_looked_at.max(*cursor);
         Ok(frames)
     }
 
@@ -179,9 +179,8 @@ impl Log {
         );
         filter.push_to(&mut query);
         query.push(" ORDER BY f.id DESC LIMIT 1 OFFSET ").push_bind(count);
-        Ok(self
-            .checked(query.build_query_scalar().fetch_optional(&self.pool().await?).await)?
-            .unwrap_or(0))
+        let found = query.build_query_scalar().fetch_optional(&self.pool().await?).await;
+        Ok(self.checked(found)?.unwrap_or(0))
     }
 
     /// The newest connections, or the newest with this label.
@@ -195,15 +194,10 @@ impl Log {
              WHERE connection_id = c.id) AS exchanges FROM connections c",
         );
         if let Some(Label { origin, client, server, identity }) = label {
-            query
-                .push(" WHERE origin = ")
-                .push_bind(origin)
-                .push(" AND client IS ")
-                .push_bind(client)
-                .push(" AND server = ")
-                .push_bind(server)
-                .push(" AND server_key IS ")
-                .push_bind(identity.as_ref().map(ServerId::key));
+            query.push(" WHERE origin = ").push_bind(origin);
+            query.push(" AND client IS ").push_bind(client);
+            query.push(" AND server = ").push_bind(server);
+            query.push(" AND server_key IS ").push_bind(identity.as_ref().map(ServerId::key));
         }
         query.push(" ORDER BY id DESC LIMIT ").push_bind(limit);
         let mut rows: Vec<ConnectionRow> =
@@ -215,7 +209,7 @@ impl Log {
         Ok(rows)
     }
 
-    /// The projects whose servers were recorded here. What an import names is someone else's word, and is left out.
+    /// The projects whose servers were recorded here. What an import names cannot be trusted, and is left out.
     pub async fn projects(&self) -> Result<Vec<PathBuf>> {
         let query = "SELECT DISTINCT identity ->> 'project' AS project FROM connections
             WHERE origin != 'import' AND project IS NOT NULL";
@@ -227,57 +221,47 @@ impl Log {
     /// A connection's opening frames and its latest ones, each cut to `byte_limit`.
     pub async fn sample(&self, connection: i64, byte_limit: i64) -> Result<Vec<StoredFrame>> {
         let mut query = select_frames(byte_limit);
-        query
-            .push(" f.exchange_id IN (SELECT id FROM (SELECT id FROM exchanges WHERE connection_id = ")
-            .push_bind(connection);
-        query
-            .push(" ORDER BY id LIMIT 100) UNION SELECT id FROM (SELECT id FROM exchanges WHERE connection_id = ")
-            .push_bind(connection);
-        self.checked(
-            query
-                .push(" ORDER BY id DESC LIMIT 400)) ORDER BY f.id LIMIT 5000")
-                .build_query_as()
-                .fetch_all(&self.pool().await?)
-                .await,
-        )
+        let its_exchanges = "SELECT id FROM (SELECT id FROM exchanges WHERE connection_id = ";
+        query.push(" f.exchange_id IN (");
+        query.push(its_exchanges).push_bind(connection).push(" ORDER BY id LIMIT 100) UNION ");
+        query.push(its_exchanges).push_bind(connection).push(" ORDER BY id DESC LIMIT 400)");
+        query.push(") ORDER BY f.id LIMIT 5000");
+        self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
     }
 
     /// Among a connection's opening exchanges.
     pub async fn first_with_method(&self, connection: i64, method: &str) -> Result<Option<i64>> {
         let query = "SELECT id FROM (SELECT id, method FROM exchanges WHERE \
             connection_id = ? ORDER BY id LIMIT 500) WHERE method = ?";
-        self.checked(
-            sqlx::query_scalar(query)
-                .bind(connection)
-                .bind(method)
-                .fetch_optional(&self.pool().await?)
-                .await,
-        )
+        let query = sqlx::query_scalar(query).bind(connection).bind(method);
+        self.checked(query.fetch_optional(&self.pool().await?).await)
     }
 
     /// Follows the file if it has been deleted or replaced, which a connection that is open would not notice.
     pub(crate) async fn pool(&self) -> Result<SqlitePool> {
         let mut open = self.open.lock().await;
         if open.file != DATABASE.file_id(&self.folder) {
-            *open = Open { generation: open.generation + 1, ..Open::new(&self.folder).await? };
+            *open =
+                OpenPool { generation: open.generation + 1, ..OpenPool::new(&self.folder).await? };
         }
         Ok(open.pool.clone())
     }
 
+    /// A write transaction, and the lock that keeps our other writers out while it lasts.
     pub(crate) async fn begin(&self) -> Result<(Transaction<'static, Sqlite>, File)> {
-        self.begin_within(PATIENCE).await
+        self.begin_within(WRITE_TIMEOUT).await
     }
 
     /// The wait for our own writers and the wait for other programs share one limit.
     pub(crate) async fn begin_within(
         &self,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<(Transaction<'static, Sqlite>, File)> {
         let pool = self.pool().await?;
-        let deadline = Instant::now() + patience;
-        let turn = DATABASE.take_turn_within(&self.folder, patience).await?;
+        let deadline = Instant::now() + timeout;
+        let write_lock = DATABASE.lock_for_writing_within(&self.folder, timeout).await?;
         match timeout_at(deadline, pool.begin_with("BEGIN IMMEDIATE")).await {
-            Ok(transaction) => Ok((self.checked(transaction)?, turn)),
+            Ok(transaction) => Ok((self.checked(transaction)?, write_lock)),
             Err(_) => Err(DATABASE.locked(&self.folder)),
         }
     }
@@ -290,8 +274,9 @@ impl Log {
 /// Up to and including WHERE.
 pub fn select_exchanges() -> QueryBuilder<Sqlite> {
     QueryBuilder::new(
-        "SELECT e.*, e.direction = 'to-client' AS from_server, c.origin, c.client, c.server, c.identity,
-         c.server_key AS server_id FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE",
+        "SELECT e.*, e.direction = 'to-client' AS from_server, c.origin, c.client, c.server,
+         c.identity, c.server_key AS server_id
+         FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE",
     )
 }
 
@@ -308,7 +293,8 @@ pub fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
          f.head, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",
     );
     query.push_bind(byte_limit).push(
-        "), x'') AS raw, e.connection_id, e.status, e.subject, c.origin, c.client, c.server, c.identity
+        "), x'') AS raw, e.connection_id, e.status, e.subject,
+         c.origin, c.client, c.server, c.identity
          FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
          CROSS JOIN connections c ON c.id = e.connection_id WHERE",
     );

@@ -55,11 +55,8 @@ impl Log {
     /// For a reader that starts after this frame, and so perhaps in the middle of a secret.
     pub async fn masker_after(&self, frame: i64) -> Result<Masker> {
         let mut query = select_frames(EARLIER_LINE_BYTES);
-        query
-            .push(" f.id > ")
-            .push_bind(frame - EARLIER_FRAMES)
-            .push(" AND f.id <= ")
-            .push_bind(frame);
+        query.push(" f.id > ").push_bind(frame - EARLIER_FRAMES);
+        query.push(" AND f.id <= ").push_bind(frame);
         query.push(" AND f.kind IN ('stderr', 'junk', 'fragment') ORDER BY f.id");
         let mut masker = Masker::default();
         for earlier in self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)? {

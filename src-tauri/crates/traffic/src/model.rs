@@ -92,6 +92,14 @@ pub enum FrameKind {
 }
 
 impl FrameKind {
+    /// Whether it stood where a message belongs, and is JSON-RPC.
+    pub fn is_json_rpc(self) -> bool {
+        matches!(
+            self,
+            Self::Request | Self::Notification | Self::Response | Self::Error | Self::Batch
+        )
+    }
+
     /// Whether it is a line of output, and no message.
     pub fn is_line(self) -> bool {
         matches!(self, Self::Stderr | Self::Junk | Self::Fragment)
@@ -206,9 +214,7 @@ impl FromRow<'_, SqliteRow> for StoredFrame {
             direction: if to_server { Direction::ToServer } else { Direction::ToClient },
             kind,
             method: row.try_get("method")?,
-            head: row
-                .try_get::<Option<&str>, _>("head")?
-                .and_then(|head| serde_json::from_str(head).ok()),
+            head: head_in(row)?,
             raw: row.try_get("raw")?,
             size: row.try_get("size")?,
             unstored,
@@ -216,6 +222,19 @@ impl FromRow<'_, SqliteRow> for StoredFrame {
     }
 }
 
+/// A head that cannot be read does not hide its frame.
+fn head_in(row: &SqliteRow) -> sqlx::Result<Option<HttpHead>> {
+    let Some(json) = row.try_get::<Option<&str>, _>("head")? else { return Ok(None) };
+    let Ok(head) = serde_json::from_str(json) else {
+        tracing::warn!("a stored HTTP head cannot be read, and is left out");
+        return Ok(None);
+    };
+    Ok(Some(head))
+}
+
 pub fn direction_name(direction: Direction) -> &'static str {
-    if direction == Direction::ToServer { "to-server" } else { "to-client" }
+    match direction {
+        Direction::ToServer => "to-server",
+        Direction::ToClient => "to-client",
+    }
 }

@@ -12,17 +12,22 @@ const KEY_LETTERS: usize = 6;
 
 /// The servers of the connections after a given one. `reached` is the URL or the folder of the first frame.
 const NEW_SERVERS: &str = "SELECT c.*, (
-        SELECT coalesce(f.head ->> 'url', iif(json_valid(CAST(f.raw AS TEXT)), CAST(f.raw AS TEXT) ->> 'cwd', NULL))
-        FROM frames f WHERE f.exchange_id = (SELECT min(id) FROM exchanges WHERE connection_id = c.id)
+        SELECT coalesce(
+            f.head ->> 'url',
+            iif(json_valid(CAST(f.raw AS TEXT)), CAST(f.raw AS TEXT) ->> 'cwd', NULL)
+        )
+        FROM frames f
+        WHERE f.exchange_id = (SELECT min(id) FROM exchanges WHERE connection_id = c.id)
         AND (f.head IS NOT NULL OR f.kind = 'start') ORDER BY f.id LIMIT 1
     ) AS reached
-    FROM connections c WHERE c.id IN (SELECT max(id) FROM connections WHERE id > ? GROUP BY server_key)";
+    FROM connections c
+    WHERE c.id IN (SELECT max(id) FROM connections WHERE id > ? GROUP BY server_key)";
 
 /// What to show beside a server's name, by the server's key.
 #[derive(Default)]
-pub struct Places(HashMap<String, String>);
+pub struct ServerPlaces(HashMap<String, String>);
 
-impl Places {
+impl ServerPlaces {
     /// A project's server always has one, since another project may have its like. Others only beside a namesake.
     pub fn of(&self, server_key: Option<&str>) -> Option<String> {
         self.0.get(server_key?).cloned()
@@ -33,11 +38,11 @@ impl Places {
 pub struct Namesakes {
     last_connection: i64,
     /// By client and name, then by key.
-    servers: HashMap<(Option<String>, String), BTreeMap<String, Location>>,
-    places: Arc<Places>,
+    servers: HashMap<(Option<String>, String), BTreeMap<String, ServerLocation>>,
+    places: Arc<ServerPlaces>,
 }
 
-enum Location {
+enum ServerLocation {
     Project(String),
     /// A client's own file, or the folder that a typed-in command ran in.
     Path(String),
@@ -46,7 +51,7 @@ enum Location {
 
 impl Namesakes {
     /// Reads only the connections that are new, so it is cheap enough for every page.
-    pub async fn update(&mut self, pool: &SqlitePool) -> sqlx::Result<Arc<Places>> {
+    pub async fn update(&mut self, pool: &SqlitePool) -> sqlx::Result<Arc<ServerPlaces>> {
         let rows = sqlx::query(NEW_SERVERS).bind(self.last_connection).fetch_all(pool).await?;
         for row in &rows {
             self.last_connection = self.last_connection.max(row.try_get("id")?);
@@ -54,17 +59,20 @@ impl Namesakes {
             else {
                 continue;
             };
-            let location = Location::of(&identity, row.try_get("reached").unwrap_or_default());
+            // An imported frame may hold something other than text there.
+            let reached = row.try_get("reached").unwrap_or_default();
+            let location = ServerLocation::of(&identity, reached);
             self.servers.entry((client, server)).or_default().insert(identity.key(), location);
         }
         if !rows.is_empty() {
-            self.places = Arc::new(Places(self.servers.values().flat_map(places_among).collect()));
+            self.places =
+                Arc::new(ServerPlaces(self.servers.values().flat_map(places_among).collect()));
         }
         Ok(self.places.clone())
     }
 }
 
-impl Location {
+impl ServerLocation {
     fn of(identity: &ServerId, reached: String) -> Self {
         match (identity, reached.split_once("://")) {
             (ServerId::Entry { project: Some(project), .. }, _) => Self::Project(project.clone()),
@@ -88,7 +96,7 @@ impl Location {
     }
 }
 
-fn places_among(namesakes: &BTreeMap<String, Location>) -> Vec<(String, String)> {
+fn places_among(namesakes: &BTreeMap<String, ServerLocation>) -> Vec<(String, String)> {
     let mut uses: HashMap<&str, usize> = HashMap::new();
     for location in namesakes.values() {
         let mut spellings = location.spellings();
@@ -99,18 +107,17 @@ fn places_among(namesakes: &BTreeMap<String, Location>) -> Vec<(String, String)>
     }
     let mut places = Vec::new();
     for (key, location) in namesakes {
-        if namesakes.len() == 1 && !matches!(location, Location::Project(_)) {
+        if namesakes.len() == 1 && !matches!(location, ServerLocation::Project(_)) {
             continue;
         }
         let spellings = location.spellings();
-        let place = match spellings
-            .iter()
-            .find(|spelling| !spelling.is_empty() && uses[*spelling] == 1)
-        {
+        let is_its_own = |spelling: &str| !spelling.is_empty() && uses[spelling] == 1;
+        let place = match spellings.iter().find(|spelling| is_its_own(spelling)) {
             Some(own) => (*own).to_owned(),
-            None => format!("{} #{}", spellings[0], &key[..key.floor_char_boundary(KEY_LETTERS)])
-                .trim()
-                .to_owned(),
+            None => {
+                let short_key = &key[..key.floor_char_boundary(KEY_LETTERS)];
+                format!("{} #{short_key}", spellings[0]).trim().to_owned()
+            }
         };
         places.push((key.clone(), place));
     }
@@ -121,7 +128,7 @@ fn places_among(namesakes: &BTreeMap<String, Location>) -> Vec<(String, String)>
 mod tests {
     use super::*;
 
-    fn places(locations: Vec<Location>) -> Vec<String> {
+    fn places(locations: Vec<ServerLocation>) -> Vec<String> {
         let keys = ["aaaaaaaa", "bbbbbbbb", "cccccccc"].map(str::to_owned);
         places_among(&keys.into_iter().zip(locations).collect())
             .into_iter()
@@ -133,7 +140,7 @@ mod tests {
     fn shows_as_much_of_a_folder_as_tells_it_apart() {
         let projects = ["/work/shop/api", "/work/blog/api", r"C:\work\site"];
         assert_eq!(
-            places(projects.map(|path| Location::Project(path.into())).into()),
+            places(projects.map(|path| ServerLocation::Project(path.into())).into()),
             ["shop/api", "blog/api", "site"]
         );
     }
@@ -142,14 +149,14 @@ mod tests {
     fn servers_at_one_address_are_told_apart_by_their_keys() {
         let addresses = ["a.test/mcp", "a.test/mcp", "b.test/mcp"];
         assert_eq!(
-            places(addresses.map(|address| Location::Url(address.into())).into()),
+            places(addresses.map(|address| ServerLocation::Url(address.into())).into()),
             ["a.test #aaaaaa", "a.test #bbbbbb", "b.test"]
         );
     }
 
     #[test]
     fn a_server_without_a_namesake_shows_only_a_project() {
-        assert_eq!(places(vec![Location::Project("/work/shop".into())]), ["shop"]);
-        assert!(places(vec![Location::Path("/home/me/.claude.json".into())]).is_empty());
+        assert_eq!(places(vec![ServerLocation::Project("/work/shop".into())]), ["shop"]);
+        assert!(places(vec![ServerLocation::Path("/home/me/.claude.json".into())]).is_empty());
     }
 }

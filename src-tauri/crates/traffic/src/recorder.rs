@@ -1,139 +1,142 @@
 //! Takes frames without ever blocking their sender, and stores them from a thread of its own.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
-use mcplumb_findings::Problem;
+use mcplumb_findings::{Code, Problem};
 use mcplumb_mcp::{Frame, Observer, now_micros};
+use parking_lot::{Condvar, Mutex};
 
+use crate::batch::{Batch, LoggedConnection};
+use crate::log_writer::LogWriter;
 use crate::pairing::Pairing;
-use crate::store::Store;
-use crate::writer::{Batch, Connection};
-use crate::{Label, gaps, upkeep};
+use crate::{Label, gaps, recovery};
 
-/// Frames that wait for the database may take this much memory. Beyond it they are counted instead.
+/// Frames that wait for the database may take this much memory. Beyond it they are only counted.
 const MAX_QUEUED_BYTES: usize = 96 << 20;
 const FRAME_OVERHEAD: usize = 256;
 /// Gathers a burst into one commit.
-const GATHER: Duration = Duration::from_millis(20);
-const RETRY: Duration = Duration::from_millis(250);
-/// Keeps each turn at the database short, so other writers get theirs.
+const COMMIT_DELAY: Duration = Duration::from_millis(20);
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
+/// Keeps each transaction short, so that other writers get the lock too.
 const FRAMES_PER_COMMIT: usize = 5000;
+/// How long a flush waits at most while storing fails.
+const FAILING_FLUSH_LIMIT: Duration = Duration::from_secs(2);
+const FLUSH_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
-pub struct Recorder(Arc<Shared>);
+pub struct Recorder(Arc<RecorderState>);
 
-struct Shared {
+/// What the senders of frames share with the storing thread.
+struct RecorderState {
     folder: PathBuf,
-    on_trouble: Box<dyn Fn(&Problem) + Send + Sync>,
+    on_failure: Box<dyn Fn(&Problem) + Send + Sync>,
     queue: Mutex<Queue>,
-    changed: Condvar,
+    queue_changed: Condvar,
     /// Of frames that are queued or on their way to the database.
-    bytes: AtomicUsize,
-    started: OnceLock<()>,
+    queued_bytes: AtomicUsize,
+    thread_started: Once,
 }
 
 #[derive(Default)]
 struct Queue {
-    items: std::collections::VecDeque<(Arc<Connection>, Item)>,
-    /// Frames accepted or dropped, whose fate the log does not hold yet.
-    unstored: u64,
-    /// Items that are not stored yet, ends of connections included.
-    unfinished: usize,
+    events: VecDeque<(Arc<LoggedConnection>, ConnectionEvent)>,
+    /// Frames that were queued or dropped, and that the log holds neither as frames nor as a gap.
+    unstored_frames: u64,
+    /// Events that are queued or on their way to the database.
+    unstored_events: usize,
     last_label: Option<Label>,
-    trouble: Option<Problem>,
-    hurry: bool,
+    /// Why storing fails, while it does.
+    failure: Option<Code>,
+    /// Someone waits, so commits are not delayed.
+    is_flushing: bool,
 }
 
-enum Item {
+enum ConnectionEvent {
     Frame(Frame),
+    /// This many frames were dropped.
     Gap(u64),
     End,
 }
 
 /// One connection. It ends when this is dropped.
-pub struct Recording(Arc<Open>);
+pub struct Recording(Arc<RecordingState>);
 
-struct Open {
-    shared: Arc<Shared>,
-    connection: Arc<Connection>,
-    dropped: AtomicU64,
+/// What a recording shares with its observers, which may outlive it.
+struct RecordingState {
+    recorder: Arc<RecorderState>,
+    connection: Arc<LoggedConnection>,
+    dropped_frames: AtomicU64,
     ended: AtomicBool,
 }
 
 impl Recorder {
-    /// `on_trouble` hears of each new reason why storing fails.
-    pub fn new(folder: &Path, on_trouble: impl Fn(&Problem) + Send + Sync + 'static) -> Self {
-        let (queue, changed, bytes, started) = Default::default();
-        Self(Arc::new(Shared {
+    /// `on_failure` is told each new reason why storing fails.
+    pub fn new(folder: &Path, on_failure: impl Fn(&Problem) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(RecorderState {
             folder: folder.to_owned(),
-            on_trouble: Box::new(on_trouble),
-            queue,
-            changed,
-            bytes,
-            started,
+            on_failure: Box::new(on_failure),
+            queue: Mutex::default(),
+            queue_changed: Condvar::new(),
+            queued_bytes: AtomicUsize::new(0),
+            thread_started: Once::new(),
         }))
     }
 
     pub fn open(&self, label: Label) -> Recording {
-        self.0.started.get_or_init(|| {
-            let shared = self.0.clone();
-            std::thread::spawn(move || {
-                tokio::runtime::Builder::new_current_thread()
-                    .enable_time()
-                    .build()
-                    .map(|runtime| runtime.block_on(shared.store_for_ever()))
-            });
+        self.0.thread_started.call_once(|| {
+            let state = self.0.clone();
+            std::thread::spawn(move || state.run_storing_thread());
         });
-        self.0.queue().last_label = Some(label.clone());
-        let connection = Connection::new(label, now_micros());
-        Recording(Arc::new(Open {
-            shared: self.0.clone(),
-            connection,
-            dropped: AtomicU64::new(0),
+        self.0.queue.lock().last_label = Some(label.clone());
+        Recording(Arc::new(RecordingState {
+            recorder: self.0.clone(),
+            connection: LoggedConnection::new(label, now_micros()),
+            dropped_frames: AtomicU64::new(0),
             ended: AtomicBool::new(false),
         }))
     }
 
-    /// Waits until all is stored, for at most `limit`, and only briefly if storing fails. Returns whether it is.
+    /// Waits until all is stored, for at most `limit`, and only briefly if storing fails. Returns
+    /// whether it is.
     pub fn flush(&self, limit: Duration) -> bool {
         let started = Instant::now();
-        let mut queue = self.0.queue();
-        queue.hurry = true;
-        self.0.changed.notify_all();
-        while queue.unfinished > 0
-            && started.elapsed()
-                < if queue.trouble.is_some() { limit.min(Duration::from_secs(2)) } else { limit }
-        {
-            queue = self
-                .0
-                .changed
-                .wait_timeout(queue, Duration::from_millis(50))
-                .expect("not poisoned")
-                .0;
+        let mut queue = self.0.queue.lock();
+        queue.is_flushing = true;
+        self.0.queue_changed.notify_all();
+        while queue.unstored_events > 0 {
+            let limit =
+                if queue.failure.is_some() { limit.min(FAILING_FLUSH_LIMIT) } else { limit };
+            if started.elapsed() >= limit {
+                break;
+            }
+            self.0.queue_changed.wait_for(&mut queue, FLUSH_POLL);
         }
-        queue.hurry = false;
-        queue.unfinished == 0
+        queue.is_flushing = false;
+        queue.unstored_events == 0
     }
 
-    /// Flushes before the process ends. Returns how many frames are lost, and leaves word of them for the log.
+    /// Flushes before the process ends. Returns how many frames are lost, and leaves a marker from
+    /// which the log later makes a gap.
     pub fn finish(&self, limit: Duration) -> u64 {
         self.flush(limit);
-        let queue = self.0.queue();
-        if let Some(label) = queue.last_label.as_ref().filter(|_| queue.unstored > 0) {
-            upkeep::leave_word_of_loss(&self.0.folder, label, queue.unstored);
+        let queue = self.0.queue.lock();
+        if queue.unstored_frames > 0
+            && let Some(label) = &queue.last_label
+        {
+            recovery::write_loss_marker(&self.0.folder, label, queue.unstored_frames);
         }
-        queue.unstored
+        queue.unstored_frames
     }
 }
 
 impl Recording {
     pub fn observer(&self) -> Observer {
-        let open = self.0.clone();
-        Arc::new(move |frame| open.record(frame))
+        let state = self.0.clone();
+        Arc::new(move |frame| state.record(frame))
     }
 
     /// The connection's id in the log, once something of it is stored.
@@ -145,100 +148,150 @@ impl Recording {
 impl Drop for Recording {
     fn drop(&mut self) {
         self.0.ended.store(true, Relaxed);
-        self.0.enqueue(Item::End);
+        self.0.enqueue(ConnectionEvent::End);
     }
 }
 
-impl Open {
+impl RecordingState {
     fn record(&self, frame: Frame) {
-        if self.shared.bytes.load(Relaxed) > MAX_QUEUED_BYTES {
-            self.dropped.fetch_add(1, Relaxed);
-            self.shared.queue().unstored += 1;
+        if self.recorder.queued_bytes.load(Relaxed) > MAX_QUEUED_BYTES {
+            self.dropped_frames.fetch_add(1, Relaxed);
+            self.recorder.queue.lock().unstored_frames += 1;
             return;
         }
-        self.shared.bytes.fetch_add(frame.bytes.len() + FRAME_OVERHEAD, Relaxed);
-        self.enqueue(Item::Frame(frame));
-        // A straggler must not leave its connection looking open.
+        self.recorder.queued_bytes.fetch_add(queued_size(&frame), Relaxed);
+        self.enqueue(ConnectionEvent::Frame(frame));
+        // A frame that comes after the end must not leave its connection looking open.
         if self.ended.load(Relaxed) {
-            self.enqueue(Item::End);
+            self.enqueue(ConnectionEvent::End);
         }
     }
 
-    fn enqueue(&self, item: Item) {
-        let gap = Some(self.dropped.swap(0, Relaxed)).filter(|dropped| *dropped > 0).map(Item::Gap);
-        let mut queue = self.shared.queue();
-        let was_idle = queue.unfinished == 0;
-        queue.unstored += u64::from(matches!(item, Item::Frame(_)));
-        for item in gap.into_iter().chain([item]) {
-            queue.unfinished += 1;
-            queue.items.push_back((self.connection.clone(), item));
+    fn enqueue(&self, event: ConnectionEvent) {
+        let dropped = self.dropped_frames.swap(0, Relaxed);
+        let mut queue = self.recorder.queue.lock();
+        let was_idle = queue.unstored_events == 0;
+        if dropped > 0 {
+            queue.push(&self.connection, ConnectionEvent::Gap(dropped));
         }
+        queue.push(&self.connection, event);
         if was_idle {
-            self.shared.changed.notify_all();
+            self.recorder.queue_changed.notify_all();
         }
     }
 }
 
-impl Shared {
-    fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().expect("not poisoned")
+impl Queue {
+    fn push(&mut self, connection: &Arc<LoggedConnection>, event: ConnectionEvent) {
+        // The frames of a gap were counted when they were dropped.
+        if matches!(event, ConnectionEvent::Frame(_)) {
+            self.unstored_frames += 1;
+        }
+        self.unstored_events += 1;
+        self.events.push_back((connection.clone(), event));
+    }
+}
+
+fn queued_size(frame: &Frame) -> usize {
+    frame.bytes.len() + FRAME_OVERHEAD
+}
+
+impl RecorderState {
+    fn run_storing_thread(&self) {
+        match tokio::runtime::Builder::new_current_thread().enable_time().build() {
+            Ok(runtime) => runtime.block_on(self.store_for_ever()),
+            Err(error) => tracing::warn!(%error, "the recorder cannot start, and stores nothing"),
+        }
     }
 
     async fn store_for_ever(&self) {
-        let mut pairings: HashMap<*const Connection, (Arc<Connection>, Pairing)> = HashMap::new();
-        let mut store = Store::new(&self.folder);
+        let mut pairings = Pairings::default();
+        let mut writer = LogWriter::new(&self.folder);
         loop {
-            let items = self.next_items();
-            let (count, mut frames, mut bytes) = (items.len(), 0, 0);
-            let mut batches: Vec<Batch> = Vec::new();
-            for (connection, item) in items {
-                let key = Arc::as_ptr(&connection);
-                let (_, pairing) =
-                    pairings.entry(key).or_insert_with(|| (connection.clone(), Pairing::default()));
-                let known =
-                    batches.iter().rposition(|batch| Arc::ptr_eq(&batch.connection, &connection));
-                let index = known.unwrap_or(batches.len());
-                batches.extend(known.is_none().then(|| Batch::new(connection)));
-                match item {
-                    Item::Frame(frame) => {
-                        (frames, bytes) = (frames + 1, bytes + frame.bytes.len() + FRAME_OVERHEAD);
-                        batches[index].steps.push(pairing.place(frame));
-                    }
-                    Item::Gap(lost) => {
-                        frames += lost;
-                        batches[index].steps.push(gaps::unstored(lost));
-                    }
-                    Item::End => {
-                        batches[index].ending.get_or_insert_default().extend(pairing.finish());
-                        pairings.remove(&key);
-                    }
-                }
+            let mut commit = Commit::default();
+            for (connection, event) in self.next_events() {
+                commit.add(connection, event, &mut pairings);
             }
-            while let Err(problem) = store.commit(&mut batches).await {
-                let previous = self.queue().trouble.replace(problem.clone());
-                if previous.is_none_or(|previous| previous.code != problem.code) {
-                    (self.on_trouble)(&problem);
-                }
-                tokio::time::sleep(RETRY).await;
+            while let Err(problem) = writer.commit(&mut commit.batches).await {
+                self.report_failure(&problem);
+                tokio::time::sleep(RETRY_PAUSE).await;
             }
-            self.bytes.fetch_sub(bytes, Relaxed);
-            let mut queue = self.queue();
-            (queue.unfinished, queue.unstored, queue.trouble) =
-                (queue.unfinished - count, queue.unstored - frames, None);
-            self.changed.notify_all();
+            self.mark_stored(&commit);
         }
     }
 
-    fn next_items(&self) -> Vec<(Arc<Connection>, Item)> {
-        let queue = self
-            .changed
-            .wait_while(self.queue(), |queue| queue.items.is_empty())
-            .expect("not poisoned");
-        let is_gathering =
-            |queue: &mut Queue| !queue.hurry && queue.items.len() < FRAMES_PER_COMMIT;
-        let mut queue =
-            self.changed.wait_timeout_while(queue, GATHER, is_gathering).expect("not poisoned").0;
-        let count = queue.items.len().min(FRAMES_PER_COMMIT);
-        queue.items.drain(..count).collect()
+    /// Blocks until there are some.
+    fn next_events(&self) -> Vec<(Arc<LoggedConnection>, ConnectionEvent)> {
+        let mut queue = self.queue.lock();
+        self.queue_changed.wait_while(&mut queue, |queue| queue.events.is_empty());
+        let may_wait =
+            |queue: &mut Queue| !queue.is_flushing && queue.events.len() < FRAMES_PER_COMMIT;
+        self.queue_changed.wait_while_for(&mut queue, may_wait, COMMIT_DELAY);
+        let count = queue.events.len().min(FRAMES_PER_COMMIT);
+        queue.events.drain(..count).collect()
+    }
+
+    fn report_failure(&self, problem: &Problem) {
+        let previous = self.queue.lock().failure.replace(problem.code);
+        if previous != Some(problem.code) {
+            (self.on_failure)(problem);
+        }
+    }
+
+    fn mark_stored(&self, commit: &Commit) {
+        self.queued_bytes.fetch_sub(commit.bytes, Relaxed);
+        let mut queue = self.queue.lock();
+        queue.unstored_events -= commit.events;
+        queue.unstored_frames -= commit.frames;
+        queue.failure = None;
+        self.queue_changed.notify_all();
+    }
+}
+
+/// By the address of each open connection. Holding the connection keeps that address its own.
+type Pairings = HashMap<*const LoggedConnection, (Arc<LoggedConnection>, Pairing)>;
+
+/// What one transaction stores, and how much of the queue that is.
+#[derive(Default)]
+struct Commit {
+    batches: Vec<Batch>,
+    events: usize,
+    frames: u64,
+    bytes: usize,
+}
+
+impl Commit {
+    fn add(
+        &mut self,
+        connection: Arc<LoggedConnection>,
+        event: ConnectionEvent,
+        pairings: &mut Pairings,
+    ) {
+        let key = Arc::as_ptr(&connection);
+        let (_, pairing) =
+            pairings.entry(key).or_insert_with(|| (connection.clone(), Pairing::default()));
+        self.events += 1;
+        match event {
+            ConnectionEvent::Frame(frame) => {
+                self.frames += 1;
+                self.bytes += queued_size(&frame);
+                self.batch_of(connection).frames.push(pairing.pair(frame));
+            }
+            ConnectionEvent::Gap(dropped) => {
+                self.frames += dropped;
+                self.batch_of(connection).frames.push(gaps::unstored(dropped));
+            }
+            ConnectionEvent::End => {
+                self.batch_of(connection).ending.get_or_insert_default().extend(pairing.finish());
+                pairings.remove(&key);
+            }
+        }
+    }
+
+    fn batch_of(&mut self, connection: Arc<LoggedConnection>) -> &mut Batch {
+        match self.batches.iter().rposition(|batch| Arc::ptr_eq(&batch.connection, &connection)) {
+            Some(index) => &mut self.batches[index],
+            None => self.batches.push_mut(Batch::new(connection)),
+        }
     }
 }

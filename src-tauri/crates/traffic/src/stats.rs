@@ -57,7 +57,7 @@ impl FromRow<'_, SqliteRow> for ToolUse {
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, FromRow)]
-struct Tool {
+struct ToolKey {
     server: String,
     client: Option<String>,
     server_key: Option<String>,
@@ -65,9 +65,9 @@ struct Tool {
 }
 
 #[derive(FromRow)]
-struct Call {
+struct CallRow {
     #[sqlx(flatten)]
-    tool: Tool,
+    tool: ToolKey,
     time: i64,
     duration: Option<i64>,
     status: Status,
@@ -78,17 +78,18 @@ struct Call {
 impl Log {
     pub async fn tool_stats(&self, filter: &Filter) -> Result<Vec<ToolStats>> {
         let mut query = QueryBuilder::new(
-            "SELECT c.server, c.client, c.server_key, coalesce(e.subject, '') AS name, e.time, e.duration, e.status,
-             e.connection_id, c.origin = 'import' AS is_imported
-             FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id WHERE e.method = 'tools/call'",
+            "SELECT c.server, c.client, c.server_key, coalesce(e.subject, '') AS name, e.time,
+             e.duration, e.status, e.connection_id, c.origin = 'import' AS is_imported
+             FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
+             WHERE e.method = 'tools/call'",
         );
         filter.push_to(&mut query);
         query.push(" ORDER BY e.id DESC LIMIT ").push_bind(MAX_CALLS);
-        let calls: Vec<Call> =
+        let calls: Vec<CallRow> =
             self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)?;
-        let times = || calls.iter().map(|call| call.time);
-        let (from, to) = (times().min().unwrap_or(0), times().max().unwrap_or(0));
-        let mut by_tool: BTreeMap<&Tool, Vec<&Call>> = BTreeMap::new();
+        let from = calls.iter().map(|call| call.time).min().unwrap_or(0);
+        let to = calls.iter().map(|call| call.time).max().unwrap_or(0);
+        let mut by_tool: BTreeMap<&ToolKey, Vec<&CallRow>> = BTreeMap::new();
         for call in &calls {
             by_tool.entry(&call.tool).or_default().push(call);
         }
@@ -100,7 +101,7 @@ impl Log {
             let buckets = buckets(&calls, from, to);
             let mut durations: Vec<_> = calls.iter().filter_map(|call| call.duration).collect();
             durations.sort_unstable();
-            let Tool { server, client, server_key, name } = tool.clone();
+            let ToolKey { server, client, server_key, name } = tool.clone();
             stats.push(ToolStats {
                 client,
                 server,
@@ -123,17 +124,19 @@ impl Log {
     pub async fn tool_use(&self) -> Result<Vec<ToolUse>> {
         let query = "SELECT c.client, c.server, c.identity, e.subject AS tool, count(*) AS calls
             FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
-             WHERE e.method = 'tools/call' AND e.subject IS NOT NULL AND c.origin = 'tap' GROUP BY 1, 2, 3, 4";
+            WHERE e.method = 'tools/call' AND e.subject IS NOT NULL AND c.origin = 'tap'
+            GROUP BY 1, 2, 3, 4";
         self.checked(sqlx::query_as(query).fetch_all(&self.pool().await?).await)
     }
 }
 
 /// An import can bring a call that the log holds already. The recorded one counts, or else the latest import.
-fn without_copies(mut calls: Vec<&Call>) -> Vec<&Call> {
+fn without_copies(mut calls: Vec<&CallRow>) -> Vec<&CallRow> {
     if calls.iter().all(|call| !call.is_imported) {
         return calls;
     }
     calls.sort_by_key(|call| call.is_imported);
+    // A copy has the time of its original, on another connection.
     let mut connection_at = HashMap::new();
     calls.retain(|call| {
         let first = *connection_at.entry(call.time).or_insert(call.connection_id);
@@ -142,7 +145,7 @@ fn without_copies(mut calls: Vec<&Call>) -> Vec<&Call> {
     calls
 }
 
-fn buckets(calls: &[&Call], from: i64, to: i64) -> Vec<(usize, usize)> {
+fn buckets(calls: &[&CallRow], from: i64, to: i64) -> Vec<(usize, usize)> {
     let mut buckets = vec![(0, 0); BUCKETS];
     for call in calls {
         let index = i128::from(call.time - from) * BUCKETS as i128 / i128::from(to - from + 1);

@@ -2,6 +2,7 @@
 
 mod overlap;
 mod reader;
+mod summary;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,9 +12,10 @@ use serde::Serialize;
 use sqlx::SqliteConnection;
 
 use self::overlap::Overlap;
-use self::reader::{Line, Reader};
-use crate::pairing::{self, Pairing};
-use crate::writer::{Batch, Connection, Writer};
+use self::reader::{ExportReader, ImportedFrame};
+use self::summary::ConnectionSummary;
+use crate::batch::{Batch, LoggedConnection, WriterId};
+use crate::pairing::{PairedFrame, Pairing};
 use crate::{FrameKind, Log, Usage, upkeep};
 
 const FRAMES_PER_WRITE: usize = 2000;
@@ -48,7 +50,8 @@ impl ImportReport {
         }
         if doubled > 0 {
             omissions.push(text!(
-                "Frames that the log held already, and now lists twice: {doubled}. Statistics count each call once.",
+                "Frames that the log held already, and now lists twice: {doubled}. Statistics \
+                 count each call once.",
                 "日志中已有、现在会列出两次的帧：{doubled}。统计时每次调用只计一次。"
             ));
         }
@@ -76,51 +79,55 @@ impl ImportReport {
 
 impl Log {
     pub async fn import(&self, path: &Path) -> Result<ImportReport> {
-        let mut reader = Reader::open(path, &self.folder, self.usage().await?)?;
-        let survey = reader.survey()?;
-        let promised: i64 =
-            survey.headers.iter().filter_map(|header| header.frames).fold(0, i64::saturating_add);
+        let mut reader = ExportReader::open(path, &self.folder, self.usage().await?)?;
+        let summary = reader.summarize()?;
 
-        let (mut transaction, _turn) = self.begin().await?;
-        let before = self.checked(upkeep::usage(&mut transaction).await)?;
-        let overlap = self.checked(overlap::find(&mut transaction, &survey).await)?;
+        let (mut transaction, _write_lock) = self.begin().await?;
+        let usage_before = self.checked(upkeep::usage(&mut transaction).await)?;
+        let overlap = self.checked(Overlap::find(&mut transaction, &summary).await)?;
         let report = ImportReport {
             repeated: overlap.repeated,
             doubled: overlap.doubled,
-            missing: promised.saturating_sub(survey.frames).max(0),
-            filter: survey
-                .headers
-                .into_iter()
-                .map(|header| header.filter)
-                .reduce(Option::and)
-                .flatten(),
+            missing: summary.missing_frames(),
+            filter: summary.filter(),
             ..ImportReport::default()
         };
-        let mut new = HashMap::new();
-        for (index, connection) in survey.connections.into_iter().enumerate() {
-            if connection
-                .exchanges
-                .keys()
-                .any(|exchange| !overlap.skipped.contains(&(index, *exchange)))
-            {
-                let batch = Batch::new(Connection::new(connection.label, connection.started));
-                new.insert(index, (batch, Pairing::default()));
-            }
-        }
+        let connections = connections_to_add(summary.connections, &overlap);
 
         let mut importer =
-            Importer { log: self, database: &mut transaction, before, overlap, report };
-        importer.copy(reader, new).await?;
+            Importer { log: self, database: &mut transaction, usage_before, overlap, report };
+        importer.copy(reader, connections).await?;
         let report = importer.report;
         self.checked(transaction.commit().await)?;
         Ok(report)
     }
 }
 
+struct ImportedConnection {
+    batch: Batch,
+    pairing: Pairing,
+}
+
+/// Those with an exchange that is not skipped, by their index in the file.
+fn connections_to_add(
+    in_file: Vec<ConnectionSummary>,
+    overlap: &Overlap,
+) -> HashMap<usize, ImportedConnection> {
+    let mut connections = HashMap::new();
+    for (index, summary) in in_file.into_iter().enumerate() {
+        if summary.exchanges.keys().all(|exchange| overlap.skips(index, *exchange)) {
+            continue;
+        }
+        let batch = Batch::new(LoggedConnection::new(summary.label, summary.started));
+        connections.insert(index, ImportedConnection { batch, pairing: Pairing::default() });
+    }
+    connections
+}
+
 struct Importer<'i> {
     log: &'i Log,
     database: &'i mut SqliteConnection,
-    before: Usage,
+    usage_before: Usage,
     overlap: Overlap,
     report: ImportReport,
 }
@@ -128,51 +135,54 @@ struct Importer<'i> {
 impl Importer<'_> {
     async fn copy(
         &mut self,
-        mut reader: Reader<'_>,
-        mut connections: HashMap<usize, (Batch, Pairing)>,
+        mut reader: ExportReader<'_>,
+        mut connections: HashMap<usize, ImportedConnection>,
     ) -> Result<()> {
-        let (mut current, mut waiting_bytes) = (None, 0);
-        while let Some(Line { frame, connection, rest }) = reader.next_frame()? {
-            if self.overlap.skipped.contains(&(connection, rest.exchange)) {
+        let mut previous = None;
+        let mut unwritten_bytes = 0;
+        while let Some(ImportedFrame { frame, connection, line }) = reader.next_frame()? {
+            if self.overlap.skips(connection, line.exchange) {
                 continue;
             }
-            // Writing at each change of connection keeps the rows in the order of the file.
-            if let Some((batch, _)) = current.and_then(|number| connections.get_mut(&number))
-                && (current != Some(connection)
-                    || batch.steps.len() >= FRAMES_PER_WRITE
-                    || waiting_bytes >= BYTES_PER_WRITE)
+            if let Some(previous) = previous
+                && let Some(ImportedConnection { batch, .. }) = connections.get_mut(&previous)
             {
-                self.write(batch).await?;
-                waiting_bytes = 0;
+                let is_full =
+                    batch.frames.len() >= FRAMES_PER_WRITE || unwritten_bytes >= BYTES_PER_WRITE;
+                // Writing at each change of connection keeps the rows in the order of the file.
+                if is_full || previous != connection {
+                    self.write(batch).await?;
+                    unwritten_bytes = 0;
+                }
             }
-            current = Some(connection);
-            let Some((batch, pairing)) = connections.get_mut(&connection) else { continue };
-            waiting_bytes += frame.bytes.len();
-            batch.steps.push(match rest.kind {
-                FrameKind::Gap => pairing::gap(frame),
-                _ => pairing.place_imported(frame, rest.method, rest.unstored),
-            });
+            previous = Some(connection);
+            let Some(current) = connections.get_mut(&connection) else { continue };
+            unwritten_bytes += frame.bytes.len();
+            let paired = match line.kind {
+                FrameKind::Gap => PairedFrame::gap(frame),
+                _ => current.pairing.pair_imported(frame, line.method, line.unstored),
+            };
+            current.batch.frames.push(paired);
             self.report.frames += 1;
         }
-        for (mut batch, mut pairing) in connections.into_values() {
-            batch.ending = Some(pairing.finish());
-            self.write(&mut batch).await?;
+        for mut connection in connections.into_values() {
+            connection.batch.ending = Some(connection.pairing.finish());
+            self.write(&mut connection.batch).await?;
         }
         Ok(())
     }
 
     async fn write(&mut self, batch: &mut Batch) -> Result<()> {
-        let oversized = batch.drop_oversized(self.before.limit) as i64;
+        let oversized = batch.drop_oversized(self.usage_before.limit) as i64;
         self.report.oversized += oversized;
         self.report.frames -= oversized;
-        self.log.checked(batch.write(self.database, &Writer::PASSING).await)?.committed();
-        batch.steps.clear();
+        // The import is one transaction, and its later batches need these ids.
+        self.log.checked(batch.write(self.database, &WriterId::ANONYMOUS).await)?.mark_committed();
+        batch.frames.clear();
         let usage = self.log.checked(upkeep::usage(self.database).await)?;
         if usage.bytes > usage.limit {
-            return Err(no_room(
-                self.overlap.new_bytes.max(usage.bytes - self.before.bytes),
-                self.before,
-            ));
+            let needed = self.overlap.new_bytes.max(usage.bytes - self.usage_before.bytes);
+            return Err(no_room(needed, self.usage_before));
         }
         Ok(())
     }
@@ -180,13 +190,14 @@ impl Importer<'_> {
 
 fn no_room(needed: i64, usage: Usage) -> Problem {
     let mebibytes = |bytes: i64| bytes.max(0) as f64 / f64::from(1 << 20);
-    let (needed, free, limit) =
-        (mebibytes(needed), mebibytes(usage.limit - usage.bytes), mebibytes(usage.limit));
+    let needed = mebibytes(needed);
+    let free = mebibytes(usage.limit - usage.bytes);
+    let limit = mebibytes(usage.limit);
     Problem::new(
         Code::LogFull,
         text!(
-            "The file needs at least {needed:.1} MiB, and the log has {free:.1} of its {limit:.0} MiB free. \
-             Nothing was imported.",
+            "The file needs at least {needed:.1} MiB, and the log has {free:.1} of its \
+             {limit:.0} MiB free. Nothing was imported.",
             "该文件至少需要 {needed:.1} MiB，而日志的 {limit:.0} MiB 中只剩 {free:.1} MiB。未导入任何内容。"
         ),
     )

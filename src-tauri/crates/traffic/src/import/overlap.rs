@@ -1,29 +1,17 @@
-//! Finds what a file has in common with the log, and with the other exports that were joined into it.
+//! Finds what a file has in common with the log, and with the other exports that were joined into
+//! it.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use futures_util::TryStreamExt;
 use sqlx::SqliteConnection;
 
-use super::reader::Survey;
-
-/// Tells a frame from others: by its server, its time and its direction. Masking does not change it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Mark(u64);
-
-impl Mark {
-    pub fn new(server: &str, server_key: Option<&str>, time: i64, direction: &str) -> Self {
-        let mut hasher = DefaultHasher::new();
-        (server, server_key, time, direction).hash(&mut hasher);
-        Self(hasher.finish())
-    }
-}
+use super::summary::{ConnectionSummary, FileSummary, FrameHash, FrameSummary};
 
 #[derive(Default)]
 pub struct Overlap {
     /// Exchanges that were imported whole before, by their connection and their number.
-    pub skipped: HashSet<(usize, i64)>,
+    skipped: HashSet<(usize, i64)>,
     /// Their frames.
     pub repeated: i64,
     /// Frames of the other exchanges that the log holds already.
@@ -32,58 +20,97 @@ pub struct Overlap {
     pub new_bytes: i64,
 }
 
-/// The frames in the log. Only one with the same size counts as imported, so that nothing new is ever skipped.
+/// The frames in the log, and in the exports that come earlier in the file.
 #[derive(Default)]
-struct Held {
-    all: HashSet<Mark>,
-    imported: HashSet<(Mark, i64)>,
+struct KnownFrames {
+    all: HashSet<FrameHash>,
+    /// With their sizes, so that nothing new is ever skipped.
+    imported: HashSet<FrameSummary>,
 }
 
-pub async fn find(database: &mut SqliteConnection, survey: &Survey) -> sqlx::Result<Overlap> {
-    let mut held = held_frames(database, survey).await?;
-    let mut overlap = Overlap::default();
-    for (index, connection) in survey.connections.iter().enumerate() {
+#[derive(sqlx::FromRow)]
+struct LoggedFrame {
+    server: String,
+    server_key: Option<String>,
+    time: i64,
+    direction: String,
+    size: i64,
+    is_imported: bool,
+}
+
+impl Overlap {
+    pub async fn find(database: &mut SqliteConnection, file: &FileSummary) -> sqlx::Result<Self> {
+        let mut known = KnownFrames::in_log(database, file).await?;
+        let mut overlap = Self::default();
+        let mut export_start = 0;
+        for (index, connection) in file.connections.iter().enumerate() {
+            // Two connections of one export are never copies of each other, so an export's frames
+            // become known only when the next export begins.
+            if connection.export != file.connections[export_start].export {
+                known.add_export(&file.connections[export_start..index]);
+                export_start = index;
+            }
+            overlap.add_connection(index, connection, &known);
+        }
+        Ok(overlap)
+    }
+
+    pub fn skips(&self, connection: usize, exchange: i64) -> bool {
+        self.skipped.contains(&(connection, exchange))
+    }
+
+    fn add_connection(
+        &mut self,
+        index: usize,
+        connection: &ConnectionSummary,
+        known: &KnownFrames,
+    ) {
         for (number, frames) in &connection.exchanges {
-            if frames.iter().all(|frame| held.imported.contains(frame)) {
-                overlap.skipped.insert((index, *number));
-                overlap.repeated += frames.len() as i64;
-            } else {
-                overlap.doubled +=
-                    frames.iter().filter(|(mark, _)| held.all.contains(mark)).count() as i64;
-                overlap.new_bytes += frames.iter().map(|(_, size)| size).sum::<i64>();
+            if frames.iter().all(|frame| known.imported.contains(frame)) {
+                self.skipped.insert((index, *number));
+                self.repeated += frames.len() as i64;
+                continue;
             }
-        }
-        // Two connections of one export are never copies of each other.
-        if survey.connections.get(index + 1).is_some_and(|next| next.export != connection.export) {
-            let same_export = survey.connections[..=index]
-                .iter()
-                .rev()
-                .take_while(|other| other.export == connection.export);
-            for frame in same_export.flat_map(|other| other.exchanges.values()).flatten() {
-                held.all.insert(frame.0);
-                held.imported.insert(*frame);
+            for frame in frames {
+                self.new_bytes += frame.size;
+                if known.all.contains(&frame.hash) {
+                    self.doubled += 1;
+                }
             }
         }
     }
-    Ok(overlap)
 }
 
-async fn held_frames(database: &mut SqliteConnection, survey: &Survey) -> sqlx::Result<Held> {
-    let mut held = Held::default();
-    let Some((earliest, latest)) = survey.times else { return Ok(held) };
-    let query = "SELECT c.server, c.server_key, f.time, f.direction, length(f.raw), c.origin = 'import'
-        FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id CROSS JOIN connections c ON c.id = e.connection_id
-        WHERE f.time BETWEEN ? AND ?";
-    let query = sqlx::query_as::<_, (String, Option<String>, i64, String, i64, bool)>(query);
-    let mut rows = query.bind(earliest).bind(latest).fetch(database);
-    while let Some((server, server_key, time, direction, size, is_imported)) =
-        rows.try_next().await?
-    {
-        let mark = Mark::new(&server, server_key.as_deref(), time, &direction);
-        held.all.insert(mark);
-        if is_imported {
-            held.imported.insert((mark, size));
+impl KnownFrames {
+    /// Only those from the time that the file covers.
+    async fn in_log(database: &mut SqliteConnection, file: &FileSummary) -> sqlx::Result<Self> {
+        let mut known = Self::default();
+        let Some(times) = &file.times else { return Ok(known) };
+        let query = sqlx::query_as::<_, LoggedFrame>(
+            "SELECT c.server, c.server_key, f.time, f.direction, length(f.raw) AS size,
+             c.origin = 'import' AS is_imported
+             FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
+             CROSS JOIN connections c ON c.id = e.connection_id
+             WHERE f.time BETWEEN ? AND ?",
+        );
+        let mut rows = query.bind(*times.start()).bind(*times.end()).fetch(database);
+        while let Some(row) = rows.try_next().await? {
+            let hash =
+                FrameHash::new(&row.server, row.server_key.as_deref(), row.time, &row.direction);
+            known.all.insert(hash);
+            if row.is_imported {
+                known.imported.insert(FrameSummary { hash, size: row.size });
+            }
+        }
+        Ok(known)
+    }
+
+    fn add_export(&mut self, connections: &[ConnectionSummary]) {
+        for connection in connections {
+            for frame in connection.exchanges.values().flatten() {
+                self.all.insert(frame.hash);
+                self.imported.insert(*frame);
+            }
         }
     }
-    Ok(held)
 }

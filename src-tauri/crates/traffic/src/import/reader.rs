@@ -6,45 +6,23 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_findings::{Code, Problem, Result, ServerId, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_mcp::{Frame, MAX_MESSAGE_BYTES};
 
 use super::no_room;
-use super::overlap::Mark;
-use crate::jsonl::{FORMAT_NAME, FORMAT_VERSION, Header};
-use crate::model::direction_name;
-use crate::{FrameLine, Label, Origin, Usage};
+use super::summary::FileSummary;
+use crate::jsonl::{ExportHeader, FORMAT_NAME, FORMAT_VERSION};
+use crate::{FrameLine, Usage};
 
 /// The largest message, with room for its escapes.
 const MAX_LINE_BYTES: usize = 2 * MAX_MESSAGE_BYTES;
 
-/// What a first reading of a file finds. It is done before the log is locked.
-#[derive(Default)]
-pub struct Survey {
-    /// One for each export that was joined into the file.
-    pub headers: Vec<Header>,
-    /// In the order of their first frames.
-    pub connections: Vec<Surveyed>,
-    pub frames: i64,
-    /// The earliest and the latest.
-    pub times: Option<(i64, i64)>,
-}
-
-pub struct Surveyed {
-    /// How many headers stand before it.
-    pub export: usize,
-    pub label: Label,
-    pub started: i64,
-    /// The mark and the size of each frame, by the exchange's number.
-    pub exchanges: HashMap<i64, Vec<(Mark, i64)>>,
-}
-
-pub struct Line {
+pub struct ImportedFrame {
     pub frame: Frame,
-    /// An index into the survey's connections.
+    /// Numbers the file's connections in the order of their first frames.
     pub connection: usize,
-    /// The rest of the line, without its bytes and its head.
-    pub rest: FrameLine,
+    /// Its bytes and its head have moved into the frame.
+    pub line: FrameLine,
 }
 
 /// Every log numbers its connections from one, so the number alone does not tell them apart in a joined file.
@@ -56,15 +34,15 @@ struct ConnectionKey {
     server: String,
 }
 
-pub struct Reader<'p> {
+pub struct ExportReader<'p> {
     path: &'p Path,
     file: BufReader<File>,
     line_number: usize,
-    headers: Vec<Header>,
+    headers: Vec<ExportHeader>,
     connections: HashMap<ConnectionKey, usize>,
 }
 
-impl<'p> Reader<'p> {
+impl<'p> ExportReader<'p> {
     /// The file is read twice, so what comes through a pipe is first copied into `folder`.
     pub fn open(path: &'p Path, folder: &Path, usage: Usage) -> Result<Self> {
         let failed = |error| Problem::io(path, &error);
@@ -89,54 +67,30 @@ impl<'p> Reader<'p> {
     }
 
     /// Reads to the end, and goes back to the start.
-    pub fn survey(&mut self) -> Result<Survey> {
-        let mut survey = Survey::default();
-        while let Some(Line { frame, connection, rest }) = self.next_frame()? {
-            let FrameLine { client, server, identity, exchange, .. } = rest;
-            let server_key = identity.as_ref().map(ServerId::key);
-            let mark = Mark::new(
-                &server,
-                server_key.as_deref(),
-                frame.time,
-                direction_name(frame.direction),
-            );
-            if connection == survey.connections.len() {
-                let label = Label { origin: Origin::Import, client, server, identity };
-                let export = self.headers.len();
-                survey.connections.push(Surveyed {
-                    export,
-                    label,
-                    started: frame.time,
-                    exchanges: HashMap::new(),
-                });
-            }
-            survey.connections[connection]
-                .exchanges
-                .entry(exchange)
-                .or_default()
-                .push((mark, frame.bytes.len() as i64));
-            survey.frames += 1;
-            let (earliest, latest) = survey.times.unwrap_or((frame.time, frame.time));
-            survey.times = Some((earliest.min(frame.time), latest.max(frame.time)));
+    pub fn summarize(&mut self) -> Result<FileSummary> {
+        let mut summary = FileSummary::default();
+        while let Some(imported) = self.next_frame()? {
+            summary.add(imported, self.headers.len());
         }
-        if survey.frames == 0 && self.headers.is_empty() {
+        if summary.frames == 0 && self.headers.is_empty() {
             return Err(not_an_export(text!(
                 "The file is empty. Nothing was imported.",
                 "该文件是空的。未导入任何内容。"
             )));
         }
-        survey.headers = std::mem::take(&mut self.headers);
+        summary.headers = std::mem::take(&mut self.headers);
         self.file.rewind().map_err(|error| Problem::io(self.path, &error))?;
         self.line_number = 0;
-        Ok(survey)
+        Ok(summary)
     }
 
-    pub fn next_frame(&mut self) -> Result<Option<Line>> {
+    pub fn next_frame(&mut self) -> Result<Option<ImportedFrame>> {
         while let Some(bytes) = self.next_line()? {
             let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
-            if let Ok(mut rest) = serde_json::from_slice::<FrameLine>(bytes) {
-                let frame = take_frame(&mut rest).ok_or_else(|| self.unreadable())?;
-                return Ok(Some(Line { frame, connection: self.connection_of(&rest), rest }));
+            if let Ok(mut line) = serde_json::from_slice::<FrameLine>(bytes) {
+                let frame = take_frame(&mut line).ok_or_else(|| self.unreadable())?;
+                let connection = self.connection_of(&line);
+                return Ok(Some(ImportedFrame { frame, connection, line }));
             }
             if !bytes.trim_ascii().is_empty() {
                 self.headers.push(self.read_header(bytes)?);
@@ -156,9 +110,8 @@ impl<'p> Reader<'p> {
     fn next_line(&mut self) -> Result<Option<Vec<u8>>> {
         let mut line = Vec::new();
         let mut limited = (&mut self.file).take(MAX_LINE_BYTES as u64);
-        if limited.read_until(b'\n', &mut line).map_err(|error| Problem::io(self.path, &error))?
-            == 0
-        {
+        limited.read_until(b'\n', &mut line).map_err(|error| Problem::io(self.path, &error))?;
+        if line.is_empty() {
             return Ok(None);
         }
         self.line_number += 1;
@@ -172,7 +125,8 @@ impl<'p> Reader<'p> {
         Ok(Some(line))
     }
 
-    fn read_header(&self, line: &[u8]) -> Result<Header> {
+    fn read_header(&self, line: &[u8]) -> Result<ExportHeader> {
+        /// What a header has in every version, later ones included.
         #[derive(serde::Deserialize)]
         struct AnyHeader {
             format: String,
