@@ -1,7 +1,8 @@
 //! The time of frames: the wall clock's date, but a pace that no setting of that clock disturbs.
 
-use std::sync::Mutex;
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use crate::now_micros;
 
@@ -11,7 +12,8 @@ const SILENCE: Duration = Duration::from_secs(15 * 60);
 /// Microseconds since 1970.
 pub fn frame_time() -> i64 {
     static CLOCK: Mutex<FrameClock> = Mutex::new(FrameClock { last_reading: None, offset: 0 });
-    let mut clock = CLOCK.lock().expect("not poisoned");
+    // Read under the lock, so that the readings are in order.
+    let mut clock = CLOCK.lock();
     clock.read(steady_time(), now_micros)
 }
 

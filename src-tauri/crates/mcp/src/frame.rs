@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use mcplumb_findings::{Problem, mask};
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue, WWW_AUTHENTICATE};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -20,7 +20,10 @@ pub enum Direction {
 
 impl Direction {
     pub fn opposite(self) -> Self {
-        if self == Self::ToServer { Self::ToClient } else { Self::ToServer }
+        match self {
+            Self::ToServer => Self::ToClient,
+            Self::ToClient => Self::ToServer,
+        }
     }
 }
 
@@ -103,18 +106,7 @@ impl HttpHead {
         status: Option<u16>,
         headers: &HeaderMap,
     ) -> Box<Self> {
-        let headers = headers.iter().map(|(name, value)| {
-            let shown = String::from_utf8_lossy(value.as_bytes());
-            let shown = match shown.split_once(' ') {
-                _ if name == "www-authenticate" => shown.into_owned(),
-                Some((scheme @ ("Bearer" | "Basic"), _)) => format!("{scheme} {}", mask::MASK),
-                _ if value.is_sensitive() || mask::is_secret_name(name.as_str()) => {
-                    mask::MASK.to_owned()
-                }
-                _ => mask::text(&shown),
-            };
-            (name.to_string(), shown)
-        });
+        let headers = headers.iter().map(|(name, value)| (name.to_string(), masked(name, value)));
         Box::new(Self {
             method: method.to_owned(),
             url: mask::text(url),
@@ -125,5 +117,19 @@ impl HttpHead {
 
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+}
+
+fn masked(name: &HeaderName, value: &HeaderValue) -> String {
+    let text = String::from_utf8_lossy(value.as_bytes());
+    // A challenge names a scheme too, but holds no credential.
+    if name == WWW_AUTHENTICATE {
+        text.into_owned()
+    } else if let Some((scheme @ ("Bearer" | "Basic"), _)) = text.split_once(' ') {
+        format!("{scheme} {}", mask::MASK)
+    } else if value.is_sensitive() || mask::is_secret_name(name.as_str()) {
+        mask::MASK.to_owned()
+    } else {
+        mask::text(&text)
     }
 }

@@ -12,6 +12,11 @@ impl RawObject {
         serde_json::from_str(text)
     }
 
+    /// Empty for a value that is no object, which then lacks whatever is asked of it.
+    pub(crate) fn members_of(value: &RawValue) -> Self {
+        Self::parse(value.get()).unwrap_or_default()
+    }
+
     pub fn with(mut self, key: &str, value: &(impl Serialize + ?Sized)) -> Self {
         self.0.insert(key.to_owned(), to_raw_value(value).expect("plain data"));
         self

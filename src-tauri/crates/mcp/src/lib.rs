@@ -13,6 +13,7 @@ mod message;
 mod note;
 mod oauth;
 mod process;
+mod program;
 pub mod relay;
 mod revision;
 
@@ -27,5 +28,5 @@ pub use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
 pub use message::{Envelope, Kind};
 pub use note::{Note, OUTLIVED_INPUT};
 pub use oauth::{Browser, Identity, LoginStore, OAuth};
-pub use process::Program;
+pub use program::Program;
 pub use revision::{MODERN, NEWEST_LEGACY, REVISIONS};

@@ -3,10 +3,11 @@
 use mcplumb_web::MAX_MESSAGE_BYTES;
 
 #[derive(Default)]
-pub struct Lines {
+pub struct LineSplitter {
     partial: Vec<u8>,
 }
 
+#[derive(Clone)]
 pub struct Line {
     /// Without the line feed.
     pub bytes: Vec<u8>,
@@ -14,7 +15,7 @@ pub struct Line {
     pub ended: bool,
 }
 
-impl Lines {
+impl LineSplitter {
     pub fn push(&mut self, chunk: &[u8]) -> Vec<Line> {
         let mut lines = Vec::new();
         let mut from = 0;
@@ -32,13 +33,16 @@ impl Lines {
 
     /// Whatever came after the last line feed.
     pub fn finish(&mut self) -> Option<Line> {
-        (!self.partial.is_empty())
-            .then(|| Line { bytes: std::mem::take(&mut self.partial), ended: false })
+        if self.partial.is_empty() {
+            return None;
+        }
+        Some(Line { bytes: std::mem::take(&mut self.partial), ended: false })
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
@@ -51,14 +55,19 @@ mod tests {
 
         #[test]
         fn the_lines_of_any_chunking_add_up_to_the_bytes(
-            chunks in prop::collection::vec(prop::collection::vec(prop_oneof![Just(b'\n'), any::<u8>()], 0..20), 0..20)
+            chunks in vec(vec(prop_oneof![Just(b'\n'), any::<u8>()], 0..20), 0..20)
         ) {
-            let mut framer = Lines::default();
-            let mut lines: Vec<_> = chunks.iter().flat_map(|chunk| framer.push(chunk)).collect();
-            lines.extend(framer.finish());
+            let mut splitter = LineSplitter::default();
+            let mut lines: Vec<_> = chunks.iter().flat_map(|chunk| splitter.push(chunk)).collect();
+            lines.extend(splitter.finish());
             prop_assert!(lines.iter().all(|line| !line.bytes.contains(&b'\n')));
-            let joined: Vec<u8> =
-                lines.into_iter().flat_map(|line| line.bytes.into_iter().chain(line.ended.then_some(b'\n'))).collect();
+            let mut joined = Vec::new();
+            for line in lines {
+                joined.extend(line.bytes);
+                if line.ended {
+                    joined.push(b'\n');
+                }
+            }
             prop_assert_eq!(joined, chunks.concat());
         }
     }

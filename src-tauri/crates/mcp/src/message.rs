@@ -7,6 +7,16 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::RawObject;
+use crate::revision::VERSION_KEY;
+
+/// Bounds the search for an answer inside a line of other output.
+const MAX_OBJECTS_TRIED: usize = 16;
+
+// The error codes of JSON-RPC.
+pub(crate) const SERVER_ERROR: i64 = -32000;
+pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
+pub(crate) const INVALID_PARAMS: i64 = -32602;
+pub(crate) const INTERNAL_ERROR: i64 = -32603;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -35,6 +45,7 @@ pub struct Envelope<'a> {
 
 impl<'a> Envelope<'a> {
     pub fn parse(bytes: &'a [u8]) -> Self {
+        // What does not parse has no members, and so comes out as junk.
         let top: Members = serde_json::from_slice(bytes).unwrap_or_default();
         let parts: Vec<&RawValue> = if top.is_empty() {
             serde_json::from_slice(bytes).unwrap_or_default()
@@ -43,19 +54,17 @@ impl<'a> Envelope<'a> {
         };
         let method = top.get("method").and_then(|method| read::<String>(method));
         let id = top.get("id").and_then(|id| canonical(id));
-        let error = top.get("error").filter(|error| error.get() != "null");
-        let (kind, body) = match (&method, error, top.get("result")) {
-            (Some(_), ..) if id.is_some() => (Kind::Request, top.get("params")),
-            (Some(_), ..) => (Kind::Notification, top.get("params")),
-            _ if parts.first().is_some_and(|part| part.get().contains("\"jsonrpc\"")) => {
-                (Kind::Batch, None)
-            }
-            _ if !top.contains_key("id") && !top.contains_key("jsonrpc") => (Kind::Junk, None),
-            (None, Some(_), _) => (Kind::Error, error),
-            (None, None, result @ Some(_)) => (Kind::Response, result),
-            (None, None, None) => (Kind::Junk, None),
+        let kind = match (&method, &id) {
+            (Some(_), Some(_)) => Kind::Request,
+            (Some(_), None) => Kind::Notification,
+            (None, _) => kind_without_method(&top, &parts),
         };
-        let body = body.copied();
+        let body = match kind {
+            Kind::Request | Kind::Notification => top.get("params").copied(),
+            Kind::Response => top.get("result").copied(),
+            Kind::Error => top.get("error").copied(),
+            Kind::Batch | Kind::Junk => None,
+        };
         let inner = body.and_then(|body| serde_json::from_str(body.get()).ok()).unwrap_or_default();
         Self { kind, id, method, body, parts, top, inner }
     }
@@ -75,8 +84,10 @@ impl<'a> Envelope<'a> {
     }
 
     fn ids_of(&self, kinds: &[Kind]) -> Vec<String> {
-        if kinds.contains(&self.kind) {
-            return self.id.iter().cloned().collect();
+        if kinds.contains(&self.kind)
+            && let Some(id) = &self.id
+        {
+            return vec![id.clone()];
         }
         let parts = self.parts.iter().map(|part| Envelope::parse(part.get().as_bytes()));
         parts.filter(|part| kinds.contains(&part.kind)).filter_map(|part| part.id).collect()
@@ -115,34 +126,60 @@ impl<'a> Envelope<'a> {
         self.get::<serde_json::Value>("_meta")?.get_mut(key).map(serde_json::Value::take)
     }
 
+    /// Whether it names its revision, as every request of the modern era does.
+    pub(crate) fn is_modern(&self) -> bool {
+        self.meta(VERSION_KEY).is_some()
+    }
+
     /// The tool, prompt, resource or task that a request is about.
     pub fn subject(&self) -> Option<String> {
-        ["name", "uri", "taskId"]
-            .iter()
-            .find_map(|key| self.get(key))
-            .filter(|_| self.method.is_some())
+        match self.kind {
+            Kind::Request | Kind::Notification => {
+                ["name", "uri", "taskId"].iter().find_map(|key| self.get(key))
+            }
+            _ => None,
+        }
     }
 
     /// The answer inside a line that other output ran into, as when a print lacks its line feed.
     pub fn buried_answer(line: &'a [u8]) -> Option<Self> {
-        let starts = memchr::memmem::find_iter(line, b"{\"").take(16);
-        let mut values = starts.filter_map(|start| {
-            serde_json::Deserializer::from_slice(&line[start..])
-                .into_iter::<&RawValue>()
-                .next()?
-                .ok()
-        });
-        values.find_map(|value| {
-            Some(Self::parse(value.get().as_bytes()))
-                .filter(|inner| inner.is_answer() && inner.id.is_some())
-        })
+        for start in memchr::memmem::find_iter(line, b"{\"").take(MAX_OBJECTS_TRIED) {
+            let mut values =
+                serde_json::Deserializer::from_slice(&line[start..]).into_iter::<&RawValue>();
+            let Some(Ok(object)) = values.next() else { continue };
+            let message = Self::parse(object.get().as_bytes());
+            if message.is_answer() && message.id.is_some() {
+                return Some(message);
+            }
+        }
+        None
     }
+}
+
+fn kind_without_method(top: &Members, parts: &[&RawValue]) -> Kind {
+    if parts.first().is_some_and(|part| part.get().contains("\"jsonrpc\"")) {
+        Kind::Batch
+    } else if !top.contains_key("id") && !top.contains_key("jsonrpc") {
+        // A line of a structured log may well have a member called `error`.
+        Kind::Junk
+    } else if top.get("error").is_some_and(|error| error.get() != "null") {
+        Kind::Error
+    } else if top.contains_key("result") {
+        Kind::Response
+    } else {
+        Kind::Junk
+    }
+}
+
+/// The start of any message.
+pub(crate) fn new_message() -> RawObject {
+    RawObject::default().with("jsonrpc", "2.0")
 }
 
 /// `id` is JSON, as in an [`Envelope`].
 pub(crate) fn error_answer(id: &str, error: &RawValue) -> String {
     let id = RawValue::from_string(id.to_owned()).unwrap_or_default();
-    RawObject::default().with("jsonrpc", "2.0").with("id", &id).with("error", error).to_line()
+    new_message().with("id", &id).with("error", error).to_line()
 }
 
 pub(crate) fn batch_of(messages: &[String]) -> String {
@@ -157,7 +194,8 @@ fn read<T: DeserializeOwned>(raw: &RawValue) -> Option<T> {
 fn canonical(id: &RawValue) -> Option<String> {
     match read::<String>(id) {
         Some(string) => Some(serde_json::Value::from(string).to_string()),
-        None => (id.get() != "null").then(|| id.get().to_owned()),
+        None if id.get() == "null" => None,
+        None => Some(id.get().to_owned()),
     }
 }
 

@@ -2,20 +2,26 @@
 
 mod calls;
 mod channel;
+mod length_framing;
 mod opening;
+mod pending;
+mod receiver;
+mod tasks;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use mcplumb_findings::{Code, Problem, text};
+use parking_lot::Mutex;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 pub use calls::Listing;
 use channel::Channel;
-pub use opening::answers_length_framing;
+pub use length_framing::answers_length_framing;
 
+use crate::message::METHOD_NOT_FOUND;
 use crate::revision::{MODERN, VERSION_KEY};
 use crate::{Envelope, Observer, RawObject, Wire};
 
@@ -51,7 +57,7 @@ impl Peer for Silent {
     }
 
     fn answer(&self, _: String, _: RawObject) -> BoxFuture<'_, Result<Box<RawValue>, RpcError>> {
-        Box::pin(async { Err(RpcError::new(-32601, "Method not found")) })
+        Box::pin(async { Err(RpcError::method_not_found()) })
     }
 }
 
@@ -61,12 +67,15 @@ pub struct RpcError(pub Box<RawValue>);
 
 impl RpcError {
     pub fn new(code: i64, message: &str) -> Self {
-        Self(
-            serde_json::value::to_raw_value(&json!({ "code": code, "message": message }))
-                .expect("plain data"),
-        )
+        let error = json!({ "code": code, "message": message });
+        Self(serde_json::value::to_raw_value(&error).expect("plain data"))
     }
 
+    pub(crate) fn method_not_found() -> Self {
+        Self::new(METHOD_NOT_FOUND, "Method not found")
+    }
+
+    /// Null if it is nested too deeply to be read.
     pub fn value(&self) -> Value {
         serde_json::from_str(self.0.get()).unwrap_or_default()
     }
@@ -115,7 +124,7 @@ pub struct Connection {
     pub greeting: Greeting,
     channel: Channel,
     peer: Arc<dyn Peer>,
-    log_level: std::sync::Mutex<Option<String>>,
+    log_level: Mutex<Option<String>>,
 }
 
 impl Connection {
@@ -138,12 +147,12 @@ impl Connection {
 
     /// One request and its answer. Dropping it cancels the request.
     pub async fn request(&self, method: &str, params: RawObject) -> Result<Box<RawValue>, Failure> {
-        self.channel.request(method, self.stamp(params)).await
+        self.channel.request(method, self.with_meta(params)).await
     }
 
     /// Sends any bytes as they are. If they are a request, waits for its answer.
     pub async fn send_raw(&self, message: &str) -> Result<Option<Box<RawValue>>, Failure> {
-        self.channel.send_raw(message.as_bytes().to_vec()).await
+        self.channel.send_raw(message).await
     }
 
     /// Returns once the server and all that it started have gone.
@@ -151,12 +160,13 @@ impl Connection {
         self.channel.link.close().await;
     }
 
-    fn stamp(&self, params: RawObject) -> RawObject {
+    /// Adds what every request of the modern era carries. The caller's own `_meta` wins.
+    fn with_meta(&self, params: RawObject) -> RawObject {
         if !self.is_modern() {
             return params;
         }
         let mut meta = modern_meta(self.peer.as_ref());
-        if let Some(level) = self.log_level.lock().expect("not poisoned").as_ref() {
+        if let Some(level) = self.log_level.lock().as_ref() {
             meta = meta.with("io.modelcontextprotocol/logLevel", level);
         }
         meta.0.extend(params.get::<RawObject>("_meta").unwrap_or_default().0);

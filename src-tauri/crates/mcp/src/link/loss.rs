@@ -5,13 +5,14 @@
 
 use std::time::Duration;
 
+use crate::message::new_message;
 use crate::{Envelope, RawObject};
 
 pub const PING_LIMIT: Duration = Duration::from_secs(10);
 const OWN_ID_PREFIX: &str = "mcplumb-";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Loss {
+pub enum SessionLoss {
     /// The session is alive, or nothing shows that it is not.
     Unproven,
     /// The message was not read, and can be sent again.
@@ -22,12 +23,12 @@ pub enum Loss {
 
 /// What a refusal says, without the parts that change from one request to the next.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reason {
+pub struct RefusalWording {
     status: u16,
     words: String,
 }
 
-impl Reason {
+impl RefusalWording {
     pub fn new(status: u16, body: &[u8]) -> Self {
         let text = match Envelope::parse(body).member("error") {
             Some(error) => error.get().to_lowercase(),
@@ -48,13 +49,13 @@ impl Reason {
         self.status == 404 || (self.status == 400 && self.names_session())
     }
 
-    pub fn judge(&self, of_ping: &Self) -> Loss {
+    pub fn judge(&self, of_ping: &Self) -> SessionLoss {
         if self == of_ping {
-            Loss::BeforeReading
+            SessionLoss::BeforeReading
         } else if of_ping.may_blame_session() && of_ping.names_session() {
-            Loss::PerhapsAfterReading
+            SessionLoss::PerhapsAfterReading
         } else {
-            Loss::Unproven
+            SessionLoss::Unproven
         }
     }
 
@@ -66,7 +67,7 @@ impl Reason {
 /// A request that the client knows nothing of.
 pub fn own_request(method: &str) -> RawObject {
     let id = format!("{OWN_ID_PREFIX}{}", uuid::Uuid::new_v4());
-    RawObject::default().with("jsonrpc", "2.0").with("id", &id).with("method", method)
+    new_message().with("id", &id).with("method", method)
 }
 
 pub fn answers_own_request(message: &Envelope) -> bool {

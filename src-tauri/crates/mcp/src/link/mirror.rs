@@ -9,34 +9,55 @@ use crate::Envelope;
 
 const ANNOTATION: &str = "x-mcp-header";
 
-/// For each tool, the header of each mirrored argument and that argument's path.
-#[derive(Default)]
-pub struct Mirror(HashMap<String, Vec<(String, Vec<String>)>>);
+/// Keywords of a schema under which stands data, and no schema.
+const DATA_KEYWORDS: [&str; 4] = ["default", "examples", "const", "enum"];
 
-impl Mirror {
+/// The arguments that each tool wants repeated, by the tool's name.
+#[derive(Default)]
+pub struct MirroredHeaders(HashMap<String, Vec<MirroredArgument>>);
+
+struct MirroredArgument {
+    header: String,
+    /// The keys that lead to it.
+    path: Vec<String>,
+}
+
+impl MirroredHeaders {
     pub fn learn(&mut self, tool_list: &Envelope) {
         for tool in tool_list.get::<Vec<Value>>("tools").unwrap_or_default() {
-            self.0.extend(tool["name"].as_str().map(|name| {
-                (name.to_owned(), annotations(&tool["inputSchema"]).unwrap_or_default())
-            }));
+            if let Some(name) = tool["name"].as_str() {
+                // An invalid annotation is reported by `invalid_annotation`, and mirrors nothing.
+                let arguments = mirrored_arguments(&tool["inputSchema"]).unwrap_or_default();
+                self.0.insert(name.to_owned(), arguments);
+            }
         }
     }
 
     pub fn headers(&self, request: &Envelope, revision: &str) -> Vec<(String, String)> {
-        let method = request.method.clone().unwrap_or_default();
-        let names_subject = ["tools/call", "prompts/get", "resources/read"]
-            .contains(&method.as_str())
-            || method.starts_with("tasks/");
-        let subject = request.subject().filter(|_| names_subject);
+        let method = request.method.as_deref().unwrap_or_default();
         let mut headers = vec![
             ("mcp-protocol-version".to_owned(), revision.to_owned()),
-            ("mcp-method".to_owned(), encode(&method)),
+            ("mcp-method".to_owned(), encode(method)),
         ];
-        headers.extend(subject.iter().map(|subject| ("mcp-name".to_owned(), encode(subject))));
-        let mirrored =
-            subject.filter(|_| request.is("tools/call")).and_then(|tool| self.0.get(&tool));
-        for (header, path) in mirrored.into_iter().flatten() {
-            let arguments = request.get::<Value>("arguments").unwrap_or_default();
+        let names_subject = matches!(method, "tools/call" | "prompts/get" | "resources/read")
+            || method.starts_with("tasks/");
+        if names_subject && let Some(subject) = request.subject() {
+            headers.push(("mcp-name".to_owned(), encode(&subject)));
+            if method == "tools/call" {
+                headers.extend(self.argument_headers(&subject, request));
+            }
+        }
+        headers
+    }
+
+    fn argument_headers(&self, tool: &str, call: &Envelope) -> Vec<(String, String)> {
+        let mirrored = match self.0.get(tool) {
+            Some(mirrored) if !mirrored.is_empty() => mirrored,
+            _ => return Vec::new(),
+        };
+        let arguments = call.get::<Value>("arguments").unwrap_or_default();
+        let mut headers = Vec::new();
+        for MirroredArgument { header, path } in mirrored {
             let value = match path.iter().fold(&arguments, |value, key| &value[key]) {
                 Value::Null => continue,
                 Value::String(string) => encode(string),
@@ -50,52 +71,66 @@ impl Mirror {
 
 /// Why HTTP clients must leave out a tool with this input schema, if they must.
 pub fn invalid_annotation(schema: &Value) -> Option<String> {
-    annotations(schema).err()
+    mirrored_arguments(schema).err()
 }
 
-fn annotations(schema: &Value) -> Result<Vec<(String, Vec<String>)>, String> {
+/// The error is the first annotation that is invalid.
+fn mirrored_arguments(schema: &Value) -> Result<Vec<MirroredArgument>, String> {
     let mut found = Vec::new();
-    collect(schema, Some(Vec::new()), &mut found).map(|()| found)
+    collect(schema, Some(&[]), &mut found)?;
+    Ok(found)
 }
 
 /// `path` is None below anything other than `properties`.
 fn collect(
     schema: &Value,
-    path: Option<Vec<String>>,
-    found: &mut Vec<(String, Vec<String>)>,
+    path: Option<&[String]>,
+    found: &mut Vec<MirroredArgument>,
 ) -> Result<(), String> {
-    if let Some(annotation) = schema.get(ANNOTATION) {
-        let is_token = |name: &&str| reqwest::header::HeaderName::try_from(*name).is_ok();
-        let is_new = |name: &&str| !found.iter().any(|(known, _)| known.eq_ignore_ascii_case(name));
-        let is_simple = ["string", "integer", "boolean"].iter().any(|kind| schema["type"] == *kind);
-        let usable = annotation
-            .as_str()
-            .filter(is_token)
-            .filter(is_new)
-            .zip(path.clone().filter(|path| is_simple && !path.is_empty()));
-        let (name, path) = usable.ok_or_else(|| format!("\"{ANNOTATION}\": {annotation}"))?;
-        found.push((name.to_owned(), path));
+    let Some(keywords) = schema.as_object() else { return Ok(()) };
+    if let Some(annotation) = keywords.get(ANNOTATION) {
+        match valid_argument(annotation, schema, path, found) {
+            Some(argument) => found.push(argument),
+            None => return Err(format!("\"{ANNOTATION}\": {annotation}")),
+        }
     }
-    for (key, value) in schema.as_object().into_iter().flatten() {
+    for (keyword, value) in keywords {
+        if DATA_KEYWORDS.contains(&keyword.as_str()) {
+            continue;
+        }
         match value {
-            Value::Object(properties) if key == "properties" => {
+            Value::Object(properties) if keyword == "properties" => {
                 for (name, property) in properties {
-                    collect(
-                        property,
-                        path.as_ref()
-                            .map(|path| [path.as_slice(), std::slice::from_ref(name)].concat()),
-                        found,
-                    )?;
+                    let path = path.map(|path| [path, std::slice::from_ref(name)].concat());
+                    collect(property, path.as_deref(), found)?;
                 }
             }
-            _ if ["default", "examples", "const", "enum"].contains(&key.as_str()) => {}
             Value::Array(schemas) => {
-                schemas.iter().try_for_each(|schema| collect(schema, None, found))?
+                for schema in schemas {
+                    collect(schema, None, found)?;
+                }
             }
             nested => collect(nested, None, found)?,
         }
     }
     Ok(())
+}
+
+/// An annotation must give a property of a simple type a header's name that no other has.
+fn valid_argument(
+    annotation: &Value,
+    schema: &Value,
+    path: Option<&[String]>,
+    earlier: &[MirroredArgument],
+) -> Option<MirroredArgument> {
+    let (header, path) = (annotation.as_str()?, path?);
+    let is_header_name = reqwest::header::HeaderName::try_from(header).is_ok();
+    let is_taken = earlier.iter().any(|argument| argument.header.eq_ignore_ascii_case(header));
+    let is_simple = matches!(schema["type"].as_str(), Some("string" | "integer" | "boolean"));
+    if !is_header_name || is_taken || !is_simple || path.is_empty() {
+        return None;
+    }
+    Some(MirroredArgument { header: header.to_owned(), path: path.to_vec() })
 }
 
 fn encode(value: &str) -> String {

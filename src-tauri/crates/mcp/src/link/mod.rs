@@ -2,27 +2,30 @@
 
 mod backoff;
 mod http;
+mod http_status;
+mod inbox;
 pub(crate) mod loss;
 mod mirror;
 mod sse;
 pub(crate) mod standing;
 mod stdio;
 mod streamable;
+mod tracer;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_web::Route;
+use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
 use serde::Serialize;
-use tokio::sync::mpsc;
 use ts_rs::TS;
 
 pub(crate) use backoff::Backoff;
-pub(crate) use http::Tracer;
+pub(crate) use inbox::{Inbox, Incoming, inbox};
 pub use mirror::invalid_annotation;
 pub(crate) use sse::closed as sse_closed;
+pub(crate) use tracer::Tracer;
 
 use crate::{Envelope, Observer, Program, RawObject};
 
@@ -63,17 +66,19 @@ pub trait Authorizer: Send + Sync {
     ) -> BoxFuture<'a, Result<bool>>;
 }
 
-pub enum Incoming {
-    Message(Vec<u8>),
-    /// Nothing more will come.
-    Closed(Problem),
+/// Whether Streamable HTTP also opens the stream for messages that answer no request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listening {
+    On,
+    Off,
 }
 
-/// Short, since one message may be huge. A flooding server is slowed down instead of filling memory.
-pub type Inbox = mpsc::Sender<Incoming>;
-
-pub fn inbox() -> (Inbox, mpsc::Receiver<Incoming>) {
-    mpsc::channel(4)
+/// Who sent a request, and so gets its answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asker {
+    Client,
+    /// The client knows nothing of this request.
+    Ourselves,
 }
 
 pub enum Link {
@@ -87,18 +92,18 @@ impl Link {
         stdio::Stdio::spawn(program, observer, inbox).map(Self::Stdio)
     }
 
-    /// With `listen`, Streamable HTTP also opens the stream for messages that answer no request.
     pub async fn connect(
         remote: &Remote,
         wire: Wire,
-        listen: bool,
+        listening: Listening,
         observer: &Observer,
         inbox: Inbox,
     ) -> Result<Self> {
-        let endpoint = http::Endpoint::new(remote, observer)?;
-        match wire {
-            Wire::Sse => sse::Sse::open(endpoint, inbox).await.map(|sse| Self::Sse(Box::new(sse))),
-            _ => Ok(Self::Http(streamable::Streamable::new(endpoint, listen, inbox))),
+        let client = http::HttpClient::new(remote, observer)?;
+        if wire == Wire::Sse {
+            Ok(Self::Sse(Box::new(sse::Sse::open(client, inbox).await?)))
+        } else {
+            Ok(Self::Http(streamable::Streamable::new(client, listening, inbox)))
         }
     }
 
@@ -140,7 +145,7 @@ pub fn suggests_sse(problem: &Problem) -> bool {
 }
 
 /// Failures that may pass by themselves, as while a server restarts.
-pub fn may_pass(problem: &Problem) -> bool {
+pub fn is_transient(problem: &Problem) -> bool {
     [
         Code::Unreachable,
         Code::ConnectionBroken,
@@ -158,6 +163,21 @@ pub fn no_answer(limit: Duration) -> Problem {
     let message =
         text!("The server did not answer within {seconds} s.", "服务器在 {seconds} 秒内没有应答。");
     Problem::new(Code::NoAnswer, message)
+}
+
+fn too_large() -> Problem {
+    let limit = MAX_MESSAGE_BYTES >> 20;
+    Problem::new(
+        Code::MessageTooLarge,
+        text!(
+            "The server sent a message longer than the limit of {limit} MiB.",
+            "服务器发送的消息超过了 {limit} MiB 的上限。"
+        ),
+    )
+    .fix(text!(
+        "Have the tool return less, or a link to a resource.",
+        "请让工具返回更少的内容，或返回资源链接。"
+    ))
 }
 
 /// Over HTTP, clients take `"1"` for an answer to request `1`. Such an answer gets the request's own id.

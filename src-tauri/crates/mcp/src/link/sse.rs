@@ -6,54 +6,37 @@ use reqwest::header::HeaderMap;
 use tokio::task::AbortHandle;
 use url::Url;
 
-use super::http::{Endpoint, accept};
-use super::{Inbox, Incoming};
+use super::Inbox;
+use super::http::{HttpClient, TracedResponse, accept};
 
 pub struct Sse {
-    endpoint: Endpoint,
+    client: HttpClient,
     post_to: Url,
     reader: AbortHandle,
 }
 
 impl Sse {
-    pub async fn open(endpoint: Endpoint, inbox: Inbox) -> Result<Self> {
-        let mut reply =
-            endpoint.send(Method::GET, &endpoint.url, accept("text/event-stream"), &[]).await?;
-        if !reply.is_event_stream() {
-            let body = reply.body().await?;
-            return Err(reply.refusal(&body));
+    pub async fn open(client: HttpClient, inbox: Inbox) -> Result<Self> {
+        let mut stream =
+            client.send(Method::GET, &client.url, accept("text/event-stream"), &[]).await?;
+        if !stream.is_event_stream() {
+            let body = stream.body().await?;
+            return Err(stream.record_refusal(&body));
         }
-        reply.tracer.flush();
-        let post_to = loop {
-            let event = reply.next_event().await.ok_or_else(|| reply.tracer.failed(closed()))?;
-            let named = (event.name.as_deref() == Some("endpoint"))
-                .then(|| String::from_utf8_lossy(&event.data).into_owned());
-            reply.tracer.event(event);
-            if let Some(named) = named {
-                let url = endpoint
-                    .url
-                    .join(named.trim())
-                    .ok()
-                    .filter(|url| url.origin() == endpoint.url.origin());
-                break url.ok_or_else(|| reply.tracer.failed(foreign_endpoint(&named)))?;
-            }
+        stream.tracer.flush();
+        let post_to = match read_endpoint(&mut stream, &client.url).await {
+            Ok(url) => url,
+            Err(problem) => return Err(stream.tracer.failed(problem)),
         };
-        let reader = tokio::spawn(async move {
-            while let Some(event) = reply.next_event().await {
-                if let Some(message) = reply.tracer.event(event) {
-                    inbox.send(Incoming::Message(message)).await.ok();
-                }
-            }
-            inbox.send(Incoming::Closed(reply.tracer.failed(closed()))).await.ok();
-        });
-        Ok(Self { endpoint, post_to, reader: reader.abort_handle() })
+        let reader = tokio::spawn(deliver_messages(stream, inbox)).abort_handle();
+        Ok(Self { client, post_to, reader })
     }
 
     pub async fn send(&self, message: Vec<u8>) -> Result<()> {
-        let mut reply =
-            self.endpoint.send(Method::POST, &self.post_to, HeaderMap::new(), &message).await?;
-        let body = reply.body().await?;
-        if reply.response.status().is_success() { Ok(()) } else { Err(reply.refusal(&body)) }
+        let mut response =
+            self.client.send(Method::POST, &self.post_to, HeaderMap::new(), &message).await?;
+        let body = response.body().await?;
+        if response.status().is_success() { Ok(()) } else { Err(response.record_refusal(&body)) }
     }
 
     pub fn close(&self) {
@@ -65,6 +48,30 @@ impl Drop for Sse {
     fn drop(&mut self) {
         self.close();
     }
+}
+
+/// Reads up to the event that names the address for messages.
+async fn read_endpoint(stream: &mut TracedResponse, stream_url: &Url) -> Result<Url> {
+    while let Some(event) = stream.next_event().await {
+        if event.name.as_deref() != Some("endpoint") {
+            stream.tracer.event(event);
+            continue;
+        }
+        let named = String::from_utf8_lossy(&event.data).into_owned();
+        stream.tracer.event(event);
+        return match stream_url.join(named.trim()) {
+            Ok(url) if url.origin() == stream_url.origin() => Ok(url),
+            _ => Err(foreign_endpoint(&named)),
+        };
+    }
+    Err(closed())
+}
+
+async fn deliver_messages(mut stream: TracedResponse, inbox: Inbox) {
+    while let Some(message) = stream.next_message().await {
+        inbox.deliver(message).await;
+    }
+    inbox.close(stream.tracer.failed(closed())).await;
 }
 
 pub fn closed() -> Problem {

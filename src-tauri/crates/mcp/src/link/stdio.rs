@@ -1,102 +1,96 @@
-use std::process::Stdio as Stream;
+//! The stdio transport: a server as a child process, with a message on each line.
+
+use std::process::ExitStatus;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, Result, text};
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::ChildStdin;
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Inbox, Incoming};
+use super::{Inbox, too_large};
 use crate::exit::{exit_frame, exit_message};
-use crate::lines::{Line, Lines};
+use crate::lines::{Line, LineSplitter};
 use crate::process::Process;
-use crate::{Content, Direction, Frame, Note, Observer, Program};
+use crate::{Content, Direction, Frame, MAX_MESSAGE_BYTES, Note, Observer, Program};
 
 /// How long a server gets to leave after its input closes, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(1);
-const KEPT_OUTPUT_BYTES: usize = 8 * 1024;
+const KEPT_STDERR_BYTES: usize = 8 * 1024;
 /// How much may wait for a server that does not read its input.
 const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 /// What a queued message takes beside its bytes.
 const MESSAGE_OVERHEAD: usize = 128;
 
 pub struct Stdio {
-    outbox: mpsc::UnboundedSender<Vec<u8>>,
+    input: mpsc::UnboundedSender<ServerInput>,
     unwritten_bytes: Arc<AtomicUsize>,
-    stop: Arc<Notify>,
-    stopped: watch::Receiver<()>,
-    output: Output,
+    /// Cancelled to ask that the server be stopped.
+    stop: CancellationToken,
+    /// Cancelled once the server and its descendants have gone.
+    stopped: CancellationToken,
+    stderr: StderrTail,
     observer: Observer,
 }
 
-#[derive(Clone, Default)]
-struct Output(Arc<Mutex<Vec<u8>>>);
+enum ServerInput {
+    Line(Vec<u8>),
+    End,
+}
 
-impl Output {
+/// The last bytes that a server has written to stderr.
+#[derive(Clone, Default)]
+struct StderrTail(Arc<Mutex<Vec<u8>>>);
+
+impl StderrTail {
     fn push(&self, bytes: &[u8]) {
-        let mut kept = self.0.lock().expect("not poisoned");
+        let mut kept = self.0.lock();
         kept.extend_from_slice(bytes);
-        let excess = kept.len().saturating_sub(KEPT_OUTPUT_BYTES);
+        let excess = kept.len().saturating_sub(KEPT_STDERR_BYTES);
         kept.drain(..excess);
     }
 
     fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0.lock().expect("not poisoned")).into_owned()
+        String::from_utf8_lossy(&self.0.lock()).into_owned()
     }
 }
 
 impl Stdio {
     pub fn spawn(program: &Program, observer: &Observer, inbox: Inbox) -> Result<Self> {
-        let mut process =
-            Process::spawn(program, [Stream::piped(), Stream::piped(), Stream::piped()], observer)?;
-        let child = &mut process.child;
-        let (stdin, stdout, stderr) =
-            (child.stdin().take(), child.stdout().take(), child.stderr().take());
-        let (outbox, queued) = mpsc::unbounded_channel();
-        let (alive, stopped) = watch::channel(());
+        let piped = std::process::Stdio::piped;
+        let mut process = Process::spawn(program, [piped(), piped(), piped()], observer)?;
+        let stdin = process.child.stdin().take().expect("piped");
+        let stdout = process.child.stdout().take().expect("piped");
+        let stderr = process.child.stderr().take().expect("piped");
+        let (input, queued) = mpsc::unbounded_channel();
         let link = Self {
-            outbox,
+            input,
             unwritten_bytes: Arc::default(),
-            stop: Arc::default(),
-            stopped,
-            output: Output::default(),
+            stop: CancellationToken::new(),
+            stopped: CancellationToken::new(),
+            stderr: StderrTail::default(),
             observer: observer.clone(),
         };
-
-        let (stop, output, observer) = (link.stop.clone(), link.output.clone(), observer.clone());
-        let writer =
-            tokio::spawn(write(stdin.expect("piped"), queued, link.unwritten_bytes.clone()));
-        let readers = [
-            tokio::spawn(read_messages(stdout.expect("piped"), observer.clone(), inbox.clone())),
-            tokio::spawn(read_stderr(stderr.expect("piped"), observer.clone(), output.clone())),
-        ];
-        tokio::spawn(async move {
-            let status = tokio::select! {
-                status = process.wait() => status,
-                () = stop.notified() => match timeout(GRACE, process.wait()).await {
-                    Ok(status) => status,
-                    Err(_) => {
-                        observer(Note::OutlivedInput.frame(Direction::ToServer, ""));
-                        process.terminate(GRACE).await
-                    }
-                },
-            };
-            writer.abort();
-            process.sweep().await;
-            timeout(GRACE, futures_util::future::join_all(readers)).await.ok();
-            observer(exit_frame(status));
-            let problem = Problem::new(Code::Exited, exit_message(status))
-                .fix(text!(
-                    "Correct what its last output complains of, or run the command in a terminal.",
-                    "请根据它最后的输出修正问题，或在终端中运行该命令。"
-                ))
-                .evidence(&output.text());
-            drop(alive);
-            inbox.send(Incoming::Closed(problem)).await.ok();
-        });
+        let supervisor = Supervisor {
+            process,
+            writer: tokio::spawn(write_input(stdin, queued, link.unwritten_bytes.clone())),
+            readers: [
+                tokio::spawn(read_messages(stdout, observer.clone(), inbox.clone())),
+                tokio::spawn(read_stderr(stderr, observer.clone(), link.stderr.clone())),
+            ],
+            stop: link.stop.clone(),
+            stopped: link.stopped.clone().drop_guard(),
+            stderr: link.stderr.clone(),
+            observer: observer.clone(),
+            inbox,
+        };
+        tokio::spawn(supervisor.run());
         Ok(link)
     }
 
@@ -110,22 +104,28 @@ impl Stdio {
         (self.observer)(Frame::new(Direction::ToServer, Content::Message, message.clone()));
         message.push(b'\n');
         self.unwritten_bytes.fetch_add(message.len() + MESSAGE_OVERHEAD, Ordering::Relaxed);
-        self.outbox.send(message).ok();
+        self.enqueue(ServerInput::Line(message));
         Ok(())
     }
 
     pub fn output(&self) -> String {
-        self.output.text()
+        self.stderr.text()
     }
 
     pub async fn close(&self) {
         self.begin_closing();
-        self.stopped.clone().changed().await.ok();
+        self.stopped.cancelled().await;
     }
 
     fn begin_closing(&self) {
-        self.outbox.send(Vec::new()).ok();
-        self.stop.notify_one();
+        self.enqueue(ServerInput::End);
+        self.stop.cancel();
+    }
+
+    fn enqueue(&self, input: ServerInput) {
+        if self.input.send(input).is_err() {
+            tracing::debug!("a server's input is closed already");
+        }
     }
 }
 
@@ -135,58 +135,114 @@ impl Drop for Stdio {
     }
 }
 
-/// An empty message ends the input.
-async fn write(
+/// Sees a server to its end, and reports that.
+struct Supervisor {
+    process: Process,
+    writer: JoinHandle<()>,
+    readers: [JoinHandle<()>; 2],
+    stop: CancellationToken,
+    stopped: DropGuard,
+    stderr: StderrTail,
+    observer: Observer,
+    inbox: Inbox,
+}
+
+impl Supervisor {
+    async fn run(mut self) {
+        let status = tokio::select! {
+            status = self.process.wait() => status,
+            () = self.stop.cancelled() => self.stop_process().await,
+        };
+        self.writer.abort();
+        self.process.kill_descendants().await;
+        // The server's last output comes before its exit on the timeline.
+        if timeout(GRACE, futures_util::future::join_all(self.readers)).await.is_err() {
+            tracing::debug!("a server's output stayed open after it had stopped");
+        }
+        (self.observer)(exit_frame(status));
+        let fix = text!(
+            "Correct what its last output complains of, or run the command in a terminal.",
+            "请根据它最后的输出修正问题，或在终端中运行该命令。"
+        );
+        let problem =
+            Problem::new(Code::Exited, exit_message(status)).fix(fix).evidence(&self.stderr.text());
+        // First, because whoever waits in `close` may not be reading the inbox.
+        drop(self.stopped);
+        self.inbox.close(problem).await;
+    }
+
+    /// Its input has been closed, which should be enough.
+    async fn stop_process(&mut self) -> Option<ExitStatus> {
+        if let Ok(status) = timeout(GRACE, self.process.wait()).await {
+            return status;
+        }
+        (self.observer)(Note::OutlivedInput.frame(Direction::ToServer, ""));
+        self.process.terminate(GRACE).await
+    }
+}
+
+async fn write_input(
     mut stdin: ChildStdin,
-    mut queued: mpsc::UnboundedReceiver<Vec<u8>>,
+    mut queued: mpsc::UnboundedReceiver<ServerInput>,
     unwritten_bytes: Arc<AtomicUsize>,
 ) {
-    while let Some(message) = queued.recv().await.filter(|message| !message.is_empty()) {
-        if stdin.write_all(&message).await.is_err() {
-            break;
+    while let Some(ServerInput::Line(line)) = queued.recv().await {
+        if let Err(error) = stdin.write_all(&line).await {
+            tracing::debug!(%error, "cannot write to a server");
+            return;
         }
-        unwritten_bytes.fetch_sub(message.len() + MESSAGE_OVERHEAD, Ordering::Relaxed);
+        unwritten_bytes.fetch_sub(line.len() + MESSAGE_OVERHEAD, Ordering::Relaxed);
     }
 }
 
-async fn next_lines(
-    stream: &mut (impl AsyncRead + Unpin),
-    lines: &mut Lines,
-    chunk: &mut [u8],
-) -> Option<(usize, Vec<Line>)> {
-    match stream.read(chunk).await {
-        Ok(count @ 1..) => Some((count, lines.push(&chunk[..count]))),
-        _ => lines.finish().map(|rest| (0, vec![rest])),
-    }
-}
-
-async fn read_messages(mut stdout: impl AsyncRead + Unpin, observer: Observer, inbox: Inbox) {
-    let (mut lines, mut chunk) = (Lines::default(), vec![0; 64 * 1024]);
-    while let Some((_, found)) = next_lines(&mut stdout, &mut lines, &mut chunk).await {
-        for Line { bytes, ended } in found {
-            let too_large = bytes.len() > crate::MAX_MESSAGE_BYTES;
-            observer(Frame::new(
-                Direction::ToClient,
-                if ended { Content::Message } else { Content::Stray },
-                bytes.clone(),
-            ));
-            if too_large {
-                inbox.send(Incoming::Closed(super::http::too_large())).await.ok();
+async fn read_messages(mut stdout: ChildStdout, observer: Observer, inbox: Inbox) {
+    let mut splitter = LineSplitter::default();
+    let mut buffer = vec![0; 64 * 1024];
+    while let Some(chunk) = read_chunk(&mut stdout, &mut buffer).await {
+        for Line { bytes, ended } in splitter.push(chunk) {
+            let content = if ended { Content::Message } else { Content::Stray };
+            observer(Frame::new(Direction::ToClient, content, bytes.clone()));
+            // Only a line that is too long comes without its end here.
+            if bytes.len() > MAX_MESSAGE_BYTES {
+                inbox.close(too_large()).await;
                 return;
-            } else if ended {
-                inbox.send(Incoming::Message(bytes)).await.ok();
             }
+            inbox.deliver(bytes).await;
         }
+    }
+    if let Some(rest) = splitter.finish() {
+        observer(Frame::new(Direction::ToClient, Content::Stray, rest.bytes));
     }
 }
 
-async fn read_stderr(mut stderr: impl AsyncRead + Unpin, observer: Observer, output: Output) {
-    let (mut lines, mut chunk) = (Lines::default(), vec![0; 16 * 1024]);
-    while let Some((count, found)) = next_lines(&mut stderr, &mut lines, &mut chunk).await {
-        output.push(&chunk[..count]);
-        found.into_iter().for_each(|line| {
-            observer(Frame::new(Direction::ToClient, Content::Stderr, line.bytes))
-        });
+async fn read_stderr(mut stderr: ChildStderr, observer: Observer, tail: StderrTail) {
+    let record =
+        |line: Line| observer(Frame::new(Direction::ToClient, Content::Stderr, line.bytes));
+    let mut splitter = LineSplitter::default();
+    let mut buffer = vec![0; 16 * 1024];
+    while let Some(chunk) = read_chunk(&mut stderr, &mut buffer).await {
+        tail.push(chunk);
+        for line in splitter.push(chunk) {
+            record(line);
+        }
+    }
+    if let Some(rest) = splitter.finish() {
+        record(rest);
+    }
+}
+
+/// None once the stream has ended or broken.
+async fn read_chunk<'b>(
+    stream: &mut (impl AsyncRead + Unpin),
+    buffer: &'b mut [u8],
+) -> Option<&'b [u8]> {
+    match stream.read(buffer).await {
+        Ok(0) => None,
+        Ok(count) => Some(&buffer[..count]),
+        Err(error) => {
+            tracing::debug!(%error, "cannot read from a server");
+            None
+        }
     }
 }
 

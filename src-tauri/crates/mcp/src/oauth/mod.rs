@@ -1,6 +1,7 @@
 //! OAuth for one server, through rmcp's manager, with every step on the timeline.
 
 mod callback;
+mod login;
 mod observed;
 
 use std::sync::Arc;
@@ -9,27 +10,18 @@ use futures_util::future::BoxFuture;
 use mcplumb_findings::{Code, Problem, Result, text};
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession, CredentialStore,
-    InMemoryCredentialStore, OAuthClientConfig, StoredCredentials, WWWAuthenticateParams,
+    InMemoryCredentialStore, OAuthClientConfig, WWWAuthenticateParams,
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{Authorizer, Direction, Note, Observer, now_micros};
+use crate::{Authorizer, Direction, Note, Observer};
 use callback::Callback;
-
-/// A token this close to its end is renewed first.
-const RENEW_SECONDS: u64 = 30;
+use login::Login;
+pub use login::LoginStore;
 
 /// Shows the user a page.
 pub type Browser = Arc<dyn Fn(&str) + Send + Sync>;
-
-/// Keeps one server's login, shared among processes.
-pub trait LoginStore: Send + Sync {
-    fn load(&self) -> Option<String>;
-    fn save(&self, login: &str) -> Result<()>;
-    /// Blocks until no other process is renewing. A refresh token works only once.
-    fn lock(&self) -> Result<std::fs::File>;
-}
 
 /// Who we say we are. With nothing here, we register with the authorization server.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
@@ -51,29 +43,16 @@ pub struct OAuth {
     pub identity: Identity,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Login {
-    credentials: StoredCredentials,
-    client_secret: Option<String>,
-    /// The refusal that led to the authorization server.
-    challenge: String,
+/// A manager that knows the authorization server.
+struct Discovered {
+    manager: AuthorizationManager,
+    /// Whether a client's id may be the address of its metadata document.
+    takes_client_documents: bool,
 }
 
-impl Login {
-    fn field(&self, name: &str) -> serde_json::Value {
-        serde_json::json!(self.credentials.token_response)[name].take()
-    }
-
-    fn token(&self) -> Option<String> {
-        self.field("access_token").as_str().map(str::to_owned)
-    }
-
-    fn is_expiring(&self) -> bool {
-        let lifetime = self.field("expires_in").as_u64().zip(self.credentials.token_received_at);
-        lifetime.is_some_and(|(lifetime, received)| {
-            now_micros() as u64 / 1_000_000 + RENEW_SECONDS.min(lifetime / 2) >= received + lifetime
-        })
-    }
+struct OAuthClient {
+    id: String,
+    secret: Option<String>,
 }
 
 impl Authorizer for OAuth {
@@ -94,163 +73,202 @@ impl Authorizer for OAuth {
         status: u16,
         challenge: &'a str,
     ) -> BoxFuture<'a, Result<bool>> {
-        Box::pin(async move {
-            let asked =
-                WWWAuthenticateParams::parse(challenge, &mcplumb_web::parse_url(&self.url)?);
-            if status == 401 && self.renew(token, Some(challenge)).await {
-                return Ok(true);
-            }
-            let Some(browser) =
-                self.browser.as_ref().filter(|_| status == 401 || asked.is_insufficient_scope())
-            else {
-                return Ok(false);
-            };
-            // A step-up asks for more without giving up what was granted.
-            let mut scopes = Vec::new();
-            if status == 403 {
-                scopes =
-                    self.load().map(|login| login.credentials.granted_scopes).unwrap_or_default();
-                scopes.extend(
-                    asked.scope.iter().flat_map(|scope| scope.split(' ')).map(str::to_owned),
-                );
-                scopes.sort();
-                scopes.dedup();
-            }
-            self.sign_in(browser, challenge, scopes).await.map(|()| true)
-        })
+        Box::pin(self.get_new_token(token, status, challenge))
     }
 }
 
 impl OAuth {
-    fn load(&self) -> Option<Login> {
-        serde_json::from_str(&self.store.load()?).ok()
+    /// False if there is no way to get one.
+    async fn get_new_token(
+        &self,
+        refused: Option<&str>,
+        status: u16,
+        challenge: &str,
+    ) -> Result<bool> {
+        let asked = WWWAuthenticateParams::parse(challenge, &mcplumb_web::parse_url(&self.url)?);
+        if status == 401 && self.renew(refused, Some(challenge)).await {
+            return Ok(true);
+        }
+        let Some(browser) = &self.browser else { return Ok(false) };
+        let scopes = if status == 401 {
+            Vec::new()
+        } else if asked.is_insufficient_scope() {
+            self.granted_scopes_and(asked.scope.as_deref())
+        } else {
+            return Ok(false);
+        };
+        self.sign_in(browser, challenge, scopes).await?;
+        Ok(true)
     }
 
+    /// A step-up asks for more without giving up what was granted.
+    fn granted_scopes_and(&self, more: Option<&str>) -> Vec<String> {
+        let mut scopes = match self.load() {
+            Some(login) => login.credentials.granted_scopes,
+            None => Vec::new(),
+        };
+        if let Some(more) = more {
+            scopes.extend(more.split(' ').map(str::to_owned));
+        }
+        scopes.sort();
+        scopes.dedup();
+        scopes
+    }
+
+    fn load(&self) -> Option<Login> {
+        Login::load(self.store.as_ref())
+    }
+
+    /// Stores what the manager has put in `memory`.
     async fn save(
         &self,
         memory: &InMemoryCredentialStore,
         client_secret: Option<String>,
         challenge: &str,
     ) -> Result<()> {
-        let credentials = memory
-            .load()
-            .await
-            .and_then(|stored| stored.ok_or(AuthError::AuthorizationRequired))
-            .map_err(explain)?;
-        self.store.save(
-            &serde_json::json!(Login {
-                credentials,
-                client_secret,
-                challenge: challenge.to_owned()
-            })
-            .to_string(),
-        )
+        let Some(credentials) = memory.load().await.map_err(explain)? else {
+            return Err(explain(AuthError::AuthorizationRequired));
+        };
+        let login = Login { credentials, client_secret, challenge: challenge.to_owned() };
+        login.save(self.store.as_ref())
     }
 
-    async fn manager(
+    async fn discover(
         &self,
         challenge: &str,
         memory: &InMemoryCredentialStore,
-    ) -> std::result::Result<(AuthorizationManager, bool), AuthError> {
-        let http = observed::Observed { observer: self.observer.clone() };
-        let mut manager =
-            AuthorizationManager::new_with_oauth_http_client(&self.url, Arc::new(http)).await?;
+    ) -> std::result::Result<Discovered, AuthError> {
+        let http = Arc::new(observed::ObservedHttpClient { observer: self.observer.clone() });
+        let mut manager = AuthorizationManager::new_with_oauth_http_client(&self.url, http).await?;
         manager.set_credential_store(memory.clone());
-        let metadata = manager
-            .resolve_metadata_from_challenge(
-                Some(challenge).filter(|challenge| !challenge.is_empty()),
-            )
-            .await?
-            .metadata;
-        let takes_documents =
-            metadata.additional_fields.get("client_id_metadata_document_supported")
-                == Some(&true.into());
+        let challenge = if challenge.is_empty() { None } else { Some(challenge) };
+        let metadata = manager.resolve_metadata_from_challenge(challenge).await?.metadata;
+        let support = metadata.additional_fields.get("client_id_metadata_document_supported");
+        let takes_client_documents = support == Some(&true.into());
         manager.set_metadata(metadata);
-        Ok((manager, takes_documents))
+        Ok(Discovered { manager, takes_client_documents })
     }
 
     /// True if there is now a token other than `stale`, from this process or another.
     async fn renew(&self, stale: Option<&str>, challenge: Option<&str>) -> bool {
-        let store = self.store.clone();
-        let Some(Ok(Ok(_lock))) = (if self.load().is_some() {
-            Some(tokio::task::spawn_blocking(move || store.lock()).await)
-        } else {
-            None
-        }) else {
+        if self.load().is_none() {
             return false;
-        };
+        }
+        let Some(_lock) = self.lock_store().await else { return false };
+        // Another process may have renewed it while we waited for the lock.
         let Some(login) = self.load() else { return false };
         if login.token().as_deref() != stale {
             return true;
         }
+        if !login.has_refresh_token() {
+            return false;
+        }
         let challenge = challenge.unwrap_or(&login.challenge);
         let memory = InMemoryCredentialStore::new();
-        let refresh = async {
-            memory.save(login.credentials.clone()).await?;
-            let (mut manager, _) = self.manager(challenge, &memory).await?;
-            // False if the server now names another issuer, which must not see this token.
-            if !manager.initialize_from_store().await? {
-                return Err(AuthError::AuthorizationRequired);
-            }
-            if let Some(secret) = &login.client_secret {
-                manager.configure_client(
-                    OAuthClientConfig::new(&login.credentials.client_id, &self.url)
-                        .with_client_secret(secret),
-                )?;
-            }
-            manager.refresh_token().await
-        };
-        login.field("refresh_token").is_string()
-            && refresh.await.is_ok()
-            && self.save(&memory, login.client_secret.clone(), challenge).await.is_ok()
+        // The error is not logged: it may quote a token, and its steps are on the timeline.
+        if self.refresh(&login, challenge, &memory).await.is_err() {
+            tracing::warn!("a login could not be renewed");
+            return false;
+        }
+        if let Err(problem) = self.save(&memory, login.client_secret.clone(), challenge).await {
+            tracing::warn!(code = %problem.code, "a renewed login could not be stored");
+            return false;
+        }
+        true
     }
 
-    async fn sign_in(&self, browser: &Browser, challenge: &str, scopes: Vec<String>) -> Result<()> {
+    async fn lock_store(&self) -> Option<std::fs::File> {
+        let store = self.store.clone();
+        match tokio::task::spawn_blocking(move || store.lock()).await {
+            Ok(Ok(lock)) => return Some(lock),
+            Ok(Err(problem)) => tracing::warn!(code = %problem.code, "cannot lock a login"),
+            Err(error) => tracing::warn!(%error, "the wait for a login's lock did not finish"),
+        }
+        None
+    }
+
+    /// Leaves the new tokens in `memory`.
+    async fn refresh(
+        &self,
+        login: &Login,
+        challenge: &str,
+        memory: &InMemoryCredentialStore,
+    ) -> std::result::Result<(), AuthError> {
+        memory.save(login.credentials.clone()).await?;
+        let mut manager = self.discover(challenge, memory).await?.manager;
+        // False if the server now names another issuer, which must not see this token.
+        if !manager.initialize_from_store().await? {
+            return Err(AuthError::AuthorizationRequired);
+        }
+        if let Some(secret) = &login.client_secret {
+            let client = OAuthClientConfig::new(&login.credentials.client_id, &self.url);
+            manager.configure_client(client.with_client_secret(secret))?;
+        }
+        manager.refresh_token().await?;
+        Ok(())
+    }
+
+    /// Without `scopes`, it asks for those that the server suggests.
+    async fn sign_in(
+        &self,
+        browser: &Browser,
+        challenge: &str,
+        mut scopes: Vec<String>,
+    ) -> Result<()> {
         let callback = Callback::listen(self.identity.callback_port.unwrap_or(0)).await?;
         let memory = InMemoryCredentialStore::new();
-        let (mut manager, takes_documents) =
-            self.manager(challenge, &memory).await.map_err(explain)?;
-        let scopes =
-            if scopes.is_empty() { manager.select_initial_scopes(&[]).await } else { scopes };
-        let (client_id, client_secret) = match self
-            .identity
-            .client_id
-            .clone()
-            .filter(|id| takes_documents || !id.starts_with("https://"))
-        {
-            Some(client_id) => (client_id, self.identity.client_secret.clone()),
-            None => {
-                let scopes: Vec<_> = scopes.iter().map(String::as_str).collect();
-                let registered = manager
-                    .register_client("mcplumb", &callback.url, &scopes)
-                    .await
-                    .map_err(explain)?;
-                (registered.client_id, registered.client_secret)
-            }
-        };
+        let mut server = self.discover(challenge, &memory).await.map_err(explain)?;
+        if scopes.is_empty() {
+            scopes = server.manager.select_initial_scopes(&[]).await;
+        }
+        let client = self.own_or_new_client(&mut server, &callback.url, &scopes).await?;
         let mut request = AuthorizationRequest::new(&callback.url)
             .with_scopes(scopes)
-            .with_preregistered_client(client_id);
-        if let Some(secret) = &client_secret {
+            .with_preregistered_client(client.id);
+        if let Some(secret) = &client.secret {
             request = request.with_client_secret(secret);
         }
-        let session = AuthorizationSession::new(manager, request)
+        let session = AuthorizationSession::new(server.manager, request)
             .await
             .map_err(|(_, error)| explain(error))?;
+        let returned = self.show_page(session.get_authorization_url(), browser, callback).await?;
+        session.handle_callback_url(&returned).await.map_err(explain)?;
+        self.save(&memory, client.secret, challenge).await
+    }
+
+    /// Registers a client, unless the user has named one that this server can take.
+    async fn own_or_new_client(
+        &self,
+        server: &mut Discovered,
+        callback_url: &str,
+        scopes: &[String],
+    ) -> Result<OAuthClient> {
+        if let Some(id) = &self.identity.client_id
+            && (server.takes_client_documents || !id.starts_with("https://"))
+        {
+            return Ok(OAuthClient { id: id.clone(), secret: self.identity.client_secret.clone() });
+        }
+        let scopes: Vec<_> = scopes.iter().map(String::as_str).collect();
+        let registering = server.manager.register_client("mcplumb", callback_url, &scopes);
+        let registered = registering.await.map_err(explain)?;
+        Ok(OAuthClient { id: registered.client_id, secret: registered.client_secret })
+    }
+
+    /// Shows the sign-in page, and gives the address that the browser comes back with.
+    async fn show_page(&self, page: &str, browser: &Browser, callback: Callback) -> Result<String> {
         // The address comes from the server's side, and only a web page may be opened.
-        let page = mcplumb_web::parse_url(session.get_authorization_url())?;
+        let page = mcplumb_web::parse_url(page)?;
         let shown = observed::masked(page.as_str());
         (self.observer)(Note::SignInPageOpened.frame(Direction::ToServer, &shown));
         browser(page.as_str());
-        let state = page
-            .query_pairs()
-            .find(|(name, _)| name == "state")
-            .map(|(_, state)| state.into_owned());
-        let returned = callback.wait(state.unwrap_or_default()).await?;
+        let state = match page.query_pairs().find(|(name, _)| name == "state") {
+            Some((_, state)) => state.into_owned(),
+            None => String::new(),
+        };
+        let returned = callback.wait(state).await?;
         let shown = observed::masked(&returned);
         (self.observer)(Note::BrowserReturned.frame(Direction::ToClient, &shown));
-        session.handle_callback_url(&returned).await.map_err(explain)?;
-        self.save(&memory, client_secret, challenge).await
+        Ok(returned)
     }
 }
 

@@ -15,37 +15,35 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MAX_BODY_BYTES: usize = 1 << 20;
 
 /// Carries rmcp's requests with our proxy and certificates. Each is recorded, with its secrets masked first.
-pub struct Observed {
+pub struct ObservedHttpClient {
     pub observer: Observer,
 }
 
-impl OAuthHttpClient for Observed {
+impl OAuthHttpClient for ObservedHttpClient {
     fn execute(&self, request: OAuthHttpRequest) -> OAuthHttpClientFuture<'_> {
-        Box::pin(async move {
-            let (method, url) =
-                (request.request.method().to_string(), request.request.uri().to_string());
-            let body = |bytes: &[u8]| masked(&String::from_utf8_lossy(bytes));
-            let mut tracer = Tracer::new(&self.observer);
-            tracer.request(
-                HttpHead::new(&method, &url, None, request.request.headers()),
-                Content::Http,
-                body(request.request.body()).as_bytes(),
-            );
-            let outcome = fetch(request.request, request.redirect_policy).await;
-            match &outcome {
-                Ok(response) => {
-                    tracer.response(HttpHead::new(
-                        &method,
-                        &url,
-                        Some(response.status().as_u16()),
-                        response.headers(),
-                    ));
-                    tracer.received(Content::Http, body(response.body()));
-                }
-                Err(error) => tracer.received(Content::Failure, mask::text(&error.to_string())),
+        Box::pin(self.fetch_and_record(request))
+    }
+}
+
+impl ObservedHttpClient {
+    async fn fetch_and_record(
+        &self,
+        OAuthHttpRequest { request, redirect_policy, .. }: OAuthHttpRequest,
+    ) -> Result<Response<Vec<u8>>, OAuthHttpClientError> {
+        let (method, url) = (request.method().to_string(), request.uri().to_string());
+        let mut tracer = Tracer::new(&self.observer);
+        let head = HttpHead::new(&method, &url, None, request.headers());
+        tracer.request(head, Content::Http, masked_body(request.body()).as_bytes());
+        let outcome = fetch(request, redirect_policy).await;
+        match &outcome {
+            Ok(response) => {
+                let status = Some(response.status().as_u16());
+                tracer.response(HttpHead::new(&method, &url, status, response.headers()));
+                tracer.received(Content::Http, masked_body(response.body()));
             }
-            outcome
-        })
+            Err(error) => tracer.received(Content::Failure, mask::text(&error.to_string())),
+        }
+        outcome
     }
 }
 
@@ -70,13 +68,20 @@ async fn fetch(
     Ok(answer)
 }
 
+fn masked_body(body: &[u8]) -> String {
+    masked(&String::from_utf8_lossy(body))
+}
+
 /// `code` is a secret only in this flow.
 pub fn masked(text: &str) -> String {
-    let parts = text.split_inclusive(['?', '&']).map(|part| match part.strip_prefix("code=") {
-        Some(value) => {
-            format!("code={}{}", mask::MASK, if value.ends_with('&') { "&" } else { "" })
+    let mut without_code = String::new();
+    for part in text.split_inclusive(['?', '&']) {
+        if part.starts_with("code=") {
+            let separator = if part.ends_with('&') { "&" } else { "" };
+            without_code += &format!("code={}{separator}", mask::MASK);
+        } else {
+            without_code += part;
         }
-        None => part.to_owned(),
-    });
-    mask::text(&parts.collect::<String>())
+    }
+    mask::text(&without_code)
 }

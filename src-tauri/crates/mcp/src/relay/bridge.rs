@@ -5,10 +5,11 @@ mod streams;
 mod upstream;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, text};
+use parking_lot::Mutex;
 use serde_json::value::RawValue;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{sleep, timeout};
@@ -17,17 +18,17 @@ use tokio_util::sync::CancellationToken;
 use super::{Ending, HiddenTools, Signals};
 use crate::lines::Line;
 use crate::link::{self, Inbox, Incoming};
-use crate::message::{batch_of, error_answer};
-use crate::revision::VERSION_KEY;
+use crate::message::{SERVER_ERROR, batch_of, error_answer, new_message};
 use crate::{Content, Direction, Envelope, Frame, Kind, Observer, RawObject, Remote, RpcError};
 use upstream::Upstream;
 
 /// How long answers may still arrive after the client has closed our input.
 const LINGER: Duration = Duration::from_secs(10);
 /// How long later messages wait for the end of the handshake, which must reach the server first.
-const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(60);
+const HANDSHAKE_WAIT: Duration = Duration::from_secs(60);
 /// How long they wait for any other notification, to keep their order.
-const NOTIFICATION_PATIENCE: Duration = Duration::from_secs(1);
+const NOTIFICATION_WAIT: Duration = Duration::from_secs(1);
+const LINGER_POLL: Duration = Duration::from_millis(10);
 const MAX_OPEN_REQUESTS: usize = 1000;
 /// Notifications and answers that the server may leave hanging.
 const MAX_UNSENT: usize = 256;
@@ -47,7 +48,7 @@ pub async fn bridge(remote: Remote, options: BridgeOptions, observer: Observer) 
         options,
         observer,
         inbox,
-        open: Mutex::default(),
+        open_requests: Mutex::default(),
         sending_slots: Arc::new(Semaphore::new(MAX_UNSENT)),
         ending: CancellationToken::new(),
     });
@@ -68,7 +69,7 @@ struct Bridge {
     /// All that the client is to get.
     inbox: Inbox,
     /// The client's requests that have no answer yet.
-    open: Mutex<HashMap<String, Cancelling>>,
+    open_requests: Mutex<HashMap<String, Cancelling>>,
     sending_slots: Arc<Semaphore>,
     ending: CancellationToken,
 }
@@ -79,27 +80,36 @@ enum Cancelling {
     ByClosingStream(CancellationToken),
 }
 
+/// The requests in one line from the client.
+struct SentRequests {
+    ids: Vec<String>,
+    is_batch: bool,
+}
+
 impl Bridge {
     async fn serve_client(self: &Arc<Self>) {
         let mut lines = streams::read_lines();
         while let Some(Line { bytes, ended }) = lines.recv().await {
             if !ended {
-                (self.observer)(Frame::new(Direction::ToServer, Content::Stray, bytes));
+                self.record_unsent(Content::Stray, bytes);
             } else if let Some(message) = self.without_hidden_calls(bytes).await {
                 self.forward(message).await;
             }
         }
         let all_done = async {
-            while !self.open().is_empty() {
-                sleep(Duration::from_millis(10)).await;
+            while !self.open_requests.lock().is_empty() {
+                sleep(LINGER_POLL).await;
             }
         };
-        timeout(LINGER, all_done).await.ok();
+        if timeout(LINGER, all_done).await.is_err() {
+            tracing::debug!("the bridge ends with requests unanswered");
+        }
     }
 
     async fn serve_server(self: &Arc<Self>, mut incoming: mpsc::Receiver<Incoming>) {
         while let Some(Incoming::Message(message)) = incoming.recv().await {
-            let message = link::with_request_id(message, |id| self.open().contains_key(id));
+            let message =
+                link::with_request_id(message, |id| self.open_requests.lock().contains_key(id));
             let received = Envelope::parse(&message);
             if received.kind == Kind::Request && !self.options.client_answers {
                 self.send_unanswered(plain_answer(&received).into(), Duration::ZERO).await;
@@ -108,7 +118,7 @@ impl Bridge {
             let answered = received.answer_ids();
             streams::write_line(self.options.hidden.filter(message, &self.observer)).await;
             for id in answered {
-                self.open().remove(&id);
+                self.open_requests.lock().remove(&id);
             }
         }
     }
@@ -116,13 +126,14 @@ impl Bridge {
     /// Answers the calls to hidden tools, and returns what is left for the server.
     async fn without_hidden_calls(&self, message: Vec<u8>) -> Option<Vec<u8>> {
         let Some(refused) = self.options.hidden.refuse(&message) else { return Some(message) };
-        (self.observer)(Frame::new(Direction::ToServer, Content::Message, refused.calls.clone()));
+        self.record_unsent(Content::Message, refused.calls.clone());
         refused.record_answer(&self.observer);
         if let Some(answer) = refused.answer {
+            // Open until they are written, so that the bridge does not end before.
             for id in Envelope::parse(&answer).answer_ids() {
-                self.open().insert(id, Cancelling::ByNotification);
+                self.open_requests.lock().insert(id, Cancelling::ByNotification);
             }
-            self.inbox.send(Incoming::Message(answer)).await.ok();
+            self.inbox.deliver(answer).await;
         }
         refused.rest
     }
@@ -130,92 +141,102 @@ impl Bridge {
     async fn forward(self: &Arc<Self>, message: Vec<u8>) {
         let sent = Envelope::parse(&message);
         if sent.kind == Kind::Junk {
-            return (self.observer)(Frame::new(Direction::ToServer, Content::Stray, message));
-        }
-        if !sent.request_ids().is_empty() {
-            return self.send_request(message).await;
-        }
-        if sent.is("notifications/cancelled")
-            && let Some(id) = sent.reference("requestId")
-            && let Some(Cancelling::ByClosingStream(stream)) = self.open().remove(&id)
-        {
+            self.record_unsent(Content::Stray, message);
+        } else if !sent.request_ids().is_empty() {
+            self.send_request(message).await;
+        } else if let Some(stream) = self.take_stream_cancelled_by(&sent) {
             stream.cancel();
-            return (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
-        }
-        let patience = if sent.is("notifications/initialized") {
-            HANDSHAKE_PATIENCE
+            self.record_unsent(Content::Message, message);
+        } else if sent.is("notifications/initialized") {
+            self.send_unanswered(message, HANDSHAKE_WAIT).await;
         } else {
-            NOTIFICATION_PATIENCE
-        };
-        self.send_unanswered(message, patience).await;
+            self.send_unanswered(message, NOTIFICATION_WAIT).await;
+        }
+    }
+
+    /// Forgets the request that a message cancels. Gives its stream, if closing that is the way to
+    /// tell the server.
+    fn take_stream_cancelled_by(&self, message: &Envelope) -> Option<CancellationToken> {
+        let id = message.cancelled_id()?;
+        match self.open_requests.lock().remove(&id)? {
+            Cancelling::ByClosingStream(stream) => Some(stream),
+            Cancelling::ByNotification => None,
+        }
     }
 
     /// Requests run side by side.
     async fn send_request(self: &Arc<Self>, message: Vec<u8>) {
         let sent = Envelope::parse(&message);
-        let (ids, is_batch, is_handshake) =
-            (sent.request_ids(), sent.kind == Kind::Batch, sent.is("initialize"));
-        let is_crowded = self.open().len() >= MAX_OPEN_REQUESTS;
+        let requests = SentRequests { ids: sent.request_ids(), is_batch: sent.kind == Kind::Batch };
+        let is_handshake = sent.is("initialize");
+        let is_over_limit = self.open_requests.lock().len() >= MAX_OPEN_REQUESTS;
         let stream = self.ending.child_token();
-        let closes_to_cancel = sent.meta(VERSION_KEY).is_some() && self.upstream.is_streamable();
-        for id in &ids {
+        let closes_to_cancel = sent.is_modern() && self.upstream.is_streamable();
+        for id in &requests.ids {
             let cancelling = if closes_to_cancel {
                 Cancelling::ByClosingStream(stream.clone())
             } else {
                 Cancelling::ByNotification
             };
-            self.open().insert(id.clone(), cancelling);
+            self.open_requests.lock().insert(id.clone(), cancelling);
         }
-        if is_crowded {
-            (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
-            return self.fail(&ids, is_batch, &too_many_requests()).await;
+        if is_over_limit {
+            self.record_unsent(Content::Message, message);
+            self.fail(&requests, &too_many_requests()).await;
+            return;
         }
 
         let bridge = self.clone();
         let sending = tokio::spawn(stream.run_until_cancelled_owned(async move {
             if let Err(problem) = bridge.upstream.send(message).await {
-                bridge.fail(&ids, is_batch, &problem).await;
+                bridge.fail(&requests, &problem).await;
             }
         }));
-        if is_handshake {
-            timeout(HANDSHAKE_PATIENCE, sending).await.ok();
+        if is_handshake && timeout(HANDSHAKE_WAIT, sending).await.is_err() {
+            tracing::debug!("later messages no longer wait for the handshake");
         }
     }
 
-    /// Sends a message that gets no answer, and waits for at most `patience` until the server has it.
-    async fn send_unanswered(self: &Arc<Self>, message: Vec<u8>, patience: Duration) {
+    /// Sends a message that gets no answer, and waits for at most `wait` until the server has it.
+    async fn send_unanswered(self: &Arc<Self>, message: Vec<u8>, wait: Duration) {
         let Ok(slot) = self.sending_slots.clone().try_acquire_owned() else {
-            return (self.observer)(Frame::new(Direction::ToServer, Content::Stray, message));
+            self.record_unsent(Content::Stray, message);
+            return;
         };
         let bridge = self.clone();
         let sending = tokio::spawn(self.ending.clone().run_until_cancelled_owned(async move {
             // A failure is on the timeline, and the client has no request to pin it on.
-            timeout(HANDSHAKE_PATIENCE, bridge.upstream.send(message)).await.ok();
+            if !matches!(timeout(HANDSHAKE_WAIT, bridge.upstream.send(message)).await, Ok(Ok(()))) {
+                tracing::debug!("the server did not take a notification or an answer");
+            }
             drop(slot);
         }));
-        timeout(patience, sending).await.ok();
+        if timeout(wait, sending).await.is_err() {
+            tracing::debug!("later messages no longer wait for a notification or an answer");
+        }
     }
 
     /// An answer of our own, so that the client falls back or fails at once instead of waiting.
-    async fn fail(&self, ids: &[String], is_batch: bool, problem: &Problem) {
+    async fn fail(&self, requests: &SentRequests, problem: &Problem) {
         let error = error_of(problem);
         let mut answers = Vec::new();
-        for id in ids {
-            if self.open().contains_key(id) {
+        for id in &requests.ids {
+            if self.open_requests.lock().contains_key(id) {
                 answers.push(error_answer(id, &error));
             }
         }
         let answer = match answers.as_slice() {
             [] => return,
-            [only] if !is_batch => only.clone(),
+            [only] if !requests.is_batch => only.clone(),
             several => batch_of(several),
         };
         (self.observer)(Frame::new(Direction::ToClient, Content::Message, answer.clone()));
-        self.inbox.send(Incoming::Message(answer.into())).await.ok();
+        self.inbox.deliver(answer.into()).await;
     }
 
-    fn open(&self) -> MutexGuard<'_, HashMap<String, Cancelling>> {
-        self.open.lock().expect("not poisoned")
+    /// For what the client wrote and the server does not get. The link records all else.
+    fn record_unsent(&self, content: Content, bytes: Vec<u8>) {
+        (self.observer)(Frame::new(Direction::ToServer, content, bytes));
     }
 }
 
@@ -224,17 +245,17 @@ fn error_of(problem: &Problem) -> Box<RawValue> {
     let response = Envelope::parse(problem.evidence.as_deref().unwrap_or_default().as_bytes());
     match response.body {
         Some(error) if response.get::<i64>("code").is_some() => error.to_owned(),
-        _ => RpcError::new(-32000, &format!("mcplumb: {problem}")).0,
+        _ => RpcError::new(SERVER_ERROR, &format!("mcplumb: {problem}")).0,
     }
 }
 
 /// What the official SDKs say for a client that offers nothing.
 fn plain_answer(request: &Envelope) -> String {
-    let answer = RawObject::default().with("jsonrpc", "2.0").with("id", &request.member("id"));
+    let answer = new_message().with("id", &request.member("id"));
     if request.is("ping") {
         answer.with("result", &RawObject::default()).to_line()
     } else {
-        answer.with("error", &RpcError::new(-32601, "Method not found").0).to_line()
+        answer.with("error", &RpcError::method_not_found().0).to_line()
     }
 }
 

@@ -2,10 +2,8 @@
 
 use serde_json::value::RawValue;
 
-use crate::message::{batch_of, error_answer};
+use crate::message::{INVALID_PARAMS, batch_of, error_answer};
 use crate::{Content, Direction, Envelope, Frame, Kind, Note, Observer, RawObject, RpcError};
-
-const INVALID_PARAMS: i64 = -32602;
 
 #[derive(Clone, Default)]
 pub struct HiddenTools(pub Vec<String>);
@@ -39,24 +37,22 @@ impl HiddenTools {
         // A server may read past bytes that are not UTF-8.
         let text = String::from_utf8_lossy(message);
         let (parts, is_batch) = split(&text);
-        let (mut tools, mut calls, mut answers, mut rest) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut tools = Vec::new();
+        let mut calls = Vec::new();
+        let mut answers = Vec::new();
+        let mut rest = Vec::new();
         for part in parts {
             let call = Envelope::parse(part.as_bytes());
-            match call.get::<String>("name") {
-                Some(tool) if call.is("tools/call") && self.0.contains(&tool) => {
-                    if let Some(id) = &call.id {
-                        let error = RpcError::new(
-                            INVALID_PARAMS,
-                            &format!("mcplumb: The tool {tool} is switched off."),
-                        );
-                        answers.push(error_answer(id, &error.0));
-                    }
-                    calls.push(part.to_owned());
-                    tools.push(tool);
-                }
-                _ => rest.push(part.to_owned()),
+            let Some(tool) = self.hidden_tool_called_by(&call) else {
+                rest.push(part.to_owned());
+                continue;
+            };
+            if let Some(id) = &call.id {
+                let words = format!("mcplumb: The tool {tool} is switched off.");
+                answers.push(error_answer(id, &RpcError::new(INVALID_PARAMS, &words).0));
             }
+            calls.push(part.to_owned());
+            tools.push(tool);
         }
         Some(Refused {
             calls: join(calls, is_batch)?,
@@ -64,6 +60,11 @@ impl HiddenTools {
             rest: join(rest, is_batch),
             tools,
         })
+    }
+
+    fn hidden_tool_called_by(&self, message: &Envelope) -> Option<String> {
+        let tool = message.get("name")?;
+        if message.is("tools/call") && self.0.contains(&tool) { Some(tool) } else { None }
     }
 
     /// The server's message as the client should get it. A change is noted on the timeline.
@@ -76,8 +77,10 @@ impl HiddenTools {
         let mut hidden = Vec::new();
         let mut filtered = Vec::new();
         for part in parts {
-            filtered
-                .push(self.without_hidden(part, &mut hidden).unwrap_or_else(|| part.to_owned()));
+            match self.without_hidden(part, &mut hidden) {
+                Some(list) => filtered.push(list),
+                None => filtered.push(part.to_owned()),
+            }
         }
         if hidden.is_empty() {
             return message;
@@ -86,7 +89,7 @@ impl HiddenTools {
         join(filtered, is_batch).unwrap_or(message)
     }
 
-    /// None for anything but a list of tools.
+    /// None for anything but a list of tools. The names of those taken out are added to `hidden`.
     fn without_hidden(&self, message: &str, hidden: &mut Vec<String>) -> Option<String> {
         let answer = Envelope::parse(message.as_bytes());
         if answer.kind != Kind::Response {
@@ -94,7 +97,7 @@ impl HiddenTools {
         }
         let mut shown = Vec::new();
         for tool in answer.get::<Vec<Box<RawValue>>>("tools")? {
-            match RawObject::parse(tool.get()).unwrap_or_default().get::<String>("name") {
+            match RawObject::members_of(&tool).get::<String>("name") {
                 Some(name) if self.0.contains(&name) => hidden.push(name),
                 _ => shown.push(tool),
             }
@@ -112,6 +115,7 @@ fn split(line: &str) -> (Vec<&str>, bool) {
     }
 }
 
+/// The reverse of [`split`]. None for no messages.
 fn join(mut messages: Vec<String>, is_batch: bool) -> Option<Vec<u8>> {
     if is_batch && !messages.is_empty() {
         return Some(batch_of(&messages).into());
@@ -131,9 +135,11 @@ mod tests {
             br#" {"params":{"n\u0061me":"\u0072m"},"method":"tools\/call","id":"a"} "#,
             br#"{"method":"tools/call","params":{"name":"rm"}}"#,
             br#"[{"id":1,"method":"tools/call","params":{"name":"rm"}}]"#,
-            b"{\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"rm\",\"arguments\":{\"a\":\"\xC4\"}}}",
+            b"{\"id\":1,\"method\":\"tools/call\",\
+              \"params\":{\"name\":\"rm\",\"arguments\":{\"a\":\"\xC4\"}}}",
         ] {
-            assert!(hidden.refuse(call).is_some_and(|refused| refused.rest.is_none()), "{}", call.escape_ascii());
+            let is_refused = hidden.refuse(call).is_some_and(|refused| refused.rest.is_none());
+            assert!(is_refused, "{}", call.escape_ascii());
         }
         for other in [r#"{"id":1,"method":"prompts/get","params":{"name":"rm"}}"#, "[]", "rm"] {
             assert!(hidden.refuse(other.as_bytes()).is_none(), "{other}");

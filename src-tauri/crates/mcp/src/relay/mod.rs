@@ -1,5 +1,6 @@
 //! Standing between a real client and its server.
 
+mod blocking_io;
 mod bridge;
 mod hidden;
 mod proxy;

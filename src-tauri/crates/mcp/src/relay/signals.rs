@@ -24,7 +24,9 @@ impl Ending {
             Self::Code(code) => std::process::exit(code),
             Self::Signal(signal) => {
                 #[cfg(unix)]
-                signal_hook::low_level::emulate_default_handler(signal).ok();
+                if let Err(error) = signal_hook::low_level::emulate_default_handler(signal) {
+                    tracing::debug!(%error, signal, "cannot end by the server's signal");
+                }
                 std::process::exit(128 + signal)
             }
         }
@@ -41,20 +43,26 @@ impl Signals {
     #[cfg(unix)]
     pub fn catch() -> Self {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-        let stream = |number: i32| Some((number, tokio::signal::unix::signal(number.into()).ok()?));
-        Self {
-            streams: [SIGTERM, SIGINT, SIGHUP, SIGQUIT].into_iter().filter_map(stream).collect(),
+        let mut streams = Vec::new();
+        for number in [SIGTERM, SIGINT, SIGHUP, SIGQUIT] {
+            match tokio::signal::unix::signal(number.into()) {
+                Ok(stream) => streams.push((number, stream)),
+                Err(error) => tracing::warn!(%error, signal = number, "cannot catch a signal"),
+            }
         }
+        Self { streams }
     }
 
     #[cfg(unix)]
     pub async fn next(&mut self) -> i32 {
         use std::task::Poll;
         std::future::poll_fn(|context| {
-            let caught = self.streams.iter_mut().find_map(|(number, stream)| {
-                stream.poll_recv(context).is_ready().then_some(*number)
-            });
-            caught.map_or(Poll::Pending, Poll::Ready)
+            for (number, stream) in &mut self.streams {
+                if stream.poll_recv(context).is_ready() {
+                    return Poll::Ready(*number);
+                }
+            }
+            Poll::Pending
         })
         .await
     }
@@ -67,7 +75,8 @@ impl Signals {
     #[cfg(windows)]
     pub async fn next(&mut self) -> i32 {
         const SIGINT: i32 = 2;
-        if tokio::signal::ctrl_c().await.is_err() {
+        if let Err(error) = tokio::signal::ctrl_c().await {
+            tracing::warn!(%error, "cannot catch Ctrl-C");
             std::future::pending::<()>().await;
         }
         SIGINT

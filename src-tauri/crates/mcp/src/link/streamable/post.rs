@@ -8,25 +8,17 @@ use mcplumb_web::Event;
 use reqwest::header::HeaderMap;
 use reqwest::{Method, StatusCode};
 
-use super::session::{SESSION_HEADER, Session};
+use super::session::{HttpSession, SESSION_HEADER};
 use super::{JSON_OR_EVENTS, Streamable};
-use crate::link::http::Reply;
-use crate::link::loss::Reason;
-use crate::link::{Incoming, may_pass, with_request_id};
+use crate::link::http::{TracedResponse, header_map};
+use crate::link::loss::RefusalWording;
+use crate::link::{Asker, is_transient, with_request_id};
 use crate::revision::VERSION_KEY;
 use crate::{Content, Envelope, Kind};
 
 const DEFAULT_RETRY: Duration = Duration::from_secs(1);
 /// Resumptions in a row that bring nothing new.
 const MAX_IDLE_RESUMPTIONS: usize = 3;
-
-/// Who gets the answer.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Asker {
-    Client,
-    /// The client knows nothing of this request.
-    Ourselves,
-}
 
 pub enum Posted {
     Done,
@@ -37,7 +29,7 @@ pub enum Posted {
 }
 
 pub struct Refusal {
-    pub reply: Reply,
+    pub response: TracedResponse,
     pub body: Vec<u8>,
     /// The body is a JSON-RPC answer to the message.
     pub is_answer: bool,
@@ -45,26 +37,26 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn status(&self) -> u16 {
-        self.reply.response.status().as_u16()
+        self.response.status().as_u16()
     }
 
-    pub fn reason(&self) -> Reason {
-        Reason::new(self.status(), &self.body)
+    pub fn wording(&self) -> RefusalWording {
+        RefusalWording::new(self.status(), &self.body)
     }
 
     pub fn record(&mut self) -> Problem {
-        self.reply.refusal(&self.body)
+        self.response.record_refusal(&self.body)
     }
 }
 
 /// How far a stream got, for taking it up again.
 #[derive(Default)]
-pub struct Cursor {
+pub struct EventCursor {
     pub last_id: Option<String>,
     pub retry: Option<Duration>,
 }
 
-impl Cursor {
+impl EventCursor {
     pub fn advance(&mut self, event: &Event) {
         if event.id.is_some() {
             self.last_id = event.id.clone();
@@ -75,15 +67,16 @@ impl Cursor {
     }
 }
 
-struct Exchange<'e> {
+/// A message that has been posted, while its answers come in.
+struct PendingPost<'e> {
     sent: &'e Envelope<'e>,
-    session: &'e mut Session,
+    session: &'e mut HttpSession,
     asker: Asker,
     /// The ids of its requests that have no answer yet.
     awaited: Vec<String>,
 }
 
-impl Exchange<'_> {
+impl PendingPost<'_> {
     fn awaits(&self, id: &str) -> bool {
         self.awaited.iter().any(|awaited| awaited == id)
     }
@@ -104,54 +97,53 @@ impl Streamable {
         &self,
         sent: &Envelope<'_>,
         message: &[u8],
-        session: &mut Session,
+        session: &mut HttpSession,
         asker: Asker,
     ) -> Result<Posted> {
         let headers = self.post_headers(sent, session)?;
-        let mut reply =
-            self.endpoint.send(Method::POST, &self.endpoint.url, headers, message).await?;
-        let is_success = reply.response.status().is_success();
+        let mut response =
+            self.client.send(Method::POST, &self.client.url, headers, message).await?;
+        let is_success = response.status().is_success();
         if sent.is("initialize") && is_success {
-            session.id = reply.header(SESSION_HEADER).map(str::to_owned);
-            self.share_opening(session, asker);
+            session.id = response.header(SESSION_HEADER).map(str::to_owned);
+            self.publish_session(session, asker);
         }
-        let mut exchange = Exchange { sent, session, asker, awaited: sent.request_ids() };
-        if reply.is_event_stream() {
-            self.follow_stream(reply, &mut exchange).await?;
+        let mut pending = PendingPost { sent, session, asker, awaited: sent.request_ids() };
+        if response.is_event_stream() {
+            self.follow_stream(response, &mut pending).await?;
             return Ok(Posted::Done);
         }
 
-        let body = reply.body().await?;
+        let body = response.body().await?;
         let received = Envelope::parse(&body);
-        let is_answer = exchange.is_answered_by(&received);
+        let is_answer = pending.is_answered_by(&received);
         if !is_success {
-            return Ok(Posted::Refused(Box::new(Refusal { reply, body, is_answer })));
+            return Ok(Posted::Refused(Box::new(Refusal { response, body, is_answer })));
         }
-        if exchange.awaited.is_empty() {
+        if pending.awaited.is_empty() {
             if !body.is_empty() {
-                reply.tracer.received(Content::Http, body);
+                response.tracer.received(Content::Http, body);
             }
         } else if is_answer || (sent.kind == Kind::Batch && received.is_answer()) {
-            reply.tracer.received(Content::Message, body.clone());
-            self.deliver(body, &mut exchange).await;
-        } else if reply.response.status() == StatusCode::ACCEPTED
-            && self.may_have_stream(exchange.session)
+            response.tracer.received(Content::Message, body.clone());
+            self.deliver(body, &mut pending).await;
+        } else if response.status() == StatusCode::ACCEPTED && self.may_have_stream(pending.session)
         {
-            reply.tracer.received(Content::Http, body);
+            response.tracer.received(Content::Http, body);
             return Ok(Posted::Deferred);
         } else {
-            return Err(reply.refusal(&body));
+            return Err(response.record_refusal(&body));
         }
         Ok(Posted::Done)
     }
 
     /// The GET stream comes after the handshake.
-    fn may_have_stream(&self, session: &Session) -> bool {
-        session.revision.is_some() && self.state().streamless_session != Some(session.number)
+    fn may_have_stream(&self, session: &HttpSession) -> bool {
+        session.revision.is_some() && self.state.lock().streamless_session != Some(session.number)
     }
 
     /// A refusal that is the server's answer to the request goes to the client. Any other is an error.
-    pub(super) async fn settle(self: &Arc<Self>, posted: Posted) -> Result<()> {
+    pub(super) async fn finish_post(self: &Arc<Self>, posted: Posted) -> Result<()> {
         let mut refusal = match posted {
             Posted::Done => return Ok(()),
             Posted::Deferred => {
@@ -160,68 +152,74 @@ impl Streamable {
             }
             Posted::Refused(refusal) => refusal,
         };
-        if !refusal.is_answer || [401, 403].contains(&refusal.status()) {
+        if !refusal.is_answer || matches!(refusal.status(), 401 | 403) {
             return Err(refusal.record());
         }
-        refusal.reply.tracer.received(Content::Message, refusal.body.clone());
-        self.inbox.send(Incoming::Message(refusal.body)).await.ok();
+        refusal.response.tracer.received(Content::Message, refusal.body.clone());
+        self.inbox.deliver(refusal.body).await;
         Ok(())
     }
 
     /// Asks for the events that follow the cursor.
-    pub(super) async fn open_stream(&self, session: &Session, cursor: &Cursor) -> Result<Reply> {
+    pub(super) async fn open_stream(
+        &self,
+        session: &HttpSession,
+        cursor: &EventCursor,
+    ) -> Result<TracedResponse> {
         let mut headers = session.headers("text/event-stream");
-        headers.extend(mcplumb_web::header_map(
-            cursor.last_id.as_deref().map(|id| ("last-event-id", id)),
-        )?);
-        self.endpoint.send(Method::GET, &self.endpoint.url, headers, &[]).await
+        if let Some(id) = &cursor.last_id {
+            headers.extend(mcplumb_web::header_map([("last-event-id", id.as_str())])?);
+        }
+        self.client.send(Method::GET, &self.client.url, headers, &[]).await
     }
 
-    fn post_headers(&self, sent: &Envelope, session: &Session) -> Result<HeaderMap> {
+    fn post_headers(&self, sent: &Envelope, session: &HttpSession) -> Result<HeaderMap> {
         let mut headers = session.headers(JSON_OR_EVENTS);
         if let Some(serde_json::Value::String(revision)) = sent.meta(VERSION_KEY) {
-            let mirrored = self.state().mirror.headers(sent, &revision);
-            headers.extend(mcplumb_web::header_map(
-                mirrored.iter().map(|(name, value)| (name.as_str(), value.as_str())),
-            )?);
+            let mirrored = self.state.lock().mirror.headers(sent, &revision);
+            headers.extend(header_map(&mirrored)?);
         }
         Ok(headers)
     }
 
     /// The server has the request by now, so whatever fails here, it is not posted again.
-    async fn follow_stream(&self, mut reply: Reply, exchange: &mut Exchange<'_>) -> Result<()> {
-        let mut cursor = Cursor::default();
+    async fn follow_stream(
+        &self,
+        mut response: TracedResponse,
+        pending: &mut PendingPost<'_>,
+    ) -> Result<()> {
+        let mut cursor = EventCursor::default();
         let mut idle_resumptions = 0;
         loop {
             let before = cursor.last_id.clone();
-            self.read_stream(&mut reply, &mut cursor, exchange).await;
-            if exchange.awaited.is_empty() {
-                self.keep_reading(reply);
+            self.read_stream(&mut response, &mut cursor, pending).await;
+            if pending.awaited.is_empty() {
+                self.keep_reading(response);
                 return Ok(());
             }
             idle_resumptions = if cursor.last_id == before { idle_resumptions + 1 } else { 0 };
-            let is_modern = exchange.sent.meta(VERSION_KEY).is_some();
-            if cursor.last_id.is_none() || is_modern || idle_resumptions >= MAX_IDLE_RESUMPTIONS {
-                return Err(reply.tracer.failed(stream_cut()));
+            let can_resume = cursor.last_id.is_some() && !pending.sent.is_modern();
+            if !can_resume || idle_resumptions >= MAX_IDLE_RESUMPTIONS {
+                return Err(response.tracer.failed(stream_cut()));
             }
-            reply = self.resume(exchange.session, &cursor).await?;
+            response = self.resume(pending.session, &cursor).await?;
         }
     }
 
-    async fn resume(&self, session: &Session, cursor: &Cursor) -> Result<Reply> {
+    async fn resume(&self, session: &HttpSession, cursor: &EventCursor) -> Result<TracedResponse> {
         let mut tries = 0;
         loop {
             tokio::time::sleep(cursor.retry.unwrap_or(DEFAULT_RETRY)).await;
             let problem = match self.open_stream(session, cursor).await {
-                Ok(reply) if reply.is_event_stream() => return Ok(reply),
-                Ok(mut reply) => {
-                    let body = reply.body().await?;
-                    reply.refusal(&body)
+                Ok(response) if response.is_event_stream() => return Ok(response),
+                Ok(mut response) => {
+                    let body = response.body().await?;
+                    response.record_refusal(&body)
                 }
                 Err(problem) => problem,
             };
             tries += 1;
-            if tries == MAX_IDLE_RESUMPTIONS || !may_pass(&problem) {
+            if tries == MAX_IDLE_RESUMPTIONS || !is_transient(&problem) {
                 return Err(problem);
             }
         }
@@ -230,52 +228,51 @@ impl Streamable {
     /// Until the stream ends or the last awaited answer has come.
     async fn read_stream(
         &self,
-        reply: &mut Reply,
-        cursor: &mut Cursor,
-        exchange: &mut Exchange<'_>,
+        response: &mut TracedResponse,
+        cursor: &mut EventCursor,
+        pending: &mut PendingPost<'_>,
     ) {
-        while !exchange.awaited.is_empty()
-            && let Some(event) = reply.next_event().await
+        while !pending.awaited.is_empty()
+            && let Some(event) = response.next_event().await
         {
             cursor.advance(&event);
-            if let Some(message) = reply.tracer.event(event) {
-                self.deliver(message, exchange).await;
+            if let Some(message) = response.tracer.event(event) {
+                self.deliver(message, pending).await;
             }
         }
     }
 
     /// Clients take a list in answer to a single request over HTTP, but not over stdio.
-    async fn deliver(&self, message: Vec<u8>, exchange: &mut Exchange<'_>) {
+    async fn deliver(&self, message: Vec<u8>, pending: &mut PendingPost<'_>) {
         let received = Envelope::parse(&message);
-        if received.kind != Kind::Batch || exchange.sent.kind == Kind::Batch {
-            return self.deliver_one(message, exchange).await;
+        if received.kind != Kind::Batch || pending.sent.kind == Kind::Batch {
+            return self.deliver_one(message, pending).await;
         }
         for part in received.parts {
-            self.deliver_one(part.get().into(), exchange).await;
+            self.deliver_one(part.get().into(), pending).await;
         }
     }
 
-    async fn deliver_one(&self, message: Vec<u8>, exchange: &mut Exchange<'_>) {
-        let message = with_request_id(message, |id| exchange.awaits(id));
+    async fn deliver_one(&self, message: Vec<u8>, pending: &mut PendingPost<'_>) {
+        let message = with_request_id(message, |id| pending.awaits(id));
         let received = Envelope::parse(&message);
         let answered = received.answer_ids();
-        let is_awaited = answered.iter().any(|id| exchange.awaits(id));
-        exchange.awaited.retain(|id| !answered.contains(id));
-        if is_awaited && exchange.sent.is("initialize") {
-            exchange.session.revision = received.get("protocolVersion");
-            self.share_opening(exchange.session, exchange.asker);
+        let is_awaited = answered.iter().any(|id| pending.awaits(id));
+        pending.awaited.retain(|id| !answered.contains(id));
+        if is_awaited && pending.sent.is("initialize") {
+            pending.session.revision = received.get("protocolVersion");
+            self.publish_session(pending.session, pending.asker);
         }
-        if is_awaited && exchange.sent.is("tools/list") && exchange.sent.meta(VERSION_KEY).is_some()
-        {
-            self.state().mirror.learn(&received);
+        if is_awaited && pending.sent.is("tools/list") && pending.sent.is_modern() {
+            self.state.lock().mirror.learn(&received);
         }
-        if !is_awaited || exchange.asker == Asker::Client {
-            self.inbox.send(Incoming::Message(message)).await.ok();
+        if !is_awaited || pending.asker == Asker::Client {
+            self.inbox.deliver(message).await;
         }
     }
 
     /// The client may use its session as soon as it hears of it. A renewed one is shared once it is complete.
-    fn share_opening(&self, session: &Session, asker: Asker) {
+    fn publish_session(&self, session: &HttpSession, asker: Asker) {
         if asker == Asker::Client {
             self.session.send_replace(session.clone());
         }
@@ -288,7 +285,8 @@ fn stream_cut() -> Problem {
         text!("The event stream ended before the answer came.", "事件流在应答到达之前就结束了。"),
     )
     .fix(text!(
-        "Each event must end with an empty line. Check the server's log, and any proxy's time limit.",
+        "Each event must end with an empty line. Check the server's log, and any proxy's time \
+         limit.",
         "每个事件必须以空行结束。请检查服务器日志以及代理的时间限制。"
     ))
 }

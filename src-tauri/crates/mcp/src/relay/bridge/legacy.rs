@@ -1,33 +1,36 @@
 //! Legacy SSE for the bridge. A session there ends with its stream, so a new stream gets the handshake again.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, Once};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use mcplumb_findings::{Code, Problem, Result, text};
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::link::loss::{Loss, PING_LIMIT, Reason, own_request};
+use crate::link::loss::{PING_LIMIT, RefusalWording, SessionLoss, own_request};
 use crate::link::standing::{REPLAY_LIMIT, StandingRequests};
-use crate::link::{self, Backoff, Inbox, Incoming, Link};
+use crate::link::{self, Asker, Backoff, Inbox, Incoming, Link, Listening};
 use crate::{Content, Direction, Envelope, Frame, Observer, Remote, Wire};
 
 const OPENING_LIMIT: Duration = Duration::from_secs(30);
 
-pub struct Legacy {
+pub struct LegacySse {
     remote: Remote,
     observer: Observer,
     inbox: Inbox,
     /// Locked while a stream is opened, so that all who wait share it.
-    current: tokio::sync::Mutex<Option<Arc<Stream>>>,
+    current: tokio::sync::Mutex<Option<Arc<SseSession>>>,
     handshake: Mutex<Vec<Vec<u8>>>,
     standing: Mutex<StandingRequests>,
-    keeper: Once,
+    /// Starts the task that opens the stream again whenever it ends.
+    reopening: Once,
     closed: CancellationToken,
 }
 
-struct Stream {
+struct SseSession {
     link: Link,
     waiting: Mutex<HashMap<String, Waiter>>,
     ended: CancellationToken,
@@ -36,22 +39,20 @@ struct Stream {
 struct Waiter {
     /// Dropped when the request is answered or cancelled.
     _done: oneshot::Sender<()>,
-    /// The client is not waiting for this answer.
-    is_own: bool,
+    asker: Asker,
 }
 
-impl Legacy {
+impl LegacySse {
     pub fn new(remote: Remote, observer: Observer, inbox: Inbox) -> Arc<Self> {
-        let (current, handshake, standing, closed) = Default::default();
         Arc::new(Self {
             remote,
             observer,
             inbox,
-            current,
-            handshake,
-            standing,
-            keeper: Once::new(),
-            closed,
+            current: tokio::sync::Mutex::default(),
+            handshake: Mutex::default(),
+            standing: Mutex::default(),
+            reopening: Once::new(),
+            closed: CancellationToken::new(),
         })
     }
 
@@ -59,34 +60,44 @@ impl Legacy {
     pub async fn send(self: &Arc<Self>, message: Vec<u8>) -> Result<()> {
         let sent = Envelope::parse(&message);
         if sent.is("initialize") {
-            self.handshake().clear();
-            *self.standing() = StandingRequests::default();
+            self.handshake.lock().clear();
+            *self.standing.lock() = StandingRequests::default();
         }
-        let stream = self.stream_for(&message).await?;
-        if let Err(problem) = stream.exchange(&message, false).await {
-            let loss =
-                if sent.is_answer() { Loss::Unproven } else { stream.judge_loss(&problem).await };
-            if loss != Loss::Unproven {
-                stream.ended.cancel();
-            }
-            if loss != Loss::BeforeReading {
-                return Err(problem);
-            }
-            self.stream_for(&message).await?.exchange(&message, false).await?;
-        }
-        self.standing().note(&sent);
+        self.send_in_session(&sent, &message).await?;
+        self.standing.lock().note(&sent);
         if sent.is("initialize") {
-            *self.handshake() = vec![message];
+            *self.handshake.lock() = vec![message];
         } else if sent.is("notifications/initialized") {
-            self.handshake().truncate(1);
-            self.handshake().push(message);
-            self.keeper.call_once(|| {
-                tokio::spawn(
-                    self.closed.clone().run_until_cancelled_owned(self.clone().keep_open()),
-                );
+            let mut handshake = self.handshake.lock();
+            handshake.truncate(1);
+            handshake.push(message);
+            self.reopening.call_once(|| {
+                let keep_open = self.clone().keep_open();
+                tokio::spawn(self.closed.clone().run_until_cancelled_owned(keep_open));
             });
         }
         Ok(())
+    }
+
+    /// A message is sent again only if the server turned it away unread, so no tool is run twice.
+    async fn send_in_session(&self, sent: &Envelope<'_>, message: &[u8]) -> Result<()> {
+        let stream = self.stream_for(message).await?;
+        let Err(problem) = stream.exchange(message, Asker::Client).await else { return Ok(()) };
+        // An answer means nothing in another session.
+        if sent.is_answer() {
+            return Err(problem);
+        }
+        match stream.judge_loss(&problem).await {
+            SessionLoss::Unproven => Err(problem),
+            SessionLoss::PerhapsAfterReading => {
+                stream.ended.cancel();
+                Err(problem)
+            }
+            SessionLoss::BeforeReading => {
+                stream.ended.cancel();
+                self.stream_for(message).await?.exchange(message, Asker::Client).await
+            }
+        }
     }
 
     pub fn close(&self) {
@@ -97,17 +108,20 @@ impl Legacy {
     async fn keep_open(self: Arc<Self>) {
         let mut backoff = Backoff::new();
         loop {
-            if let Ok(stream) = self.stream().await {
-                let opened = Instant::now();
-                stream.ended.cancelled().await;
-                backoff.stream_lasted(opened.elapsed());
+            match self.stream().await {
+                Ok(stream) => {
+                    let opened = Instant::now();
+                    stream.ended.cancelled().await;
+                    backoff.stream_lasted(opened.elapsed());
+                }
+                Err(problem) => tracing::debug!(code = %problem.code, "cannot reopen the stream"),
             }
             tokio::time::sleep(backoff.next_pause()).await;
         }
     }
 
     /// A message that finds no stream still belongs on the timeline.
-    async fn stream_for(&self, message: &[u8]) -> Result<Arc<Stream>> {
+    async fn stream_for(&self, message: &[u8]) -> Result<Arc<SseSession>> {
         let stream = self.stream().await;
         if stream.is_err() {
             (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
@@ -115,14 +129,14 @@ impl Legacy {
         stream
     }
 
-    async fn stream(&self) -> Result<Arc<Stream>> {
+    async fn stream(&self) -> Result<Arc<SseSession>> {
         let mut current = self.current.lock().await;
         if let Some(stream) = &*current
             && !stream.ended.is_cancelled()
         {
             return Ok(stream.clone());
         }
-        let Ok(opened) = tokio::time::timeout(OPENING_LIMIT, self.open()).await else {
+        let Ok(opened) = timeout(OPENING_LIMIT, self.open()).await else {
             let message =
                 text!("The server did not open its event stream.", "服务器没有打开事件流。");
             return Err(Problem::new(Code::NoAnswer, message));
@@ -130,57 +144,56 @@ impl Legacy {
         Ok(current.insert(opened?).clone())
     }
 
-    async fn open(&self) -> Result<Arc<Stream>> {
+    async fn open(&self) -> Result<Arc<SseSession>> {
         let (own_inbox, incoming) = link::inbox();
-        let link = Link::connect(&self.remote, Wire::Sse, true, &self.observer, own_inbox).await?;
-        let stream =
-            Arc::new(Stream { link, waiting: Mutex::default(), ended: self.closed.child_token() });
+        let link = Link::connect(&self.remote, Wire::Sse, Listening::On, &self.observer, own_inbox)
+            .await?;
+        let stream = Arc::new(SseSession {
+            link,
+            waiting: Mutex::default(),
+            ended: self.closed.child_token(),
+        });
         tokio::spawn(stream.clone().pass_on(incoming, self.inbox.clone()));
 
         let end_on_failure = stream.ended.clone().drop_guard();
-        let handshake = self.handshake().clone();
+        let handshake = self.handshake.lock().clone();
         for message in handshake {
-            stream.exchange(&message, true).await?;
+            stream.exchange(&message, Asker::Ourselves).await?;
         }
-        tokio::time::timeout(REPLAY_LIMIT, self.repeat_standing_requests(&stream)).await.ok();
+        if timeout(REPLAY_LIMIT, self.repeat_standing_requests(&stream)).await.is_err() {
+            tracing::warn!("a new stream did not take its subscriptions and log level in time");
+        }
         end_on_failure.disarm();
         Ok(stream)
     }
 
     /// A failure is on the timeline, and is no reason to give up the stream.
-    async fn repeat_standing_requests(&self, stream: &Stream) {
-        let messages = self.standing().to_messages();
+    async fn repeat_standing_requests(&self, stream: &SseSession) {
+        let messages = self.standing.lock().to_messages();
         for message in messages {
-            stream.exchange(message.as_bytes(), true).await.ok();
+            if let Err(problem) = stream.exchange(message.as_bytes(), Asker::Ourselves).await {
+                tracing::debug!(code = %problem.code, "cannot repeat a request on a new stream");
+            }
         }
-    }
-
-    fn standing(&self) -> MutexGuard<'_, StandingRequests> {
-        self.standing.lock().expect("not poisoned")
-    }
-
-    fn handshake(&self) -> MutexGuard<'_, Vec<Vec<u8>>> {
-        self.handshake.lock().expect("not poisoned")
     }
 }
 
-impl Stream {
-    async fn exchange(&self, message: &[u8], is_own: bool) -> Result<()> {
+impl SseSession {
+    /// Sends a message, and waits until all its requests are answered or cancelled.
+    async fn exchange(&self, message: &[u8], asker: Asker) -> Result<()> {
         let sent = Envelope::parse(message);
-        if sent.is("notifications/cancelled")
-            && let Some(id) = sent.reference("requestId")
-        {
-            self.waiting().remove(&id);
+        if let Some(id) = sent.cancelled_id() {
+            self.waiting.lock().remove(&id);
         }
         let ids = sent.request_ids();
         let mut answers = Vec::new();
         for id in &ids {
             let (done, answer) = oneshot::channel();
-            self.waiting().insert(id.clone(), Waiter { _done: done, is_own });
+            self.waiting.lock().insert(id.clone(), Waiter { _done: done, asker });
             answers.push(answer);
         }
         if let Err(problem) = self.link.send(message.to_vec()).await {
-            self.waiting().retain(|id, _| !ids.contains(id));
+            self.waiting.lock().retain(|id, _| !ids.contains(id));
             return Err(problem);
         }
         tokio::select! {
@@ -190,17 +203,16 @@ impl Stream {
         }
     }
 
-    async fn judge_loss(&self, problem: &Problem) -> Loss {
-        let Some(reason) = suspect_reason(problem) else { return Loss::Unproven };
+    async fn judge_loss(&self, problem: &Problem) -> SessionLoss {
+        let Some(wording) = wording_of(problem) else { return SessionLoss::Unproven };
         let ping = own_request("ping").to_line();
-        let Ok(Err(refusal)) =
-            tokio::time::timeout(PING_LIMIT, self.exchange(ping.as_bytes(), true)).await
-        else {
-            return Loss::Unproven;
+        let pinging = self.exchange(ping.as_bytes(), Asker::Ourselves);
+        let Ok(Err(refusal)) = timeout(PING_LIMIT, pinging).await else {
+            return SessionLoss::Unproven;
         };
-        match suspect_reason(&refusal) {
-            Some(of_ping) => reason.judge(&of_ping),
-            None => Loss::Unproven,
+        match wording_of(&refusal) {
+            Some(of_ping) => wording.judge(&of_ping),
+            None => SessionLoss::Unproven,
         }
     }
 
@@ -208,30 +220,27 @@ impl Stream {
         while let Some(Some(Incoming::Message(message))) =
             self.ended.run_until_cancelled(incoming.recv()).await
         {
-            let message = link::with_request_id(message, |id| self.waiting().contains_key(id));
+            let message = link::with_request_id(message, |id| self.waiting.lock().contains_key(id));
             let answered = Envelope::parse(&message).answer_ids();
             let waiters: Vec<_> =
-                answered.iter().filter_map(|id| self.waiting().remove(id)).collect();
-            if !waiters.iter().any(|waiter| waiter.is_own) {
-                inbox.send(Incoming::Message(message)).await.ok();
+                answered.iter().filter_map(|id| self.waiting.lock().remove(id)).collect();
+            if waiters.iter().all(|waiter| waiter.asker == Asker::Client) {
+                inbox.deliver(message).await;
             }
         }
         self.ended.cancel();
         self.link.close().await;
     }
-
-    fn waiting(&self) -> MutexGuard<'_, HashMap<String, Waiter>> {
-        self.waiting.lock().expect("not poisoned")
-    }
 }
 
 /// None for a failure that cannot mean a lost session.
-fn suspect_reason(problem: &Problem) -> Option<Reason> {
+fn wording_of(problem: &Problem) -> Option<RefusalWording> {
     let status = match problem.code {
         Code::HttpBadRequest => 400,
         Code::HttpNotFound => 404,
         _ => return None,
     };
-    let reason = Reason::new(status, problem.evidence.as_deref().unwrap_or_default().as_bytes());
-    if reason.may_blame_session() { Some(reason) } else { None }
+    let wording =
+        RefusalWording::new(status, problem.evidence.as_deref().unwrap_or_default().as_bytes());
+    if wording.may_blame_session() { Some(wording) } else { None }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use mcplumb_findings::Result;
+use mcplumb_findings::{Problem, Result};
 use tokio::sync::OnceCell;
 
-use super::legacy::Legacy;
-use crate::link::{self, Inbox, Link};
+use super::legacy::LegacySse;
+use crate::link::{self, Inbox, Link, Listening};
 use crate::{Content, Direction, Envelope, Frame, Observer, Remote, Wire};
 
 /// Clients ride out a short failure while they connect over HTTP, but give up on a local server at once.
@@ -30,7 +30,7 @@ pub struct Upstream {
     inbox: Inbox,
     uses_legacy: AtomicBool,
     streamable: OnceCell<Link>,
-    legacy: Arc<Legacy>,
+    legacy: Arc<LegacySse>,
 }
 
 impl Upstream {
@@ -38,7 +38,7 @@ impl Upstream {
         Self {
             uses_legacy: AtomicBool::new(remote.wires.first() == Some(&Wire::Sse)),
             streamable: OnceCell::new(),
-            legacy: Legacy::new(remote.clone(), observer.clone(), inbox.clone()),
+            legacy: LegacySse::new(remote.clone(), observer.clone(), inbox.clone()),
             remote,
             observer,
             inbox,
@@ -55,7 +55,7 @@ impl Upstream {
         if REPEATABLE.contains(&method.as_str()) {
             for pause in RETRY_PAUSES {
                 match self.send_once(&method, message.clone()).await {
-                    Err(problem) if link::may_pass(&problem) => tokio::time::sleep(pause).await,
+                    Err(problem) if link::is_transient(&problem) => tokio::time::sleep(pause).await,
                     outcome => return outcome,
                 }
             }
@@ -74,9 +74,7 @@ impl Upstream {
         if !self.is_streamable() {
             return self.legacy.send(message).await;
         }
-        let connect =
-            || Link::connect(&self.remote, Wire::Http, true, &self.observer, self.inbox.clone());
-        let link = match self.streamable.get_or_try_init(connect).await {
+        let link = match self.streamable.get_or_try_init(|| self.connect()).await {
             Ok(link) => link,
             Err(problem) => {
                 (self.observer)(Frame::new(Direction::ToServer, Content::Message, message));
@@ -87,16 +85,25 @@ impl Upstream {
             return link.send(message).await;
         }
         match link.send(message.clone()).await {
-            Err(problem) if link::suggests_sse(&problem) => {
-                // The client may go on as soon as the answer is in the inbox.
-                self.uses_legacy.store(true, Ordering::Relaxed);
-                if self.legacy.send(message).await.is_ok() {
-                    return Ok(());
-                }
-                self.uses_legacy.store(false, Ordering::Relaxed);
-                Err(problem)
-            }
+            Err(problem) if link::suggests_sse(&problem) => self.fall_back(message, problem).await,
             outcome => outcome,
         }
+    }
+
+    async fn connect(&self) -> Result<Link> {
+        let inbox = self.inbox.clone();
+        Link::connect(&self.remote, Wire::Http, Listening::On, &self.observer, inbox).await
+    }
+
+    /// Tries `initialize` over legacy SSE. If that fails too, the first `refusal` stands.
+    async fn fall_back(&self, initialize: Vec<u8>, refusal: Problem) -> Result<()> {
+        // Set first, because the client may go on as soon as the answer is in the inbox.
+        self.uses_legacy.store(true, Ordering::Relaxed);
+        if let Err(problem) = self.legacy.send(initialize).await {
+            tracing::debug!(code = %problem.code, "the server does not speak legacy SSE either");
+            self.uses_legacy.store(false, Ordering::Relaxed);
+            return Err(refusal);
+        }
+        Ok(())
     }
 }
