@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::{Api, Reply};
+use crate::{Api, Reply, ToolCall};
 
 #[derive(Clone, Default)]
 pub struct Conversation {
@@ -24,112 +24,155 @@ pub struct Tool {
 pub enum Turn {
     User(String),
     Model(Reply),
-    /// Each is a call's id, its output, and whether it failed.
+    ToolResults(Vec<ToolResult>),
+    /// The same by position: each is a call's id, its output, and whether it failed.
     Results(Vec<(String, String, bool)>),
+}
+
+#[derive(Clone)]
+pub struct ToolResult {
+    pub call_id: String,
+    pub output: String,
+    pub is_error: bool,
 }
 
 impl Conversation {
     pub(crate) fn body(&self, api: Api, model: &str) -> Value {
         let messages: Vec<Value> = self.turns.iter().flat_map(|turn| messages(api, turn)).collect();
         let mut body = match api {
-            Api::Anthropic => {
-                json!({ "model": model, "stream": true, "max_tokens": self.max_tokens, "messages": messages })
-            }
+            Api::Anthropic => json!({
+                "model": model,
+                "stream": true,
+                "max_tokens": self.max_tokens,
+                "messages": messages,
+            }),
             Api::Chat => json!({ "model": model, "stream": true, "messages": messages }),
             Api::Responses => {
                 json!({ "model": model, "stream": true, "store": false, "input": messages })
             }
         };
-        let tools = self.tools.iter().map(|Tool { name, description, schema }| match api {
-            Api::Anthropic => {
-                json!({ "name": name, "description": description, "input_schema": schema })
-            }
-            Api::Chat => json!({
-                "type": "function",
-                "function": { "name": name, "description": description, "parameters": schema },
-            }),
-            Api::Responses => json!({
-                "type": "function",
-                "name": name,
-                "description": description,
-                "parameters": schema,
-                "strict": false,
-            }),
-        });
         if !self.tools.is_empty() {
-            body["tools"] = tools.collect();
+            body["tools"] = self.tools.iter().map(|tool| tool_definition(api, tool)).collect();
         }
         body
     }
 }
 
+fn tool_definition(api: Api, Tool { name, description, schema }: &Tool) -> Value {
+    match api {
+        Api::Anthropic => {
+            json!({ "name": name, "description": description, "input_schema": schema })
+        }
+        Api::Chat => json!({
+            "type": "function",
+            "function": { "name": name, "description": description, "parameters": schema },
+        }),
+        Api::Responses => json!({
+            "type": "function",
+            "name": name,
+            "description": description,
+            "parameters": schema,
+            "strict": false,
+        }),
+    }
+}
+
 fn messages(api: Api, turn: &Turn) -> Vec<Value> {
-    match (api, turn) {
-        (Api::Responses, Turn::User(text)) => {
-            vec![json!({ "type": "message", "role": "user", "content": [{ "type": "input_text", "text": text }] })]
+    match turn {
+        Turn::User(text) => vec![user_message(api, text)],
+        Turn::Model(reply) => match api {
+            Api::Anthropic => vec![anthropic_reply(reply)],
+            Api::Chat => vec![chat_reply(reply)],
+            Api::Responses => responses_reply(reply),
+        },
+        Turn::ToolResults(results) => result_messages(api, results),
+        Turn::Results(results) => {
+            let named = |(call_id, output, is_error)| ToolResult { call_id, output, is_error };
+            result_messages(api, &results.iter().cloned().map(named).collect::<Vec<_>>())
         }
-        (_, Turn::User(text)) => vec![json!({ "role": "user", "content": text })],
-        (Api::Anthropic, Turn::Model(reply)) => {
-            let text = (!reply.text.is_empty()).then(|| json!({ "type": "text", "text": reply.text }));
-            let input =
-                |arguments: &str| RawValue::from_string(arguments.to_owned()).map_or(json!({}), |input| json!(input));
-            let calls = reply.calls.iter().map(
-                |call| json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": input(&call.arguments) }),
-            );
-            vec![json!({ "role": "assistant", "content": text.into_iter().chain(calls).collect::<Value>() })]
+    }
+}
+
+fn user_message(api: Api, text: &str) -> Value {
+    match api {
+        Api::Anthropic | Api::Chat => json!({ "role": "user", "content": text }),
+        Api::Responses => json!({
+            "type": "message",
+            "role": "user",
+            "content": [{ "type": "input_text", "text": text }],
+        }),
+    }
+}
+
+fn anthropic_reply(reply: &Reply) -> Value {
+    let mut blocks = Vec::new();
+    if !reply.text.is_empty() {
+        blocks.push(json!({ "type": "text", "text": reply.text }));
+    }
+    for ToolCall { id, name, arguments } in &reply.calls {
+        // A call without arguments leaves them empty, which is no JSON.
+        let input = match RawValue::from_string(arguments.clone()) {
+            Ok(input) => json!(input),
+            Err(_) => json!({}),
+        };
+        blocks.push(json!({ "type": "tool_use", "id": id, "name": name, "input": input }));
+    }
+    json!({ "role": "assistant", "content": blocks })
+}
+
+fn chat_reply(reply: &Reply) -> Value {
+    let mut calls = Vec::new();
+    for ToolCall { id, name, arguments } in &reply.calls {
+        let function = json!({ "name": name, "arguments": arguments });
+        calls.push(json!({ "id": id, "type": "function", "function": function }));
+    }
+    let mut message = json!({ "role": "assistant", "content": reply.text, "tool_calls": calls });
+    // Reasoning models refuse a tool result unless their reasoning comes back with the call.
+    if !reply.reasoning.is_empty() {
+        message["reasoning_content"] = reply.reasoning.as_str().into();
+    }
+    message
+}
+
+fn responses_reply(reply: &Reply) -> Vec<Value> {
+    let mut items = Vec::new();
+    if !reply.text.is_empty() {
+        items.push(json!({
+            "type": "message",
+            "role": "assistant",
+            "content": [{ "type": "output_text", "text": reply.text }],
+        }));
+    }
+    for ToolCall { id, name, arguments } in &reply.calls {
+        items.push(json!({
+            "type": "function_call",
+            "call_id": id,
+            "name": name,
+            "arguments": arguments,
+        }));
+    }
+    items
+}
+
+fn result_messages(api: Api, results: &[ToolResult]) -> Vec<Value> {
+    let items: Vec<_> = results.iter().map(|result| result_item(api, result)).collect();
+    match api {
+        Api::Anthropic => vec![json!({ "role": "user", "content": items })],
+        Api::Chat | Api::Responses => items,
+    }
+}
+
+fn result_item(api: Api, ToolResult { call_id, output, is_error }: &ToolResult) -> Value {
+    match api {
+        Api::Anthropic => json!({
+            "type": "tool_result",
+            "tool_use_id": call_id,
+            "content": output,
+            "is_error": is_error,
+        }),
+        Api::Chat => json!({ "role": "tool", "tool_call_id": call_id, "content": output }),
+        Api::Responses => {
+            json!({ "type": "function_call_output", "call_id": call_id, "output": output })
         }
-        (Api::Chat, Turn::Model(reply)) => {
-            let calls = reply.calls.iter().map(|call| {
-                json!({
-                    "id": call.id,
-                    "type": "function",
-                    "function": { "name": call.name, "arguments": call.arguments },
-                })
-            });
-            let mut message =
-                json!({ "role": "assistant", "content": reply.text, "tool_calls": calls.collect::<Value>() });
-            // Reasoning models refuse a tool result unless their reasoning comes back with the call.
-            if !reply.reasoning.is_empty() {
-                message["reasoning_content"] = reply.reasoning.as_str().into();
-            }
-            vec![message]
-        }
-        (Api::Responses, Turn::Model(reply)) => {
-            let text = (!reply.text.is_empty()).then(|| {
-                json!({
-                    "type": "message",
-                    "role": "assistant",
-                    "content": [{ "type": "output_text", "text": reply.text }],
-                })
-            });
-            let calls = reply.calls.iter().map(|call| {
-                json!({
-                    "type": "function_call",
-                    "call_id": call.id,
-                    "name": call.name,
-                    "arguments": call.arguments,
-                })
-            });
-            text.into_iter().chain(calls).collect()
-        }
-        (Api::Anthropic, Turn::Results(results)) => {
-            let blocks = results.iter().map(|(id, output, failed)| {
-                json!({
-                    "type": "tool_result",
-                    "tool_use_id": id,
-                    "content": output,
-                    "is_error": failed,
-                })
-            });
-            vec![json!({ "role": "user", "content": blocks.collect::<Value>() })]
-        }
-        (Api::Chat, Turn::Results(results)) => results
-            .iter()
-            .map(|(id, output, _)| json!({ "role": "tool", "tool_call_id": id, "content": output }))
-            .collect(),
-        (Api::Responses, Turn::Results(results)) => results
-            .iter()
-            .map(|(id, output, _)| json!({ "type": "function_call_output", "call_id": id, "output": output }))
-            .collect(),
     }
 }

@@ -1,15 +1,21 @@
-//! Profiles, and requests to model endpoints in their three APIs. It knows no client's file and stores nothing.
+//! Profiles, and requests to model endpoints in their three APIs. It knows no client's file and
+//! stores nothing.
 
 mod conversation;
 mod endpoint;
+mod pasted;
 mod profile;
+mod refusal;
 mod reply;
+mod report;
 mod request;
 mod verdict;
 
-pub use conversation::{Conversation, Tool, Turn};
+pub use conversation::{Conversation, Tool, ToolResult, Turn};
 pub use endpoint::{Api, Endpoint, KeyHeader};
-pub use profile::{ApiSettings, Extra, Profile, clean_key, is_same_origin, presets};
+pub use pasted::clean_key;
+pub use profile::{ApiSettings, Extra, Profile, is_same_origin, presets};
 pub use reply::{Reply, ToolCall};
+pub use report::{Report, test};
 pub use request::list_models;
-pub use verdict::{Report, Verdict, test};
+pub use verdict::Verdict;

@@ -4,6 +4,7 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::pasted::{clean_url, strip_wrapping};
 use crate::{Api, Endpoint, KeyHeader};
 
 /// A gateway, apart from its key.
@@ -70,13 +71,13 @@ impl Profile {
             preferred_api: Some(endpoint.api),
             ..Self::default()
         };
-        let base_url = Some(endpoint.base.clone())
-            .filter(|base| *base != profile.endpoint(endpoint.api, None).base);
-        profile.apis.insert(
-            endpoint.api,
-            ApiSettings { base_url, model: None, key_header: endpoint.key_header },
-        );
-        profile.apis.retain(|_, settings| *settings != ApiSettings::default());
+        let mut own = ApiSettings { key_header: endpoint.key_header, ..ApiSettings::default() };
+        if profile.endpoint(endpoint.api, None).base != endpoint.base {
+            own.base_url = Some(endpoint.base.clone());
+        }
+        if own != ApiSettings::default() {
+            profile.apis.insert(endpoint.api, own);
+        }
         profile
     }
 
@@ -91,49 +92,37 @@ impl Profile {
             ));
         }
         for settings in self.apis.values_mut() {
-            let typed = settings.base_url.take().filter(|url| !url.trim().is_empty());
-            settings.base_url =
-                typed.map(|url| clean_url(&url, notes)).transpose()?.map(|(url, _)| url);
-            settings.model =
-                settings.model.as_deref().map(strip_wrapping).filter(|model| !model.is_empty());
+            settings.clean(notes)?;
         }
-        let (base_url, pasted_api) = clean_url(&self.base_url, notes)?;
+        let url = clean_url(&self.base_url, notes)?;
         // A whole request URL shows where its API is, even without a version in it.
-        if let Some(api) =
-            pasted_api.filter(|api| *api != Api::Anthropic && !has_version(&base_url))
+        if let Some(api) = url.api
+            && api != Api::Anthropic
+            && !has_version(&url.base)
         {
-            self.apis.entry(api).or_default().base_url.get_or_insert(base_url.clone());
+            self.apis.entry(api).or_default().base_url.get_or_insert(url.base.clone());
         }
+        self.base_url = url.base;
         self.apis.retain(|_, settings| *settings != ApiSettings::default());
         self.extras.retain(|extra| !extra.name.trim().is_empty());
-        let profile = Self { base_url, ..self };
-        profile.check_one_origin()?;
-        Ok(profile)
+        self.check_one_origin()?;
+        Ok(self)
     }
 
     /// A profile has one key, which was entered for its base URL and goes nowhere else.
     pub fn check_one_origin(&self) -> Result<()> {
         for settings in self.apis.values() {
-            let Some(url) =
-                settings.base_url.as_ref().filter(|url| !is_same_origin(url, &self.base_url))
-            else {
-                continue;
-            };
-            let base_url = &self.base_url;
-            let message = text!(
-                "One API has the address {url}, which is not on the host of {base_url}, and would be sent its key.",
-                "某个 API 的地址是 {url}，与 {base_url} 不在同一主机上，密钥会被发送到那里。"
-            );
-            let fix = text!(
-                "Edit the profile and clear that address under “Per API”, or make a second profile for that host.",
-                "请编辑配置，在“按 API 设置”中清除该地址，或为那个主机另建一个配置。"
-            );
-            return Err(Problem::new(Code::OtherOrigin, message).fix(fix));
+            if let Some(url) = &settings.base_url
+                && !is_same_origin(url, &self.base_url)
+            {
+                return Err(other_origin(url, &self.base_url));
+            }
         }
         Ok(())
     }
 
-    /// Gives the profile another base URL. Addresses for single APIs on another host go, since the key must not.
+    /// Gives the profile another base URL. Addresses for single APIs on another host go, since the
+    /// key must not.
     pub fn move_to(&mut self, base_url: String) {
         for settings in self.apis.values_mut() {
             settings.base_url.take_if(|url| !is_same_origin(url, &base_url));
@@ -142,98 +131,41 @@ impl Profile {
     }
 }
 
+impl ApiSettings {
+    /// What is blank becomes None.
+    fn clean(&mut self, notes: &mut Vec<Text>) -> Result<()> {
+        self.base_url = match &self.base_url {
+            Some(url) if !url.trim().is_empty() => Some(clean_url(url, notes)?.base),
+            _ => None,
+        };
+        self.model = self.model.as_deref().map(strip_wrapping).filter(|model| !model.is_empty());
+        Ok(())
+    }
+}
+
+fn other_origin(url: &str, base_url: &str) -> Problem {
+    let message = text!(
+        "One API has the address {url}, which is not on the host of {base_url}, and would be sent \
+         its key.",
+        "某个 API 的地址是 {url}，与 {base_url} 不在同一主机上，密钥会被发送到那里。"
+    );
+    let fix = text!(
+        "Edit the profile and clear that address under “Per API”, or make a second profile for \
+         that host.",
+        "请编辑配置，在“按 API 设置”中清除该地址，或为那个主机另建一个配置。"
+    );
+    Problem::new(Code::OtherOrigin, message).fix(fix)
+}
+
 pub fn is_same_origin(first: &str, second: &str) -> bool {
     let origin = |url: &str| mcplumb_web::parse_url(url).ok().map(|url| url.origin());
     origin(first) == origin(second)
 }
 
+/// Whether its path has a segment such as `v1` or `v1beta`.
 fn has_version(url: &str) -> bool {
-    url.split('/').skip(3).any(|segment| {
-        segment
-            .strip_prefix('v')
-            .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()))
-    })
-}
-
-fn strip_wrapping(pasted: &str) -> String {
-    let visible =
-        pasted.replace(['\u{200B}', '\u{200C}', '\u{200D}', '\u{2060}', '\u{FEFF}', '\u{AD}'], "");
-    visible
-        .trim_matches(|letter: char| {
-            letter.is_whitespace() || "\"'`“”‘’<>，,。；;".contains(letter)
-        })
-        .to_owned()
-}
-
-/// Also returns the API whose path was cut off its end.
-fn clean_url(pasted: &str, notes: &mut Vec<Text>) -> Result<(String, Option<Api>)> {
-    let typed = strip_wrapping(pasted).replace('：', ":").replace('／', "/");
-    let url = mcplumb_web::parse_url(&typed)?;
-    if url.query().is_some()
-        || url.fragment().is_some()
-        || !url.username().is_empty()
-        || typed.contains(char::is_whitespace)
-    {
-        let message = text!(
-            "A base URL cannot hold a space, a query, a fragment or a login: clients append to it.",
-            "Base URL 不能包含空格、查询参数、片段或登录信息：客户端会在其后追加路径。"
-        );
-        return Err(Problem::new(Code::BadUrl, message).fix(text!(
-            "Keep only the part before it, and enter the key as the key.",
-            "请只保留其前面的部分，密钥请填在密钥一栏。"
-        )));
-    }
-    let whole = url.as_str().trim_end_matches('/');
-    let api = Api::ALL.into_iter().find(|api| whole.ends_with(api.path()));
-    let mut base = api.and_then(|api| whole.strip_suffix(api.path())).unwrap_or(whole);
-    while base.ends_with("/v1/v1") {
-        base = &base[..base.len() - "/v1".len()];
-    }
-    if base != pasted.trim().trim_end_matches('/') {
-        notes.push(text!("The base URL was tidied to {base}.", "Base URL 已整理为 {base}。"));
-    }
-    Ok((base.to_owned(), api))
-}
-
-/// None for no key. What cannot be part of a key is removed where that is certain, and named otherwise.
-pub fn clean_key(pasted: &str, notes: &mut Vec<Text>) -> Result<Option<String>> {
-    let unwrapped = strip_wrapping(pasted);
-    let is_variable = |name: &str| ["_KEY", "_TOKEN"].iter().any(|ending| name.ends_with(ending));
-    let assigned = unwrapped
-        .split_once('=')
-        .filter(|(name, _)| is_variable(name))
-        .map_or(unwrapped.as_str(), |(_, value)| value);
-    let key = ["Authorization:", "x-api-key:", "Bearer "]
-        .iter()
-        .fold(assigned, |key, prefix| key.strip_prefix(prefix).unwrap_or(key).trim_start());
-    let key = strip_wrapping(key);
-    if key != pasted.trim() {
-        notes.push(text!(
-            "Quotes, a prefix or invisible characters were removed from the key.",
-            "已去除密钥中的引号、前缀或不可见字符。"
-        ));
-    }
-    let copy_again =
-        text!("Copy the key again from where it was issued.", "请从签发处重新复制密钥。");
-    if key.contains("***") || key.contains("...") || key.contains(['…', '•']) {
-        let message = text!(
-            "This is the shortened form that a dashboard shows, not the key itself.",
-            "这是控制台显示的缩略形式，不是密钥本身。"
-        );
-        return Err(Problem::new(Code::BadKey, message).fix(copy_again));
-    }
-    if let Some((index, letter)) =
-        key.chars().enumerate().find(|(_, letter)| !letter.is_ascii_graphic())
-    {
-        let message = text!(
-            "Character {} of the key is U+{:04X}, which no key holds.",
-            "密钥的第 {} 个字符是 U+{:04X}，密钥中不会有这种字符。",
-            index + 1,
-            letter as u32
-        );
-        return Err(Problem::new(Code::BadKey, message).fix(copy_again));
-    }
-    Ok(Some(key).filter(|key| !key.is_empty()))
+    let mut path_segments = url.split('/').skip(3);
+    path_segments.any(|segment| matches!(segment.as_bytes(), [b'v', b'0'..=b'9', ..]))
 }
 
 #[cfg(test)]
@@ -271,30 +203,6 @@ mod tests {
             urls("https://h/openai/chat/completions")[1],
             "https://h/openai/chat/completions"
         );
-    }
-
-    #[test]
-    fn a_pasted_key_is_cleaned_or_its_fault_is_named() {
-        for pasted in [
-            "sk-a=\r\n",
-            "“sk-a=”",
-            "Bearer sk-a=",
-            "\u{FEFF}sk-\u{200B}a=",
-            "export OPENAI_API_KEY=\"sk-a=\"",
-        ] {
-            assert_eq!(
-                clean_key(pasted, &mut Vec::new()).unwrap().as_deref(),
-                Some("sk-a="),
-                "{pasted}"
-            );
-        }
-        for pasted in ["sk-a b", "sk-ａ", "sk-ab****cd", "sk-a\nb"] {
-            assert_eq!(
-                clean_key(pasted, &mut Vec::new()).unwrap_err().code,
-                Code::BadKey,
-                "{pasted}"
-            );
-        }
     }
 
     #[test]

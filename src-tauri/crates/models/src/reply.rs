@@ -29,6 +29,7 @@ impl Reply {
     }
 
     pub(crate) fn read(&mut self, api: Api, data: &[u8]) {
+        // What is no JSON, such as `[DONE]`, has none of the members that are looked for.
         let event: Value = serde_json::from_slice(data).unwrap_or_default();
         let kind = string(&event["type"]);
         if !event["error"].is_null() || ["error", "response.failed"].contains(&kind) {
@@ -48,21 +49,20 @@ impl Reply {
         self.recognised |= kind == "message_start";
         self.finished |= kind == "message_stop";
         if block["type"] == "tool_use" {
-            let arguments = Some(&block["input"])
-                .filter(|input| input.as_object().is_some_and(|input| !input.is_empty()))
-                .map(Value::to_string);
+            // The input is mostly empty here, and follows in parts.
+            let has_input = block["input"].as_object().is_some_and(|input| !input.is_empty());
+            let arguments = if has_input { block["input"].to_string() } else { String::new() };
             self.calls.push(ToolCall {
                 id: string(&block["id"]).into(),
                 name: string(&block["name"]).into(),
-                arguments: arguments.unwrap_or_default(),
+                arguments,
             });
         }
         self.text += string(&delta["text"]);
         self.reasoning += string(&delta["thinking"]);
-        self.calls
-            .last_mut()
-            .into_iter()
-            .for_each(|call| call.arguments += string(&delta["partial_json"]));
+        if let Some(call) = self.calls.last_mut() {
+            call.arguments += string(&delta["partial_json"]);
+        }
     }
 
     fn read_chat(&mut self, choice: &Value) {
@@ -71,11 +71,11 @@ impl Reply {
         self.finished |= choice["finish_reason"].is_string();
         self.text += string(&delta["content"]);
         self.reasoning += string(&delta["reasoning_content"]);
-        for part in delta["tool_calls"].as_array().into_iter().flatten() {
-            let index = part["index"]
-                .as_u64()
-                .map_or(self.calls.len(), |index| index as usize)
-                .min(self.calls.len());
+        for part in items(&delta["tool_calls"]) {
+            let index = match part["index"].as_u64() {
+                Some(index) if (index as usize) < self.calls.len() => index as usize,
+                _ => self.calls.len(),
+            };
             if index == self.calls.len() {
                 self.calls.push(ToolCall { id: string(&part["id"]).into(), ..ToolCall::default() });
             }
@@ -101,18 +101,20 @@ impl Reply {
                 });
             }
             "response.output_item.done" if item["type"] == "message" && self.text.is_empty() => {
-                self.text = item["content"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .map(|part| string(&part["text"]))
-                    .collect();
+                self.text =
+                    items(&item["content"]).iter().map(|part| string(&part["text"])).collect();
             }
             _ => {}
         }
     }
 }
 
+/// Empty for anything but a list.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map(Vec::as_slice).unwrap_or_default()
+}
+
+/// Empty for anything but a string.
 fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }

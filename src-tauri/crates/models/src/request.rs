@@ -1,8 +1,10 @@
+//! Sends a request to a model's endpoint, and reads what comes back.
+
 use std::time::{Duration, Instant};
 
 use mcplumb_findings::{Code, Problem, Result, mask, text};
 use mcplumb_web::{EventParser, Route};
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, Response};
 use serde_json::Value;
 
 use crate::{Api, Conversation, Endpoint, KeyHeader, Reply};
@@ -26,31 +28,31 @@ impl Endpoint {
         let request = self
             .request(Method::POST, &self.url())?
             .header("content-type", "application/json")
-            .header("accept", "text/event-stream");
+            .header("accept", "text/event-stream")
+            .body(conversation.body(self.api, &self.model).to_string());
         let started = Instant::now();
-        let mut response =
-            self.send(request.body(conversation.body(self.api, &self.model).to_string())).await?;
-        let (mut events, mut reply, mut first_token, mut kept, mut total) =
-            (EventParser::default(), Reply::default(), None, Vec::new(), 0);
-        while total < MAX_RESPONSE_BYTES
-            && !reply.finished
-            && let Ok(Ok(Some(chunk))) = tokio::time::timeout(SILENCE_LIMIT, response.chunk()).await
-        {
-            total += chunk.len();
-            kept.extend(chunk.iter().take(2 * KEPT_BYTES - kept.len()));
-            events.push(&chunk).iter().for_each(|event| reply.read(self.api, &event.data));
-            first_token = first_token.or(reply.has_content().then(|| started.elapsed()));
+        let mut response = self.send(request).await?;
+
+        let mut parser = EventParser::default();
+        let mut reply = Reply::default();
+        let mut first_token = None;
+        let mut first_bytes = Vec::new();
+        let mut total_bytes = 0;
+        while total_bytes < MAX_RESPONSE_BYTES && !reply.finished {
+            // A reply that breaks off or falls silent stays unfinished, which the verdict reports.
+            let read = tokio::time::timeout(SILENCE_LIMIT, response.chunk()).await;
+            let Ok(Ok(Some(chunk))) = read else { break };
+            total_bytes += chunk.len();
+            // More than is shown, so that the cut goes through no key before that is masked.
+            first_bytes.extend(chunk.iter().take(2 * KEPT_BYTES - first_bytes.len()));
+            for event in parser.push(&chunk) {
+                reply.read(self.api, &event.data);
+            }
+            if first_token.is_none() && reply.has_content() {
+                first_token = Some(started.elapsed());
+            }
         }
-        let location = response
-            .headers()
-            .get("location")
-            .and_then(|to| to.to_str().ok())
-            .map(|to| format!("Location: {to}\n"))
-            .unwrap_or_default();
-        let body = self.without_key(&format!(
-            "{location}{}",
-            reply.error.clone().unwrap_or_else(|| String::from_utf8_lossy(&kept).into())
-        ));
+        let body = self.without_key(&evidence(&response, &reply, &first_bytes));
         Ok(Attempt { status: response.status().as_u16(), reply, first_token, body })
     }
 
@@ -68,52 +70,55 @@ impl Endpoint {
         })
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response> {
+    async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let url = mcplumb_web::parse_url(&self.base)?;
-        let seconds = SILENCE_LIMIT.as_secs();
-        let silent = |_| {
-            Problem::new(
-                Code::NoAnswer,
-                text!("No response came within {seconds} s.", "{seconds} 秒内没有收到响应。"),
-            )
+        let Ok(sent) = tokio::time::timeout(SILENCE_LIMIT, request.send()).await else {
+            let seconds = SILENCE_LIMIT.as_secs();
+            let message =
+                text!("No response came within {seconds} s.", "{seconds} 秒内没有收到响应。");
+            return Err(Problem::new(Code::NoAnswer, message));
         };
-        tokio::time::timeout(SILENCE_LIMIT, request.send())
-            .await
-            .map_err(silent)?
-            .map_err(|error| mcplumb_web::explain(&url, &error))
+        sent.map_err(|error| mcplumb_web::explain(&url, &error))
     }
 
     /// Gateways quote the key that they refuse.
     fn without_key(&self, body: &str) -> String {
-        let body = mask::text(
-            &self.key.as_ref().map_or(body.to_owned(), |key| body.replace(key, mask::MASK)),
-        );
+        let body = match &self.key {
+            Some(key) => mask::text(&body.replace(key, mask::MASK)),
+            None => mask::text(body),
+        };
         body[..body.floor_char_boundary(KEPT_BYTES)].to_owned()
     }
 }
 
+/// The error that the stream brought, or else the start of the response.
+fn evidence(response: &Response, reply: &Reply, first_bytes: &[u8]) -> String {
+    let body = match &reply.error {
+        Some(error) => error.clone(),
+        None => String::from_utf8_lossy(first_bytes).into_owned(),
+    };
+    match response.headers().get("location").and_then(|to| to.to_str().ok()) {
+        Some(to) => format!("Location: {to}\n{body}"),
+        None => body,
+    }
+}
+
 pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<String>> {
-    let mut response = endpoint
-        .send(
-            endpoint
-                .request(Method::GET, &format!("{}/models", endpoint.base))?
-                .timeout(SILENCE_LIMIT),
-        )
-        .await?;
+    let request = endpoint.request(Method::GET, &format!("{}/models", endpoint.base))?;
+    let mut response = endpoint.send(request.timeout(SILENCE_LIMIT)).await?;
     let body = mcplumb_web::read_limited(&mut response, MAX_RESPONSE_BYTES).await.bytes;
     let listed: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let models = listed["data"].as_array().ok_or_else(|| {
+    let Some(models) = listed["data"].as_array() else {
         let status = response.status();
-        Problem::new(
-            Code::NoModelList,
-            text!(
-                "The endpoint gave no list of models (HTTP {status}).",
-                "该端点没有返回模型列表（HTTP {status}）。"
-            ),
-        )
-        .fix(text!("Check the key, or type the model's name.", "请检查密钥，或直接输入模型名称。"))
-        .evidence(&endpoint.without_key(&String::from_utf8_lossy(&body)))
-    })?;
+        let message = text!(
+            "The endpoint gave no list of models (HTTP {status}).",
+            "该端点没有返回模型列表（HTTP {status}）。"
+        );
+        let fix =
+            text!("Check the key, or type the model's name.", "请检查密钥，或直接输入模型名称。");
+        let evidence = endpoint.without_key(&String::from_utf8_lossy(&body));
+        return Err(Problem::new(Code::NoModelList, message).fix(fix).evidence(&evidence));
+    };
     let mut names: Vec<_> =
         models.iter().filter_map(|model| model["id"].as_str().map(str::to_owned)).collect();
     names.sort();

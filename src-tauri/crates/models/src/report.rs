@@ -1,0 +1,188 @@
+//! Tests an endpoint with one tiny request, and after a refusal looks for a setting that works.
+
+use mcplumb_findings::{Code, Problem, Result};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::refusal::{self, Alternative};
+use crate::request::Attempt;
+use crate::verdict::judge;
+use crate::{Api, Conversation, Endpoint, KeyHeader, Reply, Turn, Verdict};
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub verdict: Verdict,
+    pub api: Api,
+    pub url: String,
+    pub first_token_ms: Option<u64>,
+    /// None when it works.
+    pub problem: Option<Problem>,
+    /// The setting for this API that was seen to work instead.
+    pub working_base: Option<String>,
+    pub working_header: Option<KeyHeader>,
+}
+
+impl Report {
+    fn new(endpoint: &Endpoint, verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            api: endpoint.api,
+            url: endpoint.url(),
+            first_token_ms: None,
+            problem: None,
+            working_base: None,
+            working_header: None,
+        }
+    }
+}
+
+/// Further requests are sent only after a refusal, only to the same origin, and only until one is
+/// understood.
+pub async fn test(endpoint: &Endpoint) -> Report {
+    let attempt = match endpoint.attempt(&greeting()).await {
+        Ok(attempt) => attempt,
+        Err(problem) => {
+            let verdict = match problem.code {
+                Code::Tls => Verdict::Tls,
+                Code::Unreachable => Verdict::Unreachable,
+                _ => Verdict::CannotTell,
+            };
+            return Report { problem: Some(problem), ..Report::new(endpoint, verdict) };
+        }
+    };
+    let mut report = Report::new(endpoint, judge(&attempt));
+    if report.verdict == Verdict::Works {
+        report.first_token_ms = attempt.first_token.map(|time| time.as_millis() as u64);
+        return report;
+    }
+    let alternative = find_alternative(endpoint, &attempt, report.verdict).await;
+    report.problem =
+        Some(refusal::explain(endpoint, &attempt, report.verdict, alternative.as_ref()));
+    match alternative {
+        Some(Alternative::Header(header)) => {
+            report.verdict = Verdict::OtherHeader;
+            report.working_header = Some(header);
+        }
+        Some(Alternative::Base(base)) => {
+            report.verdict = Verdict::WrongPath;
+            report.working_base = Some(base);
+        }
+        Some(Alternative::Api(_)) => report.verdict = Verdict::ApiNotServed,
+        None => {}
+    }
+    report
+}
+
+impl Endpoint {
+    /// The model's next turn, or the verdict on why there is none.
+    pub async fn ask(&self, conversation: &Conversation) -> Result<Reply> {
+        let attempt = self.attempt(conversation).await?;
+        match judge(&attempt) {
+            Verdict::Works => Ok(attempt.reply),
+            verdict => Err(refusal::explain(self, &attempt, verdict, None)),
+        }
+    }
+}
+
+fn greeting() -> Conversation {
+    Conversation {
+        turns: vec![Turn::User("Reply with the word OK.".into())],
+        max_tokens: 16,
+        tools: Vec::new(),
+    }
+}
+
+async fn find_alternative(
+    endpoint: &Endpoint,
+    attempt: &Attempt,
+    verdict: Verdict,
+) -> Option<Alternative> {
+    // A stream of events shows that the path leads to some API already.
+    let is_stream = attempt.body.starts_with("data:");
+    match verdict {
+        Verdict::BadKey if endpoint.key.is_some() => try_other_header(endpoint).await,
+        Verdict::WrongPath | Verdict::NotAModel if !is_stream => {
+            match try_other_bases(endpoint).await {
+                Some(base) => Some(base),
+                None => try_other_apis(endpoint, verdict).await,
+            }
+        }
+        _ => None,
+    }
+}
+
+async fn try_other_header(endpoint: &Endpoint) -> Option<Alternative> {
+    let key_header = match endpoint.key_header {
+        KeyHeader::Bearer => KeyHeader::XApiKey,
+        KeyHeader::XApiKey => KeyHeader::Bearer,
+        KeyHeader::Both => return None,
+    };
+    let verdict = verdict_of(&Endpoint { key_header, ..endpoint.clone() }).await;
+    if is_understood(verdict) { Some(Alternative::Header(key_header)) } else { None }
+}
+
+async fn try_other_bases(endpoint: &Endpoint) -> Option<Alternative> {
+    for base in other_bases(endpoint) {
+        let other = Endpoint { base, ..endpoint.clone() };
+        if is_understood(verdict_of(&other).await) {
+            return Some(Alternative::Base(other.base));
+        }
+    }
+    None
+}
+
+async fn try_other_apis(endpoint: &Endpoint, own_verdict: Verdict) -> Option<Alternative> {
+    for api in [Api::Chat, Api::Anthropic, Api::Responses] {
+        if api == endpoint.api {
+            continue;
+        }
+        let other = Endpoint { api, key_header: KeyHeader::Both, ..endpoint.clone() };
+        let verdict = verdict_of(&other).await;
+        // Where our own path does not exist, even a refusal of the key shows that this one does.
+        let path_exists = own_verdict == Verdict::WrongPath && verdict == Verdict::BadKey;
+        if is_understood(verdict) || path_exists {
+            return Some(Alternative::Api(api));
+        }
+    }
+    None
+}
+
+async fn verdict_of(alternative: &Endpoint) -> Verdict {
+    match alternative.attempt(&greeting()).await {
+        Ok(attempt) => judge(&attempt),
+        Err(problem) => {
+            tracing::debug!(code = %problem.code, "an alternative setting got no response");
+            Verdict::CannotTell
+        }
+    }
+}
+
+/// Whether the request got past path and key.
+fn is_understood(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::Works | Verdict::UnknownModel)
+}
+
+/// The paths where gateways tend to put this API.
+fn other_bases(endpoint: &Endpoint) -> Vec<String> {
+    let origin = endpoint.base.split('/').take(3).collect::<Vec<_>>().join("/");
+    let root = endpoint.base_without_version();
+    let vendor = if endpoint.api == Api::Anthropic { "anthropic" } else { "openai" };
+    let mut bases = Vec::new();
+    for base in [
+        format!("{root}/v1"),
+        root.to_owned(),
+        format!("{origin}/v1"),
+        format!("{origin}/api/v1"),
+        format!("{origin}/{vendor}/v1"),
+        format!("{origin}/api/{vendor}/v1"),
+        format!("{root}/{vendor}/v1"),
+    ] {
+        // Clients of the Anthropic API always add /v1, so no other path can help them.
+        let is_usable = endpoint.api != Api::Anthropic || base.ends_with("/v1");
+        if is_usable && base != endpoint.base && !bases.contains(&base) {
+            bases.push(base);
+        }
+    }
+    bases
+}
