@@ -1,4 +1,5 @@
 use std::fmt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -29,26 +30,24 @@ impl Problem {
 
     pub fn evidence(self, evidence: &str) -> Self {
         let evidence = evidence.trim_end();
-        Self { evidence: (!evidence.is_empty()).then(|| mask::text(evidence)), ..self }
+        let evidence = if evidence.is_empty() { None } else { Some(mask::text(evidence)) };
+        Self { evidence, ..self }
     }
 
     /// A file operation that the system refused.
     pub fn io(path: &Path, error: &std::io::Error) -> Self {
-        use std::io::ErrorKind::*;
         let path = path.display();
-        let fix = match error.kind() {
-            StorageFull | QuotaExceeded | FileTooLarge => {
-                Some(text!("Free some disk space and try again.", "请释放磁盘空间后重试。"))
+        let problem =
+            Self::new(Code::Io, text!("Cannot use {path}: {error}", "无法访问 {path}：{error}"));
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                problem.fix(text!("Free some disk space and try again.", "请释放磁盘空间后重试。"))
             }
-            PermissionDenied | ReadOnlyFilesystem => Some(text!(
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => problem.fix(text!(
                 "Check the permissions of the file and its folder.",
                 "请检查该文件及其所在文件夹的权限。"
             )),
-            _ => None,
-        };
-        Self {
-            fix,
-            ..Self::new(Code::Io, text!("Cannot use {path}: {error}", "无法访问 {path}：{error}"))
+            _ => problem,
         }
     }
 

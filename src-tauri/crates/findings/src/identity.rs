@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
-/// Which server something is about. It is the same in the files, the log, saved calls and the doctor,
-/// and does not depend on the current folder.
+/// Which server something is about. It is the same in the files, the log, saved calls and the
+/// doctor, and does not depend on the current folder.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum ServerId {

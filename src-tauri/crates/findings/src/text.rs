@@ -12,7 +12,10 @@ pub struct Text {
 #[macro_export]
 macro_rules! text {
     ($en:literal, $zh:literal $(, $argument:expr)* $(,)?) => {
-        $crate::Text { en: format!($en $(, $argument)*).into(), zh: format!($zh $(, $argument)*).into() }
+        $crate::Text {
+            en: format!($en $(, $argument)*).into(),
+            zh: format!($zh $(, $argument)*).into(),
+        }
     };
 }
 

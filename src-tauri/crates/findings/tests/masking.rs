@@ -229,7 +229,7 @@ fn a_secret_of_several_lines_is_hidden_a_line_at_a_time() {
         "got <first half>\n<second half>",
     ];
     for output in outputs {
-        let mut lines = mask::Lines::default();
+        let mut lines = mask::LineMasker::default();
         for line in output.lines() {
             let expected = match (line.find('<'), line.find('>')) {
                 (Some(start), Some(end)) => format!("{}{MASK}{}", &line[..start], &line[end + 1..]),

@@ -14,11 +14,12 @@ const EARLIER_LINE_BYTES: i64 = 4096;
 /// While a frame is masked, these private characters stand for its bytes that are not UTF-8.
 const FIRST_STAND_IN: u32 = 0x10_FF00;
 
-/// Takes frames oldest first, because a line of output can go on with a secret from the line before.
+/// Takes frames oldest first, because a line of output can go on with a secret from the line
+/// before.
 #[derive(Default)]
 pub struct Masker {
     /// By connection, the streams that are in the middle of such a secret.
-    streams: HashMap<(i64, FrameKind), mask::Lines>,
+    streams: HashMap<(i64, FrameKind), mask::LineMasker>,
 }
 
 impl Masker {

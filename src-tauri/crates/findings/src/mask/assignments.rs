@@ -1,23 +1,22 @@
-//! Values that follow a name in plain text: .env, YAML, TOML, source code, headers, queries and command lines.
+//! Values that follow a name in plain text: .env, YAML, TOML, source code, headers, queries and
+//! command lines.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::names::{self, HEADER_VARIABLE_LISTS, Place, Secrecy};
+use super::extent::{CONTEXT, QUOTES, quoted, quoted_items, word};
+use super::names::{self, HEADER_VARIABLE_LISTS, NameKind, Secrecy};
 use super::scan::{Scan, Secret};
 use super::{is_listed, json, logins, pattern, values};
 
-const QUOTES: [char; 3] = ['"', '\'', '`'];
 const BLANKS: [char; 2] = [' ', '\t'];
 /// How far a value is followed, where to find its end takes more than one pass.
 const REACH: usize = 4096;
-/// How far the text around a name is read for what kind of text it is.
-const CONTEXT: usize = 600;
 /// Text with one of these is a sentence about a secret, as in `api_key: The key to use`.
-const SENTENCE_WORDS: &str = "the a an to for of is was has not no your or and in if must expected key token password \
-    failed denied rejected mismatch";
+const SENTENCE_WORDS: &str = "the a an to for of is was has not no your or and in if must expected \
+    key token password failed denied rejected mismatch";
 
 /// A name, perhaps closed by a quote, and what joins it to a value.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -36,15 +35,18 @@ static FLAG: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?:^|[ \t\n"'])(--?[A-Za-z][A-Za-z0-9_-]*)(["'][ \t\r\n]*,[ \t\r\n]*| +)"#)
 });
 
-/// Each captures a name and its value: an XML element, `name` beside `value` in YAML and in XML, two arguments of a
-/// function, and a header as two arguments of a command.
+/// Each captures a name and its value: an XML element, `name` beside `value` in YAML and in XML,
+/// two arguments of a function, and a header as two arguments of a command.
 static PAIRS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     [
         "<([A-Za-z_][A-Za-z0-9_.-]*)>([^<>\n]+)</",
         r#"name["']?: *["']?([A-Za-z0-9_.-]+)["']?[, \r\n]+["']?value["']?: *["']?([^"'\r\n]+)"#,
         r#"(?i-u:name|key)=["']([A-Za-z0-9_.:-]+)["'][ \t\r\n]+(?i-u:value)=["']([^"'\r\n]+)"#,
         r#"[A-Za-z]\( *["']([A-Za-z][A-Za-z0-9_.-]*)["'], *["']([^"'\r\n]+)["']"#,
-        r#"--headers["', \t\r\n]+([A-Za-z][A-Za-z0-9_-]*)["', \t\r\n]+((?:Bearer )?[^-"' \r\n][^"' \r\n]*)"#,
+        concat!(
+            r#"--headers["', \t\r\n]+([A-Za-z][A-Za-z0-9_-]*)["', \t\r\n]+"#,
+            r#"((?:Bearer )?[^-"' \r\n][^"' \r\n]*)"#,
+        ),
     ]
     .map(pattern)
 });
@@ -74,7 +76,7 @@ pub fn secrets(scan: Scan, text: &str) -> Vec<Secret> {
     found.extend(after_flags(scan, text));
     for pair in PAIRS.iter().flat_map(|pattern| pattern.captures_iter(text)) {
         if let Some(value) = pair.get(2) {
-            found.extend(by_name(scan, &pair[1], Place::of(&pair[1]), text, value.range()));
+            found.extend(by_name(scan, &pair[1], NameKind::of(&pair[1]), text, value.range()));
         }
     }
     found
@@ -87,8 +89,8 @@ fn after_names(scan: Scan, text: &str) -> Vec<Secret> {
         let whole = captures.get_match();
         from = whole.end();
         let (name, separator) = (&captures[1], &captures[4]);
-        if ["::", "==", "://"].contains(&separator)
-            || !(scan.minds(name) || logins::may_follow(name, &text[from..]))
+        if matches!(separator, "::" | "==" | "://")
+            || !may_precede_secret(scan, name, &text[from..])
         {
             continue;
         }
@@ -118,20 +120,34 @@ fn after_flags(scan: Scan, text: &str) -> Vec<Secret> {
         // The last space may stand before the next flag.
         from = start - 1;
         let flag = &captures[1];
-        if !scan.minds(flag) && !logins::may_follow(flag, &text[start..]) {
+        if !may_precede_secret(scan, flag, &text[start..]) {
             continue;
         }
         let value = quoted(text, start).unwrap_or_else(|| word(text, start, &[]));
         if !text[value.clone()].starts_with('-') {
-            found.extend(by_name(scan, flag, Place::Setting, text, value));
+            found.extend(by_name(scan, flag, NameKind::Setting, text, value));
         }
     }
     found
 }
 
-fn by_name(scan: Scan, name: &str, place: Place, text: &str, value: Range<usize>) -> Vec<Secret> {
-    let secrets = scan.by_name(name, place, &text[value.clone()]);
-    secrets.into_iter().map(|secret| secret.shifted(value.start)).collect()
+/// A quick look at a name and the text after it, which rules most names out.
+fn may_precede_secret(scan: Scan, name: &str, rest: &str) -> bool {
+    scan.may_name_secret(name) || logins::may_follow(name, rest)
+}
+
+fn by_name(
+    scan: Scan,
+    name: &str,
+    name_kind: NameKind,
+    text: &str,
+    value: Range<usize>,
+) -> Vec<Secret> {
+    shifted(scan.by_name(name, name_kind, &text[value.clone()]), value.start)
+}
+
+fn shifted(secrets: Vec<Secret>, offset: usize) -> Vec<Secret> {
+    secrets.into_iter().map(|secret| secret.shifted(offset)).collect()
 }
 
 impl Assignment<'_> {
@@ -139,31 +155,29 @@ impl Assignment<'_> {
     fn secrets(&self, scan: Scan) -> (Vec<Secret>, usize) {
         let start = self.value_start();
         let near = &self.text[start..self.text.floor_char_boundary(start + REACH)];
-        let shifted = |secrets: Vec<Secret>, by: usize| {
-            secrets.into_iter().map(move |secret| secret.shifted(by))
-        };
+
         if let Some(length) = json::container_length(near)
             && let Some(inside) = scan.deeper()
         {
-            return (
-                shifted(json::secrets(inside, self.name, &near[..length]), start).collect(),
-                start + length,
-            );
+            let secrets = json::secrets(inside, self.name, &near[..length]);
+            return (shifted(secrets, start), start + length);
         }
-        let place =
-            if self.before.ends_with(['?', '&']) { Place::Setting } else { Place::of(self.name) };
-        let (mut found, mut read_up_to) = (Vec::new(), self.after);
+        let name_kind =
+            if self.is_in_query() { NameKind::Setting } else { NameKind::of(self.name) };
+        let mut found = Vec::new();
+        let mut read_up_to = self.after;
         for value in self.values(start, near) {
-            let secrets = by_name(scan, self.name, place, self.text, value.clone());
-            read_up_to = secrets.last().map_or(read_up_to, |secret| secret.range.end);
-            // A harmless value may itself hold a name and a secret. A long one is searched apart, and so only once.
+            let secrets = by_name(scan, self.name, name_kind, self.text, value.clone());
+            if let Some(last) = secrets.last() {
+                read_up_to = last.range.end;
+            }
+            // A harmless value may itself hold a name and a secret. A long one is searched apart,
+            // and so only once.
             if secrets.is_empty() && value.len() > CONTEXT {
                 read_up_to = value.end;
                 if let Some(inside) = scan.deeper() {
-                    found.extend(shifted(
-                        after_names(inside, &self.text[value.clone()]),
-                        value.start,
-                    ));
+                    let nested = after_names(inside, &self.text[value.clone()]);
+                    found.extend(shifted(nested, value.start));
                 }
             }
             found.extend(secrets);
@@ -171,10 +185,11 @@ impl Assignment<'_> {
         (found, read_up_to)
     }
 
-    /// The padding of base64, a prompt with nothing after it, or a header that is given a variable's name.
+    /// The padding of base64, a prompt with nothing after it, or a header that is given a
+    /// variable's name.
     fn is_false_alarm(&self) -> bool {
-        let recent = &self.text
-            [self.text.floor_char_boundary(self.after.saturating_sub(CONTEXT))..self.after];
+        let context_start = self.text.floor_char_boundary(self.after.saturating_sub(CONTEXT));
+        let recent = &self.text[context_start..self.after];
         let is_padding =
             recent.bytes().rev().skip(1).take_while(|byte| values::is_base64(*byte)).count() > 100;
         is_padding || self.ends_a_string(recent) || names_a_variable(recent)
@@ -191,6 +206,10 @@ impl Assignment<'_> {
         !self.is_quoted && is_open && next.next().is_none_or(|letter| ",;)]} \r\n".contains(letter))
     }
 
+    fn is_in_query(&self) -> bool {
+        self.before.ends_with(['?', '&'])
+    }
+
     fn rest(&self) -> &str {
         &self.text[self.after..]
     }
@@ -199,19 +218,21 @@ impl Assignment<'_> {
         if let Some(skipped) = BEFORE_VALUE.captures(self.rest()) {
             return self.after + skipped.get(1).unwrap_or(skipped.get_match()).end();
         }
-        let rest = match (self.is_tight, self.is_quoted) {
-            (_, true) => self.rest().trim_start(),
-            (true, false) if !self.rest().trim_start_matches(BLANKS).starts_with(QUOTES) => {
-                self.rest()
-            }
-            _ => self.rest().trim_start_matches(BLANKS),
+        let after_blanks = self.rest().trim_start_matches(BLANKS);
+        let rest = if self.is_quoted {
+            self.rest().trim_start()
+        } else if self.is_tight && !after_blanks.starts_with(QUOTES) {
+            // In `NAME= word`, the word is not the value.
+            self.rest()
+        } else {
+            after_blanks
         };
         self.text.len() - rest.len()
     }
 
     fn values(&self, start: usize, near: &str) -> Vec<Range<usize>> {
         if self.before.ends_with("${") {
-            return self.default_of_reference(start, near).into_iter().collect();
+            return Vec::from_iter(default_of_reference(start, near));
         }
         if let Some(value) = quoted(self.text, start) {
             return vec![value];
@@ -222,20 +243,13 @@ impl Assignment<'_> {
             return vec![self.tight_value(start, line)];
         }
         if near.starts_with(['[', '(']) {
-            return quoted_items(
-                self.text,
-                start..start + near.find([']', ')']).unwrap_or(line.len()),
-            );
+            let length = near.find([']', ')']).unwrap_or(line.len());
+            return quoted_items(self.text, start..start + length);
         }
         if ["", "|", "|-", ">", ">-"].contains(&line) {
             return self.indented_lines(start, near, line);
         }
-        self.loose_value(start, line).into_iter().collect()
-    }
-
-    fn default_of_reference(&self, start: usize, near: &str) -> Option<Range<usize>> {
-        let length = near.strip_prefix('-')?.find('}')?;
-        Some(start + 1..start + 1 + length)
+        Vec::from_iter(self.loose_value(start, line))
     }
 
     /// The quote that the name and its value stand in together, as in `-H "Cookie: a=b"`.
@@ -253,8 +267,7 @@ impl Assignment<'_> {
     }
 
     fn tight_value(&self, start: usize, line: &str) -> Range<usize> {
-        let is_variable =
-            Place::of(self.name) == Place::Setting && !self.before.ends_with(['?', '&']);
+        let is_variable = NameKind::of(self.name) == NameKind::Setting && !self.is_in_query();
         if let Some(quote) = self.opening_quote()
             && is_variable
             && let Some(length) = line.find(quote)
@@ -272,10 +285,11 @@ impl Assignment<'_> {
         word(self.text, start, ends)
     }
 
-    /// In `Server=db;Password=two words;`, only the semicolon ends a password, and not even that inside braces.
+    /// In `Server=db;Password=two words;`, only the semicolon ends a password, and not even that
+    /// inside braces.
     fn length_in_connection_string(&self, line: &str) -> Option<usize> {
         let follows_setting = self.before.ends_with(';');
-        let is_field = Place::of(self.name) == Place::Field && !self.before.ends_with(['?', '&']);
+        let is_field = NameKind::of(self.name) == NameKind::Field && !self.is_in_query();
         if !names::is_chosen_freely(self.name) || !(follows_setting || is_field) {
             return None;
         }
@@ -292,7 +306,8 @@ impl Assignment<'_> {
         if has_another_setting { None } else { Some(length) }
     }
 
-    /// As in `invalid token: signature mismatch`, `Missing secret: GITHUB_TOKEN` or `--- PASS: TestLogin`.
+    /// As in `invalid token: signature mismatch`, `Missing secret: GITHUB_TOKEN` or `--- PASS:
+    /// TestLogin`.
     fn is_report(&self, first_word: &str, line: &str) -> bool {
         let is_word =
             |word: &str| word.len() <= 14 && word.bytes().all(|byte| byte.is_ascii_lowercase());
@@ -309,21 +324,20 @@ impl Assignment<'_> {
 
     /// After `name: ` or `name = `, with no quotes.
     fn loose_value(&self, start: usize, line: &str) -> Option<Range<usize>> {
-        if line.starts_with(['{', '\\', '#']) && !line.starts_with("{{") || CODE.is_match(line) {
+        let is_syntax = line.starts_with(['{', '\\', '#']) && !line.starts_with("{{");
+        if is_syntax || CODE.is_match(line) {
             return None;
         }
         let mut line = line.split(" #").next().unwrap_or(line).trim_end();
         if let Some(quote) = self.opening_quote() {
             line = line.split(quote).next().unwrap_or(line);
         }
-        let first = word(self.text, start, &[]);
-        let first =
-            start..start + self.text[first].trim_end_matches([',', ';', '.', ')', '}']).len();
-        let first_word = &self.text[first.clone()];
+        let first_word =
+            self.text[word(self.text, start, &[])].trim_end_matches([',', ';', '.', ')', '}']);
+        let first = start..start + first_word.len();
         if is_listed("Bearer Basic Token", first_word) && line.len() > first.len() {
-            return Some(
-                start..word(self.text, self.text.ceil_char_boundary(first.end + 1), &[]).end,
-            );
+            let credentials = word(self.text, self.text.ceil_char_boundary(first.end + 1), &[]);
+            return Some(start..credentials.end);
         }
         if self.is_report(first_word, line) {
             return None;
@@ -346,17 +360,18 @@ impl Assignment<'_> {
         }
         let own_indent = self.before.len() - self.before.trim_end_matches(BLANKS).len();
         let mut lines = near.split_inclusive('\n');
-        let mut line_start = start + lines.next().map_or(0, str::len);
+        let own_line = lines.next().unwrap_or_default();
+        let mut line_start = start + own_line.len();
         for line in lines {
             let content = line.trim_start_matches(BLANKS);
             let indent = line.len() - content.len();
-            let value_start = match block_mark {
-                "" if content.starts_with("- ") && !content.contains(": ") => {
-                    line_start + indent + 2
-                }
-                "" => break,
-                _ if indent > own_indent => line_start + indent,
-                _ => break,
+            let is_list_item = content.starts_with("- ") && !content.contains(": ");
+            let value_start = if block_mark.is_empty() && is_list_item {
+                line_start + indent + "- ".len()
+            } else if !block_mark.is_empty() && indent > own_indent {
+                line_start + indent
+            } else {
+                break;
             };
             let end = (line_start + line.trim_end().len()).max(value_start);
             found.push(quoted(self.text, value_start).unwrap_or(value_start..end));
@@ -366,7 +381,14 @@ impl Assignment<'_> {
     }
 }
 
-/// `recent` ends with a name. Looks at its line, at a flag on the line before, and at the head of its TOML table.
+/// In `${NAME:-default}`, where `near` starts after the colon.
+fn default_of_reference(start: usize, near: &str) -> Option<Range<usize>> {
+    let length = near.strip_prefix('-')?.find('}')?;
+    Some(start + 1..start + 1 + length)
+}
+
+/// `recent` ends with a name. Looks at its line, at a flag on the line before, and at the head of
+/// its TOML table.
 fn names_a_variable(recent: &str) -> bool {
     let [table, flag] = HEADER_VARIABLE_LISTS;
     let line = recent.rsplit('\n').next().unwrap_or(recent);
@@ -383,60 +405,4 @@ fn is_sentence(text: &str) -> bool {
     let has_sentence_word =
         text.split(' ').any(|word| is_listed(SENTENCE_WORDS, word.trim_end_matches(['.', ','])));
     (text.contains(' ') && has_sentence_word) || text.contains(['的', '。', '，'])
-}
-
-/// What is inside the quotes that open at `start`. If they never close, the rest of the line.
-fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
-    let rest = &text[start..];
-    for triple in ["\"\"\"", "'''"] {
-        if let Some(inside) = rest.strip_prefix(triple) {
-            return Some(start + 3..start + 3 + inside.find(triple).unwrap_or(inside.len()));
-        }
-    }
-    let quote = rest.chars().next().filter(|first| QUOTES.contains(first))?;
-    let mut is_escaped = false;
-    for (offset, letter) in rest.char_indices().skip(1) {
-        if letter == '\n' || (letter == quote && !is_escaped) {
-            return Some(start + 1..start + offset);
-        }
-        is_escaped = letter == '\\' && quote == '"' && !is_escaped;
-    }
-    Some(start + 1..text.len())
-}
-
-fn quoted_items(text: &str, list: Range<usize>) -> Vec<Range<usize>> {
-    let mut items = Vec::new();
-    let mut from = list.start;
-    while let Some(offset) = text.get(from..list.end).and_then(|rest| rest.find(QUOTES))
-        && let Some(item) = quoted(text, from + offset)
-    {
-        from = item.end + 1;
-        items.push(item);
-    }
-    items
-}
-
-/// Up to a space, a quote, an escape that stands for one of them, or one of `ends`.
-fn word(text: &str, start: usize, ends: &[char]) -> Range<usize> {
-    let rest = &text[start..];
-    // A placeholder or a command may have spaces in it.
-    for (opening, closing) in [("<", '>'), ("$(", ')'), ("${", '}'), ("{{", '}')] {
-        let near = &rest[..rest.floor_char_boundary(CONTEXT)];
-        if rest.starts_with(opening)
-            && let Some(end) = near.find(closing)
-            && near[..end].contains(' ')
-            && values::literal_parts(&near[..=end]).is_empty()
-        {
-            return start..start + end + 1;
-        }
-    }
-    for (offset, letter) in rest.char_indices() {
-        let is_escape =
-            letter == '\\' && rest[offset + 1..].starts_with(['n', 'r', 't', '"', '\'', '\\']);
-        if letter.is_whitespace() || QUOTES.contains(&letter) || ends.contains(&letter) || is_escape
-        {
-            return start..start + offset;
-        }
-    }
-    start..text.len()
 }

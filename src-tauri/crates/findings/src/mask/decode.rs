@@ -13,11 +13,11 @@ static TERMINAL_CODE: LazyLock<Regex> =
 
 pub struct Decoded {
     pub text: String,
-    replacements: Vec<Replacement>,
+    replacements: Vec<DecodedEscape>,
 }
 
 /// What an escape became.
-struct Replacement {
+struct DecodedEscape {
     /// In the decoded text. It is empty for a colour.
     range: Range<usize>,
     source_end: usize,
@@ -49,7 +49,7 @@ impl Decoded {
             decoded.text.push_str(&source[copied..code.start()]);
             copied = code.end();
             let at = decoded.text.len();
-            decoded.replacements.push(Replacement { range: at..at, source_end: copied });
+            decoded.replacements.push(DecodedEscape { range: at..at, source_end: copied });
         }
         if copied == 0 {
             return None;
@@ -95,7 +95,7 @@ impl Decoded {
                 copied = at + length;
                 decoded
                     .replacements
-                    .push(Replacement { range: start..decoded.text.len(), source_end: copied });
+                    .push(DecodedEscape { range: start..decoded.text.len(), source_end: copied });
             }
         }
         decoded.text.push_str(&source[copied..]);

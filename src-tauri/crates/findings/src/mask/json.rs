@@ -1,9 +1,10 @@
-//! Secrets in valid JSON. They lie inside one string or are one number, so masking them leaves the JSON valid.
+//! Secrets in valid JSON. They lie inside one string or are one number, so masking them leaves the
+//! JSON valid.
 
 use serde::de::IgnoredAny;
 
 use super::decode::Decoded;
-use super::names::{self, HEADER_VARIABLE_LISTS, Place, Secrecy};
+use super::names::{self, HEADER_VARIABLE_LISTS, NameKind, Secrecy};
 use super::scan::{Scan, Secret};
 
 /// What makes a message the message that it is.
@@ -91,14 +92,17 @@ fn token_length(json: &str) -> usize {
 impl Container {
     fn open(&mut self, is_object: bool) -> Self {
         // A parameter or a server that is called `token` holds no token.
-        let name =
-            if names::is_collection(&self.name) { "" } else { self.member_name() }.to_owned();
+        let name = if names::is_collection(&self.name) {
+            String::new()
+        } else {
+            self.member_name().to_owned()
+        };
         self.label = None;
         Self {
             is_object,
             is_secret: names::secrecy(&name) == Secrecy::Certain,
             name,
-            objects: self.objects + usize::from(is_object),
+            objects: if is_object { self.objects + 1 } else { self.objects },
             ..Self::default()
         }
     }
@@ -128,7 +132,7 @@ impl Container {
         let is_known =
             scan.known_values(number).iter().any(|secret| secret.range.len() == number.len());
         !self.is_in_envelope()
-            && (is_known || !scan.by_name(name, Place::of(name), number).is_empty())
+            && (is_known || !scan.by_name(name, NameKind::of(name), number).is_empty())
     }
 
     fn read_string(&mut self, scan: Scan, written: &str) -> Vec<Secret> {
@@ -158,25 +162,24 @@ impl Container {
             return scan.long_known_values(text);
         }
         if self.label.is_some() && is_flag(text) {
-            return scan.value("", Place::Field, text);
+            return scan.value("", NameKind::Field, text);
         }
-        scan.value(name, Place::of(name), text)
+        scan.value(name, NameKind::of(name), text)
     }
 
     fn note_label(&mut self, text: &str) {
-        match self.key.as_deref() {
-            Some("name" | "key" | "Name" | "Key") => self.label = Some(text.to_owned()),
-            Some(_) => {}
-            None if is_flag(text) && !text.contains(['=', ' ']) => {
-                self.label = Some(text.to_owned())
-            }
-            None if self.label.as_deref() == Some(names::HEADER_PAIR_FLAG)
-                && names::is_header_name(text) =>
-            {
+        if let Some(key) = self.key.as_deref() {
+            if matches!(key, "name" | "key" | "Name" | "Key") {
                 self.label = Some(text.to_owned());
             }
-            None => self.label = None,
+            return;
         }
+        // In a list, a string names only the next one.
+        let is_bare_flag = is_flag(text) && !text.contains(['=', ' ']);
+        let is_header_after_flag =
+            self.label.as_deref() == Some(names::HEADER_PAIR_FLAG) && names::is_header_name(text);
+        self.label =
+            if is_bare_flag || is_header_after_flag { Some(text.to_owned()) } else { None };
     }
 }
 

@@ -2,23 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::RwLock;
 
 use aho_corasick::AhoCorasick;
+use parking_lot::RwLock;
 
 use super::decode::Decoded;
 use super::{is_listed, values};
 
 /// A shorter value would turn up by chance.
 const SHORTEST: usize = 6;
-/// Up to this many new values are searched for one by one, so that the index is not built again for each.
+/// Up to this many new values are searched for one by one, so that the index is not built again for
+/// each.
 const MAX_UNINDEXED: usize = 32;
-/// Stock passwords, and words of the protocol. To hide them everywhere would protect nothing and garble much.
-const COMMON_WORDS: &str = "password passwd secret secrets changeme default example testing sample public private \
-    postgres postgresql mariadb mongodb elastic elasticsearch rabbitmq clickhouse oracle sqlite grafana minioadmin \
-    ollama lm-studio docker github gitlab openai anthropic claude mcplumb administrator localhost 127.0.0.1 \
-    production development staging server client system master database apikey api-key api_key anything unused \
-    string number object boolean integer resource content result message assistant";
+/// Stock passwords, and words of the protocol. To hide them everywhere would protect nothing and
+/// garble much.
+const COMMON_WORDS: &str = "password passwd secret secrets changeme default example testing sample \
+    public private postgres postgresql mariadb mongodb elastic elasticsearch rabbitmq clickhouse \
+    oracle sqlite grafana minioadmin ollama lm-studio docker github gitlab openai anthropic claude \
+    mcplumb administrator localhost 127.0.0.1 production development staging server client system \
+    master database apikey api-key api_key anything unused string number object boolean integer \
+    resource content result message assistant";
 
 static KNOWN: RwLock<Known> = RwLock::new(Known {
     values: BTreeSet::new(),
@@ -36,15 +39,15 @@ pub struct Known {
 }
 
 pub fn change(change: impl FnOnce(&mut Known)) {
-    change(&mut KNOWN.write().expect("not poisoned"));
+    change(&mut KNOWN.write());
 }
 
 pub fn with<T>(read: impl FnOnce(&Known) -> T) -> T {
-    let needs_index = KNOWN.read().expect("not poisoned").unindexed.len() > MAX_UNINDEXED;
+    let needs_index = KNOWN.read().unindexed.len() > MAX_UNINDEXED;
     if needs_index {
         change(Known::build_index);
     }
-    read(&KNOWN.read().expect("not poisoned"))
+    read(&KNOWN.read())
 }
 
 impl Known {
@@ -58,10 +61,10 @@ impl Known {
         }
         for spelling in spellings(secret) {
             let is_distinct = spelling.len() >= SHORTEST && !is_listed(COMMON_WORDS, &spelling);
-            if is_distinct
-                && !values::is_ordinary("", &spelling)
-                && self.values.insert(spelling.clone())
-            {
+            if !is_distinct || values::is_ordinary("", &spelling) {
+                continue;
+            }
+            if self.values.insert(spelling.clone()) {
                 self.unindexed.push(spelling);
             }
         }

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::decode::Decoded;
-use super::names::{self, Place, Secrecy};
-use super::scan::{Scan, Secret, Subject, merged};
+use super::names::{self, NameKind, Secrecy};
+use super::scan::{Scan, Secret, TextKind, merged};
 use super::{known, pattern, replaced};
 
 /// An encrypted key has two headers and an empty line before its body.
@@ -16,9 +16,11 @@ const MAX_LINES_BESIDE_KEY: usize = 3;
 static KEY_START: LazyLock<Regex> = LazyLock::new(|| pattern("-----BEGIN [A-Z0-9 ]*PRIVATE KEY"));
 /// Captures base64 that is long, padded or alone. A logger may have put something around it.
 static KEY_BODY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"([A-Za-z0-9+/]{16,}=*)|([A-Za-z0-9+/]+=+)(?:$|[\\"'\r])|^[ \t"']*([A-Za-z0-9+/]+)(?:$|[\\"'\r])"#,
-    )
+    pattern(concat!(
+        r"([A-Za-z0-9+/]{16,}=*)",
+        r#"|([A-Za-z0-9+/]+=+)(?:$|[\\"'\r])"#,
+        r#"|^[ \t"']*([A-Za-z0-9+/]+)(?:$|[\\"'\r])"#,
+    ))
 });
 
 /// Captures a name whose value starts on the next line, and the mark that says so.
@@ -26,14 +28,15 @@ static OPENING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"([A-Za-z0-9_.-]+)["']? *(?::|=|=>) *([\[{(]|[|>]-?|"""|''')?$"#));
 /// Captures the key of a member, if it has one, and its value without quotes.
 static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"^[ \t]*(?:- )?(?:["']?([A-Za-z0-9_.$-]+)["']?(?::| =>?)(?: +|$))?["']*(.*?)["']*[\]}),]*$"#,
-    )
+    pattern(concat!(
+        r#"^[ \t]*(?:- )?(?:["']?([A-Za-z0-9_.$-]+)["']?(?::| =>?)(?: +|$))?"#,
+        r#"["']*(.*?)["']*[\]}),]*$"#,
+    ))
 });
 
 /// Masks the lines of one stream, in their order.
 #[derive(Default)]
-pub struct Lines {
+pub struct LineMasker {
     /// Inside a private key: how many lines in a row were no part of it.
     in_key: Option<usize>,
     block: Option<Block>,
@@ -43,20 +46,26 @@ pub struct Lines {
 struct Block {
     name: String,
     indent: usize,
-    is_list: bool,
-    is_quoted_text: bool,
+    kind: BlockKind,
 }
 
-impl Lines {
+#[derive(Clone, Copy, PartialEq)]
+enum BlockKind {
+    /// In brackets. Its items may be indented no further than its name.
+    List,
+    /// In triple quotes.
+    QuotedText,
+    Indented,
+}
+
+impl LineMasker {
     pub fn mask(&mut self, line: &str) -> String {
-        let mut found = known::with(|known| Scan::new(Subject::Message, Some(known)).text(line));
+        let mut found = known::with(|known| Scan::new(TextKind::Message, Some(known)).text(line));
         match Decoded::without_colours(line) {
             Some(plain) => {
-                found.extend(
-                    self.continued(&plain.text)
-                        .into_iter()
-                        .map(|part| Secret::at(plain.source_range(part))),
-                );
+                for part in self.continued(&plain.text) {
+                    found.push(Secret::at(plain.source_range(part)));
+                }
             }
             None => found.extend(self.continued(line).into_iter().map(Secret::at)),
         }
@@ -73,9 +82,7 @@ impl Lines {
         let line = line.trim_end();
         let mut found = self.in_private_key(line);
         match &self.block {
-            Some(block)
-                if block.is_quoted_text && (line.ends_with("\"\"\"") || line.ends_with("'''")) =>
-            {
+            Some(block) if block.is_closed_by(line) => {
                 found.extend(block.secrets_in(line));
                 self.block = None;
             }
@@ -115,15 +122,23 @@ impl Block {
         if ends_sentence || names::secrecy(&opening[1]) != Secrecy::Certain {
             return None;
         }
-        let (is_list, is_quoted_text) = (mark == "[", mark.len() == 3);
-        Some(Self { name: opening[1].to_owned(), indent: indent(line), is_list, is_quoted_text })
+        let kind = match mark {
+            "[" => BlockKind::List,
+            "\"\"\"" | "'''" => BlockKind::QuotedText,
+            _ => BlockKind::Indented,
+        };
+        Some(Self { name: opening[1].to_owned(), indent: indent(line), kind })
+    }
+
+    fn is_closed_by(&self, line: &str) -> bool {
+        self.kind == BlockKind::QuotedText && (line.ends_with("\"\"\"") || line.ends_with("'''"))
     }
 
     fn holds(&self, line: &str) -> bool {
         let content = line.trim_start();
-        let is_item =
-            content.starts_with("- ") || (self.is_list && content.starts_with(['"', '\'']));
-        self.is_quoted_text
+        let is_item = content.starts_with("- ")
+            || (self.kind == BlockKind::List && content.starts_with(['"', '\'']));
+        self.kind == BlockKind::QuotedText
             || indent(line) > self.indent
             || (is_item && indent(line) == self.indent)
     }
@@ -136,7 +151,7 @@ impl Block {
             return Vec::new();
         }
         let secrets =
-            Scan::new(Subject::Message, None).by_name(&self.name, Place::Field, value.as_str());
+            Scan::new(TextKind::Message, None).by_name(&self.name, NameKind::Field, value.as_str());
         secrets.into_iter().map(|secret| secret.shifted(value.start()).range).collect()
     }
 }

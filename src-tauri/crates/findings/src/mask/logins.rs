@@ -23,11 +23,13 @@ static PORT: LazyLock<Regex> =
 static BEFORE_NETWORK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"[A-Za-z0-9_]:([^/ \r\n"'][^ \r\n"']*)@(?:tcp|unix)\("#));
 
-/// As Oracle writes it. Captures the password, and the port or `//` that tells it from `owner/package@version`.
+/// As Oracle writes it. Captures the password, and the port or `//` that tells it from
+/// `owner/package@version`.
 static AFTER_SLASH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?:^|[ \n"'=:])[A-Za-z][A-Za-z0-9_#]*/([^/@ \r\n"']+)@(//|[A-Za-z0-9.-]+:[0-9]{2,5}(?-u:\b))?"#,
-    )
+    pattern(concat!(
+        r#"(?:^|[ \n"'=:])[A-Za-z][A-Za-z0-9_#]*/([^/@ \r\n"']+)@"#,
+        r"(//|[A-Za-z0-9.-]+:[0-9]{2,5}(?-u:\b))?",
+    ))
 });
 
 static CONNECTION_NAME: LazyLock<Regex> =

@@ -1,7 +1,9 @@
-//! Hides keys and tokens: by the name they stand under, by their shape, and by their value where it is known.
+//! Hides keys and tokens: by the name they stand under, by their shape, and by their value where it
+//! is known.
 
 mod assignments;
 mod decode;
+mod extent;
 mod json;
 mod known;
 mod lines;
@@ -14,10 +16,10 @@ mod values;
 use std::ops::Range;
 
 use known::Known;
-pub use lines::Lines;
+pub use lines::LineMasker;
 pub use names::is_header_name;
-use names::{Place, Secrecy};
-use scan::{Scan, Secret, Subject};
+use names::{NameKind, Secrecy};
+use scan::{Scan, Secret, TextKind};
 
 pub const MASK: &str = "••••••";
 
@@ -26,23 +28,25 @@ const MARGIN: usize = 4096;
 
 /// Masks the secrets in a config file, a command line, a URL or an error. JSON stays valid.
 pub fn text(text: &str) -> String {
-    masked(text, Subject::Setup)
+    masked(text, TextKind::Setup)
 }
 
-/// Masks what a client or a server said. Unlike [`text`], it leaves the ids in ordinary links alone.
+/// Masks what a client or a server said. Unlike [`text`], it leaves the ids in ordinary links
+/// alone.
 pub fn message(text: &str) -> String {
-    masked(text, Subject::Message)
+    masked(text, TextKind::Message)
 }
 
-/// Masks only the values that have been remembered, for text that is otherwise wanted exactly. JSON stays valid.
+/// Masks only the values that have been remembered, for text that is otherwise wanted exactly. JSON
+/// stays valid.
 pub fn known_values(text: &str) -> String {
-    masked(text, Subject::Exact)
+    masked(text, TextKind::Exact)
 }
 
 /// Masks the value of a header or a variable.
 pub fn value(name: &str, value: &str) -> String {
     let secrets = known::with(|known| {
-        Scan::new(Subject::Setup, Some(known)).value(name, Place::Setting, value)
+        Scan::new(TextKind::Setup, Some(known)).value(name, NameKind::Setting, value)
     });
     replaced(value, &secrets)
 }
@@ -59,7 +63,8 @@ pub fn excerpt(text: &str, part: Range<usize>) -> String {
     masked + &text[from..part.end]
 }
 
-/// Where the secrets in a part of `text` are, in order. It looks around the part too, where their names may stand.
+/// Where the secrets in a part of `text` are, in order. It looks around the part too, where their
+/// names may stand.
 pub fn locate(text: &str, part: Range<usize>) -> Vec<Range<usize>> {
     if part.is_empty() {
         return Vec::new();
@@ -67,9 +72,9 @@ pub fn locate(text: &str, part: Range<usize>) -> Vec<Range<usize>> {
     let start = text.floor_char_boundary(part.start.saturating_sub(MARGIN));
     let around = &text[start..text.ceil_char_boundary(part.end + MARGIN)];
     let mut found = Vec::new();
-    for secret in known::with(|known| Scan::new(Subject::Setup, Some(known)).text(around)) {
-        let inside =
-            (start + secret.range.start).max(part.start)..(start + secret.range.end).min(part.end);
+    for secret in known::with(|known| Scan::new(TextKind::Setup, Some(known)).text(around)) {
+        let in_text = secret.shifted(start).range;
+        let inside = in_text.start.max(part.start)..in_text.end.min(part.end);
         if !inside.is_empty() {
             found.push(inside);
         }
@@ -87,15 +92,15 @@ pub fn is_secret(name: &str, value: &str) -> bool {
     !secrets_in(name, value).is_empty()
 }
 
-/// The parts of a setting's value that are secret: never a placeholder, a reference to a variable or `Bearer`.
-/// The answer does not depend on what has been remembered.
+/// The parts of a setting's value that are secret: never a placeholder, a reference to a variable
+/// or `Bearer`. The answer does not depend on what has been remembered.
 pub fn secrets_in<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
-    let secrets = Scan::new(Subject::Setup, None).value(name, Place::Setting, value);
+    let secrets = Scan::new(TextKind::Setup, None).value(name, NameKind::Setting, value);
     secrets.into_iter().map(|secret| &value[secret.range]).collect()
 }
 
-/// The same for a header or a query parameter. Servers take keys under any name there, so a value counts as secret
-/// unless it is plainly harmless.
+/// The same for a header or a query parameter. Servers take keys under any name there, so a value
+/// counts as secret unless it is plainly harmless.
 pub fn secrets_in_parameter<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
     let certain = secrets_in(name, value);
     let is_harmless = names::is_harmless_parameter(name)
@@ -108,7 +113,8 @@ pub fn secrets_in_parameter<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
     values::literal_parts(value).into_iter().map(|part| &value[part]).collect()
 }
 
-/// From now on this process hides the value wherever it turns up, unless it is short or a common word.
+/// From now on this process hides the value wherever it turns up, unless it is short or a common
+/// word.
 pub fn remember(secret: &str) {
     known::change(|known| {
         if !values::literal_parts(secret.trim()).is_empty() {
@@ -121,8 +127,8 @@ pub fn remember(secret: &str) {
     });
 }
 
-/// Like [`remember`], for what [`secrets_in`] or [`secrets_in_parameter`] has found. A value too plain to be hidden
-/// everywhere is still hidden under this name.
+/// Like [`remember`], for what [`secrets_in`] or [`secrets_in_parameter`] has found. A value too
+/// plain to be hidden everywhere is still hidden under this name.
 pub fn remember_under(name: &str, secret: &str) {
     known::change(|known| known.add_under(name, secret));
     let is_plain = match names::secrecy(name) {
@@ -136,8 +142,8 @@ pub fn remember_under(name: &str, secret: &str) {
     }
 }
 
-fn masked(text: &str, subject: Subject) -> String {
-    replaced(text, &known::with(|known| Scan::new(subject, Some(known)).text(text)))
+fn masked(text: &str, kind: TextKind) -> String {
+    replaced(text, &known::with(|known| Scan::new(kind, Some(known)).text(text)))
 }
 
 fn replaced(text: &str, secrets: &[Secret]) -> String {

@@ -9,22 +9,24 @@ use super::{is_listed, pattern, values};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Secrecy {
     Harmless,
-    /// Such as `PAGE_TOKEN` or `AUTH_MODE`: it speaks of a secret, and holds one only if the value could be a key.
+    /// Such as `PAGE_TOKEN` or `AUTH_MODE`: it speaks of a secret, and holds one only if the value
+    /// could be a key.
     Unlikely,
-    /// Such as `key` or `session`: a secret in a server's settings, but mostly an ordinary word in a message.
+    /// Such as `key` or `session`: a secret in a server's settings, but mostly an ordinary word in
+    /// a message.
     Possible,
     Certain,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum NameKind {
     /// A variable, a header, a flag or a query parameter.
     Setting,
     /// A key in a message, or a name in source code.
     Field,
 }
 
-impl Place {
+impl NameKind {
     /// Judges by how variables, flags and headers are spelled.
     pub fn of(name: &str) -> Self {
         let is_variable = !name.contains(|letter: char| letter.is_ascii_lowercase());
@@ -33,11 +35,12 @@ impl Place {
 }
 
 /// A name with one of these endings points at a secret, or says something about one.
-const DESCRIBING_ENDINGS: &str = "env var vars variable file files filename path dir directory folder source scheme \
-    type kind endpoint method methods provider uri url error name names timeout ttl limit count length size mode \
-    enabled disabled required supported port host domain server region user username email expiry expires \
-    expiration at in ms seconds prefix format version store storage helper command scope scopes audience issuer \
-    location algorithm strategy policy budget usage description title label hint status arn metadata schema";
+const DESCRIBING_ENDINGS: &str = "env var vars variable file files filename path dir directory \
+    folder source scheme type kind endpoint method methods provider uri url error name names \
+    timeout ttl limit count length size mode enabled disabled required supported port host domain \
+    server region user username email expiry expires expiration at in ms seconds prefix format \
+    version store storage helper command scope scopes audience issuer location algorithm strategy \
+    policy budget usage description title label hint status arn metadata schema";
 const SWITCH_BEGINNINGS: &str = "no use skip enable disable allow require requires has is";
 const SECRET_STEMS: [&str; 12] = [
     "passw",
@@ -58,37 +61,41 @@ const SECRET_ENDINGS: &str = "pat pass pwd pw dsn jwt verifier bearer auth mnemo
 const POSSIBLE_WORDS: &str = "auth oauth authentication session sessionid signature";
 const POSSIBLE_ENDINGS: &str = "sig headers ak sk";
 /// Before `key` or `tokens`, these leave no doubt.
-const CREDENTIAL_KINDS: &str = "api access private secret license signing encryption master auth client app \
-    subscription account service admin ssh session refresh bearer consumer";
-/// A token that is counted or that marks a place, and a key that is meant to be seen or to look something up.
-const OTHER_KINDS: &str = "max min num input output total prompt completion cached cache thinking reasoning context \
-    progress page next continuation pagination cursor public publishable project space issue sort \
-    partition idempotency object routing";
+const CREDENTIAL_KINDS: &str = "api access private secret license signing encryption master auth \
+    client app subscription account service admin ssh session refresh bearer consumer";
+/// A token that is counted or that marks a place, and a key that is meant to be seen or to look
+/// something up.
+const OTHER_KINDS: &str = "max min num input output total prompt completion cached cache thinking \
+    reasoning context progress page next continuation pagination cursor public publishable project \
+    space issue sort partition idempotency object routing";
 const NOT_PASSWORDS: &str = "bypass compass overpass lowpass highpass";
 const NOT_KEYS: &str = "monkey hotkey turkey hockey donkey";
 
 /// Headers and query parameters that choose how a server behaves.
-const HARMLESS_PARAMETERS: &str = "accept encoding language lang locale charset type agent origin referer host \
-    connection control version beta transport protocol format mode region timezone timeout limit debug level \
-    tools toolsets features categories readonly only model name title env environment";
+const HARMLESS_PARAMETERS: &str = "accept encoding language lang locale charset type agent origin \
+    referer host connection control version beta transport protocol format mode region timezone \
+    timeout limit debug level tools toolsets features categories readonly only model name title \
+    env environment";
 /// Keys of a schema or of a server's entry, which are not secret even inside something that is.
 const STRUCTURE_KEYS: &str =
     "id args cwd enum pattern items properties anyOf oneOf allOf $ref autoApprove";
-/// The keys of these objects are names that someone chose, so `secrets` may well be a server or a parameter.
-const COLLECTIONS: &str = "properties patternProperties $defs definitions mcpServers servers mcp_servers projects \
-    providers capabilities experimental extensions";
+/// The keys of these objects are names that someone chose, so `secrets` may well be a server or a
+/// parameter.
+const COLLECTIONS: &str = "properties patternProperties $defs definitions mcpServers servers \
+    mcp_servers projects providers capabilities experimental extensions";
 
 /// Rules most names out quickly.
 static ANY_HINT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "(?i-u:key|token|secret|pass|cred|auth|cookie|session|sig|state|pat|pw|dsn|jwt|verifier|bearer|mnemonic|\
-         headers|ak|sk)|密|令",
+        "(?i-u:key|token|secret|pass|cred|auth|cookie|session|sig|state|pat|pw|dsn|jwt|verifier|\
+         bearer|mnemonic|headers|ak|sk)|密|令",
     )
 });
 
 static SPEAKS_OF_SECRET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "(?i-u:key|token|secret|pass|pwd|credential|auth|cookie|signature|session|[_.-](?:pat|sig|dsn|jwt)$)",
+        "(?i-u:key|token|secret|pass|pwd|credential|auth|cookie|signature|session|\
+         [_.-](?:pat|sig|dsn|jwt)$)",
     )
 });
 /// They only sound like it, or are the protocol's own.

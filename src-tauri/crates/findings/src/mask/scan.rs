@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use super::decode::Decoded;
 use super::known::Known;
-use super::names::{self, Place, Secrecy};
+use super::names::{self, NameKind, Secrecy};
 use super::{MASK, assignments, json, logins, shapes, values};
 
 /// How many encodings inside one another are undone.
 const MAX_DEPTH: usize = 6;
 
+/// What kind of text is scanned, which decides how little it takes to be a secret.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Subject {
+pub enum TextKind {
     /// A server's settings, where a long id in a URL is taken for a key.
     Setup,
     Message,
@@ -41,14 +42,14 @@ impl Secret {
 
 #[derive(Clone, Copy)]
 pub struct Scan<'k> {
-    subject: Subject,
+    kind: TextKind,
     known: Option<&'k Known>,
     depth: usize,
 }
 
 impl<'k> Scan<'k> {
-    pub fn new(subject: Subject, known: Option<&'k Known>) -> Self {
-        Self { subject, known, depth: 0 }
+    pub fn new(kind: TextKind, known: Option<&'k Known>) -> Self {
+        Self { kind, known, depth: 0 }
     }
 
     /// The secrets in a whole text, in order and without overlap.
@@ -61,7 +62,7 @@ impl<'k> Scan<'k> {
     }
 
     /// The secrets in a value that stands under a name, in order and without overlap.
-    pub fn value(self, name: &str, place: Place, value: &str) -> Vec<Secret> {
+    pub fn value(self, name: &str, name_kind: NameKind, value: &str) -> Vec<Secret> {
         let mut found = Vec::new();
         if let Some(inside) = self.deeper()
             && json::is_container(value)
@@ -69,26 +70,26 @@ impl<'k> Scan<'k> {
             found.extend(json::secrets(inside, name, value));
             found.extend(self.long_known_values(value));
         } else {
-            found.extend(self.by_name(name, place, value));
+            found.extend(self.by_name(name, name_kind, value));
             found.extend(self.plain(value));
         }
         merged(found)
     }
 
     /// Whether a value could be secret just for standing under this name.
-    pub fn minds(self, name: &str) -> bool {
+    pub fn may_name_secret(self, name: &str) -> bool {
         names::secrecy(name) != Secrecy::Harmless
             || self.known.is_some_and(|known| known.has_name(name))
     }
 
-    pub fn by_name(self, name: &str, place: Place, value: &str) -> Vec<Secret> {
-        if self.subject == Subject::Exact {
+    pub fn by_name(self, name: &str, name_kind: NameKind, value: &str) -> Vec<Secret> {
+        if self.kind == TextKind::Exact {
             return Vec::new();
         }
-        let is_setting = place == Place::Setting || self.subject == Subject::Setup;
+        let is_setting = name_kind == NameKind::Setting || self.kind == TextKind::Setup;
         let is_secret = match names::secrecy(name) {
             Secrecy::Certain => true,
-            Secrecy::Possible if place == Place::Setting => !values::is_quantity(value),
+            Secrecy::Possible if name_kind == NameKind::Setting => !values::is_quantity(value),
             Secrecy::Possible if is_setting => values::could_be_a_key(value),
             Secrecy::Possible => values::looks_random(value),
             Secrecy::Unlikely => is_setting && values::could_be_a_key(value),
@@ -113,6 +114,7 @@ impl<'k> Scan<'k> {
         found
     }
 
+    /// For text that is encoded inside this one. None at the greatest depth.
     pub fn deeper(self) -> Option<Self> {
         if self.depth == MAX_DEPTH {
             return None;
@@ -131,9 +133,9 @@ impl<'k> Scan<'k> {
             found.extend(inside.decoded(&uncoloured));
             return found;
         }
-        if self.subject != Subject::Exact {
+        if self.kind != TextKind::Exact {
             found.extend(assignments::secrets(self, text));
-            found.extend(shapes::secrets(text, self.subject).into_iter().map(Secret::at));
+            found.extend(shapes::secrets(text, self.kind).into_iter().map(Secret::at));
             found.extend(logins::passwords(text).into_iter().map(Secret::at));
         }
         if let Some(inside) = self.deeper()
@@ -153,6 +155,7 @@ impl<'k> Scan<'k> {
     }
 }
 
+/// In order, with those that touch or overlap joined.
 pub fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| secret.range.start);
     let mut merged: Vec<Secret> = Vec::new();

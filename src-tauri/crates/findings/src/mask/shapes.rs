@@ -6,19 +6,22 @@ use std::sync::LazyLock;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use regex::Regex;
 
-use super::scan::Subject;
+use super::scan::TextKind;
 use super::{is_listed, pattern, values};
 
 /// Each captures the secret.
 static KEYS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
     [
-        "(?:^|[^A-Za-z0-9_-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|tvly-|pplx-|\
-         lin_api_|ya29\\.)[A-Za-z0-9._-]{11,}[A-Za-z0-9_-])",
+        "(?:^|[^A-Za-z0-9_-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|\
+         xox[a-z]-|tvly-|pplx-|lin_api_|ya29\\.)[A-Za-z0-9._-]{11,}[A-Za-z0-9_-])",
         "(?:^|[^A-Za-z0-9_-])((?:sk|hf|npm|ntn|gsk|sbp)_[A-Za-z0-9]{16,})",
         // These could be a stretch of base64, so they must not continue one.
         "(?:^|[^A-Za-z0-9_+/-])(AKIA[A-Z0-9]{12,}|AIza[A-Za-z0-9_-]{12,})",
         r"(?-u:\b)(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9._-]*[A-Za-z0-9_-])",
-        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[ \r\n]*((?:[A-Za-z0-9+/=:, \r\n]|-[A-Za-z0-9])*[A-Za-z0-9+/=])",
+        concat!(
+            r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[ \r\n]*",
+            r"((?:[A-Za-z0-9+/=:, \r\n]|-[A-Za-z0-9])*[A-Za-z0-9+/=])",
+        ),
         // A password in SQL.
         r"(?i-u:password|identified (?:with [a-z0-9_]+ )?by) +'([^' ,)\r\n][^'\r\n]*)'",
         // A key in the place of a URL's user.
@@ -40,21 +43,25 @@ static URL: LazyLock<Regex> = LazyLock::new(|| {
 static KEYED_URL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[/.](?:mcp|sse|(?:web)?hooks?)(?-u:\b)|/bot[0-9]"));
 
-pub fn secrets(text: &str, subject: Subject) -> Vec<Range<usize>> {
+pub fn secrets(text: &str, kind: TextKind) -> Vec<Range<usize>> {
     let mut candidates = Vec::new();
     for shape in KEYS.iter() {
         for captures in shape.captures_iter(text) {
-            candidates.extend(captures.get(1).map(|key| key.range()));
+            if let Some(key) = captures.get(1) {
+                candidates.push(key.range());
+            }
         }
     }
     for captures in AUTHORIZATION.captures_iter(text) {
-        if is_credential(&captures[1], &captures[2]) {
-            candidates.extend(captures.get(2).map(|credential| credential.range()));
+        if let Some(word) = captures.get(2)
+            && is_credential(&captures[1], word.as_str())
+        {
+            candidates.push(word.range());
         }
     }
     for url in URL.captures_iter(text) {
         if let (Some(path), Some(query)) = (url.get(2), url.get(3))
-            && (subject == Subject::Setup || KEYED_URL.is_match(&url[0]))
+            && (kind == TextKind::Setup || KEYED_URL.is_match(&url[0]))
         {
             candidates.extend(keys_in_path(&url[1], path));
             candidates.extend(keys_in_query(query));
@@ -73,9 +80,8 @@ pub fn secrets(text: &str, subject: Subject) -> Vec<Range<usize>> {
 /// Not the next word of a sentence, nor what a server sends to ask for a token.
 fn is_credential(scheme: &str, word: &str) -> bool {
     if scheme == "Basic" {
-        let login =
-            BASE64_STANDARD_NO_PAD.decode(word.trim_end_matches(['=', '.'])).unwrap_or_default();
-        return login.contains(&b':') || values::could_be_a_key(word);
+        let decoded = BASE64_STANDARD_NO_PAD.decode(word.trim_end_matches(['=', '.']));
+        return decoded.is_ok_and(|login| login.contains(&b':')) || values::could_be_a_key(word);
     }
     let first_word = word.split(['=', '.']).next().unwrap_or(word);
     !is_listed(

@@ -8,8 +8,9 @@ use regex::Regex;
 use super::{is_listed, is_secret_name, names, pattern};
 
 /// Switches, choices of a method, and the types that stand after a name in source code.
-const ORDINARY_WORDS: &str = "true false yes no on off none null nil undefined auto enabled disabled required \
-    optional missing invalid expired empty unset bearer basic oauth oauth2 string str int bool boolean number any";
+const ORDINARY_WORDS: &str = "true false yes no on off none null nil undefined auto enabled \
+    disabled required optional missing invalid expired empty unset bearer basic oauth oauth2 \
+    string str int bool boolean number any";
 
 /// What stands before the credentials in a header.
 static SCHEME: LazyLock<Regex> =
@@ -19,11 +20,13 @@ static SCHEME: LazyLock<Regex> =
 static REFERENCE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\$\{[A-Za-z_][^{}]*?(?::-([^{}]*))?\}|\$\([a-z][^()]*\)"));
 
-/// Only capitals are taken for a variable after a bare `$`, because a password may start with one too.
+/// Only capitals are taken for a variable after a bare `$`, because a password may start with one
+/// too.
 static WHOLE_REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?:\$[A-Z_][A-Z0-9_]*|\$env:[A-Za-z0-9_]+|%[A-Za-z_][A-Za-z0-9_]*%|process\.env\.[A-Za-z0-9_]+|op://.+)$",
-    )
+    pattern(concat!(
+        r"^(?:\$[A-Z_][A-Z0-9_]*|\$env:[A-Za-z0-9_]+|%[A-Za-z_][A-Za-z0-9_]*%|",
+        r"process\.env\.[A-Za-z0-9_]+|op://.+)$",
+    ))
 });
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"));
@@ -62,28 +65,32 @@ static FILE_PATH: LazyLock<Regex> = LazyLock::new(|| {
 static UUID: LazyLock<Regex> =
     LazyLock::new(|| pattern("[0-9a-zA-Z]{8}(?:-[0-9a-zA-Z]{4}){3}-[0-9a-zA-Z]{12}"));
 
-/// What is left of a secret value without its scheme, its references to variables and its placeholders.
+/// What is left of a secret value without its scheme, its references to variables and its
+/// placeholders.
 pub fn literal_parts(value: &str) -> Vec<Range<usize>> {
-    let start = SCHEME.find(value).map_or(0, |scheme| scheme.end());
+    let start = scheme_length(value);
     let mut parts = Vec::new();
     let mut from = start;
     for captures in REFERENCE.captures_iter(value) {
         let reference = captures.get_match();
-        if is_more_than_glue(&value[from..reference.start()]) {
+        if could_be_literal_secret(&value[from..reference.start()]) {
             parts.push(from..reference.start());
         }
-        parts.extend(captures.get(1).map(|default| default.range()));
+        if let Some(default) = captures.get(1) {
+            parts.push(default.range());
+        }
         from = reference.end();
     }
     let has_references = from > start;
-    if !has_references || is_more_than_glue(&value[from..]) {
+    if !has_references || could_be_literal_secret(&value[from..]) {
         parts.push(from..value.len());
     }
     parts.retain(|part| !is_stand_in(value[part.clone()].trim()));
     parts
 }
 
-/// The same for a value under a name. A password may look like a stand-in by chance, so it takes a clearer one.
+/// The same for a value under a name. A password may look like a stand-in by chance, so it takes a
+/// clearer one.
 pub fn literal_parts_under(name: &str, value: &str) -> Vec<Range<usize>> {
     if names::is_chosen_freely(name) && is_doubtful_stand_in(value) {
         let whole = 0..value.len();
@@ -123,7 +130,7 @@ pub fn is_words(value: &str) -> bool {
 
 /// A lower bar than [`looks_random`], for a value whose name already hints at a secret.
 pub fn could_be_a_key(value: &str) -> bool {
-    let value = &value[SCHEME.find(value).map_or(0, |scheme| scheme.end())..];
+    let value = &value[scheme_length(value)..];
     if value.contains("://") || value.contains(char::is_whitespace) {
         return false;
     }
@@ -131,7 +138,7 @@ pub fn could_be_a_key(value: &str) -> bool {
         run.len() >= 8 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
     };
     let has_mixed_run = value.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_mixed);
-    let changes = value.as_bytes().windows(2).filter(|pair| changes_kind(pair[0], pair[1])).count();
+    let changes = changes_of_kind(value);
     let is_jumbled = value.len() >= 12 && changes >= 3 && changes * 7 >= value.len();
     has_mixed_run || is_jumbled || looks_random(value)
 }
@@ -154,26 +161,29 @@ pub fn looks_random(value: &str) -> bool {
         run.len() >= 32 || (run.len() >= 16 && digits >= 3 && digits < run.len())
     });
     // Words change between small letters, capitals and digits far less often than chance does.
-    let changes = bytes.windows(2).filter(|pair| changes_kind(pair[0], pair[1])).count();
-    has_long_run || changes * 10 >= bytes.len() * 3 || UUID.is_match(value)
+    has_long_run || changes_of_kind(value) * 10 >= bytes.len() * 3 || UUID.is_match(value)
 }
 
 /// Base64 of an image or a file, in which anything can turn up by chance.
 pub fn is_binary(text: &str) -> bool {
     let first_line = text.lines().next().unwrap_or_default();
-    first_line.len() >= 60
-        && text
-            .trim_end()
-            .trim_end_matches('=')
-            .bytes()
-            .all(|byte| is_base64(byte) || byte == b'\n' || byte == b'\r')
-        && !text.starts_with("AIza")
+    if first_line.len() < 60 || text.starts_with("AIza") {
+        return false;
+    }
+    let without_padding = text.trim_end().trim_end_matches('=');
+    without_padding.bytes().all(|byte| is_base64(byte) || byte == b'\n' || byte == b'\r')
 }
 
 pub fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
 }
 
+/// Zero if it starts with none.
+fn scheme_length(value: &str) -> usize {
+    SCHEME.find(value).map_or(0, |scheme| scheme.end())
+}
+
+/// A placeholder or a reference, which stands where a secret would.
 fn is_stand_in(value: &str) -> bool {
     let is_placeholder = PLACEHOLDER.is_match(value) || INSTRUCTION.is_match(value);
     let is_reference = match SHELL_VARIABLE.captures(value) {
@@ -207,7 +217,7 @@ pub fn is_secret_variable(value: &str) -> bool {
 }
 
 /// Text beside a reference is mostly a prefix, a separator or the rest of a path.
-fn is_more_than_glue(text: &str) -> bool {
+fn could_be_literal_secret(text: &str) -> bool {
     let is_like_password = text.len() >= 6 && text.contains(|letter: char| letter.is_ascii_digit());
     looks_random(text) || (is_like_password && !text.contains(['/', '\\', ' ']))
 }
@@ -218,6 +228,11 @@ fn repeats_name(name: &str, value: &str) -> bool {
         text.rsplit('.').next().unwrap_or(text).replace(['_', '-', '$'], "").to_lowercase()
     };
     value.len() <= name.len() + 24 && essence(name) == essence(value)
+}
+
+/// How often a digit meets a letter, or a capital follows a small letter.
+fn changes_of_kind(value: &str) -> usize {
+    value.as_bytes().windows(2).filter(|pair| changes_kind(pair[0], pair[1])).count()
 }
 
 fn changes_kind(first: u8, second: u8) -> bool {
