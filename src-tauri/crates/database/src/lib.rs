@@ -1,4 +1,5 @@
-//! Opens one of our databases: owner-only, at a known format version, and never overwriting what it cannot read.
+//! Opens one of our databases: owner-only, at a known format version, and never overwriting what it
+//! cannot read.
 
 mod write_lock;
 
@@ -67,7 +68,8 @@ impl Database {
             .connect_lazy_with(self.options(folder, WRITE_TIMEOUT)))
     }
 
-    /// Waits for our other writers, but not without end. The lock is held until the file is dropped.
+    /// Waits for our other writers, but not without end. The lock is held until the file is
+    /// dropped.
     pub async fn lock_for_writing(&self, folder: &Path) -> Result<File> {
         self.lock_for_writing_within(folder, WRITE_TIMEOUT).await
     }
@@ -163,7 +165,8 @@ impl Database {
         if path.exists() {
             return Ok(());
         }
-        // These belong to a database that was deleted, and a process that still has it open goes on using them.
+        // These belong to a database that was deleted, and a process that still has it open goes on
+        // using them.
         for ending in ["-wal", "-shm"] {
             let leftover = folder.join(format!("{}{ending}", self.file_name));
             if let Err(error) = std::fs::remove_file(&leftover)

@@ -46,7 +46,8 @@ pub enum Content {
 
 #[derive(Clone, Debug)]
 pub struct Frame {
-    /// Microseconds since 1970. The difference between two is a true duration, even if the clock was set in between.
+    /// Microseconds since 1970. The difference between two is a true duration, even if the clock
+    /// was set in between.
     pub time: i64,
     pub direction: Direction,
     pub content: Content,

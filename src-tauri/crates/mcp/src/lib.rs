@@ -1,4 +1,5 @@
-//! MCP over raw frames. Bytes are observed first and parsed second, so nothing that a server sends is hidden.
+//! MCP over raw frames. Bytes are observed first and parsed second, so nothing that a server sends
+//! is hidden.
 //!
 //! This crate knows no client and no database: whatever passes is handed to an [`Observer`].
 

@@ -76,7 +76,8 @@ impl Changes {
         DATABASE.file_id(&self.folder) != self.file
     }
 
-    /// Whether the last change was that a new log took the place of a deleted one. Its ids start again.
+    /// Whether the last change was that a new log took the place of a deleted one. Its ids start
+    /// again.
     pub fn is_new_log(&self) -> bool {
         self.is_new_log
     }

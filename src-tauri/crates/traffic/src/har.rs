@@ -39,7 +39,8 @@ struct HttpMessage {
     last_time: Option<i64>,
 }
 
-/// An exchange can take several HTTP requests: a retry, a cancellation, or the answer to a server's question.
+/// An exchange can take several HTTP requests: a retry, a cancellation, or the answer to a server's
+/// question.
 pub fn entries(exchange: &Exchange, frames: Vec<StoredFrame>, masker: &mut Masker) -> Vec<Value> {
     let mut trips: Vec<RoundTrip> = Vec::new();
     for frame in frames {

@@ -1,4 +1,5 @@
-//! The traffic log. Any number of processes write to it through a [`Recorder`] and read it through a [`Log`].
+//! The traffic log. Any number of processes write to it through a [`Recorder`] and read it through
+//! a [`Log`].
 //!
 //! It knows frames and JSON-RPC, and nothing of clients' files.
 

@@ -150,7 +150,8 @@ impl Log {
         Ok(self.checked(query.fetch_optional(&self.pool().await?).await)?.unwrap_or_default())
     }
 
-    /// The next frames of matching exchanges, oldest first. Moves `cursor` past all that it has looked at.
+    /// The next frames of matching exchanges, oldest first. Moves `cursor` past all that it has
+    /// looked at.
     pub async fn frames_after(
         &self,
         filter: &Filter,
@@ -209,7 +210,8 @@ impl Log {
         Ok(rows)
     }
 
-    /// The projects whose servers were recorded here. What an import names cannot be trusted, and is left out.
+    /// The projects whose servers were recorded here. What an import names cannot be trusted, and
+    /// is left out.
     pub async fn projects(&self) -> Result<Vec<PathBuf>> {
         let query = "SELECT DISTINCT identity ->> 'project' AS project FROM connections
             WHERE origin != 'import' AND project IS NOT NULL";
@@ -237,7 +239,8 @@ impl Log {
         self.checked(query.fetch_optional(&self.pool().await?).await)
     }
 
-    /// Follows the file if it has been deleted or replaced, which a connection that is open would not notice.
+    /// Follows the file if it has been deleted or replaced, which a connection that is open would
+    /// not notice.
     pub(crate) async fn pool(&self) -> Result<SqlitePool> {
         let mut open = self.open.lock().await;
         if open.file != DATABASE.file_id(&self.folder) {

@@ -10,7 +10,8 @@ use crate::Label;
 
 const KEY_LETTERS: usize = 6;
 
-/// The servers of the connections after a given one. `reached` is the URL or the folder of the first frame.
+/// The servers of the connections after a given one. `reached` is the URL or the folder of the
+/// first frame.
 const NEW_SERVERS: &str = "SELECT c.*, (
         SELECT coalesce(
             f.head ->> 'url',
@@ -28,7 +29,8 @@ const NEW_SERVERS: &str = "SELECT c.*, (
 pub struct ServerPlaces(HashMap<String, String>);
 
 impl ServerPlaces {
-    /// A project's server always has one, since another project may have its like. Others only beside a namesake.
+    /// A project's server always has one, since another project may have its like. Others only
+    /// beside a namesake.
     pub fn of(&self, server_key: Option<&str>) -> Option<String> {
         self.0.get(server_key?).cloned()
     }

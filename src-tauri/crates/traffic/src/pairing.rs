@@ -261,7 +261,8 @@ fn frame_kind(kind: Kind) -> FrameKind {
 mod tests {
     use super::*;
 
-    /// Each line is `>` or `<` and a message. Gives, for each, the line that opened its exchange and the status it ends with.
+    /// Each line is `>` or `<` and a message. Gives, for each, the line that opened its exchange
+    /// and the status it ends with.
     fn play(script: &str) -> Vec<(i64, Option<Status>)> {
         let mut pairing = Pairing::default();
         let play_line = |(index, line): (usize, &str)| {

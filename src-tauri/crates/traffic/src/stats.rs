@@ -130,7 +130,8 @@ impl Log {
     }
 }
 
-/// An import can bring a call that the log holds already. The recorded one counts, or else the latest import.
+/// An import can bring a call that the log holds already. The recorded one counts, or else the
+/// latest import.
 fn without_copies(mut calls: Vec<&CallRow>) -> Vec<&CallRow> {
     if calls.iter().all(|call| !call.is_imported) {
         return calls;

@@ -23,7 +23,8 @@ pub fn client(url: &Url, route: &Route) -> Result<reqwest::Client> {
 pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder> {
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("mcplumb/", env!("CARGO_PKG_VERSION")))
-        // Compression can hold events back, so none is asked for. What comes compressed anyway is decoded.
+        // Compression can hold events back, so none is asked for. What comes compressed anyway is
+        // decoded.
         .default_headers(HeaderMap::from_iter([(
             ACCEPT_ENCODING,
             HeaderValue::from_static("identity"),

@@ -43,14 +43,16 @@ impl EventParser {
                 events.push(event);
             }
         }
-        // An endless event is handed over in parts, which do not parse, so that memory stays bounded.
+        // An endless event is handed over in parts, which do not parse, so that memory stays
+        // bounded.
         if self.line.len() + self.event.data.len() + self.event.stray.len() > MAX_MESSAGE_BYTES {
             events.extend(self.finish());
         }
         events
     }
 
-    /// The event that the stream ended in the middle of. Clients discard it, so its bytes are stray.
+    /// The event that the stream ended in the middle of. Clients discard it, so its bytes are
+    /// stray.
     pub fn finish(&mut self) -> Option<Event> {
         self.end_line();
         let event = self.take_event()?;

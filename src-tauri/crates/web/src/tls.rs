@@ -1,4 +1,5 @@
-//! Trusts what the system trusts, and the certificates that the user has named for their AI clients.
+//! Trusts what the system trusts, and the certificates that the user has named for their AI
+//! clients.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -112,8 +113,9 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
         match self.system.verify_server_cert(presented, intermediates, name, ocsp, now) {
-            // `openssl req -x509` marks its certificates as authorities. The dates were checked before this error.
-            // Rustls has no variant for it, and passes on only the name that its verifier uses.
+            // `openssl req -x509` marks its certificates as authorities. The dates were checked
+            // before this error. Rustls has no variant for it, and passes on only the name that its
+            // verifier uses.
             Err(Error::InvalidCertificate(CertificateError::Other(cause)))
                 if cause.to_string().contains("CaUsedAsEndEntity")
                     && self.named.contains(presented) =>

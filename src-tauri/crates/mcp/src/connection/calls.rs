@@ -182,7 +182,8 @@ impl Connection {
     }
 
     /// Asks to be told of list changes, and of updates to these resources in place of the
-    /// `previous` ones. In the modern era that is one long request, which lasts until it is dropped.
+    /// `previous` ones. In the modern era that is one long request, which lasts until it is
+    /// dropped.
     pub async fn subscribe(
         &self,
         resources: &[String],

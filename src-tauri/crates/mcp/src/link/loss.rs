@@ -1,7 +1,7 @@
 //! Judging whether a refused message was turned away unread, because its session is gone.
 //!
-//! A tool that ran and failed may answer 404, or speak of some session too. So a refusal proves nothing by itself:
-//! a ping in the same session has to be refused in the same words.
+//! A tool that ran and failed may answer 404, or speak of some session too. So a refusal proves
+//! nothing by itself: a ping in the same session has to be refused in the same words.
 
 use std::time::Duration;
 

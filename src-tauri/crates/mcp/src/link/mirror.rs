@@ -1,4 +1,5 @@
-//! The modern revision repeats parts of each request in headers, so that gateways can route on them.
+//! The modern revision repeats parts of each request in headers, so that gateways can route on
+//! them.
 
 use std::collections::HashMap;
 

@@ -115,8 +115,8 @@ impl Link {
         }
     }
 
-    /// Over Streamable HTTP this lasts until the answer is in the inbox or is promised for the GET stream.
-    /// Dropping it closes the request's stream.
+    /// Over Streamable HTTP this lasts until the answer is in the inbox or is promised for the GET
+    /// stream. Dropping it closes the request's stream.
     pub async fn send(&self, message: Vec<u8>) -> Result<()> {
         match self {
             Self::Stdio(stdio) => stdio.send(message),
@@ -180,7 +180,8 @@ fn too_large() -> Problem {
     ))
 }
 
-/// Over HTTP, clients take `"1"` for an answer to request `1`. Such an answer gets the request's own id.
+/// Over HTTP, clients take `"1"` for an answer to request `1`. Such an answer gets the request's
+/// own id.
 pub(crate) fn with_request_id(message: Vec<u8>, is_open: impl Fn(&str) -> bool) -> Vec<u8> {
     let received = Envelope::parse(&message);
     let Some(id) = &received.id else { return message };

@@ -1,4 +1,5 @@
-//! Streamable HTTP. It learns the session and the revision by watching messages, so the bridge can use it as it is.
+//! Streamable HTTP. It learns the session and the revision by watching messages, so the bridge can
+//! use it as it is.
 
 mod listener;
 mod post;
@@ -30,7 +31,8 @@ pub struct Streamable {
     client: HttpClient,
     inbox: Inbox,
     listening: Listening,
-    /// A lost session stays here until a new one is open, so after a failed try the next request tries again.
+    /// A lost session stays here until a new one is open, so after a failed try the next request
+    /// tries again.
     session: watch::Sender<HttpSession>,
     /// Held while a session is renewed, so that all who lost it share one new one.
     renewal: tokio::sync::Mutex<()>,

@@ -31,7 +31,8 @@ impl Callback {
         Ok(Self { url: format!("http://{address}/callback"), listener })
     }
 
-    /// The address that the browser came back with. A request without our `state` is not ours, and is turned away.
+    /// The address that the browser came back with. A request without our `state` is not ours, and
+    /// is turned away.
     pub async fn wait(self, state: String) -> Result<String> {
         let (queries, mut returned) = mpsc::unbounded_channel();
         let router = axum::Router::new()

@@ -14,7 +14,8 @@ use crate::{Content, HttpHead, Observer};
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MAX_BODY_BYTES: usize = 1 << 20;
 
-/// Carries rmcp's requests with our proxy and certificates. Each is recorded, with its secrets masked first.
+/// Carries rmcp's requests with our proxy and certificates. Each is recorded, with its secrets
+/// masked first.
 pub struct ObservedHttpClient {
     pub observer: Observer,
 }

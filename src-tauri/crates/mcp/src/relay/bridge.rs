@@ -35,7 +35,8 @@ const MAX_UNSENT: usize = 256;
 
 pub struct BridgeOptions {
     pub hidden: HiddenTools,
-    /// False for a client that answers a server's requests over HTTP, but not over stdio. The bridge then does.
+    /// False for a client that answers a server's requests over HTTP, but not over stdio. The
+    /// bridge then does.
     pub client_answers: bool,
 }
 

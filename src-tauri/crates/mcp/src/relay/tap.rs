@@ -70,7 +70,8 @@ pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> 
     Ok(Ending::of(status))
 }
 
-/// Returns once the client has died and the server has had its time to leave. A client that only closes our input may still be waiting for the server's last answers.
+/// Returns once the client has died and the server has had its time to leave. A client that only
+/// closes our input may still be waiting for the server's last answers.
 async fn abandoned_by(client: u32, input: &TappedStream) {
     input.ended().await;
     while parent() == client {

@@ -27,7 +27,8 @@ pub struct ImportReport {
     pub frames: i64,
     /// Frames that an earlier import had brought.
     pub repeated: i64,
-    /// Frames that were added although the log held them: as they were recorded, or as part of an exchange.
+    /// Frames that were added although the log held them: as they were recorded, or as part of an
+    /// exchange.
     pub doubled: i64,
     /// Frames too large for the log, which are gaps now.
     pub oversized: i64,

@@ -25,7 +25,8 @@ pub struct ImportedFrame {
     pub line: FrameLine,
 }
 
-/// Every log numbers its connections from one, so the number alone does not tell them apart in a joined file.
+/// Every log numbers its connections from one, so the number alone does not tell them apart in a
+/// joined file.
 #[derive(PartialEq, Eq, Hash)]
 struct ConnectionKey {
     export: usize,

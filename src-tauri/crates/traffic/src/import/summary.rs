@@ -37,7 +37,8 @@ pub struct FrameSummary {
     pub size: i64,
 }
 
-/// Tells a frame from others: by its server, its time and its direction. Masking does not change it.
+/// Tells a frame from others: by its server, its time and its direction. Masking does not change
+/// it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FrameHash(u64);
 

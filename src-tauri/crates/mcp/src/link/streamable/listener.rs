@@ -1,4 +1,5 @@
-//! What a server says unasked: on the GET stream, which is kept open for as long as the link is, and after an answer.
+//! What a server says unasked: on the GET stream, which is kept open for as long as the link is,
+//! and after an answer.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -96,7 +97,8 @@ impl Streamable {
                 ListenOutcome::Nothing => backoff.stream_lasted(started.elapsed()),
                 ListenOutcome::NoSuchStream => return,
                 ListenOutcome::Refused if is_first_try => return,
-                // The client may be waiting for news, and make no request that would renew the session.
+                // The client may be waiting for news, and make no request that would renew the
+                // session.
                 ListenOutcome::Refused if self.is_forgotten(session).await => {
                     if self.renew(session).await.is_ok() {
                         return;

@@ -142,7 +142,8 @@ impl Streamable {
         session.revision.is_some() && self.state.lock().streamless_session != Some(session.number)
     }
 
-    /// A refusal that is the server's answer to the request goes to the client. Any other is an error.
+    /// A refusal that is the server's answer to the request goes to the client. Any other is an
+    /// error.
     pub(super) async fn finish_post(self: &Arc<Self>, posted: Posted) -> Result<()> {
         let mut refusal = match posted {
             Posted::Done => return Ok(()),
@@ -271,7 +272,8 @@ impl Streamable {
         }
     }
 
-    /// The client may use its session as soon as it hears of it. A renewed one is shared once it is complete.
+    /// The client may use its session as soon as it hears of it. A renewed one is shared once it is
+    /// complete.
     fn publish_session(&self, session: &HttpSession, asker: Asker) {
         if asker == Asker::Client {
             self.session.send_replace(session.clone());

@@ -1,4 +1,5 @@
-//! Legacy SSE for the bridge. A session there ends with its stream, so a new stream gets the handshake again.
+//! Legacy SSE for the bridge. A session there ends with its stream, so a new stream gets the
+//! handshake again.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Once};
@@ -56,7 +57,8 @@ impl LegacySse {
         })
     }
 
-    /// Lasts until the answer is in the inbox. A request that the server has accepted is never sent again.
+    /// Lasts until the answer is in the inbox. A request that the server has accepted is never sent
+    /// again.
     pub async fn send(self: &Arc<Self>, message: Vec<u8>) -> Result<()> {
         let sent = Envelope::parse(&message);
         if sent.is("initialize") {

@@ -30,7 +30,8 @@ pub fn read_lines() -> mpsc::Receiver<Line> {
     receiver
 }
 
-/// An HTTP body may be spread over lines, which stdio cannot carry. In JSON they are only white space.
+/// An HTTP body may be spread over lines, which stdio cannot carry. In JSON they are only white
+/// space.
 pub async fn write_line(mut message: Vec<u8>) {
     message.truncate(message.trim_ascii_end().len());
     for byte in &mut message {

@@ -11,7 +11,8 @@ use super::legacy::LegacySse;
 use crate::link::{self, Inbox, Link, Listening};
 use crate::{Content, Direction, Envelope, Frame, Observer, Remote, Wire};
 
-/// Clients ride out a short failure while they connect over HTTP, but give up on a local server at once.
+/// Clients ride out a short failure while they connect over HTTP, but give up on a local server at
+/// once.
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 /// These change nothing on the server, so it does no harm if one arrives twice.
 const REPEATABLE: [&str; 7] = [
