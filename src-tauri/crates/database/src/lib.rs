@@ -44,6 +44,7 @@ impl Database {
         if !self.path(folder).exists() {
             self.create(folder).await?;
         }
+        self.check_header(folder).await?;
         let explain = |error| self.explain(folder, error);
         // Every tap holds one of these, and it only appends.
         let options = self.options(folder, timeout).pragma("cache_size", "-256");
@@ -158,6 +159,26 @@ impl Database {
         .fix(text!("Close that program.", "请关闭该程序。"))
     }
 
+    /// Refuses a file that is no database although a write-ahead log lies beside it. SQLite would
+    /// take the header from that log, and on closing copy the log into the file.
+    async fn check_header(&self, folder: &Path) -> Result<()> {
+        let log = folder.join(format!("{}-wal", self.file_name));
+        if !log.metadata().is_ok_and(|log| log.len() > 0) {
+            return Ok(());
+        }
+        match read_header_alone(&self.path(folder)).await {
+            Ok(()) => Ok(()),
+            Err(error) if primary_code(&error) == Some(SQLITE_NOTADB) => {
+                Err(self.explain(folder, error))
+            }
+            // Without its log, a sound database may well look damaged in other ways.
+            Err(error) => {
+                tracing::debug!(%error, file = self.file_name, "cannot check a database's header");
+                Ok(())
+            }
+        }
+    }
+
     /// Made here because SQLite would let others read it.
     async fn create(&self, folder: &Path) -> Result<()> {
         let path = self.path(folder);
@@ -201,6 +222,15 @@ impl Database {
     }
 }
 
+/// Through SQLite, because to close a handle of our own on the file would release the locks of
+/// every connection in this process.
+async fn read_header_alone(path: &Path) -> sqlx::Result<()> {
+    let options = SqliteConnectOptions::new().filename(path).read_only(true).immutable(true);
+    let mut connection = SqliteConnection::connect_with(&options).await?;
+    connection.execute("PRAGMA user_version").await?;
+    connection.close().await
+}
+
 fn primary_code(error: &sqlx::Error) -> Option<u32> {
     let extended: u32 = error.as_database_error()?.code()?.parse().ok()?;
     Some(extended & 0xff)
@@ -218,4 +248,44 @@ pub fn open_private(path: &Path) -> io::Result<File> {
         folder.recursive(true).create(parent)?;
     }
     file.write(true).create(true).truncate(false).open(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const DATABASE: Database =
+        Database { file_name: "a.sqlite", migrations: &["CREATE TABLE a (b)"], durable: false };
+
+    /// A folder as a process leaves it that ends without closing the database.
+    async fn left_with_its_log() -> tempfile::TempDir {
+        let (original, copy) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let mut connection = DATABASE.connect(original.path(), WRITE_TIMEOUT).await.unwrap();
+        connection.execute("INSERT INTO a VALUES (7)").await.unwrap();
+        for name in ["a.sqlite", "a.sqlite-wal"] {
+            fs::copy(original.path().join(name), copy.path().join(name)).unwrap();
+        }
+        connection.close().await.unwrap();
+        copy
+    }
+
+    #[tokio::test]
+    async fn what_is_only_in_the_write_ahead_log_is_read() {
+        let folder = left_with_its_log().await;
+        let mut connection = DATABASE.connect(folder.path(), WRITE_TIMEOUT).await.unwrap();
+        let query = sqlx::query_scalar::<_, i64>("SELECT b FROM a");
+        assert_eq!(query.fetch_one(&mut connection).await.unwrap(), 7);
+    }
+
+    #[tokio::test]
+    async fn a_write_ahead_log_is_not_copied_into_a_file_that_is_no_database() {
+        let folder = left_with_its_log().await;
+        let (path, damaged) = (DATABASE.path(folder.path()), "damaged ".repeat(1000));
+        fs::write(&path, &damaged).unwrap();
+        let problem = DATABASE.pool(folder.path()).await.unwrap_err();
+        assert_eq!(problem.code, Code::DatabaseDamaged);
+        assert!(fs::read(&path).unwrap() == damaged.as_bytes());
+    }
 }
