@@ -27,7 +27,7 @@ pub use json::RawObject;
 pub use link::{Authorizer, LinkTarget, Remote, Wire, invalid_annotation, no_answer};
 pub use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
 pub use message::{Envelope, Kind};
-pub use note::{Note, OUTLIVED_INPUT};
+pub use note::Note;
 pub use oauth::{Browser, Identity, LoginStore, OAuth};
 pub use program::Program;
 pub use revision::{MODERN, NEWEST_LEGACY, REVISIONS};

@@ -2,10 +2,6 @@
 
 use crate::{Content, Direction, Frame};
 
-/// The words of [`Note::OutlivedInput`].
-pub const OUTLIVED_INPUT: &str =
-    "The server was still running after its input closed, and was stopped.";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Note {
     /// The server had to be stopped with a signal.
@@ -24,7 +20,7 @@ pub enum Note {
 
 /// How each note begins. Logs and exports hold these words, so they cannot change.
 const FIRST_WORDS: [(Note, &str); 5] = [
-    (Note::OutlivedInput, OUTLIVED_INPUT),
+    (Note::OutlivedInput, "The server was still running after its input closed, and was stopped."),
     (Note::ToolsHidden, "Hidden from the client: "),
     (Note::CallRefused, "Refused, because it is switched off: "),
     (Note::SignInPageOpened, "Sign-in page: "),

@@ -105,11 +105,6 @@ impl FrameKind {
         matches!(self, Self::Stderr | Self::Junk | Self::Fragment)
     }
 
-    /// Like [`Self::content_of`], but it cannot tell which exit or which note the frame is.
-    pub fn content(self) -> Content {
-        self.content_of(&[])
-    }
-
     /// What a frame of this kind, stored with these bytes, was when it was observed.
     pub fn content_of(self, raw: &[u8]) -> Content {
         match self {
