@@ -12,7 +12,7 @@ use crate::document::Format;
 use crate::file::{Encoding, Files};
 use crate::location::Location;
 use crate::own_files::SET_ASIDE_FILE;
-use crate::{CLIENTS, Entry, ExtraFile, Host, Places, Source, Wrapper, check, client};
+use crate::{CLIENTS, Client, Entry, ExtraFile, Host, Places, Source, Wrapper, check, client};
 
 #[derive(Clone)]
 pub struct Catalog {
@@ -20,6 +20,7 @@ pub struct Catalog {
     pub sources: Vec<Source>,
     /// What is set aside from files that are not among those.
     pub stranded: Vec<Source>,
+    pub(crate) clients: &'static [&'static Client],
     pub(crate) files: Files,
     pub(crate) projects: Vec<PathBuf>,
     added_files: Vec<ExtraFile>,
@@ -30,18 +31,24 @@ pub struct Catalog {
 impl Catalog {
     /// Reads files and nothing else. A file that cannot be read becomes a finding.
     pub fn load(host: &Host, places: &Places, data_dir: &Path) -> Self {
-        Self::discover(Files::default(), host, places, data_dir)
+        Self::discover(CLIENTS, Files::default(), host, places, data_dir)
     }
 
     /// Finds the sources anew, in the files as a draft has left them.
     pub fn rediscover(self) -> Self {
         let places = Places { projects: self.projects, files: self.added_files };
-        Self::discover(self.files, &self.host, &places, &self.data_dir)
+        Self::discover(self.clients, self.files, &self.host, &places, &self.data_dir)
     }
 
-    fn discover(mut files: Files, host: &Host, places: &Places, data_dir: &Path) -> Self {
+    pub(crate) fn discover(
+        clients: &'static [&'static Client],
+        mut files: Files,
+        host: &Host,
+        places: &Places,
+        data_dir: &Path,
+    ) -> Self {
         let mut sources: Vec<Source> = Vec::new();
-        for client in CLIENTS {
+        for client in clients {
             let extra = places.files.iter().filter(|extra| extra.client == client.id);
             let extra = extra.map(|extra| Source::added(client, &extra.path, host));
             let found = (client.sources)(&mut Search {
@@ -51,7 +58,9 @@ impl Catalog {
             });
             for source in found.into_iter().chain(extra) {
                 files.load(&source.file, client.format).ok();
-                source.off_switch.file().map(|file| files.load(file, Format::Json).ok());
+                if let Some(switch) = source.off_switch.location() {
+                    files.preload(&switch.file, switch.format);
+                }
                 let same_table = |known: &Source| {
                     known.client.id == client.id
                         && known.table == source.table
@@ -71,6 +80,7 @@ impl Catalog {
             host: host.clone(),
             sources,
             stranded: Vec::new(),
+            clients,
             files,
             projects: places.projects.clone(),
             added_files: places.files.clone(),
@@ -85,7 +95,7 @@ impl Catalog {
         for source in catalog.all_sources() {
             for entry in catalog.entries_of(source) {
                 entry.server.remember_secrets();
-                entry.server.remember_secret_variables(host);
+                entry.server.remember_secret_variables_in(source.launch.variables, host);
             }
         }
         catalog
@@ -156,7 +166,9 @@ impl Catalog {
     pub(crate) fn entries_of(&self, source: &Source) -> Vec<Entry> {
         let mut seen = HashSet::new();
         let mut entries = Vec::new();
-        for table in [Location::file_of(source).at(source.table.clone()), self.shelf(source)] {
+        for table in
+            [Location::file_of(source).at(source.table.clone()), self.set_aside_table(source)]
+        {
             let names =
                 self.files.document(&table.file).and_then(|document| document.keys(&table.path));
             for name in names.unwrap_or_default() {
@@ -177,7 +189,7 @@ impl Catalog {
         if source.stranded_from.is_none() && is_there(&live) {
             return Some(self.entry_at(source, live, name.to_owned(), false));
         }
-        let aside = self.shelf(source).child(name);
+        let aside = self.set_aside_table(source).child(name);
         if is_there(&aside) && self.set_aside_document().is_ok() {
             return Some(self.entry_at(source, aside.child("entry"), name.to_owned(), true));
         }

@@ -1,14 +1,16 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Problem, Text, text};
-
 use mcplumb_models::Api;
+use serde_json::Value;
 
+use crate::check::Fault;
 use crate::dialect::{Dialect, Field};
 use crate::document::{Document, Format};
 use crate::file::Files;
 use crate::launch::LaunchRules;
-use crate::{Host, Os, Server, Source, Switch, Transport};
+use crate::recording::RecordingRules;
+use crate::{Entry, Host, Os, Server, Source, Switch, Transport, suggest_name};
 
 /// Everything that is particular to one client. Nothing outside `adapters` asks which client it has.
 pub struct Client {
@@ -20,25 +22,28 @@ pub struct Client {
     pub overwrites_while_running: Option<fn(Os, &Path) -> bool>,
     pub models: Option<Switch>,
     pub protocol: ProtocolBehavior,
-    /// Files that tutorials name and the client never reads.
-    pub(crate) decoys: fn(&Search) -> Vec<std::path::PathBuf>,
+    pub(crate) mistaken_files: fn(&Search) -> Vec<MistakenFile>,
     pub(crate) sources: fn(&mut Search) -> Vec<Source>,
     pub(crate) format: Format,
     /// The key that holds the servers.
     pub(crate) table: &'static str,
     pub(crate) tolerates: Tolerance,
     pub(crate) dialect: Dialect,
+    pub(crate) login: Login,
     pub(crate) launch: LaunchRules,
+    pub(crate) recording: RecordingRules,
     /// Whether a server's name may hold this character.
     pub(crate) allows_in_name: fn(char) -> bool,
     /// What the client does about an invalid entry.
     pub(crate) on_bad_entry: fn() -> Text,
-    /// Whether the client handles this command itself instead of running it.
-    pub(crate) takes_over: fn(&Server) -> bool,
+    /// Whether the client starts a server though this key's value is not what it expects.
+    pub(crate) starts_despite: fn(&str, &Value) -> bool,
     /// Whether the client would run this entry in a sandbox.
-    pub(crate) sandboxes: fn(&serde_json::Value) -> bool,
+    pub(crate) sandboxes: fn(&Value) -> bool,
+    /// What else makes an entry invalid, beyond what its dialect says.
+    pub(crate) check_entry: fn(&Entry) -> Vec<Fault>,
     /// Rules about the rest of the file.
-    pub(crate) check_file: fn(&Document) -> Vec<Misplaced>,
+    pub(crate) check_file: fn(&Document) -> Vec<BadSetting>,
 }
 
 /// How a client treats a server once it runs.
@@ -74,8 +79,41 @@ impl ProtocolBehavior {
     };
 }
 
-/// A problem with the path that it concerns.
-pub(crate) type Misplaced = (Vec<String>, Problem);
+/// A setting that the client refuses.
+pub(crate) struct BadSetting {
+    pub path: Vec<String>,
+    pub problem: Problem,
+}
+
+/// A file that tutorials name, and in which the client never looks for servers.
+pub(crate) struct MistakenFile {
+    pub path: PathBuf,
+    /// The client reads it for other things than servers, so it is no other program's.
+    pub is_opened: bool,
+}
+
+impl MistakenFile {
+    pub fn unopened(path: PathBuf) -> Self {
+        Self { path, is_opened: false }
+    }
+}
+
+/// How an entry says that the client itself signs in to the server.
+pub(crate) struct Login {
+    pub keys: &'static [&'static str],
+    /// Whether the value of one of those keys amounts to a login.
+    pub is_in_use: fn(&Value) -> bool,
+    /// Whether the client keeps tokens that it renews under this key.
+    pub is_renewed: fn(&str) -> bool,
+}
+
+impl Login {
+    pub const NONE: Self = Self {
+        keys: &[],
+        is_in_use: |value| value.as_object().is_none_or(|members| !members.is_empty()),
+        is_renewed: |_| false,
+    };
+}
 
 /// What the client's parser lets through.
 #[derive(Clone, Copy)]
@@ -93,8 +131,17 @@ impl Tolerance {
 /// What an adapter may consult to find its files.
 pub(crate) struct Search<'a> {
     pub host: &'a Host,
-    pub projects: &'a [std::path::PathBuf],
+    pub projects: &'a [PathBuf],
     pub files: &'a mut Files,
+}
+
+impl Search<'_> {
+    /// Null where the file or the value is missing.
+    pub fn value(&mut self, file: &Path, keys: &[&str]) -> Value {
+        let path: Vec<_> = keys.iter().map(|key| (*key).to_owned()).collect();
+        self.files.preload(file, Format::of_file(file));
+        self.files.value(file, &path).unwrap_or_default()
+    }
 }
 
 impl Client {
@@ -106,38 +153,48 @@ impl Client {
         overwrites_while_running: None,
         models: None,
         protocol: ProtocolBehavior::COMMON,
-        decoys: |_| Vec::new(),
+        mistaken_files: |_| Vec::new(),
         sources: |_| Vec::new(),
         format: Format::Json,
         table: "mcpServers",
         tolerates: Tolerance::STRICT,
         dialect: Dialect::COMMON,
+        login: Login::NONE,
         launch: LaunchRules::COMMON,
+        recording: RecordingRules::COMMON,
         on_bad_entry: || text!("The client cannot start this server.", "客户端无法启动此服务器。"),
         allows_in_name: |_| true,
-        takes_over: |_| false,
+        starts_despite: |_, _| false,
         sandboxes: |_| false,
+        check_entry: |_| Vec::new(),
         check_file: |_| Vec::new(),
     };
 
     /// The optional fields that this client understands.
     pub fn fields(&self) -> Vec<Field> {
-        self.dialect.keys.iter().map(|(field, _)| *field).collect()
+        self.dialect.keys.iter().map(|key| key.field).collect()
+    }
+
+    /// What the client calls a field in its file, if it has it.
+    pub fn key_of(&self, field: Field) -> Option<&'static str> {
+        self.dialect.key_name(field)
     }
 
     /// A name that this client takes, if it does not take `name`.
     pub fn better_name(&self, name: &str, server: &Server) -> Option<String> {
-        let usable = |name: &str| {
-            let parts: Vec<_> = name
-                .split(|letter| !(self.allows_in_name)(letter))
-                .filter(|part| !part.is_empty())
-                .collect();
-            Some(parts.join("-")).filter(|usable| usable.contains(char::is_alphanumeric))
-        };
-        let is_refused = !name.chars().all(self.allows_in_name);
-        is_refused.then(|| {
-            usable(name).or_else(|| usable(&crate::suggest_name(server))).unwrap_or("server".into())
-        })
+        if name.chars().all(self.allows_in_name) {
+            return None;
+        }
+        let better =
+            self.usable_part_of(name).or_else(|| self.usable_part_of(&suggest_name(server)));
+        Some(better.unwrap_or("server".into()))
+    }
+
+    /// The name with a hyphen for each run of refused characters. None if no word is left.
+    fn usable_part_of(&self, name: &str) -> Option<String> {
+        let parts = name.split(|letter| !(self.allows_in_name)(letter));
+        let usable = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
+        if usable.contains(char::is_alphanumeric) { Some(usable) } else { None }
     }
 
     /// Any other transport goes through the bridge.

@@ -40,7 +40,7 @@ impl Draft {
 
     pub fn remove_entry(&mut self, entry: &Entry) -> Result<()> {
         if entry.set_aside {
-            return self.remove(&self.catalog.shelf(&entry.source).child(&entry.name));
+            return self.remove(&self.catalog.set_aside_table(&entry.source).child(&entry.name));
         }
         self.note_reload(&entry.source);
         self.remove(&entry.location)?;
@@ -66,7 +66,7 @@ impl Draft {
         let mut value = self.spell(&entry.source, &entry.name, server, &entry.value)?;
         let origin = |server: &Server| url::Url::parse(server.url()?).ok().map(|url| url.origin());
         if origin(server) != origin(&entry.server) {
-            for key in entry.source.client.dialect.login_keys {
+            for key in entry.source.client.login.keys {
                 if value.as_object_mut().and_then(|value| value.shift_remove(*key)).is_some() {
                     self.note(text!(
                         "The saved login ({key}) belonged to the old address, so it was removed.",
@@ -87,15 +87,15 @@ impl Draft {
 
     fn rename(&mut self, entry: &Entry, name: &str) -> Result<()> {
         self.claim(&entry.source, name)?;
-        let shelf = self.catalog.shelf(&entry.source);
+        let table = self.catalog.set_aside_table(&entry.source);
         let place = |name| {
-            if entry.set_aside { shelf.child(name) } else { Location::of(&entry.source, name) }
+            if entry.set_aside { table.child(name) } else { Location::of(&entry.source, name) }
         };
         self.touch(&place(name))?;
         let old = place(&entry.name);
         self.touch(&old)?.rename(&old.path, name)?;
         if !entry.enabled {
-            self.mark_off(&entry.source, name, true)?;
+            self.set_separate_switch(&entry.source, name, false)?;
             self.clear_switch_of(entry)?;
         }
         Ok(())
@@ -124,7 +124,7 @@ impl Draft {
         let mut wrapper = self.wrapper_for(source, name);
         // A remote server has no variables, but those of the entry may name a proxy for the bridge.
         if Wrapper::unwrap(&client.dialect.read(existing)).is_none() {
-            wrapper.bridge_env.splice(0..0, client.dialect.written_env(existing));
+            wrapper.bridge_env.splice(0..0, client.dialect.read_env(existing));
         }
         Ok(client.dialect.write(&wrapper.wrap(server), existing))
     }
@@ -138,8 +138,8 @@ impl Draft {
             return Err(Problem::new(Code::BadInput, message));
         }
         let mut locations = vec![Location::of(source, name)];
-        if source.off_switch == OffSwitch::SetAside {
-            locations.push(self.catalog.shelf(source).child(name));
+        if matches!(source.off_switch, OffSwitch::SetAside) {
+            locations.push(self.catalog.set_aside_table(source).child(name));
         }
         for location in locations {
             if self.get(&location)?.is_some() {

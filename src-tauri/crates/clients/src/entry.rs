@@ -1,6 +1,7 @@
 use mcplumb_findings::{Finding, ServerId};
 use serde_json::Value;
 
+use crate::dialect::any_client;
 use crate::file::fingerprint;
 use crate::location::Location;
 use crate::{RemoteTransport, Server, ServerKind, Source, Wrapper, check};
@@ -55,6 +56,19 @@ impl Entry {
         (self.source.client.sandboxes)(&self.value)
     }
 
+    /// It has a key that switches a server off in some client, though perhaps not in its own.
+    pub fn has_any_off_flag(&self) -> bool {
+        any_client::is_switched_off(&self.value)
+    }
+
+    /// Where the object is that holds its command or its URL.
+    pub(crate) fn transport_location(&self) -> Location {
+        match (self.source.client.dialect.nesting)(&self.value) {
+            Some(key) => self.location.child(key),
+            None => self.location.clone(),
+        }
+    }
+
     /// A whole snippet that was pasted one level too deep. Its servers are strays.
     pub fn is_pasted_table(&self) -> bool {
         self.name == self.source.client.table && self.server == Server::default()
@@ -62,14 +76,14 @@ impl Entry {
 
     /// What its client would refuse or ignore.
     pub fn findings(&self) -> Vec<Finding> {
-        let found = if self.set_aside { Vec::new() } else { check::entry(self) };
+        let found = if self.set_aside { Vec::new() } else { check::faults(self) };
         found
             .into_iter()
-            .map(|finding| Finding {
+            .map(|fault| Finding {
                 client: Some(self.source.client.id.into()),
                 server: Some(self.name.clone()),
                 project: self.source.project.clone(),
-                ..finding
+                ..fault.finding
             })
             .collect()
     }

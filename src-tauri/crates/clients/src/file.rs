@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Code, Position, Problem, Result, mask, text};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
@@ -131,6 +132,13 @@ impl Files {
         file.as_mut().map_err(|problem| problem.clone())
     }
 
+    /// Loads a file for later. If it cannot be read, [`Self::get`] says why.
+    pub fn preload(&mut self, path: &Path, format: Format) {
+        if let Err(problem) = self.load(path, format) {
+            tracing::debug!(file = %path.display(), code = ?problem.code, "a file cannot be read");
+        }
+    }
+
     /// A loaded file that this one is a hard link to.
     #[cfg(unix)]
     fn other_name_of(&self, file: &Path) -> Option<PathBuf> {
@@ -153,6 +161,21 @@ impl Files {
 
     pub fn document(&self, path: &Path) -> Option<&Document> {
         self.get(path).ok().map(|file| &file.document)
+    }
+
+    /// None also where the file cannot be read.
+    pub fn value(&self, file: &Path, path: &[String]) -> Option<Value> {
+        self.document(file)?.get(path)
+    }
+
+    /// The keys of an object in a file. Empty where there is none.
+    pub fn keys(&self, file: &Path, path: &[String]) -> Vec<String> {
+        self.document(file).and_then(|document| document.keys(path)).unwrap_or_default()
+    }
+
+    /// For files that were loaded. Links are followed.
+    pub fn is_same_file(&self, one: &Path, other: &Path) -> bool {
+        self.target(one) == self.target(other)
     }
 
     pub fn target(&self, path: &Path) -> &Path {

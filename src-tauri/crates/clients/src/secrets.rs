@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 use mcplumb_findings::mask;
 use regex::Regex;
 
+use crate::variables::Syntax;
 use crate::{Host, LocalCommand, Pair, RemoteAddress, Server, ServerKind};
 
 /// Flags after which a bridge such as `mcp-remote` takes a header.
 const HEADER_FLAGS: [&str; 3] = ["--header", "--headers", "-H"];
 
-/// In any client's syntax, or in that of a shell that the server is started through.
+/// In most clients' syntax, and in that of a shell that the server is started through.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\$\{?(?:env:)?([A-Za-z_][A-Za-z0-9_]*)").expect("a fixed pattern")
 });
@@ -34,9 +35,15 @@ impl Server {
 
     /// The same for the variables that it refers to, wherever their names or their use say that they are secret.
     pub fn remember_secret_variables(&self, host: &Host) {
+        self.remember_secret_variables_in(Syntax::None, host);
+    }
+
+    /// For a server whose client may have a syntax without a dollar sign.
+    pub(crate) fn remember_secret_variables_in(&self, syntax: Syntax, host: &Host) {
         let mut names = self.as_local().map_or(Vec::new(), |local| local.passed_env.clone());
         for value in self.clone().values_mut() {
             names.extend(REFERENCE.captures_iter(value).map(|reference| reference[1].to_owned()));
+            names.extend(syntax.variables_in(value));
         }
         let mut found = Vec::new();
         for name in names {

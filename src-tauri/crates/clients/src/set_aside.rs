@@ -13,7 +13,7 @@ use crate::{Catalog, Draft, Entry, Source};
 
 impl Catalog {
     /// Where a source's entries wait. Each is `{"before": NEXT_KEY, "from": "CLIENT:KIND", "entry": ENTRY}`.
-    pub(crate) fn shelf(&self, source: &Source) -> Location {
+    pub(crate) fn set_aside_table(&self, source: &Source) -> Location {
         let file = source.stranded_from.as_ref().unwrap_or(&source.file);
         let path = [&path(["files", &file.to_string_lossy()])[..], &source.table].concat();
         Location { file: self.set_aside_file.clone(), format: Format::Json, lock: Lock::None, path }
@@ -30,7 +30,7 @@ impl Catalog {
 
     /// A client may write back an entry that was set aside. If the two differ, the waiting one must not go unseen.
     pub(crate) fn waiting_namesake(&self, entry: &Entry) -> Option<Finding> {
-        let slot = self.shelf(&entry.source).child(&entry.name);
+        let slot = self.set_aside_table(&entry.source).child(&entry.name);
         let waiting = self.set_aside_document().ok()?.get(&child(&slot.path, "entry"))?;
         if entry.set_aside || same(&waiting, &entry.value) {
             return None;
@@ -50,7 +50,7 @@ impl Catalog {
 
 impl Draft {
     pub(crate) fn set_aside(&mut self, entry: &Entry) -> Result<()> {
-        let slot = self.catalog.shelf(&entry.source).child(&entry.name);
+        let slot = self.catalog.set_aside_table(&entry.source).child(&entry.name);
         let Some(snippet) = self.document(&entry.location)?.snippet(&entry.location.path) else {
             return Ok(());
         };
@@ -83,9 +83,9 @@ impl Draft {
         while !self.catalog.namesakes(entry.source.client.id, &free).is_empty() {
             free.push_str("-earlier");
         }
-        let shelf = self.catalog.shelf(&entry.source);
-        self.touch(&shelf.child(&free))?;
-        self.touch(&shelf.child(name))?.rename(&shelf.child(name).path, &free)?;
+        let table = self.catalog.set_aside_table(&entry.source);
+        self.touch(&table.child(&free))?;
+        self.touch(&table.child(name))?.rename(&table.child(name).path, &free)?;
         self.note(text!(
             "An earlier, different {name} was set aside already. It is kept as {free}.",
             "此前已暂存过一个内容不同的 {name}，现保留为 {free}。"
@@ -99,7 +99,7 @@ impl Draft {
         {
             return Err(Problem::new(Code::Moved, reason.clone()));
         }
-        let slot = self.catalog.shelf(&entry.source).child(&entry.name);
+        let slot = self.catalog.set_aside_table(&entry.source).child(&entry.name);
         let home = Location::of(&entry.source, &entry.name);
         if self.get(&home)?.is_some() {
             return Err(crate::edit::name_taken(&entry.source, &entry.name));

@@ -66,10 +66,7 @@ impl Source {
             rank: 0,
             extends: None,
             lock: Lock::None,
-            off_switch: client
-                .dialect
-                .off_flag
-                .map_or(OffSwitch::SetAside, |(key, off)| OffSwitch::Flag { key, off }),
+            off_switch: client.dialect.off_flag.map_or(OffSwitch::SetAside, OffSwitch::Flag),
             launch: client.launch,
         }
     }

@@ -1,33 +1,20 @@
 //! Servers in a file, or under a key, that their client never reads.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Position, Result};
+use serde_json::Value;
 
+use crate::adapters::other_clients;
 use crate::change::Lock;
 use crate::client::Search;
-use crate::document::{child, path};
+use crate::dialect::{Field, any_client, is_empty};
+use crate::document::{Document, Format, child, path};
 use crate::import::config::collect;
 use crate::location::Location;
 use crate::respell::{Reading, Written};
-use crate::switching::format_of;
 use crate::variables::Syntax;
-use crate::{CLIENTS, Catalog, Draft, Entry, Imported, Source};
-
-const TABLE_NAMES: [&str; 8] = [
-    "mcpServers",
-    "servers",
-    "mcp_servers",
-    "mcpservers",
-    "MCPServers",
-    "mcpServer",
-    "mcp-servers",
-    "mcp",
-];
-/// The client reads these files for other things than servers, so they are no other program's.
-const SETTINGS_FILES: [&str; 2] = ["settings.json", "settings.local.json"];
-/// A number under these keys reaches the server as text.
-const TEXT_KEYS: [&str; 6] = ["command", "args", "env", "environment", "headers", "http_headers"];
+use crate::{Catalog, Client, Draft, Entry, Imported, Source};
 
 #[derive(Clone)]
 pub struct Stray {
@@ -36,9 +23,9 @@ pub struct Stray {
     /// The keys that lead to it.
     pub keys: Vec<String>,
     pub server: Imported,
-    value: serde_json::Value,
+    value: Value,
     /// See [`Written::with_exact_numbers`].
-    pub exact_value: serde_json::Value,
+    pub exact_value: Value,
     /// A move keeps only the last of the two.
     pub repeats_a_key: bool,
     /// Where the client would read it.
@@ -62,119 +49,163 @@ impl Stray {
     fn table(&self) -> &[String] {
         &self.keys[..self.keys.len() - 1]
     }
+
+    /// Its value, with the digits of each number that reaches the server as text.
+    fn value_to_move(&self) -> Value {
+        let mut value = self.value.clone();
+        let Some(members) = self.exact_value.as_object() else { return value };
+        for (key, exact) in members {
+            let is_text = any_client::DIALECT.command.names().any(|name| name == key)
+                || matches!(any_client::field_named(key), Some(Field::Env | Field::Headers));
+            if is_text {
+                value[key] = exact.clone();
+            }
+        }
+        value
+    }
+}
+
+/// A file to look through, and what holds for every stray in it.
+struct SearchedFile<'s> {
+    location: Location,
+    home: &'s Source,
+    shared: bool,
+    is_separate: bool,
 }
 
 impl Catalog {
     pub fn strays(&mut self) -> Vec<Stray> {
         let mut strays = Vec::new();
-        for client in CLIENTS {
+        for client in self.clients {
             let Ok(own) = self.source(client.id).cloned() else { continue };
-            let read: Vec<_> = self
-                .sources
-                .iter()
-                .filter(|source| source.client.id == client.id && source.table.len() == 1)
-                .cloned()
-                .collect();
-            for source in &read {
-                let (file, home) = (
-                    Location::file_of(source),
-                    if source.unread.is_some() && source.project.is_none() { &own } else { source },
-                );
-                let is_read = |table: &[String]| table == source.table && home.id() == source.id();
-                strays.extend(
-                    self.strays_in(&file, home, source.may_be_foreign())
-                        .into_iter()
-                        .filter(|stray| !is_read(stray.table())),
-                );
+            let mut sources = self.sources.clone();
+            // A table deeper in a file belongs to a file that is searched already.
+            sources.retain(|source| source.client.id == client.id && source.table.len() == 1);
+            for source in &sources {
+                strays.extend(self.strays_beside(source, &own));
             }
-            let users_own = (client.decoys)(&Search { projects: &[], ..self.search() });
-            for file in (client.decoys)(&self.search()) {
-                let shared = !users_own.contains(&file);
-                let project = read.iter().find(|source| {
-                    source
-                        .project
-                        .as_ref()
-                        .is_some_and(|project| shared && file.starts_with(project))
-                });
-                let location =
-                    Location { format: format_of(&file), file, lock: Lock::None, path: Vec::new() };
-                let found = self.strays_in(&location, project.unwrap_or(&own), shared);
-                let is_new = |stray: &Stray| {
-                    !strays.iter().any(|known: &Stray| known.location == stray.location)
-                };
-                let found: Vec<_> = found.into_iter().filter(is_new).collect();
-                strays.extend(found);
+            for stray in self.strays_in_mistaken_files(&own, &sources) {
+                if strays.iter().all(|known| known.location != stray.location) {
+                    strays.push(stray);
+                }
             }
         }
-        // One file can serve two clients through a link.
-        let is_read_by_another = |stray: &Stray| {
-            let reads = |source: &Source| {
-                self.files.target(&source.file) == self.files.target(&stray.file)
-                    && source.unread.is_none()
-            };
-            self.sources.iter().any(|source| reads(source) && stray.table() == source.table)
-        };
-        strays.retain(|stray| !is_read_by_another(stray));
+        strays.retain(|stray| !self.is_read_by_any_client(stray));
         strays
     }
 
-    fn strays_in(&mut self, file: &Location, home: &Source, shared: bool) -> Vec<Stray> {
-        let taken = self
-            .files
-            .document(&home.file)
-            .and_then(|document| document.keys(&home.table))
-            .unwrap_or_default();
-        let is_read = |source: &Source| {
-            source.client.id == home.client.id
-                && source.file == file.file
-                && source.unread.is_none()
-        };
-        let is_in_separate_file = !self.sources.iter().any(is_read)
-            && !SETTINGS_FILES.iter().any(|name| file.file.ends_with(name));
-        let Ok(document) = self.files.load(&file.file, file.format).map(|loaded| &loaded.document)
-        else {
-            return Vec::new();
-        };
-        let nested = [path(["mcp", "servers"]), path([home.client.table, home.client.table])];
-        let tables =
-            TABLE_NAMES.map(|name| path([name])).into_iter().chain(nested).chain([Vec::new()]);
-        let entries = tables.flat_map(|table| {
-            // At the top of a settings file, a status line has a command too.
-            let marks: &[&str] = if table.is_empty() {
-                &["args", "url"]
-            } else {
-                &["command", "url", "serverUrl", "httpUrl"]
-            };
-            document.keys_with_any(&table, marks).into_iter().map(move |name| child(&table, &name))
+    /// Those in a source's own file. `own` is the user's source of that client.
+    fn strays_beside(&mut self, source: &Source, own: &Source) -> Vec<Stray> {
+        let is_replaced_by_own = source.unread.is_some() && source.project.is_none();
+        let home = if is_replaced_by_own { own } else { source };
+        let mut strays = self.strays_in(&SearchedFile {
+            location: Location::file_of(source),
+            home,
+            shared: source.may_be_foreign(),
+            is_separate: !self.has_servers_read_from(source.client, &source.file),
         });
-        let stray = |keys: Vec<String>| {
-            let value = document.get(&keys)?;
-            let server = collect(
-                keys.last().map(String::as_str),
-                &value,
-                Syntax::guess(&value.to_string()),
-                file.format,
-            )
-            .pop()?;
-            let is_duplicate = taken.contains(&server.name);
-            let written = Written { document, path: keys.clone(), value: &value };
-            Some(Stray {
-                exact_value: written.with_exact_numbers(),
-                repeats_a_key: written.repeats_a_key(),
-                file: file.file.clone(),
-                position: document.position(&keys),
-                location: file.at(keys.clone()),
-                keys,
-                server,
-                value,
-                home: home.clone(),
-                is_duplicate,
-                shared,
-                is_in_separate_file,
-            })
-        };
-        entries.filter_map(stray).collect()
+        if home.id() == source.id() {
+            strays.retain(|stray| stray.table() != source.table);
+        }
+        strays
     }
+
+    fn strays_in_mistaken_files(&mut self, own: &Source, sources: &[Source]) -> Vec<Stray> {
+        let client = own.client;
+        let of_user = (client.mistaken_files)(&Search { projects: &[], ..self.search() });
+        let mut strays = Vec::new();
+        for mistaken in (client.mistaken_files)(&self.search()) {
+            let file = mistaken.path;
+            let shared = of_user.iter().all(|users| users.path != file);
+            let of_its_project = sources.iter().find(|source| {
+                shared && source.project.as_ref().is_some_and(|project| file.starts_with(project))
+            });
+            let is_separate = !mistaken.is_opened && !self.has_servers_read_from(client, &file);
+            let format = Format::of_file(&file);
+            strays.extend(self.strays_in(&SearchedFile {
+                location: Location { file, format, lock: Lock::None, path: Vec::new() },
+                home: of_its_project.unwrap_or(own),
+                shared,
+                is_separate,
+            }));
+        }
+        strays
+    }
+
+    fn strays_in(&mut self, file: &SearchedFile) -> Vec<Stray> {
+        let (location, home) = (&file.location, file.home);
+        let taken = self.files.keys(&home.file, &home.table);
+        self.files.preload(&location.file, location.format);
+        let Some(document) = self.files.document(&location.file) else { return Vec::new() };
+        let found = entry_paths(document, home.client);
+        found.into_iter().filter_map(|keys| stray_at(file, document, keys, &taken)).collect()
+    }
+
+    fn has_servers_read_from(&self, client: &Client, file: &Path) -> bool {
+        self.sources.iter().any(|source| {
+            source.client.id == client.id && source.file == file && source.unread.is_none()
+        })
+    }
+
+    /// One file can serve two clients through a link.
+    fn is_read_by_any_client(&self, stray: &Stray) -> bool {
+        self.sources.iter().any(|source| {
+            self.files.is_same_file(&source.file, &stray.file)
+                && source.unread.is_none()
+                && stray.table() == source.table
+        })
+    }
+}
+
+/// The paths of all that looks like an entry, wherever a client or a tutorial would put one.
+fn entry_paths(document: &Document, client: &Client) -> Vec<Vec<String>> {
+    let mut tables: Vec<Vec<String>> =
+        any_client::tables().iter().map(|name| path([name])).collect();
+    for keys in other_clients::MISTAKEN_TABLES {
+        tables.push(keys.iter().map(|key| (*key).to_owned()).collect());
+    }
+    // A whole snippet that was pasted one level too deep.
+    tables.push(path([client.table, client.table]));
+
+    let entry_keys = [&[any_client::DIALECT.command.main_key()], any_client::url_keys()].concat();
+    let mut paths = Vec::new();
+    for table in tables {
+        for name in document.keys_with_any(&table, &entry_keys) {
+            paths.push(child(&table, &name));
+        }
+    }
+    // At the top of a settings file, a status line has a command too.
+    for name in document.keys_with_any(&[], &["args", "url"]) {
+        paths.push(vec![name]);
+    }
+    paths
+}
+
+/// `taken` has the names of the servers where the stray belongs.
+fn stray_at(
+    file: &SearchedFile,
+    document: &Document,
+    keys: Vec<String>,
+    taken: &[String],
+) -> Option<Stray> {
+    let value = document.get(&keys)?;
+    let (name, variables) = (keys.last()?, Syntax::guess(&value.to_string()));
+    let server = collect(Some(name), &value, variables, file.location.format).pop()?;
+    let written = Written { document, path: keys.clone(), value: &value };
+    Some(Stray {
+        exact_value: written.with_exact_numbers(),
+        repeats_a_key: written.repeats_a_key(),
+        file: file.location.file.clone(),
+        position: document.position(&keys),
+        location: file.location.at(keys.clone()),
+        is_duplicate: taken.contains(&server.name),
+        home: file.home.clone(),
+        shared: file.shared,
+        is_in_separate_file: file.is_separate,
+        keys,
+        server,
+        value,
+    })
 }
 
 impl Draft {
@@ -182,7 +213,6 @@ impl Draft {
     /// Returns it as it then stands, and whether its new spelling is a guess.
     pub fn adopt(&mut self, stray: &Stray) -> Result<(Entry, Reading)> {
         let (home, name) = (&stray.home, stray.name_at_home());
-        let destination = Location::of(home, &name);
         if self.catalog.entry(&home.entry_id(&name)).is_ok() {
             return Err(crate::edit::name_taken(home, &name));
         }
@@ -191,18 +221,10 @@ impl Draft {
         }
         let comments = self.catalog.comments_in(&[&stray.file, &home.file]);
         self.note_reload(home);
-        let mut value = stray.value.clone();
-        for key in TEXT_KEYS {
-            if let Some(exact) = stray.exact_value.get(key) {
-                value[key] = exact.clone();
-            }
-        }
-        self.set(&destination, &value)?;
+        self.set(&Location::of(home, &name), &stray.value_to_move())?;
         self.remove(&stray.location)?;
         let table = stray.location.at(stray.table().to_vec());
-        if !table.path.is_empty()
-            && self.get(&table)?.is_some_and(|table| crate::dialect::is_empty(&table))
-        {
+        if !table.path.is_empty() && self.get(&table)?.is_some_and(|table| is_empty(&table)) {
             self.remove(&table)?;
         }
 

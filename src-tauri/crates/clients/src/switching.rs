@@ -63,7 +63,7 @@ impl Setting {
     pub fn new(file: &Path, keys: &[&str], value: impl Into<Value>) -> Self {
         let location = Location {
             file: file.to_owned(),
-            format: format_of(file),
+            format: Format::of_file(file),
             lock: Lock::None,
             path: keys.iter().map(|key| (*key).to_owned()).collect(),
         };
@@ -105,26 +105,6 @@ fn damaged_state(file: &Path, error: &serde_json::Error) -> Problem {
         "请修正它；或把它移走，放弃那些设置后继续。"
     );
     Problem::new(Code::DatabaseDamaged, message).fix(fix).evidence(&error.to_string())
-}
-
-pub(crate) fn format_of(file: &Path) -> Format {
-    if file.extension().is_some_and(|ending| ending == "toml") {
-        Format::Toml
-    } else {
-        Format::Json
-    }
-}
-
-impl Search<'_> {
-    /// Null where the file or the value is missing.
-    pub fn value(&mut self, file: &Path, keys: &[&str]) -> Value {
-        let keys: Vec<_> = keys.iter().map(|key| (*key).to_owned()).collect();
-        self.files
-            .load(file, format_of(file))
-            .ok()
-            .and_then(|file| file.document.get(&keys))
-            .unwrap_or_default()
-    }
 }
 
 /// A string that is set, and is not our placeholder.
@@ -187,7 +167,7 @@ impl Catalog {
         let paths: Vec<PathBuf> = consulted.paths().cloned().collect();
         for path in paths {
             if let Some((_, problem)) =
-                self.files.load(&path, format_of(&path))?.syntax_problem(&path)
+                self.files.load(&path, Format::of_file(&path))?.syntax_problem(&path)
             {
                 return Err(problem);
             }

@@ -1,8 +1,11 @@
 //! Each client's way of writing a variable in a value.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+
+use crate::{CLIENTS, Client};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -20,6 +23,8 @@ pub enum Syntax {
     PrefixedAndFolders,
     /// All of those folders, and what only a running editor knows, such as `${input:id}`.
     Editor,
+    /// A variable's name between two marks of the client's own, and nothing else.
+    Between { open: &'static str, close: &'static str },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,9 +69,22 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
 impl Syntax {
     /// The syntax that a text from nowhere in particular seems to use.
     pub(crate) fn guess(text: &str) -> Self {
+        Self::guess_among(CLIENTS, text)
+    }
+
+    pub(crate) fn guess_among(clients: &[&Client], text: &str) -> Self {
         let editor =
             ["${env:", "${input:", "${userHome}", "${workspaceFolder", "${pathSeparator}", "${/}"];
-        if editor.iter().any(|mark| text.contains(mark)) { Self::Editor } else { Self::Braced }
+        if editor.iter().any(|mark| text.contains(mark)) {
+            return Self::Editor;
+        }
+        for client in clients {
+            let syntax = client.launch.variables;
+            if matches!(syntax, Self::Between { .. }) && syntax.may_expand(text) {
+                return syntax;
+            }
+        }
+        Self::Braced
     }
 
     /// Calls `replace` for each reference of this syntax, with its text. None leaves it as it is.
@@ -75,20 +93,60 @@ impl Syntax {
         text: &str,
         mut replace: impl FnMut(Reference, &str) -> Option<String>,
     ) -> String {
-        let substitute = |found: &Captures| {
-            self.read(found)
-                .and_then(|reference| replace(reference, &found[0]))
-                .unwrap_or_else(|| found[0].to_owned())
-        };
-        PATTERN.replace_all(text, substitute).into_owned()
+        let mut replaced = String::new();
+        let mut copied = 0;
+        for (range, reference) in self.references(text) {
+            if let Some(replacement) = replace(reference, &text[range.clone()]) {
+                replaced.push_str(&text[copied..range.start]);
+                replaced.push_str(&replacement);
+                copied = range.end;
+            }
+        }
+        replaced + &text[copied..]
+    }
+
+    /// What a reference starts with.
+    pub(crate) fn opening(self) -> &'static str {
+        match self {
+            Self::Between { open, .. } => open,
+            _ => "$",
+        }
+    }
+
+    /// Whether the text may read otherwise once the client has expanded it.
+    pub(crate) fn may_expand(self, text: &str) -> bool {
+        self != Self::None && text.contains(self.opening())
+    }
+
+    /// Whether a reference can say what stands for a variable that is not set.
+    pub(crate) fn has_defaults(self) -> bool {
+        matches!(self, Self::Braced | Self::Shell)
+    }
+
+    /// The names of the variables that a text refers to.
+    pub(crate) fn variables_in(self, text: &str) -> Vec<String> {
+        let mut names = Vec::new();
+        for (_, reference) in self.references(text) {
+            if let Reference::Variable { name, .. } = reference {
+                names.push(name);
+            }
+        }
+        names
     }
 
     /// The variable's name, if `text` is one plain reference and nothing else.
     pub(crate) fn sole_variable(self, text: &str) -> Option<String> {
-        match self.read(&PATTERN.captures(text).filter(|found| &found[0] == text)?)? {
-            Reference::Variable { name, default: None } => Some(name),
+        match self.references(text).pop()? {
+            (range, Reference::Variable { name, default: None }) if range == (0..text.len()) => {
+                Some(name)
+            }
             _ => None,
         }
+    }
+
+    /// None where this syntax has no variables.
+    pub fn reference_to(self, variable: &str) -> Option<String> {
+        self.write(&Reference::Variable { name: variable.to_owned(), default: None })
     }
 
     /// None where this syntax cannot say it. A default is left out where the syntax has none.
@@ -100,6 +158,7 @@ impl Syntax {
                     Some(format!("${{{name}:-{default}}}"))
                 }
                 (Self::Braced | Self::Shell, None) => Some(format!("${{{name}}}")),
+                (Self::Between { open, close }, _) => Some(format!("{open}{name}{close}")),
                 _ => Some(format!("${{env:{name}}}")),
             },
             Reference::Home if self.has_folders() => Some("${userHome}".into()),
@@ -116,6 +175,15 @@ impl Syntax {
 
     fn has_folders(self) -> bool {
         matches!(self, Self::PrefixedAndFolders | Self::Editor)
+    }
+
+    /// Each reference with its place, in order.
+    fn references(self, text: &str) -> Vec<(Range<usize>, Reference)> {
+        if let Self::Between { open, close } = self {
+            return references_between(text, open, close);
+        }
+        let found = PATTERN.captures_iter(text);
+        found.filter_map(|found| Some((found.get(0)?.range(), self.read(&found)?))).collect()
     }
 
     fn read(self, found: &Captures) -> Option<Reference> {
@@ -155,6 +223,23 @@ impl Syntax {
             _ => None,
         }
     }
+}
+
+fn references_between(text: &str, open: &str, close: &str) -> Vec<(Range<usize>, Reference)> {
+    let mut found = Vec::new();
+    let mut from = 0;
+    while let Some(offset) = text[from..].find(open) {
+        let start = from + offset;
+        from = start + open.len();
+        let Some((name, _)) = text[from..].split_once(close) else { break };
+        if !name.is_empty()
+            && let Some(reference) = variable(name, None)
+        {
+            from += name.len() + close.len();
+            found.push((start..from, reference));
+        }
+    }
+    found
 }
 
 fn variable(name: &str, default: Option<&str>) -> Option<Reference> {

@@ -1,3 +1,7 @@
+use std::path::Path;
+
+use super::editors;
+use crate::client::Search;
 use crate::dialect::Dialect;
 use crate::launch::{LaunchRules, Quirk};
 use crate::variables::Syntax;
@@ -6,28 +10,23 @@ use crate::{Client, Source};
 pub static CLIENT: Client = Client {
     id: "cursor",
     label: "Cursor",
-    sources: |search| {
-        let file = |folder: &std::path::Path| folder.join(".cursor").join("mcp.json");
-        let projects = search
-            .projects
-            .iter()
-            .map(|project| Source::in_project(&CLIENT, project, file(project)));
-        [Source::new(&CLIENT, "user", file(&search.host.home))]
-            .into_iter()
-            .chain(projects)
-            .collect()
-    },
-    dialect: Dialect { loose_env: true, ..Dialect::COMMON },
+    sources,
+    dialect: Dialect { keys: &[editors::ENV, editors::HEADERS], ..Dialect::COMMON },
     launch: LaunchRules {
         variables: Syntax::PrefixedAndFolders,
+        env_file_key: Some(editors::ENV_FILE_KEY),
         falls_back_to_sse: true,
-        quirks: &[
-            Quirk::SplitsCommand,
-            Quirk::ReadsEnvFile,
-            Quirk::ReadsLoginShell,
-            Quirk::WaitIsUnknown,
-        ],
+        quirks: &[Quirk::SplitsCommand, Quirk::ReadsLoginShell, Quirk::WaitIsUnknown],
         ..LaunchRules::COMMON
     },
     ..Client::COMMON
 };
+
+fn sources(search: &mut Search) -> Vec<Source> {
+    let file_in = |folder: &Path| folder.join(".cursor").join("mcp.json");
+    let mut sources = vec![Source::new(&CLIENT, "user", file_in(&search.host.home))];
+    for project in search.projects {
+        sources.push(Source::in_project(&CLIENT, project, file_in(project)));
+    }
+    sources
+}

@@ -1,5 +1,8 @@
 //! One file per client. Adding a client means a file here and its line below.
 
+mod editors;
+pub(crate) mod other_clients;
+
 use mcplumb_findings::{Code, Problem, Result, text};
 
 use crate::Client;
@@ -23,12 +26,11 @@ clients! {
 }
 
 pub fn client(id: &str) -> Result<&'static Client> {
-    CLIENTS.iter().copied().find(|client| client.id == id).ok_or_else(|| {
-        let known = CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>().join(", ");
-        Problem::new(
-            Code::Usage,
-            text!("There is no client named {id}.", "没有名为 {id} 的客户端。"),
-        )
-        .fix(text!("Use one of: {known}", "请使用其中之一：{known}"))
-    })
+    if let Some(client) = CLIENTS.iter().find(|client| client.id == id) {
+        return Ok(client);
+    }
+    let known = CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>().join(", ");
+    let message = text!("There is no client named {id}.", "没有名为 {id} 的客户端。");
+    let fix = text!("Use one of: {known}", "请使用其中之一：{known}");
+    Err(Problem::new(Code::Usage, message).fix(fix))
 }

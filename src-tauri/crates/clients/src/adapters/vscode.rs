@@ -1,7 +1,8 @@
 use mcplumb_findings::text;
 
-use crate::client::Tolerance;
-use crate::dialect::{Dialect, Field};
+use super::editors;
+use crate::client::{Search, Tolerance};
+use crate::dialect::{Dialect, Key, Types};
 use crate::launch::{LaunchRules, Quirk};
 use crate::variables::Syntax;
 use crate::{Client, Source, Transport};
@@ -15,43 +16,36 @@ pub static CLIENT: Client = Client {
             "VS Code 会察觉更改；请在其 MCP 列表中重启该服务器。"
         )
     },
-    sources: |search| {
-        let user =
-            |editor: &str| search.host.config_dir().join(editor).join("User").join("mcp.json");
-        let insiders =
-            Source { optional: true, ..Source::new(&CLIENT, "insiders", user("Code - Insiders")) };
-        let projects = search.projects.iter().map(|project| {
-            Source::in_project(&CLIENT, project, project.join(".vscode").join("mcp.json"))
-        });
-        [Source::new(&CLIENT, "user", user("Code")), insiders].into_iter().chain(projects).collect()
-    },
+    sources,
     table: "servers",
     tolerates: Tolerance::LENIENT,
     dialect: Dialect {
-        keys: &[(Field::Env, "env"), (Field::Cwd, "cwd"), (Field::Headers, "headers")],
-        types: &[
-            ("stdio", Transport::Stdio),
-            ("http", Transport::Http),
-            ("sse", Transport::Sse),
-            // Not its own spellings, but they work, so an edit keeps them.
-            ("streamable-http", Transport::Http),
-            ("streamableHttp", Transport::Http),
-        ],
-        types_stdio: true,
-        loose_env: true,
+        keys: &[editors::ENV, Key::CWD, editors::HEADERS],
+        types: Types {
+            names: &[
+                ("stdio", Transport::Stdio),
+                ("http", Transport::Http),
+                ("sse", Transport::Sse),
+                // Not its own spellings, but they work, so an edit keeps them.
+                ("streamable-http", Transport::Http),
+                ("streamableHttp", Transport::Http),
+            ],
+            is_written_for_stdio: true,
+            is_inferred: true,
+            ..Types::COMMON
+        },
+        other_url_schemes: &["unix", "pipe"],
         ..Dialect::COMMON
     },
     launch: LaunchRules {
         variables: Syntax::Editor,
+        env_file_key: Some(editors::ENV_FILE_KEY),
         falls_back_to_sse: true,
         quirks: &[
             Quirk::ExpandsTilde,
             Quirk::AppendsPath,
-            Quirk::ReadsEnvFile,
             Quirk::UnsetIsEmpty,
             Quirk::ReadsLoginShell,
-            Quirk::ReachesSockets,
-            Quirk::InfersType,
             Quirk::WaitIsUnknown,
         ],
         ..LaunchRules::COMMON
@@ -59,3 +53,17 @@ pub static CLIENT: Client = Client {
     sandboxes: |entry| entry["sandboxEnabled"] == true,
     ..Client::COMMON
 };
+
+fn sources(search: &mut Search) -> Vec<Source> {
+    let file_of =
+        |editor: &str| search.host.config_dir().join(editor).join("User").join("mcp.json");
+    let mut sources = vec![
+        Source::new(&CLIENT, "user", file_of("Code")),
+        Source { optional: true, ..Source::new(&CLIENT, "insiders", file_of("Code - Insiders")) },
+    ];
+    for project in search.projects {
+        let file = project.join(".vscode").join("mcp.json");
+        sources.push(Source::in_project(&CLIENT, project, file));
+    }
+    sources
+}

@@ -1,30 +1,21 @@
+use super::editors;
+use crate::client::Search;
 use crate::dialect::Dialect;
 use crate::launch::{LaunchRules, Quirk};
 use crate::variables::Syntax;
 use crate::{Client, Os, Source};
 
+const FILE_NAME: &str = "mcp_config.json";
+
 pub static CLIENT: Client = Client {
     id: "windsurf",
     label: "Windsurf",
-    sources: |search| {
-        let host = search.host;
-        // Since it was renamed Devin Desktop it has a second home.
-        let devin =
-            if host.os == Os::Windows { host.config_dir() } else { host.home.join(".config") }
-                .join("devin");
-        vec![
-            Source::new(
-                &CLIENT,
-                "user",
-                host.home.join(".codeium").join("windsurf").join("mcp_config.json"),
-            ),
-            Source {
-                optional: true,
-                ..Source::new(&CLIENT, "devin", devin.join("mcp_config.json"))
-            },
-        ]
+    sources,
+    dialect: Dialect {
+        keys: &[editors::ENV, editors::HEADERS],
+        url_keys: &["serverUrl", "url"],
+        ..Dialect::COMMON
     },
-    dialect: Dialect { url_keys: &["serverUrl", "url"], loose_env: true, ..Dialect::COMMON },
     launch: LaunchRules {
         variables: Syntax::PrefixedAndFiles,
         falls_back_to_sse: true,
@@ -33,3 +24,15 @@ pub static CLIENT: Client = Client {
     },
     ..Client::COMMON
 };
+
+fn sources(search: &mut Search) -> Vec<Source> {
+    let host = search.host;
+    let user = host.home.join(".codeium").join("windsurf").join(FILE_NAME);
+    // Since it was renamed Devin Desktop it has a second home.
+    let config = if host.os == Os::Windows { host.config_dir() } else { host.home.join(".config") };
+    let devin = config.join("devin").join(FILE_NAME);
+    vec![
+        Source::new(&CLIENT, "user", user),
+        Source { optional: true, ..Source::new(&CLIENT, "devin", devin) },
+    ]
+}

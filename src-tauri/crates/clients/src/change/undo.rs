@@ -172,11 +172,9 @@ impl Draft {
     }
 
     fn is_login(&self, location: &Location) -> bool {
-        let mut keys =
-            self.sources_in(&location.file).flat_map(|source| source.client.dialect.token_keys);
-        keys.any(|key| {
-            location.path.iter().skip(1).any(|part| part == key)
-                && location.path.get(1).is_some_and(|name| name != key)
+        let Some([_table, name, within_entry @ ..]) = location.path.get(..) else { return false };
+        self.sources_in(&location.file).any(|source| {
+            within_entry.iter().any(|key| key != name && (source.client.login.is_renewed)(key))
         })
     }
 

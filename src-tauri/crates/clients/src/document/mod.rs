@@ -10,6 +10,7 @@ mod toml;
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 
 use mcplumb_findings::{Code, Position, Problem, Result, Text, text};
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,14 @@ pub const MAX_DEPTH: usize = 64;
 pub enum Format {
     Json,
     Toml,
+}
+
+impl Format {
+    /// By the file's ending.
+    pub fn of_file(file: &Path) -> Self {
+        let is_toml = file.extension().is_some_and(|ending| ending == "toml");
+        if is_toml { Self::Toml } else { Self::Json }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +113,14 @@ impl Document {
             Ok(Syntax::Json(Some(root))) => root.first_comment_and_trailing_comma(&self.text),
             _ => (None, None),
         }
+    }
+
+    pub fn first_json_comment(&self) -> Option<usize> {
+        self.json_extensions().0
+    }
+
+    pub fn first_trailing_comma(&self) -> Option<usize> {
+        self.json_extensions().1
     }
 
     pub fn get(&self, path: &[String]) -> Option<Value> {

@@ -4,58 +4,16 @@ use mcplumb_findings::{Code, Position, Problem, Result, text};
 use serde_json::Value;
 
 use super::{Imported, nothing_found};
-use crate::dialect::{Dialect, Field};
+use crate::adapters::other_clients;
+use crate::dialect::any_client::{self, DIALECT};
+use crate::dialect::{Field, Object};
 use crate::document::{Document, Format};
 use crate::variables::Syntax;
 use crate::{RemoteTransport, Transport, Wrapper};
 
-/// Every client's keys at once. Where they differ, the text is brought to this spelling first.
-const ANY_CLIENT: Dialect = Dialect {
-    keys: &[
-        (Field::Env, "env"),
-        (Field::PassedEnv, "env_vars"),
-        (Field::Cwd, "cwd"),
-        (Field::Headers, "headers"),
-        (Field::EnvHeaders, "env_http_headers"),
-        (Field::BearerEnv, "bearer_token_env_var"),
-        (Field::Timeout, "timeout"),
-        (Field::StartupTimeout, "startup_timeout_sec"),
-        (Field::AutoApprove, "autoApprove"),
-        (Field::DisabledTools, "disabled_tools"),
-    ],
-    url_keys: &["url", "httpUrl", "serverUrl"],
-    nested: Some("transport"),
-    ..Dialect::COMMON
-};
-const SYNONYMS: [(&str, &str); 7] = [
-    ("http_headers", "headers"),
-    ("environment", "env"),
-    ("tool_timeout_sec", "timeout"),
-    ("alwaysAllow", "autoApprove"),
-    ("excludeTools", "disabled_tools"),
-    ("disabledTools", "disabled_tools"),
-    ("transportType", "type"),
-];
-
 /// None if the text does not look like JSON or TOML.
 pub fn read(block: &str, variables: Syntax) -> Option<Result<Vec<Imported>>> {
-    let first = block
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))?;
-    let (text, format) = match first {
-        _ if first.starts_with(['{', '/']) && !first[1..].starts_with(char::is_alphanumeric) => {
-            (block.to_owned(), Format::Json)
-        }
-        _ if first.starts_with('"') && first.contains("\":") => {
-            (format!("{{{block}\n}}"), Format::Json)
-        }
-        _ if first.starts_with('[') || first.split(' ').nth(1) == Some("=") => {
-            (block.to_owned(), Format::Toml)
-        }
-        _ => return None,
-    };
-    let document = Document::new(text, format);
+    let document = as_document(block)?;
     if let Some(error) = document.error() {
         let Position { line, column } = Position::of(document.text(), error.offset);
         let message = text!(
@@ -64,61 +22,72 @@ pub fn read(block: &str, variables: Syntax) -> Option<Result<Vec<Imported>>> {
         );
         return Some(Err(Problem::new(Code::Syntax, message.then(&error.reason))));
     }
-    let servers = collect(None, &document.get(&[])?, variables, format);
-    Some(if servers.is_empty() { Err(nothing_found()) } else { Ok(servers) })
+    let servers = collect(None, &document.get(&[])?, variables, document.format());
+    if servers.is_empty() {
+        return Some(Err(nothing_found()));
+    }
+    Some(Ok(servers))
 }
 
+/// Goes by the first line that is not a comment.
+fn as_document(block: &str) -> Option<Document> {
+    let is_content =
+        |line: &&str| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//");
+    let first = block.lines().map(str::trim).find(is_content)?;
+    if first.starts_with(['{', '/']) && !first[1..].starts_with(char::is_alphanumeric) {
+        Some(Document::new(block.to_owned(), Format::Json))
+    } else if first.starts_with('"') && first.contains("\":") {
+        // Members that were copied without the braces around them.
+        Some(Document::new(format!("{{{block}\n}}"), Format::Json))
+    } else if first.starts_with('[') || first.split(' ').nth(1) == Some("=") {
+        Some(Document::new(block.to_owned(), Format::Toml))
+    } else {
+        None
+    }
+}
+
+/// Every server in a value, at any depth. `name` is the key that the value stands under.
 pub fn collect(
     name: Option<&str>,
     value: &Value,
     variables: Syntax,
     format: Format,
 ) -> Vec<Imported> {
-    let link = ANY_CLIENT.link(value);
-    let is_entry = link["command"].is_string()
-        || link["command"].is_array()
-        || ANY_CLIENT.url_key(link).is_some_and(|key| link[key].is_string());
-    if is_entry {
-        return vec![entry(name.or(value["name"].as_str()), value, variables, format)];
+    let Some(members) = value.as_object() else { return Vec::new() };
+    if is_entry(value) {
+        return vec![read_entry(name.or(value["name"].as_str()), value, variables, format)];
     }
     // In a whole settings file, hooks and status lines have commands too.
-    let is_table = |key: &str| {
-        crate::CLIENTS.iter().any(|client| client.table == key)
-            || ["mcp", "context_servers"].contains(&key)
-    };
-    let members = || value.as_object().into_iter().flatten();
-    let has_table = members().any(|(key, _)| is_table(key));
-    let members = members().filter(|(key, _)| !has_table || is_table(key));
-    members.flat_map(|(key, value)| collect(Some(key), value, variables, format)).collect()
-}
-
-fn entry(name: Option<&str>, value: &Value, variables: Syntax, format: Format) -> Imported {
-    let mut entry = value.as_object().cloned().unwrap_or_default();
-    // Cline counts seconds up to an hour; the others count milliseconds and ignore less than a second.
-    let in_seconds = |timeout: f64| {
-        timeout < 1000.0
-            || (timeout <= 3600.0
-                && (value.get("autoApprove").is_some() || value.get("disabled").is_some()))
-    };
-    if let Some(timeout) = value["timeout"].as_f64().filter(|timeout| !in_seconds(*timeout)) {
-        entry.insert("timeout".into(), (timeout / 1000.0).into());
-    }
-    let transport = value["transport"].is_string().then_some(("transport", "type"));
-    for (from, to) in SYNONYMS.into_iter().chain(transport) {
-        if let Some(value) = entry.shift_remove(from) {
-            entry.entry(to).or_insert(value);
+    let has_table = members.keys().any(|key| is_table(key));
+    let mut found = Vec::new();
+    for (key, member) in members {
+        if !has_table || is_table(key) {
+            found.extend(collect(Some(key), member, variables, format));
         }
     }
-    if let Some([command, args @ ..]) = value["command"].as_array().map(Vec::as_slice) {
-        entry.extend([("command".to_owned(), command.clone()), ("args".to_owned(), args.into())]);
-    }
-    let enabled = value["disabled"] != true && value["enabled"] != false;
-    entry.retain(|key, _| !["disabled", "enabled", "name"].contains(&key.as_str()));
+    found
+}
 
-    let entry = Value::from(entry);
-    let mut server = ANY_CLIENT.read(&entry);
+fn is_entry(value: &Value) -> bool {
+    let object = DIALECT.transport_object(value);
+    let command = &object[DIALECT.command.main_key()];
+    command.is_string()
+        || command.is_array()
+        || DIALECT.url_key(value).is_some_and(|key| object[key].is_string())
+}
+
+fn is_table(key: &str) -> bool {
+    crate::CLIENTS.iter().any(|client| client.table == key) || other_clients::TABLES.contains(&key)
+}
+
+fn read_entry(name: Option<&str>, written: &Value, variables: Syntax, format: Format) -> Imported {
+    let entry = in_one_spelling(written);
+    let mut server = DIALECT.read(&entry);
+    server.timeout = timeout_in_seconds(written);
+    let type_name = DIALECT.transport_object(&entry)["type"].as_str().unwrap_or_default();
+    // The clients that read TOML have no legacy transport for a URL to suggest.
     if let Some(remote) = server.as_remote_mut()
-        && ANY_CLIENT.link(&entry)["type"].as_str().and_then(Transport::meant_by).is_none()
+        && Transport::meant_by(type_name).is_none()
         && format == Format::Json
     {
         remote.transport = RemoteTransport::suggested_by(&remote.url);
@@ -128,10 +97,63 @@ fn entry(name: Option<&str>, value: &Value, variables: Syntax, format: Format) -
         server.disabled_tools.extend(wrapper.hidden_tools);
     }
     let mut imported = Imported {
-        enabled,
-        other_keys: ANY_CLIENT.other_keys(&entry),
+        enabled: !any_client::is_switched_off(written),
+        other_keys: DIALECT.other_keys(&entry),
         ..Imported::new(name, server, variables)
     };
     imported.take_tool_lists(&entry);
     imported
+}
+
+/// The entry under the keys that [`DIALECT`] reads, without its name and its off switch.
+fn in_one_spelling(written: &Value) -> Value {
+    let mut entry = written.as_object().cloned().unwrap_or_default();
+    for key in any_client::keys() {
+        if let Some(first_name) = DIALECT.key_name(key.field) {
+            rename(&mut entry, key.name, first_name);
+        }
+    }
+    for key in other_clients::TYPE_KEYS {
+        if written[key].is_string() {
+            rename(&mut entry, key, "type");
+        }
+    }
+    if let Some([command, args @ ..]) = written["command"].as_array().map(Vec::as_slice) {
+        entry.insert("command".to_owned(), command.clone());
+        entry.insert("args".to_owned(), args.into());
+    }
+    entry.shift_remove("name");
+    for flag in any_client::off_flags() {
+        entry.shift_remove(flag.key);
+    }
+    entry.into()
+}
+
+/// Where both keys are there, `to` keeps its value.
+fn rename(entry: &mut Object, from: &str, to: &str) {
+    if from != to
+        && let Some(value) = entry.shift_remove(from)
+    {
+        entry.entry(to).or_insert(value);
+    }
+}
+
+/// One name stands for seconds in some clients, and for milliseconds in others.
+fn timeout_in_seconds(entry: &Value) -> Option<f64> {
+    let name = any_client::keys()
+        .find(|key| key.field == Field::Timeout && entry.get(key.name).is_some())?
+        .name;
+    let number = entry[name].as_f64()?;
+    // Those that count milliseconds ignore less than a second.
+    if number < 1000.0 {
+        return Some(number);
+    }
+    if let Some(dialect) = any_client::dialect_of(entry)
+        && dialect.key_name(Field::Timeout) == Some(name)
+    {
+        return dialect.read(entry).timeout;
+    }
+    // So large a number is most likely in the smallest unit.
+    let keys = any_client::keys().filter(|key| key.name == name);
+    keys.filter_map(|key| (key.read)(&entry[name]).as_f64()).reduce(f64::min)
 }

@@ -29,7 +29,7 @@ impl Gap {
         {
             gaps.push(Self::Transport);
         }
-        let login_keys = entry.source.client.dialect.login_keys;
+        let login_keys = entry.source.client.login.keys;
         if entry.server.is_remote() && login_keys.iter().any(|key| entry.value.get(key).is_some()) {
             gaps.push(Self::Login);
         }

@@ -8,13 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::Value;
-
 use expansion::Expansion;
 pub use gap::Gap;
 pub use rules::{LaunchRules, Quirk, is_listed, sdk_default};
 
-use crate::{Entry, Host, LocalCommand, Os, Pair, Server, Transport};
+use crate::{Entry, Field, Host, LocalCommand, Os, Pair, Server, Transport};
 
 /// A server ready to start or to contact.
 #[derive(Clone, Debug)]
@@ -118,10 +116,8 @@ impl Entry {
                 local.env.push(pair);
             }
         }
-        for (name, value) in self.value["env"].as_object().into_iter().flatten() {
-            if *value == Value::Null {
-                launch.env.remove(name);
-            }
+        for name in self.variables_set_to_null() {
+            launch.env.remove(name);
         }
         // Behind the tap, the command is only an argument.
         if rules.has(Quirk::SplitsCommand) && self.wrapper.is_none() {
@@ -135,10 +131,17 @@ impl Entry {
         self.source.launch.variables
     }
 
+    fn variables_set_to_null(&self) -> Vec<&String> {
+        let Some(key) = self.source.client.key_of(Field::Env) else { return Vec::new() };
+        let Some(variables) = self.value[key].as_object() else { return Vec::new() };
+        variables.iter().filter(|(_, value)| value.is_null()).map(|(name, _)| name).collect()
+    }
+
     /// A project's file of variables can change what runs, and accepting a command does not cover it.
     fn env_file(&self, expansion: &mut Expansion) -> Vec<Pair> {
-        let Some(written) = self.value["envFile"].as_str() else { return Vec::new() };
-        if !expansion.rules.has(Quirk::ReadsEnvFile) || self.server.is_remote() {
+        let Some(key) = expansion.rules.env_file_key else { return Vec::new() };
+        let Some(written) = self.value[key].as_str() else { return Vec::new() };
+        if self.server.is_remote() {
             return Vec::new();
         }
         let file = PathBuf::from(expansion.path(written));
@@ -152,7 +155,7 @@ impl Entry {
     }
 }
 
-/// A line of an `envFile`. Unlike a shell, the editors substitute nothing in it.
+/// A line of an entry's file of variables. Unlike a shell, the editors substitute nothing in it.
 fn assignment(line: &str) -> Option<Pair> {
     let line = line.trim();
     if line.starts_with('#') {

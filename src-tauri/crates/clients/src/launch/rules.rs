@@ -12,6 +12,8 @@ pub struct LaunchRules {
     pub variables: Syntax,
     /// Files from which the client takes variables too, given the folder that it runs in.
     pub variable_files: fn(&Host, &Path) -> Vec<PathBuf>,
+    /// The key with which an entry names a file of variables for its server.
+    pub env_file_key: Option<&'static str>,
     /// Which of the client's own variables a server gets.
     pub inherits: fn(Os, &str) -> bool,
     /// Whether a variable, given its name and value, reads as empty in a remote server's URL and headers.
@@ -32,22 +34,14 @@ pub enum Quirk {
     ExpandsTilde,
     /// An entry's PATH goes after the client's, and not in its place.
     AppendsPath,
-    /// `envFile` names a file of variables.
-    ReadsEnvFile,
     /// A reference to a variable that is not set becomes empty.
     UnsetIsEmpty,
     /// The command may be a whole command line.
     SplitsCommand,
     /// The client asks the login shell for its environment when it starts.
     ReadsLoginShell,
-    /// `unix://` and `pipe://` are addresses too.
-    ReachesSockets,
-    /// A `type` that it does not know is worked out from the other keys.
-    InfersType,
     /// A timeout that is not a number does no harm.
     ReadsAnyTimeout,
-    /// Most values of a wrong type only get a warning.
-    StartsDespiteOddValues,
     /// `startup_seconds` is only our own patience.
     WaitIsUnknown,
 }
@@ -56,6 +50,7 @@ impl LaunchRules {
     pub const COMMON: Self = Self {
         variables: Syntax::None,
         variable_files: |_, _| Vec::new(),
+        env_file_key: None,
         inherits: |_, _| true,
         blanks_for_remote: |_, _| false,
         from_desktop: false,
@@ -64,12 +59,6 @@ impl LaunchRules {
         falls_back_to_sse: false,
         quirks: &[],
     };
-
-    /// The shell's syntax comes with a second pass over `env` and headers, which a URL is spared.
-    /// That pass empties what is not set, and knows `\$` and, on Windows, `%NAME%`.
-    pub fn expands_env_twice(&self) -> bool {
-        self.variables == Syntax::Shell
-    }
 
     pub fn has(&self, quirk: Quirk) -> bool {
         self.quirks.contains(&quirk)

@@ -9,8 +9,20 @@ use super::wrapper::header_variable;
 use crate::dialect::{Dialect, Field};
 use crate::{Entry, Pair};
 
-/// Marks a key that the client would refuse beside a command.
-const PARKED_PREFIX: &str = "mcplumb_";
+/// Goes before a key that the client would refuse beside a command, or that the tap needs itself.
+const PREFIX: &str = "mcplumb_";
+/// The hint for a key that the entry did not have.
+pub(super) const ABSENT: &str = "absent";
+/// A remote server's fields whose key becomes that of a local one's.
+const MOVED_FIELDS: [(Field, Field); 2] =
+    [(Field::Headers, Field::Env), (Field::BearerEnv, Field::PassedEnv)];
+
+pub(super) struct KeyChanges {
+    /// They make room for the tap.
+    pub renames: Vec<Rename>,
+    /// They lead back.
+    pub hints: Vec<Pair>,
+}
 
 pub(super) struct Rename {
     /// From the object that holds the command or the URL.
@@ -23,97 +35,100 @@ impl Rename {
         Self { path: vec![key.to_owned()], to: to.to_owned() }
     }
 
-    fn variable(name: &str, to: &str) -> Self {
-        Self { path: vec!["env".to_owned(), name.to_owned()], to: to.to_owned() }
+    fn variable(dialect: &Dialect, name: &str, to: &str) -> Option<Self> {
+        let env = dialect.key_name(Field::Env)?;
+        Some(Self { path: vec![env.to_owned(), name.to_owned()], to: to.to_owned() })
     }
 }
 
-/// The renames that make room for the tap, and the hints that lead back.
-pub(super) fn to_tap(entry: &Entry) -> (Vec<Rename>, Vec<Pair>) {
+pub(super) fn to_tap(entry: &Entry) -> KeyChanges {
     let dialect = &entry.source.client.dialect;
-    let link = dialect.link(&entry.value);
-    let mut hints = Vec::new();
-    let url_key = match dialect.url_key(link) {
-        Some(key) if entry.server.is_remote() => key,
-        _ => {
-            if link.get("args").is_none() {
-                hints.push(Pair::new("args", "absent"));
-            }
-            return (Vec::new(), hints);
-        }
-    };
+    match dialect.url_key(&entry.value) {
+        Some(url_key) if entry.server.is_remote() => remote_to_tap(entry, url_key),
+        _ => local_to_tap(entry),
+    }
+}
 
-    let mut moved = vec![(url_key, "command")];
+/// A local entry has the right keys already, but may gain one for the tap's arguments.
+fn local_to_tap(entry: &Entry) -> KeyChanges {
+    let dialect = &entry.source.client.dialect;
+    let object = dialect.transport_object(&entry.value);
+    let absent = dialect.command.names().filter(|key| object.get(key).is_none());
+    KeyChanges { renames: Vec::new(), hints: absent.map(|key| Pair::new(key, ABSENT)).collect() }
+}
+
+fn remote_to_tap(entry: &Entry, url_key: &'static str) -> KeyChanges {
+    let dialect = &entry.source.client.dialect;
+    let object = dialect.transport_object(&entry.value);
+    let mut hints = Vec::new();
+    let mut moves = vec![Rename::key(url_key, dialect.command.main_key())];
     if url_key != dialect.url_keys[0] {
         hints.push(Pair::new("url", url_key));
     }
-    for (field, to) in [(Field::Headers, "env"), (Field::BearerEnv, "env_vars")] {
-        if let Some(key) = dialect.key(field)
-            && link.get(key).is_some()
+    for (remote_field, local_field) in MOVED_FIELDS {
+        if let Some(from) = dialect.key_name(remote_field)
+            && let Some(to) = dialect.key_name(local_field)
+            && object.get(from).is_some()
         {
-            moved.push((key, to));
-            hints.push(Pair::new(to, key));
+            moves.push(Rename::key(from, to));
+            hints.push(Pair::new(to, from));
         }
     }
-    if let Some(name) = link["type"].as_str() {
+    if let Some(name) = object["type"].as_str() {
         hints.push(Pair::new("type", name));
     }
 
-    let mut in_the_way = [dialect.transport_keys(false), dialect.transport_keys(true)].concat();
-    in_the_way.retain(|key| !moved.iter().any(|(from, _)| from == key));
-    let mut renames = park(link, &in_the_way);
-    for (from, to) in moved {
-        renames.push(Rename::key(from, to));
-    }
+    let mut in_the_way = [dialect.local_keys(), dialect.remote_keys()].concat();
+    in_the_way.retain(|key| moves.iter().all(|moved| moved.path != [*key]));
+    let mut renames = add_prefixes(object, &in_the_way);
+    renames.extend(moves);
     for header in entry.server.headers() {
-        renames.push(Rename::variable(&header.name, &header_variable(&header.name)));
+        renames.extend(Rename::variable(dialect, &header.name, &header_variable(&header.name)));
     }
-    (renames, hints)
+    KeyChanges { renames, hints }
 }
 
-/// A remote server's key that stands beside the tap's command would be lost when the entry is written again.
-pub(super) fn park_strays(entry: &Entry) -> Vec<Rename> {
+/// For an entry that starts the tap already: the remote keys that writing it again would remove.
+pub(super) fn prefix_leftovers(entry: &Entry) -> Vec<Rename> {
     let dialect = &entry.source.client.dialect;
-    if dialect.exclusive_keys {
-        park(dialect.link(&entry.value), &dialect.transport_keys(true))
-    } else {
-        Vec::new()
-    }
+    let rewritten = dialect.write(&dialect.read(&entry.value), &entry.value);
+    let mut removed = dialect.remote_keys();
+    removed.retain(|key| dialect.transport_object(&rewritten).get(key).is_none());
+    add_prefixes(dialect.transport_object(&entry.value), &removed)
 }
 
-fn park(link: &Value, keys: &[&str]) -> Vec<Rename> {
-    let present = keys.iter().filter(|key| link.get(**key).is_some());
-    present.map(|key| Rename::key(key, &parked_name(key))).collect()
-}
-
-pub(super) fn parked_name(key: &str) -> String {
-    format!("{PARKED_PREFIX}{key}")
-}
-
-/// The reverse of [`to_tap`], but for the parked keys.
+/// The reverse of [`to_tap`], but for the prefixed keys.
 pub(super) fn from_tap(entry: &Entry, wrapper: &Wrapper) -> Vec<Rename> {
     if !entry.server.is_remote() {
         return Vec::new();
     }
-    let url_key = wrapper.hint("url").unwrap_or(entry.source.client.dialect.url_keys[0]);
-    let mut renames = vec![Rename::key("command", url_key)];
+    let dialect = &entry.source.client.dialect;
+    let url_key = wrapper.hint("url").unwrap_or(dialect.url_keys[0]);
+    let mut renames = vec![Rename::key(dialect.command.main_key(), url_key)];
     for header in entry.server.headers() {
-        renames.push(Rename::variable(&header_variable(&header.name), &header.name));
+        renames.extend(Rename::variable(dialect, &header_variable(&header.name), &header.name));
     }
-    for key in ["env", "env_vars"] {
-        if let Some(original) = wrapper.hint(key) {
+    for (_, local_field) in MOVED_FIELDS {
+        if let Some(key) = dialect.key_name(local_field)
+            && let Some(original) = wrapper.hint(key)
+        {
             renames.push(Rename::key(key, original));
         }
     }
     renames
 }
 
-pub(super) fn unpark(dialect: &Dialect, value: &Value) -> Vec<Rename> {
-    let mut renames = Vec::new();
-    for (key, _) in dialect.link(value).as_object().into_iter().flatten() {
-        if let Some(original) = key.strip_prefix(PARKED_PREFIX) {
-            renames.push(Rename::key(key, original));
-        }
-    }
-    renames
+pub(crate) fn prefixed_name(key: &str) -> String {
+    format!("{PREFIX}{key}")
+}
+
+fn add_prefixes(object: &Value, keys: &[&str]) -> Vec<Rename> {
+    let present = keys.iter().filter(|key| object.get(**key).is_some());
+    present.map(|key| Rename::key(key, &prefixed_name(key))).collect()
+}
+
+pub(super) fn remove_prefixes(entry: &Entry) -> Vec<Rename> {
+    let object = entry.source.client.dialect.transport_object(&entry.value);
+    let Some(members) = object.as_object() else { return Vec::new() };
+    members.keys().filter_map(|key| Some(Rename::key(key, key.strip_prefix(PREFIX)?))).collect()
 }

@@ -6,10 +6,10 @@ use std::path::Path;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde_json::Value;
 
+use super::Wrapper;
 use super::wrapper::header_variable;
-use super::{Wrapper, moved_values};
 use crate::launch::Quirk;
-use crate::{Draft, Entry};
+use crate::{Draft, Entry, Host};
 
 impl Draft {
     /// Comes before any edit, so a refusal leaves the draft as it was.
@@ -28,7 +28,10 @@ impl Draft {
         if let Some(obstacle) = obstacle(entry) {
             return Err(not_recordable(obstacle));
         }
-        moved_values::check(entry, &self.catalog.host)?;
+        if entry.server.is_remote() {
+            check_no_credential_gets_out(entry, &self.catalog.host)?;
+        }
+        (entry.source.client.recording.check)(entry, &self.catalog.host)?;
         let wrapped = entry.source.client.dialect.write(&wrapper.wrap(&entry.server), &entry.value);
         match client_refusal(entry, wrapped) {
             Some(problem) => Err(problem),
@@ -53,7 +56,8 @@ fn obstacle(entry: &Entry) -> Option<Text> {
         ));
     }
     if let Some(url) = entry.server.url()
-        && !["http", "$"].iter().any(|start| url.to_lowercase().starts_with(start))
+        && !url.to_lowercase().starts_with("http")
+        && !url.starts_with(entry.variable_syntax().opening())
     {
         return Some(text!(
             "Recording would break {address}: the bridge speaks only to http and https addresses.",
@@ -85,13 +89,6 @@ fn obstacle(entry: &Entry) -> Option<Text> {
             "记录会导致 {address} 无法工作：{label} 会在沙箱中运行它，tap 在其中无法写入日志。"
         ));
     }
-    if (entry.source.client.takes_over)(&entry.server) {
-        return Some(text!(
-            "Recording would break {address}: {label} replaces this command with its own connection. \
-             Give the entry the URL itself first.",
-            "记录会导致 {address} 无法工作：{label} 会用自己的连接替换此命令。请先把条目改为直接使用 URL。"
-        ));
-    }
     None
 }
 
@@ -99,15 +96,24 @@ fn login_key(entry: &Entry) -> Option<&'static str> {
     if !entry.server.is_remote() {
         return None;
     }
-    let holds_login = |key: &&str| match entry.value.get(*key) {
-        None => false,
-        // A note of the last failure is no login.
-        Some(Value::Object(login)) => login.keys().any(|key| !key.starts_with("last")),
-        Some(_) => true,
-    };
-    entry.source.client.dialect.login_keys.iter().copied().find(holds_login)
+    let login = &entry.source.client.login;
+    login.keys.iter().copied().find(|key| entry.value.get(key).is_some_and(login.is_in_use))
 }
 
-pub(super) fn not_recordable(message: Text) -> Problem {
+/// Behind the bridge, a URL and its headers stand in `env`, where a client blanks nothing.
+fn check_no_credential_gets_out(entry: &Entry, host: &Host) -> Result<()> {
+    let (address, label) = (&entry.address, entry.source.client.label);
+    let Some(name) = entry.launch(host, &host.home).blanked.pop_first() else { return Ok(()) };
+    let message = text!(
+        "Recording would send {name} to {address}: {label} keeps it from remote servers, but not from the bridge.",
+        "记录会把 {name} 发送给 {address}：{label} 不会把它交给远程服务器，却会交给桥接。"
+    );
+    Err(not_recordable(message).fix(text!(
+        "Take it out of the entry. If the server is meant to have it, put it in a variable of another name.",
+        "请从条目中删除它。如果确实要交给该服务器，请改用另一个名称的变量。"
+    )))
+}
+
+pub(crate) fn not_recordable(message: Text) -> Problem {
     Problem::new(Code::NotRecordable, message)
 }

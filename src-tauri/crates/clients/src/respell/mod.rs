@@ -10,7 +10,8 @@ pub use comments::Comments;
 pub use shapes::Shape;
 pub use written::Written;
 
-use crate::document::child;
+use crate::import::config::collect;
+use crate::location::Location;
 use crate::{Draft, Entry, Server, Transport, check};
 
 /// An entry has few keys, and each respelling settles one.
@@ -54,39 +55,30 @@ impl Entry {
             .find(|fault| fault.finding.problem == finding.problem)?
             .respelling
     }
+
+    /// A nested entry keeps its switches and limits beside the object that holds its transport.
+    fn holder_of(&self, key: &str) -> Location {
+        if self.value.get(key).is_some() {
+            self.location.clone()
+        } else {
+            self.transport_location()
+        }
+    }
 }
 
 impl Draft {
     pub fn respell(&mut self, entry: &Entry, respelling: &Respelling) -> Result<()> {
-        let dialect = &entry.source.client.dialect;
-        // A nested entry keeps its switches and limits beside the object that holds its transport.
-        let holder_of = |key: &str| match dialect.nesting(&entry.value) {
-            Some(nest) if entry.value.get(key).is_none() => entry.location.child(nest),
-            _ => entry.location.clone(),
-        };
         self.note_reload(&entry.source);
         self.touch(&entry.location)?;
         match respelling {
             Respelling::Type(transport) => {
-                self.set(&holder_of("type").child("type"), &dialect.type_name(*transport).into())
+                let name = entry.source.client.dialect.types.name_of(*transport);
+                self.set(&entry.holder_of("type").child("type"), &name.into())
             }
             Respelling::Key { from, to } => {
-                self.document(&entry.location)?.rename(&child(&holder_of(from).path, from), to)
+                self.document(&entry.location)?.rename(&entry.holder_of(from).child(from).path, to)
             }
-            Respelling::Shape { key, shape, .. } => {
-                let holder = holder_of(key);
-                let value = if holder == entry.location {
-                    &entry.value
-                } else {
-                    dialect.link(&entry.value)
-                };
-                let object =
-                    Written { document: self.document(&holder)?, path: holder.path.clone(), value };
-                for (key, value) in shape.values(key, &object) {
-                    self.set(&holder.child(&key), &value)?;
-                }
-                Ok(())
-            }
+            Respelling::Shape { key, shape, .. } => self.reshape(entry, key, *shape),
             Respelling::Bridge => self.bridge(entry),
             Respelling::SwitchOff { key } => {
                 self.remove(&entry.location.child(key))?;
@@ -115,12 +107,25 @@ impl Draft {
         Ok((self.catalog.entry(id)?, reading))
     }
 
+    fn reshape(&mut self, entry: &Entry, key: &str, shape: Shape) -> Result<()> {
+        let holder = entry.holder_of(key);
+        let value = if holder == entry.location {
+            &entry.value
+        } else {
+            entry.source.client.dialect.transport_object(&entry.value)
+        };
+        let object =
+            Written { document: self.document(&holder)?, path: holder.path.clone(), value };
+        for (key, value) in shape.values(key, &object) {
+            self.set(&holder.child(&key), &value)?;
+        }
+        Ok(())
+    }
+
     /// The client's own dialect reads no headers, so the entry is read as any client's.
     fn bridge(&mut self, entry: &Entry) -> Result<()> {
         let (syntax, format) = (entry.variable_syntax(), entry.location.format);
-        let Some(meant) =
-            crate::import::config::collect(Some(&entry.name), &entry.value, syntax, format).pop()
-        else {
+        let Some(meant) = collect(Some(&entry.name), &entry.value, syntax, format).pop() else {
             return Ok(());
         };
         let server = Server { timeout: entry.server.timeout, ..meant.server };

@@ -35,6 +35,14 @@ impl Pair {
         }
     }
 
+    /// The token, if this is the header `Authorization: Bearer TOKEN`.
+    pub(crate) fn bearer_token(&self) -> Option<&str> {
+        if !self.name.eq_ignore_ascii_case("authorization") {
+            return None;
+        }
+        self.value.strip_prefix("Bearer ")
+    }
+
     /// Reads `NAME=value` or `Name: value`.
     pub fn parse(text: &str, separator: char) -> Option<Self> {
         let (name, value) =

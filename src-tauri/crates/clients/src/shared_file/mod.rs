@@ -157,7 +157,7 @@ fn refer_to(server: &mut Server, source: &Source, credential: &Credential, varia
         server.replace_credential(credential, &reference);
         return true;
     }
-    if source.client.dialect.key(Field::PassedEnv).is_none() {
+    if !source.client.dialect.has(Field::PassedEnv) {
         return false;
     }
     // This client names variables in keys of their own, and only for whole values.

@@ -7,15 +7,28 @@ use mcplumb_findings::text;
 use mcplumb_models::Api;
 
 use crate::change::Lock;
-use crate::client::ProtocolBehavior;
-use crate::client::{Search, Tolerance};
-use crate::dialect::{Dialect, Field};
+use crate::client::{Login, MistakenFile, ProtocolBehavior, Search, Tolerance};
+use crate::dialect::{Dialect, Expected, Field, Key, Types, number};
 use crate::document::{Format, path};
 use crate::launch::LaunchRules;
 use crate::off_switch::OffSwitch;
 use crate::source::{repository_root, scope_at};
 use crate::variables::Syntax;
 use crate::{Client, Host, Os, Source, Transport};
+
+/// It has to be a whole number of milliseconds above zero.
+const TIMEOUT: Key = Key {
+    expected: Expected {
+        fits: |value| value.as_f64().is_some_and(|number| number >= 1.0 && number.fract() == 0.0),
+        message: |key| {
+            text!("{key} must be a whole number above zero.", "{key} 必须是大于零的整数。")
+        },
+    },
+    write: |new, _| new.as_f64().map(|seconds| number((seconds * 1000.0).round().max(1.0))).into(),
+    ..Key::milliseconds(Field::Timeout, "timeout")
+};
+/// In the user's folder, and in a project's `.claude`.
+const SETTINGS_FILES: [&str; 2] = ["settings.json", "settings.local.json"];
 
 pub static CLIENT: Client = Client {
     id: "claude-code",
@@ -29,21 +42,22 @@ pub static CLIENT: Client = Client {
     sources,
     tolerates: Tolerance { bom: true, ..Tolerance::STRICT },
     dialect: Dialect {
-        keys: &[(Field::Env, "env"), (Field::Headers, "headers"), (Field::Timeout, "timeout")],
-        types: &[
-            ("stdio", Transport::Stdio),
-            ("http", Transport::Http),
-            ("streamable-http", Transport::Http),
-            ("ws", Transport::Http),
-            ("sse", Transport::Sse),
-        ],
-        types_stdio: true,
-        untyped_url: None,
-        timeout_scale: 1000.0,
-        whole_timeout: true,
-        login_keys: &["headersHelper", "oauth"],
+        keys: &[Key::ENV, Key::HEADERS, TIMEOUT],
+        types: Types {
+            names: &[
+                ("stdio", Transport::Stdio),
+                ("http", Transport::Http),
+                ("streamable-http", Transport::Http),
+                ("ws", Transport::Http),
+                ("sse", Transport::Sse),
+            ],
+            is_written_for_stdio: true,
+            untyped_url: None,
+            ..Types::COMMON
+        },
         ..Dialect::COMMON
     },
+    login: Login { keys: &["headersHelper", "oauth"], ..Login::NONE },
     launch: LaunchRules {
         variables: Syntax::Braced,
         variable_files,
@@ -60,28 +74,34 @@ pub static CLIENT: Client = Client {
         wants_2020_output_schemas: true,
         ..ProtocolBehavior::COMMON
     },
-    decoys: |search| {
-        let folders = [models::settings_file(search.host).with_file_name("")]
-            .into_iter()
-            .chain(search.projects.iter().map(|project| project.join(".claude")));
-        folders
-            .flat_map(|folder| {
-                ["settings.json", "settings.local.json", "mcp.json", ".mcp.json"]
-                    .map(|name| folder.join(name))
-            })
-            .collect()
-    },
+    mistaken_files,
     ..Client::COMMON
 };
 
+fn mistaken_files(search: &Search) -> Vec<MistakenFile> {
+    let mut folders = vec![models::settings_file(search.host).with_file_name("")];
+    folders.extend(search.projects.iter().map(|project| project.join(".claude")));
+    let mut files = Vec::new();
+    for folder in folders {
+        for name in SETTINGS_FILES {
+            files.push(MistakenFile { path: folder.join(name), is_opened: true });
+        }
+        for name in ["mcp.json", ".mcp.json"] {
+            files.push(MistakenFile::unopened(folder.join(name)));
+        }
+    }
+    files
+}
+
+fn project_settings_files(project: &Path) -> [PathBuf; 2] {
+    SETTINGS_FILES.map(|name| project.join(".claude").join(name))
+}
+
 /// Their `env` counts as Claude Code's own environment.
 fn variable_files(host: &Host, folder: &Path) -> Vec<PathBuf> {
-    let project = folder.join(".claude");
-    vec![
-        models::settings_file(host),
-        project.join("settings.json"),
-        project.join("settings.local.json"),
-    ]
+    let mut files = vec![models::settings_file(host)];
+    files.extend(project_settings_files(folder));
+    files
 }
 
 fn state_file(host: &Host) -> PathBuf {
@@ -93,37 +113,53 @@ fn sources(search: &mut Search) -> Vec<Source> {
     let mut sources =
         vec![Source { lock: Lock::Directory, ..Source::new(&CLIENT, "user", state.clone()) }];
     for project in search.projects {
-        sources.extend(project.ancestors().map(|folder| Source {
-            optional: folder != project,
-            off_switch: OffSwitch::Listed {
-                file: project.join(".claude").join("settings.local.json"),
-                path: path(["disabledMcpjsonServers"]),
-                lock: Lock::None,
-            },
-            ..Source::in_project(&CLIENT, folder, folder.join(".mcp.json"))
-        }));
+        for folder in project.ancestors() {
+            sources.push(project_source(project, folder));
+        }
     }
 
-    let key_of = |project: &PathBuf| {
-        let root = repository_root(project).to_string_lossy();
-        if search.host.os == Os::Windows { root.replace('\\', "/") } else { root.into_owned() }
-    };
-    let mut folders: Vec<_> = search.projects.iter().map(key_of).collect();
+    let mut folders: Vec<_> =
+        search.projects.iter().map(|project| project_key(search.host, project)).collect();
     // `claude mcp add` writes to the local scope by default, so those show without adding their folder.
-    if let Ok(file) = search.files.load(&state, Format::Json) {
-        folders.extend(file.document.keys_having(&path(["projects"]), &path(["mcpServers"])));
+    search.files.preload(&state, Format::Json);
+    if let Some(document) = search.files.document(&state) {
+        folders.extend(document.keys_having(&path(["projects"]), &path([CLIENT.table])));
     }
-    sources.extend(folders.iter().map(|folder| Source {
+    sources.extend(folders.iter().map(|folder| local_source(&state, folder)));
+    sources
+}
+
+/// The `.mcp.json` of the project's own folder, or of one above it.
+fn project_source(project: &Path, folder: &Path) -> Source {
+    Source {
+        optional: folder != project,
+        off_switch: OffSwitch::Listed {
+            file: project.join(".claude").join("settings.local.json"),
+            path: path(["disabledMcpjsonServers"]),
+            lock: Lock::None,
+        },
+        ..Source::in_project(&CLIENT, folder, folder.join(".mcp.json"))
+    }
+}
+
+/// The key under which the state file has a project.
+fn project_key(host: &Host, project: &Path) -> String {
+    let root = repository_root(project).to_string_lossy();
+    if host.os == Os::Windows { root.replace('\\', "/") } else { root.into_owned() }
+}
+
+/// The user's own servers for one project.
+fn local_source(state: &Path, folder: &str) -> Source {
+    Source {
         project: Some(folder.into()),
-        table: path(["projects", folder, "mcpServers"]),
+        table: path(["projects", folder, CLIENT.table]),
         rank: 2,
         lock: Lock::Directory,
         off_switch: OffSwitch::Listed {
-            file: state.clone(),
+            file: state.to_owned(),
             path: path(["projects", folder, "disabledMcpServers"]),
             lock: Lock::Directory,
         },
-        ..Source::new(&CLIENT, &scope_at("local", Path::new(folder)), state.clone())
-    }));
-    sources
+        ..Source::new(&CLIENT, &scope_at("local", Path::new(folder)), state.to_owned())
+    }
 }

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use mcplumb_findings::text;
 use mcplumb_models::Api;
 
-use crate::client::ProtocolBehavior;
-use crate::client::Search;
-use crate::dialect::{Dialect, Field};
+use crate::client::{ProtocolBehavior, Search};
+use crate::dialect::{Dialect, Key};
 use crate::launch::{LaunchRules, sdk_default};
 use crate::{Client, Host, Os, Source};
 
@@ -25,9 +24,8 @@ pub static CLIENT: Client = Client {
     overwrites_while_running: Some(is_the_app),
     sources,
     dialect: Dialect {
-        keys: &[(Field::Env, "env")],
+        keys: &[Key::ENV],
         remote: &[],
-        untyped_url: None,
         other_remote_keys: &["headers"],
         ..Dialect::COMMON
     },
@@ -79,16 +77,22 @@ fn sources(search: &mut Search) -> Vec<Source> {
 }
 
 fn third_party_dir(host: &Host) -> PathBuf {
-    if host.os == Os::Windows { host.local_data_dir() } else { host.config_dir() }.join("Claude-3p")
+    let parent = if host.os == Os::Windows { host.local_data_dir() } else { host.config_dir() };
+    parent.join("Claude-3p")
 }
 
+/// None unless the build from the Microsoft Store is installed.
 fn store_dir(host: &Host) -> Option<PathBuf> {
-    let packages = host
-        .local_data_dir()
-        .join("Packages")
-        .read_dir()
-        .ok()
-        .filter(|_| host.os == Os::Windows)?;
+    if host.os != Os::Windows {
+        return None;
+    }
+    let packages = match host.local_data_dir().join("Packages").read_dir() {
+        Ok(packages) => packages,
+        Err(error) => {
+            tracing::debug!(%error, "the Store's packages cannot be listed");
+            return None;
+        }
+    };
     let package = packages
         .flatten()
         .find(|package| package.file_name().to_string_lossy().starts_with("Claude_"))?;

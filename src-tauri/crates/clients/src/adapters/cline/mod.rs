@@ -2,16 +2,18 @@ mod models;
 
 use std::path::PathBuf;
 
-use mcplumb_findings::text;
+use mcplumb_findings::{Result, text};
 use mcplumb_models::Api;
+use serde_json::Value;
 
 use crate::change::Lock;
-use crate::client::ProtocolBehavior;
-use crate::client::Search;
-use crate::dialect::{Dialect, Field};
+use crate::check::bad_url;
+use crate::client::{Login, MistakenFile, ProtocolBehavior, Search};
+use crate::dialect::{Dialect, Field, Key, OffFlag, Types};
 use crate::launch::{LaunchRules, Quirk, sdk_default};
+use crate::recording::{RecordingRules, not_recordable};
 use crate::variables::Syntax;
-use crate::{Client, Host, Server, Source, Transport};
+use crate::{Client, Entry, Host, LocalCommand, Source, Transport};
 
 const FILE_NAME: &str = "cline_mcp_settings.json";
 const EXTENSION: LaunchRules = LaunchRules {
@@ -34,26 +36,29 @@ pub static CLIENT: Client = Client {
     sources,
     dialect: Dialect {
         keys: &[
-            (Field::Env, "env"),
-            (Field::Cwd, "cwd"),
-            (Field::Headers, "headers"),
-            (Field::Timeout, "timeout"),
-            (Field::AutoApprove, "autoApprove"),
+            Key::ENV,
+            Key::CWD,
+            Key::HEADERS,
+            Key::new(Field::Timeout, "timeout"),
+            Key::new(Field::AutoApprove, "autoApprove"),
         ],
-        types: &[
-            ("stdio", Transport::Stdio),
-            ("streamableHttp", Transport::Http),
-            ("sse", Transport::Sse),
-        ],
-        untyped_url: Some(Transport::Sse),
-        parses_urls: true,
-        off_flag: Some(("disabled", true)),
-        nested: Some("transport"),
+        types: Types {
+            names: &[
+                ("stdio", Transport::Stdio),
+                ("streamableHttp", Transport::Http),
+                ("sse", Transport::Sse),
+            ],
+            untyped_url: Some(Transport::Sse),
+            is_required: |entry| nesting(entry).is_some(),
+            ..Types::COMMON
+        },
+        off_flag: Some(OffFlag { key: "disabled", off: true }),
         other_remote_keys: &["transportType"],
-        login_keys: &["oauth"],
-        token_keys: &["oauth"],
+        nesting,
+        recognises,
         ..Dialect::COMMON
     },
+    login: Login { keys: &["oauth"], is_in_use: holds_login, is_renewed: |key| key == "oauth" },
     launch: LaunchRules {
         startup_seconds: 10,
         own_wait,
@@ -66,7 +71,9 @@ pub static CLIENT: Client = Client {
             "Cline 因此不会加载该文件中的任何服务器。"
         )
     },
-    takes_over: is_mcp_remote,
+    // It parses each URL when it loads the file.
+    check_entry: |entry| Vec::from_iter(bad_url(entry)),
+    recording: RecordingRules { check: check_command_is_run, ..RecordingRules::COMMON },
     models: Some(models::SWITCH),
     protocol: ProtocolBehavior {
         tolerates_junk: false,
@@ -74,18 +81,36 @@ pub static CLIENT: Client = Client {
         apis: &[Api::Chat, Api::Anthropic],
         ..ProtocolBehavior::COMMON
     },
-    decoys: |search| {
-        [&search.host.home]
-            .into_iter()
-            .chain(search.projects)
-            .map(|folder| folder.join(".cline").join("mcp.json"))
+    mistaken_files: |search| {
+        let folders = [&search.host.home].into_iter().chain(search.projects);
+        folders
+            .map(|folder| MistakenFile::unopened(folder.join(".cline").join("mcp.json")))
             .collect()
     },
     ..Client::COMMON
 };
 
+/// An entry may have its command or URL as an object under `transport`.
+fn nesting(entry: &Value) -> Option<&'static str> {
+    if entry["transport"].is_object() { Some("transport") } else { None }
+}
+
+/// It has keys of its own, and its timeout counts seconds, up to an hour.
+fn recognises(entry: &Value) -> bool {
+    let has_own_key = entry.get("autoApprove").is_some() || entry.get("disabled").is_some();
+    has_own_key && entry["timeout"].as_f64().is_none_or(|seconds| seconds <= 3600.0)
+}
+
+/// A note of the last failure is no login.
+fn holds_login(oauth: &Value) -> bool {
+    match oauth {
+        Value::Object(members) => members.keys().any(|key| !key.starts_with("last")),
+        _ => true,
+    }
+}
+
 /// The timeout for a call is the one for start-up too.
-fn own_wait(entry: &serde_json::Value) -> Option<f64> {
+fn own_wait(entry: &Value) -> Option<f64> {
     entry["timeout"].as_f64().filter(|seconds| *seconds >= 1.0)
 }
 
@@ -97,12 +122,8 @@ fn data_dir(host: &Host) -> PathBuf {
 
 /// The newer extension copies each editor's file into the CLI's once, and records that here.
 fn is_migrated(search: &mut Search) -> bool {
-    !search
-        .value(
-            &data_dir(search.host).join("globalState.json"),
-            &["__vscodeLegacyMcpSettingsMigration"],
-        )
-        .is_null()
+    let state = data_dir(search.host).join("globalState.json");
+    !search.value(&state, &["__vscodeLegacyMcpSettingsMigration"]).is_null()
 }
 
 fn sources(search: &mut Search) -> Vec<Source> {
@@ -113,29 +134,25 @@ fn sources(search: &mut Search) -> Vec<Source> {
         .path_var("CLINE_MCP_SETTINGS_PATH")
         .unwrap_or_else(|| data.join("settings").join(FILE_NAME));
     let launch = if migrated { EXTENSION } else { CLIENT.launch };
-    let shared =
-        Source { lock: Lock::OwnedDirectory, launch, ..Source::new(&CLIENT, "user", file) };
+    let mut sources =
+        vec![Source { lock: Lock::OwnedDirectory, launch, ..Source::new(&CLIENT, "user", file) }];
 
-    let editors = editor_folders(host).into_iter().map(|(scope, folder)| Source {
-        optional: true,
-        launch: EXTENSION,
-        unread: migrated.then(|| {
-            text!(
+    for (scope, mut file) in editor_folders(host) {
+        file.extend(["User", "globalStorage", "saoudrizwan.claude-dev", "settings", FILE_NAME]);
+        let mut source =
+            Source { optional: true, launch: EXTENSION, ..Source::new(&CLIENT, scope, file) };
+        if migrated {
+            source.unread = Some(text!(
                 "Cline has moved these servers to its shared file and no longer reads this one.",
                 "Cline 已把这些服务器迁移到共享文件，不再读取此文件。"
-            )
-        }),
-        ..Source::new(
-            &CLIENT,
-            scope,
-            ["User", "globalStorage", "saoudrizwan.claude-dev", "settings", FILE_NAME]
-                .iter()
-                .fold(folder, |path, part| path.join(part)),
-        )
-    });
-    [shared].into_iter().chain(editors).collect()
+            ));
+        }
+        sources.push(source);
+    }
+    sources
 }
 
+/// Each editor's scope, with the folder that holds its data.
 fn editor_folders(host: &Host) -> Vec<(&'static str, PathBuf)> {
     let local = [
         ("code", "Code"),
@@ -158,10 +175,22 @@ fn editor_folders(host: &Host) -> Vec<(&'static str, PathBuf)> {
         .collect()
 }
 
-fn is_mcp_remote(server: &Server) -> bool {
-    let Some(server) = server.as_local() else { return false };
-    let args: Vec<_> = server.args.iter().filter(|arg| *arg != "-y").collect();
-    server.command == "npx"
-        && server.env.is_empty()
+/// Cline connects by itself where an entry would start `mcp-remote`.
+fn check_command_is_run(entry: &Entry, _: &Host) -> Result<()> {
+    if !entry.server.as_local().is_some_and(is_mcp_remote) {
+        return Ok(());
+    }
+    let (address, label) = (&entry.address, CLIENT.label);
+    Err(not_recordable(text!(
+        "Recording would break {address}: {label} replaces this command with its own connection. \
+         Give the entry the URL itself first.",
+        "记录会导致 {address} 无法工作：{label} 会用自己的连接替换此命令。请先把条目改为直接使用 URL。"
+    )))
+}
+
+fn is_mcp_remote(local: &LocalCommand) -> bool {
+    let args: Vec<_> = local.args.iter().filter(|arg| *arg != "-y").collect();
+    local.command == "npx"
+        && local.env.is_empty()
         && matches!(args.as_slice(), [package, _] if *package == "mcp-remote")
 }

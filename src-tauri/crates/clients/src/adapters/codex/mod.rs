@@ -1,17 +1,22 @@
+mod check;
+mod commented_headers;
+mod env_vars;
 mod models;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Code, Problem, text};
+use mcplumb_findings::text;
 use mcplumb_models::Api;
 
-use crate::client::ProtocolBehavior;
-use crate::client::{Search, Tolerance};
-use crate::dialect::{Dialect, Field};
-use crate::document::{Document, Format, path};
+use crate::client::{Login, MistakenFile, ProtocolBehavior, Search, Tolerance};
+use crate::dialect::{Dialect, Field, Key, OffFlag};
+use crate::document::Format;
 use crate::launch::{LaunchRules, is_listed, sdk_default};
+use crate::recording::RecordingRules;
 use crate::source::repository_root;
 use crate::{Client, Host, Os, Source, Transport};
+
+const ENV_HEADERS: Key = Key::new(Field::EnvHeaders, "env_http_headers");
 
 pub static CLIENT: Client = Client {
     id: "codex",
@@ -28,18 +33,19 @@ pub static CLIENT: Client = Client {
     tolerates: Tolerance::LENIENT,
     dialect: Dialect {
         keys: &[
-            (Field::Env, "env"),
-            (Field::PassedEnv, "env_vars"),
-            (Field::Cwd, "cwd"),
-            (Field::Headers, "http_headers"),
-            (Field::EnvHeaders, "env_http_headers"),
-            (Field::BearerEnv, "bearer_token_env_var"),
-            (Field::Timeout, "tool_timeout_sec"),
-            (Field::StartupTimeout, "startup_timeout_sec"),
-            (Field::DisabledTools, "disabled_tools"),
+            Key::ENV,
+            env_vars::KEY,
+            Key::CWD,
+            Key::new(Field::Headers, "http_headers"),
+            ENV_HEADERS,
+            Key::new(Field::BearerEnv, "bearer_token_env_var"),
+            Key::new(Field::Timeout, "tool_timeout_sec"),
+            Key::new(Field::StartupTimeout, "startup_timeout_sec"),
+            Key::new(Field::DisabledTools, "disabled_tools"),
         ],
         remote: &[Transport::Http],
-        off_flag: Some(("enabled", false)),
+        off_flag: Some(OffFlag { key: "enabled", off: false }),
+        only_tools_key: Some("enabled_tools"),
         other_remote_keys: &[
             "auth",
             "bearer_token",
@@ -48,9 +54,18 @@ pub static CLIENT: Client = Client {
             "oauth",
             "oauth_resource",
         ],
-        login_keys: &["auth", "http_headers_helper", "http_headers_helper_env_vars", "oauth"],
-        exclusive_keys: true,
+        // A key of the other transport makes the entry invalid, so every edit takes it away.
+        after_write: |server, entry| CLIENT.dialect.remove_keys_of_other_kind(server, entry),
         ..Dialect::COMMON
+    },
+    login: Login {
+        keys: &["auth", "http_headers_helper", "http_headers_helper_env_vars", "oauth"],
+        ..Login::NONE
+    },
+    recording: RecordingRules {
+        after_wrap: commented_headers::comment_out,
+        before_unwrap: commented_headers::uncomment,
+        ..RecordingRules::COMMON
     },
     launch: LaunchRules {
         inherits,
@@ -59,7 +74,8 @@ pub static CLIENT: Client = Client {
     },
     on_bad_entry: || text!("Codex then does not start at all.", "Codex 因此完全无法启动。"),
     allows_in_name: |letter| letter.is_ascii_alphanumeric() || "_:@/.-".contains(letter),
-    check_file,
+    check_entry: check::mixed_transports,
+    check_file: check::fatal_settings,
     sandboxes: |entry| {
         entry["environment_id"].as_str().is_some_and(|environment| environment != "local")
     },
@@ -69,8 +85,9 @@ pub static CLIENT: Client = Client {
         apis: &[Api::Responses],
         ..ProtocolBehavior::COMMON
     },
-    decoys: |search| {
-        ["mcp.json", "config.json"].map(|name| user_file(search.host).with_file_name(name)).into()
+    mistaken_files: |search| {
+        let beside_user_file = |name| user_file(search.host).with_file_name(name);
+        ["mcp.json", "config.json"].map(beside_user_file).map(MistakenFile::unopened).into()
     },
     ..Client::COMMON
 };
@@ -82,29 +99,29 @@ fn user_file(host: &Host) -> PathBuf {
 fn sources(search: &mut Search) -> Vec<Source> {
     let user = user_file(search.host);
     let mut sources = vec![Source::new(&CLIENT, "user", user.clone())];
-    let config = search.files.load(&user, Format::Toml).ok();
     for project in search.projects {
         let root = repository_root(project);
-        let trusted = [project.as_path(), root].iter().any(|folder| {
-            let level = path(["projects", &folder.to_string_lossy(), "trust_level"]);
-            config.as_ref().and_then(|config| config.document.string(&level)).as_deref()
-                == Some("trusted")
-        });
-        sources.extend(project.ancestors().take_while(|folder| folder.starts_with(root)).map(
-            |folder| Source {
-                optional: folder != project,
-                extends: Some(user.clone()),
-                unread: (!trusted).then(|| {
-                    text!(
-                        "Codex reads this file only after you have trusted the project in Codex.",
-                        "只有在 Codex 中信任该项目后，Codex 才会读取此文件。"
-                    )
-                }),
-                ..Source::in_project(&CLIENT, folder, folder.join(".codex").join("config.toml"))
-            },
-        ));
+        let is_trusted = is_trusted(search, project) || is_trusted(search, root);
+        for folder in project.ancestors().take_while(|folder| folder.starts_with(root)) {
+            let file = folder.join(".codex").join("config.toml");
+            let mut source = Source::in_project(&CLIENT, folder, file);
+            source.optional = folder != project;
+            source.extends = Some(user.clone());
+            if !is_trusted {
+                source.unread = Some(text!(
+                    "Codex reads this file only after you have trusted the project in Codex.",
+                    "只有在 Codex 中信任该项目后，Codex 才会读取此文件。"
+                ));
+            }
+            sources.push(source);
+        }
     }
     sources
+}
+
+fn is_trusted(search: &mut Search, folder: &Path) -> bool {
+    let level = ["projects", &folder.to_string_lossy(), "trust_level"];
+    search.value(&user_file(search.host), &level) == "trusted"
 }
 
 fn inherits(os: Os, name: &str) -> bool {
@@ -114,54 +131,4 @@ fn inherits(os: Os, name: &str) -> bool {
         "LANG LC_ALL TMPDIR TZ __CF_USER_TEXT_ENCODING"
     };
     sdk_default(os, name) || is_listed(more, os, name)
-}
-
-/// Settings that stop Codex from starting.
-fn check_file(config: &Document) -> Vec<(Vec<String>, Problem)> {
-    let mut fatal = vec![
-        (
-            path(["profile"]),
-            text!(
-                "Move the profile to its own file, and select it with --profile.",
-                "请把该配置移到单独的文件，并用 --profile 选择。"
-            ),
-        ),
-        (
-            path(["model_providers", "openai"]),
-            text!(
-                "Give the provider another id; openai is reserved.",
-                "请为该提供方换一个 id；openai 是保留名称。"
-            ),
-        ),
-    ];
-    for provider in config.keys(&path(["model_providers"])).unwrap_or_default() {
-        let wire_api = path(["model_providers", &provider, "wire_api"]);
-        if config.string(&wire_api).as_deref() == Some("chat") {
-            fatal.push((
-                wire_api,
-                text!(
-                    "Remove it. Codex speaks only the Responses API.",
-                    "请删除它。Codex 只支持 Responses API。"
-                ),
-            ));
-        }
-    }
-    for server in config.keys(&path(["mcp_servers"])).unwrap_or_default() {
-        fatal.push((
-            path(["mcp_servers", &server, "bearer_token"]),
-            text!(
-                "Use http_headers or bearer_token_env_var.",
-                "请改用 http_headers 或 bearer_token_env_var。"
-            ),
-        ));
-    }
-    let present = fatal.into_iter().filter(|(key, _)| config.contains(key)).map(|(key, fix)| {
-        let name = key.join(".");
-        let message = text!(
-            "Codex does not start with {name} in its config.",
-            "配置中含有 {name} 时 Codex 无法启动。"
-        );
-        (key, Problem::new(Code::FatalSetting, message).fix(fix).evidence(&name))
-    });
-    present.collect()
 }

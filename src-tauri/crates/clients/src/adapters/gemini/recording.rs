@@ -1,11 +1,13 @@
-//! Behind the bridge, a URL and its headers stand in `env`, where a client may expand them by other rules.
+//! Behind the bridge a URL stands in `env`, over which Gemini CLI makes a second pass.
+//!
+//! That pass empties what is not set, and knows `\$` and, on Windows, `%NAME%`.
 
 use std::sync::LazyLock;
 
 use mcplumb_findings::{Result, text};
 use regex::Regex;
 
-use super::recordable::not_recordable;
+use crate::recording::not_recordable;
 use crate::variables::Reference;
 use crate::{Entry, Host, Os};
 
@@ -14,29 +16,8 @@ static DOLLAR: LazyLock<Regex> =
 static PERCENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("%[A-Za-z0-9_]+%").expect("a fixed pattern"));
 
-pub(super) fn check(entry: &Entry, host: &Host) -> Result<()> {
+pub fn check_url_survives(entry: &Entry, host: &Host) -> Result<()> {
     let Some(url) = entry.server.url() else { return Ok(()) };
-    check_no_credential_gets_out(entry, host)?;
-    if entry.source.launch.expands_env_twice() {
-        check_url_survives(entry, url, host)?;
-    }
-    Ok(())
-}
-
-fn check_no_credential_gets_out(entry: &Entry, host: &Host) -> Result<()> {
-    let (address, label) = (&entry.address, entry.source.client.label);
-    let Some(name) = entry.launch(host, &host.home).blanked.pop_first() else { return Ok(()) };
-    let message = text!(
-        "Recording would send {name} to {address}: {label} keeps it from remote servers, but not from the bridge.",
-        "记录会把 {name} 发送给 {address}：{label} 不会把它交给远程服务器，却会交给桥接。"
-    );
-    Err(not_recordable(message).fix(text!(
-        "Take it out of the entry. If the server is meant to have it, put it in a variable of another name.",
-        "请从条目中删除它。如果确实要交给该服务器，请改用另一个名称的变量。"
-    )))
-}
-
-fn check_url_survives(entry: &Entry, url: &str, host: &Host) -> Result<()> {
     let (address, label) = (&entry.address, entry.source.client.label);
     let url = expanded_once(entry, url, host);
     if DOLLAR.is_match(&url) {

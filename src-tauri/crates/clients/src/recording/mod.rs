@@ -1,23 +1,36 @@
 //! Running an entry through `mcplumb tap`, and back. All that is needed to go back is in the entry.
 
-mod commented;
 mod keys;
-mod moved_values;
 mod network;
 mod recordable;
+mod rewrite;
 mod wrapper;
 
 use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Result, text};
-use serde_json::{Map, Value};
 
-use crate::dialect::Field;
-use crate::document::child;
-use crate::{Draft, Entry, Server, Source};
-use keys::Rename;
+pub(crate) use keys::prefixed_name;
+pub(crate) use recordable::not_recordable;
 pub(crate) use wrapper::Purpose;
 pub use wrapper::Wrapper;
+
+use crate::{Draft, Entry, Host, Source};
+
+/// What an adapter adds to recording.
+pub(crate) struct RecordingRules {
+    /// Refuses an entry that the tap would break in this client.
+    pub check: fn(&Entry, &Host) -> Result<()>,
+    /// Edits an entry whose tap has just been written.
+    pub after_wrap: fn(&mut Draft, &Entry) -> Result<()>,
+    /// Takes that edit back, before the tap is removed.
+    pub before_unwrap: fn(&mut Draft, &Entry) -> Result<()>,
+}
+
+impl RecordingRules {
+    pub const COMMON: Self =
+        Self { check: |_, _| Ok(()), after_wrap: |_, _| Ok(()), before_unwrap: |_, _| Ok(()) };
+}
 
 /// The program that clients start, and the data folder that it cannot work out from their reduced environment.
 #[derive(Clone, Debug)]
@@ -85,41 +98,6 @@ impl Draft {
         )
     }
 
-    /// Gives back the entry as it was. One that needs the bridge is left alone.
-    pub(crate) fn remove_tap(&mut self, entry: &Entry) -> Result<()> {
-        let Some(wrapper) = &entry.wrapper else { return Ok(()) };
-        if entry.is_bridged() {
-            return Ok(());
-        }
-        let dialect = &entry.source.client.dialect;
-        let entry = self.uncomment_parked_headers(entry)?;
-        let entry = self.rename_keys(&entry, keys::from_tap(&entry, wrapper))?;
-        let unparked = keys::unpark(dialect, &entry.value);
-
-        let mut value = entry.value.clone();
-        let link = link_mut(&entry, &mut value);
-        if entry.server.is_remote() {
-            let local_keys = dialect.transport_keys(false);
-            link.retain(|key, _| !local_keys.contains(&key.as_str()));
-            if let Some(name) = wrapper.hint("type") {
-                link.insert("type".to_owned(), name.into());
-            }
-        } else if wrapper.hint("args").is_some() && entry.server.words().len() == 1 {
-            link.shift_remove("args");
-        }
-        let mut server = entry.server.clone();
-        // They come back with their parked key, as they were written.
-        if unparked.iter().any(|rename| dialect.key(Field::EnvHeaders) == Some(&rename.to))
-            && let Some(remote) = server.as_remote_mut()
-        {
-            remote.env_headers.clear();
-        }
-        self.write_keeping_spelling(&entry, &server, &value)?;
-        self.note_reload(&entry.source);
-        self.rename_keys(&entry, unparked)?;
-        Ok(())
-    }
-
     pub(crate) fn wrapper_for(&mut self, source: &Source, name: &str) -> Wrapper {
         let TapSite { program, data_dir } = self.use_tap(source);
         Wrapper {
@@ -147,67 +125,4 @@ impl Draft {
         }
         wrapper
     }
-
-    pub(crate) fn wrap(&mut self, entry: &Entry, wrapper: Wrapper) -> Result<()> {
-        let (renames, was) = match &entry.wrapper {
-            Some(old) => (keys::park_strays(entry), old.was.clone()),
-            None => {
-                self.check_recordable(entry, &wrapper)?;
-                keys::to_tap(entry)
-            }
-        };
-        self.note_reload(&entry.source);
-        let entry = self.rename_keys(entry, renames)?;
-        let mut value = entry.value.clone();
-        if let Some(name) = link_mut(&entry, &mut value).get_mut("type") {
-            *name = "stdio".into();
-        }
-        let wrapped = Wrapper { was, ..wrapper }.wrap(&entry.server);
-        self.write_keeping_spelling(&entry, &wrapped, &value)?;
-        self.comment_out_parked_headers(&entry)
-    }
-
-    /// The server's own arguments are the end of the list, with or without the tap. A number or a boolean stays one.
-    fn write_keeping_spelling(
-        &mut self,
-        entry: &Entry,
-        server: &Server,
-        existing: &Value,
-    ) -> Result<()> {
-        let dialect = &entry.source.client.dialect;
-        let mut value = dialect.write(server, existing);
-        if let Some(old_args) = dialect.link(existing)["args"].as_array()
-            && let Some(Value::Array(new_args)) = link_mut(entry, &mut value).get_mut("args")
-        {
-            for (old, new) in old_args.iter().rev().zip(new_args.iter_mut().rev()) {
-                if !old.is_string() && new.as_str() == Some(&old.to_string()) {
-                    *new = old.clone();
-                }
-            }
-        }
-        self.set_entry(entry, &value)
-    }
-
-    /// Returns the entry with its value as it then stands.
-    fn rename_keys(&mut self, entry: &Entry, renames: Vec<Rename>) -> Result<Entry> {
-        if renames.is_empty() {
-            return Ok(entry.clone());
-        }
-        let link = match entry.source.client.dialect.nesting(&entry.value) {
-            Some(key) => child(&entry.location.path, key),
-            None => entry.location.path.clone(),
-        };
-        for Rename { path, to } in renames {
-            self.touch(&entry.location)?.rename(&[link.clone(), path].concat(), &to)?;
-        }
-        Ok(Entry { value: self.catalog.entry(&entry.id())?.value, ..entry.clone() })
-    }
-}
-
-fn link_mut<'v>(entry: &Entry, value: &'v mut Value) -> &'v mut Map<String, Value> {
-    let link = match entry.source.client.dialect.nesting(value) {
-        Some(key) => &mut value[key],
-        None => value,
-    };
-    link.as_object_mut().expect("an entry with a command or a URL is an object")
 }

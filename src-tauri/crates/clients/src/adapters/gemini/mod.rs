@@ -1,0 +1,132 @@
+mod recording;
+
+use std::path::{Path, PathBuf};
+
+use mcplumb_findings::text;
+use serde_json::Value;
+
+use crate::client::{Login, Search, Tolerance};
+use crate::dialect::{CommandKeys, Dialect, Expected, Field, Key, OffFlag, Types};
+use crate::launch::{LaunchRules, Quirk};
+use crate::off_switch::OffSwitch;
+use crate::recording::RecordingRules;
+use crate::variables::Syntax;
+use crate::{Client, Host, Source, Transport};
+
+pub static CLIENT: Client = Client {
+    id: "gemini",
+    label: "Gemini CLI",
+    reload: || {
+        text!(
+            "Gemini CLI loads the change when it is next started.",
+            "Gemini CLI 会在下次启动时加载更改。"
+        )
+    },
+    sources,
+    tolerates: Tolerance { comments: true, ..Tolerance::STRICT },
+    dialect: Dialect {
+        keys: &[
+            Key::ENV,
+            Key::CWD,
+            Key::HEADERS,
+            Key::milliseconds(Field::Timeout, "timeout"),
+            Key::new(Field::DisabledTools, "excludeTools"),
+        ],
+        command: CommandKeys {
+            keys: &[
+                ("command", Expected::STRING),
+                ("args", Expected { fits: is_list_of_scalars, ..Expected::STRINGS }),
+            ],
+            ..CommandKeys::COMMON
+        },
+        types: Types {
+            names: &[
+                ("stdio", Transport::Stdio),
+                ("http", Transport::Http),
+                ("sse", Transport::Sse),
+                // Not its own spellings, but they work, so an edit keeps them.
+                ("streamable-http", Transport::Http),
+                ("streamableHttp", Transport::Http),
+            ],
+            is_inferred: true,
+            ..Types::COMMON
+        },
+        url_keys: &["url", "httpUrl"],
+        only_tools_key: Some("includeTools"),
+        ..Dialect::COMMON
+    },
+    login: Login { keys: &["oauth"], ..Login::NONE },
+    launch: LaunchRules {
+        variables: Syntax::Shell,
+        inherits: |_, name| !is_withheld(name),
+        falls_back_to_sse: true,
+        variable_files,
+        quirks: &[
+            Quirk::ReadsAnyTimeout,
+            // It waits ten minutes, which is too long for a check.
+            Quirk::WaitIsUnknown,
+        ],
+        ..LaunchRules::COMMON
+    },
+    recording: RecordingRules { check: recording::check_url_survives, ..RecordingRules::COMMON },
+    starts_despite,
+    ..Client::COMMON
+};
+
+fn sources(search: &mut Search) -> Vec<Source> {
+    let host = search.host;
+    let own = host.path_var("GEMINI_CLI_HOME").unwrap_or_else(|| host.home.clone()).join(".gemini");
+    let mut sources = vec![Source::new(&CLIENT, "user", own.join("settings.json"))];
+    for project in search.projects {
+        let file = project.join(".gemini").join("settings.json");
+        sources.push(Source::in_project(&CLIENT, project, file));
+    }
+    for source in &mut sources {
+        source.off_switch = OffSwitch::Keyed {
+            file: own.join("mcp-server-enablement.json"),
+            key_of: str::to_lowercase,
+            flag: OffFlag { key: "enabled", off: false },
+        };
+    }
+    sources
+}
+
+fn variable_files(host: &Host, start: &Path) -> Vec<PathBuf> {
+    let folders = start.ancestors().chain([host.home.as_path()]);
+    folders.flat_map(|folder| [folder.join(".gemini").join(".env"), folder.join(".env")]).collect()
+}
+
+/// Node turns each into text when it starts the server.
+fn is_list_of_scalars(value: &Value) -> bool {
+    let is_scalar = |item: &Value| item.is_string() || item.is_number() || item.is_boolean();
+    value.as_array().is_some_and(|items| items.iter().all(is_scalar))
+}
+
+/// It complains of these values and starts the server all the same, though not always as it was meant.
+fn starts_despite(key: &str, value: &Value) -> bool {
+    let is_text = |item: &Value| item.is_string() || item.is_null();
+    match (key, value) {
+        ("args", Value::Array(_)) | ("excludeTools", Value::String(_)) => true,
+        ("env", Value::Array(items)) => items.iter().all(is_text),
+        ("env", Value::Object(members)) => members.values().all(is_text),
+        _ => false,
+    }
+}
+
+/// Gemini CLI keeps a variable from its servers if the name holds one of these words.
+fn is_withheld(name: &str) -> bool {
+    let words = [
+        "TOKEN",
+        "SECRET",
+        "PASSWORD",
+        "PASSWD",
+        "KEY",
+        "AUTH",
+        "CREDENTIAL",
+        "CREDS",
+        "PRIVATE",
+        "CERT",
+    ];
+    let name = name.to_ascii_uppercase();
+    words.iter().any(|word| name.contains(word))
+}

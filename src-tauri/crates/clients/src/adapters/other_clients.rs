@@ -1,0 +1,26 @@
+//! Spellings that READMEs and tutorials use and that no adapter has: those of clients without one,
+//! and of older releases. Import reads them, and the checks know them for another client's.
+
+use crate::dialect::{Field, Key};
+
+pub const KEYS: &[Key] = &[
+    Key::new(Field::Env, "environment"),
+    Key::new(Field::AutoApprove, "alwaysAllow"),
+    Key::new(Field::DisabledTools, "disabledTools"),
+];
+
+/// Other names for an entry's `type`.
+pub const TYPE_KEYS: [&str; 2] = ["transportType", "transport"];
+
+/// Where those clients keep their servers.
+pub const TABLES: [&str; 2] = ["mcp", "context_servers"];
+
+/// Where servers end up by mistake in a file of a client that has an adapter.
+pub const MISTAKEN_TABLES: [&[&str]; 6] = [
+    &["mcpservers"],
+    &["MCPServers"],
+    &["mcpServer"],
+    &["mcp-servers"],
+    &["mcp"],
+    &["mcp", "servers"],
+];

@@ -1,0 +1,47 @@
+//! Values of a type that their key does not take.
+
+use mcplumb_findings::{Code, Problem};
+use serde_json::Value;
+
+use super::Fault;
+use crate::dialect::{Expected, Field};
+use crate::launch::Quirk;
+use crate::respell::Respelling;
+use crate::{Client, Source};
+
+pub fn faults(source: &Source, entry: &Value) -> Vec<Fault> {
+    let (client, dialect) = (source.client, &source.client.dialect);
+    let transport = dialect.transport_object(entry);
+    let mut faults = Vec::new();
+    for (key, expected) in dialect.command.keys {
+        faults.extend(fault(client, transport, key, *expected));
+    }
+    for key in dialect.url_keys {
+        faults.extend(fault(client, transport, key, Expected::STRING));
+    }
+    for key in dialect.keys {
+        if key.field == Field::Timeout && source.launch.has(Quirk::ReadsAnyTimeout) {
+            continue;
+        }
+        faults.extend(fault(client, dialect.object_of(key.field, entry), key.name, key.expected));
+    }
+    if let Some(flag) = dialect.off_flag {
+        faults.extend(fault(client, entry, flag.key, Expected::BOOLEAN));
+    }
+    faults
+}
+
+fn fault(client: &Client, object: &Value, key: &str, expected: Expected) -> Option<Fault> {
+    let value = object.get(key)?;
+    if (expected.fits)(value) {
+        return None;
+    }
+    let problem = Problem::new(Code::ValueType, (expected.message)(key))
+        .evidence(&format!("\"{key}\": {value}"));
+    let respelling = Respelling::of_value(key, object, expected.fits);
+    if (client.starts_despite)(key, value) {
+        Some(Fault::warning(problem, respelling))
+    } else {
+        Some(Fault::error(problem, respelling))
+    }
+}
