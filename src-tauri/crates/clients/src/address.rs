@@ -35,6 +35,11 @@ impl<'a> Address<'a> {
     }
 }
 
+/// The `CLIENT` of `CLIENT` or `CLIENT:SCOPE`.
+pub(crate) fn client_id_in(place: &str) -> &str {
+    place.split(':').next().unwrap_or(place)
+}
+
 /// The project that an entry's full address names, so that it can be read from any folder.
 pub fn project_of_address(address: &str) -> Option<PathBuf> {
     let (kind, path) = full_path_in(Address::parse(address).ok()?.place)?;

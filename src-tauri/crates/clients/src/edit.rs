@@ -10,8 +10,8 @@ use crate::{Draft, Entry, Server, Source, Wrapper};
 
 impl Draft {
     pub fn add(&mut self, source: &Source, name: &str, server: &Server) -> Result<()> {
-        self.claim(source, name)?;
-        let value = self.spell(source, name, server, &Value::Null)?;
+        self.check_new_name(source, name)?;
+        let value = self.value_for(source, name, server, &Value::Null)?;
         self.note_reload(source);
         self.set(&Location::of(source, name), &value)
     }
@@ -54,7 +54,7 @@ impl Draft {
         text: &str,
         fingerprint: Option<&str>,
     ) -> Result<()> {
-        if self.catalog.text(source)?.3.as_deref() != fingerprint {
+        if self.catalog.file_text(source)?.fingerprint.as_deref() != fingerprint {
             return Err(crate::change::changed_meanwhile(&source.file));
         }
         check_size(text, source.client.format)?;
@@ -63,20 +63,24 @@ impl Draft {
     }
 
     fn overwrite(&mut self, entry: &Entry, server: &Server) -> Result<()> {
-        let mut value = self.spell(&entry.source, &entry.name, server, &entry.value)?;
-        let origin = |server: &Server| url::Url::parse(server.url()?).ok().map(|url| url.origin());
+        let mut value = self.value_for(&entry.source, &entry.name, server, &entry.value)?;
         if origin(server) != origin(&entry.server) {
-            for key in entry.source.client.login.keys {
-                if value.as_object_mut().and_then(|value| value.shift_remove(*key)).is_some() {
-                    self.note(text!(
-                        "The saved login ({key}) belonged to the old address, so it was removed.",
-                        "已保存的登录信息（{key}）属于旧地址，因此已被移除。"
-                    ));
-                }
-            }
+            self.remove_login(entry, &mut value);
         }
         self.note_reload(&entry.source);
         self.set_entry(entry, &value)
+    }
+
+    fn remove_login(&mut self, entry: &Entry, value: &mut Value) {
+        let Some(members) = value.as_object_mut() else { return };
+        for key in entry.source.client.login.keys {
+            if members.shift_remove(*key).is_some() {
+                self.note(text!(
+                    "The saved login ({key}) belonged to the old address, so it was removed.",
+                    "已保存的登录信息（{key}）属于旧地址，因此已被移除。"
+                ));
+            }
+        }
     }
 
     /// Writes an entry's new value. A layer that extends another gets only what differs.
@@ -86,14 +90,13 @@ impl Draft {
     }
 
     fn rename(&mut self, entry: &Entry, name: &str) -> Result<()> {
-        self.claim(&entry.source, name)?;
-        let table = self.catalog.set_aside_table(&entry.source);
-        let place = |name| {
-            if entry.set_aside { table.child(name) } else { Location::of(&entry.source, name) }
+        self.check_new_name(&entry.source, name)?;
+        let table = if entry.set_aside {
+            self.catalog.set_aside_table(&entry.source)
+        } else {
+            Location::file_of(&entry.source).at(entry.source.table.clone())
         };
-        self.touch(&place(name))?;
-        let old = place(&entry.name);
-        self.touch(&old)?.rename(&old.path, name)?;
+        self.rename_key(&table, &entry.name, name)?;
         if !entry.enabled {
             self.set_separate_switch(&entry.source, name, false)?;
             self.clear_switch_of(entry)?;
@@ -102,7 +105,7 @@ impl Draft {
     }
 
     /// The server as this client writes it, through the bridge where the client lacks its transport.
-    pub(crate) fn spell(
+    pub(crate) fn value_for(
         &mut self,
         source: &Source,
         name: &str,
@@ -129,7 +132,7 @@ impl Draft {
         Ok(client.dialect.write(&wrapper.wrap(server), existing))
     }
 
-    fn claim(&mut self, source: &Source, name: &str) -> Result<()> {
+    fn check_new_name(&mut self, source: &Source, name: &str) -> Result<()> {
         if name.trim().is_empty() || name.trim() != name || name.contains(char::is_control) {
             let message = text!(
                 "A server needs a name, without control characters or spaces at its ends.",
@@ -162,14 +165,20 @@ pub(crate) fn name_taken(source: &Source, name: &str) -> Problem {
     ))
 }
 
+/// None for a local server, and for a URL that does not parse.
+fn origin(server: &Server) -> Option<url::Origin> {
+    Some(url::Url::parse(server.url()?).ok()?.origin())
+}
+
 /// Applies to `target` whatever differs between `old` and `new`.
 fn carry_over(old: &Value, new: &Value, target: Value) -> Value {
     let (Some(old), Some(new)) = (old.as_object(), new.as_object()) else { return new.clone() };
     let mut target = if let Value::Object(target) = target { target } else { Map::new() };
     target.retain(|key, _| new.contains_key(key));
-    for (key, value) in
-        new.iter().filter(|(key, value)| !old.get(*key).is_some_and(|old| same(old, value)))
-    {
+    for (key, value) in new {
+        if old.get(key).is_some_and(|old| same(old, value)) {
+            continue;
+        }
         let slot = target.entry(key).or_insert(Value::Null);
         *slot = carry_over(old.get(key).unwrap_or(&Value::Null), value, slot.take());
     }

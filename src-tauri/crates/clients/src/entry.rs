@@ -76,16 +76,16 @@ impl Entry {
 
     /// What its client would refuse or ignore.
     pub fn findings(&self) -> Vec<Finding> {
-        let found = if self.set_aside { Vec::new() } else { check::faults(self) };
-        found
-            .into_iter()
-            .map(|fault| Finding {
-                client: Some(self.source.client.id.into()),
-                server: Some(self.name.clone()),
-                project: self.source.project.clone(),
-                ..fault.finding
-            })
-            .collect()
+        if self.set_aside {
+            return Vec::new();
+        }
+        let findings = check::faults(self).into_iter().map(|fault| Finding {
+            client: Some(self.source.client.id.into()),
+            server: Some(self.name.clone()),
+            project: self.source.project.clone(),
+            ..fault.finding
+        });
+        findings.collect()
     }
 
     pub fn is_subject_of(&self, finding: &Finding) -> bool {
@@ -96,12 +96,11 @@ impl Entry {
 
     /// By the client's own setting or by the tap.
     pub fn disabled_tools(&self) -> Vec<String> {
-        self.server
-            .disabled_tools
-            .iter()
-            .chain(self.wrapper.iter().flat_map(|wrapper| &wrapper.hidden_tools))
-            .cloned()
-            .collect()
+        let mut tools = self.server.disabled_tools.clone();
+        if let Some(wrapper) = &self.wrapper {
+            tools.extend_from_slice(&wrapper.hidden_tools);
+        }
+        tools
     }
 
     /// Equal for copies that would do the same, however their clients spell them.

@@ -65,6 +65,12 @@ pub struct Version {
     pub encoding: Encoding,
 }
 
+impl Version {
+    pub fn of(bytes: &[u8], encoding: Encoding) -> Self {
+        Self { sha256: fingerprint(bytes), encoding }
+    }
+}
+
 #[derive(Clone)]
 pub struct File {
     /// None if there is no such file.
@@ -85,10 +91,18 @@ impl File {
         let (encoding, text) = Encoding::decode(&bytes)?;
         check_size(&text, format)?;
         Ok(Self {
-            version: Some(Version { sha256: fingerprint(&bytes), encoding }),
+            version: Some(Version::of(&bytes, encoding)),
             encoding,
             document: Document::new(text, format),
         })
+    }
+
+    /// Refuses a file that does not parse.
+    pub fn check_syntax(&self, path: &Path) -> Result<()> {
+        match self.syntax_problem(path) {
+            Some((_, problem)) => Err(problem),
+            None => Ok(()),
+        }
     }
 
     pub fn syntax_problem(&self, path: &Path) -> Option<(Position, Problem)> {
@@ -104,13 +118,19 @@ impl File {
             "Correct it in the file editor. Nothing else is written to this file until it parses.",
             "请在文件编辑器中修正。在文件能被解析之前，不会向其写入其他内容。"
         ));
-        let offset = source.floor_char_boundary(error.offset);
-        let start = source[..offset].rfind('\n').map_or(0, |newline| newline + 1);
-        let end = source[offset..].find(['\r', '\n']).map_or(source.len(), |index| offset + index);
-        let shown = source.floor_char_boundary(start.max(offset.saturating_sub(80)))
-            ..source.floor_char_boundary(end.min(offset + 80));
-        Some((position, problem.evidence(mask::excerpt(source, shown).trim_start())))
+        Some((position, problem.evidence(line_around(source, error.offset).trim_start())))
     }
+}
+
+/// The part of a line that is near an offset, with secrets masked.
+fn line_around(text: &str, offset: usize) -> String {
+    const REACH: usize = 80;
+    let offset = text.floor_char_boundary(offset);
+    let line_start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    let line_end = text[offset..].find(['\r', '\n']).map_or(text.len(), |index| offset + index);
+    let start = text.floor_char_boundary(line_start.max(offset.saturating_sub(REACH)));
+    let end = text.floor_char_boundary(line_end.min(offset + REACH));
+    mask::excerpt(text, start..end)
 }
 
 /// Each file is read once, however many paths lead to it.
@@ -182,8 +202,12 @@ impl Files {
         &self.targets[path]
     }
 
+    /// A file that cannot be read is there.
     pub fn exists(&self, path: &Path) -> bool {
-        self.get(path).map_or(true, |file| file.version.is_some())
+        match self.get(path) {
+            Ok(file) => file.version.is_some(),
+            Err(_) => true,
+        }
     }
 
     /// Every path that was consulted, and every file that they lead to.
@@ -228,15 +252,16 @@ pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
 /// Follows links, also to a file that does not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
-    let links = std::iter::successors(Some(path.to_owned()), |link| {
-        Some(link.parent()?.join(link.read_link().ok()?))
-    });
-    let end = links.take(MAX_LINKS).last().unwrap_or_default();
-    let real = end.ancestors().find_map(|existing| {
-        Some((existing.canonicalize().ok()?, end.strip_prefix(existing).ok()?))
-    });
-    real.map_or_else(
-        || end.clone(),
-        |(existing, rest)| existing.components().chain(rest.components()).collect(),
-    )
+    let mut end = path.to_owned();
+    for _ in 1..MAX_LINKS {
+        let (Some(folder), Ok(target)) = (end.parent(), end.read_link()) else { break };
+        end = folder.join(target);
+    }
+    // The folders on the way may be links too, as far as they exist.
+    for ancestor in end.ancestors() {
+        if let (Ok(real), Ok(rest)) = (ancestor.canonicalize(), end.strip_prefix(ancestor)) {
+            return real.components().chain(rest.components()).collect();
+        }
+    }
+    end
 }

@@ -19,10 +19,10 @@ mod host;
 mod import;
 pub mod launch;
 mod location;
+mod names;
 mod off_switch;
 mod own_files;
 mod recording;
-mod rehearsal;
 pub mod respell;
 mod secrets;
 mod server;
@@ -37,7 +37,7 @@ pub mod variables;
 
 pub use adapters::{CLIENTS, client};
 pub use address::project_of_address;
-pub use catalog::Catalog;
+pub use catalog::{Catalog, FileText};
 pub use change::{
     Change, Draft, FileChange, FileDiff, Record, create_private_dir, unified_diff, write_private,
 };
@@ -46,9 +46,10 @@ pub use dialect::Field;
 pub use entry::Entry;
 pub use file::{Encoding, MAX_FILE_BYTES, fingerprint};
 pub use host::{Host, Os};
-pub use import::{Imported, import, suggest_name};
+pub use import::{Imported, import};
 pub use launch::Launch;
 pub use mcplumb_models::Api;
+pub use names::{free_name, suggest_name};
 pub use recording::{TapSite, Wrapper};
 pub use server::{
     LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerKind, Transport,

@@ -21,15 +21,13 @@ impl Catalog {
 
     pub(crate) fn set_aside_document(&self) -> Result<&Document> {
         let file = self.files.get(&self.set_aside_file)?;
-        if let Some((_, problem)) = file.syntax_problem(&self.set_aside_file) {
-            return Err(problem);
-        }
+        file.check_syntax(&self.set_aside_file)?;
         check_version(&self.set_aside_file, &file.document)?;
         Ok(&file.document)
     }
 
     /// A client may write back an entry that was set aside. If the two differ, the waiting one must not go unseen.
-    pub(crate) fn waiting_namesake(&self, entry: &Entry) -> Option<Finding> {
+    pub(crate) fn set_aside_namesake(&self, entry: &Entry) -> Option<Finding> {
         let slot = self.set_aside_table(&entry.source).child(&entry.name);
         let waiting = self.set_aside_document().ok()?.get(&child(&slot.path, "entry"))?;
         if entry.set_aside || same(&waiting, &entry.value) {
@@ -56,7 +54,7 @@ impl Draft {
         };
         match self.get(&slot.child("entry"))? {
             Some(waiting) if same(&waiting, &entry.value) => self.remove(&slot)?,
-            Some(_) => self.rename_waiting(entry)?,
+            Some(_) => self.rename_earlier(entry)?,
             None => {}
         }
         let document = self.touch(&slot)?;
@@ -77,15 +75,14 @@ impl Draft {
     }
 
     /// Makes room for an entry beside an earlier one of its name.
-    fn rename_waiting(&mut self, entry: &Entry) -> Result<()> {
+    fn rename_earlier(&mut self, entry: &Entry) -> Result<()> {
         let name = &entry.name;
         let mut free = format!("{name}-earlier");
         while !self.catalog.namesakes(entry.source.client.id, &free).is_empty() {
             free.push_str("-earlier");
         }
         let table = self.catalog.set_aside_table(&entry.source);
-        self.touch(&table.child(&free))?;
-        self.touch(&table.child(name))?.rename(&table.child(name).path, &free)?;
+        self.rename_key(&table, name, &free)?;
         self.note(text!(
             "An earlier, different {name} was set aside already. It is kept as {free}.",
             "此前已暂存过一个内容不同的 {name}，现保留为 {free}。"

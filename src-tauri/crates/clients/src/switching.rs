@@ -201,10 +201,6 @@ impl Catalog {
     pub fn hazards(&mut self, switch: &Switch) -> Vec<Problem> {
         (switch.hazards)(&mut self.search())
     }
-
-    pub(crate) fn search(&mut self) -> Search<'_> {
-        Search { host: &self.host, projects: &self.projects, files: &mut self.files }
-    }
 }
 
 impl Draft {

@@ -9,15 +9,16 @@ impl Draft {
     /// Switches a tool off or on with the client's own setting, or else through the tap.
     pub fn set_tool_enabled(&mut self, entry: &Entry, tool: &str, enabled: bool) -> Result<()> {
         let is_off = entry.disabled_tools().iter().any(|name| name == tool);
-        match (enabled, is_off) {
-            (true, true) => self.switch_tool_on(entry, tool),
-            (false, false) => self.switch_tool_off(entry, tool),
-            _ => Ok(()),
+        if enabled && is_off {
+            self.switch_tool_on(entry, tool)?;
+        } else if !enabled && !is_off {
+            self.switch_tool_off(entry, tool)?;
         }
+        Ok(())
     }
 
     fn switch_tool_off(&mut self, entry: &Entry, tool: &str) -> Result<()> {
-        if entry.source.client.fields().contains(&Field::DisabledTools) {
+        if entry.source.client.dialect.has(Field::DisabledTools) {
             let mut server = entry.server.clone();
             server.disabled_tools.push(tool.to_owned());
             return self.update(entry, &entry.name, &server);

@@ -226,6 +226,13 @@ impl Draft {
         self.touch(location)?.remove(&location.path)
     }
 
+    /// Renames a key of `table`, so that undo knows both names.
+    pub(crate) fn rename_key(&mut self, table: &Location, from: &str, to: &str) -> Result<()> {
+        self.touch(&table.child(to))?;
+        let old = table.child(from);
+        self.touch(&old)?.rename(&old.path, to)
+    }
+
     /// Notes the value at `location` for undo, and hands over the document to change it.
     pub(crate) fn touch(&mut self, location: &Location) -> Result<&mut Document> {
         let before = self.get(location)?;

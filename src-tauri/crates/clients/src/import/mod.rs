@@ -3,10 +3,12 @@
 mod command_line;
 pub(crate) mod config;
 
+use std::collections::HashSet;
+
 use mcplumb_findings::{Code, Problem, Result, text};
 
-use crate::Server;
 use crate::variables::Syntax;
+use crate::{Server, suggest_name};
 
 const MAX_PASTE_BYTES: usize = 4 << 20;
 
@@ -47,50 +49,62 @@ pub fn import(pasted: &str) -> Result<Vec<Imported>> {
         ));
     }
     let pasted = pasted.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
-    let blocks = fenced_blocks(&pasted);
-    let results: Vec<_> = if blocks.is_empty() {
-        vec![read_block(&pasted)]
-    } else {
-        blocks.iter().map(|block| read_block(block)).collect()
-    };
-
-    // A README shows one server several ways, between commands that only install it.
-    let best = results.iter().flatten().map(|(certain, _)| *certain).max();
-    let mut servers: Vec<Imported> = Vec::new();
-    for imported in results
-        .iter()
-        .flatten()
-        .filter(|(certain, _)| Some(*certain) == best)
-        .flat_map(|(_, found)| found)
-    {
-        if !servers.iter().any(|known| known.name == imported.name) {
-            servers.push(imported.clone());
+    let mut blocks = fenced_blocks(&pasted);
+    if blocks.is_empty() {
+        blocks.push(pasted);
+    }
+    let (mut declared, mut guessed, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    for block in &blocks {
+        match read_block(block) {
+            Ok(Found::Declared(servers)) => declared.extend(servers),
+            Ok(Found::Guessed(server)) => guessed.push(*server),
+            Ok(Found::Nothing) => {}
+            Err(problem) => problems.push(problem),
         }
     }
-    match results.into_iter().find_map(Result::err) {
-        Some(problem) if best != Some(true) => Err(problem),
-        _ if servers.is_empty() => Err(nothing_found()),
-        _ => Ok(servers),
+
+    // A README shows one server several ways, between commands that only install it.
+    if !declared.is_empty() {
+        return Ok(first_of_each_name(declared));
     }
+    if let Some(problem) = problems.into_iter().next() {
+        return Err(problem);
+    }
+    if guessed.is_empty() {
+        return Err(nothing_found());
+    }
+    Ok(first_of_each_name(guessed))
 }
 
-/// The servers, and whether the text says that they are servers, which a plain command does not.
-fn read_block(block: &str) -> Result<(bool, Vec<Imported>)> {
+/// What one block of the text holds.
+enum Found {
+    /// The text says that these are servers.
+    Declared(Vec<Imported>),
+    /// A plain command or a URL, which may be anything.
+    Guessed(Box<Imported>),
+    Nothing,
+}
+
+fn read_block(block: &str) -> Result<Found> {
     let variables = Syntax::guess(block);
     match config::read(without_lead_in(block), variables) {
-        Some(servers) => Ok((true, servers?)),
+        Some(servers) => Ok(Found::Declared(servers?)),
         None => command_line::read(block, variables),
     }
 }
 
+fn first_of_each_name(mut servers: Vec<Imported>) -> Vec<Imported> {
+    let mut seen = HashSet::new();
+    servers.retain(|server| seen.insert(server.name.clone()));
+    servers
+}
+
 /// A selection from a web page often starts with the sentence that introduces the snippet.
 fn without_lead_in(block: &str) -> &str {
-    let is_prose = |lead: &str| !lead.contains(['"', '\'', '“', '{', '[', '=', '#']);
-    let snippet = block
-        .split_once([':', '：'])
-        .filter(|(lead, _)| is_prose(lead))
-        .map(|(_, rest)| rest.trim_start());
-    snippet.filter(|snippet| snippet.starts_with(['{', '['])).unwrap_or(block)
+    let Some((lead_in, rest)) = block.split_once([':', '：']) else { return block };
+    let is_prose = !lead_in.contains(['"', '\'', '“', '{', '[', '=', '#']);
+    let snippet = rest.trim_start();
+    if is_prose && snippet.starts_with(['{', '[']) { snippet } else { block }
 }
 
 fn fenced_blocks(text: &str) -> Vec<String> {
@@ -109,48 +123,4 @@ fn nothing_found() -> Problem {
         "Paste a client's JSON or TOML, an `mcp add` line, one command or one URL.",
         "请粘贴客户端的 JSON 或 TOML、一行 `mcp add` 命令、一条命令或一个 URL。"
     ))
-}
-
-/// The host, or the package or script that a launcher runs.
-pub fn suggest_name(server: &Server) -> String {
-    const LAUNCHERS: &str = "npx uvx uv bunx bun pnpm dlx node deno python python3 py php docker podman run exec cmd /c java tool";
-    const TAKE_A_VALUE: &str =
-        "-e --env -v --volume --mount --with --directory --python --name -p --from";
-    let listed = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let base = |word: &str| {
-        word.trim_end_matches('/')
-            .rsplit(['/', '\\'])
-            .next()
-            .unwrap_or(word)
-            .split(['@', ':', '.', '='])
-            .next()
-            .unwrap_or(word)
-            .to_owned()
-    };
-    let name = match server
-        .url()
-        .and_then(|url| url::Url::parse(url).ok())
-        .as_ref()
-        .and_then(url::Url::domain)
-    {
-        Some(domain) => domain.rsplit('.').nth(1).unwrap_or(domain).to_owned(),
-        None => {
-            let words = server.words();
-            let is_subject = |index: &usize| {
-                let word = &words[*index];
-                let is_value = *index > 0 && listed(TAKE_A_VALUE, &words[index - 1]);
-                !word.starts_with('-')
-                    && !is_value
-                    && !listed(LAUNCHERS, word)
-                    && !listed(LAUNCHERS, &base(word))
-            };
-            (0..words.len()).find(is_subject).map(|index| base(&words[index])).unwrap_or_default()
-        }
-    };
-    let name = name
-        .trim_start_matches("mcp-")
-        .trim_start_matches("server-")
-        .trim_end_matches("-server")
-        .trim_end_matches("-mcp");
-    if name.is_empty() { "server".into() } else { name.replace(' ', "-") }
 }

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use mcplumb_findings::Result;
+
 use super::{Gap, LaunchRules, Quirk};
+use crate::file::{Encoding, read_bytes};
 use crate::variables::Reference;
 use crate::{Host, LocalCommand, Os, Pair, RemoteAddress, Server, ServerKind};
 
@@ -141,9 +144,22 @@ impl<'a> Expansion<'a> {
     }
 }
 
+/// None where there is no such file, or it cannot be read.
 pub fn read_text(file: &Path) -> Option<String> {
-    let bytes = crate::file::read_bytes(file).ok()??;
-    crate::Encoding::decode(&bytes).ok().map(|(_, text)| text)
+    match read_decoded(file) {
+        Ok(text) => text,
+        Err(problem) => {
+            let (file, code) = (file.display(), problem.code);
+            tracing::debug!(%file, ?code, "a file of variables cannot be read");
+            None
+        }
+    }
+}
+
+fn read_decoded(file: &Path) -> Result<Option<String>> {
+    let Some(bytes) = read_bytes(file)? else { return Ok(None) };
+    let (_, text) = Encoding::decode(&bytes)?;
+    Ok(Some(text))
 }
 
 fn has_word(text: &str, word: &str) -> bool {

@@ -47,33 +47,24 @@ impl Launch {
     fn new(server: Server, mut expansion: Expansion) -> Self {
         let Expansion { rules, host, folder, .. } = expansion;
         let mut server = expansion.server(server);
-        let mut env = host.env.clone();
-        let desktop_path = if rules.from_desktop { host.desktop_path.clone() } else { None };
-        let may_have_login_shell = rules.has(Quirk::ReadsLoginShell) || desktop_path.is_some();
-        if let Some(path) = desktop_path {
-            env.insert("PATH".into(), path);
-        }
-        let base =
-            if rules.from_desktop { folder.ancestors().last().unwrap_or(folder) } else { folder };
-        let mut cwd = base.to_owned();
+        let desktop_path = if rules.from_desktop { host.desktop_path.as_ref() } else { None };
+        let mut env = inherited_env(rules, host, &server, desktop_path);
+        let root = folder.ancestors().last().unwrap_or(folder);
+        let mut cwd = if rules.from_desktop { root.to_owned() } else { folder.to_owned() };
         let mut handed_over = expansion.read;
         if let Some(local) = server.as_local_mut() {
-            env.retain(|name, _| {
-                (rules.inherits)(host.os, name) || local.passed_env.contains(name)
-            });
             if rules.has(Quirk::AppendsPath) {
                 append_own_path(local, host);
             }
+            // An entry's own variable replaces ours, which on Windows may differ from it in case.
             env.retain(|name, _| {
                 !local.env.iter().any(|own| host.is_same_variable(&own.name, name))
             });
             handed_over.extend(env.keys().cloned());
             env.extend(local.env.iter().map(|pair| (pair.name.clone(), pair.value.clone())));
             if let Some(own) = &local.cwd {
-                cwd = base.join(own);
+                cwd = cwd.join(own);
             }
-        } else {
-            env.retain(|name, _| (rules.inherits)(host.os, name));
         }
         let own_limit =
             server.startup_timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
@@ -87,8 +78,19 @@ impl Launch {
             blanked: expansion.blanked,
             handed_over,
             gaps: expansion.gaps,
-            may_have_login_shell,
+            may_have_login_shell: rules.has(Quirk::ReadsLoginShell) || desktop_path.is_some(),
             quirks: rules.quirks,
+        }
+    }
+
+    /// The entry's own variables win over these.
+    fn add_missing_variables(&mut self, variables: Vec<Pair>) {
+        let Some(local) = self.server.as_local_mut() else { return };
+        for variable in variables {
+            if local.env.iter().all(|own| own.name != variable.name) {
+                self.env.insert(variable.name.clone(), variable.value.clone());
+                local.env.push(variable);
+            }
         }
     }
 }
@@ -108,14 +110,7 @@ impl Entry {
         let from_file = self.env_file(&mut expansion);
 
         let mut launch = Launch::new(server, expansion);
-        for pair in from_file {
-            if let Some(local) = launch.server.as_local_mut()
-                && !local.env.iter().any(|own| own.name == pair.name)
-            {
-                launch.env.insert(pair.name.clone(), pair.value.clone());
-                local.env.push(pair);
-            }
-        }
+        launch.add_missing_variables(from_file);
         for name in self.variables_set_to_null() {
             launch.env.remove(name);
         }
@@ -173,6 +168,23 @@ fn assignment(line: &str) -> Option<Pair> {
     Some(Pair::new(name, before_comment.trim_end()))
 }
 
+/// The variables of ours that the client would have, and would hand on.
+fn inherited_env(
+    rules: &LaunchRules,
+    host: &Host,
+    server: &Server,
+    desktop_path: Option<&String>,
+) -> BTreeMap<String, String> {
+    let mut env = host.env.clone();
+    if let Some(path) = desktop_path {
+        env.insert("PATH".into(), path.clone());
+    }
+    let is_passed =
+        |name: &String| server.as_local().is_some_and(|local| local.passed_env.contains(name));
+    env.retain(|name, _| (rules.inherits)(host.os, name) || is_passed(name));
+    env
+}
+
 fn append_own_path(server: &mut LocalCommand, host: &Host) {
     let separator = if host.os == Os::Windows { ';' } else { ':' };
     for own in &mut server.env {
@@ -190,8 +202,11 @@ fn split_command(launch: &mut Launch) {
         return;
     }
     // Backslashes belong to Windows paths here.
-    let words = shell_words::split(&server.command.replace('\\', "\\\\")).unwrap_or_default();
-    if let Some((program, args)) = words.split_first() {
+    let line = server.command.replace('\\', "\\\\");
+    // With a quote that is never closed, it stays one word.
+    if let Ok(words) = shell_words::split(&line)
+        && let Some((program, args)) = words.split_first()
+    {
         server.command = program.clone();
         server.args.splice(..0, args.iter().cloned());
         launch.gaps.push(Gap::CommandLine);

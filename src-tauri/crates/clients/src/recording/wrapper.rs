@@ -7,6 +7,9 @@ use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind, Transport};
 
 const URL_VARIABLE: &str = "MCPLUMB_URL";
 const HEADER_PREFIX: &str = "MCPLUMB_HEADER_";
+/// The options that describe a remote server, and not the tap.
+const REMOTE_FLAGS: [&str; 6] =
+    ["--transport", "--url", "--url-env", "--bearer-env", "--header", "--header-env"];
 
 /// The tap's own part of an entry.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,22 +42,20 @@ pub(crate) enum Purpose {
 
 impl Wrapper {
     pub(crate) fn wrap(&self, real: &Server) -> Server {
-        let mut tap = LocalCommand {
-            command: self.program.clone(),
-            args: self.own_arguments(),
-            ..LocalCommand::default()
-        };
-        match &real.kind {
+        let (command, mut args) = (self.program.clone(), self.own_arguments());
+        let tap = match &real.kind {
             ServerKind::Local(local) => {
-                tap = LocalCommand { command: tap.command, args: tap.args, ..local.clone() };
-                tap.args.push("--".into());
-                tap.args.extend(local.words());
+                args.push("--".into());
+                args.extend(local.words());
+                LocalCommand { command, args, ..local.clone() }
             }
             ServerKind::Remote(remote) => {
+                let mut tap = LocalCommand { command, args, ..LocalCommand::default() };
                 describe_remote(remote, &mut tap);
                 tap.env.extend(self.bridge_env.iter().cloned());
+                tap
             }
-        }
+        };
         real.with_kind(tap)
     }
 
@@ -110,25 +111,31 @@ impl Wrapper {
                         Some(joined) => joined,
                         None => (word, args.next()?),
                     };
-                    match flag {
-                        "--client" => wrapper.client = Some(value.into()),
-                        "--name" => wrapper.name = Some(value.into()),
-                        "--file" => wrapper.file = Some(value.into()),
-                        "--project" => wrapper.project = Some(value.into()),
-                        "--data-dir" => wrapper.data_dir = Some(value.into()),
-                        "--hide-tool" => wrapper.hidden_tools.push(value.into()),
-                        "--was" => wrapper.was.push(Pair::parse(value, '=')?),
-                        "--transport" | "--url" | "--url-env" | "--bearer-env" | "--header"
-                        | "--header-env" => {
-                            remote_options.push((flag, value));
-                        }
-                        _ => return None,
+                    if REMOTE_FLAGS.contains(&flag) {
+                        remote_options.push((flag, value));
+                    } else {
+                        wrapper = wrapper.with_option(flag, value)?;
                     }
                 }
             }
         }
         let (real, bridge_env) = read_remote(tap, &remote_options)?;
         Some((written.with_kind(real), Self { bridge_env, ..wrapper }))
+    }
+
+    /// None for an option that the tap does not take.
+    fn with_option(mut self, flag: &str, value: &str) -> Option<Self> {
+        match flag {
+            "--client" => self.client = Some(value.into()),
+            "--name" => self.name = Some(value.into()),
+            "--file" => self.file = Some(value.into()),
+            "--project" => self.project = Some(value.into()),
+            "--data-dir" => self.data_dir = Some(value.into()),
+            "--hide-tool" => self.hidden_tools.push(value.into()),
+            "--was" => self.was.push(Pair::parse(value, '=')?),
+            _ => return None,
+        }
+        Some(self)
     }
 
     /// Whose traffic the tap says it is. None for an entry that was recorded without its file.

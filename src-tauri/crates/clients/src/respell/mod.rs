@@ -129,7 +129,7 @@ impl Draft {
             return Ok(());
         };
         let server = Server { timeout: entry.server.timeout, ..meant.server };
-        let value = self.spell(&entry.source, &entry.name, &server, &entry.value)?;
+        let value = self.value_for(&entry.source, &entry.name, &server, &entry.value)?;
         self.set_entry(entry, &value)
     }
 }

@@ -65,7 +65,10 @@ impl Shape {
                 return vec![(key.into(), command.as_str().into()), ("args".into(), args.into())];
             }
         };
-        new.into_iter().map(|value| (key.to_owned(), value)).collect()
+        match new {
+            Some(value) => vec![(key.to_owned(), value)],
+            None => Vec::new(),
+        }
     }
 
     fn reading(self, key: &str, object: &Value) -> Reading {

@@ -1,0 +1,139 @@
+//! Reading the sources' entries, and how those of one name stand to each other.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use crate::location::Location;
+use crate::{Catalog, Entry, Source, Wrapper};
+
+impl Catalog {
+    pub fn entries(&self) -> Vec<Entry> {
+        let mut entries: Vec<Entry> =
+            self.all_sources().flat_map(|source| self.entries_of(source)).collect();
+        let mut by_name: HashMap<(&str, String), Vec<usize>> = HashMap::new();
+        for (index, entry) in entries.iter().enumerate() {
+            by_name.entry((entry.source.client.id, entry.name.clone())).or_default().push(index);
+        }
+        for indices in by_name.values() {
+            let mut namesakes: Vec<Entry> =
+                indices.iter().map(|index| entries[*index].clone()).collect();
+            relate(&mut namesakes);
+            for (index, entry) in indices.iter().zip(namesakes) {
+                entries[*index] = entry;
+            }
+        }
+        entries
+    }
+
+    /// Every entry of that client with that name.
+    pub fn namesakes(&self, client: &str, name: &str) -> Vec<Entry> {
+        let of_client = self.all_sources().filter(|source| source.client.id == client);
+        let mut namesakes: Vec<Entry> =
+            of_client.filter_map(|source| self.entry_named(source, name)).collect();
+        relate(&mut namesakes);
+        namesakes
+    }
+
+    /// They have no address yet, which depends on their namesakes.
+    pub(crate) fn entries_of(&self, source: &Source) -> Vec<Entry> {
+        self.entry_names(source).iter().filter_map(|name| self.entry_named(source, name)).collect()
+    }
+
+    /// Those in the client's file and then those that are set aside, each once.
+    pub(crate) fn entry_names(&self, source: &Source) -> Vec<String> {
+        let set_aside = self.set_aside_table(source);
+        let mut names = self.files.keys(&source.file, &source.table);
+        names.extend(self.files.keys(&set_aside.file, &set_aside.path));
+        let mut seen = HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
+        names
+    }
+
+    /// The one in the client's file, or else the one that is set aside.
+    pub(crate) fn entry_named(&self, source: &Source, name: &str) -> Option<Entry> {
+        let is_there = |at: &Location| {
+            self.files.document(&at.file).is_some_and(|document| document.has_key(&at.path))
+        };
+        let live = Location::of(source, name);
+        if source.stranded_from.is_none() && is_there(&live) {
+            return Some(self.entry_at(source, live, name));
+        }
+        let aside = self.set_aside_table(source).child(name);
+        if is_there(&aside) && self.set_aside_document().is_ok() {
+            let entry = self.entry_at(source, aside.child("entry"), name);
+            return Some(Entry { set_aside: true, enabled: false, ..entry });
+        }
+        None
+    }
+
+    fn entry_at(&self, source: &Source, location: Location, name: &str) -> Entry {
+        let mut value = self.files.value(&location.file, &location.path).unwrap_or_default();
+        if let Some(base_file) = &source.extends
+            && let Some(base) = self.files.value(base_file, &location.path)
+        {
+            value = merge(base, value);
+        }
+        let dialect = &source.client.dialect;
+        let written = dialect.read(&value);
+        let (server, wrapper) = match Wrapper::unwrap(&written) {
+            Some((real, wrapper)) => (real, Some(wrapper)),
+            None => (written, None),
+        };
+        Entry {
+            enabled: !self.is_switched_off(source, name, &value),
+            other_keys: dialect.other_keys(&value),
+            source: source.clone(),
+            address: String::new(),
+            overridden_by: Vec::new(),
+            name: name.to_owned(),
+            server,
+            wrapper,
+            set_aside: false,
+            value,
+            location,
+        }
+    }
+}
+
+/// Gives each of a client's entries of one name its address, and the sources whose entry beats it.
+fn relate(namesakes: &mut [Entry]) {
+    for index in 0..namesakes.len() {
+        let entry = &namesakes[index];
+        let winners = namesakes
+            .iter()
+            .filter(|other| !other.set_aside && overrides(&other.source, &entry.source));
+        let overridden_by = winners.map(|other| other.source.short_id()).collect();
+        let address = if namesakes.len() == 1 {
+            format!("{}/{}", entry.source.client.id, entry.name)
+        } else {
+            entry.short_id()
+        };
+        namesakes[index].overridden_by = overridden_by;
+        namesakes[index].address = address;
+    }
+}
+
+/// A project's entry gives way only to one of that project, or of a folder inside it.
+fn overrides(stronger: &Source, weaker: &Source) -> bool {
+    let is_in_reach = match (&stronger.project, &weaker.project) {
+        (_, None) => true,
+        (Some(inner), Some(outer)) => inner.starts_with(outer),
+        (None, Some(_)) => false,
+    };
+    stronger.rank > weaker.rank && stronger.unread.is_none() && is_in_reach
+}
+
+/// The layer's values over the base's, key by key.
+fn merge(base: Value, layer: Value) -> Value {
+    match (base, layer) {
+        (Value::Object(mut base), Value::Object(layer)) => {
+            for (key, value) in layer {
+                let slot = base.entry(key).or_insert(Value::Null);
+                *slot = merge(slot.take(), value);
+            }
+            base.into()
+        }
+        (_, layer) => layer,
+    }
+}

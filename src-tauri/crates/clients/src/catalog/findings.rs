@@ -1,0 +1,57 @@
+use mcplumb_findings::{Finding, Layer};
+
+use crate::{Catalog, Entry, Source, check};
+
+impl Catalog {
+    /// What each client would refuse or ignore.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = Vec::new();
+        for source in &self.sources {
+            let mut of_file = self.file_findings(source);
+            // Several scopes can share one file.
+            of_file.retain(|finding| !findings.contains(finding));
+            findings.extend(of_file);
+        }
+        for entry in self.entries() {
+            findings.extend(self.entry_findings(&entry));
+        }
+        if let Err(problem) = self.set_aside_document() {
+            let file = Some(self.set_aside_file.clone());
+            findings.push(Finding { file, ..problem.error(Layer::File) });
+        }
+        findings
+    }
+
+    pub fn entry_findings(&self, entry: &Entry) -> Vec<Finding> {
+        let mut findings = entry.findings();
+        findings.extend(self.set_aside_namesake(entry));
+        findings.into_iter().map(|finding| self.locate(entry, finding)).collect()
+    }
+
+    /// Says which entry a finding is about.
+    pub fn locate(&self, entry: &Entry, finding: Finding) -> Finding {
+        Finding {
+            client: Some(entry.source.client.id.into()),
+            server: Some(entry.name.clone()),
+            file: Some(entry.source.file.clone()),
+            project: entry.source.project.clone(),
+            position: self
+                .files
+                .document(&entry.source.file)
+                .and_then(|document| document.position(&entry.source.entry_path(&entry.name))),
+            ..finding
+        }
+    }
+
+    fn file_findings(&self, source: &Source) -> Vec<Finding> {
+        let mut findings = match self.files.get(&source.file) {
+            Ok(file) => check::file(source, file),
+            Err(problem) => vec![problem.error(Layer::File)],
+        };
+        for finding in &mut findings {
+            finding.client = Some(source.client.id.into());
+            finding.file = Some(source.file.clone());
+        }
+        findings
+    }
+}

@@ -1,0 +1,79 @@
+//! Finding an entry or a source by what the user or stored data calls it.
+
+use mcplumb_findings::{Code, Problem, Result, ServerId, text};
+
+use crate::address::{Address, client_id_in};
+use crate::{Catalog, Entry, Source, client};
+
+impl Catalog {
+    /// Finds an entry by a short or a full address.
+    pub fn entry(&self, address: &str) -> Result<Entry> {
+        let Address { place, name } = Address::parse(address)?;
+        let sources = self.sources_named(place)?;
+        let mut entries = self.namesakes(sources[0].client.id, &name);
+        entries.retain(|entry| entry.source.answers_to(place));
+        if entries.len() > 1 {
+            return Err(ambiguous(address, entries.iter().map(Entry::short_id)));
+        }
+        if let Some(entry) = entries.pop() {
+            return Ok(entry);
+        }
+        // It may well be in a file that could not be read.
+        for source in sources {
+            self.files.get(&source.file)?.check_syntax(&source.file)?;
+        }
+        let message = text!("There is no server {address}.", "没有名为 {address} 的服务器。");
+        let fix = text!("`mcplumb list` shows the names.", "可用 `mcplumb list` 查看名称。");
+        Err(Problem::new(Code::NoSuchServer, message).fix(fix))
+    }
+
+    /// Every entry of the address's client with its name, whatever its scope.
+    pub fn namesakes_of_address(&self, address: &str) -> Vec<Entry> {
+        let Ok(Address { place, name }) = Address::parse(address) else { return Vec::new() };
+        self.namesakes(client_id_in(place), &name)
+    }
+
+    pub fn entry_with_identity(&self, identity: &ServerId) -> Option<Entry> {
+        let ServerId::Entry { client, name, .. } = identity else { return None };
+        self.namesakes(client, name).into_iter().find(|entry| entry.identity() == *identity)
+    }
+
+    /// Finds `CLIENT:SCOPE`. `CLIENT` alone is the user's own file that the client reads.
+    pub fn source(&self, place: &str) -> Result<&Source> {
+        let mut sources = self.sources_named(place)?;
+        sources.retain(|source| source.stranded_from.is_none());
+        if !place.contains(':') {
+            let mut own =
+                sources.iter().filter(|source| source.place().is_none() && source.unread.is_none());
+            return Ok(own.find(|source| self.exists(source)).unwrap_or(&sources[0]));
+        }
+        match sources.as_slice() {
+            [] => Err(self.no_such_scope(place)),
+            [source] => Ok(source),
+            several => Err(ambiguous(place, several.iter().map(|source| source.short_id()))),
+        }
+    }
+
+    fn sources_named(&self, place: &str) -> Result<Vec<&Source>> {
+        let sources: Vec<_> =
+            self.all_sources().filter(|source| source.answers_to(place)).collect();
+        if sources.is_empty() { Err(self.no_such_scope(place)) } else { Ok(sources) }
+    }
+
+    fn no_such_scope(&self, place: &str) -> Problem {
+        let client = match client(client_id_in(place)) {
+            Ok(client) => client,
+            Err(no_such_client) => return no_such_client,
+        };
+        let of_client = self.sources.iter().filter(|source| source.client.id == client.id);
+        let scopes = of_client.map(|source| source.scope.as_str()).collect::<Vec<_>>().join(", ");
+        Problem::new(Code::Usage, text!("There is no scope {place}.", "没有作用域 {place}。"))
+            .fix(text!("{} has: {scopes}.", "{} 的作用域有：{scopes}。", client.label))
+    }
+}
+
+fn ambiguous(name: &str, longer: impl Iterator<Item = String>) -> Problem {
+    let longer = longer.collect::<Vec<_>>().join(", ");
+    Problem::new(Code::Ambiguous, text!("{name} is ambiguous.", "{name} 有歧义。"))
+        .fix(text!("Use one of: {longer}", "请使用其中之一：{longer}"))
+}

@@ -1,0 +1,186 @@
+//! What the clients' files say at one moment.
+//!
+//! Loading reads the disk. Listing entries and findings afterwards does not.
+
+mod entries;
+mod findings;
+mod lookup;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use mcplumb_findings::Result;
+
+use crate::client::Search;
+use crate::document::{Document, Format};
+use crate::file::{Encoding, Files, Version};
+use crate::own_files::SET_ASIDE_FILE;
+use crate::{CLIENTS, Change, Client, ExtraFile, Host, Places, Source};
+
+#[derive(Clone)]
+pub struct Catalog {
+    pub host: Host,
+    pub sources: Vec<Source>,
+    /// What is set aside from files that are not among those.
+    pub stranded: Vec<Source>,
+    pub(crate) clients: &'static [&'static Client],
+    pub(crate) files: Files,
+    pub(crate) projects: Vec<PathBuf>,
+    added_files: Vec<ExtraFile>,
+    pub(crate) data_dir: PathBuf,
+    pub(crate) set_aside_file: PathBuf,
+}
+
+/// A source's whole file.
+pub struct FileText<'a> {
+    /// Empty where there is no file.
+    pub text: &'a str,
+    pub format: Format,
+    pub encoding: Encoding,
+    /// What to save it against. None where there is no file.
+    pub fingerprint: Option<String>,
+}
+
+impl Catalog {
+    /// Reads files and nothing else. A file that cannot be read becomes a finding.
+    pub fn load(host: &Host, places: &Places, data_dir: &Path) -> Self {
+        Self::load_clients(CLIENTS, host, places, data_dir)
+    }
+
+    pub(crate) fn load_clients(
+        clients: &'static [&'static Client],
+        host: &Host,
+        places: &Places,
+        data_dir: &Path,
+    ) -> Self {
+        let empty = Self {
+            host: host.clone(),
+            sources: Vec::new(),
+            stranded: Vec::new(),
+            clients,
+            files: Files::default(),
+            projects: places.projects.clone(),
+            added_files: places.files.clone(),
+            data_dir: data_dir.to_owned(),
+            set_aside_file: data_dir.join(SET_ASIDE_FILE),
+        };
+        empty.rediscover()
+    }
+
+    /// Finds the sources anew, in the files as a draft has left them. No file is read twice.
+    pub fn rediscover(mut self) -> Self {
+        self.sources.clear();
+        for client in self.clients {
+            for source in self.possible_sources(client) {
+                self.add_source(source);
+            }
+        }
+        self.files.preload(&self.set_aside_file, Format::Json);
+        self.stranded = self.find_stranded();
+        for source in &self.stranded {
+            self.files.preload(&source.file, source.client.format);
+        }
+        self.spell_out_ambiguous_scopes();
+        self.remember_secrets();
+        self
+    }
+
+    /// With the files of one more project.
+    pub fn with_project(mut self, project: &Path) -> Self {
+        self.projects.push(project.to_owned());
+        self.rediscover()
+    }
+
+    /// For the catalog of the draft that made `change`: what would be loaded once that is written.
+    pub fn as_if_written(mut self, change: &Change) -> Result<Self> {
+        for written in &change.record.files {
+            let format = self.files.get(&written.path)?.document.format();
+            let file = self.files.load(&written.path, format)?;
+            let text = file.document.text().to_owned();
+            file.version = Some(Version::of(&file.encoding.encode(&text), file.encoding));
+            // A document keeps the layout that it found when it was made.
+            file.document = Document::new(text, format);
+        }
+        Ok(self.rediscover())
+    }
+
+    pub fn all_sources(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().chain(&self.stranded)
+    }
+
+    /// Every path whose change would change this catalog.
+    pub fn watched_paths(&self) -> HashSet<PathBuf> {
+        self.files.paths().cloned().collect()
+    }
+
+    pub fn exists(&self, source: &Source) -> bool {
+        self.files.exists(&source.file)
+    }
+
+    pub fn file_text(&self, source: &Source) -> Result<FileText<'_>> {
+        let file = self.files.get(&source.file)?;
+        Ok(FileText {
+            text: file.document.text(),
+            format: file.document.format(),
+            encoding: file.encoding,
+            fingerprint: file.version.as_ref().map(|version| version.sha256.clone()),
+        })
+    }
+
+    /// The fields of [`Self::file_text`], in their order.
+    pub fn text(&self, source: &Source) -> Result<(&str, Format, Encoding, Option<String>)> {
+        let FileText { text, format, encoding, fingerprint } = self.file_text(source)?;
+        Ok((text, format, encoding, fingerprint))
+    }
+
+    pub(crate) fn search(&mut self) -> Search<'_> {
+        Search { host: &self.host, projects: &self.projects, files: &mut self.files }
+    }
+
+    /// Those that its adapter names, and the files that the user has added for it.
+    fn possible_sources(&mut self, client: &'static Client) -> Vec<Source> {
+        let mut sources = (client.sources)(&mut self.search());
+        for added in self.added_files.iter().filter(|added| added.client == client.id) {
+            sources.push(Source::added(client, &added.path, &self.host));
+        }
+        sources
+    }
+
+    /// The files of a source that is left out are loaded all the same, so that they are watched.
+    fn add_source(&mut self, source: Source) {
+        self.files.preload(&source.file, source.client.format);
+        if let Some(switch) = source.off_switch.location() {
+            self.files.preload(&switch.file, switch.format);
+        }
+        let is_known = self.sources.iter().any(|known| {
+            known.client.id == source.client.id
+                && known.table == source.table
+                && self.files.is_same_file(&known.file, &source.file)
+        });
+        if !is_known && (!source.optional || self.exists(&source)) {
+            self.sources.push(source);
+        }
+    }
+
+    /// Two folders of one name are both shown in full, so that neither can be taken for the other.
+    fn spell_out_ambiguous_scopes(&mut self) {
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        for source in self.all_sources() {
+            *counts.entry(source.short_id()).or_default() += 1;
+        }
+        for source in self.sources.iter_mut().chain(&mut self.stranded) {
+            if counts[&source.short_id()] > 1 {
+                source.scope = source.full_scope();
+            }
+        }
+    }
+
+    fn remember_secrets(&self) {
+        for source in self.all_sources() {
+            for entry in self.entries_of(source) {
+                entry.server.remember_secrets();
+                entry.server.remember_secret_variables_in(source.launch.variables, &self.host);
+            }
+        }
+    }
+}
