@@ -8,6 +8,7 @@ use crate::document::{Document, child, same};
 use crate::file::{Encoding, Version, fingerprint};
 use crate::location::Location;
 use crate::own_files::{SET_ASIDE_FILE, SWITCHES_FILE, check_version};
+use crate::shared_file::SharedFiles;
 use crate::switching::NO_KEY;
 use crate::{Catalog, Source, TapSite};
 
@@ -24,6 +25,7 @@ pub struct Draft {
     pub(crate) indivisible: bool,
     /// Secrets that go back into the file that they came from.
     pub(crate) restored_secrets: Vec<String>,
+    pub(crate) shared_files: SharedFiles,
     /// Undo and recovery only give back what a file held.
     pub(super) is_taking_back: bool,
     /// Exact undo may bring back a fault that was there before.
@@ -52,6 +54,7 @@ impl Draft {
             tapped: Vec::new(),
             indivisible: false,
             restored_secrets: Vec::new(),
+            shared_files: SharedFiles::default(),
             is_taking_back: false,
             restores_exactly: false,
         }
@@ -250,6 +253,7 @@ impl Draft {
 
     /// Replaces a file's text, even one that does not parse.
     pub(crate) fn rewrite(&mut self, file: &Location, text: &str) -> Result<()> {
+        self.shared_files.forget();
         if self.touch(&file.at(Vec::new())).is_err() {
             self.touched(file)?.values = None;
         }

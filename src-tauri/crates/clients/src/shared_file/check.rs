@@ -3,9 +3,8 @@
 use mcplumb_findings::{Code, Problem, Result, text};
 
 use super::credentials::Credential;
-use super::{Held, strings_in};
+use super::known_secrets::{KnownSecrets, strings_in};
 use crate::document::Document;
-use crate::variables::Reference;
 use crate::{Catalog, Entry, Source};
 
 impl Catalog {
@@ -17,37 +16,43 @@ impl Catalog {
         before: &str,
         restored: &[String],
     ) -> Result<Vec<Problem>> {
-        let before =
-            Held::in_document(&Document::new(before.to_owned(), source.client.format), restored);
-        let Some(document) = self.files.document(&source.file) else { return Ok(Vec::new()) };
+        let Some(value) = self.files.value(&source.file, &[]) else { return Ok(Vec::new()) };
+        let known = KnownSecrets::in_document(&Document::new(before.into(), source.client.format));
         // An entry may show values of the user's file that it extends.
-        let now = strings_in("", &document.get(&[]).unwrap_or_default());
+        let in_file = strings_in("", &value);
         let is_gained = |secret: &str| {
-            !before.contains(secret) && now.iter().any(|pair| pair.value.contains(secret))
+            !known.contains(secret, restored)
+                && in_file.iter().any(|pair| pair.value.contains(secret))
         };
         let mut warnings = Vec::new();
-        for entry in self.entries_of(source).into_iter().filter(|entry| !entry.set_aside) {
-            for credential in entry.server.credentials() {
-                if !is_gained(&credential.value) {
-                    continue;
-                }
-                if credential.is_certain {
-                    return Err(refusal(&entry, &credential.name));
-                }
-                warnings.push(doubt(&entry, &credential.name));
-            }
-            for key in &entry.other_keys {
-                for pair in strings_in(key, &entry.value[key]) {
-                    if Credential::is_certain_under(&pair.name, &pair.value)
-                        && is_gained(&pair.value)
-                    {
-                        return Err(refusal(&entry, &pair.name));
-                    }
-                }
+        for entry in self.entries_of(source) {
+            if !entry.set_aside {
+                warnings.extend(check_entry(&entry, is_gained)?);
             }
         }
         Ok(warnings)
     }
+}
+
+fn check_entry(entry: &Entry, is_gained: impl Fn(&str) -> bool) -> Result<Vec<Problem>> {
+    let mut warnings = Vec::new();
+    for credential in entry.server.credentials_in(entry.variable_syntax()) {
+        if !is_gained(&credential.value) {
+            continue;
+        }
+        if credential.is_certain {
+            return Err(refusal(entry, &credential.name));
+        }
+        warnings.push(warning(entry, &credential.name));
+    }
+    for key in &entry.other_keys {
+        for pair in strings_in(key, &entry.value[key]) {
+            if Credential::is_certain_under(&pair.name, &pair.value) && is_gained(&pair.value) {
+                return Err(refusal(entry, &pair.name));
+            }
+        }
+    }
+    Ok(warnings)
 }
 
 fn refusal(entry: &Entry, place: &str) -> Problem {
@@ -56,10 +61,7 @@ fn refusal(entry: &Entry, place: &str) -> Problem {
         "{file} is shared with the project, and {name} would put a secret into it. Nothing was written.",
         "{file} 是项目的共享文件，而 {name} 会把密钥写入其中。未写入任何内容。"
     );
-    let fix = match entry
-        .variable_syntax()
-        .write(&Reference::Variable { name: "NAME".into(), default: None })
-    {
+    let fix = match entry.variable_syntax().reference_to("NAME") {
         Some(example) => text!(
             "Write {example} in its place, or put the server in your own file of {label}.",
             "请改写为 {example}，或把该服务器放进你自己的 {label} 文件。"
@@ -73,7 +75,7 @@ fn refusal(entry: &Entry, place: &str) -> Problem {
     Problem::new(Code::SharedSecret, message).fix(fix).evidence(place)
 }
 
-fn doubt(entry: &Entry, place: &str) -> Problem {
+fn warning(entry: &Entry, place: &str) -> Problem {
     let (file, name) = (entry.source.file.display(), &entry.name);
     let message = text!(
         "{file} is shared with the project, and a value of {name} looks like a key.",
