@@ -1,6 +1,8 @@
 //! One file per client. Adding a client means a file here and its line below.
 
 mod editors;
+#[cfg(test)]
+mod opencode;
 pub(crate) mod other_clients;
 
 use mcplumb_findings::{Code, Problem, Result, text};

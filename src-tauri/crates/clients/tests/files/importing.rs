@@ -1,4 +1,5 @@
 use mcplumb_clients::{Transport, import};
+use serde_json::json;
 
 use super::*;
 
@@ -91,5 +92,51 @@ fn a_sentence_before_the_snippet_is_not_taken_for_a_command() {
     ] {
         let found = mcplumb_clients::import(pasted).unwrap();
         assert_eq!((found[0].name.as_str(), &found[0].server), ("a", &command("x")), "{pasted}");
+    }
+}
+
+#[test]
+fn each_secret_of_an_import_into_a_shared_file_gets_a_variable_of_its_own() {
+    let entry = |token: &str| json!({ "command": "x", "env": { "API_TOKEN": token } });
+    let home = Home::new().with(
+        "app/.mcp.json",
+        json!({ "mcpServers": { "old": entry("${B_API_TOKEN}") } }).to_string(),
+    );
+    let pasted = json!({ "a": entry("one-hunter2"), "b": entry("two-hunter2") }).to_string();
+    let project = home.catalog().source("claude-code:project").unwrap().clone();
+    home.apply(|draft| {
+        for imported in import(&pasted)? {
+            draft.add_imported(&imported, &project)?;
+        }
+        Ok(())
+    })
+    .unwrap();
+    let written = &home.json("app/.mcp.json")["mcpServers"];
+    assert_eq!(written["a"]["env"]["API_TOKEN"], "${API_TOKEN}");
+    assert_eq!(written["b"]["env"]["API_TOKEN"], "${B_API_TOKEN_2}");
+}
+
+#[test]
+fn every_clients_keys_are_read() {
+    let read = |entry: Value| import(&entry.to_string()).unwrap().remove(0);
+    let with_variable = with_env(command("x a"), "K", "v");
+    let entry = json!({ "command": ["x", "a"], "environment": { "K": "v" }, "enabled": false });
+    let found = read(entry);
+    assert_eq!((found.server, found.enabled), (with_variable, false));
+
+    for key in ["disabled_tools", "excludeTools", "disabledTools"] {
+        assert_eq!(read(json!({ "command": "x", key: ["t"] })).server.disabled_tools, ["t"]);
+    }
+    for key in ["headers", "http_headers"] {
+        let server = read(json!({ "httpUrl": "http://h", key: { "A": "b" } })).server;
+        assert_eq!(server.headers(), [Pair::new("A", "b")]);
+    }
+    for (entry, seconds) in [
+        (json!({ "command": "x", "timeout": 1800 }), 1.8),
+        (json!({ "command": "x", "timeout": 1800, "disabled": false }), 1800.0),
+        (json!({ "command": "x", "timeout": 60_000, "autoApprove": [] }), 60.0),
+        (json!({ "command": "x", "tool_timeout_sec": 7200 }), 7200.0),
+    ] {
+        assert_eq!(read(entry.clone()).server.timeout, Some(seconds), "{entry}");
     }
 }
