@@ -328,7 +328,7 @@ impl Draft {
 
         for setting in settings.iter().chain(&given_back) {
             if setting.armed {
-                self.arm(&setting.location)?;
+                self.blank_while_writing(&setting.location)?;
             }
             match &setting.value {
                 Some(value) => self.set(&setting.location, value)?,

@@ -170,16 +170,26 @@ impl<'t> LineCounter<'t> {
     }
 }
 
+/// The start of the earliest line of context before `offset`.
 fn context_start(text: &str, offset: usize) -> usize {
     let limit = text.ceil_char_boundary(offset.saturating_sub(CONTEXT_BYTES));
     let breaks = text[limit..offset].rmatch_indices('\n').map(|(index, _)| limit + index + 1);
-    breaks.chain((limit == 0).then_some(0)).take(CONTEXT_LINES + 1).last().unwrap_or(limit)
+    let mut line_starts: Vec<_> = breaks.collect();
+    if limit == 0 {
+        line_starts.push(0);
+    }
+    line_starts.into_iter().take(CONTEXT_LINES + 1).next_back().unwrap_or(limit)
 }
 
+/// The end of the last line of context after `offset`.
 fn context_end(text: &str, offset: usize) -> usize {
     let limit = text.floor_char_boundary(offset + CONTEXT_BYTES);
     let breaks = text[offset..limit].match_indices('\n').map(|(index, _)| offset + index + 1);
-    breaks.chain((limit == text.len()).then_some(limit)).take(CONTEXT_LINES).last().unwrap_or(limit)
+    let mut line_ends: Vec<_> = breaks.collect();
+    if limit == text.len() {
+        line_ends.push(limit);
+    }
+    line_ends.into_iter().take(CONTEXT_LINES).next_back().unwrap_or(limit)
 }
 
 #[cfg(test)]

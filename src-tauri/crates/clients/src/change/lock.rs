@@ -22,73 +22,78 @@ pub enum Lock {
     OwnedDirectory,
 }
 
-pub struct Held {
+/// Gives the lock back when it is dropped.
+pub struct LockGuard {
     directory: PathBuf,
     owner: Option<String>,
 }
 
 impl Lock {
-    pub fn take(self, file: &Path) -> Result<Option<Held>> {
-        if self == Self::None {
-            return Ok(None);
-        }
+    /// Waits for another holder. None where the client takes no lock.
+    pub fn take(self, file: &Path) -> Result<Option<LockGuard>> {
+        let owner = match self {
+            Self::None => return Ok(None),
+            Self::Directory => None,
+            Self::OwnedDirectory => Some(format!("owner.{}", uuid::Uuid::new_v4())),
+        };
         let directory = file.with_added_extension("lock");
-        let owner =
-            (self == Self::OwnedDirectory).then(|| format!("owner.{}", uuid::Uuid::new_v4()));
         let started = Instant::now();
-        loop {
-            match try_take(&directory, owner.as_deref()) {
-                Ok(()) => return Ok(Some(Held { directory, owner })),
-                Err(error)
-                    if !directory.exists()
-                        && !matches!(
-                            error.kind(),
-                            ErrorKind::AlreadyExists | ErrorKind::DirectoryNotEmpty
-                        ) =>
-                {
-                    return Err(Problem::io(&directory, &error));
-                }
-                Err(_) if started.elapsed() > PATIENCE => {
-                    let file = file.display();
-                    return Err(Problem::new(
-                        Code::Locked,
-                        text!(
-                            "Another program keeps {file} locked.",
-                            "另一个程序一直锁定着 {file}。"
-                        ),
-                    )
-                    .fix(text!("Close the client and try again.", "请关闭客户端后重试。")));
-                }
-                Err(_) => {}
+        while let Err(error) = try_take(&directory, owner.as_deref()) {
+            let is_held = directory.exists()
+                || matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::DirectoryNotEmpty);
+            if !is_held {
+                return Err(Problem::io(&directory, &error));
             }
-            let age = directory
-                .metadata()
-                .and_then(|lock| lock.modified())
-                .ok()
-                .and_then(|time| time.elapsed().ok());
-            if age.is_some_and(|age| age > STALE_AFTER) {
-                fs::remove_dir_all(&directory).ok();
+            if started.elapsed() > PATIENCE {
+                return Err(kept_locked(file));
+            }
+            if is_stale(&directory) {
+                log_if_left(&directory, fs::remove_dir_all(&directory));
             }
             std::thread::sleep(Duration::from_millis(20));
         }
+        Ok(Some(LockGuard { directory, owner }))
     }
 }
 
 fn try_take(directory: &Path, owner: Option<&str>) -> io::Result<()> {
     let Some(owner) = owner else { return fs::create_dir(directory) };
     let aside = directory.with_added_extension(owner);
-    let taken = fs::create_dir(&aside)
-        .and_then(|()| fs::write(aside.join(owner), ""))
-        .and_then(|()| fs::rename(&aside, directory));
-    taken.inspect_err(|_| drop(fs::remove_dir_all(&aside)))
+    fs::create_dir(&aside)?;
+    let taken = fs::write(aside.join(owner), "").and_then(|()| fs::rename(&aside, directory));
+    if taken.is_err() {
+        log_if_left(&aside, fs::remove_dir_all(&aside));
+    }
+    taken
 }
 
-impl Drop for Held {
+/// False also for a lock that has just been given back.
+fn is_stale(directory: &Path) -> bool {
+    let Ok(taken_at) = directory.metadata().and_then(|lock| lock.modified()) else { return false };
+    taken_at.elapsed().is_ok_and(|age| age > STALE_AFTER)
+}
+
+fn kept_locked(file: &Path) -> Problem {
+    let file = file.display();
+    let message = text!("Another program keeps {file} locked.", "另一个程序一直锁定着 {file}。");
+    Problem::new(Code::Locked, message)
+        .fix(text!("Close the client and try again.", "请关闭客户端后重试。"))
+}
+
+/// Another program may have removed the lock or taken it over, and one that is left goes stale.
+fn log_if_left(path: &Path, removal: io::Result<()>) {
+    if let Err(error) = removal {
+        tracing::debug!(path = %path.display(), %error, "a lock was not removed");
+    }
+}
+
+impl Drop for LockGuard {
     fn drop(&mut self) {
         // Not recursive: if someone has taken the lock over, theirs must stay.
         if let Some(owner) = &self.owner {
-            fs::remove_file(self.directory.join(owner)).ok();
+            let marker = self.directory.join(owner);
+            log_if_left(&marker, fs::remove_file(&marker));
         }
-        fs::remove_dir(&self.directory).ok();
+        log_if_left(&self.directory, fs::remove_dir(&self.directory));
     }
 }

@@ -2,25 +2,32 @@
 
 mod diff;
 mod draft;
+mod finish;
 mod lock;
+mod recovery;
+mod staged;
 mod undo;
+mod values;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Code, Problem, Text, text};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use ts_rs::TS;
 
 pub use diff::unified as unified_diff;
 pub use draft::Draft;
 pub(crate) use lock::Lock;
-pub use write::{create_private_dir, write_private};
+pub use staged::{create_private_dir, write_private};
+use values::ValueChange;
 
 use crate::Client;
 use crate::document::{Format, Splice};
 use crate::file::Version;
+use crate::import::config::collect;
+use crate::location::Location;
+use crate::variables::Syntax;
 
 /// A checked plan. Nothing has been written yet.
 pub struct Change {
@@ -36,14 +43,14 @@ pub struct Change {
     /// Shared project files that will hold a path of this machine.
     pub shared_files_with_local_paths: Vec<PathBuf>,
     /// One for each file of the record.
-    contents: Vec<Content>,
+    contents: Vec<NewContent>,
 }
 
-struct Content {
+struct NewContent {
     /// None deletes the file.
     bytes: Option<Vec<u8>>,
-    /// The old file with its armed keys blanked, which stands while the other files are replaced.
-    disarmed: Option<Vec<u8>>,
+    /// The old file with some keys blanked, which stands while the other files are replaced.
+    interim: Option<Vec<u8>>,
 }
 
 /// A unified diff with secrets masked.
@@ -74,26 +81,47 @@ pub struct FileChange {
     /// None if the file did not parse before or after.
     values: Option<Vec<ValueChange>>,
     /// Keys whose URL is in another file. No order of two writes keeps such a pair matched, so it takes three.
-    armed: Vec<Vec<String>>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct ValueChange {
-    path: Vec<String>,
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    before: Option<Value>,
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    after: Option<Value>,
-}
-
-/// Keeps a stored `null` apart from an absent value.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
+    #[serde(rename = "armed")]
+    keys_to_blank: Vec<Vec<String>>,
 }
 
 impl Change {
     pub fn is_empty(&self) -> bool {
         self.diffs.is_empty()
+    }
+}
+
+impl Record {
+    /// Its entries may be in no file any more, so masking has no other way to know their secrets.
+    pub fn remember_secrets(&self) {
+        for file in &self.files {
+            for change in file.known_values() {
+                for value in change.before.iter().chain(&change.after) {
+                    for entry in collect(None, value, Syntax::None, file.format) {
+                        entry.server.remember_secrets();
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl FileChange {
+    fn location(&self) -> Location {
+        self.location_of(&[])
+    }
+
+    fn location_of(&self, path: &[String]) -> Location {
+        Location {
+            file: self.path.clone(),
+            format: self.format,
+            lock: self.lock,
+            path: path.to_vec(),
+        }
+    }
+
+    fn known_values(&self) -> &[ValueChange] {
+        self.values.as_deref().unwrap_or_default()
     }
 }
 
