@@ -1,24 +1,29 @@
 use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
-use mcplumb_models::{Api, Endpoint, KeyHeader};
-use serde_json::Value;
+use mcplumb_models::{Api, Endpoint, Extra, KeyHeader};
 
 use crate::client::Search;
 use crate::switching::{InUse, Setting, Switch, given, key_or_placeholder, login_leak};
 use crate::{Host, Pair};
 
-const TRIPLE: [&str; 4] =
-    ["ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "ANTHROPIC_MODEL"];
+const BASE_URL: &str = "ANTHROPIC_BASE_URL";
+const AUTH_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
+const API_KEY: &str = "ANTHROPIC_API_KEY";
+const MODEL: &str = "ANTHROPIC_MODEL";
+const ENDPOINT_VARIABLES: [&str; 4] = [BASE_URL, AUTH_TOKEN, API_KEY, MODEL];
+const CUSTOM_HEADERS: &str = "ANTHROPIC_CUSTOM_HEADERS";
+/// The setting that names a command which prints a key.
+const KEY_HELPER: &str = "apiKeyHelper";
 /// These name a gateway's models or carry its headers, so they leave with it.
-const COMPANIONS: [&str; 7] = [
+const GATEWAY_VARIABLES: [&str; 7] = [
     "ANTHROPIC_DEFAULT_HAIKU_MODEL",
     "ANTHROPIC_DEFAULT_SONNET_MODEL",
     "ANTHROPIC_DEFAULT_OPUS_MODEL",
     "ANTHROPIC_DEFAULT_FABLE_MODEL",
     "ANTHROPIC_SMALL_FAST_MODEL",
     "CLAUDE_CODE_SUBAGENT_MODEL",
-    "ANTHROPIC_CUSTOM_HEADERS",
+    CUSTOM_HEADERS,
 ];
 const OTHER_PROVIDERS: [&str; 3] =
     ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
@@ -38,11 +43,8 @@ pub const SWITCH: Switch = Switch {
     read,
     write,
     own_login,
-    is_unit: |_| false,
-    extra: |host, _, extra| match extra.name.contains(char::is_lowercase) {
-        true => Setting::typed(&settings_file(host), &[], extra),
-        false => Setting::new(&settings_file(host), &["env", &extra.name], extra.value.as_str()),
-    },
+    needs_our_keys: |_| false,
+    extra,
     overrides,
     hazards,
 };
@@ -55,7 +57,7 @@ pub fn settings_file(host: &Host) -> PathBuf {
 
 fn read(search: &mut Search) -> Vec<InUse> {
     let settings = search.value(&settings_file(search.host), &[]);
-    let [base, token, key, model] = TRIPLE.map(|name| given(&settings["env"][name]));
+    let [base, token, key, model] = ENDPOINT_VARIABLES.map(|name| given(&settings["env"][name]));
     if base.is_none() && token.is_none() && key.is_none() {
         return Vec::new();
     }
@@ -69,55 +71,81 @@ fn read(search: &mut Search) -> Vec<InUse> {
         key: token.or(key),
         model: model.or_else(|| given(&settings["model"])).unwrap_or_default(),
     };
-    let companions =
-        COMPANIONS.iter().filter_map(|name| Some(Pair::new(*name, given(&settings["env"][name])?)));
-    let helper = given(&settings["apiKeyHelper"]).map(|command| Pair::new("apiKeyHelper", command));
-    vec![InUse { part: None, endpoint, extras: companions.chain(helper).collect() }]
+    let mut extras = Vec::new();
+    for name in GATEWAY_VARIABLES {
+        if let Some(value) = given(&settings["env"][name]) {
+            extras.push(Pair::new(name, value));
+        }
+    }
+    if let Some(command) = given(&settings[KEY_HELPER]) {
+        extras.push(Pair::new(KEY_HELPER, command));
+    }
+    vec![InUse { part: None, endpoint, extras }]
 }
 
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
     let file = settings_file(search.host);
+    let variable = |name, value: &str| Setting::new(&file, &["env", name], value);
     let key = key_or_placeholder(endpoint);
     // An empty value shuts out the shell's own.
-    let values = [
-        endpoint.base_without_version(),
-        key,
-        if endpoint.key_header == KeyHeader::Bearer { "" } else { key },
-        &endpoint.model,
-    ];
-    let variables = TRIPLE.into_iter().zip(values).chain([("ANTHROPIC_CUSTOM_HEADERS", "")]);
-    let helper = Setting::new(&file, &["apiKeyHelper"], Value::Null);
-    Ok(variables
-        .map(|(name, value)| Setting::new(&file, &["env", name], value))
-        .chain([helper])
-        .collect())
+    let api_key = if endpoint.key_header == KeyHeader::Bearer { "" } else { key };
+    Ok(vec![
+        variable(BASE_URL, endpoint.base_without_version()),
+        variable(AUTH_TOKEN, key),
+        Setting { must_stay_blank: true, ..variable(API_KEY, api_key) },
+        variable(MODEL, &endpoint.model),
+        variable(CUSTOM_HEADERS, ""),
+        Setting::removed(&file, &[KEY_HELPER]),
+    ])
 }
 
 fn own_login(search: &mut Search) -> Vec<Setting> {
     let file = settings_file(search.host);
-    let helper = Setting::new(&file, &["apiKeyHelper"], Value::Null);
-    TRIPLE
-        .iter()
-        .chain(&COMPANIONS)
-        .map(|name| Setting::new(&file, &["env", name], Value::Null))
-        .chain([helper])
-        .collect()
+    let variables = ENDPOINT_VARIABLES.iter().chain(&GATEWAY_VARIABLES);
+    let mut settings: Vec<_> =
+        variables.map(|name| Setting::removed(&file, &["env", name])).collect();
+    settings.push(Setting::removed(&file, &[KEY_HELPER]));
+    settings
+}
+
+/// A name in capitals is a variable, and any other is a setting.
+fn extra(host: &Host, _: Api, extra: &Extra) -> Setting {
+    if extra.name.contains(char::is_lowercase) {
+        Setting::typed(&settings_file(host), &[], extra)
+    } else {
+        Setting::new(&settings_file(host), &["env", &extra.name], extra.value.as_str())
+    }
 }
 
 fn overrides(search: &mut Search) -> Vec<Text> {
-    let own = settings_file(search.host);
+    let mut found = project_overrides(search);
+    let env = search.value(&settings_file(search.host), &["env"]);
+    for name in OTHER_PROVIDERS {
+        if given(&env[name]).is_some() || search.host.var(name).is_some() {
+            found.push(text!(
+                "{name} is set, so Claude Code uses that provider instead.",
+                "已设置 {name}，因此 Claude Code 会改用该提供方。"
+            ));
+        }
+    }
+    for name in ENDPOINT_VARIABLES {
+        if search.host.var(name).is_some() && env.get(name).is_none() {
+            found.push(text!(
+                "The environment sets {name}, which Claude Code uses until a profile is applied.",
+                "环境变量中设置了 {name}，在应用配置之前 Claude Code 会使用它。"
+            ));
+        }
+    }
+    found
+}
+
+fn project_overrides(search: &mut Search) -> Vec<Text> {
     let mut found = Vec::new();
-    for file in search.projects.iter().flat_map(|project| {
-        ["settings.json", "settings.local.json"].map(|name| project.join(".claude").join(name))
-    }) {
-        let settings = search.value(&file, &[]);
-        let names: Vec<_> = TRIPLE
-            .iter()
-            .chain(&OTHER_PROVIDERS)
-            .filter(|name| settings["env"].get(name).is_some())
-            .copied()
-            .collect();
-        if !names.is_empty() && file != own {
+    for file in search.projects.iter().flat_map(|project| super::project_settings_files(project)) {
+        let env = search.value(&file, &["env"]);
+        let mut names = [&ENDPOINT_VARIABLES[..], &OTHER_PROVIDERS].concat();
+        names.retain(|name| env.get(name).is_some());
+        if !names.is_empty() && file != settings_file(search.host) {
             let (file, names) = (file.display(), names.join(", "));
             found.push(text!(
                 "In its project, {file} overrides {names}. A URL set there gets your key.",
@@ -125,52 +153,33 @@ fn overrides(search: &mut Search) -> Vec<Text> {
             ));
         }
     }
-    let env = search.value(&own, &["env"]);
-    for name in OTHER_PROVIDERS
-        .iter()
-        .filter(|name| given(&env[name]).is_some() || search.host.var(name).is_some())
-    {
-        found.push(text!(
-            "{name} is set, so Claude Code uses that provider instead.",
-            "已设置 {name}，因此 Claude Code 会改用该提供方。"
-        ));
-    }
-    for name in
-        TRIPLE.iter().filter(|name| search.host.var(name).is_some() && env.get(name).is_none())
-    {
-        found.push(text!(
-            "The environment sets {name}, which Claude Code uses until a profile is applied.",
-            "环境变量中设置了 {name}，在应用配置之前 Claude Code 会使用它。"
-        ));
-    }
     found
 }
 
 fn hazards(search: &mut Search) -> Vec<Problem> {
     let settings = search.value(&settings_file(search.host), &[]);
     let effective = |name: &str| {
-        settings["env"][name]
-            .as_str()
-            .or_else(|| search.host.var(name))
-            .filter(|value| !value.is_empty())
+        let value = settings["env"][name].as_str().or_else(|| search.host.var(name));
+        value.filter(|value| !value.is_empty())
     };
-    let [Some(base), token, key, _] = TRIPLE.map(effective) else { return Vec::new() };
-    let leak = (token.or(key).is_none()
-        && settings.get("apiKeyHelper").is_none()
-        && !base.starts_with("https://api.anthropic.com"))
-    .then(|| login_leak("Claude Code"));
-    let doubled = base.trim_end_matches('/').strip_suffix("/v1").map(|trimmed| {
-        Problem::new(
-            Code::DoubledV1,
-            text!(
-                "Claude Code adds /v1 itself, so its requests go to {trimmed}/v1/v1/messages.",
-                "Claude Code 会自行追加 /v1，因此请求会发往 {trimmed}/v1/v1/messages。"
-            ),
-        )
-        .fix(text!(
+    let Some(base) = effective(BASE_URL) else { return Vec::new() };
+    let has_key = effective(AUTH_TOKEN).is_some()
+        || effective(API_KEY).is_some()
+        || settings.get(KEY_HELPER).is_some();
+    let mut problems = Vec::new();
+    if !has_key && !base.starts_with("https://api.anthropic.com") {
+        problems.push(login_leak("Claude Code"));
+    }
+    if let Some(trimmed) = base.trim_end_matches('/').strip_suffix("/v1") {
+        let message = text!(
+            "Claude Code adds /v1 itself, so its requests go to {trimmed}/v1/v1/messages.",
+            "Claude Code 会自行追加 /v1，因此请求会发往 {trimmed}/v1/v1/messages。"
+        );
+        let fix = text!(
             "Use {trimmed} as the base URL. A profile does this for you.",
             "请把 Base URL 改为 {trimmed}。使用配置时会自动处理。"
-        ))
-    });
-    leak.into_iter().chain(doubled).collect()
+        );
+        problems.push(Problem::new(Code::DoubledV1, message).fix(fix));
+    }
+    problems
 }

@@ -28,7 +28,7 @@ pub const SWITCH: Switch = Switch {
     read,
     write,
     own_login: |search| modes(search, "1p"),
-    is_unit: |_| false,
+    needs_our_keys: |_| false,
     extra: |host, _, extra| Setting::typed(&library(host, ID), &[], extra),
     overrides: |_| Vec::new(),
     hazards: |_| Vec::new(),
@@ -38,36 +38,40 @@ fn library(host: &Host, name: &str) -> PathBuf {
     third_party_dir(host).join("configLibrary").join(format!("{name}.json"))
 }
 
+/// The app may take its mode from either.
+fn mode_files(search: &mut Search) -> [PathBuf; 2] {
+    [third_party_dir(search.host).join(FILE_NAME), super::sources(search).swap_remove(0).file]
+}
+
 fn modes(search: &mut Search, mode: &str) -> Vec<Setting> {
-    let files =
-        [third_party_dir(search.host).join(FILE_NAME), super::sources(search).swap_remove(0).file];
-    files.map(|file| Setting::new(&file, &["deploymentMode"], mode)).into()
+    mode_files(search).map(|file| Setting::new(&file, &["deploymentMode"], mode)).into()
+}
+
+/// Null unless the app is in third-party mode.
+fn applied_config(search: &mut Search) -> Value {
+    let is_on =
+        mode_files(search).iter().any(|file| search.value(file, &["deploymentMode"]) == "3p");
+    match given(&search.value(&library(search.host, "_meta"), &["appliedId"])) {
+        Some(id) if is_on && !id.contains(['/', '\\']) => {
+            search.value(&library(search.host, &id), &[])
+        }
+        _ => Value::Null,
+    }
 }
 
 fn read(search: &mut Search) -> Vec<InUse> {
-    let is_on = modes(search, "3p")
-        .iter()
-        .any(|mode| search.value(&mode.location.file, &["deploymentMode"]) == "3p");
-    let applied = given(&search.value(&library(search.host, "_meta"), &["appliedId"]))
-        .filter(|id| is_on && !id.contains(['/', '\\']));
-    let config =
-        applied.map(|id| search.value(&library(search.host, &id), &[])).unwrap_or_default();
+    let config = applied_config(search);
+    let Some(base) = given(&config["inferenceGatewayBaseUrl"]) else { return Vec::new() };
     let model = &config["inferenceModels"][0];
-    let endpoint = given(&config["inferenceGatewayBaseUrl"]).map(|base| Endpoint {
+    let uses_api_key = config["inferenceGatewayAuthScheme"] == "x-api-key";
+    let endpoint = Endpoint {
         api: Api::Anthropic,
         base: format!("{}/v1", base.trim_end_matches('/')),
         key: given(&config["inferenceGatewayApiKey"]),
-        key_header: if config["inferenceGatewayAuthScheme"] == "x-api-key" {
-            KeyHeader::XApiKey
-        } else {
-            KeyHeader::Bearer
-        },
+        key_header: if uses_api_key { KeyHeader::XApiKey } else { KeyHeader::Bearer },
         model: given(model).or_else(|| given(&model["name"])).unwrap_or_default(),
-    });
-    endpoint
-        .map(|endpoint| InUse { part: None, endpoint, extras: Vec::new() })
-        .into_iter()
-        .collect()
+    };
+    vec![InUse { part: None, endpoint, extras: Vec::new() }]
 }
 
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader};
 use serde_json::Value;
 
@@ -20,24 +20,23 @@ struct Provider {
     secret_key: &'static str,
 }
 
-const PROVIDERS: [Provider; 2] = [
-    Provider {
-        api: Api::Chat,
-        cli_id: "openai-compatible",
-        extension_id: "openai",
-        url_key: "openAiBaseUrl",
-        model_key: "OpenAiModelId",
-        secret_key: "openAiApiKey",
-    },
-    Provider {
-        api: Api::Anthropic,
-        cli_id: "anthropic",
-        extension_id: "anthropic",
-        url_key: "anthropicBaseUrl",
-        model_key: "ApiModelId",
-        secret_key: "apiKey",
-    },
-];
+const OPENAI: Provider = Provider {
+    api: Api::Chat,
+    cli_id: "openai-compatible",
+    extension_id: "openai",
+    url_key: "openAiBaseUrl",
+    model_key: "OpenAiModelId",
+    secret_key: "openAiApiKey",
+};
+const ANTHROPIC: Provider = Provider {
+    api: Api::Anthropic,
+    cli_id: "anthropic",
+    extension_id: "anthropic",
+    url_key: "anthropicBaseUrl",
+    model_key: "ApiModelId",
+    secret_key: "apiKey",
+};
+const PROVIDERS: [Provider; 2] = [OPENAI, ANTHROPIC];
 const MODES: [&str; 2] = ["actMode", "planMode"];
 
 pub const SWITCH: Switch = Switch {
@@ -57,7 +56,7 @@ pub const SWITCH: Switch = Switch {
     extra: |host, api, extra| {
         Setting::typed(&cli_file(host), &["providers", provider(api).cli_id, "settings"], extra)
     },
-    is_unit: |path| matches!(path, [providers, _] if providers == "providers"),
+    needs_our_keys: |path| matches!(path, [providers, _] if providers == "providers"),
     overrides: |_| Vec::new(),
     hazards: |_| Vec::new(),
 };
@@ -67,7 +66,7 @@ fn key_header(api: Api) -> KeyHeader {
 }
 
 fn provider(api: Api) -> &'static Provider {
-    &PROVIDERS[usize::from(api == Api::Anthropic)]
+    if api == Api::Anthropic { &ANTHROPIC } else { &OPENAI }
 }
 
 fn cli_file(host: &Host) -> PathBuf {
@@ -75,135 +74,142 @@ fn cli_file(host: &Host) -> PathBuf {
         .unwrap_or_else(|| data_dir(host).join("settings").join("providers.json"))
 }
 
-fn extension_files(host: &Host) -> [PathBuf; 2] {
-    ["globalState.json", "secrets.json"].map(|name| data_dir(host).join(name))
+fn state_file(host: &Host) -> PathBuf {
+    data_dir(host).join("globalState.json")
+}
+
+fn secrets_file(host: &Host) -> PathBuf {
+    data_dir(host).join("secrets.json")
 }
 
 fn read(search: &mut Search) -> Vec<InUse> {
-    let in_use = |part, provider: &Provider, url: &Value, key: &Value, model: &Value| {
-        let url = given(url).or_else(|| {
-            (provider.api == Api::Anthropic).then(|| "https://api.anthropic.com".into())
-        })?;
-        let url = url.trim_end_matches('/');
-        let base = if provider.api == Api::Anthropic && !url.ends_with("/v1") {
-            format!("{url}/v1")
-        } else {
-            url.to_owned()
+    [read_cli(search), read_extension(search)].into_iter().flatten().collect()
+}
+
+fn read_cli(search: &mut Search) -> Option<InUse> {
+    let cli = search.value(&cli_file(search.host), &[]);
+    let provider = PROVIDERS.iter().find(|provider| cli["lastUsedProvider"] == provider.cli_id)?;
+    let settings = &cli["providers"][provider.cli_id]["settings"];
+    let endpoint =
+        provider.endpoint(&settings["baseUrl"], &settings["apiKey"], &settings["model"])?;
+    Some(in_use(text!("CLI", "命令行"), endpoint))
+}
+
+fn read_extension(search: &mut Search) -> Option<InUse> {
+    let state = search.value(&state_file(search.host), &[]);
+    let secrets = search.value(&secrets_file(search.host), &[]);
+    let provider =
+        PROVIDERS.iter().find(|provider| state["actModeApiProvider"] == provider.extension_id)?;
+    let model = &state[format!("actMode{}", provider.model_key)];
+    let endpoint =
+        provider.endpoint(&state[provider.url_key], &secrets[provider.secret_key], model)?;
+    Some(in_use(text!("extension", "扩展"), endpoint))
+}
+
+fn in_use(part: Text, endpoint: Endpoint) -> InUse {
+    InUse { part: Some(part), endpoint, extras: Vec::new() }
+}
+
+impl Provider {
+    /// None where the provider has no address.
+    fn endpoint(&self, url: &Value, key: &Value, model: &Value) -> Option<Endpoint> {
+        let url = match given(url) {
+            Some(url) => url,
+            None if self.api == Api::Anthropic => "https://api.anthropic.com".into(),
+            None => return None,
         };
-        let endpoint = Endpoint {
-            api: provider.api,
+        let mut base = url.trim_end_matches('/').to_owned();
+        if self.api == Api::Anthropic && !base.ends_with("/v1") {
+            base.push_str("/v1");
+        }
+        Some(Endpoint {
+            api: self.api,
             base,
             key: given(key),
-            key_header: key_header(provider.api),
+            key_header: key_header(self.api),
             model: given(model).unwrap_or_default(),
-        };
-        Some(InUse { part: Some(part), endpoint, extras: Vec::new() })
-    };
-    let cli = search.value(&cli_file(search.host), &[]);
-    let [state, secrets] = extension_files(search.host).map(|file| search.value(&file, &[]));
-    let of_cli = PROVIDERS
-        .iter()
-        .find(|provider| cli["lastUsedProvider"] == provider.cli_id)
-        .and_then(|provider| {
-            let settings = &cli["providers"][provider.cli_id]["settings"];
-            in_use(
-                text!("CLI", "命令行"),
-                provider,
-                &settings["baseUrl"],
-                &settings["apiKey"],
-                &settings["model"],
-            )
-        });
-    let of_extension = PROVIDERS
-        .iter()
-        .find(|provider| state["actModeApiProvider"] == provider.extension_id)
-        .and_then(|provider| {
-            in_use(
-                text!("extension", "扩展"),
-                provider,
-                &state[provider.url_key],
-                &secrets[provider.secret_key],
-                &state[format!("actMode{}", provider.model_key)],
-            )
-        });
-    of_cli.into_iter().chain(of_extension).collect()
+        })
+    }
 }
 
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
-    let provider = provider(endpoint.api);
-    let (cli, [state, secrets]) = (cli_file(search.host), extension_files(search.host));
-    let slot = search.value(&cli, &["providers", provider.cli_id]);
-    if !slot["settings"]["auth"].is_null() {
-        let id = provider.cli_id;
-        return Err(Problem::new(
-            Code::HoldsLogin,
-            text!(
-                "Cline's provider {id} holds a login, which it would send to the gateway.",
-                "Cline 的提供方 {id} 中保存着登录信息，它会被发送给网关。"
-            ),
-        )
-        .fix(text!(
+    let mut settings = cli_settings(search, endpoint)?;
+    settings.extend(extension_settings(search, endpoint));
+    Ok(settings)
+}
+
+fn cli_settings(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
+    let (file, id) = (cli_file(search.host), provider(endpoint.api).cli_id);
+    let old = search.value(&file, &["providers", id]);
+    if !old["settings"]["auth"].is_null() {
+        let message = text!(
+            "Cline's provider {id} holds a login, which it would send to the gateway.",
+            "Cline 的提供方 {id} 中保存着登录信息，它会被发送给网关。"
+        );
+        let fix = text!(
             "Sign out of that provider in Cline, or have the profile prefer the other API.",
             "请在 Cline 中退出该提供方的登录，或让配置优先使用另一种 API。"
-        )));
+        );
+        return Err(Problem::new(Code::HoldsLogin, message).fix(fix));
     }
-    let key = key_or_placeholder(endpoint);
-    let in_slot = |keys: &[&str], value: Value| {
-        Setting::new(&cli, &[&["providers", provider.cli_id], keys].concat(), value)
-    };
     // Cline overwrites the file on any schema error, and takes only a time that ends in Z.
-    let updated = given(&slot["updatedAt"])
-        .filter(|time| time.ends_with('Z'))
-        .unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()));
+    let updated = match given(&old["updatedAt"]) {
+        Some(time) if time.ends_with('Z') => time,
+        _ => format!("{:.0}", jiff::Timestamp::now()),
+    };
+    let in_settings = |key| ["providers", id, "settings", key];
+    Ok(vec![
+        Setting::new(&file, &["version"], 1),
+        Setting::new(&file, &["lastUsedProvider"], id),
+        Setting::new(&file, &in_settings("provider"), id),
+        Setting::new(&file, &in_settings("baseUrl"), endpoint.base.as_str()),
+        Setting::new(&file, &in_settings("apiKey"), key_or_placeholder(endpoint)),
+        Setting::new(&file, &in_settings("model"), endpoint.model.as_str()),
+        Setting::removed(&file, &in_settings("headers")),
+        Setting::new(&file, &["providers", id, "updatedAt"], updated),
+        Setting::new(&file, &["providers", id, "tokenSource"], "manual"),
+    ])
+}
+
+fn extension_settings(search: &mut Search, endpoint: &Endpoint) -> Vec<Setting> {
+    let (state, secrets) = (state_file(search.host), secrets_file(search.host));
+    let provider = provider(endpoint.api);
     // The older extension adds /v1 itself, and the newer one only to a bare origin.
     let has_path = endpoint.base_without_version().matches('/').count() > 2;
-    let extension_url = if endpoint.api == Api::Chat || (has_path && is_migrated(search)) {
+    let url = if endpoint.api == Api::Chat || (has_path && is_migrated(search)) {
         &endpoint.base
     } else {
         endpoint.base_without_version()
     };
+    let key = Setting::new(&secrets, &[provider.secret_key], key_or_placeholder(endpoint));
     let mut settings = vec![
-        Setting::new(&cli, &["version"], 1),
-        Setting::new(&cli, &["lastUsedProvider"], provider.cli_id),
-        in_slot(&["settings", "provider"], provider.cli_id.into()),
-        in_slot(&["settings", "baseUrl"], endpoint.base.as_str().into()),
-        in_slot(&["settings", "apiKey"], key.into()),
-        in_slot(&["settings", "model"], endpoint.model.as_str().into()),
-        in_slot(&["settings", "headers"], Value::Null),
-        in_slot(&["updatedAt"], updated.into()),
-        in_slot(&["tokenSource"], "manual".into()),
-        Setting::new(&state, &[provider.url_key], extension_url),
-        Setting::new(&state, &["openAiHeaders"], Value::Null),
-        Setting { armed: true, ..Setting::new(&secrets, &[provider.secret_key], key) },
+        Setting::new(&state, &[provider.url_key], url),
+        Setting::removed(&state, &["openAiHeaders"]),
+        Setting { is_apart_from_url: true, ..key },
     ];
     for mode in MODES {
-        settings.push(Setting::new(
-            &state,
-            &[&format!("{mode}ApiProvider")],
-            provider.extension_id,
-        ));
-        settings.push(Setting::new(
-            &state,
-            &[&format!("{mode}{}", provider.model_key)],
-            endpoint.model.as_str(),
-        ));
+        let provider_key = format!("{mode}ApiProvider");
+        let model_key = format!("{mode}{}", provider.model_key);
+        settings.push(Setting::new(&state, &[&provider_key], provider.extension_id));
+        settings.push(Setting::new(&state, &[&model_key], endpoint.model.as_str()));
     }
-    Ok(settings)
+    settings
 }
 
+/// Selects Cline's own provider wherever one of ours is selected.
 fn own_login(search: &mut Search) -> Vec<Setting> {
-    let (cli, [state, _]) = (cli_file(search.host), extension_files(search.host));
-    let selectors = MODES
-        .map(|mode| (state.clone(), format!("{mode}ApiProvider")))
-        .into_iter()
-        .chain([(cli, "lastUsedProvider".into())]);
-    let is_gateway = |selected: Value| {
-        PROVIDERS
-            .iter()
-            .any(|provider| selected == provider.cli_id || selected == provider.extension_id)
-    };
-    selectors
-        .filter(|(file, key)| is_gateway(search.value(file, &[key])))
-        .map(|(file, key)| Setting::new(&file, &[&key], "cline"))
-        .collect()
+    let mut selectors = Vec::new();
+    for mode in MODES {
+        selectors.push((state_file(search.host), format!("{mode}ApiProvider")));
+    }
+    selectors.push((cli_file(search.host), "lastUsedProvider".to_owned()));
+
+    let mut settings = Vec::new();
+    for (file, key) in selectors {
+        let selected = search.value(&file, &[&key]);
+        if PROVIDERS.iter().any(|ours| selected == ours.cli_id || selected == ours.extension_id) {
+            settings.push(Setting::new(&file, &[&key], "cline"));
+        }
+    }
+    settings
 }

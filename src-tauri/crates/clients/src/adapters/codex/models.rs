@@ -3,6 +3,7 @@ use mcplumb_models::{Api, Endpoint, KeyHeader};
 use serde_json::{Value, json};
 
 use super::user_file;
+use crate::Host;
 use crate::client::Search;
 use crate::switching::{InUse, Setting, Switch, given, login_leak};
 
@@ -21,65 +22,66 @@ pub const SWITCH: Switch = Switch {
     key_header: |_, header| header,
     read,
     write,
-    own_login: |search| {
-        let file = user_file(search.host);
-        let ours = Setting::new(&file, &["model_providers", PROVIDER], Value::Null);
-        ["model", "model_provider", "openai_base_url"]
-            .map(|key| Setting::new(&file, &[key], Value::Null))
-            .into_iter()
-            .chain([ours])
-            .collect()
-    },
-    is_unit: |_| false,
+    own_login,
+    needs_our_keys: |_| false,
     extra: |host, _, extra| Setting::typed(&user_file(host), &[], extra),
     overrides,
     hazards,
 };
 
+/// Null where the config names none.
+fn provider_in(config: &Value) -> &Value {
+    &config["model_providers"][config["model_provider"].as_str().unwrap_or_default()]
+}
+
 fn read(search: &mut Search) -> Vec<InUse> {
     let config = search.value(&user_file(search.host), &[]);
-    let provider =
-        &config["model_providers"][config["model_provider"].as_str().unwrap_or_default()];
+    let provider = provider_in(&config);
     let Some(base) = given(&provider["base_url"]).or_else(|| given(&config["openai_base_url"]))
     else {
         return Vec::new();
     };
-    let headers = &provider["http_headers"];
-    let from_shell =
-        provider["env_key"].as_str().and_then(|name| search.host.var(name)).map(str::to_owned);
-    let from_header =
-        || Some(given(&headers["Authorization"])?.trim_start_matches("Bearer ").to_owned());
-    let (bearer, other) = (
-        from_shell.or_else(|| given(&provider["experimental_bearer_token"])).or_else(from_header),
-        given(&headers["x-api-key"]),
-    );
-    let key_header = match (&bearer, &other) {
+    let bearer = bearer_token(provider, search.host);
+    let api_key = given(&provider["http_headers"]["x-api-key"]);
+    let key_header = match (&bearer, &api_key) {
         (_, None) => KeyHeader::Bearer,
         (None, Some(_)) => KeyHeader::XApiKey,
         (Some(_), Some(_)) => KeyHeader::Both,
     };
-    let model = given(&config["model"]).unwrap_or_default();
     let endpoint = Endpoint {
         api: Api::Responses,
         base: base.trim_end_matches('/').into(),
-        key: bearer.or(other),
+        key: bearer.or(api_key),
         key_header,
-        model,
+        model: given(&config["model"]).unwrap_or_default(),
     };
     vec![InUse { part: None, endpoint, extras: Vec::new() }]
+}
+
+fn bearer_token(provider: &Value, host: &Host) -> Option<String> {
+    if let Some(name) = provider["env_key"].as_str()
+        && let Some(token) = host.var(name)
+    {
+        return Some(token.to_owned());
+    }
+    if let Some(token) = given(&provider["experimental_bearer_token"]) {
+        return Some(token);
+    }
+    let header = given(&provider["http_headers"]["Authorization"])?;
+    Some(header.trim_start_matches("Bearer ").to_owned())
 }
 
 /// The table is replaced whole: a leftover `requires_openai_auth` or `env_key` would send another credential.
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
     let file = user_file(search.host);
     let mut provider = json!({ "name": PROVIDER, "base_url": endpoint.base });
-    if let Some(key) = endpoint.key.as_deref().filter(|_| endpoint.key_header != KeyHeader::XApiKey)
-    {
-        provider["experimental_bearer_token"] = key.into();
-    }
-    if let Some(key) = endpoint.key.as_deref().filter(|_| endpoint.key_header != KeyHeader::Bearer)
-    {
-        provider["http_headers"] = json!({ "x-api-key": key });
+    if let Some(key) = endpoint.key.as_deref() {
+        if endpoint.key_header != KeyHeader::XApiKey {
+            provider["experimental_bearer_token"] = key.into();
+        }
+        if endpoint.key_header != KeyHeader::Bearer {
+            provider["http_headers"] = json!({ "x-api-key": key });
+        }
     }
     Ok(vec![
         Setting::new(&file, &["model"], endpoint.model.as_str()),
@@ -88,67 +90,65 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
     ])
 }
 
+fn own_login(search: &mut Search) -> Vec<Setting> {
+    let file = user_file(search.host);
+    vec![
+        Setting::removed(&file, &["model"]),
+        Setting::removed(&file, &["model_provider"]),
+        Setting::removed(&file, &["openai_base_url"]),
+        Setting::removed(&file, &["model_providers", PROVIDER]),
+    ]
+}
+
 fn overrides(search: &mut Search) -> Vec<Text> {
-    let layers = super::sources(search).into_iter().filter(|source| {
-        source.shared && source.unread.is_none() && source.file != user_file(search.host)
-    });
-    let layers: Vec<_> = layers.collect();
-    let with_model =
-        layers.iter().filter(|source| !search.value(&source.file, &["model"]).is_null());
-    with_model
-        .map(|source| {
-            text!(
-                "In its project, {} overrides the model.",
-                "在其项目中，{} 会覆盖模型。",
-                source.file.display()
-            )
-        })
-        .collect()
+    let mut found = Vec::new();
+    for source in super::sources(search) {
+        let is_project_layer =
+            source.shared && source.unread.is_none() && source.file != user_file(search.host);
+        if is_project_layer && !search.value(&source.file, &["model"]).is_null() {
+            let file = source.file.display();
+            found.push(text!(
+                "In its project, {file} overrides the model.",
+                "在其项目中，{file} 会覆盖模型。"
+            ));
+        }
+    }
+    found
 }
 
 fn hazards(search: &mut Search) -> Vec<Problem> {
     let config = search.value(&user_file(search.host), &[]);
-    let provider =
-        &config["model_providers"][config["model_provider"].as_str().unwrap_or_default()];
-    let is_set = |name: &str| {
-        search.host.var(name).is_some() || user_file(search.host).with_file_name(".env").exists()
-    };
-    let is_name = |name: &str| {
-        name.chars()
-            .all(|letter| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_')
-    };
-    let has_key = provider.get("experimental_bearer_token").is_some();
-    match provider["env_key"].as_str() {
-        Some(name) if is_set(name) => Vec::new(),
-        Some(name) if is_name(name) => vec![
-            Problem::new(
-                Code::KeyVariable,
-                text!(
-                    "Codex reads the key from {name}, which is not set here.",
-                    "Codex 从 {name} 读取密钥，但此处未设置该变量。"
-                ),
-            )
-            .fix(text!("Set it, or apply a profile.", "请设置该变量，或应用一个配置。")),
-        ],
-        Some(_) => vec![
-            Problem::new(
-                Code::KeyVariable,
-                text!(
-                    "env_key holds what looks like the key itself, where Codex wants the name of a variable.",
-                    "env_key 中填的像是密钥本身，而 Codex 需要的是变量名。"
-                ),
-            )
-            .fix(text!("Save the key as a profile, and apply that.", "请把密钥保存为配置并应用它。")),
-        ],
-        None if provider["requires_openai_auth"] == true
-            && provider.get("base_url").is_some()
-            && !has_key
-            && has_login(search) =>
-        {
-            vec![login_leak("Codex")]
-        }
-        None => Vec::new(),
+    let provider = provider_in(&config);
+    if let Some(name) = provider["env_key"].as_str() {
+        return Vec::from_iter(missing_key_variable(name, search.host));
     }
+    let would_send_login = provider["requires_openai_auth"] == true
+        && provider.get("base_url").is_some()
+        && provider.get("experimental_bearer_token").is_none();
+    if would_send_login && has_login(search) { vec![login_leak("Codex")] } else { Vec::new() }
+}
+
+/// `name` is what `env_key` holds.
+fn missing_key_variable(name: &str, host: &Host) -> Option<Problem> {
+    if host.var(name).is_some() || user_file(host).with_file_name(".env").exists() {
+        return None;
+    }
+    let is_of_a_name =
+        |letter: char| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_';
+    if name.chars().all(is_of_a_name) {
+        let message = text!(
+            "Codex reads the key from {name}, which is not set here.",
+            "Codex 从 {name} 读取密钥，但此处未设置该变量。"
+        );
+        let fix = text!("Set it, or apply a profile.", "请设置该变量，或应用一个配置。");
+        return Some(Problem::new(Code::KeyVariable, message).fix(fix));
+    }
+    let message = text!(
+        "env_key holds what looks like the key itself, where Codex wants the name of a variable.",
+        "env_key 中填的像是密钥本身，而 Codex 需要的是变量名。"
+    );
+    let fix = text!("Save the key as a profile, and apply that.", "请把密钥保存为配置并应用它。");
+    Some(Problem::new(Code::KeyVariable, message).fix(fix))
 }
 
 fn has_login(search: &mut Search) -> bool {

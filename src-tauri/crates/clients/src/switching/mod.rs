@@ -1,0 +1,138 @@
+//! Moving a client's base URL, key and model together, and back to its own login.
+
+mod apply;
+mod setting;
+
+use std::path::Path;
+
+use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_models::{Api, Endpoint, Extra, KeyHeader, Profile};
+use serde_json::Value;
+
+pub(crate) use setting::Setting;
+
+use crate::client::Search;
+use crate::document::Format;
+use crate::file::Files;
+use crate::{Catalog, Client, Host, Pair};
+
+/// Written where a profile has no key. With none at all, a client would send its login or a key from the shell.
+pub const NO_KEY: &str = "mcplumb-no-key";
+
+/// How one client keeps its model settings.
+pub struct Switch {
+    /// The first is used unless the profile prefers another.
+    pub apis: &'static [Api],
+    /// Whether this has been checked against the real program.
+    pub verified: bool,
+    pub restart: fn() -> Text,
+    /// The header in which the client will really send the key.
+    pub(crate) key_header: fn(Api, KeyHeader) -> KeyHeader,
+    /// Empty when the client is on its own login.
+    pub(crate) read: fn(&mut Search) -> Vec<InUse>,
+    pub(crate) write: fn(&mut Search, &Endpoint) -> Result<Vec<Setting>>,
+    /// What takes a client off a gateway that we did not put it on.
+    pub(crate) own_login: fn(&mut Search) -> Vec<Setting>,
+    pub(crate) extra: fn(&Host, Api, &Extra) -> Setting,
+    /// Whether a table is invalid once our keys are gone, whatever the client has added to it.
+    pub(crate) needs_our_keys: fn(&[String]) -> bool,
+    pub(crate) overrides: fn(&mut Search) -> Vec<Text>,
+    /// Settings made by hand that cannot work, or that leak.
+    pub(crate) hazards: fn(&mut Search) -> Vec<Problem>,
+}
+
+/// A gateway that a client's files point at.
+#[derive(Clone)]
+pub struct InUse {
+    /// Which of the client's programs, where it has several.
+    pub part: Option<Text>,
+    pub endpoint: Endpoint,
+    /// Settings that only make sense with this gateway.
+    pub extras: Vec<Pair>,
+}
+
+/// A string that is set, and is not our placeholder.
+pub(crate) fn given(value: &Value) -> Option<String> {
+    value.as_str().filter(|text| !text.is_empty() && *text != NO_KEY).map(str::to_owned)
+}
+
+pub(crate) fn login_leak(label: &str) -> Problem {
+    Problem::new(
+        Code::LoginLeak,
+        text!(
+            "{label} has a gateway's URL but no key, so it sends your login token there.",
+            "{label} 设置了网关地址却没有密钥，因此会把你的登录令牌发送到那里。"
+        ),
+    )
+    .fix(text!(
+        "Apply a profile, or reset the client to its own login.",
+        "请应用一个配置，或把客户端重置为自己的登录。"
+    ))
+}
+
+pub(crate) fn key_or_placeholder(endpoint: &Endpoint) -> &str {
+    endpoint.key.as_deref().unwrap_or(NO_KEY)
+}
+
+impl Client {
+    pub fn switch(&self) -> Result<&Switch> {
+        if let Some(switch) = &self.models {
+            return Ok(switch);
+        }
+        let label = self.label;
+        let message = text!(
+            "mcplumb does not switch the model of {label}.",
+            "mcplumb 不支持切换 {label} 的模型。"
+        );
+        Err(Problem::new(Code::Usage, message))
+    }
+}
+
+impl Switch {
+    /// The profile as this client will use it.
+    pub fn endpoint(&self, profile: &Profile, key: Option<String>) -> Endpoint {
+        let api =
+            profile.preferred_api.filter(|api| self.apis.contains(api)).unwrap_or(self.apis[0]);
+        let endpoint = profile.endpoint(api, key);
+        Endpoint { key_header: (self.key_header)(api, endpoint.key_header), ..endpoint }
+    }
+}
+
+impl Catalog {
+    /// The gateways that a client uses now, or why its files cannot tell.
+    pub fn in_use(&mut self, switch: &Switch) -> Result<Vec<InUse>> {
+        // Files of its own show which ones this client's settings are in.
+        let mut files = Files::default();
+        let mut search = Search { host: &self.host, projects: &self.projects, files: &mut files };
+        let gateways = (switch.read)(&mut search);
+        for path in files.paths() {
+            self.files.load(path, Format::of_file(path))?.check_syntax(path)?;
+        }
+        Ok(gateways)
+    }
+
+    /// Whether any of its own files or folders is there.
+    pub fn is_installed(&self, client: &Client) -> bool {
+        let mut model_files = Files::default();
+        if let Some(switch) = &client.models {
+            // Only for the paths that it consults.
+            (switch.read)(&mut Search { host: &self.host, projects: &[], files: &mut model_files });
+        }
+        let own_sources = self
+            .sources
+            .iter()
+            .filter(|source| source.client.id == client.id && source.project.is_none());
+        let is_clients_folder = |folder: &Path| folder != self.host.home && folder.exists();
+        let mut files = own_sources.map(|source| &source.file).chain(model_files.paths());
+        files.any(|file| file.exists() || file.parent().is_some_and(is_clients_folder))
+    }
+
+    /// Project files and variables that beat the user's settings.
+    pub fn overrides(&mut self, switch: &Switch) -> Vec<Text> {
+        (switch.overrides)(&mut self.search())
+    }
+
+    pub fn hazards(&mut self, switch: &Switch) -> Vec<Problem> {
+        (switch.hazards)(&mut self.search())
+    }
+}
