@@ -56,4 +56,4 @@ pub use server::{
 };
 pub use source::{ExtraFile, Places, Source};
 pub use strays::Stray;
-pub use switching::{InUse, NO_KEY, Switch};
+pub use switching::{CcSwitchProvider, InUse, NO_KEY, Switch};

@@ -1,6 +1,7 @@
 //! Moving a client's base URL, key and model together, and back to its own login.
 
 mod apply;
+pub(crate) mod cc_switch;
 mod setting;
 
 use std::path::Path;
@@ -9,6 +10,8 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, Extra, KeyHeader, Profile};
 use serde_json::Value;
 
+use cc_switch::CcSwitchApp;
+pub use cc_switch::CcSwitchProvider;
 pub(crate) use setting::Setting;
 
 use crate::client::Search;
@@ -26,6 +29,8 @@ pub struct Switch {
     /// Whether this has been checked against the real program.
     pub verified: bool,
     pub restart: fn() -> Text,
+    /// The name of an extra that is often wanted, for a form to suggest.
+    pub example_extra: Option<&'static str>,
     /// The header in which the client will really send the key.
     pub(crate) key_header: fn(Api, KeyHeader) -> KeyHeader,
     /// Empty when the client is on its own login.
@@ -39,6 +44,8 @@ pub struct Switch {
     pub(crate) overrides: fn(&mut Search) -> Vec<Text>,
     /// Settings made by hand that cannot work, or that leak.
     pub(crate) hazards: fn(&mut Search) -> Vec<Problem>,
+    /// None for a client that CC Switch does not know.
+    pub(crate) cc_switch: Option<CcSwitchApp>,
 }
 
 /// A gateway that a client's files point at.

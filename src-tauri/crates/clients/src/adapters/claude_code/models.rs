@@ -2,8 +2,10 @@ use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, Extra, KeyHeader};
+use serde_json::Value;
 
 use crate::client::Search;
+use crate::switching::cc_switch::{CcSwitchApp, StoredGateway, trimmed};
 use crate::switching::{InUse, Setting, Switch, given, key_or_placeholder, login_leak};
 use crate::{Host, Pair};
 
@@ -47,6 +49,8 @@ pub const SWITCH: Switch = Switch {
     extra,
     overrides,
     hazards,
+    example_extra: Some("ANTHROPIC_DEFAULT_HAIKU_MODEL"),
+    cc_switch: Some(CcSwitchApp { name: "claude", read: read_cc_switch }),
 };
 
 pub fn settings_file(host: &Host) -> PathBuf {
@@ -81,6 +85,26 @@ fn read(search: &mut Search) -> Vec<InUse> {
         extras.push(Pair::new(KEY_HELPER, command));
     }
     vec![InUse { part: None, endpoint, extras }]
+}
+
+/// It has the settings file as it would write it. All other variables go with the gateway.
+fn read_cc_switch(settings: &Value) -> Option<StoredGateway> {
+    let env = &settings["env"];
+    let (base, token) = (trimmed(&env[BASE_URL])?, trimmed(&env[AUTH_TOKEN]));
+    let endpoint = Endpoint {
+        api: Api::Anthropic,
+        base: format!("{}/v1", base.trim_end_matches('/').trim_end_matches("/v1")),
+        key_header: if token.is_some() { KeyHeader::Bearer } else { KeyHeader::XApiKey },
+        key: token.or_else(|| trimmed(&env[API_KEY])),
+        model: trimmed(&env[MODEL]).unwrap_or_default(),
+    };
+    let mut extras = Vec::new();
+    for (name, value) in env.as_object()? {
+        if !ENDPOINT_VARIABLES.contains(&name.as_str()) {
+            extras.push(Pair::new(name, value.as_str().map_or(value.to_string(), str::to_owned)));
+        }
+    }
+    Some(StoredGateway { endpoint, extras })
 }
 
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {

@@ -32,6 +32,8 @@ pub const SWITCH: Switch = Switch {
     extra: |host, _, extra| Setting::typed(&library(host, ID), &[], extra),
     overrides: |_| Vec::new(),
     hazards: |_| Vec::new(),
+    example_extra: None,
+    cc_switch: None,
 };
 
 fn library(host: &Host, name: &str) -> PathBuf {

@@ -59,6 +59,8 @@ pub const SWITCH: Switch = Switch {
     needs_our_keys: |path| matches!(path, [providers, _] if providers == "providers"),
     overrides: |_| Vec::new(),
     hazards: |_| Vec::new(),
+    example_extra: None,
+    cc_switch: None,
 };
 
 fn key_header(api: Api) -> KeyHeader {

@@ -3,9 +3,11 @@ use mcplumb_models::{Api, Endpoint, KeyHeader};
 use serde_json::{Value, json};
 
 use super::user_file;
-use crate::Host;
 use crate::client::Search;
+use crate::document::{Document, Format};
+use crate::switching::cc_switch::{CcSwitchApp, StoredGateway, trimmed};
 use crate::switching::{InUse, Setting, Switch, given, login_leak};
+use crate::{Host, Pair};
 
 /// Codex lists past threads by provider, so every profile goes under this one id.
 const PROVIDER: &str = "mcplumb";
@@ -27,6 +29,8 @@ pub const SWITCH: Switch = Switch {
     extra: |host, _, extra| Setting::typed(&user_file(host), &[], extra),
     overrides,
     hazards,
+    example_extra: None,
+    cc_switch: Some(CcSwitchApp { name: "codex", read: read_cc_switch }),
 };
 
 /// Null where the config names none.
@@ -69,6 +73,26 @@ fn bearer_token(provider: &Value, host: &Host) -> Option<String> {
     }
     let header = given(&provider["http_headers"]["Authorization"])?;
     Some(header.trim_start_matches("Bearer ").to_owned())
+}
+
+/// It has the text of `config.toml`, and the content of `auth.json` beside it.
+fn read_cc_switch(settings: &Value) -> Option<StoredGateway> {
+    const EFFORT: &str = "model_reasoning_effort";
+    let config = Document::new(trimmed(&settings["config"])?, Format::Toml).get(&[])?;
+    let provider = provider_in(&config);
+    let endpoint = Endpoint {
+        api: Api::Responses,
+        base: trimmed(&provider["base_url"])?.trim_end_matches('/').to_owned(),
+        key: trimmed(&provider["experimental_bearer_token"])
+            .or_else(|| trimmed(&settings["auth"]["OPENAI_API_KEY"])),
+        key_header: KeyHeader::Bearer,
+        model: trimmed(&config["model"]).unwrap_or_default(),
+    };
+    let mut extras = Vec::new();
+    if let Some(effort) = trimmed(&config[EFFORT]) {
+        extras.push(Pair::new(EFFORT, effort));
+    }
+    Some(StoredGateway { endpoint, extras })
 }
 
 /// The table is replaced whole: a leftover `requires_openai_auth` or `env_key` would send another credential.
