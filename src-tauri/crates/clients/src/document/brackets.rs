@@ -8,12 +8,12 @@ use super::style::Style;
 #[derive(Clone, PartialEq)]
 pub struct Node {
     pub span: Range<usize>,
-    pub shape: Shape,
+    pub kind: NodeKind,
     pub items: Vec<Item>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum NodeKind {
     Scalar,
     Array,
     Object,
@@ -33,6 +33,11 @@ pub struct Key {
 }
 
 impl Item {
+    /// None in an array.
+    pub fn name(&self) -> Option<String> {
+        Some(self.keys.first()?.name.clone())
+    }
+
     fn start(&self) -> usize {
         self.keys.first().map_or(self.value.span.start, |key| key.span.start)
     }
@@ -48,12 +53,14 @@ impl Item {
 
 impl Node {
     pub fn is_array(&self) -> bool {
-        self.shape == Shape::Array
+        self.kind == NodeKind::Array
     }
 
     pub fn keys(&self) -> Option<Vec<String>> {
-        (self.shape == Shape::Object)
-            .then(|| self.items.iter().map(|item| item.keys[0].name.clone()).collect())
+        if self.kind != NodeKind::Object {
+            return None;
+        }
+        Some(self.items.iter().filter_map(Item::name).collect())
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {
@@ -72,7 +79,8 @@ impl Node {
     pub fn container_of<'p>(&self, path: &'p [String]) -> Option<(&Node, &'p [String])> {
         match self.step(path) {
             Some((node, rest)) if !rest.is_empty() => node.container_of(rest),
-            _ => (self.shape != Shape::Scalar && !path.is_empty()).then_some((self, path)),
+            _ if self.kind == NodeKind::Scalar || path.is_empty() => None,
+            _ => Some((self, path)),
         }
     }
 
@@ -138,86 +146,74 @@ impl Node {
     ) -> Replacement {
         let inside = self.inside();
         let blank = text[inside.clone()].trim().is_empty();
-        match style.block(indent_at(text, self.span.start)).filter(|_| !self.is_array()) {
-            Some(outer) => {
-                let indent = format!("{outer}{}", style.indent);
-                let line = format!("{}{indent}{}", style.line_end, render(Some(&indent)));
-                if blank {
-                    (inside, format!("{line}{}{outer}", style.line_end))
-                } else {
-                    (at(self.content_end(text)), line)
-                }
+        if self.is_array() {
+            return (at(inside.start), render(None));
+        }
+        let Some(outer) = style.block(indent_at(text, self.span.start)) else {
+            if blank {
+                return (inside, format!("{0}{1}{0}", style.space, render(None)));
             }
-            None if blank && !self.is_array() => {
-                (inside, format!("{0}{1}{0}", style.space, render(None)))
-            }
-            None => (at(inside.start), render(None)),
+            return (at(inside.start), render(None));
+        };
+        let indent = format!("{outer}{}", style.indent);
+        let line = format!("{}{indent}{}", style.line_end, render(Some(&indent)));
+        if blank {
+            (inside, format!("{line}{}{outer}", style.line_end))
+        } else {
+            (at(self.content_end(text)), line)
         }
     }
 
     /// Removes one item under `path` with its comma. Comments beside it stay.
     pub fn remove(&self, text: &str, path: &[String]) -> Vec<Replacement> {
-        let index = match self.shape {
-            Shape::Array => {
-                path[0].parse().ok().filter(|index| *index < self.items.len() && path.len() == 1)
-            }
-            _ => self.items.iter().rposition(|item| item.is_under(path)),
-        };
-        let Some(index) = index else { return Vec::new() };
+        let Some(index) = self.index_under(path) else { return Vec::new() };
         let item = &self.items[index];
         let mut cut = item.start()..item.value.span.end;
-        let comma = match self.comma_after(text, index) {
-            Some(comma) if text[cut.end..comma].trim().is_empty() => {
-                cut.end = comma + 1;
-                None
+        let mut cuts = Vec::new();
+        match self.comma_after(text, index) {
+            Some(comma) if text[cut.end..comma].trim().is_empty() => cut.end = comma + 1,
+            // A comment stands between the item and its comma.
+            Some(comma) => cuts.push(comma..comma + 1),
+            // The last item takes the comma before it.
+            None if index > 0 => {
+                cuts.extend(self.comma_after(text, index - 1).map(|comma| comma..comma + 1));
             }
-            Some(comma) => Some(comma),
-            None => index.checked_sub(1).and_then(|previous| self.comma_after(text, previous)),
-        };
-
-        let own_line = own_line_indent(text, cut.start).is_some();
-        let (before, after) =
-            (&text[self.inside().start..cut.start], &text[cut.end..self.inside().end]);
-        let following = after.trim_start_matches([' ', '\t']);
-        if before.trim().is_empty() && after.trim().is_empty() && (own_line || !self.is_array()) {
-            cut = self.inside();
-        } else if own_line && following.starts_with(['\r', '\n']) {
-            cut.start = previous_line_end(text, cut.start);
-        } else if !own_line && index + 1 == self.items.len() {
-            cut.start -= before.len() - before.trim_end_matches([' ', '\t']).len();
-        } else {
-            cut.end += after.len() - following.len();
+            None => {}
         }
-        let mut cuts: Vec<_> =
-            comma.map(|comma| comma..comma + 1).into_iter().chain([cut]).collect();
+        cuts.push(self.with_surrounding_blanks(text, cut, index));
         cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
         cuts.into_iter().map(|cut| (cut, String::new())).collect()
     }
 
-    /// For a JSON root.
-    pub fn first_comment_and_trailing_comma(&self, text: &str) -> (Option<usize>, Option<usize>) {
-        let mut found = (None, None);
-        self.scan_gaps(text, &mut 0, &mut found);
-        (found.0.or_else(|| comment_in(text, self.span.end..text.len())), found.1)
-    }
-
-    /// Outside keys and scalars, a slash can only open a comment.
-    fn scan_gaps(&self, text: &str, from: &mut usize, found: &mut (Option<usize>, Option<usize>)) {
-        found.0 = found.0.or_else(|| comment_in(text, *from..self.span.start));
-        *from = if self.shape == Shape::Scalar { self.span.end } else { self.span.start };
-        for item in &self.items {
-            if let Some(key) = item.keys.first() {
-                found.0 = found.0.or_else(|| comment_in(text, *from..key.span.start));
-                *from = key.span.end;
-            }
-            item.value.scan_gaps(text, from, found);
+    /// The last item that is at `path` or below it.
+    fn index_under(&self, path: &[String]) -> Option<usize> {
+        if !self.is_array() {
+            return self.items.iter().rposition(|item| item.is_under(path));
         }
-        found.0 = found.0.or_else(|| comment_in(text, *from..self.span.end));
-        found.1 = found.1.or_else(|| self.comma_after(text, self.items.len().checked_sub(1)?));
-        *from = self.span.end;
+        let [number] = path else { return None };
+        number.parse().ok().filter(|index| *index < self.items.len())
     }
 
-    fn comma_after(&self, text: &str, index: usize) -> Option<usize> {
+    /// Widens the cut of item `index`, so that it leaves no empty line and no doubled space.
+    fn with_surrounding_blanks(&self, text: &str, cut: Range<usize>, index: usize) -> Range<usize> {
+        let inside = self.inside();
+        let has_own_line = own_line_indent(text, cut.start).is_some();
+        let (before, after) = (&text[inside.start..cut.start], &text[cut.end..inside.end]);
+        let following = after.trim_start_matches([' ', '\t']);
+        let is_alone = before.trim().is_empty() && after.trim().is_empty();
+        if is_alone && (has_own_line || !self.is_array()) {
+            inside
+        } else if has_own_line && following.starts_with(['\r', '\n']) {
+            previous_line_end(text, cut.start)..cut.end
+        } else if !has_own_line && index + 1 == self.items.len() {
+            inside.start + before.trim_end_matches([' ', '\t']).len()..cut.end
+        } else {
+            cut.start..inside.end - following.len()
+        }
+    }
+
+    /// The comma after an item, past any comments.
+    pub fn comma_after(&self, text: &str, index: usize) -> Option<usize> {
         let end = self.items.get(index + 1).map_or(self.inside().end, Item::start);
         let mut gap = &text[self.items[index].value.span.end..end];
         loop {
@@ -241,10 +237,6 @@ impl Node {
     }
 }
 
-fn comment_in(text: &str, gap: Range<usize>) -> Option<usize> {
-    text[gap.clone()].bytes().position(|byte| byte == b'/').map(|index| gap.start + index)
-}
-
 pub fn at(offset: usize) -> Range<usize> {
     offset..offset
 }
@@ -264,7 +256,8 @@ pub fn indent_at(text: &str, offset: usize) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
+/// None if something stands before `offset` on its line.
 fn own_line_indent(text: &str, offset: usize) -> Option<&str> {
     let before = text[..offset].trim_end_matches([' ', '\t']);
-    before.ends_with('\n').then(|| &text[before.len()..offset])
+    if before.ends_with('\n') { Some(&text[before.len()..offset]) } else { None }
 }

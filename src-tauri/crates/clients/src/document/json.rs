@@ -6,7 +6,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use mcplumb_findings::{Text, text};
 use serde_json::Value;
 
-use super::brackets::{Item, Key, Node, Shape, at};
+use super::brackets::{Item, Key, Node, NodeKind, at};
 use super::splice::Replacement;
 use super::style::Style;
 use super::{MAX_DEPTH, SyntaxError};
@@ -53,22 +53,24 @@ fn node(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
     if depth > MAX_DEPTH {
         return Err(SyntaxError::too_deep(span.start));
     }
-    let item = |keys, value: ast::Value| Ok(Item { keys, value: node(value, depth + 1)? });
-    let (shape, items): (_, Result<_, _>) = match value {
+    let mut items = Vec::new();
+    let kind = match value {
         ast::Value::Object(object) => {
-            let member = |property: ast::ObjectProp| {
-                let span = property.name.start()..property.name.end();
-                item(vec![Key { span, name: property.name.into_string() }], property.value)
-            };
-            (Shape::Object, object.properties.into_iter().map(member).collect())
+            for ast::ObjectProp { name, value, .. } in object.properties {
+                let key = Key { span: name.start()..name.end(), name: name.into_string() };
+                items.push(Item { keys: vec![key], value: node(value, depth + 1)? });
+            }
+            NodeKind::Object
         }
-        ast::Value::Array(array) => (
-            Shape::Array,
-            array.elements.into_iter().map(|value| item(Vec::new(), value)).collect(),
-        ),
-        _ => (Shape::Scalar, Ok(Vec::new())),
+        ast::Value::Array(array) => {
+            for value in array.elements {
+                items.push(Item { keys: Vec::new(), value: node(value, depth + 1)? });
+            }
+            NodeKind::Array
+        }
+        _ => NodeKind::Scalar,
     };
-    Ok(Node { span, shape, items: items? })
+    Ok(Node { span, kind, items })
 }
 
 fn explain(error: ParseError) -> SyntaxError {

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use super::brackets::{Item, Key, Node, Shape};
+use super::brackets::{Item, Key, Node, NodeKind};
 use super::json;
 
 /// What a row of edits did to a text, taken together.
-pub struct Changed {
+pub struct EditedRange {
     /// In the old text. All before and after it is as it was.
     pub range: Range<usize>,
     pub growth: isize,
 }
 
-impl Changed {
+impl EditedRange {
     /// Where an offset behind the change is now.
     pub fn moved(&self, offset: usize) -> usize {
         offset.strict_add_signed(self.growth)
@@ -21,18 +21,17 @@ impl Changed {
 
 /// Brings a JSON value up to date with `text`. False, and nothing is touched, if the change is not inside its brackets
 /// or it no longer parses by itself.
-pub fn json_value(node: &mut Node, depth: usize, text: &str, changed: &Changed) -> bool {
-    let is_inside = node.span.start < changed.range.start && changed.range.end < node.span.end;
-    if node.shape == Shape::Scalar || !is_inside {
+pub fn json_value(node: &mut Node, depth: usize, text: &str, edited: &EditedRange) -> bool {
+    let is_inside = node.span.start < edited.range.start && edited.range.end < node.span.end;
+    if node.kind == NodeKind::Scalar || !is_inside {
         return false;
     }
-    let span = node.span.start..changed.moved(node.span.end);
-    let index = node.items.partition_point(|item| item.value.span.end <= changed.range.start);
-    if index < node.items.len()
-        && json_value(&mut node.items[index].value, depth + 1, text, changed)
+    let span = node.span.start..edited.moved(node.span.end);
+    let index = node.items.partition_point(|item| item.value.span.end <= edited.range.start);
+    if index < node.items.len() && json_value(&mut node.items[index].value, depth + 1, text, edited)
     {
         for item in &mut node.items[index + 1..] {
-            item.shift(changed.growth);
+            item.shift(edited.growth);
         }
         node.span = span;
         return true;

@@ -14,7 +14,7 @@ pub struct Splice {
     pub at: usize,
     pub old: String,
     pub new: String,
-    /// The neighbouring text, to find the place again after the file has changed.
+    /// The neighbouring text, to find the place again after the file has edited.
     leading: String,
     trailing: String,
 }
@@ -39,17 +39,22 @@ impl Splice {
     pub fn revert(splices: &[Splice], text: &str) -> Option<String> {
         let mut text = text.to_owned();
         for splice in splices.iter().rev() {
-            let surrounded = format!("{}{}{}", splice.leading, splice.new, splice.trailing);
-            let in_place = splice.at - splice.leading.len();
-            let start = match text.get(in_place..) {
-                Some(rest) if rest.starts_with(&surrounded) => in_place,
-                _ => text
-                    .find(&surrounded)
-                    .filter(|first| text.rfind(&surrounded) == Some(*first))?,
-            } + splice.leading.len();
+            let start = splice.find_in(&text)?;
             text.replace_range(start..start + splice.new.len(), &splice.old);
         }
         Some(text)
+    }
+
+    /// Where the new text starts now.
+    fn find_in(&self, text: &str) -> Option<usize> {
+        let surrounded = format!("{}{}{}", self.leading, self.new, self.trailing);
+        let from_old_place = text.get(self.at - self.leading.len()..);
+        if from_old_place.is_some_and(|rest| rest.starts_with(&surrounded)) {
+            return Some(self.at);
+        }
+        let first = text.find(&surrounded)?;
+        let is_only = text.rfind(&surrounded) == Some(first);
+        if is_only { Some(first + self.leading.len()) } else { None }
     }
 }
 
@@ -74,13 +79,14 @@ pub fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
         &new_pieces,
         Some(deadline),
     ) {
-        let from = (offset(old, &old_pieces, old_index), offset(new, &new_pieces, new_index));
+        let old_start = offset(old, &old_pieces, old_index);
+        let new_start = offset(new, &new_pieces, new_index);
         old_index += operation.old_range().len();
         new_index += operation.new_range().len();
         if operation.tag() != DiffTag::Equal {
             found.push((
-                from.0..offset(old, &old_pieces, old_index),
-                from.1..offset(new, &new_pieces, new_index),
+                old_start..offset(old, &old_pieces, old_index),
+                new_start..offset(new, &new_pieces, new_index),
             ));
         }
     }

@@ -26,21 +26,17 @@ impl Style {
     pub fn of(text: &str, format: Format) -> Self {
         let head = text[..text.floor_char_boundary(64 * 1024)].trim_end();
         let single_line = head.contains("\":") && !head.contains('\n');
+        let mut key_lines = head.lines().filter(|line| line.trim_start().starts_with('"'));
+        let indented = key_lines.find(|line| line.starts_with([' ', '\t']));
         let indent =
-            head.lines().filter(|line| line.trim_start().starts_with('"')).find_map(|line| {
-                Some(&line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
-                    .filter(|indent| !indent.is_empty())
-            });
+            indented.map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
+        let is_minified = single_line && format == Format::Json && !head.contains("\": ");
         let crlf = text.find('\n').is_some_and(|newline| text[..newline].ends_with('\r'));
         Self {
             format,
             line_end: if crlf { "\r\n" } else { "\n" },
             indent: indent.unwrap_or("  ").to_owned(),
-            space: if single_line && format == Format::Json && !head.contains("\": ") {
-                ""
-            } else {
-                " "
-            },
+            space: if is_minified { "" } else { " " },
             single_line: single_line || format == Format::Toml,
             spellings: HashMap::new(),
         }
@@ -48,7 +44,7 @@ impl Style {
 
     /// The indent to spread a value over several lines from, where this file does that.
     pub fn block<'i>(&self, indent: &'i str) -> Option<&'i str> {
-        (!self.single_line).then_some(indent)
+        if self.single_line { None } else { Some(indent) }
     }
 
     pub fn keys(&self, keys: &[String]) -> String {
@@ -76,7 +72,7 @@ impl Style {
 
     /// With an indent, a JSON object or a long array takes several lines.
     pub fn value(&self, value: &Value, indent: Option<&str>) -> String {
-        let indent = indent.filter(|_| self.format == Format::Json);
+        let indent = if self.format == Format::Json { indent } else { None };
         let deeper = indent.map(|indent| format!("{indent}{}", self.indent));
         match value {
             Value::String(string) => self.string(string),

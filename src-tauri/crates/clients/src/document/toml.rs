@@ -4,13 +4,13 @@ use std::iter::Peekable;
 use std::ops::Range;
 
 use mcplumb_findings::Text;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use toml_parser::Source;
 use toml_parser::parser::{Event, EventKind};
 
 use super::SyntaxError;
-use super::brackets::{Item, Key, Node, Shape, at, indent_at, line_start, previous_line_end};
-use super::reparse::{Changed, shift, shift_keys};
+use super::brackets::{Item, Key, Node, NodeKind, at, indent_at, line_start, previous_line_end};
+use super::reparse::{EditedRange, shift, shift_keys};
 use super::splice::Replacement;
 use super::style::Style;
 
@@ -98,9 +98,9 @@ impl Layout {
     }
 
     /// Brings the layout up to date with `text`. False, and nothing is touched, if the change is not within one table.
-    pub fn reparse(&mut self, text: &str, changed: &Changed) -> bool {
+    pub fn reparse(&mut self, text: &str, edited: &EditedRange) -> bool {
         let earlier =
-            self.statements.partition_point(|statement| statement.span.start < changed.range.start);
+            self.statements.partition_point(|statement| statement.span.start < edited.range.start);
         let Some(table) =
             self.statements[..earlier].last().and_then(|last| last.path.get(..HEADER_DEPTH))
         else {
@@ -108,11 +108,11 @@ impl Layout {
         };
         let table = table.to_vec();
         let Some(block) = self.block_of(&table) else { return false };
-        let old = self.span_of(&block, text.len().strict_sub_signed(changed.growth));
-        if changed.range.end > old.end {
+        let old = self.span_of(&block, text.len().strict_sub_signed(edited.growth));
+        if edited.range.end > old.end {
             return false;
         }
-        let new = &text[old.start..changed.moved(old.end)];
+        let new = &text[old.start..edited.moved(old.end)];
         let ends_its_line =
             block.end == self.statements.len() || new.trim_end_matches([' ', '\t']).ends_with('\n');
         let Ok(mut fresh) = Self::parse(new) else { return false };
@@ -123,7 +123,7 @@ impl Layout {
             statement.shift(old.start as isize);
         }
         for statement in &mut self.statements[block.end..] {
-            statement.shift(changed.growth);
+            statement.shift(edited.growth);
         }
         self.statements.splice(block, fresh.statements);
         self.value[&table[0]][&table[1]] = fresh.value[&table[0]][&table[1]].take();
@@ -171,8 +171,10 @@ impl Layout {
     /// Adds a key to a table that exists and is not inline.
     pub fn insert(&self, text: &str, style: &Style, path: &[String], value: &Value) -> Replacement {
         let parent = &path[..path.len() - 1];
-        if value.is_object() && path.len() <= HEADER_DEPTH {
-            return self.add_section(text, style, parent, &section(style, path, value));
+        if let Value::Object(table) = value
+            && path.len() <= HEADER_DEPTH
+        {
+            return self.add_section(text, style, parent, &section(style, path, table));
         }
         let pair = |inherited: usize| style.member(&path[inherited..], &style.value(value, None));
         let neighbour = self.under(parent).map(|(_, statement)| statement).rfind(|statement| {
@@ -191,10 +193,7 @@ impl Layout {
                     format!("{}{indent}{}", style.line_end, pair(inherited)),
                 )
             }
-            None if parent.is_empty()
-                && text.starts_with('#')
-                && (text.starts_with("#:") || comments_end(text, 0) > line_end(text, 0)) =>
-            {
+            None if parent.is_empty() && starts_with_heading(text) => {
                 (at(comments_end(text, 0)), format!("{}{}", style.line_end, pair(0)))
             }
             None if parent.is_empty() => (at(0), format!("{}{}", pair(0), style.line_end)),
@@ -238,24 +237,28 @@ impl Layout {
     }
 }
 
-fn section(style: &Style, path: &[String], table: &Value) -> String {
-    let members = || table.as_object().into_iter().flatten();
-    let gets_header = |value: &Value| value.is_object() && path.len() < HEADER_DEPTH;
-    let pairs = members()
-        .filter(|(_, value)| !gets_header(value))
-        .map(|(key, value)| {
-            style.line_end.to_owned()
-                + &style.member(std::slice::from_ref(key), &style.value(value, None))
-        })
-        .collect::<String>();
-    let mut sections: Vec<_> = members()
-        .filter(|(_, value)| gets_header(value))
-        .map(|(key, value)| section(style, &super::child(path, key), value))
-        .collect();
+fn section(style: &Style, path: &[String], table: &Map<String, Value>) -> String {
+    let mut pairs = String::new();
+    let mut sections = Vec::new();
+    for (key, value) in table {
+        if let Value::Object(inner) = value
+            && path.len() < HEADER_DEPTH
+        {
+            sections.push(section(style, &super::child(path, key), inner));
+        } else {
+            pairs.push_str(style.line_end);
+            pairs.push_str(&style.member(std::slice::from_ref(key), &style.value(value, None)));
+        }
+    }
     if !pairs.is_empty() || sections.is_empty() {
         sections.insert(0, format!("[{}]{pairs}", style.keys(path)));
     }
     sections.join(&style.line_end.repeat(2))
+}
+
+/// A schema directive or several lines of comments at the top belong to the file, and stay first.
+fn starts_with_heading(text: &str) -> bool {
+    text.starts_with("#:") || (text.starts_with('#') && comments_end(text, 0) > line_end(text, 0))
 }
 
 fn line_end(text: &str, offset: usize) -> usize {
@@ -339,17 +342,17 @@ impl Reader<'_> {
     fn item(&mut self) -> Item {
         let (keys, _) = self.keys();
         let first = self.next();
-        let (shape, close) = match first.kind() {
-            EventKind::ArrayOpen => (Shape::Array, Some(EventKind::ArrayClose)),
-            EventKind::InlineTableOpen => (Shape::Object, Some(EventKind::InlineTableClose)),
-            _ => (Shape::Scalar, None),
+        let (kind, close) = match first.kind() {
+            EventKind::ArrayOpen => (NodeKind::Array, Some(EventKind::ArrayClose)),
+            EventKind::InlineTableOpen => (NodeKind::Object, Some(EventKind::InlineTableClose)),
+            _ => (NodeKind::Scalar, None),
         };
         let mut items = Vec::new();
         while close.is_some() && self.events.peek().map(Event::kind) != close {
             items.push(self.item());
         }
         let last = if close.is_some() { self.next() } else { first };
-        Item { keys, value: Node { span: first.span().start()..last.span().end(), shape, items } }
+        Item { keys, value: Node { span: first.span().start()..last.span().end(), kind, items } }
     }
 
     fn next(&mut self) -> Event {
