@@ -192,11 +192,18 @@ fn with_text_reverted(
 impl FileChange {
     fn conflict(&self, path: &[String]) -> Problem {
         let file = self.path.display();
-        let what = if path.is_empty() { "the same text".to_owned() } else { path.join(".") };
-        let message = text!(
-            "This cannot be undone: {what} in {file} was changed again afterwards, and that work would be lost.",
-            "无法撤销：{file} 中的 {what} 之后又被修改过，撤销会丢失那些修改。"
-        );
+        let message = if path.is_empty() {
+            text!(
+                "This cannot be undone: the same text in {file} was changed again afterwards, and that work would be lost.",
+                "无法撤销：{file} 中的同一段文本之后又被修改过，撤销会丢失那些修改。"
+            )
+        } else {
+            let key = path.join(".");
+            text!(
+                "This cannot be undone: {key} in {file} was changed again afterwards, and that work would be lost.",
+                "无法撤销：{file} 中的 {key} 之后又被修改过，撤销会丢失那些修改。"
+            )
+        };
         Problem::new(Code::UndoConflict, message).fix(text!(
             "Undo the later change first, or edit the file.",
             "请先撤销之后的更改，或直接编辑文件。"

@@ -97,11 +97,16 @@ fn empty_file(client: &Client, file: &File) -> Option<Finding> {
 fn not_a_table(document: &Document, table: &[String]) -> Option<Finding> {
     let mut on_the_way = (0..=table.len()).map(|depth| &table[..depth]);
     let path = on_the_way.find(|path| document.contains(path) && document.keys(path).is_none())?;
-    let name = path.last().map_or("The file", String::as_str);
-    let message = text!(
-        "{name} must be an object with a key for each server.",
-        "{name} 必须是对象，每个服务器占一个键。"
-    );
+    let message = match path.last() {
+        Some(name) => text!(
+            "{name} must be an object with a key for each server.",
+            "{name} 必须是对象，每个服务器占一个键。"
+        ),
+        None => text!(
+            "The file must be an object with a key for each server.",
+            "文件必须是对象，每个服务器占一个键。"
+        ),
+    };
     Some(at(document.position(path), Problem::new(Code::NotATable, message).error(Layer::File)))
 }
 

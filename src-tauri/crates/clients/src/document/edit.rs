@@ -245,10 +245,12 @@ impl Document {
 }
 
 fn not_a_table(path: &[String]) -> Problem {
-    let path = if path.is_empty() { "(top level)".to_owned() } else { path.join(".") };
-    Problem::new(
-        Code::NotATable,
-        text!("{path} is not an object of named values.", "{path} 不是由键和值组成的对象。"),
-    )
-    .fix(text!("Correct it in the file editor.", "请在文件编辑器中修正。"))
+    let message = if path.is_empty() {
+        text!("(top level) is not an object of named values.", "顶层不是由键和值组成的对象。")
+    } else {
+        let path = path.join(".");
+        text!("{path} is not an object of named values.", "{path} 不是由键和值组成的对象。")
+    };
+    Problem::new(Code::NotATable, message)
+        .fix(text!("Correct it in the file editor.", "请在文件编辑器中修正。"))
 }

@@ -238,3 +238,21 @@ fn values_are_written_in_the_forms_that_the_client_takes() {
     assert_eq!(home.json(CLAUDE)["mcpServers"]["s"]["timeout"], 1000);
     assert_eq!(refusal(home.add("cline", "s", &Server::remote("${URL}"))), Code::BadUrl);
 }
+
+#[test]
+fn a_problem_with_a_whole_file_is_told_without_english_words_in_chinese() {
+    let home = Home::new().with(CLINE, "[]");
+    let found = home.catalog().findings().remove(0).problem;
+    assert_eq!(&*found.message.zh, "文件必须是对象，每个服务器占一个键。");
+    let refused = home.add("cline", "s", &command("x")).err().unwrap();
+    assert_eq!(&*refused.message.zh, "顶层不是由键和值组成的对象。");
+
+    home.write(CLINE, "{");
+    let catalog = home.catalog();
+    let source = catalog.source("cline").unwrap();
+    let fingerprint = catalog.file_text(source).unwrap().fingerprint;
+    let mended = home.apply(|draft| draft.replace_file(source, "{}", fingerprint.as_deref()));
+    home.write(CLINE, "{ }");
+    let conflict = home.undo(&mended.unwrap()).err().unwrap();
+    assert!(conflict.message.zh.contains("中的同一段文本之后"), "{}", conflict.message.zh);
+}
