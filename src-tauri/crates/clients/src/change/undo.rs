@@ -131,10 +131,9 @@ impl Draft {
     }
 
     fn is_renewed_login(&self, location: &Location) -> bool {
-        let [_table, name, within_entry @ ..] = location.path.as_slice() else { return false };
-        self.sources_in(&location.file).any(|source| {
-            within_entry.iter().any(|key| key != name && (source.client.login.is_renewed)(key))
-        })
+        let [_table, _name, within_entry @ ..] = location.path.as_slice() else { return false };
+        self.sources_in(&location.file)
+            .any(|source| within_entry.iter().any(|key| (source.client.login.is_renewed)(key)))
     }
 
     /// The client may have replaced a token since, and using an old one can end the login.

@@ -113,3 +113,13 @@ fn a_change_that_a_crash_cut_in_half_is_rolled_back() {
     settle(false);
     assert_eq!(home.read(CLINE), "{}");
 }
+
+#[test]
+fn no_old_token_comes_back_with_a_server_that_is_named_like_the_logins_key() {
+    let entry = json!({ "type": "sse", "url": "http://h", "oauth": { "tokens": "old" } });
+    let home = Home::new().with(CLINE, json!({ "mcpServers": { "oauth": entry } }).to_string());
+    let removal = home.change("cline/oauth", Draft::remove_entry);
+    home.add("cline", "other", &command("x")).unwrap();
+    home.undo(&removal).unwrap();
+    assert_eq!(home.entry("cline/oauth").value, json!({ "type": "sse", "url": "http://h" }));
+}
