@@ -199,3 +199,14 @@ fn a_running_claude_desktop_is_told_apart_from_claude_code() {
         assert_eq!([app, other].map(|program| is_the_app(os, program.as_ref())), [true, false]);
     }
 }
+
+#[test]
+fn only_another_clients_key_for_a_url_is_to_be_renamed() {
+    let entry = r#"{"mcpServers": {"s": {"command": "", "serverUrl": "http://h"}}}"#;
+    let home = Home::new()
+        .with(".cursor/mcp.json", entry)
+        .with(".codeium/windsurf/mcp_config.json", entry);
+    let fix = |address| home.entry(address).findings().remove(0).problem.fix.unwrap().en;
+    assert_eq!(&*fix("cursor/s"), "Rename serverUrl to url.");
+    assert_eq!(&*fix("windsurf/s"), "Give it one, or remove it.");
+}
