@@ -1,7 +1,7 @@
 //! How entries and their tables are named on the command line and by the window.
 //!
-//! `CLIENT/NAME` and `CLIENT:SCOPE/NAME` are short forms, which may mean different entries in different folders.
-//! `CLIENT:KIND@FULL-PATH/NAME` means the same one everywhere.
+//! `CLIENT/NAME` and `CLIENT:SCOPE/NAME` are short forms, which may mean different entries in
+//! different folders. `CLIENT:KIND@FULL-PATH/NAME` means the same one everywhere.
 
 use std::path::{Path, PathBuf};
 
@@ -46,7 +46,8 @@ pub fn project_of_address(address: &str) -> Option<PathBuf> {
     if ["project", "local"].contains(&kind) { Some(real_path(path)) } else { None }
 }
 
-/// Projects are known without their links. On Windows the canonical form is one that no client uses.
+/// Projects are known without their links. On Windows the canonical form is one that no client
+/// uses.
 fn real_path(path: &Path) -> PathBuf {
     match path.canonicalize() {
         Ok(real) if cfg!(unix) => real,
@@ -89,7 +90,8 @@ impl Source {
         }
     }
 
-    /// Whether `CLIENT`, `CLIENT:project`, `CLIENT:project@app` or `CLIENT:project@/srv/app` means this source.
+    /// Whether `CLIENT`, `CLIENT:project`, `CLIENT:project@app` or `CLIENT:project@/srv/app` means
+    /// this source.
     pub(crate) fn answers_to(&self, name: &str) -> bool {
         let Some((client, scope)) = name.split_once(':') else { return name == self.client.id };
         if client != self.client.id {

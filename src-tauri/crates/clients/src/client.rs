@@ -12,7 +12,8 @@ use crate::launch::LaunchRules;
 use crate::recording::RecordingRules;
 use crate::{Entry, Host, Os, Server, Source, Switch, Transport, suggest_name};
 
-/// Everything that is particular to one client. Nothing outside `adapters` asks which client it has.
+/// Everything that is particular to one client. Nothing outside `adapters` asks which client it
+/// has.
 pub struct Client {
     pub id: &'static str,
     pub label: &'static str,

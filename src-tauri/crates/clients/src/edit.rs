@@ -18,7 +18,8 @@ impl Draft {
 
     /// Gives an entry new values and perhaps a new name. One that is being recorded stays so.
     pub fn update(&mut self, entry: &Entry, name: &str, server: &Server) -> Result<()> {
-        // A set-aside entry's secrets are in no file of the project just now, and must not be lost by an edit.
+        // A set-aside entry's secrets are in no file of the project just now, and must not be lost
+        // by an edit.
         if entry.set_aside {
             self.restored_secrets.extend(entry.server.secrets());
         }
@@ -104,7 +105,8 @@ impl Draft {
         Ok(())
     }
 
-    /// The server as this client writes it, through the bridge where the client lacks its transport.
+    /// The server as this client writes it, through the bridge where the client lacks its
+    /// transport.
     pub(crate) fn value_for(
         &mut self,
         source: &Source,
@@ -120,7 +122,8 @@ impl Draft {
             return Ok(client.dialect.write(server, existing));
         }
         self.note(text!(
-            "{} cannot reach this server by itself, so it starts mcplumb's bridge, which also records the traffic.",
+            "{} cannot reach this server by itself, so it starts mcplumb's bridge, which also \
+             records the traffic.",
             "{} 无法直接连接此服务器，因此会启动 mcplumb 的桥接，同时记录流量。",
             client.label
         ));

@@ -32,7 +32,8 @@ impl Entry {
         self.source.identity_of(&self.name)
     }
 
-    /// The full address, which means this entry in any folder and whatever other entries come and go.
+    /// The full address, which means this entry in any folder and whatever other entries come and
+    /// go.
     pub fn id(&self) -> String {
         self.source.entry_id(&self.name)
     }

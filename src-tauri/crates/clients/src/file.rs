@@ -32,7 +32,8 @@ impl Encoding {
             return Err(Problem::new(
                 Code::NotUnicode,
                 text!(
-                    "The text is not UTF-8 at line {line}, column {column}; it may have been saved as GBK or ANSI.",
+                    "The text is not UTF-8 at line {line}, column {column}; it may have been \
+                     saved as GBK or ANSI.",
                     "第 {line} 行第 {column} 列不是 UTF-8 文本；文件可能被保存为 GBK 或 ANSI 编码。"
                 ),
             )

@@ -16,7 +16,8 @@ pub struct Host {
     pub os: Os,
     pub home: PathBuf,
     pub env: BTreeMap<String, String>,
-    /// The PATH of programs started from the desktop, where it is known to differ from that in `env`.
+    /// The PATH of programs started from the desktop, where it is known to differ from that in
+    /// `env`.
     pub desktop_path: Option<String>,
 }
 

@@ -1,7 +1,9 @@
-//! The config files of AI clients: finding them, reading their servers, and changing them without damage.
+//! The config files of AI clients: finding them, reading their servers, and changing them without
+//! damage.
 //!
-//! A [`Catalog`] is what the files say now. A [`Draft`] edits it in memory and ends as a [`Change`],
-//! the only thing that is ever written. This crate starts no process and opens no connection.
+//! A [`Catalog`] is what the files say now. A [`Draft`] edits it in memory and ends as a
+//! [`Change`], the only thing that is ever written. This crate starts no process and opens no
+//! connection.
 
 mod adapters;
 mod address;

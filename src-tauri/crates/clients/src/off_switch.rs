@@ -114,8 +114,8 @@ impl Draft {
         self.set(&location, &names.into())
     }
 
-    /// Clears the switch that an entry leaves behind, which would turn off the next server of its name.
-    /// Where one switch serves several scopes, it stays for a namesake.
+    /// Clears the switch that an entry leaves behind, which would turn off the next server of its
+    /// name. Where one switch serves several scopes, it stays for a namesake.
     pub(crate) fn clear_switch_of(&mut self, entry: &Entry) -> Result<()> {
         let switch = entry.source.off_switch.location();
         let namesakes = self.catalog.namesakes(entry.source.client.id, &entry.name);

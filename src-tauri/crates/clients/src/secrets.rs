@@ -17,7 +17,8 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Server {
-    /// Each secret as it is written: `abc` for the header `Bearer abc`, the password for a database's URL.
+    /// Each secret as it is written: `abc` for the header `Bearer abc`, the password for a
+    /// database's URL.
     pub fn secrets(&self) -> Vec<String> {
         let mut secrets: Vec<String> = Vec::new();
         for secret in self.named_secrets() {
@@ -33,7 +34,8 @@ impl Server {
         remember(self.named_secrets());
     }
 
-    /// The same for the variables that it refers to, wherever their names or their use say that they are secret.
+    /// The same for the variables that it refers to, wherever their names or their use say that
+    /// they are secret.
     pub fn remember_secret_variables(&self, host: &Host) {
         self.remember_secret_variables_in(Syntax::None, host);
     }

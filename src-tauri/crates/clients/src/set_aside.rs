@@ -12,7 +12,8 @@ use crate::own_files::{FORMAT_VERSION, check_version};
 use crate::{Catalog, Draft, Entry, Source};
 
 impl Catalog {
-    /// Where a source's entries wait. Each is `{"before": NEXT_KEY, "from": "CLIENT:KIND", "entry": ENTRY}`.
+    /// Where a source's entries wait. Each is `{"before": NEXT_KEY, "from": "CLIENT:KIND", "entry":
+    /// ENTRY}`.
     pub(crate) fn set_aside_table(&self, source: &Source) -> Location {
         let file = source.stranded_from.as_ref().unwrap_or(&source.file);
         let path = [&path(["files", &file.to_string_lossy()])[..], &source.table].concat();
@@ -26,7 +27,8 @@ impl Catalog {
         Ok(&file.document)
     }
 
-    /// A client may write back an entry that was set aside. If the two differ, the waiting one must not go unseen.
+    /// A client may write back an entry that was set aside. If the two differ, the waiting one must
+    /// not go unseen.
     pub(crate) fn set_aside_namesake(&self, entry: &Entry) -> Option<Finding> {
         let slot = self.set_aside_table(&entry.source).child(&entry.name);
         let waiting = self.set_aside_document().ok()?.get(&child(&slot.path, "entry"))?;
@@ -67,7 +69,8 @@ impl Draft {
         self.remove(&entry.location)?;
         let label = entry.source.client.label;
         self.note(text!(
-            "{label} has no off switch here, so the entry waits in mcplumb's data folder until it is switched on.",
+            "{label} has no off switch here, so the entry waits in mcplumb's data folder until \
+             it is switched on.",
             "{label} 在此处没有开关，因此该条目会暂存在 mcplumb 的数据文件夹中，直到重新开启。"
         ));
         self.note_reload(&entry.source);

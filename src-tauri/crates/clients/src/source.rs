@@ -29,7 +29,8 @@ pub struct ExtraFile {
 #[derive(Clone)]
 pub struct Source {
     pub client: &'static Client,
-    /// `user`, `project@app`, `code` and the like. It has the full path where two folders share a name.
+    /// `user`, `project@app`, `code` and the like. It has the full path where two folders share a
+    /// name.
     pub scope: String,
     pub file: PathBuf,
     pub project: Option<PathBuf>,
@@ -37,7 +38,8 @@ pub struct Source {
     pub shared: bool,
     /// Why the client does not read this file, if it does not.
     pub unread: Option<Text>,
-    /// For a source that only lists what was set aside from a file that is no longer looked at: that file.
+    /// For a source that only lists what was set aside from a file that is no longer looked at:
+    /// that file.
     pub stranded_from: Option<PathBuf>,
     /// Listed only once its file exists.
     pub(crate) optional: bool,

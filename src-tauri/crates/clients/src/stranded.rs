@@ -1,4 +1,5 @@
-//! Set-aside entries whose file is no longer looked at: its project was dropped or moved, or the home folder was.
+//! Set-aside entries whose file is no longer looked at: its project was dropped or moved, or the
+//! home folder was.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +20,8 @@ struct SetAsideTable {
 }
 
 impl Catalog {
-    /// A source for each such table. It lists only what is set aside, and puts that back where it now belongs.
+    /// A source for each such table. It lists only what is set aside, and puts that back where it
+    /// now belongs.
     pub(crate) fn find_stranded(&self) -> Vec<Source> {
         let Ok(document) = self.set_aside_document() else { return Vec::new() };
         let mut stranded = Vec::new();
@@ -65,7 +67,8 @@ impl Catalog {
         file.ancestors().find(|folder| folder.join(within_home) == file)
     }
 
-    /// The home that ours was copied from has a file of set-aside entries too. A client's other folder has none.
+    /// The home that ours was copied from has a file of set-aside entries too. A client's other
+    /// folder has none.
     fn is_in_copied_home(&self, source: &Source, file: &Path) -> bool {
         let Some(home) = self.former_home(source, file) else { return false };
         self.set_aside_file.strip_prefix(&self.host.home).is_ok_and(|ours| home.join(ours).exists())
@@ -82,7 +85,8 @@ impl Catalog {
         if !place.exists() {
             let place = place.display();
             source.unread = Some(text!(
-                "{place} is gone. Copy the server to where it now belongs, switch the copy on, and remove this one.",
+                "{place} is gone. Copy the server to where it now belongs, switch the copy on, \
+                 and remove this one.",
                 "{place} 已不存在。请把该服务器复制到它现在应在的位置，开启副本，再删除这一个。"
             ));
         }

@@ -34,7 +34,8 @@ pub struct Stray {
     pub is_duplicate: bool,
     /// It is in a project's file, which other people may have written.
     pub shared: bool,
-    /// Its client does not open the file by itself. A command line may name it, or another program use it.
+    /// Its client does not open the file by itself. A command line may name it, or another program
+    /// use it.
     pub is_in_separate_file: bool,
     location: Location,
 }

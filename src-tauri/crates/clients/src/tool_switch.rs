@@ -33,7 +33,8 @@ impl Draft {
         if entry.wrapper.is_none() {
             wrapper.purpose = Purpose::HidingTools;
             self.note(text!(
-                "The tap also records this server's traffic. If you stop recording, the tool stays off.",
+                "The tap also records this server's traffic. If you stop recording, the tool \
+                 stays off.",
                 "tap 还会记录此服务器的流量。停止记录后，该工具仍保持关闭。"
             ));
         }

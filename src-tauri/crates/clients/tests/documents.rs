@@ -1,4 +1,5 @@
-//! Random edits on random documents: the meaning is right, other bytes are untouched, and reverting restores all.
+//! Random edits on random documents: the meaning is right, other bytes are untouched, and reverting
+//! restores all.
 
 use mcplumb_clients::document::{Document, Format, Splice, check_size, path, same};
 use mcplumb_findings::Code;

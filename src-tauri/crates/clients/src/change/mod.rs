@@ -1,4 +1,5 @@
-//! The one write path: a draft becomes a change, which is previewed, written and kept as a record for undo.
+//! The one write path: a draft becomes a change, which is previewed, written and kept as a record
+//! for undo.
 
 mod diff;
 mod draft;
@@ -80,7 +81,8 @@ pub struct FileChange {
     splices: Vec<Splice>,
     /// None if the file did not parse before or after.
     values: Option<Vec<ValueChange>>,
-    /// Keys whose URL is in another file. No order of two writes keeps such a pair matched, so it takes three.
+    /// Keys whose URL is in another file. No order of two writes keeps such a pair matched, so it
+    /// takes three.
     #[serde(rename = "armed")]
     keys_to_blank: Vec<Vec<String>>,
 }

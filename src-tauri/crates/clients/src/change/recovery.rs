@@ -20,7 +20,8 @@ struct DroppedEntry {
 }
 
 impl Draft {
-    /// After a crash: takes back the files that were written, unless all of them were. Returns whether all were.
+    /// After a crash: takes back the files that were written, unless all of them were. Returns
+    /// whether all were.
     pub fn settle(&mut self, record: &Record) -> Result<bool> {
         self.is_taking_back = true;
         self.restores_exactly = true;

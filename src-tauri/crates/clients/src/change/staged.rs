@@ -23,7 +23,8 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
     builder.recursive(true).create(path).map_err(|error| Problem::io(path, &error))
 }
 
-/// New content beside its target, waiting for the rename. Without content, the target is to be deleted.
+/// New content beside its target, waiting for the rename. Without content, the target is to be
+/// deleted.
 pub(super) struct Staged {
     pub target: PathBuf,
     temporary: Option<PathBuf>,
@@ -106,7 +107,8 @@ fn overwrite(path: &Path, content: &[u8]) -> io::Result<()> {
     let old = fs::read(path)?;
     let write = |content: &[u8]| {
         let mut file = OpenOptions::new().write(true).open(path)?;
-        // Blanks cover the old ending, so the file also parses in the moment before it is shortened.
+        // Blanks cover the old ending, so the file also parses in the moment before it is
+        // shortened.
         let mut padded = content.to_vec();
         padded.resize(content.len().max(old.len()), b' ');
         file.write_all(&padded)?;

@@ -9,7 +9,8 @@ use crate::document::{Document, Splice};
 use crate::location::Location;
 
 impl Draft {
-    /// Restores the exact bytes of files that are as the change left them, and only the change's own values in the others.
+    /// Restores the exact bytes of files that are as the change left them, and only the change's
+    /// own values in the others.
     pub fn undo(&mut self, record: &Record) -> Result<()> {
         self.indivisible = record.indivisible;
         self.is_taking_back = true;
@@ -144,7 +145,8 @@ impl Draft {
             let member_location = location.child(&key);
             if self.is_renewed_login(&member_location) {
                 self.note(text!(
-                    "An old login ({key}) was not brought back; the client will ask you to sign in.",
+                    "An old login ({key}) was not brought back; the client will ask you to sign \
+                     in.",
                     "旧的登录信息（{key}）未被恢复；客户端会要求重新登录。"
                 ));
             } else {
@@ -193,13 +195,15 @@ impl FileChange {
         let file = self.path.display();
         let message = if path.is_empty() {
             text!(
-                "This cannot be undone: the same text in {file} was changed again afterwards, and that work would be lost.",
+                "This cannot be undone: the same text in {file} was changed again afterwards, \
+                 and that work would be lost.",
                 "无法撤销：{file} 中的同一段文本之后又被修改过，撤销会丢失那些修改。"
             )
         } else {
             let key = path.join(".");
             text!(
-                "This cannot be undone: {key} in {file} was changed again afterwards, and that work would be lost.",
+                "This cannot be undone: {key} in {file} was changed again afterwards, and that \
+                 work would be lost.",
                 "无法撤销：{file} 中的 {key} 之后又被修改过，撤销会丢失那些修改。"
             )
         };

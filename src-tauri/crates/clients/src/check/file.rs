@@ -34,7 +34,8 @@ fn unreadable_encoding(client: &Client, file: &File) -> Option<Finding> {
         Encoding::Utf8Bom if !client.tolerates.bom => Problem::new(
             Code::Bom,
             text!(
-                "The file starts with an invisible byte order mark (EF BB BF), which {label} cannot read.",
+                "The file starts with an invisible byte order mark (EF BB BF), which {label} \
+                 cannot read.",
                 "文件以不可见的 BOM（EF BB BF）开头，{label} 无法读取。"
             ),
         ),

@@ -17,7 +17,8 @@ pub(super) enum Loss {
     Reference { written: String },
 }
 
-/// The fields that are lost where a client has no key for them, in the order in which they are told.
+/// The fields that are lost where a client has no key for them, in the order in which they are
+/// told.
 pub(super) const LOSABLE_FIELDS: [Field; 7] = [
     Field::PassedEnv,
     Field::Cwd,

@@ -119,11 +119,13 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Loss
 
 fn tools_would_be_on(name: &str, label: &str) -> Problem {
     let message = text!(
-        "{name} allows only some of its tools. {label} has no such list, so all of them would be on there.",
+        "{name} allows only some of its tools. {label} has no such list, so all of them would be \
+         on there.",
         "{name} 只允许使用部分工具。{label} 没有这种列表，因此在那里所有工具都会被开启。"
     );
     let fix = text!(
-        "Switch the other tools off one by one in place of that list, or add the server to {label} anew.",
+        "Switch the other tools off one by one in place of that list, or add the server to \
+         {label} anew.",
         "请改为逐个关闭其他工具来代替该列表，或在 {label} 中重新添加该服务器。"
     );
     Problem::new(Code::ToolsWouldBeOn, message).fix(fix)

@@ -71,7 +71,8 @@ impl Dialect {
     }
 }
 
-/// Null removes the key. An empty list or table is kept where the file has the key, and never added.
+/// Null removes the key. An empty list or table is kept where the file has the key, and never
+/// added.
 pub(super) fn put(object: &mut Object, key: &str, value: Value) {
     if value.is_null() {
         object.shift_remove(key);

@@ -107,7 +107,8 @@ impl Node {
             .collect()
     }
 
-    /// Inserts before item `index`, or at the end. `render` gets the indent if the item has its own line.
+    /// Inserts before item `index`, or at the end. `render` gets the indent if the item has its own
+    /// line.
     pub fn insert(
         &self,
         text: &str,

@@ -13,7 +13,8 @@ use super::{Document, Snippet, Tree, brackets, child, json, parse, same};
 impl Document {
     /// Makes `path` hold `value`, changing only the parts that differ.
     pub fn set(&mut self, path: &[String], value: &Value) -> Result<()> {
-        // Each step looks through the document, so in a large one the steps run on this value alone.
+        // Each step looks through the document, so in a large one the steps run on this value
+        // alone.
         let Some((span, path_within)) = self.fragment_for(path, value) else {
             return self.set_here(path, value);
         };
@@ -27,7 +28,8 @@ impl Document {
         self.apply(fragment.splices.into_iter().map(moved).collect())
     }
 
-    /// A stretch of the text that parses by itself and holds the value, with the value's path in it.
+    /// A stretch of the text that parses by itself and holds the value, with the value's path in
+    /// it.
     fn fragment_for<'p>(
         &self,
         path: &'p [String],
@@ -224,7 +226,8 @@ impl Document {
         }
     }
 
-    /// Notes how each string under `path` is written, so one that moves keeps its quotes and escapes.
+    /// Notes how each string under `path` is written, so one that moves keeps its quotes and
+    /// escapes.
     fn collect_spellings(&self, path: &[String], spellings: &mut HashMap<String, String>) {
         let children = match self.get(path) {
             Some(Value::String(string)) => {

@@ -10,7 +10,8 @@ use super::Format;
 const MAX_VALUES: usize = 500_000;
 const MAX_LINES: usize = 2_000_000;
 
-/// Refuses a text that would take too much memory to parse and edit. It only counts, and keeps nothing.
+/// Refuses a text that would take too much memory to parse and edit. It only counts, and keeps
+/// nothing.
 pub fn check_size(text: &str, format: Format) -> Result<()> {
     if text.len() <= MAX_VALUES {
         return Ok(());
@@ -39,7 +40,8 @@ pub fn check_size(text: &str, format: Format) -> Result<()> {
     Err(Problem::new(Code::TooLarge, message).fix(fix))
 }
 
-/// Each value but the outermost follows a comma or an opening bracket. Counting stops past the limit.
+/// Each value but the outermost follows a comma or an opening bracket. Counting stops past the
+/// limit.
 fn count_json_values(text: &str) -> usize {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let mut count = 0;

@@ -1,4 +1,5 @@
-//! After an edit only the value or section around it is parsed again, so many edits do not cost the square of the file.
+//! After an edit only the value or section around it is parsed again, so many edits do not cost the
+//! square of the file.
 
 use std::ops::Range;
 
@@ -19,8 +20,8 @@ impl EditedRange {
     }
 }
 
-/// Brings a JSON value up to date with `text`. False, and nothing is touched, if the change is not inside its brackets
-/// or it no longer parses by itself.
+/// Brings a JSON value up to date with `text`. False, and nothing is touched, if the change is not
+/// inside its brackets or it no longer parses by itself.
 pub fn json_value(node: &mut Node, depth: usize, text: &str, edited: &EditedRange) -> bool {
     let is_inside = node.span.start < edited.range.start && edited.range.end < node.span.end;
     if node.kind == NodeKind::Scalar || !is_inside {

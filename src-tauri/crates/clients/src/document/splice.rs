@@ -8,7 +8,8 @@ pub type Replacement = (Range<usize>, String);
 
 const CONTEXT_BYTES: usize = 32;
 
-/// One stretch of text that was replaced. History stores these, so it grows with edits and not with files.
+/// One stretch of text that was replaced. History stores these, so it grows with edits and not with
+/// files.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Splice {
     pub at: usize,
@@ -35,7 +36,8 @@ impl Splice {
         splice
     }
 
-    /// Takes the splices back, each where it was made or else at the only place that looks the same.
+    /// Takes the splices back, each where it was made or else at the only place that looks the
+    /// same.
     pub fn revert(splices: &[Splice], text: &str) -> Option<String> {
         let mut text = text.to_owned();
         for splice in splices.iter().rev() {
@@ -63,7 +65,8 @@ pub(super) fn between(old: &str, new: &str) -> Vec<Replacement> {
     differences(old, new).into_iter().rev().map(|(from, to)| (from, new[to].to_owned())).collect()
 }
 
-/// The byte ranges that differ, in order: whole lines, or short runs within a line too long to read.
+/// The byte ranges that differ, in order: whole lines, or short runs within a line too long to
+/// read.
 pub fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     let (old_pieces, new_pieces) = (pieces(old), pieces(new));
     let deadline = Instant::now() + Duration::from_secs(2);
@@ -72,7 +75,8 @@ pub fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     };
     let (mut old_index, mut new_index) = (0, 0);
     let mut found = Vec::new();
-    // Patience first pairs the lines that occur once, so a change to every entry does not cost their square.
+    // Patience first pairs the lines that occur once, so a change to every entry does not cost
+    // their square.
     for operation in similar::capture_diff_slices_deadline(
         Algorithm::Patience,
         &old_pieces,

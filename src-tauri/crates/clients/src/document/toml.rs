@@ -66,7 +66,8 @@ impl Layout {
         Ok(Self { value: to_json(table.into()), statements })
     }
 
-    /// The statements of a table such as `[mcp_servers.name]`, if it has a header and they all stand together.
+    /// The statements of a table such as `[mcp_servers.name]`, if it has a header and they all
+    /// stand together.
     fn block_of(&self, table: &[String]) -> Option<Range<usize>> {
         let mut under = self.under(table);
         let (start, header) = under.next()?;
@@ -97,7 +98,8 @@ impl Layout {
         Some(self.span_of(&self.block_of(table)?, text.len()))
     }
 
-    /// Brings the layout up to date with `text`. False, and nothing is touched, if the change is not within one table.
+    /// Brings the layout up to date with `text`. False, and nothing is touched, if the change is
+    /// not within one table.
     pub fn reparse(&mut self, text: &str, edited: &EditedRange) -> bool {
         let earlier =
             self.statements.partition_point(|statement| statement.span.start < edited.range.start);
@@ -265,7 +267,8 @@ fn line_end(text: &str, offset: usize) -> usize {
     text[offset..].find(['\r', '\n']).map_or(text.len(), |index| offset + index)
 }
 
-/// The end of the line at `offset` and of the comments right below it, unless those introduce what follows.
+/// The end of the line at `offset` and of the comments right below it, unless those introduce what
+/// follows.
 fn comments_end(text: &str, offset: usize) -> usize {
     let mut end = line_end(text, offset);
     while let Some(next) = text[end..].find('\n').map(|newline| end + newline + 1) {

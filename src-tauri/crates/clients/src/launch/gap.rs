@@ -4,7 +4,8 @@ use mcplumb_findings::{Text, text};
 
 use crate::Entry;
 
-/// Something that the client does and we cannot, so that a failure here is no proof of a failure there.
+/// Something that the client does and we cannot, so that a failure here is no proof of a failure
+/// there.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gap {
     /// A reference such as `${input:id}`.

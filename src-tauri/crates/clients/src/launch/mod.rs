@@ -32,7 +32,8 @@ pub struct Launch {
     pub handed_over: BTreeSet<String>,
     /// Where this launch is known to differ from the client's.
     pub gaps: Vec<Gap>,
-    /// The client may have the login shell's PATH and variables, though we were started without them.
+    /// The client may have the login shell's PATH and variables, though we were started without
+    /// them.
     pub may_have_login_shell: bool,
     pub quirks: &'static [Quirk],
 }
@@ -132,7 +133,8 @@ impl Entry {
         variables.iter().filter(|(_, value)| value.is_null()).map(|(name, _)| name).collect()
     }
 
-    /// A project's file of variables can change what runs, and accepting a command does not cover it.
+    /// A project's file of variables can change what runs, and accepting a command does not cover
+    /// it.
     fn env_file(&self, expansion: &mut Expansion) -> Vec<Pair> {
         let Some(key) = expansion.rules.env_file_key else { return Vec::new() };
         let Some(written) = self.value[key].as_str() else { return Vec::new() };

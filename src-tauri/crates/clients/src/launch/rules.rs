@@ -16,7 +16,8 @@ pub struct LaunchRules {
     pub env_file_key: Option<&'static str>,
     /// Which of the client's own variables a server gets.
     pub inherits: fn(Os, &str) -> bool,
-    /// Whether a variable, given its name and value, reads as empty in a remote server's URL and headers.
+    /// Whether a variable, given its name and value, reads as empty in a remote server's URL and
+    /// headers.
     pub blanks_for_remote: fn(&str, &str) -> bool,
     /// The client is started from the desktop: servers get that PATH, and start in the root folder.
     pub from_desktop: bool,

@@ -1,6 +1,7 @@
 //! Turning a remote entry's keys into a local one's, and back.
 //!
-//! Keys are renamed where they stand, so going back restores their order and the comments among them.
+//! Keys are renamed where they stand, so going back restores their order and the comments among
+//! them.
 
 use serde_json::Value;
 

@@ -32,7 +32,8 @@ impl RecordingRules {
         Self { check: |_, _| Ok(()), after_wrap: |_, _| Ok(()), before_unwrap: |_, _| Ok(()) };
 }
 
-/// The program that clients start, and the data folder that it cannot work out from their reduced environment.
+/// The program that clients start, and the data folder that it cannot work out from their reduced
+/// environment.
 #[derive(Clone, Debug)]
 pub struct TapSite {
     pub program: PathBuf,
@@ -85,8 +86,8 @@ impl Draft {
         }
         let tools = wrapper.hidden_tools.join(", ");
         self.note_omission(text!(
-            "{address} is not recorded, but still starts through mcplumb, which keeps these tools off: {tools}. \
-             Switch them on before you uninstall.",
+            "{address} is not recorded, but still starts through mcplumb, which keeps these \
+             tools off: {tools}. Switch them on before you uninstall.",
             "{address} 不再被记录，但仍通过 mcplumb 启动，以保持这些工具关闭：{tools}。卸载前请先开启它们。"
         ));
         // The file holds such a path already, so a shared one needs no new confirmation.

@@ -7,8 +7,8 @@ const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "N
 /// Those that the bridge reads, whichever client starts it.
 const CERTIFICATE_VARIABLES: [&str; 4] =
     ["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"];
-/// The bridge reads these where it lacks the variable itself. Under the plain name, a reference that the client
-/// left unexpanded would replace a good value.
+/// The bridge reads these where it lacks the variable itself. Under the plain name, a reference
+/// that the client left unexpanded would replace a good value.
 const FORWARDED_PREFIX: &str = "MCPLUMB_CLIENT_";
 
 /// For a client that takes a list of names to pass on.
@@ -21,7 +21,8 @@ pub(super) fn variable_names() -> Vec<String> {
     names
 }
 
-/// For a client that filters its environment and takes no such list: a reference to each variable that is in use.
+/// For a client that filters its environment and takes no such list: a reference to each variable
+/// that is in use.
 pub(super) fn forwarded_variables(source: &Source, host: &Host) -> Vec<Pair> {
     let mut forwarded: Vec<Pair> = Vec::new();
     if source.client.dialect.has(Field::PassedEnv) {
@@ -40,7 +41,8 @@ pub(super) fn forwarded_variables(source: &Source, host: &Host) -> Vec<Pair> {
         if let Some(reference) = source.launch.variables.reference_to(&name) {
             forwarded.push(Pair::new(forwarded_name, reference));
         } else if CERTIFICATE_VARIABLES.contains(&name.as_str()) {
-            // A path can be written down. A proxy cannot: it may hold a password, and changes with the network.
+            // A path can be written down. A proxy cannot: it may hold a password, and changes with
+            // the network.
             forwarded.push(Pair::new(forwarded_name, value));
         }
     }

@@ -21,7 +21,8 @@ impl Draft {
         if extends_another {
             let address = &entry.address;
             return Err(not_recordable(text!(
-                "Recording would break {address}: it extends an entry of the user's file. Record that one.",
+                "Recording would break {address}: it extends an entry of the user's file. Record \
+                 that one.",
                 "记录会导致 {address} 无法工作：它扩展了用户文件中的条目。请记录那个条目。"
             )));
         }
@@ -40,7 +41,8 @@ impl Draft {
     }
 }
 
-/// What the client would say to this value in the entry's place. One that is set aside will be back there some day.
+/// What the client would say to this value in the entry's place. One that is set aside will be back
+/// there some day.
 fn client_refusal(entry: &Entry, value: Value) -> Option<Problem> {
     let in_place = Entry { value, set_aside: false, ..entry.clone() };
     let error = in_place.findings().into_iter().find(|finding| finding.is_error())?;
@@ -51,7 +53,8 @@ fn obstacle(entry: &Entry) -> Option<Text> {
     let (address, label) = (&entry.address, entry.source.client.label);
     if let Some(key) = login_key(entry) {
         return Some(text!(
-            "Recording would break {address}: {label} signs in to it by itself ({key}), and would no longer do so.",
+            "Recording would break {address}: {label} signs in to it by itself ({key}), and \
+             would no longer do so.",
             "记录会导致 {address} 无法工作：{label} 会自行登录该服务器（{key}），记录后将无法再登录。"
         ));
     }
@@ -68,7 +71,8 @@ fn obstacle(entry: &Entry) -> Option<Text> {
         entry.server.headers().iter().map(|header| header_variable(&header.name)).collect();
     if variables.len() < entry.server.headers().len() {
         return Some(text!(
-            "Recording would break {address}: two of its headers differ only in case or punctuation.",
+            "Recording would break {address}: two of its headers differ only in case or \
+             punctuation.",
             "记录会导致 {address} 无法工作：有两个请求头仅大小写或标点不同。"
         ));
     }
@@ -78,14 +82,15 @@ fn obstacle(entry: &Entry) -> Option<Text> {
         && !Path::new(&local.command).exists()
     {
         return Some(text!(
-            "Recording would break {address}: {label} splits its command into words, and the tap would not. \
-             Give the program as the command and the rest as arguments first.",
+            "Recording would break {address}: {label} splits its command into words, and the tap \
+             would not. Give the program as the command and the rest as arguments first.",
             "记录会导致 {address} 无法工作：{label} 会把命令拆成多个词，而 tap 不会。请先把程序填为命令，其余填为参数。"
         ));
     }
     if entry.is_sandboxed() {
         return Some(text!(
-            "Recording would break {address}: {label} runs it in a sandbox, from which the tap could not reach its log.",
+            "Recording would break {address}: {label} runs it in a sandbox, from which the tap \
+             could not reach its log.",
             "记录会导致 {address} 无法工作：{label} 会在沙箱中运行它，tap 在其中无法写入日志。"
         ));
     }
@@ -105,11 +110,13 @@ fn check_no_credential_gets_out(entry: &Entry, host: &Host) -> Result<()> {
     let (address, label) = (&entry.address, entry.source.client.label);
     let Some(name) = entry.launch(host, &host.home).blanked.pop_first() else { return Ok(()) };
     let message = text!(
-        "Recording would send {name} to {address}: {label} keeps it from remote servers, but not from the bridge.",
+        "Recording would send {name} to {address}: {label} keeps it from remote servers, but not \
+         from the bridge.",
         "记录会把 {name} 发送给 {address}：{label} 不会把它交给远程服务器，却会交给桥接。"
     );
     Err(not_recordable(message).fix(text!(
-        "Take it out of the entry. If the server is meant to have it, put it in a variable of another name.",
+        "Take it out of the entry. If the server is meant to have it, put it in a variable of \
+         another name.",
         "请从条目中删除它。如果确实要交给该服务器，请改用另一个名称的变量。"
     )))
 }

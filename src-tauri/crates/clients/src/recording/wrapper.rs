@@ -153,7 +153,8 @@ impl Wrapper {
     }
 }
 
-/// Arguments show in process lists, and any part of a URL may be a key. So all values travel in the environment.
+/// Arguments show in process lists, and any part of a URL may be a key. So all values travel in the
+/// environment.
 fn describe_remote(real: &RemoteAddress, tap: &mut LocalCommand) {
     let LocalCommand { args, env, passed_env, .. } = tap;
     push_option(args, "--transport", Transport::from(real.transport).name());

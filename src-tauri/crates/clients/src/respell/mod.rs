@@ -1,4 +1,5 @@
-//! Entries that are written in another client's way. A respelling changes one thing, and keeps every value.
+//! Entries that are written in another client's way. A respelling changes one thing, and keeps
+//! every value.
 
 mod comments;
 mod shapes;
@@ -87,7 +88,8 @@ impl Draft {
         }
     }
 
-    /// Makes every respelling that the entry needs. Returns it as it then stands, and whether one was a guess.
+    /// Makes every respelling that the entry needs. Returns it as it then stands, and whether one
+    /// was a guess.
     pub(crate) fn respell_fully(&mut self, id: &str) -> Result<(Entry, Reading)> {
         let mut reading = Reading::OnlyOne;
         for _ in 0..MAX_RESPELLINGS {

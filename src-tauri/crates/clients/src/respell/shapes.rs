@@ -26,7 +26,8 @@ pub enum Shape {
 }
 
 impl Respelling {
-    /// For a key of `object` whose value the client refuses. None if no shape that `fits` says the same.
+    /// For a key of `object` whose value the client refuses. None if no shape that `fits` says the
+    /// same.
     pub(crate) fn of_value(key: &str, object: &Value, fits: fn(&Value) -> bool) -> Option<Self> {
         // Which shape fits does not depend on how the numbers are written.
         let document = Document::new(String::new(), Format::Json);

@@ -63,7 +63,8 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// The value, with each number in quotes that would otherwise be written back with other digits.
+    /// The value, with each number in quotes that would otherwise be written back with other
+    /// digits.
     pub fn with_exact_numbers(&self) -> Value {
         let parts = self.parts().into_iter().map(|(key, part)| (key, part.with_exact_numbers()));
         match self.value {

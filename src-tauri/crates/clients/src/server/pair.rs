@@ -13,7 +13,8 @@ pub struct Pair {
 }
 
 impl Pair {
-    /// The name and the value of the secret at `range` of a text, unless it is too plain to be a credential.
+    /// The name and the value of the secret at `range` of a text, unless it is too plain to be a
+    /// credential.
     pub fn secret_at(text: &str, range: Range<usize>) -> Option<Self> {
         let (name, value) = (name_before(&text[..range.start]).unwrap_or("secret"), &text[range]);
         let is_plain = value.len() < 6 && !name.to_ascii_lowercase().contains("pass");

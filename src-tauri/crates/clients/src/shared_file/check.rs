@@ -58,7 +58,8 @@ fn check_entry(entry: &Entry, is_gained: impl Fn(&str) -> bool) -> Result<Vec<Pr
 fn refusal(entry: &Entry, place: &str) -> Problem {
     let (file, name, label) = (entry.source.file.display(), &entry.name, entry.source.client.label);
     let message = text!(
-        "{file} is shared with the project, and {name} would put a secret into it. Nothing was written.",
+        "{file} is shared with the project, and {name} would put a secret into it. Nothing was \
+         written.",
         "{file} 是项目的共享文件，而 {name} 会把密钥写入其中。未写入任何内容。"
     );
     let fix = match entry.variable_syntax().reference_to("NAME") {
@@ -67,8 +68,9 @@ fn refusal(entry: &Entry, place: &str) -> Problem {
             "请改写为 {example}，或把该服务器放进你自己的 {label} 文件。"
         ),
         None => text!(
-            "{label} can read only a whole variable or header from the environment, and a variable only under its own \
-             name, which no other server there may use. Put the server in your own file of {label}.",
+            "{label} can read only a whole variable or header from the environment, and a \
+             variable only under its own name, which no other server there may use. Put the \
+             server in your own file of {label}.",
             "{label} 只能从环境中读取完整的变量或请求头，且变量必须同名、不能与该文件中其他服务器共用。请把该服务器放进你自己的 {label} 文件。"
         ),
     };

@@ -1,4 +1,5 @@
-//! Where exactly a server's credentials stand. Masking may hide too much, but a rewrite must not touch a setting.
+//! Where exactly a server's credentials stand. Masking may hide too much, but a rewrite must not
+//! touch a setting.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -51,7 +52,8 @@ pub struct Credential {
 }
 
 impl Server {
-    /// Within a slot the last comes first, so that replacing them in turn moves none that is still to come.
+    /// Within a slot the last comes first, so that replacing them in turn moves none that is still
+    /// to come.
     pub fn credentials(&self) -> Vec<Credential> {
         let values = self.slot_values();
         let mut found = Vec::new();
@@ -255,7 +257,8 @@ fn is_credential_name(name: &str, value: &str) -> bool {
     }
 }
 
-/// Settings are words, numbers and dates. A key mixes digits with letters, or is longer than a word.
+/// Settings are words, numbers and dates. A key mixes digits with letters, or is longer than a
+/// word.
 fn could_be_a_key(value: &str) -> bool {
     let is_mixed = |word: &str| {
         word.len() >= 8

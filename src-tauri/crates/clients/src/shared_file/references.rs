@@ -68,8 +68,9 @@ impl SharedFile {
 }
 
 impl Draft {
-    /// The server with that client's reference to a variable in place of each secret that the file does not hold yet.
-    /// Where the client has no way to refer to one, the secret stays, and the finished draft is refused.
+    /// The server with that client's reference to a variable in place of each secret that the file
+    /// does not hold yet. Where the client has no way to refer to one, the secret stays, and the
+    /// finished draft is refused.
     pub(crate) fn with_references(
         &mut self,
         source: &Source,
@@ -103,8 +104,8 @@ impl Draft {
     fn note_variable_to_set(&mut self, source: &Source, name: &str, variable: &str) {
         let (file, label) = (source.file.display(), source.client.label);
         self.note(text!(
-            "{file} is shared with the project, so {name} reads a secret from the variable {variable} and its value \
-             is not written. Set {variable} where {label} is started.",
+            "{file} is shared with the project, so {name} reads a secret from the variable \
+             {variable} and its value is not written. Set {variable} where {label} is started.",
             "{file} 是项目的共享文件，因此 {name} 会从变量 {variable} 读取密钥，其值不会写入。请在启动 {label} 的环境中设置 {variable}。"
         ));
     }
@@ -138,7 +139,8 @@ fn replace_credentials(
             chosen.push(Pair::new(variable, credential.value));
         }
     }
-    // What has moved to a field was left without a name, so that the slots after it kept their numbers.
+    // What has moved to a field was left without a name, so that the slots after it kept their
+    // numbers.
     match &mut server.kind {
         ServerKind::Local(local) => local.env.retain(|pair| !pair.name.is_empty()),
         ServerKind::Remote(remote) => remote.headers.retain(|pair| !pair.name.is_empty()),

@@ -15,7 +15,8 @@ use crate::location::Location;
 use crate::own_files::{FORMAT_VERSION, SWITCHES_FILE};
 use crate::{Client, Draft, Pair};
 
-/// What a switch displaced. It is written with the switch, so undo and crash recovery keep the two in step.
+/// What a switch displaced. It is written with the switch, so undo and crash recovery keep the two
+/// in step.
 #[derive(Default, Serialize, Deserialize)]
 struct SwitchState {
     displaced: Vec<Setting>,
@@ -53,7 +54,8 @@ impl Draft {
         self.apply_settings(client, &[])
     }
 
-    /// The gateways that a switch would take a client off, each with the settings that would go with it.
+    /// The gateways that a switch would take a client off, each with the settings that would go
+    /// with it.
     pub fn leaving(&mut self, client: &'static Client) -> Result<Vec<InUse>> {
         let SwitchState { users_own, .. } = self.switch_state(client)?;
         let stays = |extra: &Pair| {
@@ -111,7 +113,8 @@ impl Draft {
         Ok(())
     }
 
-    /// What has to be given back, including what takes the client off a gateway that was set by hand.
+    /// What has to be given back, including what takes the client off a gateway that was set by
+    /// hand.
     fn switch_state(&mut self, client: &'static Client) -> Result<SwitchState> {
         let switch = client.switch()?;
         let is_on_own_login = self.catalog.in_use(switch)?.is_empty();
@@ -243,7 +246,8 @@ impl SwitchState {
 fn damaged_state(file: &Path, error: &serde_json::Error) -> Problem {
     let file = file.display();
     let message = text!(
-        "{file} is damaged, so what the last switch displaced cannot be given back. Nothing was written.",
+        "{file} is damaged, so what the last switch displaced cannot be given back. Nothing was \
+         written.",
         "{file} 已损坏，因此无法还原上次切换所替换的设置。未写入任何内容。"
     );
     let fix = text!(

@@ -19,7 +19,8 @@ use crate::document::Format;
 use crate::file::Files;
 use crate::{Catalog, Client, Host, Pair};
 
-/// Written where a profile has no key. With none at all, a client would send its login or a key from the shell.
+/// Written where a profile has no key. With none at all, a client would send its login or a key
+/// from the shell.
 pub const NO_KEY: &str = "mcplumb-no-key";
 
 /// How one client keeps its model settings.

@@ -195,7 +195,8 @@ fn an_entry_with_its_url_among_the_arguments_goes_back_also_after_recording_agai
         "[mcp_servers.s]\nurl = \"http://h/mcp\"\n\n[mcp_servers.s.oauth]\nclient_id = 'abc'\n";
     let recorded = original.replace(
         "url = \"http://h/mcp\"",
-        "command = \"/old/mcplumb\"\nargs = [\"tap\", \"--transport\", \"http\", \"--url\", \"http://h/mcp\"]",
+        "command = \"/old/mcplumb\"\nargs = [\"tap\", \"--transport\", \"http\", \"--url\", \
+         \"http://h/mcp\"]",
     );
     for records_again in [false, true] {
         let home = Home::new().with(CODEX, &recorded);

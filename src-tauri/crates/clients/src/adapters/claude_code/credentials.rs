@@ -1,6 +1,7 @@
 //! The variables that Claude Code reads as empty in a remote server's URL and headers.
 //!
-//! It publishes no list. This is what 2.1.358 does, and the interop tests hold it against the real program.
+//! It publishes no list. This is what 2.1.358 does, and the interop tests hold it against the real
+//! program.
 
 use std::sync::LazyLock;
 

@@ -120,7 +120,8 @@ fn sources(search: &mut Search) -> Vec<Source> {
 
     let mut folders: Vec<_> =
         search.projects.iter().map(|project| project_key(search.host, project)).collect();
-    // `claude mcp add` writes to the local scope by default, so those show without adding their folder.
+    // `claude mcp add` writes to the local scope by default, so those show without adding their
+    // folder.
     search.files.preload(&state, Format::Json);
     if let Some(document) = search.files.document(&state) {
         folders.extend(document.keys_having(&path(["projects"]), &path([CLIENT.table])));

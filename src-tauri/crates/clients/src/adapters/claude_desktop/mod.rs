@@ -17,7 +17,8 @@ pub static CLIENT: Client = Client {
     label: "Claude Desktop",
     reload: || {
         text!(
-            "Claude Desktop reads this file when it starts: quit it fully, from the tray too, and open it again.",
+            "Claude Desktop reads this file when it starts: quit it fully, from the tray too, \
+             and open it again.",
             "Claude Desktop 只在启动时读取此文件：请完全退出（包括托盘图标）后重新打开。"
         )
     },

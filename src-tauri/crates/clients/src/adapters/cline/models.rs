@@ -1,4 +1,5 @@
-//! The CLI reads `providers.json`. The extension reads its URL from `globalState.json` and its key from `secrets.json`.
+//! The CLI reads `providers.json`. The extension reads its URL from `globalState.json` and its key
+//! from `secrets.json`.
 
 use std::path::PathBuf;
 

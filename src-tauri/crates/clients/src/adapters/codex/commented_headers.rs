@@ -1,6 +1,6 @@
-//! Codex warns at each start about a key that it does not know. So while an entry is recorded, its prefixed
-//! table of header variables stands in comments. The tap's arguments say the same, so nothing is lost with
-//! the comments but the spelling.
+//! Codex warns at each start about a key that it does not know. So while an entry is recorded, its
+//! prefixed table of header variables stands in comments. The tap's arguments say the same, so
+//! nothing is lost with the comments but the spelling.
 
 use mcplumb_findings::Result;
 use serde_json::Value;

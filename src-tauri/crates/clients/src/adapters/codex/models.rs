@@ -17,7 +17,8 @@ pub const SWITCH: Switch = Switch {
     verified: true,
     restart: || {
         text!(
-            "Codex uses it from its next new thread. It lists past threads by provider; all profiles share one.",
+            "Codex uses it from its next new thread. It lists past threads by provider; all \
+             profiles share one.",
             "Codex 会从下一个新会话开始使用。它按提供方列出历史会话；所有配置共用同一个提供方。"
         )
     },
@@ -95,7 +96,8 @@ fn read_cc_switch(settings: &Value) -> Option<StoredGateway> {
     Some(StoredGateway { endpoint, extras })
 }
 
-/// The table is replaced whole: a leftover `requires_openai_auth` or `env_key` would send another credential.
+/// The table is replaced whole: a leftover `requires_openai_auth` or `env_key` would send another
+/// credential.
 fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
     let file = user_file(search.host);
     let mut provider = json!({ "name": PROVIDER, "base_url": endpoint.base });

@@ -102,7 +102,8 @@ fn is_list_of_scalars(value: &Value) -> bool {
     value.as_array().is_some_and(|items| items.iter().all(is_scalar))
 }
 
-/// It complains of these values and starts the server all the same, though not always as it was meant.
+/// It complains of these values and starts the server all the same, though not always as it was
+/// meant.
 fn starts_despite(key: &str, value: &Value) -> bool {
     let is_text = |item: &Value| item.is_string() || item.is_null();
     match (key, value) {

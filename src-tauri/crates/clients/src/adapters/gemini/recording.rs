@@ -22,17 +22,20 @@ pub fn check_url_survives(entry: &Entry, host: &Host) -> Result<()> {
     let url = expanded_once(entry, url, host);
     if DOLLAR.is_match(&url) {
         let message = text!(
-            "Recording would break {address}: {label} would take a $ in its URL for a variable, and drop it.",
+            "Recording would break {address}: {label} would take a $ in its URL for a variable, \
+             and drop it.",
             "记录会导致 {address} 无法工作：{label} 会把其 URL 中的 $ 当作变量并丢弃。"
         );
         return Err(not_recordable(message).fix(text!(
-            "Write a dollar sign as %24 and a variable with braces, or record with `mcplumb proxy URL`.",
+            "Write a dollar sign as %24 and a variable with braces, or record with `mcplumb \
+             proxy URL`.",
             "请把美元符号写成 %24、给变量加上花括号，或改用 `mcplumb proxy URL` 记录。"
         )));
     }
     if host.os == Os::Windows && PERCENT.is_match(&url) {
         let message = text!(
-            "Recording would break {address}: {label} would take the text between two % in its URL for a variable.",
+            "Recording would break {address}: {label} would take the text between two % in its \
+             URL for a variable.",
             "记录会导致 {address} 无法工作：{label} 会把其 URL 中两个 % 之间的文本当作变量。"
         );
         return Err(not_recordable(message).fix(text!(
