@@ -79,11 +79,6 @@ impl Database {
         write_lock::acquire(&self.path(folder).with_extension("lock"), timeout).await
     }
 
-    /// The earlier name of [`Self::lock_for_writing`].
-    pub async fn take_turn(&self, folder: &Path) -> Result<File> {
-        self.lock_for_writing(folder).await
-    }
-
     /// None if there is no such file.
     pub fn file_id(&self, folder: &Path) -> Option<FileId> {
         let metadata = self.path(folder).metadata().ok()?;

@@ -25,8 +25,6 @@ pub enum Turn {
     User(String),
     Model(Reply),
     ToolResults(Vec<ToolResult>),
-    /// The same by position: each is a call's id, its output, and whether it failed.
-    Results(Vec<(String, String, bool)>),
 }
 
 #[derive(Clone)]
@@ -86,10 +84,6 @@ fn messages(api: Api, turn: &Turn) -> Vec<Value> {
             Api::Responses => responses_reply(reply),
         },
         Turn::ToolResults(results) => result_messages(api, results),
-        Turn::Results(results) => {
-            let named = |(call_id, output, is_error)| ToolResult { call_id, output, is_error };
-            result_messages(api, &results.iter().cloned().map(named).collect::<Vec<_>>())
-        }
     }
 }
 

@@ -33,7 +33,7 @@ pub use jsonl::FrameLine;
 pub use log::{FRAMES_AT_EACH_END, Log};
 pub use masker::Masker;
 pub use model::{ConnectionRow, Exchange, FrameKind, Label, Origin, Status, StoredFrame, Unstored};
-pub use namesakes::{ServerPlaces, ServerPlaces as Places};
+pub use namesakes::ServerPlaces;
 pub use recorder::{Recorder, Recording};
 pub use stats::{ToolStats, ToolUse};
 pub use upkeep::Usage;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_models::{Api, Conversation, Tool, ToolCall, Turn};
+use mcplumb_models::{Api, Conversation, Tool, ToolCall, ToolResult, Turn};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
@@ -127,9 +127,9 @@ impl ModelChat {
                 let ToolReply { mut output, failed } = self.run_call(call, &offered).await;
                 output.truncate(output.floor_char_boundary(MAX_RESULT_BYTES));
                 self.add_step(ChatStep::Result { output: output.clone(), failed });
-                results.push((call.id.clone(), output, failed));
+                results.push(ToolResult { call_id: call.id.clone(), output, is_error: failed });
             }
-            conversation.turns.extend([Turn::Model(reply), Turn::Results(results)]);
+            conversation.turns.extend([Turn::Model(reply), Turn::ToolResults(results)]);
         }
         let message = text!(
             "The model was still calling tools after {MAX_ROUNDS} rounds, and was stopped.",

@@ -47,7 +47,7 @@ impl UserStore {
     /// Keeps every other mcplumb from changing files, until the result is dropped.
     pub async fn lock(&self) -> Result<File> {
         self.pool().await?;
-        DATABASE.take_turn(&self.folder).await
+        DATABASE.lock_for_writing(&self.folder).await
     }
 
     /// Deleted bytes otherwise stay in free pages and in the write-ahead log.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use mcplumb_findings::Result;
-use mcplumb_traffic::{Changes, Filter, FrameLine, Log, Masker, Places, StoredFrame};
+use mcplumb_traffic::{Changes, Filter, FrameLine, Log, Masker, ServerPlaces, StoredFrame};
 
 use super::TrafficView;
 
@@ -41,7 +41,7 @@ pub struct FrameStream<'a> {
     changes: Changes,
     cursor: i64,
     page: VecDeque<StoredFrame>,
-    places: Arc<Places>,
+    places: Arc<ServerPlaces>,
     masker: Masker,
     /// None has no end.
     frames_left: Option<u32>,
