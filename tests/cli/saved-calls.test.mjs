@@ -38,8 +38,8 @@ test("running a saved call that does not exist fails", async (t) => {
   await box.fails("saved run typo");
 });
 
-const answers = async (box) =>
-  (await box.frames("method:tools/call")).flatMap(
+const answers = async (box, filter = "") =>
+  (await box.frames(`method:tools/call ${filter}`)).flatMap(
     ({ raw }) => JSON.parse(raw).result?.content[0].text ?? [],
   );
 
@@ -91,7 +91,7 @@ test("a file of saved calls runs in a checkout on another machine", async (t) =>
   await author.ok(["call", "echo", "--save", "command", "--", ...odd()]);
   const calls = (await author.ok("saved list --json")).replaceAll(author.home, "/no/such/home");
   await runner.ok(`saved run --file ${runner.write("calls.json", calls)}`);
-  assert.equal((await answers(runner)).at(-1), runner.home);
+  assert.deepEqual(await answers(runner, "client:claude-code"), [runner.home]);
 });
 
 test("a saved command starts in the folder that it was saved in", async (t) => {
