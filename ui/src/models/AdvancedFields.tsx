@@ -21,6 +21,9 @@ export function AdvancedFields({
     both: t("Both", "两者"),
   };
   const clients = models.clients.map(({ client, label }): [string, string] => [client, label]);
+  const suggested = models.clients.find(({ exampleExtra }) => exampleExtra) ?? models.clients[0];
+  const exampleName = (id: string) =>
+    models.clients.find(({ client }) => client === id)?.exampleExtra ?? t("Name", "名称");
   return (
     <div className="stack advanced-fields">
       {options(APIS).map(([api, label]) => (
@@ -62,7 +65,7 @@ export function AdvancedFields({
         <Rows
           items={profile.extras}
           onChange={(extras) => onChange({ ...profile, extras })}
-          blank={() => ({ client: "claude-code", name: "", value: "" })}
+          blank={() => ({ client: suggested?.client ?? "", name: "", value: "" })}
           addLabel={t("Add a setting", "添加设置")}
         >
           {(extra, change) => (
@@ -76,7 +79,7 @@ export function AdvancedFields({
               <Input
                 className="grow mono"
                 aria-label={t("Name", "名称")}
-                placeholder="ANTHROPIC_DEFAULT_HAIKU_MODEL"
+                placeholder={exampleName(extra.client)}
                 value={extra.name}
                 onChange={(name) => change({ ...extra, name })}
               />

@@ -20,6 +20,7 @@ pub struct ModelsOverview {
 }
 
 #[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct ClientModel {
     pub client: &'static str,
     pub label: &'static str,
@@ -29,6 +30,8 @@ pub struct ClientModel {
     pub uses: Vec<Gateway>,
     pub overrides: Vec<Text>,
     pub problems: Vec<Problem>,
+    /// The name of a setting that profiles often have for it.
+    pub example_extra: Option<&'static str>,
 }
 
 #[derive(Clone, PartialEq, Serialize, TS)]
@@ -200,6 +203,7 @@ fn client_model(
         label: client.label,
         installed: catalog.is_installed(client),
         verified: switch.verified,
+        example_extra: switch.example_extra,
         overrides: catalog.overrides(switch),
         problems,
         uses,

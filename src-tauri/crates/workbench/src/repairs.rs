@@ -149,10 +149,11 @@ fn mend_file(
     text_fingerprint: &str,
     remedy: &Remedy,
 ) -> Result<()> {
-    let (text, _, _, version) = draft.catalog.text(source)?;
-    if fingerprint(text) != text_fingerprint {
+    let file = draft.catalog.file_text(source)?;
+    if fingerprint(file.text) != text_fingerprint {
         return Err(stale());
     }
+    let version = file.fingerprint;
     match remedy {
         Remedy::Rewrite { text, .. } => draft.replace_file(source, text, version.as_deref()),
         _ => draft.save_as_plain_utf8(source),

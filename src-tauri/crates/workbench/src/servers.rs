@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mcplumb_clients::document::Format;
 use mcplumb_clients::{
-    CLIENTS, Catalog, Client, Encoding, Entry, Field, Pair, Server, Source, Transport,
+    CLIENTS, Catalog, Client, Encoding, Entry, Field, FileText, Pair, Server, Source, Transport,
     create_private_dir, write_private,
 };
 use mcplumb_findings::{Code, Finding, Layer, Problem, Result, Text, mask, text};
@@ -94,7 +94,7 @@ pub struct EntryDetail {
 }
 
 #[derive(Serialize, TS)]
-pub struct FileText {
+pub struct EditableFile {
     pub text: String,
     pub format: Format,
     pub encoding: Encoding,
@@ -160,14 +160,15 @@ impl Servers {
         Ok(mcplumb_clients::import(&text)?.swap_remove(0).server)
     }
 
-    pub async fn file_text(&self, source: String) -> Result<FileText> {
+    pub async fn file_text(&self, source: String) -> Result<EditableFile> {
         let catalog = self.files.catalog().await;
-        let (text, format, encoding, fingerprint) = catalog.text(catalog.source(&source)?)?;
-        Ok(FileText { text: text.to_owned(), format, encoding, fingerprint })
+        let FileText { text, format, encoding, fingerprint } =
+            catalog.file_text(catalog.source(&source)?)?;
+        Ok(EditableFile { text: text.to_owned(), format, encoding, fingerprint })
     }
 
     /// Lets the user's editor change a private copy of a file, and returns where that is.
-    pub async fn edit_copy(&self, file: &FileText) -> Result<PathBuf> {
+    pub async fn edit_copy(&self, file: &EditableFile) -> Result<PathBuf> {
         let Surroundings { host, data_dir, .. } = &*self.surroundings;
         let copy =
             data_dir.join(if file.format == Format::Toml { "draft.toml" } else { "draft.json" });
@@ -195,7 +196,7 @@ impl Servers {
         let mut draft = self.files.draft().await;
         blocking(move || {
             let source = draft.catalog.source(&source)?.clone();
-            let fingerprint = draft.catalog.text(&source)?.3;
+            let fingerprint = draft.catalog.file_text(&source)?.fingerprint;
             draft.replace_file(&source, &text, fingerprint.as_deref())?;
             let mut findings = draft.catalog.findings();
             findings.retain(|finding| finding.file.as_ref() == Some(&source.file));

@@ -23,7 +23,7 @@ use crate::proxies::ProxyRow;
 use crate::replay::Replay;
 use crate::saved_calls::{SavedCall, SavedRow, SavedRuns};
 use crate::seen_tools::ToolCost;
-use crate::servers::{EntryDetail, FileText, Overview};
+use crate::servers::{EditableFile, EntryDetail, Overview};
 use crate::settings::{Settings, Theme};
 use crate::target::Target;
 use crate::traffic::{
@@ -35,7 +35,7 @@ commands! {
     entry = servers.entry(id: String).await -> EntryDetail;
     secrets_among = servers.secrets_among(pairs: Vec<Pair>) -> Vec<bool>;
     parse_server = servers.parse(text: String) -> Server;
-    file_text = servers.file_text(source: String).await -> FileText;
+    file_text = servers.file_text(source: String).await -> EditableFile;
     check_text = servers.check_text(source: String, text: String).await -> Vec<Finding>;
     command_to_accept = acceptance.command_to_accept(id: String).await -> (String, String);
     accept = acceptance.accept(fingerprint: String).await -> ();

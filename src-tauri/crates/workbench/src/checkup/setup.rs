@@ -1,7 +1,7 @@
 //! What is wrong with whole files, strays, switched-off entries and model settings.
 
 use futures_util::future::join_all;
-use mcplumb_clients::Catalog;
+use mcplumb_clients::{Catalog, FileText};
 use mcplumb_doctor::decision::{self, Decision, Reason};
 use mcplumb_doctor::{Diagnosis, ModelEvidence, Remedy};
 
@@ -66,7 +66,7 @@ impl Checkups {
             }
             Remedy::Rewrite { source, .. } | Remedy::PlainUtf8 { source } => {
                 if let Ok(source) = round.catalog.source(source)
-                    && let Ok((text, ..)) = round.catalog.text(source)
+                    && let Ok(FileText { text, .. }) = round.catalog.file_text(source)
                 {
                     let decision = decision::of_syntax(source, text, &mend.remedy);
                     issue.repair = Some(self.repairs.offer(

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use mcplumb_clients::document::{Document, Format};
+use mcplumb_clients::CcSwitchProvider;
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_models::{Api, Endpoint, Extra, KeyHeader, Profile};
+use mcplumb_models::Api;
 use serde_json::Value;
 use sqlx::Connection;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection};
@@ -25,7 +25,9 @@ impl Profiles {
         let folder = self.surroundings.host.home.join(".cc-switch");
         let mut notes = Vec::new();
         for Provider { app, name, settings } in providers(&folder).await? {
-            let Some((profile, key)) = read_provider(&app, &name, &settings) else {
+            let Some(CcSwitchProvider { profile, key }) =
+                CcSwitchProvider::read(&app, &name, &settings)
+            else {
                 notes.push(text!(
                     "{name} ({app}) was skipped: it names no gateway for a client that is switched here.",
                     "已跳过 {name}（{app}）：它没有为这里支持的客户端指定网关。"
@@ -106,66 +108,4 @@ fn unreadable(folder: &Path, error: &dyn std::fmt::Display) -> Problem {
         "无法在 {folder} 中读取 CC Switch 的数据。"
     );
     Problem::new(Code::NoCcSwitch, message).evidence(&error.to_string())
-}
-
-fn read_provider(app: &str, name: &str, settings: &Value) -> Option<(Profile, Option<String>)> {
-    let text = |value: &Value| {
-        value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
-    };
-    let base = |value: &Value| text(value).map(|url| url.trim_end_matches('/').to_owned());
-    let (endpoint, extras) = match app {
-        "claude" => {
-            let env = &settings["env"];
-            let token = text(&env["ANTHROPIC_AUTH_TOKEN"]);
-            let key_header = if token.is_some() { KeyHeader::Bearer } else { KeyHeader::XApiKey };
-            let key = token.or_else(|| text(&env["ANTHROPIC_API_KEY"]));
-            let own = [
-                "ANTHROPIC_BASE_URL",
-                "ANTHROPIC_AUTH_TOKEN",
-                "ANTHROPIC_API_KEY",
-                "ANTHROPIC_MODEL",
-            ];
-            let extras = env.as_object()?.iter().filter(|(name, _)| !own.contains(&name.as_str()));
-            let extras = extras.map(|(name, value)| Extra {
-                client: "claude-code".into(),
-                name: name.clone(),
-                value: value.as_str().map_or(value.to_string(), str::to_owned),
-            });
-            let base = format!("{}/v1", base(&env["ANTHROPIC_BASE_URL"])?.trim_end_matches("/v1"));
-            (
-                Endpoint {
-                    api: Api::Anthropic,
-                    base,
-                    key,
-                    key_header,
-                    model: text(&env["ANTHROPIC_MODEL"]).unwrap_or_default(),
-                },
-                extras.collect(),
-            )
-        }
-        "codex" => {
-            let config = Document::new(text(&settings["config"])?, Format::Toml).get(&[])?;
-            let provider = &config["model_providers"][config["model_provider"].as_str()?];
-            let key = text(&provider["experimental_bearer_token"])
-                .or_else(|| text(&settings["auth"]["OPENAI_API_KEY"]));
-            let effort = text(&config["model_reasoning_effort"]).map(|value| Extra {
-                client: "codex".into(),
-                name: "model_reasoning_effort".into(),
-                value,
-            });
-            let model = text(&config["model"]).unwrap_or_default();
-            (
-                Endpoint {
-                    api: Api::Responses,
-                    base: base(&provider["base_url"])?,
-                    key,
-                    key_header: KeyHeader::Bearer,
-                    model,
-                },
-                effort.into_iter().collect(),
-            )
-        }
-        _ => return None,
-    };
-    Some((Profile { extras, ..Profile::of(name.to_owned(), &endpoint) }, endpoint.key))
 }
