@@ -41,7 +41,7 @@ function page(window, filter, before = null) {
     const started = performance.now();
     const rows = await globalThis.__TAURI_INTERNALS__.invoke("run", {
       job: 1,
-      name: "traffic_page",
+      name: "traffic.page",
       input,
     });
     return { rows: rows.length, milliseconds: performance.now() - started };

@@ -22,7 +22,7 @@ async function withOneCall(t) {
 /** Checks what is open in both themes: axe finds nothing, and the CSP has refused nothing. */
 async function assertSoundInBothThemes(window, name) {
   for (const theme of ["dark", "light"]) {
-    await window.run("set_appearance", { language: null, theme });
+    await window.run("preferences.set_appearance", { language: null, theme });
     const shown = () => window.evaluate(() => document.documentElement.dataset.theme);
     await eventually(async () => (await shown()) === theme);
     assert.deepEqual(await window.accessibilityViolations(), [], theme);

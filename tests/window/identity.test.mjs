@@ -118,7 +118,7 @@ test("an approval allows only the call that it names", async (t) => {
   await window.type("Your request", "Go");
   await window.click("Ask");
   await window.find("button", "Allow");
-  const [{ id }] = await window.run("ask_steps", {});
+  const [{ id }] = await window.run("chat.steps", {});
   // Notes whether each later Allow could have been clicked in the moment that it appeared.
   await window.evaluate(() => {
     const allow = () =>
@@ -132,8 +132,8 @@ test("an approval allows only the call that it names", async (t) => {
   });
   await window.click("Allow");
   await window.sees('"turn":2');
-  await window.run("approve", { call: id, approved: true });
-  assert.equal((await window.run("ask_steps", {})).at(-1).approved, null);
+  await window.run("chat.approve", { call: id, approved: true });
+  assert.equal((await window.run("chat.steps", {})).at(-1).approved, null);
   assert.equal(await window.evaluate(() => globalThis.wasClickable), false);
   await eventually(async () => (await calls(box)).length === 1);
 });

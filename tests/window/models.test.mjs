@@ -91,6 +91,6 @@ test("an API's own address, which the key must not follow to another origin", as
     await enterBothAddresses();
     await window.type("Base URL", `http://127.0.0.1:10${KEYS.enter}`);
     await window.find(".note.error");
-    assert.deepEqual((await window.run("models", {})).profiles, []);
+    assert.deepEqual((await window.run("models.overview", {})).profiles, []);
   });
 });

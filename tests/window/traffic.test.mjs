@@ -94,7 +94,7 @@ test("the Traffic screen", async (t) => {
 
   await t.test("copies an exchange as a curl command that works", async () => {
     const id = await selectOlderCall();
-    const { text } = await window.run("copy_exchange", { id, format: "curl" });
+    const { text } = await window.run("traffic.copy", { id, format: "curl" });
     assert.match((await box.exec(["sh", "-c", text])).out, /\\u5929\\u6c14/);
   });
 
@@ -114,7 +114,7 @@ test("the Traffic screen", async (t) => {
 
   await t.test("copies an exchange as a mcplumb command that works, and is counted", async () => {
     const id = await selectOlderCall();
-    const { text } = await window.run("copy_exchange", { id, format: "call" });
+    const { text } = await window.run("traffic.copy", { id, format: "call" });
     const { out } = await box.exec(["sh", "-c", `PATH=${BIN}:$PATH; ${text}`]);
     assert.equal(out, "你说的是：天气\n");
     await window.click("Tool statistics");
@@ -219,8 +219,8 @@ test("a secret in junk, and a frame too large to store", async (t) => {
   });
 
   await t.test("a copy and a comparison say that the frame was never stored", async () => {
-    const copied = await window.run("copy_exchange", { id: large, format: "json" });
-    const compared = await window.run("compare", { first: small, second: large });
+    const copied = await window.run("traffic.copy", { id: large, format: "json" });
+    const compared = await window.run("traffic.compare", { first: small, second: large });
     for (const { notes } of [copied, compared])
       assert.match(notes[0].en, new RegExp(`#${large} .* never stored`));
   });
@@ -247,10 +247,10 @@ test("long and large exchanges", async (t) => {
 
   await t.test("a copy is whole", async () => {
     assert.equal(
-      JSON.parse((await window.run("copy_exchange", { id: long, format: "json" })).text).length,
+      JSON.parse((await window.run("traffic.copy", { id: long, format: "json" })).text).length,
       302,
     );
-    const { text } = await window.run("copy_exchange", { id: first, format: "json" });
+    const { text } = await window.run("traffic.copy", { id: first, format: "json" });
     assert.ok(JSON.parse(text)[1].result.content[0].text.endsWith("AAA"));
   });
 
@@ -272,7 +272,7 @@ test("long and large exchanges", async (t) => {
     await window.type("Filter traffic", `tool:long${KEYS.enter}`);
     await window.click("More");
     await window.sees("Export what the filter matches as HAR…");
-    const { omissions } = await window.run("export_log", {
+    const { omissions } = await window.run("traffic.export", {
       filter: "tool:long",
       format: "har",
       path: box.path("a.har"),

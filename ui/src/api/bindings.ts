@@ -1,4 +1,8 @@
-// Generated from the workbench's api.rs by `UPDATE=1 cargo test --workspace generated`.
+// Generated from the workbench's api/ by `UPDATE=1 cargo test --workspace generated`.
+
+export const PAGE_ROWS = 200 as const;
+export const REVISIONS = ["2024-11-05","2025-03-26","2025-06-18","2025-11-25","2026-07-28"] as const;
+export const MODERN_REVISION = "2026-07-28" as const;
 
 export type Action = { "kind": "add", source: string, name: string, server: Server, } | { "kind": "update", id: string, name: string, server: Server, seen: Server, } | { "kind": "remove", id: string, } | { "kind": "setEnabled", id: string, enabled: boolean, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import", sources: Array<string>, text: string, name: string | null, } | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
 
@@ -14,6 +18,24 @@ export type AskRequest = { profile: string, api: Api, sessions: Array<number>, p
 
 export type Call = { target: Target, operation: Operation, };
 
+export type CallOutcome = { 
+/**
+ * JSON text, as the server sent it. None for a message that gets no answer.
+ */
+result: string | null, 
+/**
+ * A JSON-RPC error, in place of a result.
+ */
+error: string | null, 
+/**
+ * There is an error, or the result says that the tool failed.
+ */
+failed: boolean, durationMs: number, findings: Array<Finding>, 
+/**
+ * Where its frames are in Traffic.
+ */
+exchange: number | null, };
+
 export type Candidate = { target: Target, 
 /**
  * Stands for its identity.
@@ -24,11 +46,21 @@ key: string, name: string,
  */
 place: string, };
 
+export type ChatStep = { "kind": "text", text: string, } | { "kind": "call", 
+/**
+ * What an approval has to name.
+ */
+id: number, server: string, place: string, tool: string, arguments: string, approved: boolean | null, } | { "kind": "result", output: string, failed: boolean, };
+
 export type ClientModel = { client: string, label: string, installed: boolean, verified: boolean, 
 /**
  * Empty when it is on its own login.
  */
-uses: Array<Gateway>, overrides: Array<Text>, problems: Array<Problem>, };
+uses: Array<Gateway>, overrides: Array<Text>, problems: Array<Problem>, 
+/**
+ * The name of a setting that profiles often have for it.
+ */
+exampleExtra: string | null, };
 
 export type ClientRow = { id: string, label: string, fields: Array<Field>, 
 /**
@@ -78,6 +110,8 @@ export type Destination = { "kind": "certain", server: Candidate, } | { "kind": 
 
 export type Direction = "to-server" | "to-client";
 
+export type EditableFile = { text: string, format: Format, encoding: Encoding, fingerprint: string | null, };
+
 export type Encoding = "utf8" | "utf8-bom" | "utf16-le" | "utf16-be";
 
 export type EntryDetail = { name: string, server: Server, otherKeys: Array<string>, };
@@ -114,7 +148,7 @@ check: Text, command: string, };
 
 export type ExportFormat = "jsonl" | "har";
 
-export type Exported = { summary: Text, 
+export type ExportSummary = { summary: Text, 
 /**
  * What is not in the file.
  */
@@ -127,8 +161,6 @@ export type ExtraFile = { client: string, path: string, };
 export type Field = "env" | "passedEnv" | "cwd" | "headers" | "envHeaders" | "bearerEnv" | "timeout" | "startupTimeout" | "autoApprove" | "disabledTools";
 
 export type FileDiff = { file: string, diff: string, };
-
-export type FileText = { text: string, format: Format, encoding: Encoding, fingerprint: string | null, };
 
 export type Finding = { severity: Severity, layer: Layer, client: string | null, server: string | null, file: string | null, 
 /**
@@ -186,7 +218,7 @@ clientId: string | null, clientSecret: string | null,
  */
 callbackPort: number | null, };
 
-export type Imported = { summary: Text, 
+export type ImportSummary = { summary: Text, 
 /**
  * What did not come into the log.
  */
@@ -202,7 +234,7 @@ export type Language = "en" | "zh";
 
 export type Layer = "file" | "entry" | "launch" | "transport" | "handshake" | "tools" | "results" | "model";
 
-export type Link = "sound" | "warning" | "broken" | "unknown";
+export type LinkState = "sound" | "warning" | "broken" | "unknown";
 
 export type ModelsOverview = { clients: Array<ClientModel>, profiles: Array<ProfileRow>, presets: Array<Profile>, };
 
@@ -226,24 +258,6 @@ export type Operation = { "kind": "tool", name: string, arguments: string, } | {
 
 export type Origin = "probe" | "playground" | "tap" | "proxy" | "import";
 
-export type Outcome = { 
-/**
- * JSON text, as the server sent it. None for a message that gets no answer.
- */
-result: string | null, 
-/**
- * A JSON-RPC error, in place of a result.
- */
-error: string | null, 
-/**
- * There is an error, or the result says that the tool failed.
- */
-failed: boolean, durationMs: number, findings: Array<Finding>, 
-/**
- * Where its frames are in Traffic.
- */
-exchange: number | null, };
-
 export type Overview = { home: string, clients: Array<ClientRow>, sources: Array<SourceRow>, servers: Array<ServerRow>, findings: Array<Finding>, };
 
 export type Pair = { name: string, value: string, };
@@ -254,7 +268,7 @@ export type Position = { line: number, column: number, };
 
 export type Preview = { 
 /**
- * Applies it. After [`Workbench::perform`], its number in History.
+ * Applies it. After [`Changes::perform`], its number in History.
  */
 id: number, summary: Text, 
 /**
@@ -293,6 +307,8 @@ baseUrl: string, model: string,
  * For a client that speaks several.
  */
 preferredApi: Api | null, apis: { [key in Api]?: ApiSettings }, extras: Array<Extra>, };
+
+export type ProfileNotes = { notes: Array<Text>, };
 
 export type ProfileRow = { 
 /**
@@ -335,8 +351,6 @@ problem: Problem | null,
  * The setting for this API that was seen to work instead.
  */
 workingBase: string | null, workingHeader: KeyHeader | null, };
-
-export type Saved = { notes: Array<Text>, };
 
 export type SavedCall = { name: string, 
 /**
@@ -392,7 +406,7 @@ export type ServerCheckup = { name: string,
 /**
  * The entry's full address. None for a server in no file.
  */
-id: string | null, project: string | null, chain: Array<[Layer, Link]>, issues: Array<Issue>, };
+id: string | null, project: string | null, chain: Array<[Layer, LinkState]>, issues: Array<Issue>, };
 
 export type ServerId = { "kind": "entry", client: string, file: string, project: string | null, name: string, } | { "kind": "typed-in", fingerprint: string, };
 
@@ -465,12 +479,6 @@ export type SourceRow = { id: string, client: string, scope: string, file: strin
 stranded: boolean, exists: boolean, unread: Text | null, };
 
 export type Status = "ok" | "tool-error" | "protocol-error" | "failed" | "cancelled" | "pending" | "unanswered" | "unexpected" | "junk" | "notification" | "stderr" | "event" | "gap";
-
-export type Step = { "kind": "text", text: string, } | { "kind": "call", 
-/**
- * What an approval has to name.
- */
-id: number, server: string, place: string, tool: string, arguments: string, approved: boolean | null, } | { "kind": "result", output: string, failed: boolean, };
 
 export type Storage = { usage: Usage, 
 /**
@@ -555,74 +563,74 @@ path: string, message: string, };
 export type Wire = "stdio" | "http" | "sse";
 
 export interface Commands {
-  overview: { input: {  }; output: Overview };
-  entry: { input: { id: string }; output: EntryDetail };
-  secrets_among: { input: { pairs: Array<Pair> }; output: Array<boolean> };
-  parse_server: { input: { text: string }; output: Server };
-  file_text: { input: { source: string }; output: FileText };
-  check_text: { input: { source: string; text: string }; output: Array<Finding> };
-  command_to_accept: { input: { id: string }; output: [string, string] };
-  accept: { input: { fingerprint: string }; output: null };
-  probe: { input: { target: Target; options: ProbeOptions }; output: ProbeReport };
-  preview: { input: { action: Action }; output: Preview };
-  apply: { input: { preview: number }; output: number };
-  history: { input: {  }; output: Array<HistoryItem> };
-  connect: { input: { target: Target; options: ConnectOptions }; output: number };
-  restart: { input: { session: number; options: ConnectOptions | null }; output: null };
-  disconnect: { input: { session: number }; output: null };
-  sessions: { input: {  }; output: Array<SessionView> };
-  offerings: { input: { session: number }; output: Offerings };
-  call: { input: { session: number; operation: Operation }; output: Outcome };
-  complete: { input: { session: number; subject: Operation; argument: string; value: string }; output: Array<string> };
-  subscribe: { input: { session: number; uris: Array<string> }; output: null };
-  set_log_level: { input: { session: number; level: string }; output: null };
-  answer: { input: { session: number; question: number; result: string | null }; output: null };
-  validate: { input: { schema: string; value: string }; output: Array<Violation> };
-  sign_out: { input: { target: Target }; output: null };
-  open_page: { input: { url: string }; output: null };
-  typed_in_servers: { input: {  }; output: Array<Candidate> };
-  forget_typed_in: { input: { key: string }; output: null };
-  saved_calls: { input: {  }; output: Array<SavedRow> };
-  save_call: { input: { name: string; call: Call; expected: string | null }; output: null };
-  remove_saved_call: { input: { name: string }; output: null };
-  run_saved: { input: { calls: Array<SavedCall>; allowed: Array<string> }; output: SavedRuns };
-  ask_model: { input: { request: AskRequest }; output: null };
-  ask_steps: { input: {  }; output: Array<Step> };
-  approve: { input: { call: number; approved: boolean }; output: null };
-  traffic_page: { input: { filter: string; before: number | null }; output: Array<Exchange> };
-  exchange: { input: { id: number }; output: ExchangeDetail };
-  flagged: { input: { ids: Array<number> }; output: Array<number> };
-  frame_slice: { input: { frame: number; offset: number }; output: Slice };
-  connections: { input: {  }; output: Array<ConnectionRow> };
-  tool_stats: { input: { filter: string }; output: Array<ToolStats> };
-  suggest_filter: { input: { filter: string }; output: Array<Suggestion> };
-  pin: { input: { id: number; pinned: boolean }; output: null };
-  replay: { input: { id: number }; output: Replay };
-  copy_exchange: { input: { id: number; format: CopyAs }; output: Copied };
-  compare: { input: { first: number; second: number }; output: Comparison };
-  storage: { input: {  }; output: Storage };
-  set_log_limit: { input: { bytes: number }; output: null };
-  clear_log: { input: {  }; output: null };
-  export_log: { input: { filter: string; format: ExportFormat; path: string }; output: Exported };
-  import_log: { input: { path: string }; output: Imported };
-  proxies: { input: {  }; output: Array<ProxyRow> };
-  start_proxy: { input: { upstream: string; port: number }; output: ProxyRow };
-  stop_proxy: { input: { url: string }; output: null };
-  models: { input: {  }; output: ModelsOverview };
-  save_profile: { input: { profile: Profile; key: string | null; replaces: string | null }; output: Saved };
-  remove_profile: { input: { name: string }; output: null };
-  reveal_key: { input: { name: string }; output: string | null };
-  list_models: { input: { profile: Profile; key: string | null; saved: string | null }; output: Array<string> };
-  test_model: { input: { profile: string | null; client: string }; output: Report };
-  import_cc_switch: { input: {  }; output: Saved };
-  check_setup: { input: { models: boolean }; output: Array<Issue> };
-  check_server: { input: { target: Target }; output: ServerCheckup };
-  doctor_report: { input: {  }; output: string };
-  explain_error: { input: { error: string }; output: Array<Explanation> };
-  tool_costs: { input: {  }; output: Array<ToolCost> };
-  settings: { input: {  }; output: Settings };
-  set_appearance: { input: { language: Language | null; theme: Theme | null }; output: null };
-  add_place: { input: { path: string; client: string | null }; output: null };
-  remove_place: { input: { path: string }; output: null };
-  data_dir: { input: {  }; output: string };
+  "servers.overview": { input: {  }; output: Overview };
+  "servers.entry": { input: { id: string }; output: EntryDetail };
+  "servers.secrets_among": { input: { pairs: Array<Pair> }; output: Array<boolean> };
+  "servers.parse": { input: { text: string }; output: Server };
+  "servers.file_text": { input: { source: string }; output: EditableFile };
+  "servers.check_text": { input: { source: string; text: string }; output: Array<Finding> };
+  "acceptance.command_to_accept": { input: { id: string }; output: [string, string] };
+  "acceptance.accept": { input: { fingerprint: string }; output: null };
+  "prober.probe": { input: { target: Target; options: ProbeOptions }; output: ProbeReport };
+  "changes.preview": { input: { action: Action }; output: Preview };
+  "changes.apply": { input: { preview: number }; output: number };
+  "journal.history": { input: {  }; output: Array<HistoryItem> };
+  "playground.connect": { input: { target: Target; options: ConnectOptions }; output: number };
+  "playground.restart": { input: { session: number; options: ConnectOptions | null }; output: null };
+  "playground.disconnect": { input: { session: number }; output: null };
+  "playground.sessions": { input: {  }; output: Array<SessionView> };
+  "playground.offerings": { input: { session: number }; output: Offerings };
+  "playground.call": { input: { session: number; operation: Operation }; output: CallOutcome };
+  "playground.complete": { input: { session: number; subject: Operation; argument: string; value: string }; output: Array<string> };
+  "playground.subscribe": { input: { session: number; uris: Array<string> }; output: null };
+  "playground.set_log_level": { input: { session: number; level: string }; output: null };
+  "playground.answer": { input: { session: number; question: number; result: string | null }; output: null };
+  "playground.validate": { input: { schema: string; value: string }; output: Array<Violation> };
+  "logins.sign_out": { input: { target: Target }; output: null };
+  "logins.open_page": { input: { url: string }; output: null };
+  "typed_in.list": { input: {  }; output: Array<Candidate> };
+  "typed_in.forget": { input: { key: string }; output: null };
+  "saved_calls.list": { input: {  }; output: Array<SavedRow> };
+  "saved_calls.save": { input: { name: string; call: Call; expected: string | null }; output: null };
+  "saved_calls.remove": { input: { name: string }; output: null };
+  "saved_calls.run": { input: { calls: Array<SavedCall>; allowed: Array<string> }; output: SavedRuns };
+  "chat.ask": { input: { request: AskRequest }; output: null };
+  "chat.steps": { input: {  }; output: Array<ChatStep> };
+  "chat.approve": { input: { call: number; approved: boolean }; output: null };
+  "traffic.page": { input: { filter: string; before: number | null }; output: Array<Exchange> };
+  "traffic.exchange": { input: { id: number }; output: ExchangeDetail };
+  "traffic.flagged": { input: { ids: Array<number> }; output: Array<number> };
+  "traffic.frame_slice": { input: { frame: number; offset: number }; output: Slice };
+  "traffic.connections": { input: {  }; output: Array<ConnectionRow> };
+  "traffic.tool_stats": { input: { filter: string }; output: Array<ToolStats> };
+  "traffic.suggest_filter": { input: { filter: string }; output: Array<Suggestion> };
+  "traffic.pin": { input: { id: number; pinned: boolean }; output: null };
+  "replays.of_exchange": { input: { id: number }; output: Replay };
+  "traffic.copy": { input: { id: number; format: CopyAs }; output: Copied };
+  "traffic.compare": { input: { first: number; second: number }; output: Comparison };
+  "traffic.storage": { input: {  }; output: Storage };
+  "traffic.set_limit": { input: { bytes: number }; output: null };
+  "traffic.clear": { input: {  }; output: null };
+  "traffic.export": { input: { filter: string; format: ExportFormat; path: string }; output: ExportSummary };
+  "traffic.import": { input: { path: string }; output: ImportSummary };
+  "proxies.list": { input: {  }; output: Array<ProxyRow> };
+  "proxies.start": { input: { upstream: string; port: number }; output: ProxyRow };
+  "proxies.stop": { input: { url: string }; output: null };
+  "models.overview": { input: {  }; output: ModelsOverview };
+  "profiles.save": { input: { profile: Profile; key: string | null; replaces: string | null }; output: ProfileNotes };
+  "profiles.remove": { input: { name: string }; output: null };
+  "profiles.reveal_key": { input: { name: string }; output: string | null };
+  "models.list": { input: { profile: Profile; key: string | null; saved: string | null }; output: Array<string> };
+  "models.test": { input: { profile: string | null; client: string }; output: Report };
+  "profiles.import_cc_switch": { input: {  }; output: ProfileNotes };
+  "checkups.check_setup": { input: { models: boolean }; output: Array<Issue> };
+  "checkups.check_server": { input: { target: Target }; output: ServerCheckup };
+  "checkups.report": { input: {  }; output: string };
+  "checkups.explain_error": { input: { error: string }; output: Array<Explanation> };
+  "seen_tools.costs": { input: {  }; output: Array<ToolCost> };
+  "preferences.settings": { input: {  }; output: Settings };
+  "preferences.set_appearance": { input: { language: Language | null; theme: Theme | null }; output: null };
+  "preferences.add_place": { input: { path: string; client: string | null }; output: null };
+  "preferences.remove_place": { input: { path: string }; output: null };
+  "preferences.data_dir": { input: {  }; output: string };
 }

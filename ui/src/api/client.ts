@@ -93,7 +93,7 @@ export function useAction<N extends Name>(name: N) {
 }
 
 export function useOverview() {
-  return useCommand("overview", {}, { topic: "files" });
+  return useCommand("servers.overview", {}, { topic: "files" });
 }
 
 /** The user's home folder, by which paths are shortened. */

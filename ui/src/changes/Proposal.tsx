@@ -35,8 +35,12 @@ export function Proposal() {
 }
 
 function ProposalDialog({ id, action, settle }: Pending) {
-  const preview = useCommand("preview", { action }, { queryKey: ["preview", id], gcTime: 0 });
-  const apply = useAction("apply");
+  const preview = useCommand(
+    "changes.preview",
+    { action },
+    { queryKey: ["preview", id], gcTime: 0 },
+  );
+  const apply = useAction("changes.apply");
   const close = (applied: boolean) => {
     pending.set(null);
     settle(applied);

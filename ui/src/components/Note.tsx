@@ -47,9 +47,9 @@ export function ProblemNote({ problem, severity, heading, children }: Props) {
   );
 }
 
-function Evidence({ problem: { evidence } }: { problem: Problem }) {
+function Evidence({ problem: { code, evidence } }: { problem: Problem }) {
   if (!evidence) return null;
-  return evidence.startsWith("@@ ") ? <Diff diff={evidence} /> : <Payload text={evidence} />;
+  return code === "tool-changed" ? <Diff diff={evidence} /> : <Payload text={evidence} />;
 }
 
 export function Findings({ findings }: { findings: (Finding | Problem)[] }) {

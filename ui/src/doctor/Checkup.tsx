@@ -20,7 +20,7 @@ export function CheckupButtons() {
     <>
       <Button
         icon={ClipboardCopy}
-        onClick={() => copy(run("doctor_report", {}).then((text) => ({ text })))}
+        onClick={() => copy(run("checkups.report", {}).then((text) => ({ text })))}
       >
         {t("Copy report", "复制报告")}
       </Button>
@@ -44,8 +44,8 @@ export function CheckupButtons() {
 
 export function Checkup() {
   const { data: overview } = useOverview();
-  const setup = useCommand("check_setup", { models: false }, { topic: "files" });
-  const tested = useAction("check_setup");
+  const setup = useCommand("checkups.check_setup", { models: false }, { topic: "files" });
+  const tested = useAction("checkups.check_setup");
   const { of: checkOf, running } = checkups.useChecks();
   const ofFiles = setup.data?.filter(({ finding }) => finding.layer !== "model");
   const ofModels = (tested.data ?? setup.data)?.filter(({ finding }) => finding.layer === "model");

@@ -17,7 +17,7 @@ const enabledTokens = (tools: ToolCost[]) =>
 
 export function ContextCost() {
   const { data: overview } = useOverview();
-  const { data: costs, error, refetch } = useCommand("tool_costs", {}, { topic: "files" });
+  const { data: costs, error, refetch } = useCommand("seen_tools.costs", {}, { topic: "files" });
   const home = useHome();
   const { running } = useHealth();
   useEffect(() => {

@@ -11,7 +11,7 @@ export function ExplainError() {
   const [text, setText] = useState("");
   const error = useDebounced(text, 200).trim();
   const { data: explanations } = useCommand(
-    "explain_error",
+    "checkups.explain_error",
     { error },
     { placeholderData: keepPreviousData },
   );

@@ -1,5 +1,5 @@
 import { Stethoscope } from "lucide-react";
-import type { Link, ServerCheckup, ServerRow } from "../api/bindings";
+import type { LinkState, ServerCheckup, ServerRow } from "../api/bindings";
 import { commandKey, queries, run, useHome } from "../api/client";
 import { Button } from "../components/Button";
 import { Mark, type Tone } from "../components/Mark";
@@ -25,8 +25,8 @@ export function ServerCard({
     check?.report?.issues.filter(({ finding }) => finding.code !== "not-accepted") ?? [];
   // A fix changes the entry, so it is read anew before it is probed again.
   const examineAgain = async () => {
-    const overview = await run("overview", {});
-    queries.setQueryData(commandKey("overview", {}), overview);
+    const overview = await run("servers.overview", {});
+    queries.setQueryData(commandKey("servers.overview", {}), overview);
     checkups.start(overview.servers.filter(({ id }) => id === server.id));
   };
   return (
@@ -62,7 +62,7 @@ export function ServerCard({
   );
 }
 
-const TONES: Record<Link, Tone> = {
+const TONES: Record<LinkState, Tone> = {
   sound: "good",
   warning: "warn",
   broken: "bad",
@@ -70,7 +70,7 @@ const TONES: Record<Link, Tone> = {
 };
 
 function Chain({ chain }: Pick<ServerCheckup, "chain">) {
-  const words: Record<Link, string> = {
+  const words: Record<LinkState, string> = {
     sound: t("fine", "正常"),
     warning: t("has a warning", "有警告"),
     broken: t("broken", "有故障"),

@@ -28,7 +28,7 @@ function describe({ part, url, model }: Gateway) {
 }
 
 export function ClientCard({ client, profiles }: { client: ClientModel; profiles: ProfileRow[] }) {
-  const test = useAction("test_model");
+  const test = useAction("models.test");
   const current = currentChoice(client);
   const options: [string, string][] = [
     [OWN_LOGIN, t("Its own login", "官方登录")],

@@ -17,11 +17,13 @@ import "./models.css";
 type OpenDialog = { kind: "edit"; row?: ProfileRow } | { kind: "remove" | "test"; row: ProfileRow };
 
 export default function ModelsScreen() {
-  const { data: models, error } = useCommand("models", {}, { topic: "files" });
+  const { data: models, error } = useCommand("models.overview", {}, { topic: "files" });
   const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const close = () => setDialog(null);
   const importCcSwitch = () =>
-    attempt(run("import_cc_switch", {}).then(({ notes }) => toast({ lines: notes.map(say) })));
+    attempt(
+      run("profiles.import_cc_switch", {}).then(({ notes }) => toast({ lines: notes.map(say) })),
+    );
   return (
     <>
       <Toolbar title={t("Models", "模型")}>
@@ -77,7 +79,7 @@ export default function ModelsScreen() {
         <Confirm
           title={t(`Remove ${dialog.row.profile.name}?`, `删除 ${dialog.row.profile.name}？`)}
           label={t("Remove", "删除")}
-          onConfirm={() => attempt(run("remove_profile", { name: dialog.row.profile.name }))}
+          onConfirm={() => attempt(run("profiles.remove", { name: dialog.row.profile.name }))}
           onClose={close}
         >
           <p>

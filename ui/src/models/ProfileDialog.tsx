@@ -1,5 +1,5 @@
 import { useId, useState } from "react";
-import type { ModelsOverview, ProfileRow, Saved } from "../api/bindings";
+import type { ModelsOverview, ProfileNotes, ProfileRow } from "../api/bindings";
 import { run, useAction } from "../api/client";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
@@ -22,13 +22,13 @@ export function ProfileDialog({
   const [profile, setProfile] = useState(existing?.profile ?? BLANK_PROFILE);
   // Null leaves the stored key as it is.
   const [key, setKey] = useState<string | null>(null);
-  const save = useAction("save_profile");
-  const list = useAction("list_models");
+  const save = useAction("profiles.save");
+  const list = useAction("models.list");
   const listId = useId();
   const saved = existing?.profile.name ?? null;
   const set = (field: "name" | "baseUrl" | "model") => (value: string) =>
     setProfile({ ...profile, [field]: value });
-  const onSaved = ({ notes }: Saved) => {
+  const onSaved = ({ notes }: ProfileNotes) => {
     onClose();
     const headline = existing
       ? t(
@@ -40,7 +40,7 @@ export function ProfileDialog({
   };
   const submit = () => save.mutate({ profile, key, replaces: saved }, { onSuccess: onSaved });
   const reveal = () => {
-    if (saved && key === null) attempt(run("reveal_key", { name: saved }).then(setKey));
+    if (saved && key === null) attempt(run("profiles.reveal_key", { name: saved }).then(setKey));
   };
   const isComplete = [profile.name, profile.baseUrl, profile.model].every((text) => text.trim());
   return (

@@ -19,7 +19,7 @@ interface Props {
 export function TestDialog({ name, profiles, clients, onClose }: Props) {
   const firstClient = clients.find(({ installed }) => installed) ?? clients[0];
   const [client, setClient] = useState(firstClient?.client ?? "");
-  const test = useAction("test_model");
+  const test = useAction("models.test");
   const start = () => test.mutate({ profile: name, client });
   const adopt = useJob(async ({ api, workingBase, workingHeader }: Report) => {
     const profile = profiles.find((row) => row.profile.name === name)?.profile;
@@ -27,7 +27,7 @@ export function TestDialog({ name, profiles, clients, onClose }: Props) {
     if (workingBase) settings.baseUrl = workingBase;
     if (workingHeader) settings.keyHeader = workingHeader;
     if (profile)
-      await run("save_profile", {
+      await run("profiles.save", {
         profile: withApi(profile, api, settings),
         key: null,
         replaces: name,

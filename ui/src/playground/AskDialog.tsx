@@ -12,13 +12,13 @@ import { StepView } from "./StepView";
 import { sessionLabel } from "./sessions";
 
 export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onClose: () => void }) {
-  const profiles = useCommand("models", {}).data?.profiles.map((row) => row.profile);
-  const steps = useCommand("ask_steps", {}, { topic: "playground" }).data ?? [];
+  const profiles = useCommand("models.overview", {}).data?.profiles.map((row) => row.profile);
+  const steps = useCommand("chat.steps", {}, { topic: "playground" }).data ?? [];
   const [name, setName] = useState<string>();
   const [chosenApi, setApi] = useState<Api>();
   const [chosen, setChosen] = useState(sessions.map(({ id }) => id));
   const [prompt, setPrompt] = useState("");
-  const ask = useAction("ask_model");
+  const ask = useAction("chat.ask");
   const profile = profiles?.find((known) => known.name === name) ?? profiles?.[0];
   const api = chosenApi ?? profile?.preferredApi ?? "chat";
   const close = () => {

@@ -97,7 +97,7 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
             on={session.subscriptions.includes(item.name)}
             onChange={() =>
               attempt(
-                run("subscribe", {
+                run("playground.subscribe", {
                   session: session.id,
                   uris: toggled(session.subscriptions, item.name),
                 }),
@@ -122,7 +122,8 @@ function completerOf(
   if (kind === "tool") return undefined;
   const subject: Operation =
     kind === "prompt" ? { kind, name, arguments: text } : { kind: "resource", uri: name };
-  return (argument, value) => run("complete", { session: session.id, subject, argument, value });
+  return (argument, value) =>
+    run("playground.complete", { session: session.id, subject, argument, value });
 }
 
 function takesNoArguments({ kind, schema }: Item, value: JsonObject) {
@@ -134,7 +135,7 @@ function Violations({ schema, text }: { schema: JsonObject; text: string }) {
   const [untouched] = useState(text);
   const settled = useDebounced(text, 250);
   const { data: violations = [] } = useCommand(
-    "validate",
+    "playground.validate",
     { schema: writeJson(schema, 0), value: settled },
     { placeholderData: keepPreviousData },
   );

@@ -15,7 +15,7 @@ interface Props {
 export function CallHistory({ session, onRecall }: Props) {
   const filter = `${identityFilter(session.key)} via:playground method:tools/call,resources/read,prompts/get`;
   const { data: calls } = useCommand(
-    "traffic_page",
+    "traffic.page",
     { filter, before: null },
     { topic: "traffic" },
   );
@@ -29,7 +29,7 @@ export function CallHistory({ session, onRecall }: Props) {
           className="item"
           title={t("Put it in the form", "填入表单")}
           onClick={() =>
-            attempt(run("replay", { id }).then(({ operation }) => onRecall(operation)))
+            attempt(run("replays.of_exchange", { id }).then(({ operation }) => onRecall(operation)))
           }
         >
           <span className="row">

@@ -1,13 +1,12 @@
 import { useState } from "react";
 import type { ConnectOptions, ServerRow, Target } from "../api/bindings";
+import { REVISIONS } from "../api/bindings";
 import { Confirm } from "../components/Dialog";
 import { Field, Select } from "../components/Form";
 import { t } from "../lib/i18n";
 import { BLANK_SERVER, ServerFields } from "../servers/ServerFields";
 import { DEFAULT_OPTIONS } from "./sessions";
 import { TypedInServers } from "./TypedInServers";
-
-const REVISIONS = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 interface Props {
   servers: ServerRow[];
@@ -44,7 +43,7 @@ export function ConnectDialog({ servers, onConnect, onClose }: Props) {
             value={revision}
             options={[
               ["", t("The newest that works", "可用的最新版本")],
-              ...REVISIONS.map((name): [string, string] => [name, name]),
+              ...[...REVISIONS].reverse().map((name): [string, string] => [name, name]),
             ]}
             onChange={setRevision}
           />

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Operation, Outcome, Problem, Progress, SessionView } from "../api/bindings";
+import type { CallOutcome, Operation, Problem, Progress, SessionView } from "../api/bindings";
 import { JsonTree } from "../components/JsonTree";
 import { Mark } from "../components/Mark";
 import { Findings, ProblemNote } from "../components/Note";
@@ -17,7 +17,7 @@ import { ServerLog } from "./ServerLog";
 interface Props {
   session: SessionView;
   running: boolean;
-  outcome: Outcome | undefined;
+  outcome: CallOutcome | undefined;
   problem: Problem | null;
   onRecall: (operation: Operation) => void;
 }
@@ -93,7 +93,7 @@ function Result({
   );
 }
 
-function verdictOf({ error, failed }: Outcome) {
+function verdictOf({ error, failed }: CallOutcome) {
   if (error) return t("Protocol error", "协议错误");
   if (failed) return t("Tool error", "工具错误");
   return t("OK", "成功");

@@ -29,7 +29,7 @@ interface Request {
 }
 
 export default function PlaygroundScreen() {
-  const sessions = useCommand("sessions", {}, { topic: "playground" }).data ?? [];
+  const sessions = useCommand("playground.sessions", {}, { topic: "playground" }).data ?? [];
   const servers = useOverview().data?.servers ?? [];
   const [shown, show] = useState<{ id: number; operation?: Operation }>();
   const [dialog, setDialog] = useState<"connect" | "signIn" | "saved" | "ask" | null>(null);
@@ -37,9 +37,9 @@ export default function PlaygroundScreen() {
 
   const connect = useJob(async ({ target, options, operation }: Request, signal) => {
     // Options ask for a session of their own.
-    const reusable = options ? [] : await run("sessions", {});
+    const reusable = options ? [] : await run("playground.sessions", {});
     let id = reusable.find((session) => isSameServer(servers, session.target, target))?.id;
-    id ??= await run("connect", { target, options: options ?? DEFAULT_OPTIONS }, signal);
+    id ??= await run("playground.connect", { target, options: options ?? DEFAULT_OPTIONS }, signal);
     show({ id, operation });
   });
   const requested = playgroundRequest.useValue();

@@ -30,7 +30,7 @@ export function QuestionDialog({
 }) {
   const answer = (result: JsonObject | null) =>
     attempt(
-      run("answer", {
+      run("playground.answer", {
         session: session.id,
         question: question.id,
         result: result && writeJson(result, 0),
@@ -52,7 +52,7 @@ function Elicitation({ server, params, answer }: Props) {
   const [content, setContent] = useState(() => asObject(initial(schema, schema)));
   const url = params.mode === "url" ? asText(params.url) : undefined;
   const accept = () => {
-    if (url) attempt(run("open_page", { url }));
+    if (url) attempt(run("logins.open_page", { url }));
     answer({ action: "accept", content: url ? undefined : content });
   };
   return (

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Call, Outcome } from "../api/bindings";
+import type { Call, CallOutcome } from "../api/bindings";
 import { useAction } from "../api/client";
 import { Dialog } from "../components/Dialog";
 import { Field, Input, TextArea } from "../components/Form";
@@ -15,12 +15,12 @@ export function SaveCallDialog({
 }: {
   call: Call;
   name: string;
-  outcome: Outcome | undefined;
+  outcome: CallOutcome | undefined;
   onClose: () => void;
 }) {
   const [name, setName] = useState(suggested.name);
   const [expected, setExpected] = useState(() => suggestedExpectation(outcome));
-  const save = useAction("save_call");
+  const save = useAction("saved_calls.save");
   const submit = () =>
     save.mutate({ name, call, expected: expected.trim() || null }, { onSuccess: onClose });
   const hint = t(
@@ -47,7 +47,7 @@ export function SaveCallDialog({
   );
 }
 
-function suggestedExpectation(outcome: Outcome | undefined) {
+function suggestedExpectation(outcome: CallOutcome | undefined) {
   if (outcome?.error) return writeJson(readJson(`{"error":${outcome.error}}`));
   return writeJson(readJson(outcome?.result ?? ""));
 }

@@ -18,8 +18,8 @@ export function SavedCallsDialog({
   onOpen: (call: Call) => void;
   onClose: () => void;
 }) {
-  const { data: rows = [], error } = useCommand("saved_calls", {}, { topic: "playground" });
-  const runAll = useAction("run_saved");
+  const { data: rows = [], error } = useCommand("saved_calls.list", {}, { topic: "playground" });
+  const runAll = useAction("saved_calls.run");
   const [choosing, setChoosing] = useState<SavedRow>();
   const close = () => {
     runAll.cancel();
@@ -31,7 +31,9 @@ export function SavedCallsDialog({
     onOpen({ target: row.destination.server.target, operation: row.call.operation });
   };
   const assignServer = ({ call: { name, operation, expected } }: SavedRow, { target }: Candidate) =>
-    attempt(run("save_call", { name, call: { target, operation }, expected }).then(runAll.reset));
+    attempt(
+      run("saved_calls.save", { name, call: { target, operation }, expected }).then(runAll.reset),
+    );
   const runs = runAll.data?.kind === "ran" ? runAll.data.runs : [];
   const unapproved = runAll.data?.kind === "unapproved" ? runAll.data.names : [];
   const asked = runAll.variables;
@@ -80,7 +82,7 @@ export function SavedCallsDialog({
                 <Button
                   icon={Trash2}
                   label={t(`Remove ${name}`, `删除 ${name}`)}
-                  onClick={() => attempt(run("remove_saved_call", { name }))}
+                  onClick={() => attempt(run("saved_calls.remove", { name }))}
                 />
               </div>
               <ProblemNote problem={result?.failure} />

@@ -13,7 +13,9 @@ export function ServerLog({ session }: { session: SessionView }) {
   const [level, setLevel] = useState("");
   const change = (chosen: string) =>
     attempt(
-      run("set_log_level", { session: session.id, level: chosen }).then(() => setLevel(chosen)),
+      run("playground.set_log_level", { session: session.id, level: chosen }).then(() =>
+        setLevel(chosen),
+      ),
     );
   const levels = LOG_LEVELS.map((name): [string, string] => [name, name]);
   const notices = session.notices.map(

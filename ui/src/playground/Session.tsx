@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { useEffect, useMemo, useState } from "react";
-import type { Operation, Outcome, SessionView } from "../api/bindings";
+import type { CallOutcome, Operation, SessionView } from "../api/bindings";
 import { run, useCommand, useJob } from "../api/client";
 import { Confirm } from "../components/Dialog";
 import { Split } from "../components/Split";
@@ -22,7 +22,7 @@ export function Session({
   recalled: Operation | undefined;
 }) {
   const offerings = useCommand(
-    "offerings",
+    "playground.offerings",
     { session: session.id },
     {
       queryKey: ["offerings", session.id, session.generation],
@@ -53,8 +53,8 @@ export function Session({
 
   const item = chosen ? findItem(items, chosen) : items[0];
   const text = item ? (texts[keyOf(item)] ?? initialText(item, session.revision)) : "";
-  const call = useJob<{ key: string; operation: Operation }, Outcome>(({ operation }, signal) =>
-    run("call", { session: session.id, operation }, signal),
+  const call = useJob<{ key: string; operation: Operation }, CallOutcome>(({ operation }, signal) =>
+    run("playground.call", { session: session.id, operation }, signal),
   );
   const start = () => {
     if (!item) return;

@@ -14,10 +14,10 @@ import { DEFAULT_OPTIONS } from "./sessions";
 
 export function SessionBar({ session }: { session: SessionView }) {
   const [dialog, setDialog] = useState<"changes" | "signIn" | null>(null);
-  const restart = useAction("restart");
+  const restart = useAction("playground.restart");
   // Restarted, or the session would sign in again by itself at its next call.
   const signOut = () =>
-    run("sign_out", { target: session.target }).then(() =>
+    run("logins.sign_out", { target: session.target }).then(() =>
       restart.mutate({ session: session.id, options: DEFAULT_OPTIONS }),
     );
   const changed = count(
@@ -60,7 +60,7 @@ export function SessionBar({ session }: { session: SessionView }) {
         <Button
           look="quiet"
           icon={X}
-          onClick={() => attempt(run("disconnect", { session: session.id }))}
+          onClick={() => attempt(run("playground.disconnect", { session: session.id }))}
         >
           {t("Disconnect", "断开")}
         </Button>

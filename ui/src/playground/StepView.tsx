@@ -1,4 +1,4 @@
-import type { Step } from "../api/bindings";
+import type { ChatStep } from "../api/bindings";
 import { run } from "../api/client";
 import { Button } from "../components/Button";
 import { Mark } from "../components/Mark";
@@ -8,7 +8,7 @@ import { useHasBeenSeen } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { TextBlock } from "../results/TextBlock";
 
-export function StepView({ step, live }: { step: Step; live: boolean }) {
+export function StepView({ step, live }: { step: ChatStep; live: boolean }) {
   const reveal = (element: HTMLElement | null) =>
     void element?.scrollIntoView({ block: "nearest" });
   return (
@@ -54,7 +54,7 @@ export function StepView({ step, live }: { step: Step; live: boolean }) {
 /** The next call's buttons can appear under the pointer, so they wait until that call can have been seen. */
 function Approval({ call }: { call: number }) {
   const seen = useHasBeenSeen();
-  const decide = (approved: boolean) => attempt(run("approve", { call, approved }));
+  const decide = (approved: boolean) => attempt(run("chat.approve", { call, approved }));
   return (
     <div className="row">
       <Button look="primary" disabled={!seen} onClick={() => decide(true)}>

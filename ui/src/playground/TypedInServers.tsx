@@ -8,7 +8,7 @@ import { t } from "../lib/i18n";
 
 /** The servers that were typed in before. Each is kept with its variables and headers until it is forgotten. */
 export function TypedInServers({ onConnect }: { onConnect: (target: Target) => void }) {
-  const { data: servers = [], error } = useCommand("typed_in_servers", {}, { topic: "playground" });
+  const { data: servers = [], error } = useCommand("typed_in.list", {}, { topic: "playground" });
   if (servers.length === 0) return <ProblemNote problem={error} />;
   return (
     <div className="stack tight typed-in">
@@ -24,7 +24,7 @@ export function TypedInServers({ onConnect }: { onConnect: (target: Target) => v
           <Button
             icon={Trash2}
             label={t(`Forget ${name}`, `忘记 ${name}`)}
-            onClick={() => attempt(run("forget_typed_in", { key }))}
+            onClick={() => attempt(run("typed_in.forget", { key }))}
           />
         </div>
       ))}

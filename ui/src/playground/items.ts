@@ -1,5 +1,6 @@
 import { parseTemplate } from "url-template";
 import type { Offerings, Operation } from "../api/bindings";
+import { MODERN_REVISION } from "../api/bindings";
 import { asList, asObject, asText, type JsonObject, readObject, writeJson } from "../lib/json";
 import { initial } from "./form/schema";
 
@@ -82,7 +83,7 @@ export function initialText({ kind, schema }: Item, revision: string) {
     jsonrpc: "2.0",
     id: "raw",
     method: "tools/list",
-    params: revision >= "2026" ? { _meta } : {},
+    params: revision >= MODERN_REVISION ? { _meta } : {},
   });
 }
 

@@ -23,7 +23,7 @@ const INERT: Components = {
       type="button"
       className="link"
       title={href}
-      onClick={() => attempt(run("open_page", { url: href ?? "" }))}
+      onClick={() => attempt(run("logins.open_page", { url: href ?? "" }))}
     >
       {children}
     </button>

@@ -7,8 +7,12 @@ import { t } from "../lib/i18n";
 
 /** What is accepted is the command that is shown, whatever the file says by then. */
 export function Acceptance({ server, onAccepted }: { server: ServerRow; onAccepted: () => void }) {
-  const { data } = useCommand("command_to_accept", { id: server.id }, { topic: "files" });
-  const accept = useAction("accept");
+  const { data } = useCommand(
+    "acceptance.command_to_accept",
+    { id: server.id },
+    { topic: "files" },
+  );
+  const accept = useAction("acceptance.accept");
   if (!data) return null;
   const [command, fingerprint] = data;
   return (

@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
-import type { FileText, Finding } from "../api/bindings";
+import type { EditableFile, Finding } from "../api/bindings";
 import { useCommand, useOverview } from "../api/client";
 import { propose } from "../changes/Proposal";
 import { CodeEditor } from "../components/CodeEditor";
@@ -21,7 +21,7 @@ interface Props {
 
 export default function FileEditor({ source, onClose }: Props) {
   const { data: overview } = useOverview();
-  const { data: file, error } = useCommand("file_text", { source }, { gcTime: 0 });
+  const { data: file, error } = useCommand("servers.file_text", { source }, { gcTime: 0 });
   const title = shortPath(
     overview?.sources.find(({ id }) => id === source)?.file ?? source,
     overview?.home ?? "~",
@@ -35,11 +35,11 @@ export default function FileEditor({ source, onClose }: Props) {
   );
 }
 
-function Editor({ source, title, file, onClose }: Props & { title: string; file: FileText }) {
+function Editor({ source, title, file, onClose }: Props & { title: string; file: EditableFile }) {
   const [text, setText] = useState(file.text);
   const [plainUtf8, setPlainUtf8] = useState(false);
   const checked = useCommand(
-    "check_text",
+    "servers.check_text",
     { source, text: useDebounced(text, 200) },
     { placeholderData: keepPreviousData, gcTime: 0 },
   );

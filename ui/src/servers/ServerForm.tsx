@@ -51,7 +51,7 @@ export function AddDialog({ overview, onClose }: Props) {
 }
 
 export function EditDialog(props: Props & { row: ServerRow }) {
-  const { data } = useCommand("entry", { id: props.row.id }, { gcTime: 0 });
+  const { data } = useCommand("servers.entry", { id: props.row.id }, { gcTime: 0 });
   return data && <LoadedEditDialog {...props} entry={data} />;
 }
 

@@ -8,7 +8,7 @@ import { t } from "../lib/i18n";
 
 export function TryServer({ onServer }: { onServer: (server: Server) => void }) {
   const [text, setText] = useState("");
-  const parse = useAction("parse_server");
+  const parse = useAction("servers.parse");
   return (
     <form
       className="stack"

@@ -10,7 +10,7 @@ export const {
   useChecks: useHealth,
 } = createChecks(({ id }, signal) =>
   run(
-    "probe",
+    "prober.probe",
     {
       target: { kind: "entry", id },
       options: { timeoutSeconds: null, revision: null, countTokens: true },

@@ -5,7 +5,7 @@ import { useCommand } from "../api/client";
 /** Tells by its index whether a pair's value is a secret. Until the answer is in, all are. */
 export function useSecrets(pairs: Pair[]) {
   const { data } = useCommand(
-    "secrets_among",
+    "servers.secrets_among",
     { pairs },
     { placeholderData: keepPreviousData, gcTime: 0 },
   );

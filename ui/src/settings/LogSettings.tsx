@@ -8,10 +8,10 @@ import { t } from "../lib/i18n";
 import { ClearLog } from "../traffic/ClearLog";
 
 export function LogSettings() {
-  const { data: storage, error } = useCommand("storage", {}, { topic: "traffic" });
+  const { data: storage, error } = useCommand("traffic.storage", {}, { topic: "traffic" });
   const [typed, setTyped] = useState<string | null>(null);
   const [clearing, setClearing] = useState(false);
-  const setLimit = useAction("set_log_limit");
+  const setLimit = useAction("traffic.set_limit");
   const used = size(storage?.usage.bytes ?? 0);
   return (
     <section className="card stack">

@@ -12,7 +12,7 @@ import { t } from "../lib/i18n";
 export function Places({ places, clients }: { places: Added; clients: ClientRow[] }) {
   const [path, setPath] = useState("");
   const [client, setClient] = useState("");
-  const add = useAction("add_place");
+  const add = useAction("preferences.add_place");
   const kinds = clients.map(({ id, label }): [string, string] => [
     id,
     t(`A file for ${label}`, `${label} 的文件`),
@@ -31,7 +31,7 @@ export function Places({ places, clients }: { places: Added; clients: ClientRow[
           <Button
             icon={X}
             label={t(`Stop looking at ${added}`, `不再查找 ${added}`)}
-            onClick={() => attempt(run("remove_place", { path: added }))}
+            onClick={() => attempt(run("preferences.remove_place", { path: added }))}
           />
         </div>
       ))}

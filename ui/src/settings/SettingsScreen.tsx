@@ -16,9 +16,9 @@ import { Places } from "./Places";
 const FileEditor = lazy(() => import("../servers/FileEditor"));
 
 export default function SettingsScreen() {
-  const { data: settings, error } = useCommand("settings", {}, { topic: "files" });
+  const { data: settings, error } = useCommand("preferences.settings", {}, { topic: "files" });
   const { data: overview } = useOverview();
-  const { data: dataDir } = useCommand("data_dir", {});
+  const { data: dataDir } = useCommand("preferences.data_dir", {});
   const [editedSource, editFile] = useState<string | null>(null);
   return (
     <>
@@ -92,14 +92,18 @@ function Appearance({ settings: { language, theme } }: { settings: Settings }) {
         <Select
           value={language ?? ""}
           options={[system, ["en", "English"], ["zh", "简体中文"]]}
-          onChange={(chosen) => attempt(run("set_appearance", { language: chosen || null, theme }))}
+          onChange={(chosen) =>
+            attempt(run("preferences.set_appearance", { language: chosen || null, theme }))
+          }
         />
       </Field>
       <Field label={t("Theme", "主题")}>
         <Select
           value={theme ?? ""}
           options={[system, ["light", t("Light", "浅色")], ["dark", t("Dark", "深色")]]}
-          onChange={(chosen) => attempt(run("set_appearance", { language, theme: chosen || null }))}
+          onChange={(chosen) =>
+            attempt(run("preferences.set_appearance", { language, theme: chosen || null }))
+          }
         />
       </Field>
     </section>

@@ -20,7 +20,7 @@ function onSystemTheme(changed: () => void) {
 }
 
 export function App() {
-  const settings = useCommand("settings", {}, { topic: "files" });
+  const settings = useCommand("preferences.settings", {}, { topic: "files" });
   const isDark = useSyncExternalStore(onSystemTheme, () => systemDark.matches);
   const systemTheme = isDark ? "dark" : "light";
   document.documentElement.dataset.theme = settings.data?.theme ?? systemTheme;

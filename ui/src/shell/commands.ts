@@ -15,7 +15,7 @@ export interface PaletteCommand {
 /** All that the palette offers, in the order that it is listed. */
 export function usePaletteCommands() {
   const servers = useOverview().data?.servers ?? [];
-  const profiles = useCommand("models", {}).data?.profiles ?? [];
+  const profiles = useCommand("models.overview", {}).data?.profiles ?? [];
   const commands: PaletteCommand[] = [];
   const add = (label: string, run: () => void) => commands.push({ label, run });
   const addChange = (label: string, action: Action) => add(label, () => void propose(action));

@@ -8,7 +8,7 @@ export function ClearLog({ onClose }: { onClose: () => void }) {
     <Confirm
       title={t("Clear the traffic log?", "清空流量日志？")}
       label={t("Clear", "清空")}
-      onConfirm={() => attempt(run("clear_log", {}))}
+      onConfirm={() => attempt(run("traffic.clear", {}))}
       onClose={onClose}
     >
       <p>

@@ -14,7 +14,7 @@ export function Comparison({
   second: number;
   onClose: () => void;
 }) {
-  const { data, error, isPending } = useCommand("compare", { first, second });
+  const { data, error, isPending } = useCommand("traffic.compare", { first, second });
   return (
     <Dialog wide title={`#${first} → #${second}`} onClose={onClose}>
       <ProblemNote problem={error} />

@@ -10,7 +10,11 @@ import { openTraffic } from "../lib/navigation";
 import { ServerName } from "./ServerName";
 
 export function Connections() {
-  const { data: connections, error } = useCommand("connections", {}, { refetchInterval: 2000 });
+  const { data: connections, error } = useCommand(
+    "traffic.connections",
+    {},
+    { refetchInterval: 2000 },
+  );
   if (connections?.length === 0)
     return <Empty icon={Cable} title={t("No connections yet", "还没有连接")} />;
   return (

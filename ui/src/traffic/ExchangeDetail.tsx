@@ -20,7 +20,7 @@ import { Replay } from "./Replay";
 
 export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => void }) {
   const { data, error } = useCommand(
-    "exchange",
+    "traffic.exchange",
     { id },
     {
       placeholderData: keepPreviousData,

@@ -23,7 +23,7 @@ interface Props {
 
 export function ExchangeMenu({ id, exchange, isHttp, baseline, onBaseline, onCompare }: Props) {
   const isCall = CALL_METHODS.includes(exchange.method ?? "");
-  const copyAs = (format: CopyAs) => () => copy(run("copy_exchange", { id, format }));
+  const copyAs = (format: CopyAs) => () => copy(run("traffic.copy", { id, format }));
   const chooseBaseline = () => {
     onBaseline(id);
     toast({

@@ -12,7 +12,7 @@ interface Props {
 export function FilterInput({ value, onChange }: Props) {
   const [isOpen, setOpen] = useState(false);
   const { data } = useCommand(
-    "suggest_filter",
+    "traffic.suggest_filter",
     { filter: value },
     { enabled: isOpen, placeholderData: keepPreviousData },
   );

@@ -81,7 +81,7 @@ function Slices({ frame }: { frame: FrameView }) {
   const [offsets, setOffsets] = useState([0]);
   const offset = offsets.at(-1) ?? 0;
   const { data } = useCommand(
-    "frame_slice",
+    "traffic.frame_slice",
     { frame: frame.id, offset },
     { placeholderData: keepPreviousData },
   );

@@ -10,8 +10,8 @@ import { attempt } from "../components/Toasts";
 import { t } from "../lib/i18n";
 
 export function ProxyDialog({ onClose }: { onClose: () => void }) {
-  const proxies = useCommand("proxies", {});
-  const start = useAction("start_proxy");
+  const proxies = useCommand("proxies.list", {});
+  const start = useAction("proxies.start");
   const [upstream, setUpstream] = useState("");
   const [port, setPort] = useState("");
   const submit = () =>
@@ -56,7 +56,9 @@ export function ProxyDialog({ onClose }: { onClose: () => void }) {
             label={t("Copy the address", "复制地址")}
             onClick={() => copy({ text: url })}
           />
-          <Button onClick={() => attempt(run("stop_proxy", { url }).then(() => proxies.refetch()))}>
+          <Button
+            onClick={() => attempt(run("proxies.stop", { url }).then(() => proxies.refetch()))}
+          >
             {t("Stop", "停止")}
           </Button>
         </div>

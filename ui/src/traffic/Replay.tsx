@@ -21,7 +21,7 @@ function open({ operation, masked }: Replayed, server: Candidate) {
 export function Replay({ exchange }: { exchange: number }) {
   const [asking, setAsking] = useState<Replayed>();
   const replay = async () => {
-    const replayed = await run("replay", { id: exchange });
+    const replayed = await run("replays.of_exchange", { id: exchange });
     if (replayed.destination.kind === "certain") open(replayed, replayed.destination.server);
     else setAsking(replayed);
   };

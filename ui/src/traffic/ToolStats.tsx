@@ -13,7 +13,11 @@ const CHART_HEIGHT = 20;
 const BAR_PITCH = 6;
 
 export function ToolStats({ filter }: { filter: string }) {
-  const { data: tools, error } = useCommand("tool_stats", { filter }, { refetchInterval: 3000 });
+  const { data: tools, error } = useCommand(
+    "traffic.tool_stats",
+    { filter },
+    { refetchInterval: 3000 },
+  );
   const first = tools?.[0];
   if (!first) {
     if (error) return <ProblemNote problem={error} />;

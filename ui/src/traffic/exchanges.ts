@@ -1,14 +1,15 @@
 // The pages of the log that the list holds.
+
 import { type InfiniteData, keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import type { Exchange } from "../api/bindings";
+import { PAGE_ROWS } from "../api/bindings";
 import { commandKey, queries, run, useCommand } from "../api/client";
 import { useDebounced } from "../lib/hooks";
 
 type Pages = InfiniteData<Exchange[]>;
 
 const PAGES_KEY = "exchange pages";
-const PAGE_ROWS = 200;
 
 /** Newest first. While it follows, only the newest page is held, so memory stays flat. */
 export function useExchanges(filter: string, paused: boolean) {
@@ -16,7 +17,7 @@ export function useExchanges(filter: string, paused: boolean) {
     useInfiniteQuery({
       queryKey: [PAGES_KEY, filter],
       queryFn: ({ pageParam, signal }) =>
-        run("traffic_page", { filter, before: pageParam }, signal),
+        run("traffic.page", { filter, before: pageParam }, signal),
       initialPageParam: null as number | null,
       getNextPageParam: (page) => page[PAGE_ROWS - 1]?.id,
       meta: { topic: paused ? undefined : "traffic" },
@@ -42,7 +43,7 @@ export function useFlagged(rows: Exchange[]) {
   // As text, since an array would be a new value at every render.
   const settled = useDebounced(JSON.stringify(ids), 250);
   const { data } = useCommand(
-    "flagged",
+    "traffic.flagged",
     { ids: JSON.parse(settled) as number[] },
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
@@ -51,12 +52,12 @@ export function useFlagged(rows: Exchange[]) {
 
 /** A paused list is not read again, so the pin is also set in the pages that are held. */
 export async function setPinned(id: number, pinned: boolean) {
-  await run("pin", { id, pinned });
+  await run("traffic.pin", { id, pinned });
   const withPin = (page: Exchange[]) =>
     page.map((row) => (row.id === id ? { ...row, pinned } : row));
   queries.setQueriesData<Pages>(
     { queryKey: [PAGES_KEY] },
     (old) => old && { ...old, pages: old.pages.map(withPin) },
   );
-  await queries.invalidateQueries({ queryKey: commandKey("exchange", { id }) });
+  await queries.invalidateQueries({ queryKey: commandKey("traffic.exchange", { id }) });
 }

@@ -9,7 +9,7 @@ export async function exportLog(filter: string, format: ExportFormat) {
   const path = await save({ defaultPath: `traffic.${format}` });
   if (!path) return;
   toast({ lines: [t("Exporting…", "正在导出…")] });
-  const { summary, omissions } = await run("export_log", { filter, format, path });
+  const { summary, omissions } = await run("traffic.export", { filter, format, path });
   const lines = [summary, ...omissions].map((line) => say(line));
   if (filter.trim() === "") {
     toast({ lines });
@@ -28,7 +28,7 @@ export async function importLog() {
   const path = await open();
   if (!path) return;
   toast({ lines: [t("Importing…", "正在导入…")] });
-  const { summary, omissions } = await run("import_log", { path });
+  const { summary, omissions } = await run("traffic.import", { path });
   openTraffic("via:import ");
   toast({ lines: [summary, ...omissions].map((line) => say(line)) });
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 /// Defines `run`, which calls a command by its name, and `describe`, which gives their types.
 macro_rules! commands {
     ($(
-        $wire:ident = $part:ident . $method:ident ( $($argument:ident: $type:ty),* $(,)? ) $(.$await:ident)?
+         $part:ident . $method:ident ( $($argument:ident: $type:ty),* $(,)? ) $(.$await:ident)?
             -> $output:ty;
     )*) => {
         pub async fn run(
@@ -17,7 +17,7 @@ macro_rules! commands {
         ) -> mcplumb_findings::Result<String> {
             use $crate::api::dispatch::{bad_request, parse_input, to_output};
             match name {
-                $(stringify!($wire) => {
+                $(concat!(stringify!($part), ".", stringify!($method)) => {
                     #[derive(serde::Deserialize)]
                     struct Input { $($argument: $type),* }
                     let Input { $($argument),* } = parse_input(name, input)?;
@@ -35,7 +35,8 @@ macro_rules! commands {
             $(
                 let input = [$((stringify!($argument), bindings.type_of::<$type>())),*];
                 let output = bindings.type_of::<$output>();
-                bindings.add_command(stringify!($wire), &input, &output);
+                let name = concat!(stringify!($part), ".", stringify!($method));
+                bindings.add_command(name, &input, &output);
             )*
         }
     };

@@ -56,5 +56,6 @@ pub fn typescript() -> String {
     bindings.type_of::<Topic>();
     bindings.add_constant("PAGE_ROWS", PAGE_ROWS.into());
     bindings.add_constant("REVISIONS", mcplumb_mcp::REVISIONS.into());
+    bindings.add_constant("MODERN_REVISION", mcplumb_mcp::MODERN.into());
     bindings.source()
 }
