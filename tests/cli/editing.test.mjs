@@ -98,3 +98,12 @@ test("History holds no secret in the clear, and still undoes", async (t) => {
   await box.ok("undo");
   assert.equal(box.read(CLINE), before.toString());
 });
+
+test("a command that becomes a bridged address loses the variables that are unset", async (t) => {
+  const box = scratch(t);
+  box.write(DESKTOP, { mcpServers: { s: { command: "x", env: { KEPT: "1", GONE: "2" } } } });
+
+  await box.ok("edit claude-desktop/s --url http://127.0.0.1:1/mcp --unset GONE");
+  const { env } = box.readJson(DESKTOP).mcpServers.s;
+  assert.deepEqual([env.KEPT, env.GONE], ["1", undefined]);
+});

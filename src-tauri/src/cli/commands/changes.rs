@@ -139,12 +139,14 @@ pub async fn run(context: &Context, command: Command) -> Success {
             let old = servers.entry(id.clone()).await?;
             let mut server = server.over(old.server.clone(), &unset);
             server.timeout = timeout.or(server.timeout);
-            let action = Action::Update { name: old.name, id, server, seen: old.server.into() };
+            let action =
+                Action::Update { name: old.name, id, server, seen: old.server.into(), unset };
             change(context, action, write).await
         }
         Command::Rename { entry: Named { id, write }, name } => {
             let server = servers.entry(id.clone()).await?.server;
-            let action = Action::Update { seen: server.clone().into(), server, id, name };
+            let action =
+                Action::Update { seen: server.clone().into(), server, id, name, unset: Vec::new() };
             change(context, action, write).await
         }
         Command::Remove(Named { id, write }) => change(context, Action::Remove { id }, write).await,

@@ -17,6 +17,10 @@ pub enum Action {
         name: String,
         server: Server,
         seen: Box<Server>,
+        /// Variables to remove. A command that becomes an address otherwise leaves its own to the bridge.
+        #[serde(default)]
+        #[ts(skip)]
+        unset: Vec<String>,
     },
     Remove {
         id: String,

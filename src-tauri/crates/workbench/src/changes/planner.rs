@@ -91,8 +91,8 @@ impl Planner {
     async fn carry_out(&self, action: &Action, draft: &mut Draft) -> Result<Effects> {
         match action {
             Action::Add { source, name, server } => add(draft, source, name, server),
-            Action::Update { id, name, server, seen } => {
-                self.update(draft, id, name, server, seen).await
+            Action::Update { id, name, server, seen, unset } => {
+                self.update(draft, id, name, server, seen, unset).await
             }
             Action::Remove { id } => remove(draft, id),
             Action::SetEnabled { id, enabled } => set_enabled(draft, id, *enabled),
@@ -127,8 +127,9 @@ impl Planner {
         name: &str,
         server: &Server,
         seen: &Server,
+        unset: &[String],
     ) -> Result<Effects> {
-        let entry = draft.catalog.entry(id)?;
+        let mut entry = draft.catalog.entry(id)?;
         if entry.server != *seen {
             let message = text!(
                 "{id} has been edited elsewhere since you opened it.",
@@ -141,6 +142,9 @@ impl Planner {
         let mut trusted_entries = Vec::new();
         if self.acceptance.is_accepted(&entry).await? {
             trusted_entries.push(entry.source.entry_id(name));
+        }
+        if server.is_remote() {
+            entry = without_variables(draft, entry, unset)?;
         }
         draft.update(&entry, name, server)?;
         let (old, label) = (&entry.name, entry.source.client.label);
@@ -282,6 +286,18 @@ fn add(draft: &mut Draft, source: &str, name: &str, server: &Server) -> Result<E
     let label = source.client.label;
     let summary = text!("Add {name} to {label}", "向 {label} 添加 {name}");
     Ok(Effects { trusted_entries: vec![source.entry_id(name)], ..Effects::only(summary) })
+}
+
+fn without_variables(draft: &mut Draft, entry: Entry, names: &[String]) -> Result<Entry> {
+    let mut server = entry.server.clone();
+    if let Some(local) = server.as_local_mut() {
+        local.env.retain(|variable| !names.contains(&variable.name));
+    }
+    if server == entry.server {
+        return Ok(entry);
+    }
+    draft.update(&entry, &entry.name, &server)?;
+    draft.catalog.entry(&entry.id())
 }
 
 fn remove(draft: &mut Draft, id: &str) -> Result<Effects> {
