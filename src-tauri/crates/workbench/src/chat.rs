@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use mcplumb_clients::free_name;
 use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_models::{Api, Conversation, Tool, ToolCall, ToolResult, Turn};
 use parking_lot::Mutex;
@@ -11,7 +12,6 @@ use tokio::sync::oneshot;
 use ts_rs::TS;
 
 use crate::events::{Events, Topic};
-use crate::naming::free_name;
 use crate::playground::{Operation, Playground, Session, result_as_text};
 use crate::profiles::{KeyedProfile, Profiles};
 

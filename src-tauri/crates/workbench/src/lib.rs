@@ -20,7 +20,7 @@ mod login_file;
 mod login_shell;
 mod logins;
 mod models;
-mod naming;
+
 mod own_log;
 mod ownership;
 mod playground;

@@ -4,6 +4,7 @@ mod cc_switch;
 
 use std::sync::Arc;
 
+use mcplumb_clients::free_name;
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_models::{Extra, Profile, clean_key, is_same_origin};
 use serde::Serialize;
@@ -11,7 +12,6 @@ use ts_rs::TS;
 
 use crate::Surroundings;
 use crate::events::Events;
-use crate::naming::free_name;
 use crate::store::{StoredProfile, UserStore};
 use crate::vault::{KeyStore, Vault, is_sealed};
 

@@ -1,11 +1,10 @@
 //! Swaps the secrets in a saved call for references to variables, and back.
 
-use mcplumb_clients::{Pair, Server};
+use mcplumb_clients::{Pair, Server, free_name};
 use mcplumb_findings::mask;
 use serde_json::Value;
 
 use super::SavedCall;
-use crate::naming::free_name;
 use crate::playground::Operation;
 use crate::target::Target;
 
