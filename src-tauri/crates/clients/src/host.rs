@@ -34,7 +34,19 @@ impl Host {
         };
         let env = std::env::vars_os()
             .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Ok(Self { os, home: folders.home_dir().to_owned(), env: env.collect(), desktop_path: None })
+        let mut host = Self {
+            os,
+            home: folders.home_dir().to_owned(),
+            env: env.collect(),
+            desktop_path: None,
+        };
+        // Node goes by this variable, as it does by HOME elsewhere. Windows' own answer ignores it.
+        if os == Os::Windows
+            && let Some(profile) = host.path_var("USERPROFILE")
+        {
+            host.home = profile;
+        }
+        Ok(host)
     }
 
     /// A variable that is set and not empty. Windows ignores the case of names.
