@@ -2,7 +2,7 @@
 
 use mcplumb_clients::document::Format;
 use mcplumb_clients::respell::{Reading, Respelling};
-use mcplumb_clients::{Catalog, Entry, Source, Stray};
+use mcplumb_clients::{Catalog, Entry, FileText, Source, Stray};
 use mcplumb_findings::{Code, Finding, Layer, Problem, text};
 
 use crate::diagnosis::{Diagnosis, Mend, Remedy, Suspect};
@@ -65,7 +65,7 @@ fn file_remedy(catalog: &Catalog, finding: &Finding) -> Option<Remedy> {
             && Some(source.client.id) == finding.client.as_deref()
     })?;
     // A file that cannot be read has no remedy, and its finding says why.
-    let Ok((text, format, ..)) = catalog.text(source) else { return None };
+    let Ok(FileText { text, format, .. }) = catalog.file_text(source) else { return None };
     let certain = |text| Repaired { text, reading: Reading::OnlyOne };
     let Repaired { text, reading } = match finding.problem.code {
         Code::Bom | Code::Utf16 => return Some(Remedy::PlainUtf8 { source: source.id() }),

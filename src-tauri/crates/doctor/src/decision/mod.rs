@@ -110,7 +110,7 @@ pub fn may_try(
     }
     // The client ignores another client's off switch, so a fix would start a server that may be
     // meant to be off.
-    if old.value["disabled"] == true || old.value["enabled"] == false {
+    if old.has_any_off_flag() {
         return Err(Reason::NotTried);
     }
     if !changed.new_variables.is_empty() {

@@ -116,9 +116,9 @@ fn passed_on(setup: Setup, names: &[String]) -> Option<(Text, Server)> {
         return None;
     }
     let mut local = setup.server.as_local()?.clone();
-    if entry.source.client.fields().contains(&Field::PassedEnv) {
+    if let Some(key) = entry.source.client.key_of(Field::PassedEnv) {
         local.passed_env.extend_from_slice(names);
-        let fix = text!("List it in env_vars.", "请把它加入 env_vars。");
+        let fix = text!("List it in {key}.", "请把它加入 {key}。");
         return Some((fix, setup.server.with_kind(local)));
     }
     for name in names {

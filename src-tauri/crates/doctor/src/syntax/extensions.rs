@@ -25,8 +25,7 @@ fn remove_each(text: &str, find_first: fn(&str) -> Option<Range<usize>>) -> Stri
 
 /// With the spaces before it.
 fn first_comment(text: &str) -> Option<Range<usize>> {
-    let (comment, _) = Document::new(text.to_owned(), Format::Json).json_extensions();
-    let start = comment?;
+    let start = Document::new(text.to_owned(), Format::Json).first_json_comment()?;
     let rest = &text[start..];
     let length = if rest.starts_with("/*") {
         rest.find("*/").map_or(rest.len(), |end| end + 2)
@@ -38,8 +37,8 @@ fn first_comment(text: &str) -> Option<Range<usize>> {
 }
 
 fn first_trailing_comma(text: &str) -> Option<Range<usize>> {
-    let (_, comma) = Document::new(text.to_owned(), Format::Json).json_extensions();
-    comma.map(|start| start..start + 1)
+    let start = Document::new(text.to_owned(), Format::Json).first_trailing_comma()?;
+    Some(start..start + 1)
 }
 
 #[cfg(test)]

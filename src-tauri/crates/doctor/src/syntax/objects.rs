@@ -14,8 +14,7 @@ pub fn merged(text: &str, offset: usize) -> Option<Repaired> {
     let mut first = Document::new(text[..offset].trim_end().to_owned() + line_end, Format::Json);
     let second = pasted_object(&text[offset..]);
     let value = second.get(&[])?;
-    let (comment, _) = second.json_extensions();
-    if first.error().is_some() || !value.is_object() || comment.is_some() {
+    if first.error().is_some() || !value.is_object() || second.first_json_comment().is_some() {
         return None;
     }
     let pasted = Written { document: &second, path: Vec::new(), value: &value };
