@@ -8,7 +8,7 @@ fn main() {
 mod window {
     use std::path::{Path, PathBuf};
     use std::process::Command;
-    use std::{env, fs};
+    use std::{env, fs, io};
 
     const INPUTS: [&str; 6] = [
         "package.json",
@@ -19,22 +19,25 @@ mod window {
         "src",
     ];
 
-    /// Builds the UI outside the source tree, so that `cargo install` works, and tells Tauri where it is.
+    /// Builds the UI outside the source tree, so that `cargo install` works, and tells Tauri where
+    /// it is.
     pub fn build() {
         let work = PathBuf::from(env::var_os("OUT_DIR").expect("set by cargo")).join("ui");
         let lock_file = |folder: &Path| fs::read(folder.join("package-lock.json")).ok();
         let is_installed = lock_file(&work.join("node_modules")) == lock_file(Path::new("ui"));
-        fs::remove_dir_all(work.join("src")).ok();
+        // A file that was deleted from the UI must not live on in the copy.
+        if work.join("src").exists() {
+            fs::remove_dir_all(work.join("src")).expect("the old copy can be removed");
+        }
         for input in INPUTS {
             println!("cargo:rerun-if-changed=ui/{input}");
-            copy(&Path::new("ui").join(input), &work.join(input));
+            copy(&Path::new("ui").join(input), &work.join(input)).expect("the UI can be copied");
         }
         if !is_installed {
             npm(&work, &["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
-            copy(
-                &work.join("package-lock.json"),
-                &work.join("node_modules").join("package-lock.json"),
-            );
+            let lock = "package-lock.json";
+            copy(&work.join(lock), &work.join("node_modules").join(lock))
+                .expect("npm has made the folder");
         }
         npm(&work, &["run", "build"]);
 
@@ -46,16 +49,19 @@ mod window {
         tauri_build::build();
     }
 
-    fn copy(from: &Path, to: &Path) {
-        if let Ok(entries) = from.read_dir() {
-            return entries
-                .flatten()
-                .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+    fn copy(from: &Path, to: &Path) -> io::Result<()> {
+        if from.is_dir() {
+            for entry in from.read_dir()? {
+                let entry = entry?;
+                copy(&entry.path(), &to.join(entry.file_name()))?;
+            }
+            return Ok(());
         }
-        to.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::copy(from, to))
-            .expect("the UI's sources can be copied");
+        if let Some(folder) = to.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        fs::copy(from, to)?;
+        Ok(())
     }
 
     fn npm(folder: &Path, args: &[&str]) {
@@ -64,8 +70,10 @@ mod window {
             .current_dir(folder)
             .stdout(std::io::stderr())
             .status();
-        let status =
-            status.expect("the window needs Node.js and npm; add --no-default-features for the command line alone");
+        let status = status.expect(
+            "the window needs Node.js and npm; \
+             add --no-default-features for the command line alone",
+        );
         assert!(status.success(), "npm {} failed", args.join(" "));
     }
 }

@@ -1,4 +1,5 @@
-//! Plays the user for the official conformance suite, through the same workbench calls as the playground.
+//! Plays the user for the official conformance suite, through the same workbench calls as the
+//! playground.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -67,7 +67,8 @@ impl Acceptance {
         }
         let (address, file) = (&entry.address, entry.source.file.display());
         let message = text!(
-            "{address} in {file} has not been accepted, and a copy of it would start unasked. Nothing was written.",
+            "{address} in {file} has not been accepted, and a copy of it would start unasked. \
+             Nothing was written.",
             "{file} 中的 {address} 尚未被接受，而它的副本会未经询问就启动。未写入任何内容。"
         );
         Err(not_accepted(entry, message))
@@ -90,7 +91,8 @@ impl Acceptance {
 fn not_accepted(entry: &Entry, message: Text) -> Problem {
     let address = shell_words::quote(&entry.address);
     let fix = text!(
-        "Read its command. If you trust it, accept it in Servers or with `mcplumb accept {address}`.",
+        "Read its command. If you trust it, accept it in Servers or with `mcplumb accept \
+         {address}`.",
         "请先查看它的命令。如果信任，请在服务器页接受它，或运行 `mcplumb accept {address}`。"
     );
     Problem::new(Code::NotAccepted, message).fix(fix).evidence(&what_runs(&entry.server))

@@ -49,7 +49,8 @@ impl Destination {
             }
         }
         let fix = text!(
-            "Choose the server in the playground. For a saved call, `saved run NAME --target CLIENT/NAME` names it.",
+            "Choose the server in the playground. For a saved call, `saved run NAME --target \
+             CLIENT/NAME` names it.",
             "请在调试台中选择服务器。对于已存调用，可用 `saved run NAME --target CLIENT/NAME` 指定。"
         );
         Err(Problem::new(Code::Ambiguous, reason).fix(fix).evidence(&addresses.join("\n")))

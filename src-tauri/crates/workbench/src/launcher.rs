@@ -65,7 +65,8 @@ impl Launcher {
         }
     }
 
-    /// The only way to something that can be started, so nothing from a project's file runs unasked.
+    /// The only way to something that can be started, so nothing from a project's file runs
+    /// unasked.
     pub async fn link_target(
         &self,
         resolved: &ResolvedServer,

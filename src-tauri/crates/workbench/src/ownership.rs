@@ -13,7 +13,8 @@ pub fn default_data_dir(host: &Host) -> PathBuf {
     }
 }
 
-/// A change by root would start a tap that the user cannot run, or set an entry aside where they cannot find it.
+/// A change by root would start a tap that the user cannot run, or set an entry aside where they
+/// cannot find it.
 pub fn check_may_change(host: &Host) -> Result<()> {
     let Some(owner) = other_owner(host) else { return Ok(()) };
     let home = host.home.display();

@@ -57,7 +57,8 @@ pub fn was_started_in_project(entry: &Entry, frames: &[Seen]) -> bool {
     }
 }
 
-/// Where a tap has seen the client start this server, its real PATH and folder beat our model of them.
+/// Where a tap has seen the client start this server, its real PATH and folder beat our model of
+/// them.
 pub fn launch_as_last_seen(resolved: &mut ResolvedServer, recorded: &[Seen]) {
     let Some(start) = start_of(recorded) else { return };
     let launch = &mut resolved.launch;

@@ -102,7 +102,8 @@ impl Replays {
                 };
             }
             let reason = text!(
-                "The log has only the name {name} for this call, and not the server's file or project.",
+                "The log has only the name {name} for this call, and not the server's file or \
+                 project.",
                 "日志中只记有此调用的服务器名称 {name}，没有它的文件或项目。"
             );
             return Destination::among(reason, &namesakes, &self.surroundings);
@@ -110,7 +111,8 @@ impl Replays {
         if label.origin == Origin::Tap && namesakes.iter().any(|entry| is_copy_of(entry, identity))
         {
             let reason = text!(
-                "The entry {name} was copied or moved while it was recorded, so the log cannot tell which one this was.",
+                "The entry {name} was copied or moved while it was recorded, so the log cannot \
+                 tell which one this was.",
                 "条目 {name} 在记录期间被复制或移动过，因此无法从日志判断这是哪一个。"
             );
             return Destination::among(reason, &namesakes, &self.surroundings);
@@ -125,7 +127,8 @@ impl Replays {
         Destination::among(reason, &namesakes, &self.surroundings)
     }
 
-    /// Being the only one of its name in sight is not enough: the call may have gone to a project that is not.
+    /// Being the only one of its name in sight is not enough: the call may have gone to a project
+    /// that is not.
     fn is_surely_the_same(&self, entry: &Entry, seen: &Server) -> bool {
         let is_in_its_project = match (&entry.source.project, own_folder(seen)) {
             (None, _) => true,
@@ -169,7 +172,8 @@ impl Replays {
         Ok(Destination::Unclear { reason, candidates })
     }
 
-    /// The command or address in the frames. An imported log is someone else's word, so none is taken from it.
+    /// The command or address in the frames. An imported log is someone else's word, so none is
+    /// taken from it.
     async fn server_as_seen(
         &self,
         exchange: &Exchange,

@@ -187,7 +187,8 @@ fn masked(row: SeenTool) -> SeenTool {
     SeenTool { definition, previous, ..row }
 }
 
-/// For a row with the entry's client and name. Without an identity it counts only if no other entry could be meant.
+/// For a row with the entry's client and name. Without an identity it counts only if no other entry
+/// could be meant.
 fn is_use_of(entry: &Entry, row: &ToolUse) -> bool {
     match &row.identity {
         Some(identity) => *identity == entry.identity(),

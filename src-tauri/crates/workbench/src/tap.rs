@@ -71,7 +71,8 @@ pub async fn run_tap(surroundings: &Surroundings, request: TapRequest) -> Result
     ending
 }
 
-/// The client is waiting for our exit. A log that is being written is worth a wait, and one that is stuck is not.
+/// The client is waiting for our exit. A log that is being written is worth a wait, and one that is
+/// stuck is not.
 fn wait_for_log(recorder: &Recorder, data_dir: &Path, largest_frame: usize) {
     let patience =
         STALL_LIMIT + Duration::from_secs((largest_frame / PREPARED_BYTES_PER_SECOND) as u64);

@@ -189,7 +189,8 @@ fn file_refusal(path: &Path, error: &std::io::Error) -> Problem {
 
 fn how_to_recover() -> Text {
     text!(
-        "Restore `secrets` in the data folder from a backup. If it is a profile's key, you can enter it again.",
+        "Restore `secrets` in the data folder from a backup. If it is a profile's key, you can \
+         enter it again.",
         "请从备份恢复数据文件夹中的 `secrets`。如果是配置的密钥，也可以重新输入。"
     )
 }
@@ -201,7 +202,8 @@ fn id_of(reference: &str) -> String {
 fn unreadable() -> Problem {
     let message = text!("A stored secret cannot be decrypted.", "无法解密已保存的密钥。");
     let fix = text!(
-        "Its key has been changed. Restore the keychain, or `secrets` in the data folder, from a backup.",
+        "Its key has been changed. Restore the keychain, or `secrets` in the data folder, from a \
+         backup.",
         "加密它所用的密钥已被更改。请从备份恢复钥匙串，或数据文件夹中的 `secrets`。"
     );
     Problem::new(Code::Keychain, message).fix(fix)

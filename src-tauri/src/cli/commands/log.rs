@@ -11,6 +11,9 @@ use crate::context::{Context, Success};
 use crate::output::{Output, json_name, local_time, merged};
 use crate::terminal::reader_is_gone;
 
+/// The flags that print no frames.
+const OTHER_JOBS: [&str; 5] = ["stats", "export", "import", "clear", "max_size"];
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Print recorded traffic, oldest first
@@ -24,9 +27,10 @@ pub enum Command {
 }
 
 #[derive(Args)]
-#[command(group(clap::ArgGroup::new("job").args(["follow", "stats", "export", "import", "clear", "max_size"])))]
+#[command(group(clap::ArgGroup::new("job").arg("follow").args(OTHER_JOBS)))]
 pub struct LogArguments {
-    /// Free text, and client: server: server-id: method: tool: status: since: slower: via: is:pinned. A leading ! or - negates
+    /// Free text, and client: server: server-id: method: tool: status: since: slower: via:
+    /// is:pinned. A leading ! or - negates
     #[arg(allow_hyphen_values = true, value_parser = filter)]
     filter: Option<String>,
     /// Apart from the first word, so that a flag after it is still read as one.
@@ -36,12 +40,13 @@ pub struct LogArguments {
     #[arg(long, short)]
     follow: bool,
     /// Only the last N frames
-    #[arg(long, value_name = "N", conflicts_with_all = ["stats", "export", "import", "clear", "max_size"])]
+    #[arg(long, value_name = "N", conflicts_with_all = OTHER_JOBS)]
     limit: Option<u32>,
     /// Calls, errors and latency per tool
     #[arg(long)]
     stats: bool,
-    /// Write the frames, masked, as JSON Lines; as HAR if the name ends in .har; to stdout if it is -
+    /// Write the frames, masked, as JSON Lines; as HAR if the name ends in .har; to stdout if it is
+    /// -
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
     /// Read an export back in

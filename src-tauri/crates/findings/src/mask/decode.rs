@@ -1,4 +1,5 @@
-//! Undoes backslash escapes, percent-encoding and colours, and keeps the way back to the text as it was written.
+//! Undoes backslash escapes, percent-encoding and colours, and keeps the way back to the text as it
+//! was written.
 
 use std::ops::Range;
 use std::sync::LazyLock;

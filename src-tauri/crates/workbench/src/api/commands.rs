@@ -1,5 +1,6 @@
-//! The commands of the window. Each line reads as the call that it makes on a part of the workbench,
-//! with what that returns. The dispatcher and the TypeScript bindings both come from this list.
+//! The commands of the window. Each line reads as the call that it makes on a part of the
+//! workbench, with what that returns. The dispatcher and the TypeScript bindings both come from
+//! this list.
 
 use std::path::PathBuf;
 

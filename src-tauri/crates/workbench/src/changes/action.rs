@@ -2,7 +2,8 @@ use mcplumb_clients::Server;
 use serde::Deserialize;
 use ts_rs::TS;
 
-/// Everything that can be asked of the write path. An `id` names an entry, and a `source` is `CLIENT` or `CLIENT:SCOPE`.
+/// Everything that can be asked of the write path. An `id` names an entry, and a `source` is
+/// `CLIENT` or `CLIENT:SCOPE`.
 #[derive(Clone, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Action {
@@ -11,13 +12,15 @@ pub enum Action {
         name: String,
         server: Server,
     },
-    /// `seen` is the server as the user last saw it. An edit made elsewhere since then is not overwritten.
+    /// `seen` is the server as the user last saw it. An edit made elsewhere since then is not
+    /// overwritten.
     Update {
         id: String,
         name: String,
         server: Server,
         seen: Box<Server>,
-        /// Variables to remove. A command that becomes an address otherwise leaves its own to the bridge.
+        /// Variables to remove. A command that becomes an address otherwise leaves its own to the
+        /// bridge.
         #[serde(default)]
         #[ts(skip)]
         unset: Vec<String>,

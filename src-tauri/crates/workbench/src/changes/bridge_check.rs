@@ -21,7 +21,8 @@ impl BridgeCheck {
         Arc::new(Self { launcher: launcher.clone(), prober: prober.clone() })
     }
 
-    /// A client may have a login, a trust or a welcome that the bridge lacks, and only the server can say so.
+    /// A client may have a login, a trust or a welcome that the bridge lacks, and only the server
+    /// can say so.
     /// One that is merely down is no reason to refuse.
     pub async fn gets_through(&self, entry: &Entry) -> Result<()> {
         if !entry.server.is_remote() || entry.wrapper.is_some() {
@@ -67,7 +68,8 @@ fn last_status(run: &ProbeRun) -> Option<u16> {
     heads.filter(|head| head.method != "DELETE").rev().find_map(|head| head.status)
 }
 
-/// The client will hand the bridge values that our probe went without, so a refusal of it proves nothing.
+/// The client will hand the bridge values that our probe went without, so a refusal of it proves
+/// nothing.
 fn lacks_values(launch: &Launch) -> bool {
     !launch.unresolved.is_empty() || !launch.gaps.is_empty() || !launch.blanked.is_empty()
 }
@@ -92,7 +94,8 @@ fn wants_login(entry: &Entry) -> Problem {
 fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
     let address = &entry.address;
     let message = text!(
-        "The bridge cannot get through to {address}, so putting it in between could break the server.",
+        "The bridge cannot get through to {address}, so putting it in between could break the \
+         server.",
         "桥接无法连通 {address}，因此经由桥接可能会使该服务器无法工作。"
     );
     let fix = match &failure.fix {
@@ -109,7 +112,8 @@ fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
 
 fn proxy_advice() -> Text {
     text!(
-        "To record the client's own requests, run `mcplumb proxy URL` and give the client the address that it prints.",
+        "To record the client's own requests, run `mcplumb proxy URL` and give the client the \
+         address that it prints.",
         "要记录客户端自己的请求，请运行 `mcplumb proxy URL`，并让客户端使用它输出的地址。"
     )
 }

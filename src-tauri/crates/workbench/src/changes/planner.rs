@@ -138,7 +138,8 @@ impl Planner {
             let fix = text!("Open it again.", "请重新打开它。");
             return Err(Problem::new(Code::StaleEdit, message).fix(fix));
         }
-        // An edit need not show the whole command, so it accepts nothing that was not accepted before.
+        // An edit need not show the whole command, so it accepts nothing that was not accepted
+        // before.
         let mut trusted_entries = Vec::new();
         if self.acceptance.is_accepted(&entry).await? {
             trusted_entries.push(entry.source.entry_id(name));

@@ -12,7 +12,8 @@ use crate::seen_tools::ListedTools;
 use crate::target::ResolvedServer;
 
 impl Checkups {
-    /// `general` is what was found in files and models, which are the two ends of the server's chain.
+    /// `general` is what was found in files and models, which are the two ends of the server's
+    /// chain.
     pub(super) async fn examine(
         &self,
         round: Round<'_>,

@@ -1,5 +1,5 @@
-//! `doctor --fix`: applies fixes and checks again. A dry run takes the same rounds through a copy in
-//! memory.
+//! `doctor --fix`: applies fixes and checks again. A dry run takes the same rounds through a copy
+//! in memory.
 
 mod choice;
 
@@ -161,7 +161,8 @@ impl Fixer {
             {
                 outcome = RoundOutcome::DryRunMustStop;
                 preview.notes.push(text!(
-                    "A dry run hands over no variable, so it stops here. The real run may find more to fix.",
+                    "A dry run hands over no variable, so it stops here. The real run may find \
+                     more to fix.",
                     "试运行不会交出任何变量，因此到此为止。实际运行时可能还会发现其他需要修复的问题。"
                 ));
             } else if outcome == RoundOutcome::Unchanged {

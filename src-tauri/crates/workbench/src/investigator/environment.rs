@@ -1,4 +1,5 @@
-//! Compares a failing server's environment with the login shell's. No variable that could be a secret is tried.
+//! Compares a failing server's environment with the login shell's. No variable that could be a
+//! secret is tried.
 
 use std::path::Path;
 use std::time::Duration;
@@ -19,7 +20,8 @@ const INTERPRETERS: [&str; 6] = ["node", "python3", "python", "java", "php", "ru
 const NOISE: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
 const NEVER_SECRET: [&str; 5] = ["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ"];
 
-/// A secret can have any name, so this goes by the value: it must list folders that exist, as `JAVA_HOME` does.
+/// A secret can have any name, so this goes by the value: it must list folders that exist, as
+/// `JAVA_HOME` does.
 fn is_harmless(name: &str, value: &str) -> bool {
     let lists_folders =
         || std::env::split_paths(value).all(|folder| folder.is_absolute() && folder.is_dir());
@@ -28,7 +30,8 @@ fn is_harmless(name: &str, value: &str) -> bool {
 }
 
 /// The variables that `after` names in more places than `before` does, unless they are harmless.
-/// One that the server inherits anyway counts too: in an argument, every user of the machine can see it.
+/// One that the server inherits anyway counts too: in an argument, every user of the machine can
+/// see it.
 pub fn possible_secrets(host: &Host, before: Option<&Entry>, after: &Entry) -> Vec<String> {
     let mut known = match before {
         Some(entry) => named_variables(entry),
@@ -106,7 +109,8 @@ impl Investigator {
         }
     }
 
-    /// Halves the variables until only those that matter are left. Empty if they make no difference.
+    /// Halves the variables until only those that matter are left. Empty if they make no
+    /// difference.
     async fn fewest_that_work(
         &self,
         resolved: &ResolvedServer,

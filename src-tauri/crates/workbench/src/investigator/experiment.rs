@@ -1,4 +1,5 @@
-//! Tries remedies on a copy of the files in memory, and finds the fewest that make a failing server work.
+//! Tries remedies on a copy of the files in memory, and finds the fewest that make a failing server
+//! work.
 
 use std::collections::HashMap;
 
@@ -93,7 +94,8 @@ impl Investigator {
         }
         let results =
             Experiment::new(self, round, recorded, self.trial_of(entry, evidence)).run().await;
-        // A server that fails only now and then, or only when it is cold, would make any change look good.
+        // A server that fails only now and then, or only when it is cold, would make any change
+        // look good.
         if !results.proof.is_empty()
             && self
                 .start(round, self.launcher.resolve_entry(entry.clone()), recorded)
@@ -166,7 +168,8 @@ impl Investigator {
         }
     }
 
-    /// A new draft lists the faults of every entry, for the sake of `finish`. This one is never finished.
+    /// A new draft lists the faults of every entry, for the sake of `finish`. This one is never
+    /// finished.
     fn draft_for_trial(&self, catalog: &Catalog) -> Draft {
         let mut catalog = catalog.clone();
         let sources = std::mem::take(&mut catalog.sources);
@@ -194,7 +197,8 @@ impl<'a> Experiment<'a> {
         }
     }
 
-    /// Leaves out each step in turn. That drops a needless one, and gets past a wrong guess that did harm.
+    /// Leaves out each step in turn. That drops a needless one, and gets past a wrong guess that
+    /// did harm.
     async fn run(mut self) -> ExperimentResults {
         let mut left_out = Vec::new();
         let mut needed = Vec::new();

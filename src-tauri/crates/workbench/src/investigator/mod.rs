@@ -1,4 +1,5 @@
-//! Gathers the doctor's evidence about one server, by starting it as it is written and in other ways.
+//! Gathers the doctor's evidence about one server, by starting it as it is written and in other
+//! ways.
 
 mod environment;
 mod experiment;

@@ -61,7 +61,8 @@ impl Session {
         self.run(operation).await
     }
 
-    /// Time that the server reports progress in, or that the user takes to answer it, does not count.
+    /// Time that the server reports progress in, or that the user takes to answer it, does not
+    /// count.
     async fn silence_of(&self, limit: Duration) {
         let mut progress_before = None;
         loop {

@@ -29,7 +29,8 @@ impl Profiles {
                 CcSwitchProvider::read(&app, &name, &settings)
             else {
                 notes.push(text!(
-                    "{name} ({app}) was skipped: it names no gateway for a client that is switched here.",
+                    "{name} ({app}) was skipped: it names no gateway for a client that is \
+                     switched here.",
                     "已跳过 {name}（{app}）：它没有为这里支持的客户端指定网关。"
                 ));
                 continue;

@@ -244,7 +244,8 @@ fn remember_secret_extra(extra: &str) {
     }
 }
 
-/// A secret extra comes back from the form masked. It keeps its stored value, unless it would go to another host.
+/// A secret extra comes back from the form masked. It keeps its stored value, unless it would go to
+/// another host.
 fn keep_masked_extras(profile: &mut Profile, old: &Profile) -> Result<()> {
     for extra in profile.extras.iter_mut().filter(|extra| extra.value == mask::MASK) {
         let stored =

@@ -1,4 +1,5 @@
-//! Saved calls as a file for a server's CI. It holds a reference to a variable in place of each secret.
+//! Saved calls as a file for a server's CI. It holds a reference to a variable in place of each
+//! secret.
 
 use std::path::Path;
 
@@ -13,7 +14,8 @@ use crate::target::Target;
 pub struct FileCall {
     #[serde(flatten)]
     call: SavedCall,
-    /// `${NAME}` is filled in from the environment for these names, and is plain text for any other.
+    /// `${NAME}` is filled in from the environment for these names, and is plain text for any
+    /// other.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     variables: Vec<String>,
 }
@@ -62,7 +64,8 @@ impl SavedCalls {
         Ok(calls)
     }
 
-    /// It is an error not to know: a call whose own project is gone must never go to the one at hand.
+    /// It is an error not to know: a call whose own project is gone must never go to the one at
+    /// hand.
     async fn was_saved_here(&self, call: &SavedCall) -> Result<bool> {
         for own in self.stored_calls(&[]).await? {
             let is_tied_alike = own.server == call.server && own.folder == call.folder;
@@ -73,7 +76,8 @@ impl SavedCalls {
         Ok(false)
     }
 
-    /// A file from another machine is run in a checkout of its project, so its short names mean what they mean here.
+    /// A file from another machine is run in a checkout of its project, so its short names mean
+    /// what they mean here.
     async fn bind_to_this_checkout(&self, saved: &mut SavedCall) {
         saved.folder = Some(self.surroundings.here().to_owned());
         if let Target::Entry { id } = &saved.call.target
@@ -106,7 +110,8 @@ fn place_of(saved: &SavedCall) -> Option<&Path> {
 
 fn unset(call: &str, variable: &str) -> Problem {
     let message = text!(
-        "The call {call} reads a secret from the variable {variable}, which is not set. Nothing was run.",
+        "The call {call} reads a secret from the variable {variable}, which is not set. Nothing \
+         was run.",
         "调用 {call} 要从变量 {variable} 读取密钥，而该变量未设置。未运行任何调用。"
     );
     Problem::new(Code::UnsetVariable, message)

@@ -30,10 +30,12 @@ pub struct SavedCall {
     pub name: String,
     #[serde(flatten)]
     pub call: Call,
-    /// JSON text that the result, or `{"error": …}`, must contain. None asks only that the call does not fail.
+    /// JSON text that the result, or `{"error": …}`, must contain. None asks only that the call
+    /// does not fail.
     #[serde(default)]
     pub expected: Option<String>,
-    /// The entry that it was saved for. It decides where the call goes; the target is only that entry's short name.
+    /// The entry that it was saved for. It decides where the call goes; the target is only that
+    /// entry's short name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub server: Option<ServerId>,
@@ -88,7 +90,8 @@ impl SavedCalls {
         Ok(rows)
     }
 
-    /// Ties the call to the server that its target means here and now. Replaces a call of the same name.
+    /// Ties the call to the server that its target means here and now. Replaces a call of the same
+    /// name.
     pub async fn save(&self, name: String, call: Call, expected: Option<String>) -> Result<()> {
         if name.trim().is_empty() {
             return Err(Problem::new(
@@ -180,7 +183,8 @@ impl SavedCalls {
             return Destination::Certain { server };
         }
         let reason = text!(
-            "The call was saved without the folder that its command starts in. Save it again in that folder.",
+            "The call was saved without the folder that its command starts in. Save it again in \
+             that folder.",
             "该调用保存时没有记下其命令的启动文件夹。请在那个文件夹中重新保存它。"
         );
         Destination::Unclear { reason, candidates: vec![server] }
@@ -221,7 +225,8 @@ impl SavedCalls {
             }
             _ => {
                 let reason = text!(
-                    "The call was saved for {address} without its file or project, so it is not certain which server is meant.",
+                    "The call was saved for {address} without its file or project, so it is not \
+                     certain which server is meant.",
                     "该调用保存时只记下了 {address}，没有它的文件或项目，因此无法确定指的是哪个服务器。"
                 );
                 Destination::among(
@@ -240,7 +245,8 @@ fn unopened(name: &str, cause: &Problem) -> Problem {
         "已存调用 {name} 含有密钥，而加密它所用的密钥无法读取。"
     );
     let fix = text!(
-        "Unlock the keychain. If the key is lost, remove the call with `mcplumb saved remove`; the others still run by name.",
+        "Unlock the keychain. If the key is lost, remove the call with `mcplumb saved remove`; \
+         the others still run by name.",
         "请解锁钥匙串。如果密钥已丢失，请用 `mcplumb saved remove` 删除该调用；其他调用仍可按名称运行。"
     );
     Problem::new(Code::Keychain, message).fix(fix).evidence(&cause.to_string())

@@ -55,7 +55,8 @@ impl References {
         let as_message = mask::message(text);
         for range in mask::locate(text, 0..text.len()).into_iter().rev() {
             let Some(mut secret) = Pair::secret_at(text, range.clone()) else { continue };
-            // The id in an ordinary link would be a key in a server's address, but is none in a message.
+            // The id in an ordinary link would be a key in a server's address, but is none in a
+            // message.
             if secret.value.len() >= 16 && as_message.contains(&secret.value) {
                 continue;
             }

@@ -1,4 +1,5 @@
-//! The database of the user's own things. All its SQL is in this folder, with a file for each table.
+//! The database of the user's own things. All its SQL is in this folder, with a file for each
+//! table.
 
 mod accepted_commands;
 mod changes;

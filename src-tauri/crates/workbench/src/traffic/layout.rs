@@ -1,4 +1,5 @@
-//! Lays JSON out with a value on each line. Parsing it would round long numbers and drop repeated keys.
+//! Lays JSON out with a value on each line. Parsing it would round long numbers and drop repeated
+//! keys.
 
 /// Deeper values are not indented further, or a deeply nested message would grow without bound.
 const MAX_INDENT: usize = 40;

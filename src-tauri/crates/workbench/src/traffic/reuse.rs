@@ -1,4 +1,5 @@
-//! Taking a recorded exchange elsewhere: into the clipboard or a comparison. It is taken whole or not at all.
+//! Taking a recorded exchange elsewhere: into the clipboard or a comparison. It is taken whole or
+//! not at all.
 
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_traffic::StoredFrame;
@@ -86,7 +87,8 @@ impl TrafficView {
                 .await;
         if diff.contains(" B)…") {
             notes.push(text!(
-                "A long line is shown from its first difference, with a count of the bytes that are not shown.",
+                "A long line is shown from its first difference, with a count of the bytes that \
+                 are not shown.",
                 "过长的行从第一处差异开始显示，并标出未显示的字节数。"
             ));
         }
@@ -99,7 +101,8 @@ impl TrafficView {
         Ok(Comparison { diff, notes })
     }
 
-    /// A diff masks messages itself, but does not see a secret that runs over several lines of output.
+    /// A diff masks messages itself, but does not see a secret that runs over several lines of
+    /// output.
     async fn with_lines_masked(&self, frames: Vec<StoredFrame>) -> Result<Vec<StoredFrame>> {
         let Some(first) = frames.first().filter(|first| first.kind.is_line()) else {
             return Ok(frames);
@@ -134,7 +137,8 @@ fn notes_on<'f>(frames: impl IntoIterator<Item = &'f StoredFrame>) -> Vec<Text> 
     let mut notes = Vec::new();
     for id in incomplete {
         notes.push(text!(
-            "A frame of exchange #{id} was too large for the log and was never stored. Only a note stands in its place.",
+            "A frame of exchange #{id} was too large for the log and was never stored. Only a \
+             note stands in its place.",
             "交互 #{id} 中有一帧因过大而未存入日志，这里仅以一条说明代替。"
         ));
     }
