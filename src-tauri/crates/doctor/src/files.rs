@@ -133,22 +133,6 @@ pub fn concerns_server(finding: &Finding, address: &str, source: Option<&Source>
     }
 }
 
-/// [`concerns_server`], for a caller that has not looked up the source.
-#[expect(clippy::disallowed_methods, reason = "a full path in the address may be a link")]
-pub fn concerns_address(
-    finding: &Finding,
-    address: &str,
-    entry: Option<&Entry>,
-    catalog: &Catalog,
-) -> bool {
-    let source = match (entry, address.rsplit_once('/')) {
-        (Some(entry), _) => Some(&entry.source),
-        (None, Some((place, _))) if place.contains(':') => catalog.source(place).ok(),
-        (None, _) => None,
-    };
-    concerns_server(finding, address, source)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -30,7 +30,7 @@ pub use diagnose::{diagnose, mends};
 pub use diagnosis::{Diagnosis, Mend, Remedy, Suspect};
 pub use examination::{Assessment, Examination};
 pub use exchange::RecordedExchange;
-pub use files::{concerns_address, concerns_server, diagnose_entry, diagnose_files};
+pub use files::{concerns_server, diagnose_entry, diagnose_files};
 pub use manual::manual;
 pub use models::{ModelEvidence, diagnose_models};
 pub use pasted::{Explanation, explain};

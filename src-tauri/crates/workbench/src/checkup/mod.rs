@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use mcplumb_clients::Catalog;
-use mcplumb_doctor::{Diagnosis, Explanation, concerns_address};
+use mcplumb_doctor::{Diagnosis, Explanation, concerns_server};
 use mcplumb_findings::{Code, Finding, Result};
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -192,9 +192,13 @@ impl Checkups {
     async fn scope_of_entry(&self, catalog: &mut Catalog, address: &str) -> Result<Scope> {
         let mut diagnoses = self.diagnose_setup(catalog, false).await;
         let entry = catalog.entry(address);
-        diagnoses.retain(|diagnosis| {
-            concerns_address(&diagnosis.finding, address, entry.as_ref().ok(), catalog)
-        });
+        let source = match (&entry, address.rsplit_once('/')) {
+            (Ok(entry), _) => Some(&entry.source),
+            // With a scope, the address names its file even if the server is not found there.
+            (Err(_), Some((place, _))) if place.contains(':') => catalog.source(place).ok(),
+            (Err(_), _) => None,
+        };
+        diagnoses.retain(|diagnosis| concerns_server(&diagnosis.finding, address, source));
         match entry {
             Ok(entry) => Ok(Scope { diagnoses, servers: vec![self.launcher.resolve_entry(entry)] }),
             Err(problem) if diagnoses.is_empty() || problem.code == Code::Ambiguous => Err(problem),
