@@ -23,7 +23,7 @@ mod schema;
 mod shape;
 mod syntax;
 
-pub use case::{Case, Probed, Seen, Setup, Trials};
+pub use case::{Case, Interpreter, MisplacedPath, Probed, ProxyFailure, Seen, Setup, Trials};
 pub use chain::LinkState;
 pub use cost::{ToolChange, tokens};
 pub use diagnose::{diagnose, mends};

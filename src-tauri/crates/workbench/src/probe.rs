@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mcplumb_clients::Host;
-use mcplumb_doctor::{Case, Probed, Seen, Setup, Trials, leads};
+use mcplumb_doctor::{Case, MisplacedPath, Probed, Seen, Setup, Trials, leads};
 use mcplumb_findings::{Finding, Problem, Result, mask};
 use mcplumb_mcp::{Connection, Greeting, Listing, Options, Program, Wire};
 use mcplumb_traffic::Origin;
@@ -203,7 +203,8 @@ impl Prober {
         if let Some(local) = resolved.launch.server.as_local() {
             for path in leads::relative_paths(local) {
                 if !resolved.launch.cwd.join(path).exists() {
-                    trials.misplaced.push((path.to_owned(), self.find_elsewhere(resolved, path)));
+                    let found_at = self.find_elsewhere(resolved, path);
+                    trials.misplaced.push(MisplacedPath { written: path.to_owned(), found_at });
                 }
             }
         }

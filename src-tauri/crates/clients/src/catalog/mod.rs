@@ -127,12 +127,6 @@ impl Catalog {
         })
     }
 
-    /// The fields of [`Self::file_text`], in their order.
-    pub fn text(&self, source: &Source) -> Result<(&str, Format, Encoding, Option<String>)> {
-        let FileText { text, format, encoding, fingerprint } = self.file_text(source)?;
-        Ok((text, format, encoding, fingerprint))
-    }
-
     pub(crate) fn search(&mut self) -> Search<'_> {
         Search { host: &self.host, projects: &self.projects, files: &mut self.files }
     }

@@ -17,11 +17,6 @@ impl Document {
         let Ok(Tree::Json(Some(root))) = &self.tree else { return None };
         first_trailing_comma_in(root, &self.text)
     }
-
-    /// [`Self::first_json_comment`] and [`Self::first_trailing_comma`].
-    pub fn json_extensions(&self) -> (Option<usize>, Option<usize>) {
-        (self.first_json_comment(), self.first_trailing_comma())
-    }
 }
 
 /// Looks through the gaps between keys and scalars. `scanned` is the end of the last of those.

@@ -70,7 +70,11 @@ fn a_repair_of_a_broken_file_can_be_undone() {
     let repair = home
         .apply(|draft| {
             draft
-                .replace_file(source, "{\"mcpServers\": {}}", catalog.text(source)?.3.as_deref())
+                .replace_file(
+                    source,
+                    "{\"mcpServers\": {}}",
+                    catalog.file_text(source)?.fingerprint.as_deref(),
+                )
                 .and(draft.save_as_plain_utf8(source))
         })
         .unwrap();

@@ -14,7 +14,7 @@ use serde_json::Value;
 pub use setup::Setup;
 pub use traffic::Seen;
 pub(crate) use traffic::{Received, ToolCall};
-pub use trials::Trials;
+pub use trials::{Interpreter, MisplacedPath, ProxyFailure, Trials};
 
 use crate::ToolChange;
 

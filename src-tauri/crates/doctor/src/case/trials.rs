@@ -20,22 +20,42 @@ pub struct Trials {
     /// The names of the shell's other variables that the client withholds. Any may be a secret, so
     /// none was tried.
     pub withheld_variables: Vec<String>,
-    /// Interpreters that the client's PATH and the shell's resolve differently, in that order.
-    pub interpreters: Vec<(PathBuf, PathBuf)>,
-    /// Relative paths that lead nowhere from the working folder, and where they do exist.
-    pub misplaced: Vec<(String, Option<PathBuf>)>,
+    /// Interpreters that the client's PATH and the shell's resolve differently.
+    pub interpreters: Vec<Interpreter>,
+    /// Relative paths that lead nowhere from the working folder.
+    pub misplaced: Vec<MisplacedPath>,
     pub warm_startup: Option<Duration>,
     pub answers_length_framing: bool,
     /// Why a modern server refused `initialize`.
     pub legacy_refusal: Option<Problem>,
     /// The same server, at another path or over another transport on its origin, where it answered.
     pub working_address: Option<Server>,
-    /// The variable that names a proxy, and what went wrong through it.
-    pub proxy_failure: Option<(String, Problem)>,
+    /// What went wrong only through a proxy.
+    pub proxy_failure: Option<ProxyFailure>,
     /// With these mended, the server works.
     pub proven: Vec<Suspect>,
     /// With one of these mended, the server fails just as it did.
     pub cleared: Vec<Suspect>,
+}
+
+#[derive(Clone)]
+pub struct Interpreter {
+    pub of_client: PathBuf,
+    pub of_shell: PathBuf,
+}
+
+#[derive(Clone)]
+pub struct MisplacedPath {
+    pub written: String,
+    /// Where it does exist, of the folders that the user may have meant.
+    pub found_at: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct ProxyFailure {
+    /// The one that names the proxy.
+    pub variable: String,
+    pub problem: Problem,
 }
 
 impl Trials {

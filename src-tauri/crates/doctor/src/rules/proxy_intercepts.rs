@@ -2,14 +2,16 @@
 
 use mcplumb_findings::{Code, text};
 
-use crate::case::Case;
+use crate::case::{Case, ProxyFailure};
 use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::ProxyIntercepts, check };
 
 fn check(case: &Case) -> Vec<Hit> {
     let Some(setup) = case.setup else { return Vec::new() };
-    let Some((variable, failure)) = &setup.trials.proxy_failure else { return Vec::new() };
+    let Some(ProxyFailure { variable, problem: failure }) = &setup.trials.proxy_failure else {
+        return Vec::new();
+    };
     let message = text!(
         "The server answers directly, but not through the proxy in {variable}, which a client may \
          use.",
@@ -38,7 +40,8 @@ mod tests {
 
     #[test]
     fn a_server_that_answers_only_directly() {
-        let through_proxy = ("HTTP_PROXY".to_owned(), failure(Code::HttpGateway, ""));
+        let through_proxy =
+            ProxyFailure { variable: "HTTP_PROXY".into(), problem: failure(Code::HttpGateway, "") };
         let scenario =
             behind_a_proxy().trials_with(|trials| trials.proxy_failure = Some(through_proxy));
         assert_snapshot!(scenario.report(RULE), @r"

@@ -2,7 +2,7 @@
 
 use mcplumb_findings::{Code, text};
 
-use crate::case::Case;
+use crate::case::{Case, MisplacedPath};
 use crate::diagnosis::Remedy;
 use crate::rule::{Hit, Rule, Weight};
 
@@ -10,7 +10,9 @@ pub const RULE: Rule = Rule { code: Code::RelativePath, check };
 
 fn check(case: &Case) -> Vec<Hit> {
     let Some(setup) = case.local_setup() else { return Vec::new() };
-    let Some((path, found_at)) = setup.trials.misplaced.first() else { return Vec::new() };
+    let Some(MisplacedPath { written: path, found_at }) = setup.trials.misplaced.first() else {
+        return Vec::new();
+    };
     let label = case.client_label();
     let folder = setup.launch.cwd.display();
     let message = text!(
@@ -40,7 +42,8 @@ mod tests {
 
     #[test]
     fn offers_the_file_that_was_found_elsewhere() {
-        let misplaced = ("main.py".into(), Some("/srv/app/main.py".into()));
+        let misplaced =
+            MisplacedPath { written: "main.py".into(), found_at: Some("/srv/app/main.py".into()) };
         let scenario = failing().trials_with(|trials| trials.misplaced.push(misplaced));
         assert_snapshot!(scenario.report(RULE), @r"
         error relative-path
@@ -53,8 +56,9 @@ mod tests {
 
     #[test]
     fn has_no_remedy_for_a_file_that_is_nowhere() {
-        let scenario =
-            failing().trials_with(|trials| trials.misplaced.push(("main.py".into(), None)));
+        let scenario = failing().trials_with(|trials| {
+            trials.misplaced.push(MisplacedPath { written: "main.py".into(), found_at: None })
+        });
         assert_snapshot!(scenario.report(RULE), @r"
         error relative-path
         message: Codex starts the server in /work, where main.py does not exist.

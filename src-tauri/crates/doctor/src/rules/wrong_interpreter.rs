@@ -5,7 +5,7 @@ use std::path::Path;
 
 use mcplumb_findings::{Code, Text, text};
 
-use crate::case::{Case, Setup};
+use crate::case::{Case, Interpreter, Setup};
 use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::WrongInterpreter, check };
@@ -16,13 +16,13 @@ fn check(case: &Case) -> Vec<Hit> {
     let Some(needed_path) = setup.trials.needed_variables.get("PATH") else { return Vec::new() };
     let label = case.client_label();
     let hit = match setup.trials.interpreters.first() {
-        Some((theirs, yours)) => {
-            let Some(folder) = yours.parent() else { return Vec::new() };
+        Some(Interpreter { of_client, of_shell }) => {
+            let Some(folder) = of_shell.parent() else { return Vec::new() };
             let message = text!(
                 "Under {label} the server runs on {}, but it works only on your shell's {}.",
                 "在 {label} 中服务器使用的是 {}，而它只能在你的 shell 所用的 {} 上运行。",
-                theirs.display(),
-                yours.display()
+                of_client.display(),
+                of_shell.display()
             );
             hit(setup, message, folder)
         }
@@ -64,7 +64,10 @@ mod tests {
     }
 
     fn has_another_node(trials: &mut Trials) {
-        trials.interpreters.push(("/usr/bin/node".into(), "/opt/node/bin/node".into()));
+        trials.interpreters.push(Interpreter {
+            of_client: "/usr/bin/node".into(),
+            of_shell: "/opt/node/bin/node".into(),
+        });
     }
 
     #[test]

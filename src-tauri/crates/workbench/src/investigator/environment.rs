@@ -7,7 +7,7 @@ use std::time::Duration;
 use mcplumb_clients::launch::Gap;
 use mcplumb_clients::variables::Reference;
 use mcplumb_clients::{Entry, Host};
-use mcplumb_doctor::Trials;
+use mcplumb_doctor::{Interpreter, Trials};
 use mcplumb_findings::mask;
 use mcplumb_mcp::Program;
 
@@ -100,11 +100,11 @@ impl Investigator {
         };
         let command = resolved.launch.server.as_local().map(|local| local.command.as_str());
         for name in command.into_iter().chain(INTERPRETERS) {
-            if let (Some(theirs), Some(yours)) =
+            if let (Some(of_client), Some(of_shell)) =
                 (find(name, &resolved.launch.env), find(name, shell))
-                && theirs != yours
+                && of_client != of_shell
             {
-                trials.interpreters.push((theirs, yours));
+                trials.interpreters.push(Interpreter { of_client, of_shell });
             }
         }
     }

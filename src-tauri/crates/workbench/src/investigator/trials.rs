@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcplumb_clients::{RemoteAddress, Server};
-use mcplumb_doctor::{Trials, leads};
+use mcplumb_doctor::{ProxyFailure, Trials, leads};
 use mcplumb_findings::{Code, Problem};
 use mcplumb_mcp::{MODERN, NEWEST_LEGACY, Program, Route};
 use mcplumb_traffic::Origin;
@@ -119,19 +119,22 @@ impl Investigator {
     }
 
     /// We go to this machine directly and elsewhere through the proxy. A client may do either.
-    /// Returns the variable that names the proxy, and what went wrong through it.
+
     async fn compare_routes(
         &self,
         resolved: &ResolvedServer,
         run: &ProbeRun,
         limit: Duration,
-    ) -> Option<(String, Problem)> {
+    ) -> Option<ProxyFailure> {
         let url = Url::parse(resolved.launch.server.url()?).ok()?;
         let host = &self.surroundings.host;
         let proxy = mcplumb_web::proxy_variable(&url, |name| host.var(name).map(str::to_owned))?;
         if let Some(failure) = &run.probed.failure {
             let works_directly = self.failure_by(Route::Direct, resolved, limit).await.is_none();
-            return if works_directly { Some((proxy.name, failure.clone())) } else { None };
+            if !works_directly {
+                return None;
+            }
+            return Some(ProxyFailure { variable: proxy.name, problem: failure.clone() });
         }
         // A proxy reads plain HTTP, so it gets a request with nothing of the entry's but the host
         // and the port.
@@ -142,7 +145,7 @@ impl Investigator {
         let proxied = self.failure_by(Route::Proxy(proxy.value), &bare, limit).await?;
         match self.failure_by(Route::Direct, &bare, limit).await {
             Some(direct) if direct.code == proxied.code => None,
-            _ => Some((proxy.name, proxied)),
+            _ => Some(ProxyFailure { variable: proxy.name, problem: proxied }),
         }
     }
 
