@@ -35,6 +35,7 @@ mod stranded;
 mod strays;
 mod switching;
 mod tool_switch;
+mod users_values;
 pub mod variables;
 
 pub use adapters::{CLIENTS, client};
@@ -59,3 +60,4 @@ pub use server::{
 pub use source::{ExtraFile, Places, Source};
 pub use strays::Stray;
 pub use switching::{CcSwitchProvider, InUse, NO_KEY, Switch};
+pub use users_values::users_values;

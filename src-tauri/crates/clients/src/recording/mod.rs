@@ -12,8 +12,8 @@ use mcplumb_findings::{Code, Problem, Result, text};
 
 pub(crate) use keys::prefixed_name;
 pub(crate) use recordable::not_recordable;
-pub(crate) use wrapper::Purpose;
 pub use wrapper::Wrapper;
+pub(crate) use wrapper::{Purpose, is_tap_variable};
 
 use crate::{Draft, Entry, Host, Source};
 

@@ -217,3 +217,8 @@ pub(super) fn header_variable(header: &str) -> String {
         header.to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
     format!("{HEADER_PREFIX}{name}")
 }
+
+/// One that carries a remote server's URL or header to the bridge.
+pub fn is_tap_variable(name: &str) -> bool {
+    name == URL_VARIABLE || name.starts_with(HEADER_PREFIX)
+}

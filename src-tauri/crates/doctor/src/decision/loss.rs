@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mcplumb_clients::{Entry, Server, Stray};
+use mcplumb_clients::{Entry, Server, Stray, users_values};
 use serde_json::{Value, json};
 
 use crate::decision::Changed;
@@ -68,37 +68,18 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// The tap's own arguments and variables are ours, not the user's.
 fn entry_pieces(entry: &Entry, exact_value: &Value) -> Vec<String> {
-    let mut value = exact_value.clone();
-    if entry.wrapper.is_some()
-        && let Some(members) = value.as_object_mut()
-    {
-        let link =
-            if members.contains_key("command") { &mut value } else { &mut value["transport"] };
-        link["command"] = Value::Null;
-        if let Some(env) = link["env"].as_object_mut() {
-            env.retain(|name, _| name != "MCPLUMB_URL" && !name.starts_with("MCPLUMB_HEADER_"));
-        }
-        link["args"] = json!([entry.server.words(), entry.server.url(), entry.server.headers()]);
-    }
-    value_pieces(&value)
+    value_pieces(&entry.without_tap(exact_value))
 }
 
 fn server_pieces(server: &Server) -> Vec<String> {
     value_pieces(&json!(server))
 }
 
-/// An entry's own keys, and the spelling of its `type`, are the client's vocabulary.
 fn value_pieces(entry: &Value) -> Vec<String> {
-    let Some(members) = entry.as_object() else { return Vec::new() };
     let mut pieces = Vec::new();
-    for (key, value) in members {
-        match key.as_str() {
-            "type" => {}
-            "transport" if value.is_object() => pieces.extend(value_pieces(value)),
-            _ => add_value(value, &mut pieces),
-        }
+    for value in users_values(entry) {
+        add_value(value, &mut pieces);
     }
     pieces
 }
