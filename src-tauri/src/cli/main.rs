@@ -93,7 +93,9 @@ async fn run_command(
         signal = signals.next() => Err(Ending::Signal(signal)),
     };
     if let Some(problem) = context.workbench.shut_down().await {
-        out.aside(&text!("The traffic was not stored:", "流量未能保存：").then(&problem.message));
+        out.aside(
+            &text!("The traffic was not stored:", "流量未能保存：").followed_by(&problem.message),
+        );
     }
     match outcome {
         Ok(Ok(true)) => ExitCode::SUCCESS,

@@ -115,7 +115,7 @@ impl File {
             "{path} does not parse at line {line}, column {column}:",
             "{path} 第 {line} 行第 {column} 列无法解析："
         );
-        let problem = Problem::new(Code::Syntax, message.then(&error.reason)).fix(text!(
+        let problem = Problem::new(Code::Syntax, message.followed_by(&error.reason)).fix(text!(
             "Correct it in the file editor. Nothing else is written to this file until it parses.",
             "请在文件编辑器中修正。在文件能被解析之前，不会向其写入其他内容。"
         ));

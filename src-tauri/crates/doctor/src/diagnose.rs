@@ -137,7 +137,7 @@ fn not_as_client(case: &Case, gap: &Gap, failure: &Problem) -> Finding {
         "Try it in {label}. If it fails there too, the evidence may show why.",
         "请在 {label} 中试一试。如果那里也失败，原因可能就在上面的证据中。"
     );
-    Problem::new(Code::NotAsClient, message.then(&gap.explanation(label)))
+    Problem::new(Code::NotAsClient, message.followed_by(&gap.explanation(label)))
         .fix(fix)
         .evidence(&format!("{failure}\n{}", failure.evidence.as_deref().unwrap_or_default()))
         .warning(Layer::Launch)

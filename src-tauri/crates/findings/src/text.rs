@@ -33,7 +33,7 @@ impl Text {
     }
 
     /// Continues this text with another.
-    pub fn then(&self, next: &Text) -> Self {
+    pub fn followed_by(&self, next: &Text) -> Self {
         Self {
             en: format!("{} {}", self.en, next.en).into(),
             zh: format!("{}{}", self.zh, next.zh).into(),

@@ -165,6 +165,6 @@ fn print_issue(out: &Output, issue: &Issue, address: Option<&str>) {
         return;
     };
     let command = issue.command_to_see_fix(address);
-    out.say(&text!("  A fix is only offered.", "  有一项修复，但不会自动应用。").then(why));
+    out.say(&text!("  A fix is only offered.", "  有一项修复，但不会自动应用。").followed_by(why));
     out.say(&text!("  To see it: {command}", "  查看方法：{command}"));
 }

@@ -86,7 +86,7 @@ async fn log(context: &Context, request: LogArguments) -> Success {
             "The log is read as it is, so what a tap could not store may not show as a gap yet.",
             "日志按现状读取，因此 tap 未能保存的内容可能尚未显示为缺口。"
         );
-        context.out.aside(&problem.message.then(&message));
+        context.out.aside(&problem.message.followed_by(&message));
     }
     if let Some(path) = request.export {
         export(context, typed, path).await?;

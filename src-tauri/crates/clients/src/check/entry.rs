@@ -15,7 +15,7 @@ pub fn faults(entry: &Entry) -> Vec<Fault> {
     for fault in &mut faults {
         if fault.finding.is_error() {
             let problem = &mut fault.finding.problem;
-            problem.message = problem.message.then(&(client.on_bad_entry)());
+            problem.message = problem.message.followed_by(&(client.on_bad_entry)());
         }
     }
     // Most clients load an entry with a bad URL, and fail only when they connect.

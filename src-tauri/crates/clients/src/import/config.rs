@@ -20,7 +20,7 @@ pub fn read(block: &str, variables: Syntax) -> Option<Result<Vec<Imported>>> {
             "The text does not parse at line {line}, column {column}:",
             "文本第 {line} 行第 {column} 列无法解析："
         );
-        return Some(Err(Problem::new(Code::Syntax, message.then(&error.reason))));
+        return Some(Err(Problem::new(Code::Syntax, message.followed_by(&error.reason))));
     }
     let servers = collect(None, &document.get(&[])?, variables, document.format());
     if servers.is_empty() {

@@ -143,7 +143,8 @@ impl FilterField {
         };
         let message = text!("{name}: does not take {value}.", "{name}: 不接受 {value}。");
         // A label and the list that it introduces.
-        Problem::new(Code::Usage, message).fix(text!("It takes:", "可用的值：").then(&expected))
+        Problem::new(Code::Usage, message)
+            .fix(text!("It takes:", "可用的值：").followed_by(&expected))
     }
 }
 

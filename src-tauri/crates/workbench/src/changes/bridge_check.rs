@@ -88,7 +88,7 @@ fn wants_login(entry: &Entry) -> Problem {
         "Sign in first, in the playground or with `mcplumb login {address}`.",
         "请先在调试台中登录，或运行 `mcplumb login {address}`。"
     );
-    Problem::new(Code::NotRecordable, message).fix(fix.then(&proxy_advice()))
+    Problem::new(Code::NotRecordable, message).fix(fix.followed_by(&proxy_advice()))
 }
 
 fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
@@ -99,12 +99,12 @@ fn cannot_get_through(entry: &Entry, failure: &Problem) -> Problem {
         "桥接无法连通 {address}，因此经由桥接可能会使该服务器无法工作。"
     );
     let fix = match &failure.fix {
-        Some(fix) => fix.then(&proxy_advice()),
+        Some(fix) => fix.followed_by(&proxy_advice()),
         None => proxy_advice(),
     };
     Problem {
         code: Code::NotRecordable,
-        message: message.then(&failure.message),
+        message: message.followed_by(&failure.message),
         ..failure.clone()
     }
     .fix(fix)

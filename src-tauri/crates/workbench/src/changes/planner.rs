@@ -247,7 +247,7 @@ impl Planner {
         for (entry, check) in entries.iter().zip(checks) {
             if let Err(problem) = check.and_then(|()| draft.start_recording(entry)) {
                 let reason = match &problem.fix {
-                    Some(fix) => problem.message.then(fix),
+                    Some(fix) => problem.message.followed_by(fix),
                     None => problem.message,
                 };
                 note_left_alone(draft, entry, &reason);
@@ -269,7 +269,7 @@ impl Planner {
     async fn undo(&self, draft: &mut Draft, id: Option<i64>) -> Result<Effects> {
         let change = self.journal.change_to_undo(id).await?;
         draft.undo(&change.record)?;
-        let summary = text!("Undo:", "撤销：").then(&change.summary);
+        let summary = text!("Undo:", "撤销：").followed_by(&change.summary);
         Ok(Effects { undoes: Some(change.id), ..Effects::only(summary) })
     }
 
@@ -382,7 +382,9 @@ fn stop_recording_all(draft: &mut Draft) -> Effects {
 
 fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
     let address = &entry.address;
-    draft.note_omission(text!("{address} was left as it is.", "{address} 保持不变。").then(reason));
+    draft.note_omission(
+        text!("{address} was left as it is.", "{address} 保持不变。").followed_by(reason),
+    );
 }
 
 fn find_sources(draft: &Draft, ids: &[String]) -> Result<Vec<Source>> {

@@ -32,7 +32,7 @@ pub async fn about_machine(host: &Host, change: &Change) -> Vec<Problem> {
 /// The warning as a refusal, with `advice` after its own fix.
 pub fn refusal(warning: &Problem, advice: Text) -> Problem {
     let fix = match &warning.fix {
-        Some(own) => own.then(&advice),
+        Some(own) => own.followed_by(&advice),
         None => advice,
     };
     warning.clone().fix(fix)
