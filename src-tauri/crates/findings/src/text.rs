@@ -32,7 +32,7 @@ impl Text {
         }
     }
 
-    /// Continues this text with another.
+    /// Joins whole sentences. Parts of one cannot be joined, since their order differs by language.
     pub fn followed_by(&self, next: &Text) -> Self {
         Self {
             en: format!("{} {}", self.en, next.en).into(),

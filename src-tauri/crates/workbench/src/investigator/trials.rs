@@ -119,7 +119,6 @@ impl Investigator {
     }
 
     /// We go to this machine directly and elsewhere through the proxy. A client may do either.
-
     async fn compare_routes(
         &self,
         resolved: &ResolvedServer,
