@@ -354,11 +354,13 @@ workingBase: string | null, workingHeader: KeyHeader | null, };
 
 export type SavedCall = { name: string, 
 /**
- * JSON text that the result, or `{"error": …}`, must contain. None asks only that the call does not fail.
+ * JSON text that the result, or `{"error": …}`, must contain. None asks only that the call
+ * does not fail.
  */
 expected: string | null, 
 /**
- * The entry that it was saved for. It decides where the call goes; the target is only that entry's short name.
+ * The entry that it was saved for. It decides where the call goes; the target is only that
+ * entry's short name.
  */
 server?: ServerId, 
 /**
