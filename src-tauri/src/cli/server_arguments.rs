@@ -1,7 +1,7 @@
 //! A server that is spelled out on the command line, in place of `CLIENT/NAME`.
 
 use clap::Args;
-use mcplumb_clients::{LocalCommand, Pair, RemoteAddress, RemoteTransport, Server};
+use mcplumb_clients::{LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerEdit};
 use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_workbench::Target;
 
@@ -39,26 +39,9 @@ impl ServerArguments {
         Some(LocalCommand { env: self.env, ..LocalCommand::from_words(&self.command) }.into())
     }
 
-    /// `old` with what is given here, and without the variables and headers named in `unset`.
-    pub fn over(self, old: Server, unset: &[String]) -> Server {
-        let is_remote = self.url.is_some() || self.transport.is_some() || old.is_remote();
-        if is_remote && self.command.is_empty() {
-            let mut remote = match (old.as_remote(), &self.url) {
-                (Some(remote), _) => remote.clone(),
-                (None, Some(url)) => RemoteAddress::new(url),
-                (None, None) => RemoteAddress::default(),
-            };
-            remote.url = self.url.unwrap_or(remote.url);
-            remote.transport = self.transport.unwrap_or(remote.transport);
-            remote.headers = updated(&remote.headers, &self.header, unset);
-            return old.with_kind(remote);
-        }
-        let mut local = old.as_local().cloned().unwrap_or_default();
-        if !self.command.is_empty() {
-            local = local.with_words(&self.command);
-        }
-        local.env = updated(&local.env, &self.env, unset);
-        old.with_kind(local)
+    pub fn edit(self, unset: Vec<String>, timeout: Option<f64>) -> ServerEdit {
+        let Self { url, header, transport, env, command } = self;
+        ServerEdit { command, env, url, transport, headers: header, unset, timeout }
     }
 
     /// This, or else the entry that is named.
@@ -79,13 +62,6 @@ impl ServerArguments {
         let subject = words.pop().ok_or_else(no_target)?;
         Ok((self.target(words.pop())?, subject))
     }
-}
-
-fn updated(old: &[Pair], new: &[Pair], unset: &[String]) -> Vec<Pair> {
-    let mut pairs = old.to_vec();
-    pairs.retain(|pair| !unset.contains(&pair.name) && new.iter().all(|new| new.name != pair.name));
-    pairs.extend_from_slice(new);
-    pairs
 }
 
 pub fn no_target() -> Problem {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use crate::document::{check_size, same};
 use crate::location::Location;
 use crate::off_switch::OffSwitch;
-use crate::{Draft, Entry, Server, Source, Wrapper};
+use crate::{Draft, Entry, Server, ServerEdit, Source, Wrapper};
 
 impl Draft {
     pub fn add(&mut self, source: &Source, name: &str, server: &Server) -> Result<()> {
@@ -37,6 +37,21 @@ impl Draft {
             }
             None => Ok(()),
         }
+    }
+
+    pub fn edit(&mut self, entry: &Entry, edit: &ServerEdit) -> Result<()> {
+        let server = edit.applied_to(&entry.server)?;
+        let mut entry = entry.clone();
+        // A command that becomes an address leaves its variables to the bridge, so those that are
+        // unset go first.
+        if server.is_remote()
+            && entry.server.env().iter().any(|pair| edit.unset.contains(&pair.name))
+        {
+            let only_unset = ServerEdit { unset: edit.unset.clone(), ..ServerEdit::default() };
+            self.update(&entry, &entry.name, &only_unset.applied_to(&entry.server)?)?;
+            entry = self.catalog.entry(&entry.id())?;
+        }
+        self.update(&entry, &entry.name, &server)
     }
 
     pub fn remove_entry(&mut self, entry: &Entry) -> Result<()> {

@@ -55,7 +55,7 @@ pub use mcplumb_models::Api;
 pub use names::{free_name, suggest_name};
 pub use recording::{TapSite, Wrapper};
 pub use server::{
-    LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerKind, Transport,
+    LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerEdit, ServerKind, Transport,
 };
 pub use source::{ExtraFile, Places, Source};
 pub use strays::Stray;

@@ -136,17 +136,11 @@ pub async fn run(context: &Context, command: Command) -> Success {
             change(context, Action::Add { source: place.source(), name, server }, write).await
         }
         Command::Edit { entry: Named { id, write }, unset, timeout, server } => {
-            let old = servers.entry(id.clone()).await?;
-            let mut server = server.over(old.server.clone(), &unset);
-            server.timeout = timeout.or(server.timeout);
-            let action =
-                Action::Update { name: old.name, id, server, seen: old.server.into(), unset };
-            change(context, action, write).await
+            change(context, Action::Edit { id, edit: server.edit(unset, timeout) }, write).await
         }
         Command::Rename { entry: Named { id, write }, name } => {
             let server = servers.entry(id.clone()).await?.server;
-            let action =
-                Action::Update { seen: server.clone().into(), server, id, name, unset: Vec::new() };
+            let action = Action::Update { seen: server.clone().into(), server, id, name };
             change(context, action, write).await
         }
         Command::Remove(Named { id, write }) => change(context, Action::Remove { id }, write).await,

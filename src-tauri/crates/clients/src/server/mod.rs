@@ -1,5 +1,6 @@
 //! A server in no client's spelling.
 
+mod edit;
 mod fields;
 mod pair;
 mod transport;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
+pub use edit::ServerEdit;
 use fields::ServerFields;
 pub use pair::Pair;
 pub use transport::{RemoteTransport, Transport};

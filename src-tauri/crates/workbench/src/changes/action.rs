@@ -1,4 +1,4 @@
-use mcplumb_clients::Server;
+use mcplumb_clients::{Server, ServerEdit};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -19,11 +19,13 @@ pub enum Action {
         name: String,
         server: Server,
         seen: Box<Server>,
-        /// Variables to remove. A command that becomes an address otherwise leaves its own to the
-        /// bridge.
-        #[serde(default)]
-        #[ts(skip)]
-        unset: Vec<String>,
+    },
+    /// Changes only what it names. The window has whole servers, and uses `Update`.
+    #[serde(skip)]
+    #[ts(skip)]
+    Edit {
+        id: String,
+        edit: ServerEdit,
     },
     Remove {
         id: String,
@@ -58,7 +60,7 @@ pub enum Action {
         id: Option<String>,
         on: bool,
     },
-    /// Without clients, every one that is installed.
+    /// Without clients, every one that is installed and whose switch is verified.
     UseProfile {
         profile: String,
         clients: Vec<String>,
@@ -84,6 +86,7 @@ impl Action {
     pub(super) fn entry_id(&self) -> Option<&str> {
         match self {
             Self::Update { id, .. }
+            | Self::Edit { id, .. }
             | Self::Remove { id }
             | Self::SetEnabled { id, .. }
             | Self::SetToolEnabled { id, .. }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use mcplumb_clients::{Change, Draft, Entry, Server, Source};
+use mcplumb_clients::{Change, Draft, Entry, Server, ServerEdit, Source};
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::{Action, BridgeCheck};
@@ -91,9 +91,10 @@ impl Planner {
     async fn carry_out(&self, action: &Action, draft: &mut Draft) -> Result<Effects> {
         match action {
             Action::Add { source, name, server } => add(draft, source, name, server),
-            Action::Update { id, name, server, seen, unset } => {
-                self.update(draft, id, name, server, seen, unset).await
+            Action::Update { id, name, server, seen } => {
+                self.update(draft, id, name, server, seen).await
             }
+            Action::Edit { id, edit } => self.edit(draft, id, edit).await,
             Action::Remove { id } => remove(draft, id),
             Action::SetEnabled { id, enabled } => set_enabled(draft, id, *enabled),
             Action::SetToolEnabled { id, tool, enabled } => {
@@ -127,9 +128,8 @@ impl Planner {
         name: &str,
         server: &Server,
         seen: &Server,
-        unset: &[String],
     ) -> Result<Effects> {
-        let mut entry = draft.catalog.entry(id)?;
+        let entry = draft.catalog.entry(id)?;
         if entry.server != *seen {
             let message = text!(
                 "{id} has been edited elsewhere since you opened it.",
@@ -138,15 +138,7 @@ impl Planner {
             let fix = text!("Open it again.", "请重新打开它。");
             return Err(Problem::new(Code::StaleEdit, message).fix(fix));
         }
-        // An edit need not show the whole command, so it accepts nothing that was not accepted
-        // before.
-        let mut trusted_entries = Vec::new();
-        if self.acceptance.is_accepted(&entry).await? {
-            trusted_entries.push(entry.source.entry_id(name));
-        }
-        if server.is_remote() {
-            entry = without_variables(draft, entry, unset)?;
-        }
+        let trusted_entries = self.still_trusted(&entry, name).await?;
         draft.update(&entry, name, server)?;
         let (old, label) = (&entry.name, entry.source.client.label);
         let summary = if old == name {
@@ -155,6 +147,24 @@ impl Planner {
             text!("Rename {old} to {name} in {label}", "把 {label} 中的 {old} 改名为 {name}")
         };
         Ok(Effects { trusted_entries, ..Effects::only(summary) })
+    }
+
+    async fn edit(&self, draft: &mut Draft, id: &str, edit: &ServerEdit) -> Result<Effects> {
+        let entry = draft.catalog.entry(id)?;
+        let (name, label) = (&entry.name, entry.source.client.label);
+        let trusted_entries = self.still_trusted(&entry, name).await?;
+        draft.edit(&entry, edit)?;
+        let summary = text!("Edit {name} in {label}", "编辑 {label} 中的 {name}");
+        Ok(Effects { trusted_entries, ..Effects::only(summary) })
+    }
+
+    /// An edit need not show the whole command, so it accepts nothing that was not accepted before.
+    async fn still_trusted(&self, entry: &Entry, new_name: &str) -> Result<Vec<String>> {
+        if self.acceptance.is_accepted(entry).await? {
+            Ok(vec![entry.source.entry_id(new_name)])
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     async fn set_tool_enabled(
@@ -287,18 +297,6 @@ fn add(draft: &mut Draft, source: &str, name: &str, server: &Server) -> Result<E
     let label = source.client.label;
     let summary = text!("Add {name} to {label}", "向 {label} 添加 {name}");
     Ok(Effects { trusted_entries: vec![source.entry_id(name)], ..Effects::only(summary) })
-}
-
-fn without_variables(draft: &mut Draft, entry: Entry, names: &[String]) -> Result<Entry> {
-    let mut server = entry.server.clone();
-    if let Some(local) = server.as_local_mut() {
-        local.env.retain(|variable| !names.contains(&variable.name));
-    }
-    if server == entry.server {
-        return Ok(entry);
-    }
-    draft.update(&entry, &entry.name, &server)?;
-    draft.catalog.entry(&entry.id())
 }
 
 fn remove(draft: &mut Draft, id: &str) -> Result<Effects> {

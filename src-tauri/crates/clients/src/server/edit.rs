@@ -1,0 +1,94 @@
+//! A change to some of a server's values. What it does not name stays.
+
+use mcplumb_findings::{Code, Problem, Result, text};
+
+use super::{Pair, RemoteAddress, RemoteTransport, Server};
+
+#[derive(Clone, Default)]
+pub struct ServerEdit {
+    /// Unless it is empty, the server becomes a local one.
+    pub command: Vec<String>,
+    pub env: Vec<Pair>,
+    pub url: Option<String>,
+    pub transport: Option<RemoteTransport>,
+    pub headers: Vec<Pair>,
+    /// Variables and headers to remove.
+    pub unset: Vec<String>,
+    pub timeout: Option<f64>,
+}
+
+impl ServerEdit {
+    /// Refuses a value that the resulting kind of server has no place for.
+    pub fn applied_to(&self, old: &Server) -> Result<Server> {
+        let names_an_address = self.url.is_some() || self.transport.is_some();
+        let is_remote = self.command.is_empty() && (names_an_address || old.is_remote());
+        let mut server = if is_remote { self.as_remote(old)? } else { self.as_local(old)? };
+        server.timeout = self.timeout.or(old.timeout);
+        Ok(server)
+    }
+
+    fn as_remote(&self, old: &Server) -> Result<Server> {
+        if !self.env.is_empty() {
+            let message = text!("A remote server has no variables.", "远程服务器没有变量。");
+            let fix = text!("Give it a header instead.", "请改为给它设置请求头。");
+            return Err(Problem::new(Code::Usage, message).fix(fix));
+        }
+        let mut remote = match (old.as_remote(), &self.url) {
+            (Some(remote), Some(url)) => RemoteAddress { url: url.clone(), ..remote.clone() },
+            (Some(remote), None) => remote.clone(),
+            (None, Some(url)) => RemoteAddress::new(url),
+            (None, None) => RemoteAddress::default(),
+        };
+        remote.transport = self.transport.unwrap_or(remote.transport);
+        remote.headers = self.updated(&remote.headers, &self.headers);
+        Ok(old.with_kind(remote))
+    }
+
+    fn as_local(&self, old: &Server) -> Result<Server> {
+        if !self.headers.is_empty() {
+            let message = text!("A local server has no headers.", "本地服务器没有请求头。");
+            let fix = text!("Give it a variable instead.", "请改为给它设置变量。");
+            return Err(Problem::new(Code::Usage, message).fix(fix));
+        }
+        let mut local = old.as_local().cloned().unwrap_or_default();
+        if !self.command.is_empty() {
+            local = local.with_words(&self.command);
+        }
+        local.env = self.updated(&local.env, &self.env);
+        Ok(old.with_kind(local))
+    }
+
+    fn updated(&self, old: &[Pair], new: &[Pair]) -> Vec<Pair> {
+        let mut pairs = old.to_vec();
+        pairs.retain(|pair| !self.unset.contains(&pair.name));
+        pairs.retain(|pair| new.iter().all(|new| new.name != pair.name));
+        pairs.extend_from_slice(new);
+        pairs
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_that_has_no_place_is_refused_and_not_dropped() {
+        let pairs = vec![Pair::new("A", "1")];
+        let (local, remote) = (Server::stdio(&["x".into()]), Server::remote("http://h"));
+        let variable = ServerEdit { env: pairs.clone(), ..ServerEdit::default() };
+        let header = ServerEdit { headers: pairs.clone(), ..ServerEdit::default() };
+
+        assert_eq!(variable.applied_to(&local).unwrap().env(), pairs);
+        assert_eq!(header.applied_to(&remote).unwrap().headers(), pairs);
+        assert_eq!(variable.applied_to(&remote).unwrap_err().code, Code::Usage);
+        assert_eq!(header.applied_to(&local).unwrap_err().code, Code::Usage);
+    }
+
+    #[test]
+    fn a_new_url_keeps_the_transport_that_the_server_had() {
+        let edit = ServerEdit { url: Some("http://h/sse".into()), ..ServerEdit::default() };
+        let transport = |old| edit.applied_to(&old).unwrap().as_remote().unwrap().transport;
+        assert_eq!(transport(Server::remote("http://h/mcp")), RemoteTransport::Http);
+        assert_eq!(transport(Server::stdio(&["x".into()])), RemoteTransport::Sse);
+    }
+}
