@@ -222,6 +222,8 @@ test("a pick is refused where it could mean two servers, or none", async (t) => 
   const refused = async (args) => (await box.json(args)).refused.map(({ code }) => code);
   assert.deepEqual(await refused("doctor --fix --pick bad-name"), ["ambiguous"]);
   assert.deepEqual(await refused("doctor --fix --pick comment"), ["no-such-fix"]);
+  const misspelt = await box.run("doctor --fix --pick bad-nmae");
+  assert.deepEqual([misspelt.status, /no such code/.test(misspelt.err)], [2, true]);
 });
 
 test("a pick is for one server, and follows its new name", async (t) => {

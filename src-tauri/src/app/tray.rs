@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mcplumb_findings::{Language, text};
 use mcplumb_workbench::{Action, ClientModel, ModelsOverview, Topic, Workbench};
-use serde_json::{Value, json};
+
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuEvent, Submenu, SubmenuBuilder};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager, Wry};
@@ -19,7 +19,7 @@ const QUIT: &str = "quit";
 struct Group<'a> {
     label: &'a str,
     /// Empty stands for every client, as it does in an action.
-    ids: Vec<&'static str>,
+    ids: Vec<String>,
     members: Vec<&'a ClientModel>,
 }
 
@@ -71,7 +71,11 @@ fn menu(app: &AppHandle, models: &ModelsOverview, language: Language) -> tauri::
     let mut groups = Vec::new();
     let mut verified = Vec::new();
     for client in models.clients.iter().filter(|client| client.installed) {
-        groups.push(Group { label: client.label, ids: vec![client.client], members: vec![client] });
+        groups.push(Group {
+            label: client.label,
+            ids: vec![client.client.to_owned()],
+            members: vec![client],
+        });
         if client.verified {
             verified.push(client);
         }
@@ -94,13 +98,13 @@ fn submenu(
     models: &ModelsOverview,
     language: Language,
 ) -> tauri::Result<Submenu<Wry>> {
-    let reset = json!({ "kind": "resetModel", "clients": group.ids });
+    let reset = Action::ResetModel { clients: group.ids.clone() };
     let on_own_login = group.members.iter().all(|client| client.uses.is_empty());
     let own_login = item(app, &reset, text!("Own login", "官方登录").get(language), on_own_login)?;
     let mut submenu = SubmenuBuilder::new(app, group.label).item(&own_login);
     for row in &models.profiles {
         let name = &row.profile.name;
-        let action = json!({ "kind": "useProfile", "profile": name, "clients": group.ids });
+        let action = Action::UseProfile { profile: name.clone(), clients: group.ids.clone() };
         let in_use = group.members.iter().all(|client| uses_profile(client, name));
         submenu = submenu.item(&item(app, &action, name, in_use)?);
     }
@@ -114,13 +118,13 @@ fn uses_profile(client: &ClientModel, name: &str) -> bool {
 /// Its id is its action as JSON.
 fn item(
     app: &AppHandle,
-    action: &Value,
+    action: &Action,
     label: &str,
     checked: bool,
 ) -> tauri::Result<CheckMenuItem<Wry>> {
     // A single ampersand would mark a shortcut.
     let label = label.replace('&', "&&");
-    CheckMenuItem::with_id(app, action.to_string(), label, true, checked, None::<&str>)
+    CheckMenuItem::with_id(app, serde_json::to_string(action)?, label, true, checked, None::<&str>)
 }
 
 fn on_click(app: &AppHandle, event: MenuEvent) {

@@ -3,7 +3,7 @@
 use clap::Args;
 use mcplumb_clients::FileDiff;
 use mcplumb_findings::text;
-use mcplumb_workbench::{Action, Preview};
+use mcplumb_workbench::{Action, MadeChange};
 use serde_json::{Value, json};
 
 use crate::context::{Context, Success};
@@ -24,47 +24,46 @@ pub async fn change(
     action: Action,
     write: WriteFlags,
 ) -> Success {
-    let preview = if write.dry_run {
-        workbench.changes.preview(action).await?
+    let made = if write.dry_run {
+        MadeChange { number: None, report: workbench.changes.preview(action).await?.report }
     } else {
         workbench.changes.perform(action, write.force).await?
     };
-    print_change(out, &preview, write);
-    out.value(change_json(out, &preview, write));
+    print_change(out, &made);
+    out.value(change_json(out, &made));
     Ok(true)
 }
 
-pub fn print_change(out: &Output, preview: &Preview, write: WriteFlags) {
-    print_diffs(out, &preview.diffs);
-    for warning in &preview.warnings {
+pub fn print_change(out: &Output, MadeChange { number, report }: &MadeChange) {
+    print_diffs(out, &report.diffs);
+    for warning in &report.warnings {
         out.line(out.describe(warning));
     }
-    for note in &preview.notes {
+    for note in &report.notes {
         out.say(note);
     }
-    if preview.diffs.is_empty() {
-        out.say(&text!("Nothing needs to change.", "无需更改。"));
-    } else if write.dry_run {
-        out.say(&text!("Nothing was written.", "未写入任何内容。"));
-    } else {
-        let (id, summary) = (preview.id, preview.summary.get(out.language));
+    if let Some(number) = number {
+        let summary = report.summary.get(out.language);
         out.say(&text!(
-            "Done: {summary} (take it back with `mcplumb undo {id}`)",
-            "已完成：{summary}（可用 `mcplumb undo {id}` 撤销）"
+            "Done: {summary} (take it back with `mcplumb undo {number}`)",
+            "已完成：{summary}（可用 `mcplumb undo {number}` 撤销）"
         ));
+    } else if report.diffs.is_empty() {
+        out.say(&text!("Nothing needs to change.", "无需更改。"));
+    } else {
+        out.say(&text!("Nothing was written.", "未写入任何内容。"));
     }
 }
 
-pub fn change_json(out: &Output, preview: &Preview, write: WriteFlags) -> Value {
-    let applied = !write.dry_run && !preview.diffs.is_empty();
+pub fn change_json(out: &Output, MadeChange { number, report }: &MadeChange) -> Value {
     let warnings: Vec<_> =
-        preview.warnings.iter().map(|warning| out.problem_json(warning)).collect();
+        report.warnings.iter().map(|warning| out.problem_json(warning)).collect();
     json!({
-        "id": if applied { Some(preview.id) } else { None },
-        "applied": applied,
-        "summary": preview.summary.get(out.language),
-        "diffs": preview.diffs,
-        "notes": out.texts_json(&preview.notes),
+        "id": number,
+        "applied": number.is_some(),
+        "summary": report.summary.get(out.language),
+        "diffs": report.diffs,
+        "notes": out.texts_json(&report.notes),
         "warnings": warnings,
     })
 }

@@ -14,7 +14,7 @@ export function Acceptance({ server, onAccepted }: { server: ServerRow; onAccept
   );
   const accept = useAction("acceptance.accept");
   if (!data) return null;
-  const [command, fingerprint] = data;
+  const { command, fingerprint } = data;
   return (
     <Note severity="warning">
       <p>

@@ -42,6 +42,10 @@ macro_rules! codes {
 }
 
 impl Code {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
     /// The server answered, with an HTTP status that is no success.
     pub fn is_http_status(self) -> bool {
         matches!(
@@ -454,6 +458,7 @@ mod tests {
         for code in Code::ALL {
             assert!(names.insert(code.name()), "{code} names two codes");
             assert_eq!(serde_json::to_value(code).unwrap(), code.name());
+            assert_eq!(Code::named(code.name()), Some(*code));
         }
     }
 

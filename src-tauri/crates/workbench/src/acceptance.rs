@@ -5,10 +5,19 @@ use std::sync::Arc;
 
 use mcplumb_clients::{Entry, Server, ServerKind};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
+use serde::Serialize;
+use ts_rs::TS;
 
 use crate::client_files::ClientFiles;
 use crate::events::Events;
 use crate::store::UserStore;
+
+#[derive(Serialize, TS)]
+pub struct CommandToAccept {
+    /// All that decides what the entry runs or sends.
+    pub command: String,
+    pub fingerprint: String,
+}
 
 pub struct Acceptance {
     store: Arc<UserStore>,
@@ -81,10 +90,12 @@ impl Acceptance {
         Ok(())
     }
 
-    /// All that decides what an entry runs or sends, with its fingerprint.
-    pub async fn command_to_accept(&self, id: String) -> Result<(String, String)> {
+    pub async fn command_to_accept(&self, id: String) -> Result<CommandToAccept> {
         let entry = self.files.find_entry(&id).await?;
-        Ok((what_runs(&entry.server), entry.command_fingerprint()))
+        Ok(CommandToAccept {
+            command: what_runs(&entry.server),
+            fingerprint: entry.command_fingerprint(),
+        })
     }
 }
 

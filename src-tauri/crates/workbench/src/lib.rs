@@ -48,7 +48,8 @@ mod vault;
 mod watch;
 mod workbench;
 
-pub use changes::{Action, Preview};
+pub use acceptance::CommandToAccept;
+pub use changes::{Action, MadeChange};
 pub use checkup::{Checkup, CheckupOptions, Issue};
 pub use events::Topic;
 pub use fixer::{FixOptions, Fixed};

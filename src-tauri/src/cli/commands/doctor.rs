@@ -1,6 +1,6 @@
 use clap::{Args, Subcommand};
 use mcplumb_doctor::decision::Decision;
-use mcplumb_findings::{Text, text};
+use mcplumb_findings::{Code, Text, text};
 use mcplumb_workbench::{Checkup, CheckupOptions, FixOptions, Fixed, Issue, Repair};
 use serde_json::{Value, json};
 
@@ -29,8 +29,8 @@ pub struct Doctor {
     #[arg(long)]
     fix: bool,
     /// Also apply the fix that is only offered for the finding with this code
-    #[arg(long, value_name = "CODE", requires = "fix")]
-    pick: Vec<String>,
+    #[arg(long, value_name = "CODE", value_parser = code, requires = "fix")]
+    pick: Vec<Code>,
     /// Also send each client's gateway one tiny request, which costs tokens
     #[arg(long)]
     models: bool,
@@ -50,6 +50,10 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::Doctor(arguments) => doctor(context, *arguments).await,
         Command::Explain { error } => explain(context, error),
     }
+}
+
+fn code(name: &str) -> Result<Code, &'static str> {
+    Code::named(name).ok_or("no such code; `mcplumb doctor` shows each finding's in brackets")
 }
 
 fn explain(Context { workbench, out }: &Context, error: String) -> Success {
@@ -76,9 +80,9 @@ async fn doctor(Context { workbench, out }: &Context, arguments: Doctor) -> Succ
         CheckupOptions { timeout_seconds: timeout, test_models: models, dry_run: write.dry_run };
     let mut changes = Vec::new();
     let Fixed { checkup, refusals } = if fix {
-        let tell = |preview| {
-            print_change(out, &preview, write);
-            changes.push(change_json(out, &preview, write));
+        let tell = |made| {
+            print_change(out, &made);
+            changes.push(change_json(out, &made));
         };
         workbench
             .fixer

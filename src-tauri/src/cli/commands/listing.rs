@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use mcplumb_findings::{Finding, text};
-use mcplumb_workbench::{Overview, ServerRow, SourceRow};
+use mcplumb_workbench::{CommandToAccept, Overview, ServerRow, SourceRow};
 use serde_json::{Value, json};
 
 use crate::context::{Context, Success};
@@ -174,7 +174,8 @@ async fn places(Context { workbench, out }: &Context) -> Success {
 }
 
 async fn accept(Context { workbench, out }: &Context, address: String, dry_run: bool) -> Success {
-    let (command, fingerprint) = workbench.acceptance.command_to_accept(address.clone()).await?;
+    let CommandToAccept { command, fingerprint } =
+        workbench.acceptance.command_to_accept(address.clone()).await?;
     if dry_run {
         out.line(&command);
         out.value(json!({ "command": command }));

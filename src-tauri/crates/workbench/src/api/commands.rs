@@ -11,6 +11,7 @@ use mcplumb_models::{Profile, Report};
 use mcplumb_traffic::{ConnectionRow, Exchange, ExportFormat, Suggestion, ToolStats};
 
 use super::dispatch::commands;
+use crate::acceptance::CommandToAccept;
 use crate::changes::{Action, Preview};
 use crate::chat::{AskRequest, ChatStep};
 use crate::checkup::{Issue, ServerCheckup};
@@ -38,12 +39,12 @@ commands! {
     servers.parse(text: String) -> Server;
     servers.file_text(source: String).await -> EditableFile;
     servers.check_text(source: String, text: String).await -> Vec<Finding>;
-    acceptance.command_to_accept(id: String).await -> (String, String);
+    acceptance.command_to_accept(id: String).await -> CommandToAccept;
     acceptance.accept(fingerprint: String).await -> ();
     prober.probe(target: Target, options: ProbeOptions).await -> ProbeReport;
 
     changes.preview(action: Action).await -> Preview;
-    changes.apply(preview: i64).await -> i64;
+    changes.apply(preview: i64).await -> Option<i64>;
     journal.history().await -> Vec<HistoryItem>;
 
     playground.connect(target: Target, options: ConnectOptions).await -> u64;

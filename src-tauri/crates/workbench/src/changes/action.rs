@@ -1,10 +1,10 @@
 use mcplumb_clients::{Server, ServerEdit};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// Everything that can be asked of the write path. An `id` names an entry, and a `source` is
 /// `CLIENT` or `CLIENT:SCOPE`.
-#[derive(Clone, Deserialize, TS)]
+#[derive(Clone, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Action {
     Add {

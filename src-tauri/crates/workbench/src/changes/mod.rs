@@ -31,8 +31,20 @@ const MAX_RETRIES: usize = 5;
 
 #[derive(Serialize, TS)]
 pub struct Preview {
-    /// Applies it. After [`Changes::perform`], its number in History.
+    /// For [`Changes::apply`].
     pub id: i64,
+    #[serde(flatten)]
+    pub report: ChangeReport,
+}
+
+pub struct MadeChange {
+    /// In History. None if nothing was written.
+    pub number: Option<i64>,
+    pub report: ChangeReport,
+}
+
+#[derive(Serialize, TS)]
+pub struct ChangeReport {
     pub summary: Text,
     /// Empty if nothing would change.
     pub diffs: Vec<FileDiff>,
@@ -95,12 +107,12 @@ impl Changes {
 
     pub async fn preview(&self, action: Action) -> Result<Preview> {
         let plan = self.planner.plan(&action).await?;
-        let preview = self.describe(&plan).await;
-        Ok(Preview { id: self.previews.lock().keep(plan), ..preview })
+        let report = self.describe(&plan).await;
+        Ok(Preview { id: self.previews.lock().keep(plan), report })
     }
 
-    /// Writes exactly what was previewed. Returns its number in History.
-    pub async fn apply(&self, preview: i64) -> Result<i64> {
+    /// Writes exactly what was previewed. Returns its number in History, if anything changed.
+    pub async fn apply(&self, preview: i64) -> Result<Option<i64>> {
         let Some(plan) = self.previews.lock().take(preview) else {
             let message = text!("This preview has expired.", "该预览已过期。");
             return Err(Problem::new(Code::ChangedMeanwhile, message));
@@ -111,13 +123,13 @@ impl Changes {
 
     /// Plans and writes under one lock, so that many at once all land. Without `force`, a warning
     /// stops it.
-    pub async fn perform(&self, action: Action, force: bool) -> Result<Preview> {
+    pub async fn perform(&self, action: Action, force: bool) -> Result<MadeChange> {
         let lock = self.journal.lock().await?;
         let mut retries = 0;
         loop {
             let plan = self.planner.plan(&action).await?;
-            let preview = self.describe(&plan).await;
-            if !force && let Some(warning) = preview.warnings.first() {
+            let report = self.describe(&plan).await;
+            if !force && let Some(warning) = report.warnings.first() {
                 let advice = text!(
                     "Nothing was written. Add --force to go ahead.",
                     "未写入任何内容。加上 --force 可继续。"
@@ -125,7 +137,7 @@ impl Changes {
                 return Err(warnings::refusal(warning, advice));
             }
             match self.commit(&lock, plan).await {
-                Ok(id) => return Ok(Preview { id, ..preview }),
+                Ok(number) => return Ok(MadeChange { number, report }),
                 Err(problem) if problem.code == Code::ChangedMeanwhile && retries < MAX_RETRIES => {
                     retries += 1;
                 }
@@ -134,11 +146,10 @@ impl Changes {
         }
     }
 
-    async fn describe(&self, Plan { change, summary, .. }: &Plan) -> Preview {
+    async fn describe(&self, Plan { change, summary, .. }: &Plan) -> ChangeReport {
         let mut warnings = change.warnings.clone();
         warnings.extend(warnings::about_machine(&self.surroundings.host, change).await);
-        Preview {
-            id: 0,
+        ChangeReport {
             summary: summary.clone(),
             diffs: change.diffs.clone(),
             notes: change.notes.clone(),
@@ -146,11 +157,10 @@ impl Changes {
         }
     }
 
-    /// Whatever the new files rely on is in place before they are written. Returns 0 if nothing
-    /// would change.
-    async fn commit(&self, lock: &WriteLock, plan: Plan) -> Result<i64> {
+    /// Whatever the new files rely on is in place before they are written.
+    async fn commit(&self, lock: &WriteLock, plan: Plan) -> Result<Option<i64>> {
         if plan.change.is_empty() {
-            return Ok(0);
+            return Ok(None);
         }
         ownership::check_may_change(&self.surroundings.host)?;
         if plan.change.uses_tap {
@@ -164,6 +174,6 @@ impl Changes {
             self.acceptance.accept(fingerprint).await?;
         }
         self.events.announce_files_everywhere();
-        Ok(id)
+        Ok(Some(id))
     }
 }

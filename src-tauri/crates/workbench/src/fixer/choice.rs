@@ -9,14 +9,13 @@ pub struct ChosenFix {
 
 /// Which fixes to apply. Each finding gets one try, so the rounds end.
 pub struct Choice {
-    /// Codes, as the user typed them.
-    picked: Vec<String>,
+    picked: Vec<Code>,
     pub done: Vec<Finding>,
     pub refusals: Vec<Problem>,
 }
 
 impl Choice {
-    pub fn new(picked: Vec<String>) -> Self {
+    pub fn new(picked: Vec<Code>) -> Self {
         Self { picked, done: Vec::new(), refusals: Vec::new() }
     }
 
@@ -34,7 +33,7 @@ impl Choice {
             open.iter().copied().filter(|issue| issue.is_mended_automatically()).collect();
         if chosen.is_empty() {
             for code in self.picked.clone() {
-                chosen.extend(self.pick(&code, &open));
+                chosen.extend(self.pick(code, &open));
             }
         }
         let mut fixes = Vec::new();
@@ -47,13 +46,10 @@ impl Choice {
     }
 
     /// A pick is consent for one server or one file.
-    fn pick<'c>(&mut self, code: &str, open: &[&'c Issue]) -> Vec<&'c Issue> {
-        let mut issues: Vec<&Issue> = open
-            .iter()
-            .copied()
-            .filter(|issue| issue.finding.problem.code.name() == code)
-            .collect();
-        if let Some(earlier) = self.done.iter().find(|done| done.problem.code.name() == code) {
+    fn pick<'c>(&mut self, code: Code, open: &[&'c Issue]) -> Vec<&'c Issue> {
+        let mut issues: Vec<&Issue> =
+            open.iter().copied().filter(|issue| issue.finding.problem.code == code).collect();
+        if let Some(earlier) = self.done.iter().find(|done| done.problem.code == code) {
             issues.retain(|issue| has_same_subject(&issue.finding, earlier));
         }
         if issues.iter().all(|issue| has_same_subject(&issue.finding, &issues[0].finding)) {
@@ -68,7 +64,7 @@ impl Choice {
             "请指定一个服务器，例如 `mcplumb doctor CLIENT:SCOPE/NAME --fix --pick {code}`。"
         );
         self.refusals.push(Problem::new(Code::Ambiguous, message).fix(fix));
-        self.picked.retain(|picked| picked != code);
+        self.picked.retain(|picked| *picked != code);
         Vec::new()
     }
 
@@ -79,8 +75,8 @@ impl Choice {
     }
 
     pub fn into_refusals(mut self) -> Vec<Problem> {
-        for code in &self.picked {
-            if !self.done.iter().any(|done| done.problem.code.name() == code) {
+        for &code in &self.picked {
+            if !self.done.iter().any(|done| done.problem.code == code) {
                 let message = text!(
                     "No fix for {code} is on offer here.",
                     "此处没有针对 {code} 的修复可选。"

@@ -7,12 +7,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use mcplumb_clients::{Catalog, Entry};
-use mcplumb_findings::{Problem, Result, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 
 use choice::{Choice, ChosenFix};
 
 use crate::blocking;
-use crate::changes::{Action, Changes, Preview, warnings};
+use crate::changes::{Action, ChangeReport, Changes, MadeChange, warnings};
 use crate::checkup::{Checkup, CheckupOptions, Checkups};
 use crate::client_files::ClientFiles;
 use crate::investigator::{Stage, possible_secrets};
@@ -25,7 +25,7 @@ const MAX_ROUNDS: usize = 12;
 #[derive(Clone, Default)]
 pub struct FixOptions {
     /// The codes of offered fixes to apply as well.
-    pub picked: Vec<String>,
+    pub picked: Vec<Code>,
     /// Go ahead despite a warning.
     pub force: bool,
 }
@@ -83,7 +83,7 @@ impl Fixer {
         target: Option<Target>,
         options: CheckupOptions,
         FixOptions { picked, force }: FixOptions,
-        mut tell: impl FnMut(Preview),
+        mut tell: impl FnMut(MadeChange),
     ) -> Result<Fixed> {
         let catalog = self.checkups.catalog_for(target.as_ref()).await;
         let choice = Choice::new(picked);
@@ -132,7 +132,7 @@ impl Fixer {
         run: &mut FixRun,
         checkup: &Checkup,
         chosen: Vec<ChosenFix>,
-        tell: &mut impl FnMut(Preview),
+        tell: &mut impl FnMut(MadeChange),
     ) -> RoundOutcome {
         // An automatic fix hands over no secret, but a picked one may.
         let mut before_picks = None;
@@ -146,8 +146,8 @@ impl Fixer {
             } else {
                 self.changes.perform(Action::Fix { repair }, run.force).await
             };
-            let mut preview = match applied {
-                Ok(preview) => preview,
+            let mut made = match applied {
+                Ok(made) => made,
                 // An earlier fix may be in the way, so the next round works this one out anew.
                 Err(_) if outcome != RoundOutcome::Unchanged => continue,
                 Err(problem) => {
@@ -160,7 +160,7 @@ impl Fixer {
                 && hands_over_secrets(before, &run.catalog)
             {
                 outcome = RoundOutcome::DryRunMustStop;
-                preview.notes.push(text!(
+                made.report.notes.push(text!(
                     "A dry run hands over no variable, so it stops here. The real run may find \
                      more to fix.",
                     "试运行不会交出任何变量，因此到此为止。实际运行时可能还会发现其他需要修复的问题。"
@@ -168,7 +168,7 @@ impl Fixer {
             } else if outcome == RoundOutcome::Unchanged {
                 outcome = RoundOutcome::Changed;
             }
-            tell(preview);
+            tell(made);
             // The fix may have renamed or moved the server that was asked about.
             if let Some(Target::Entry { id }) = &mut run.target
                 && let Some(new_address) = self.repairs.address_after(repair)
@@ -186,7 +186,7 @@ impl Fixer {
         catalog: &mut Catalog,
         repair: u64,
         force: bool,
-    ) -> Result<Preview> {
+    ) -> Result<MadeChange> {
         let mut draft = self.files.draft_of(catalog.clone()).await;
         let summary = self.repairs.apply(&mut draft, repair)?;
         let after = draft.catalog.clone();
@@ -200,7 +200,8 @@ impl Fixer {
             return Err(warnings::refusal(warning, advice));
         }
         *catalog = after.as_if_written(&change)?;
-        Ok(Preview { id: 0, summary, diffs: change.diffs, notes: change.notes, warnings })
+        let report = ChangeReport { summary, diffs: change.diffs, notes: change.notes, warnings };
+        Ok(MadeChange { number: None, report })
     }
 }
 
