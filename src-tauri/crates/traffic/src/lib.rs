@@ -43,3 +43,9 @@ const DATABASE: mcplumb_database::Database = mcplumb_database::Database {
     migrations: &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")],
     durable: false,
 };
+
+/// When any process last wrote to the log in this folder. None if that cannot be told.
+pub fn last_written(folder: &std::path::Path) -> Option<std::time::SystemTime> {
+    let write_ahead_log = folder.join(format!("{}-wal", DATABASE.file_name));
+    write_ahead_log.metadata().and_then(|file| file.modified()).ok()
+}

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcplumb_clients::Host;
+use mcplumb_clients::{Host, Os};
 use process_wrap::tokio::{CommandWrap, KillOnDrop};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::ChildStdout;
@@ -41,7 +41,22 @@ impl LoginShell {
     }
 }
 
-pub async fn ask(host: &Host) -> Option<Variables> {
+impl Surroundings {
+    /// For a front that the desktop started. On macOS that gets a short PATH and none of the
+    /// shell's variables, while the command-line clients get them all.
+    pub async fn for_desktop(mut self) -> Self {
+        self.current_dir = None;
+        if self.host.os == Os::Mac
+            && let Some(variables) = ask(&self.host).await
+        {
+            self.host.desktop_path = self.host.var("PATH").map(str::to_owned);
+            self.host.env.extend(variables);
+        }
+        self
+    }
+}
+
+async fn ask(host: &Host) -> Option<Variables> {
     if !cfg!(unix) {
         return None;
     }
@@ -89,4 +104,45 @@ async fn read_variables(stdout: ChildStdout) -> io::Result<Variables> {
         }
     }
     Ok(variables)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use mcplumb_clients::{Catalog, Places};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn on_macos_a_desktop_client_keeps_the_short_path_and_a_terminal_client_gets_the_shells()
+    {
+        let home = tempfile::tempdir().unwrap();
+        let write = |file: &str, text: &str| {
+            std::fs::create_dir_all(home.path().join(file).parent().unwrap()).unwrap();
+            std::fs::write(home.path().join(file), text).unwrap();
+        };
+        write(".profile", "echo welcome; export PATH=/nvm/bin:/usr/bin");
+        for file in
+            [".claude.json", "Library/Application Support/Claude/claude_desktop_config.json"]
+        {
+            write(file, r#"{"mcpServers": {"s": {"command": "npx"}}}"#);
+        }
+        let env = [
+            ("HOME", home.path().to_str().unwrap()),
+            ("SHELL", "/bin/sh"),
+            ("PATH", "/usr/bin:/bin"),
+        ];
+        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let host = Host { os: Os::Mac, home: home.path().into(), env, desktop_path: None };
+        let Surroundings { host, data_dir, .. } =
+            Surroundings { host, data_dir: home.path().join("data"), current_dir: None }
+                .for_desktop()
+                .await;
+        let catalog = Catalog::load(&host, &Places::default(), &data_dir);
+        let path =
+            |address| catalog.entry(address).unwrap().launch(&host, &host.home).env["PATH"].clone();
+        assert_eq!(
+            ["claude-desktop/s", "claude-code/s"].map(path),
+            ["/usr/bin:/bin", "/nvm/bin:/usr/bin"]
+        );
+    }
 }

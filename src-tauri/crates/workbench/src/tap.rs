@@ -76,8 +76,7 @@ pub async fn run_tap(surroundings: &Surroundings, request: TapRequest) -> Result
 fn wait_for_log(recorder: &Recorder, data_dir: &Path, largest_frame: usize) {
     let patience =
         STALL_LIMIT + Duration::from_secs((largest_frame / PREPARED_BYTES_PER_SECOND) as u64);
-    let last_write =
-        || data_dir.join("traffic.sqlite-wal").metadata().and_then(|file| file.modified()).ok();
+    let last_write = || mcplumb_traffic::last_written(data_dir);
     let deadline = Instant::now() + BUSY_LIMIT;
     while Instant::now() < deadline {
         let (started, written_before) = (Instant::now(), last_write());

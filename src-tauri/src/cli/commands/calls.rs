@@ -1,5 +1,5 @@
 use clap::{Args, Subcommand};
-use mcplumb_findings::{Finding, Layer, Result, Text, mask, text};
+use mcplumb_findings::{Result, Text, text};
 use mcplumb_workbench::{Call, CallOutcome, ConnectOptions, Operation, Target, result_as_text};
 use serde_json::Value;
 
@@ -97,11 +97,9 @@ async fn call(
     };
     let outcome = workbench.playground.call_once(call, options).await?;
     print_outcome(out, &outcome);
-    let spoils_result = |finding: &Finding| finding.is_error() && finding.layer == Layer::Results;
-    Ok(!outcome.failed && !outcome.findings.iter().any(spoils_result))
+    Ok(outcome.is_usable())
 }
 
-/// A result is what was asked for, and stays exact. An error may repeat the key that it refuses.
 fn print_outcome(out: &Output, outcome: &CallOutcome) {
     if let Some(result) = &outcome.result {
         if out.json {
@@ -110,7 +108,6 @@ fn print_outcome(out: &Output, outcome: &CallOutcome) {
             out.line(result_as_text(result));
         }
     } else if let Some(error) = &outcome.error {
-        let error = mask::known_values(error);
         if out.json {
             out.raw_json(&format!("{{\"error\":{error}}}"));
         } else {
@@ -137,7 +134,6 @@ async fn show(Context { workbench, out }: &Context, target: Target) -> Success {
     // Joined as text, so that each item stays as the server wrote it.
     let mut members = Vec::new();
     for (kind, items, name_key) in lists {
-        let items: Vec<String> = items.iter().map(|item| mask::known_values(item)).collect();
         rows.extend(items.iter().map(|item| offering_row(kind, item, name_key)));
         members.push(format!("\"{kind}\":[{}]", items.join(",")));
     }

@@ -167,6 +167,11 @@ impl Outcome {
     }
 }
 
+/// It is not started, so no fix for it can be tried.
+pub fn of_disabled_entry() -> Decision {
+    Decision::Offered(Reason::NotInUse)
+}
+
 pub fn of_experiment(outcome: Outcome) -> Decision {
     match outcome {
         Outcome::Needed => Decision::Automatic,

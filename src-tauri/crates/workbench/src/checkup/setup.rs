@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use mcplumb_clients::{Catalog, FileText};
-use mcplumb_doctor::decision::{self, Decision, Reason};
+use mcplumb_doctor::decision;
 use mcplumb_doctor::{Diagnosis, ModelEvidence, Remedy};
 
 use super::{Checkups, Issue};
@@ -88,7 +88,7 @@ impl Checkups {
             for Diagnosis { finding, mend, exchange } in
                 mcplumb_doctor::diagnose_entry(catalog, &entry)
             {
-                let decision = Decision::Offered(Reason::NotInUse);
+                let decision = decision::of_disabled_entry();
                 let repair = mend
                     .map(|mend| self.repairs.offer(FixTarget::entry(&entry), vec![mend], decision));
                 issues.push(Issue { finding, repair, exchange });

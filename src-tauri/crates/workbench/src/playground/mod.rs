@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcplumb_doctor::Violation;
-use mcplumb_findings::{Code, Layer, Problem, Result, text};
+use mcplumb_findings::{Code, Layer, Problem, Result, mask, text};
 use mcplumb_mcp::{Browser, Connection, Identity, Listing, Options};
 use mcplumb_traffic::{Filter, Origin};
 use parking_lot::Mutex;
@@ -218,14 +218,21 @@ impl Playground {
         // Gives a cancellation the chance to go out first.
         tokio::task::yield_now().await;
         session.close().await;
-        outcome
+        let mut outcome = outcome?;
+        // A result is what was asked for, and stays exact. An error may repeat the key that it refuses.
+        outcome.error = outcome.error.as_deref().map(mask::known_values);
+        Ok(outcome)
     }
 
-    /// Connects, lists and disconnects.
+    /// Connects, lists and disconnects. A server may put its key into a list, so they are masked.
     pub async fn offerings_once(&self, target: Target) -> Result<Offerings> {
         let session = self.open_unattended(target, ConnectOptions::default()).await?;
-        let offerings = session.offerings().await;
+        let mut offerings = session.offerings().await;
         session.close().await;
+        let Offerings { tools, resources, templates, prompts, .. } = &mut offerings;
+        for item in [tools, resources, templates, prompts].into_iter().flatten() {
+            *item = mask::known_values(item);
+        }
         Ok(offerings)
     }
 

@@ -1,6 +1,6 @@
 //! A call, and what came of it.
 
-use mcplumb_findings::{Code, Finding, Problem, Result, text};
+use mcplumb_findings::{Code, Finding, Layer, Problem, Result, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -48,6 +48,15 @@ pub struct CallOutcome {
     pub findings: Vec<Finding>,
     /// Where its frames are in Traffic.
     pub exchange: Option<i64>,
+}
+
+impl CallOutcome {
+    /// The call did not fail, and a client would take its result.
+    pub fn is_usable(&self) -> bool {
+        let spoils_result =
+            |finding: &Finding| finding.is_error() && finding.layer == Layer::Results;
+        !self.failed && !self.findings.iter().any(spoils_result)
+    }
 }
 
 /// Any JSON goes: a tester may send bad input on purpose.
