@@ -30,7 +30,7 @@ pub struct Client {
     pub(crate) table: &'static str,
     pub(crate) tolerates: Tolerance,
     pub(crate) dialect: Dialect,
-    pub(crate) login: Login,
+    pub(crate) login: LoginKeys,
     pub(crate) launch: LaunchRules,
     pub(crate) recording: RecordingRules,
     /// Whether a server's name may hold this character.
@@ -100,7 +100,7 @@ impl MistakenFile {
 }
 
 /// How an entry says that the client itself signs in to the server.
-pub(crate) struct Login {
+pub(crate) struct LoginKeys {
     pub keys: &'static [&'static str],
     /// Whether the value of one of those keys amounts to a login.
     pub is_in_use: fn(&Value) -> bool,
@@ -108,7 +108,7 @@ pub(crate) struct Login {
     pub is_renewed: fn(&str) -> bool,
 }
 
-impl Login {
+impl LoginKeys {
     pub const NONE: Self = Self {
         keys: &[],
         is_in_use: |value| value.as_object().is_none_or(|members| !members.is_empty()),
@@ -160,7 +160,7 @@ impl Client {
         table: "mcpServers",
         tolerates: Tolerance::STRICT,
         dialect: Dialect::COMMON,
-        login: Login::NONE,
+        login: LoginKeys::NONE,
         launch: LaunchRules::COMMON,
         recording: RecordingRules::COMMON,
         on_bad_entry: || text!("The client cannot start this server.", "客户端无法启动此服务器。"),

@@ -105,7 +105,7 @@ impl Entry {
     }
 
     /// Equal for copies that would do the same, however their clients spell them.
-    pub fn essence(&self) -> Server {
+    pub fn in_comparable_form(&self) -> Server {
         let mut server = crate::copy::in_one_syntax(self);
         match &mut server.kind {
             ServerKind::Local(local) => {

@@ -11,7 +11,7 @@ use crate::DATABASE;
 
 const POLL: Duration = Duration::from_millis(50);
 
-pub struct Changes {
+pub struct LogChanges {
     folder: PathBuf,
     connection: SqliteConnection,
     file: Option<FileId>,
@@ -19,7 +19,7 @@ pub struct Changes {
     is_new_log: bool,
 }
 
-impl Changes {
+impl LogChanges {
     pub(crate) async fn of(folder: &Path) -> Result<Self> {
         let connection = DATABASE.connect(folder, POLL).await?;
         Ok(Self {

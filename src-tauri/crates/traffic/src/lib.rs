@@ -24,7 +24,7 @@ mod row_id;
 mod stats;
 mod upkeep;
 
-pub use changes::Changes;
+pub use changes::LogChanges;
 pub use export::{ExportFormat, ExportReport};
 pub use export_file::STANDARD_OUTPUT;
 pub use filter::{Filter, Suggestion};

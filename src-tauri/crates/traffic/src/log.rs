@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
 use crate::namesakes::{Namesakes, ServerPlaces};
-use crate::{Changes, ConnectionRow, DATABASE, Exchange, Filter, Label, StoredFrame};
+use crate::{ConnectionRow, DATABASE, Exchange, Filter, Label, LogChanges, StoredFrame};
 
 /// Most pages fill from this many exchanges.
 const RECENT: i64 = 20_000;
@@ -57,8 +57,8 @@ impl Log {
         })
     }
 
-    pub async fn changes(&self) -> Result<Changes> {
-        Changes::of(&self.folder).await
+    pub async fn changes(&self) -> Result<LogChanges> {
+        LogChanges::of(&self.folder).await
     }
 
     /// Rises when a new log takes the place of a deleted one, whose ids it uses again.

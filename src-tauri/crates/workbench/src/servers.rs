@@ -259,10 +259,12 @@ fn server_row(entry: &Entry, entries: &[Entry], accepted: &HashSet<String>) -> S
 
 fn variant(entry: &Entry, entries: &[Entry]) -> usize {
     let mut kinds = Vec::new();
-    for essence in entries.iter().filter(|other| other.name == entry.name).map(Entry::essence) {
-        if !kinds.contains(&essence) {
-            kinds.push(essence);
+    for form in
+        entries.iter().filter(|other| other.name == entry.name).map(Entry::in_comparable_form)
+    {
+        if !kinds.contains(&form) {
+            kinds.push(form);
         }
     }
-    kinds.iter().position(|kind| *kind == entry.essence()).unwrap_or(0)
+    kinds.iter().position(|kind| *kind == entry.in_comparable_form()).unwrap_or(0)
 }

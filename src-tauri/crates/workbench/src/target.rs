@@ -13,7 +13,7 @@ use ts_rs::TS;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Target {
-    /// `CLIENT/NAME` or `CLIENT:SCOPE/NAME`.
+    /// Any of its addresses, from `CLIENT/NAME` to `CLIENT:SCOPE@FULL-PATH/NAME`, which is its id.
     Entry { id: String },
     /// A server in no file.
     Direct { server: Box<Server> },
@@ -77,7 +77,7 @@ pub(crate) fn wires(transport: RemoteTransport, falls_back: bool) -> Vec<Wire> {
     }
 }
 
-/// An address on this machine says more by its port than by any word in it.
+/// An address with a port, or with a number for a host, has no word that names it better.
 pub(crate) fn typed_in_name(server: &Server) -> String {
     let Some(Ok(url)) = server.url().map(url::Url::parse) else {
         return mcplumb_clients::suggest_name(server);

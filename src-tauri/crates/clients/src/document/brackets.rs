@@ -22,12 +22,12 @@ pub enum NodeKind {
 #[derive(Clone, PartialEq)]
 pub struct Item {
     /// Empty in an array; several for a dotted TOML key.
-    pub keys: Vec<Key>,
+    pub keys: Vec<WrittenKey>,
     pub value: Node,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Key {
+pub struct WrittenKey {
     pub name: String,
     pub span: Range<usize>,
 }

@@ -6,7 +6,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use mcplumb_findings::{Text, text};
 use serde_json::Value;
 
-use super::brackets::{Item, Key, Node, NodeKind, at};
+use super::brackets::{Item, Node, NodeKind, WrittenKey, at};
 use super::splice::Replacement;
 use super::style::Style;
 use super::{MAX_DEPTH, SyntaxError};
@@ -57,7 +57,7 @@ fn node(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
     let kind = match value {
         ast::Value::Object(object) => {
             for ast::ObjectProp { name, value, .. } in object.properties {
-                let key = Key { span: name.start()..name.end(), name: name.into_string() };
+                let key = WrittenKey { span: name.start()..name.end(), name: name.into_string() };
                 items.push(Item { keys: vec![key], value: node(value, depth + 1)? });
             }
             NodeKind::Object

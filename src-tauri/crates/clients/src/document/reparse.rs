@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::brackets::{Item, Key, Node, NodeKind};
+use super::brackets::{Item, Node, NodeKind, WrittenKey};
 use super::json;
 
 /// What a row of edits did to a text, taken together.
@@ -52,7 +52,7 @@ pub fn shift(span: &mut Range<usize>, by: isize) {
     span.end = span.end.strict_add_signed(by);
 }
 
-pub fn shift_keys(keys: &mut [Key], by: isize) {
+pub fn shift_keys(keys: &mut [WrittenKey], by: isize) {
     for key in keys {
         shift(&mut key.span, by);
     }

@@ -9,7 +9,9 @@ use toml_parser::Source;
 use toml_parser::parser::{Event, EventKind};
 
 use super::SyntaxError;
-use super::brackets::{Item, Key, Node, NodeKind, at, indent_at, line_start, previous_line_end};
+use super::brackets::{
+    Item, Node, NodeKind, WrittenKey, at, indent_at, line_start, previous_line_end,
+};
 use super::reparse::{EditedRange, shift, shift_keys};
 use super::splice::Replacement;
 use super::style::Style;
@@ -28,7 +30,7 @@ pub struct Layout {
 struct Statement {
     path: Vec<String>,
     /// The end of `path` that is written here.
-    keys: Vec<Key>,
+    keys: Vec<WrittenKey>,
     span: Range<usize>,
     /// None for a header.
     value: Option<Node>,
@@ -303,7 +305,8 @@ struct Reader<'t> {
 
 impl Reader<'_> {
     fn statements(mut self) -> Vec<Statement> {
-        let names = |keys: &[Key]| keys.iter().map(|key| key.name.clone()).collect::<Vec<_>>();
+        let names =
+            |keys: &[WrittenKey]| keys.iter().map(|key| key.name.clone()).collect::<Vec<_>>();
         let mut statements = Vec::new();
         let mut header = Vec::new();
         while let Some(start) = self.events.peek().map(|event| event.span().start()) {
@@ -331,12 +334,12 @@ impl Reader<'_> {
     }
 
     /// A dotted key, and the end of the `=` or `]` after it.
-    fn keys(&mut self) -> (Vec<Key>, usize) {
+    fn keys(&mut self) -> (Vec<WrittenKey>, usize) {
         let mut keys = Vec::new();
         while let Some(event) = self.events.next_if(|event| event.kind() == EventKind::SimpleKey) {
             let mut name = String::new();
             self.source.get(event).expect("an event of this text").decode_key(&mut name, &mut ());
-            keys.push(Key { name, span: event.span().start()..event.span().end() });
+            keys.push(WrittenKey { name, span: event.span().start()..event.span().end() });
         }
         let end = if keys.is_empty() { 0 } else { self.next().span().end() };
         (keys, end)

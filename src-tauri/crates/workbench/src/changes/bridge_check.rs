@@ -21,8 +21,8 @@ impl BridgeCheck {
         Arc::new(Self { launcher: launcher.clone(), prober: prober.clone() })
     }
 
-    /// A client may have a login, a trust or a welcome that the bridge lacks, and only the server
-    /// can say so.
+    /// A client may have a login, a trusted certificate or a place on an allow-list that the bridge
+    /// lacks, and only the server can say so.
     /// One that is merely down is no reason to refuse.
     pub async fn gets_through(&self, entry: &Entry) -> Result<()> {
         if !entry.server.is_remote() || entry.wrapper.is_some() {

@@ -13,9 +13,9 @@ use super::{Evidence, Investigator, Round, Stage, environment};
 use crate::{installed_tap, repairs};
 
 /// Variants of one entry that are started, at most.
-const MAX_TRIALS: usize = 60;
+const MAX_VARIANTS: usize = 60;
 /// Each of these takes the whole time limit.
-const MAX_SILENT_TRIALS: usize = 3;
+const MAX_SILENT_VARIANTS: usize = 3;
 
 #[derive(Default)]
 pub struct ExperimentResults {
@@ -53,7 +53,7 @@ impl ExperimentResults {
 
 /// One variant of the entry, and how it fared.
 #[derive(Clone)]
-struct Trial {
+struct Variant {
     entry: Entry,
     launch: Launch,
     works: bool,
@@ -71,9 +71,9 @@ struct Experiment<'a> {
     investigator: &'a Investigator,
     round: Round<'a>,
     recorded: &'a [Seen],
-    unchanged: Trial,
+    unchanged: Variant,
     /// By the text of the entry's value, so that no variant is started twice.
-    trials: HashMap<String, Trial>,
+    variants: HashMap<String, Variant>,
     results: ExperimentResults,
 }
 
@@ -93,7 +93,7 @@ impl Investigator {
             return ExperimentResults::for_all(Outcome::WorksUnchanged);
         }
         let results =
-            Experiment::new(self, round, recorded, self.trial_of(entry, evidence)).run().await;
+            Experiment::new(self, round, recorded, self.variant_of(entry, evidence)).run().await;
         // A server that fails only now and then, or only when it is cold, would make any change
         // look good.
         if !results.proof.is_empty()
@@ -136,11 +136,11 @@ impl Investigator {
         }
 
         let round = Round { catalog: &draft.catalog, stage: Stage::InMemory, ..round };
-        let trial = self.try_entry(round, &entry, &[]).await;
-        if trial.works {
+        let variant = self.try_entry(round, &entry, &[]).await;
+        if variant.works {
             return alone(Outcome::Needed);
         }
-        let proof = Experiment::new(self, round, &[], trial).run().await.proof;
+        let proof = Experiment::new(self, round, &[], variant).run().await.proof;
         if proof.is_empty() {
             alone(Outcome::StillFails)
         } else {
@@ -148,18 +148,18 @@ impl Investigator {
         }
     }
 
-    async fn try_entry(&self, round: Round<'_>, entry: &Entry, recorded: &[Seen]) -> Trial {
+    async fn try_entry(&self, round: Round<'_>, entry: &Entry, recorded: &[Seen]) -> Variant {
         let mut evidence =
             self.start(round, self.launcher.resolve_entry(entry.clone()), recorded).await;
         if !evidence.examination(&self.surroundings.host).works() {
             self.investigate(round, &mut evidence).await;
         }
-        self.trial_of(entry, &evidence)
+        self.variant_of(entry, &evidence)
     }
 
-    fn trial_of(&self, entry: &Entry, evidence: &Evidence) -> Trial {
+    fn variant_of(&self, entry: &Entry, evidence: &Evidence) -> Variant {
         let host = &self.surroundings.host;
-        Trial {
+        Variant {
             entry: entry.clone(),
             launch: evidence.resolved.launch.clone(),
             works: evidence.examination(host).works(),
@@ -184,15 +184,15 @@ impl<'a> Experiment<'a> {
         investigator: &'a Investigator,
         round: Round<'a>,
         recorded: &'a [Seen],
-        unchanged: Trial,
+        unchanged: Variant,
     ) -> Self {
-        let trials = HashMap::from([(unchanged.entry.value.to_string(), unchanged.clone())]);
+        let variants = HashMap::from([(unchanged.entry.value.to_string(), unchanged.clone())]);
         Self {
             investigator,
             round,
             recorded,
             unchanged,
-            trials,
+            variants,
             results: ExperimentResults::default(),
         }
     }
@@ -242,7 +242,7 @@ impl<'a> Experiment<'a> {
                         continue;
                     }
                 };
-            let next = self.trial(&catalog, &entry).await;
+            let next = self.try_variant(&catalog, &entry).await;
             if next.failure.is_some() && next.failure == now.failure {
                 self.results.cleared.push(mend.suspect.clone());
             }
@@ -257,7 +257,7 @@ impl<'a> Experiment<'a> {
     fn apply(
         &self,
         catalog: &Catalog,
-        now: &Trial,
+        now: &Variant,
         mend: &Mend,
     ) -> Result<(Catalog, Entry), Reason> {
         decision::may_experiment(&now.entry, &now.launch)?;
@@ -282,22 +282,22 @@ impl<'a> Experiment<'a> {
         Ok((draft.catalog, entry))
     }
 
-    async fn trial(&mut self, catalog: &Catalog, entry: &Entry) -> Trial {
+    async fn try_variant(&mut self, catalog: &Catalog, entry: &Entry) -> Variant {
         let key = entry.value.to_string();
-        if let Some(known) = self.trials.get(&key) {
+        if let Some(known) = self.variants.get(&key) {
             return known.clone();
         }
         let round = Round { catalog, stage: Stage::InMemory, ..self.round };
-        let trial = self.investigator.try_entry(round, entry, self.recorded).await;
-        self.trials.insert(key, trial.clone());
-        trial
+        let variant = self.investigator.try_entry(round, entry, self.recorded).await;
+        self.variants.insert(key, variant.clone());
+        variant
     }
 
     fn is_exhausted(&self) -> bool {
-        let is_silent = |trial: &&Trial| {
-            trial.failure.as_ref().is_some_and(|failure| failure.code == Code::NoAnswer)
+        let is_silent = |variant: &&Variant| {
+            variant.failure.as_ref().is_some_and(|failure| failure.code == Code::NoAnswer)
         };
-        self.trials.len() > MAX_TRIALS
-            || self.trials.values().filter(is_silent).count() > MAX_SILENT_TRIALS
+        self.variants.len() > MAX_VARIANTS
+            || self.variants.values().filter(is_silent).count() > MAX_SILENT_VARIANTS
     }
 }

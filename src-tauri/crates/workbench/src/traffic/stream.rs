@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use mcplumb_findings::Result;
-use mcplumb_traffic::{Changes, Filter, FrameLine, Log, Masker, ServerPlaces, StoredFrame};
+use mcplumb_traffic::{Filter, FrameLine, Log, LogChanges, Masker, ServerPlaces, StoredFrame};
 
 use super::TrafficView;
 
@@ -38,7 +38,7 @@ pub struct FrameStream<'a> {
     log: &'a Log,
     filter: Filter,
     options: FrameStreamOptions,
-    changes: Changes,
+    changes: LogChanges,
     cursor: i64,
     page: VecDeque<StoredFrame>,
     places: Arc<ServerPlaces>,

@@ -7,7 +7,7 @@ use mcplumb_findings::text;
 use mcplumb_models::Api;
 
 use crate::change::Lock;
-use crate::client::{Login, MistakenFile, ProtocolBehavior, Search, Tolerance};
+use crate::client::{LoginKeys, MistakenFile, ProtocolBehavior, Search, Tolerance};
 use crate::dialect::{Dialect, Expected, Field, Key, Types, number};
 use crate::document::{Format, path};
 use crate::launch::LaunchRules;
@@ -57,7 +57,7 @@ pub static CLIENT: Client = Client {
         },
         ..Dialect::COMMON
     },
-    login: Login { keys: &["headersHelper", "oauth"], ..Login::NONE },
+    login: LoginKeys { keys: &["headersHelper", "oauth"], ..LoginKeys::NONE },
     launch: LaunchRules {
         variables: Syntax::Braced,
         variable_files,

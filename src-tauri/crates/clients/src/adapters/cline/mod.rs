@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::change::Lock;
 use crate::check::bad_url;
-use crate::client::{Login, MistakenFile, ProtocolBehavior, Search};
+use crate::client::{LoginKeys, MistakenFile, ProtocolBehavior, Search};
 use crate::dialect::{Dialect, Field, Key, OffFlag, Types};
 use crate::launch::{LaunchRules, Quirk, sdk_default};
 use crate::recording::{RecordingRules, not_recordable};
@@ -58,7 +58,7 @@ pub static CLIENT: Client = Client {
         recognises,
         ..Dialect::COMMON
     },
-    login: Login { keys: &["oauth"], is_in_use: holds_login, is_renewed: |key| key == "oauth" },
+    login: LoginKeys { keys: &["oauth"], is_in_use: holds_login, is_renewed: |key| key == "oauth" },
     launch: LaunchRules {
         startup_seconds: 10,
         own_wait,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use mcplumb_findings::text;
 use mcplumb_models::Api;
 
-use crate::client::{Login, MistakenFile, ProtocolBehavior, Search, Tolerance};
+use crate::client::{LoginKeys, MistakenFile, ProtocolBehavior, Search, Tolerance};
 use crate::dialect::{Dialect, Field, Key, OffFlag};
 use crate::document::Format;
 use crate::launch::{LaunchRules, is_listed, sdk_default};
@@ -58,9 +58,9 @@ pub static CLIENT: Client = Client {
         after_write: |server, entry| CLIENT.dialect.remove_keys_of_other_kind(server, entry),
         ..Dialect::COMMON
     },
-    login: Login {
+    login: LoginKeys {
         keys: &["auth", "http_headers_helper", "http_headers_helper_env_vars", "oauth"],
-        ..Login::NONE
+        ..LoginKeys::NONE
     },
     recording: RecordingRules {
         after_wrap: commented_headers::comment_out,

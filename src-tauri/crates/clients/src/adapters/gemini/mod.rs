@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use mcplumb_findings::text;
 use serde_json::Value;
 
-use crate::client::{Login, Search, Tolerance};
+use crate::client::{LoginKeys, Search, Tolerance};
 use crate::dialect::{CommandKeys, Dialect, Expected, Field, Key, OffFlag, Types};
 use crate::launch::{LaunchRules, Quirk};
 use crate::off_switch::OffSwitch;
@@ -55,7 +55,7 @@ pub static CLIENT: Client = Client {
         only_tools_key: Some("includeTools"),
         ..Dialect::COMMON
     },
-    login: Login { keys: &["oauth"], ..Login::NONE },
+    login: LoginKeys { keys: &["oauth"], ..LoginKeys::NONE },
     launch: LaunchRules {
         variables: Syntax::Shell,
         inherits: |_, name| !is_withheld(name),
