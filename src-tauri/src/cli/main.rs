@@ -94,7 +94,7 @@ async fn run_command(
     };
     if let Some(problem) = context.workbench.shut_down().await {
         out.aside(
-            &text!("The traffic was not stored:", "流量未能保存：").followed_by(&problem.message),
+            &text!("The traffic was not stored.", "流量未能保存。").followed_by(&problem.message),
         );
     }
     match outcome {

@@ -112,8 +112,8 @@ impl File {
         let position @ Position { line, column } = Position::of(source, error.offset);
         let path = path.display();
         let message = text!(
-            "{path} does not parse at line {line}, column {column}:",
-            "{path} 第 {line} 行第 {column} 列无法解析："
+            "{path} does not parse at line {line}, column {column}.",
+            "{path} 第 {line} 行第 {column} 列无法解析。"
         );
         let problem = Problem::new(Code::Syntax, message.followed_by(&error.reason)).fix(text!(
             "Correct it in the file editor. Nothing else is written to this file until it parses.",

@@ -46,7 +46,7 @@ impl Draft {
         let now = errors(&self.catalog);
         for error in &now {
             if is_added(error, &self.known_errors, &now) {
-                let message = text!("Nothing was written:", "未写入任何内容：")
+                let message = text!("Nothing was written.", "未写入任何内容。")
                     .followed_by(&error.problem.message);
                 return Err(Problem { message, ..error.problem.clone() });
             }

@@ -60,32 +60,32 @@ impl Loss {
 fn no_setting(field: Field, name: &str, label: &str) -> Option<Text> {
     let note = match field {
         Field::PassedEnv => text!(
-            "{name} in {label}: it has no setting for the passed-on variables",
-            "{name}（{label}）：没有对应的设置，未能带上：透传的变量"
+            "{name} in {label}: it has no setting for the passed-on variables.",
+            "{name}（{label}）：它没有透传的变量这项设置，因此未能带上。"
         ),
         Field::Cwd => text!(
-            "{name} in {label}: it has no setting for the working folder",
-            "{name}（{label}）：没有对应的设置，未能带上：工作目录"
+            "{name} in {label}: it has no setting for the working folder.",
+            "{name}（{label}）：它没有工作目录这项设置，因此未能带上。"
         ),
         Field::EnvHeaders => text!(
-            "{name} in {label}: it has no setting for the headers read from variables",
-            "{name}（{label}）：没有对应的设置，未能带上：取自变量的请求头"
+            "{name} in {label}: it has no setting for the headers read from variables.",
+            "{name}（{label}）：它没有取自变量的请求头这项设置，因此未能带上。"
         ),
         Field::BearerEnv => text!(
-            "{name} in {label}: it has no setting for the token read from a variable",
-            "{name}（{label}）：没有对应的设置，未能带上：取自变量的令牌"
+            "{name} in {label}: it has no setting for the token read from a variable.",
+            "{name}（{label}）：它没有取自变量的令牌这项设置，因此未能带上。"
         ),
         Field::Timeout => text!(
-            "{name} in {label}: it has no setting for the timeout",
-            "{name}（{label}）：没有对应的设置，未能带上：超时"
+            "{name} in {label}: it has no setting for the timeout.",
+            "{name}（{label}）：它没有超时这项设置，因此未能带上。"
         ),
         Field::StartupTimeout => text!(
-            "{name} in {label}: it has no setting for the start-up timeout",
-            "{name}（{label}）：没有对应的设置，未能带上：启动超时"
+            "{name} in {label}: it has no setting for the start-up timeout.",
+            "{name}（{label}）：它没有启动超时这项设置，因此未能带上。"
         ),
         Field::AutoApprove => text!(
-            "{name} in {label}: it has no setting for the auto-approved tools",
-            "{name}（{label}）：没有对应的设置，未能带上：自动批准的工具"
+            "{name} in {label}: it has no setting for the auto-approved tools.",
+            "{name}（{label}）：它没有自动批准的工具这项设置，因此未能带上。"
         ),
         // Every client has variables, and the tap or the bridge stands in for the other two.
         Field::Env | Field::Headers | Field::DisabledTools => return None,

@@ -3,7 +3,7 @@
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
-use mcplumb_findings::{Text, text};
+use mcplumb_findings::text;
 use serde_json::Value;
 
 use super::brackets::{Item, Node, NodeKind, WrittenKey, at};
@@ -78,27 +78,32 @@ fn explain(error: ParseError) -> SyntaxError {
     let offset = error.range().start;
     let reason = match error.kind() {
         NestingDepthExceeded => return SyntaxError::too_deep(offset),
-        ExpectedComma => text!("a comma is missing", "缺少逗号"),
-        UnexpectedComma => text!("there is a comma too many", "多了一个逗号"),
-        ExpectedColonAfterObjectKey => text!("a colon is missing after the key", "键名后缺少冒号"),
-        ExpectedObjectValue => text!("a value is missing", "缺少值"),
-        MultipleRootJsonValues => {
-            text!("more text follows the end of the JSON", "JSON 结束后还有多余的内容")
+        ExpectedComma => text!("A comma is missing.", "缺少逗号。"),
+        UnexpectedComma => text!("There is a comma too many.", "多了一个逗号。"),
+        ExpectedColonAfterObjectKey => {
+            text!("A colon is missing after the key.", "键名后缺少冒号。")
         }
-        UnterminatedObject => text!("a {{ is never closed", "有一个 {{ 没有闭合"),
-        UnterminatedArray => text!("a [ is never closed", "有一个 [ 没有闭合"),
+        ExpectedObjectValue => text!("A value is missing.", "缺少值。"),
+        MultipleRootJsonValues => {
+            text!("More text follows the end of the JSON.", "JSON 结束后还有多余的内容。")
+        }
+        UnterminatedObject => text!("A {{ is never closed.", "有一个 {{ 没有闭合。"),
+        UnterminatedArray => text!("A [ is never closed.", "有一个 [ 没有闭合。"),
         SingleQuotedStringsNotAllowed | ExpectedStringObjectProperty => {
-            text!("keys and strings need straight double quotes", "键名和字符串必须使用英文双引号")
+            text!(
+                "Keys and strings need straight double quotes.",
+                "键名和字符串必须使用英文双引号。"
+            )
         }
         String(kind) => text!(
-            "a string is malformed ({kind}); a backslash must be written as \\\\",
-            "字符串格式有误（{kind}）；反斜杠须写成 \\\\"
+            "A string is malformed ({kind}); a backslash must be written as \\\\.",
+            "字符串格式有误（{kind}）；反斜杠须写成 \\\\。"
         ),
         UnexpectedToken | UnexpectedTokenInObject | UnexpectedWord => text!(
-            "this character does not belong here; look for curly quotes or full-width punctuation",
-            "此处不应出现该字符；请检查是否用了中文引号或全角标点"
+            "This character does not belong here; look for curly quotes or full-width punctuation.",
+            "此处不应出现该字符；请检查是否用了中文引号或全角标点。"
         ),
-        other => Text::same(&other.to_string()),
+        other => return SyntaxError::in_parsers_words(offset, &other.to_string()),
     };
     SyntaxError { offset, reason }
 }

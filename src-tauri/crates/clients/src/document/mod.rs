@@ -47,12 +47,16 @@ pub struct SyntaxError {
 }
 
 impl SyntaxError {
+    fn in_parsers_words(offset: usize, words: &str) -> Self {
+        Self { offset, reason: text!("The parser says: {words}", "解析器报告：{words}") }
+    }
+
     fn too_deep(offset: usize) -> Self {
         Self {
             offset,
             reason: text!(
-                "nested deeper than the limit of {MAX_DEPTH} levels",
-                "嵌套超过 {MAX_DEPTH} 层的上限"
+                "It is nested deeper than the limit of {MAX_DEPTH} levels.",
+                "嵌套超过 {MAX_DEPTH} 层的上限。"
             ),
         }
     }

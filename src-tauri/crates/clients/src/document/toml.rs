@@ -3,7 +3,6 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
-use mcplumb_findings::Text;
 use serde_json::{Map, Value};
 use toml_parser::Source;
 use toml_parser::parser::{Event, EventKind};
@@ -53,9 +52,11 @@ impl Statement {
 
 impl Layout {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| SyntaxError {
-            offset: error.span().map_or(0, |span| span.start),
-            reason: Text::same(error.message()),
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+            SyntaxError::in_parsers_words(
+                error.span().map_or(0, |span| span.start),
+                error.message(),
+            )
         })?;
         let source = Source::new(text);
         let mut events = Vec::new();

@@ -17,8 +17,8 @@ pub fn read(block: &str, variables: Syntax) -> Option<Result<Vec<Imported>>> {
     if let Some(error) = document.error() {
         let Position { line, column } = Position::of(document.text(), error.offset);
         let message = text!(
-            "The text does not parse at line {line}, column {column}:",
-            "文本第 {line} 行第 {column} 列无法解析："
+            "The text does not parse at line {line}, column {column}.",
+            "文本第 {line} 行第 {column} 列无法解析。"
         );
         return Some(Err(Problem::new(Code::Syntax, message.followed_by(&error.reason))));
     }

@@ -5,7 +5,7 @@ use mcplumb_findings::{Code, Problem, Result, text};
 use super::credentials::Credential;
 use super::known_secrets::{KnownSecrets, strings_in};
 use crate::document::Document;
-use crate::{Catalog, Entry, Source};
+use crate::{Catalog, Entry, Field, Source};
 
 impl Catalog {
     /// Refuses a file that has gained a secret since it read `before`.
@@ -67,11 +67,15 @@ fn refusal(entry: &Entry, place: &str) -> Problem {
             "Write {example} in its place, or put the server in your own file of {label}.",
             "请改写为 {example}，或把该服务器放进你自己的 {label} 文件。"
         ),
-        None => text!(
+        None if entry.source.client.dialect.has(Field::PassedEnv) => text!(
             "{label} can read only a whole variable or header from the environment, and a \
              variable only under its own name, which no other server there may use. Put the \
              server in your own file of {label}.",
             "{label} 只能从环境中读取完整的变量或请求头，且变量必须同名、不能与该文件中其他服务器共用。请把该服务器放进你自己的 {label} 文件。"
+        ),
+        None => text!(
+            "{label} reads no variables in this file. Put the server in your own file of {label}.",
+            "{label} 不会在此文件中读取变量。请把该服务器放进你自己的 {label} 文件。"
         ),
     };
     Problem::new(Code::SharedSecret, message).fix(fix).evidence(place)
