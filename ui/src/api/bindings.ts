@@ -70,6 +70,12 @@ transports: Array<Transport>, defaultSource: string, };
 
 export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "never-read" | "not-a-file" | "not-a-table" | "not-unicode" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "control-character" | "entry-shape" | "ignored-key" | "literal-tilde" | "mixed-transports" | "no-command" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "type-missing" | "type-spelling" | "unresolved-variable" | "value-type" | "command-not-found" | "command-off-path" | "cwd-missing" | "docker-flags" | "exited" | "interpreter-missing" | "missing-module" | "missing-variable" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "packed-command" | "python-sdk-2" | "relative-path" | "slow-start" | "spawn-failed" | "windows-wrapper" | "wrong-interpreter" | "accept-header" | "buffered-stream" | "closed" | "connection-broken" | "foreign-endpoint" | "http-bad-request" | "http-forbidden" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "not-mcp" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "rpc-misuse" | "session-expired" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "tls" | "too-many-requests" | "unreachable" | "wrong-address" | "dies-on-discover" | "era-mismatch" | "no-answer" | "rpc-error" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "openai-schema" | "output-dialect" | "root-union" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "bad-arguments" | "result-shape" | "result-too-large" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "key-variable" | "login-leak" | "model-override" | "model-stream-cut" | "not-a-model" | "other-header" | "quota" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-server" | "not-an-export" | "not-recordable" | "not-reusable" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
 
+export type CommandToAccept = { 
+/**
+ * All that decides what the entry runs or sends.
+ */
+command: string, fingerprint: string, };
+
 export type Comparison = { 
 /**
  * Unified, and empty if the messages are the same.
@@ -268,7 +274,7 @@ export type Position = { line: number, column: number, };
 
 export type Preview = { 
 /**
- * Applies it. After [`Changes::perform`], its number in History.
+ * For [`Changes::apply`].
  */
 id: number, summary: Text, 
 /**
@@ -571,11 +577,11 @@ export interface Commands {
   "servers.parse": { input: { text: string }; output: Server };
   "servers.file_text": { input: { source: string }; output: EditableFile };
   "servers.check_text": { input: { source: string; text: string }; output: Array<Finding> };
-  "acceptance.command_to_accept": { input: { id: string }; output: [string, string] };
+  "acceptance.command_to_accept": { input: { id: string }; output: CommandToAccept };
   "acceptance.accept": { input: { fingerprint: string }; output: null };
   "prober.probe": { input: { target: Target; options: ProbeOptions }; output: ProbeReport };
   "changes.preview": { input: { action: Action }; output: Preview };
-  "changes.apply": { input: { preview: number }; output: number };
+  "changes.apply": { input: { preview: number }; output: number | null };
   "journal.history": { input: {  }; output: Array<HistoryItem> };
   "playground.connect": { input: { target: Target; options: ConnectOptions }; output: number };
   "playground.restart": { input: { session: number; options: ConnectOptions | null }; output: null };

@@ -53,6 +53,8 @@ function ProposalDialog({ id, action, settle }: Pending) {
       {
         onSuccess(change) {
           close(true);
+          // Without a number, an undo would take back some other change.
+          if (change === null) return;
           toast({
             lines: [plan.summary, ...plan.notes].map(say),
             action: { label: t("Undo", "撤销"), run: () => void propose({ kind: "undo", change }) },
