@@ -206,3 +206,15 @@ test("the value of a profile's extra header is hidden on its own", async (t) => 
   assert.match(exports, /refused ••••••/);
   assert.deepEqual(leaks(exports), []);
 });
+
+for (const command of ["probe", "doctor", "show", "call echo"]) {
+  test(`${command} of a typed-in server masks a secret that an entry holds`, async (t) => {
+    const box = scratch(t);
+    box.write(CLAUDE, { mcpServers: { s: { command: "x", env: { API_KEY: "ZZhunterhunter" } } } });
+    const script = `echo "rejected $(cat ${box.write("key", "ZZhunterhunter")})" >&2; exit 1`;
+
+    const { out, err } = await box.run([...command.split(" "), "--", "sh", "-c", script]);
+    assert.match(out + err, /rejected ••••••/);
+    assert.deepEqual(leaks(out + err), []);
+  });
+}

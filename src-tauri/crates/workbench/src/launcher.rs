@@ -34,7 +34,11 @@ impl Launcher {
     pub async fn resolve(&self, target: &Target) -> Result<ResolvedServer> {
         match target {
             Target::Entry { id } => Ok(self.resolve_entry(self.files.find_entry(id).await?)),
-            Target::Direct { server } => Ok(self.resolve_typed_in(server)),
+            Target::Direct { server } => {
+                // It may repeat an entry's secret, which the mask learns from reading the files.
+                self.files.catalog().await;
+                Ok(self.resolve_typed_in(server))
+            }
         }
     }
 
