@@ -124,6 +124,16 @@ test("a menu", async (t) => {
     await window.hasFocusOn("More");
   });
 
+  await t.test("gets the focus back from the palette", async () => {
+    await window.keys(button, KEYS.enter);
+    await window.hasFocusOn("Export as JSON Lines…");
+    await window.keys("[role=menuitem]", `${KEYS.control}k${KEYS.release}`);
+    await window.hasFocusOn("Find a command");
+    await window.press(KEYS.escape);
+    await window.lacks("dialog");
+    await window.hasFocusOn("More");
+  });
+
   await t.test("closes on a click elsewhere, which still counts", async () => {
     await window.click(null, button);
     await window.find("[role=menu]");
@@ -172,6 +182,18 @@ test("the traffic filter", async (t) => {
     await assertCombobox(window, { text: "tool:echo ", expanded: true, active: null });
     await window.press(KEYS.enter);
     await assertCombobox(window, { text: "tool:echo ", expanded: false });
+  });
+
+  await t.test("keeps its text on Enter while the pointer rests on a completion", async () => {
+    await window.type("Filter traffic", "tool:e");
+    await assertCombobox(window, { options: ["tool:echo"], active: null });
+    await window.evaluate(() =>
+      document
+        .querySelector("[role=option]")
+        .dispatchEvent(new MouseEvent("mousemove", { bubbles: true })),
+    );
+    await window.press(KEYS.enter);
+    await assertCombobox(window, { text: "tool:e", expanded: false });
   });
 
   await t.test("keeps its text and the focus on Escape, open or closed", async () => {

@@ -16,11 +16,18 @@ interface Props {
   children: ReactNode;
 }
 
+/** A menu closes when a dialog opens, so its button stands for it. */
+function lastingFocus() {
+  const focused = document.activeElement;
+  const button = focused?.closest("[role=menu]")?.getAttribute("aria-labelledby");
+  return button ? document.getElementById(button) : focused;
+}
+
 export function Dialog({ title, onClose, submit, extra, closeLabel, wide, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     const element = dialog.current;
-    const opener = document.activeElement;
+    const opener = lastingFocus();
     element?.showModal();
     element
       ?.querySelector<HTMLElement>("input:not([type=checkbox]), textarea, [type=submit]")

@@ -89,6 +89,10 @@ function popupChanges<Item>(
     case CHANGES.ItemClick:
     case CHANGES.InputClick:
       return { ...next, isOpen: true, highlightedIndex: -1 };
+    // The list opens under the pointer, which must not decide what Enter does.
+    case CHANGES.ItemMouseMove:
+    case CHANGES.MenuMouseLeave:
+      return { ...next, highlightedIndex: state.highlightedIndex };
     default:
       return next;
   }
