@@ -50,3 +50,11 @@ test("a command that only looks creates no data folder, even to log", async (t) 
   assert.match(await box.ok("list"), /cline\/a/);
   assert.equal(fs.existsSync(box.path(DATA)), false);
 });
+
+test("a tap that cannot store its traffic says so in mcplumb's own log", async (t) => {
+  const box = scratch(t);
+  fs.mkdirSync(box.path(`${DATA}/traffic.sqlite`), { recursive: true });
+
+  assert.equal(await box.ok("tap -- echo hello"), "hello\n");
+  assert.match(box.read(`${DATA}/mcplumb.log`), /frames could not be stored/);
+});

@@ -102,7 +102,7 @@ impl Process {
     fn kill_group(&mut self) {
         // It fails where the whole group has gone already.
         if let Err(error) = self.child.start_kill() {
-            tracing::debug!(%error, "cannot kill a server's process group");
+            tracing::trace!(%error, "cannot kill a server's process group");
         }
     }
 }

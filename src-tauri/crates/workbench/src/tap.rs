@@ -127,7 +127,9 @@ async fn relay(
     .await
 }
 
+/// A client may show its servers' stderr nowhere, so this is logged too.
 fn complain(line: &str) {
+    tracing::warn!("{line}");
     if let Err(error) = writeln!(std::io::stderr(), "mcplumb: {line}") {
         tracing::debug!("stderr is closed: {error}");
     }

@@ -124,7 +124,7 @@ impl Stdio {
 
     fn enqueue(&self, input: ServerInput) {
         if self.input.send(input).is_err() {
-            tracing::debug!("a server's input is closed already");
+            tracing::trace!("a server's input is closed already");
         }
     }
 }
