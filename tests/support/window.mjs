@@ -196,6 +196,7 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     /** Saved only where SCREENSHOTS names a folder. */
     async screenshot(name) {
       if (!process.env.SCREENSHOTS) return;
+      fs.mkdirSync(process.env.SCREENSHOTS, { recursive: true });
       // Painting lags behind the page.
       await sleep(600);
       fs.writeFileSync(
