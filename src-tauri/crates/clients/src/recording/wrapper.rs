@@ -52,7 +52,12 @@ impl Wrapper {
             ServerKind::Remote(remote) => {
                 let mut tap = LocalCommand { command, args, ..LocalCommand::default() };
                 describe_remote(remote, &mut tap);
-                tap.env.extend(self.bridge_env.iter().cloned());
+                for pair in &self.bridge_env {
+                    // One that an earlier tap left behind must not replace the address or a header.
+                    if tap.env.iter().all(|own| own.name != pair.name) {
+                        tap.env.push(pair.clone());
+                    }
+                }
                 tap
             }
         };
