@@ -107,3 +107,46 @@ test("a command that becomes a bridged address loses the variables that are unse
   const { env } = box.readJson(DESKTOP).mcpServers.s;
   assert.deepEqual([env.KEPT, env.GONE], ["1", undefined]);
 });
+
+const ADDRESS = "http://127.0.0.1:1/mcp";
+
+test("a bridged entry's variables are set and unset, also in the edit that bridges it", async (t) => {
+  const box = scratch(t);
+  const env = { API_KEY: TOKEN, MCPLUMB_URL: "http://127.0.0.1:1/left-behind" };
+  box.write(DESKTOP, { mcpServers: { s: { url: ADDRESS, env } } });
+  const variables = () => box.readJson(DESKTOP).mcpServers.s.env;
+
+  await box.ok("edit claude-desktop/s --unset API_KEY --env A=1");
+  assert.deepEqual(variables(), { MCPLUMB_URL: ADDRESS, A: "1" });
+  await box.ok("edit claude-desktop/s --unset A --env B=2");
+  assert.deepEqual(variables(), { MCPLUMB_URL: ADDRESS, B: "2" });
+});
+
+test("a variable or a header that has no place is refused, and not dropped", async (t) => {
+  const box = scratch(t);
+  const mcpServers = { remote: { type: "streamableHttp", url: ADDRESS }, local: { command: "x" } };
+  box.write(CLINE, { mcpServers });
+  const shared = `[mcp_servers.s]\nurl = "${ADDRESS}"\n`;
+  box.write("project/.codex/config.toml", shared);
+
+  for (const edit of [
+    "cline/remote --env A=1",
+    "cline/local --header A:1",
+    `codex/s --transport sse --force --env API_KEY=${TOKEN}`,
+  ]) {
+    assert.equal((await box.json(`edit ${edit}`)).error.code, "usage", edit);
+  }
+  assert.deepEqual(box.readJson(CLINE), { mcpServers });
+  assert.equal(box.read("project/.codex/config.toml"), shared);
+});
+
+test("a login stays when its server becomes local, and goes when it gets another host", async (t) => {
+  const box = scratch(t);
+  const oauth = { tokens: { access_token: TOKEN } };
+  box.write(CLINE, { mcpServers: { s: { type: "streamableHttp", url: ADDRESS, oauth } } });
+
+  await box.ok("edit cline/s -- node x");
+  assert.deepEqual(box.readJson(CLINE).mcpServers.s.oauth, oauth);
+  await box.ok("edit cline/s --url http://127.0.0.2:1/mcp");
+  assert.equal(box.readJson(CLINE).mcpServers.s.oauth, undefined);
+});

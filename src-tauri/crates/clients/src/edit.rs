@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use crate::document::{check_size, same};
 use crate::location::Location;
 use crate::off_switch::OffSwitch;
-use crate::{Draft, Entry, Server, ServerEdit, Source, Wrapper};
+use crate::{Draft, Entry, LocalCommand, Server, ServerEdit, Source, Wrapper};
 
 impl Draft {
     pub fn add(&mut self, source: &Source, name: &str, server: &Server) -> Result<()> {
@@ -41,17 +41,30 @@ impl Draft {
 
     pub fn edit(&mut self, entry: &Entry, edit: &ServerEdit) -> Result<()> {
         let server = edit.applied_to(&entry.server)?;
-        let mut entry = entry.clone();
-        // A command that becomes an address leaves its variables to the bridge, so those that are
-        // unset go first.
-        if server.is_remote()
-            && entry.server.env().iter().any(|pair| edit.unset.contains(&pair.name))
-        {
-            let only_unset = ServerEdit { unset: edit.unset.clone(), ..ServerEdit::default() };
-            self.update(&entry, &entry.name, &only_unset.applied_to(&entry.server)?)?;
-            entry = self.catalog.entry(&entry.id())?;
+        self.update(entry, &entry.name, &server)?;
+        if server.is_remote() {
+            self.edit_bridge_variables(&self.catalog.entry(&entry.id())?, edit)?;
         }
-        self.update(&entry, &entry.name, &server)
+        Ok(())
+    }
+
+    /// A remote server has no variables, but the bridge that stands in for it has.
+    fn edit_bridge_variables(&mut self, entry: &Entry, edit: &ServerEdit) -> Result<()> {
+        // Nothing would keep a secret among them out of a shared file.
+        if !edit.env.is_empty() && (!entry.is_bridged() || entry.source.shared) {
+            let message = text!("A remote server has no variables.", "远程服务器没有变量。");
+            let fix = text!("Give it a header instead.", "请改为给它设置请求头。");
+            return Err(Problem::new(Code::Usage, message).fix(fix));
+        }
+        let Some(wrapper) = &entry.wrapper else { return Ok(()) };
+        let bridge_env = edit.updated(&wrapper.bridge_env, &edit.env);
+        if bridge_env == wrapper.bridge_env {
+            return Ok(());
+        }
+        let given = Server::from(LocalCommand { env: edit.env.clone(), ..LocalCommand::default() });
+        given.check_input()?;
+        given.remember_secrets();
+        self.wrap(entry, Wrapper { bridge_env, ..wrapper.clone() })
     }
 
     pub fn remove_entry(&mut self, entry: &Entry) -> Result<()> {
@@ -80,7 +93,8 @@ impl Draft {
 
     fn overwrite(&mut self, entry: &Entry, server: &Server) -> Result<()> {
         let mut value = self.value_for(&entry.source, &entry.name, server, &entry.value)?;
-        if origin(server) != origin(&entry.server) {
+        // A local server sends its login nowhere, and may become the same remote one again.
+        if server.is_remote() && origin(server) != origin(&entry.server) {
             self.remove_login(entry, &mut value);
         }
         self.note_reload(&entry.source);

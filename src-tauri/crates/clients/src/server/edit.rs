@@ -18,21 +18,16 @@ pub struct ServerEdit {
 }
 
 impl ServerEdit {
-    /// Refuses a value that the resulting kind of server has no place for.
+    /// A remote server does not get `env`, which is for its bridge.
     pub fn applied_to(&self, old: &Server) -> Result<Server> {
         let names_an_address = self.url.is_some() || self.transport.is_some();
         let is_remote = self.command.is_empty() && (names_an_address || old.is_remote());
-        let mut server = if is_remote { self.as_remote(old)? } else { self.as_local(old)? };
+        let mut server = if is_remote { self.as_remote(old) } else { self.as_local(old)? };
         server.timeout = self.timeout.or(old.timeout);
         Ok(server)
     }
 
-    fn as_remote(&self, old: &Server) -> Result<Server> {
-        if !self.env.is_empty() {
-            let message = text!("A remote server has no variables.", "远程服务器没有变量。");
-            let fix = text!("Give it a header instead.", "请改为给它设置请求头。");
-            return Err(Problem::new(Code::Usage, message).fix(fix));
-        }
+    fn as_remote(&self, old: &Server) -> Server {
         let mut remote = match (old.as_remote(), &self.url) {
             (Some(remote), Some(url)) => RemoteAddress { url: url.clone(), ..remote.clone() },
             (Some(remote), None) => remote.clone(),
@@ -41,7 +36,7 @@ impl ServerEdit {
         };
         remote.transport = self.transport.unwrap_or(remote.transport);
         remote.headers = self.updated(&remote.headers, &self.headers);
-        Ok(old.with_kind(remote))
+        old.with_kind(remote)
     }
 
     fn as_local(&self, old: &Server) -> Result<Server> {
@@ -58,7 +53,7 @@ impl ServerEdit {
         Ok(old.with_kind(local))
     }
 
-    fn updated(&self, old: &[Pair], new: &[Pair]) -> Vec<Pair> {
+    pub(crate) fn updated(&self, old: &[Pair], new: &[Pair]) -> Vec<Pair> {
         let mut pairs = old.to_vec();
         pairs.retain(|pair| !self.unset.contains(&pair.name));
         pairs.retain(|pair| new.iter().all(|new| new.name != pair.name));
@@ -72,7 +67,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_value_that_has_no_place_is_refused_and_not_dropped() {
+    fn a_header_for_a_local_server_is_refused_and_not_dropped() {
         let pairs = vec![Pair::new("A", "1")];
         let (local, remote) = (Server::stdio(&["x".into()]), Server::remote("http://h"));
         let variable = ServerEdit { env: pairs.clone(), ..ServerEdit::default() };
@@ -80,7 +75,7 @@ mod tests {
 
         assert_eq!(variable.applied_to(&local).unwrap().env(), pairs);
         assert_eq!(header.applied_to(&remote).unwrap().headers(), pairs);
-        assert_eq!(variable.applied_to(&remote).unwrap_err().code, Code::Usage);
+
         assert_eq!(header.applied_to(&local).unwrap_err().code, Code::Usage);
     }
 
