@@ -150,3 +150,27 @@ test("a login stays when its server becomes local, and goes when it gets another
   await box.ok("edit cline/s --url http://127.0.0.2:1/mcp");
   assert.equal(box.readJson(CLINE).mcpServers.s.oauth, undefined);
 });
+
+for (const [command, name] of [
+  ["edit claude-desktop/s --timeout 7", "s"],
+  ["rename claude-desktop/s t", "t"],
+]) {
+  test(`${command} keeps the headers of an address that it bridges`, async (t) => {
+    const box = scratch(t);
+    const headers = { Authorization: `Bearer ${TOKEN}` };
+    box.write(DESKTOP, { mcpServers: { s: { type: "http", url: ADDRESS, headers } } });
+
+    await box.ok(command);
+    const { env } = box.readJson(DESKTOP).mcpServers[name];
+    assert.equal(env.MCPLUMB_HEADER_AUTHORIZATION, headers.Authorization);
+  });
+}
+
+test("a recorded command that becomes a bridged address keeps its variables", async (t) => {
+  const box = scratch(t);
+  box.write(DESKTOP, { mcpServers: { s: { command: "x", env: { A: "1" } } } });
+
+  await box.ok("record on claude-desktop/s");
+  await box.ok(`edit claude-desktop/s --url ${ADDRESS}`);
+  assert.deepEqual(box.readJson(DESKTOP).mcpServers.s.env, { MCPLUMB_URL: ADDRESS, A: "1" });
+});

@@ -31,12 +31,15 @@ impl Draft {
             self.rename(&plain, name)?;
         }
         let renamed = self.catalog.entry(&entry.source.entry_id(name))?;
-        match wrapper {
-            Some(wrapper) => {
-                self.wrap(&renamed, Wrapper { name: Some(name.to_owned()), ..wrapper })
-            }
-            None => Ok(()),
+        let Some(mut wrapper) = wrapper else { return Ok(()) };
+        wrapper.name = Some(name.to_owned());
+        // A command that has just become a bridged address has left its variables to that bridge.
+        if !entry.server.is_remote()
+            && let Some(bridge) = &renamed.wrapper
+        {
+            wrapper.bridge_env = bridge.bridge_env.clone();
         }
+        self.wrap(&renamed, wrapper)
     }
 
     pub fn edit(&mut self, entry: &Entry, edit: &ServerEdit) -> Result<()> {
@@ -93,7 +96,7 @@ impl Draft {
 
     fn overwrite(&mut self, entry: &Entry, server: &Server) -> Result<()> {
         let mut value = self.value_for(&entry.source, &entry.name, server, &entry.value)?;
-        // A local server sends its login nowhere, and may become the same remote one again.
+        // A local server sends its login nowhere, so that can stay.
         if server.is_remote() && origin(server) != origin(&entry.server) {
             self.remove_login(entry, &mut value);
         }

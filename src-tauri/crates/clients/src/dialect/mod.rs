@@ -96,6 +96,11 @@ impl Dialect {
         self.key(field).is_some()
     }
 
+    /// Such a client has no key for headers, but those that the user wrote are for the bridge.
+    fn bridges_every_address(&self) -> bool {
+        self.remote.is_empty()
+    }
+
     /// The object that holds the command or the URL: the entry itself, unless it nests them.
     pub fn transport_object<'v>(&self, entry: &'v Value) -> &'v Value {
         match (self.nesting)(entry) {
@@ -148,8 +153,10 @@ impl Dialect {
     /// The keys of an entry that no field of [`Server`] stands for.
     pub fn other_keys(&self, entry: &Value) -> Vec<String> {
         let Some(members) = entry.as_object() else { return Vec::new() };
+        let has_bridge_headers = self.bridges_every_address() && self.read(entry).is_remote();
         let is_known = |name: &str| {
             name == "type"
+                || (has_bridge_headers && name == Key::HEADERS.name)
                 || self.command.names().any(|known| known == name)
                 || self.url_keys.contains(&name)
                 || self.keys.iter().any(|key| key.name == name)

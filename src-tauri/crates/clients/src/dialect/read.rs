@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::{Dialect, Field};
+use super::{Dialect, Field, Key};
 use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind, Transport};
 
 impl Dialect {
@@ -41,10 +41,17 @@ impl Dialect {
         Some(RemoteAddress {
             transport: self.transport_beside_url(object).as_remote()?,
             url: as_text(&object[url_key]),
-            headers: as_pairs(&self.read_field(Field::Headers, entry)),
+            headers: self.read_headers(entry),
             env_headers: as_pairs(&self.read_field(Field::EnvHeaders, entry)),
             bearer_env: self.read_field(Field::BearerEnv, entry).as_str().map(str::to_owned),
         })
+    }
+
+    fn read_headers(&self, entry: &Value) -> Vec<Pair> {
+        if self.bridges_every_address() {
+            return as_pairs(&self.transport_object(entry)[Key::HEADERS.name]);
+        }
+        as_pairs(&self.read_field(Field::Headers, entry))
     }
 
     /// Beside a URL a command wins, unless the type names a remote transport.

@@ -124,7 +124,7 @@ impl Draft {
         Ok(())
     }
 
-    /// The client's own dialect reads no headers, so the entry is read as any client's.
+    /// The client has no spelling of its own for an address, so the entry is read as any client's.
     fn bridge(&mut self, entry: &Entry) -> Result<()> {
         let (syntax, format) = (entry.variable_syntax(), entry.location.format);
         let Some(meant) = collect(Some(&entry.name), &entry.value, syntax, format).pop() else {
