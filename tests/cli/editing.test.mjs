@@ -120,6 +120,7 @@ test("a bridged entry's variables are set and unset, also in the edit that bridg
   assert.deepEqual(variables(), { MCPLUMB_URL: ADDRESS, A: "1" });
   await box.ok("edit claude-desktop/s --unset A --env B=2");
   assert.deepEqual(variables(), { MCPLUMB_URL: ADDRESS, B: "2" });
+  assert.equal((await box.json("edit claude-desktop/s --env MCPLUMB_URL=x")).error.code, "usage");
 });
 
 test("a variable or a header that has no place is refused, and not dropped", async (t) => {

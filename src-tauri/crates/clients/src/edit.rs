@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use crate::document::{check_size, same};
 use crate::location::Location;
 use crate::off_switch::OffSwitch;
+use crate::recording::is_tap_variable;
 use crate::{Draft, Entry, LocalCommand, Server, ServerEdit, Source, Wrapper};
 
 impl Draft {
@@ -53,14 +54,9 @@ impl Draft {
 
     /// A remote server has no variables, but the bridge that stands in for it has.
     fn edit_bridge_variables(&mut self, entry: &Entry, edit: &ServerEdit) -> Result<()> {
-        // Nothing would keep a secret among them out of a shared file.
-        if !edit.env.is_empty() && (!entry.is_bridged() || entry.source.shared) {
-            let message = text!("A remote server has no variables.", "远程服务器没有变量。");
-            let fix = text!("Give it a header instead.", "请改为给它设置请求头。");
-            return Err(Problem::new(Code::Usage, message).fix(fix));
-        }
+        check_bridge_variables(entry, edit)?;
         let Some(wrapper) = &entry.wrapper else { return Ok(()) };
-        let bridge_env = edit.updated(&wrapper.bridge_env, &edit.env);
+        let bridge_env = edit.updated_env(&wrapper.bridge_env);
         if bridge_env == wrapper.bridge_env {
             return Ok(());
         }
@@ -201,6 +197,38 @@ pub(crate) fn name_taken(source: &Source, name: &str) -> Problem {
 }
 
 /// None for a local server, and for a URL that does not parse.
+fn check_bridge_variables(entry: &Entry, edit: &ServerEdit) -> Result<()> {
+    let mut names = edit.env.iter().map(|variable| &variable.name).chain(&edit.unset);
+    if entry.wrapper.is_some()
+        && let Some(name) = names.find(|name| is_tap_variable(name))
+    {
+        let message = text!("{name} is the bridge's own variable.", "{name} 是桥接自己的变量。");
+        let fix = text!("Change the address or the header instead.", "请改为修改地址或请求头。");
+        return Err(Problem::new(Code::Usage, message).fix(fix));
+    }
+    if edit.env.is_empty() {
+        return Ok(());
+    }
+    if !entry.is_bridged() {
+        let message = text!("A remote server has no variables.", "远程服务器没有变量。");
+        let fix = text!("Give it a header instead.", "请改为给它设置请求头。");
+        return Err(Problem::new(Code::Usage, message).fix(fix));
+    }
+    // Nothing would keep a secret among them out of the file.
+    if entry.source.shared {
+        let message = text!(
+            "The bridge gets no variables from a file that is shared with the project.",
+            "桥接不会从项目的共享文件中获取变量。"
+        );
+        let fix = text!(
+            "Set it in the environment that the client starts in.",
+            "请在启动客户端的环境中设置它。"
+        );
+        return Err(Problem::new(Code::Usage, message).fix(fix));
+    }
+    Ok(())
+}
+
 fn origin(server: &Server) -> Option<url::Origin> {
     Some(url::Url::parse(server.url()?).ok()?.origin())
 }

@@ -35,7 +35,15 @@ impl ServerEdit {
             (None, None) => RemoteAddress::default(),
         };
         remote.transport = self.transport.unwrap_or(remote.transport);
-        remote.headers = self.updated(&remote.headers, &self.headers);
+        // A header may also be read from a variable, and goes by either name.
+        remote.headers.retain(|header| !self.replaces_header(&header.name));
+        remote.env_headers.retain(|header| {
+            !self.replaces_header(&header.name) && !self.unset.contains(&header.value)
+        });
+        remote.bearer_env.take_if(|variable| {
+            self.replaces_header("Authorization") || self.unset.contains(variable)
+        });
+        remote.headers.extend_from_slice(&self.headers);
         old.with_kind(remote)
     }
 
@@ -49,22 +57,34 @@ impl ServerEdit {
         if !self.command.is_empty() {
             local = local.with_words(&self.command);
         }
-        local.env = self.updated(&local.env, &self.env);
+        local.env = self.updated_env(&local.env);
+        local.passed_env.retain(|name| !self.replaces_variable(name));
         Ok(old.with_kind(local))
     }
 
-    pub(crate) fn updated(&self, old: &[Pair], new: &[Pair]) -> Vec<Pair> {
-        let mut pairs = old.to_vec();
-        pairs.retain(|pair| !self.unset.contains(&pair.name));
-        pairs.retain(|pair| new.iter().all(|new| new.name != pair.name));
-        pairs.extend_from_slice(new);
-        pairs
+    pub(crate) fn updated_env(&self, old: &[Pair]) -> Vec<Pair> {
+        let mut env = old.to_vec();
+        env.retain(|variable| !self.replaces_variable(&variable.name));
+        env.extend_from_slice(&self.env);
+        env
+    }
+
+    /// Whether it sets or unsets this one.
+    fn replaces_variable(&self, name: &str) -> bool {
+        self.env.iter().any(|new| new.name == name) || self.unset.iter().any(|unset| unset == name)
+    }
+
+    fn replaces_header(&self, name: &str) -> bool {
+        let is_it = |other: &str| other.eq_ignore_ascii_case(name);
+        self.headers.iter().any(|new| is_it(&new.name))
+            || self.unset.iter().any(|unset| is_it(unset))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::LocalCommand;
 
     #[test]
     fn a_header_for_a_local_server_is_refused_and_not_dropped() {
@@ -77,6 +97,30 @@ mod tests {
         assert_eq!(header.applied_to(&remote).unwrap().headers(), pairs);
 
         assert_eq!(header.applied_to(&local).unwrap_err().code, Code::Usage);
+    }
+
+    #[test]
+    fn a_header_is_replaced_whatever_its_case_and_wherever_its_value_came_from() {
+        let old = Server::from(RemoteAddress {
+            headers: vec![Pair::new("X-A", "1")],
+            env_headers: vec![Pair::new("X-B", "B"), Pair::new("X-C", "C")],
+            bearer_env: Some("TOKEN".into()),
+            ..RemoteAddress::new("http://h")
+        });
+        let headers = vec![Pair::new("x-a", "2"), Pair::new("x-b", "3")];
+        let unset = vec!["C".into(), "authorization".into()];
+        let edit = ServerEdit { headers: headers.clone(), unset, ..ServerEdit::default() };
+
+        let expected = RemoteAddress { headers, ..RemoteAddress::new("http://h") };
+        assert_eq!(edit.applied_to(&old).unwrap(), expected.into());
+    }
+
+    #[test]
+    fn a_variable_that_is_passed_on_is_unset_too() {
+        let passed_env = vec!["A".into(), "B".into()];
+        let old = Server::from(LocalCommand { passed_env, ..LocalCommand::default() });
+        let edit = ServerEdit { unset: vec!["A".into()], ..ServerEdit::default() };
+        assert_eq!(edit.applied_to(&old).unwrap().named_variables(), ["B"]);
     }
 
     #[test]
