@@ -53,24 +53,28 @@ fn node(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
     if depth > MAX_DEPTH {
         return Err(SyntaxError::too_deep(span.start));
     }
-    let mut items = Vec::new();
-    let kind = match value {
+    // Collecting reuses the parser's own allocations. Pushing makes a large file slower to read.
+    match value {
         ast::Value::Object(object) => {
-            for ast::ObjectProp { name, value, .. } in object.properties {
-                let key = WrittenKey { span: name.start()..name.end(), name: name.into_string() };
-                items.push(Item { keys: vec![key], value: node(value, depth + 1)? });
-            }
-            NodeKind::Object
+            let members = object.properties.into_iter().map(|property| member(property, depth));
+            Ok(Node { span, kind: NodeKind::Object, items: members.collect::<Result<_, _>>()? })
         }
         ast::Value::Array(array) => {
-            for value in array.elements {
-                items.push(Item { keys: Vec::new(), value: node(value, depth + 1)? });
-            }
-            NodeKind::Array
+            let elements = array.elements.into_iter().map(|value| element(value, depth));
+            Ok(Node { span, kind: NodeKind::Array, items: elements.collect::<Result<_, _>>()? })
         }
-        _ => NodeKind::Scalar,
-    };
-    Ok(Node { span, kind, items })
+        _ => Ok(Node { span, kind: NodeKind::Scalar, items: Vec::new() }),
+    }
+}
+
+fn member(property: ast::ObjectProp, depth: usize) -> Result<Item, SyntaxError> {
+    let span = property.name.start()..property.name.end();
+    let key = WrittenKey { span, name: property.name.into_string() };
+    Ok(Item { keys: vec![key], value: node(property.value, depth + 1)? })
+}
+
+fn element(value: ast::Value, depth: usize) -> Result<Item, SyntaxError> {
+    Ok(Item { keys: Vec::new(), value: node(value, depth + 1)? })
 }
 
 fn explain(error: ParseError) -> SyntaxError {
