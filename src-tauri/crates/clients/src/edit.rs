@@ -196,7 +196,6 @@ pub(crate) fn name_taken(source: &Source, name: &str) -> Problem {
     ))
 }
 
-/// None for a local server, and for a URL that does not parse.
 fn check_bridge_variables(entry: &Entry, edit: &ServerEdit) -> Result<()> {
     let mut names = edit.env.iter().map(|variable| &variable.name).chain(&edit.unset);
     if entry.wrapper.is_some()
@@ -229,6 +228,7 @@ fn check_bridge_variables(entry: &Entry, edit: &ServerEdit) -> Result<()> {
     Ok(())
 }
 
+/// None for a local server, and for a URL that does not parse.
 fn origin(server: &Server) -> Option<url::Origin> {
     Some(url::Url::parse(server.url()?).ok()?.origin())
 }
