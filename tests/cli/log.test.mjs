@@ -4,21 +4,8 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { lines } from "../support/exports.mjs";
 import { CLAUDE, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
-import { entry, odd, php } from "../support/servers.mjs";
-
-async function someTraffic(box) {
-  await box.ok(`add clock --client cline --url ${await php(box)}`);
-  await box.ok(["add", "odd one", "--client", "claude-code", "--", ...odd("banner")]);
-  await box.ok(["call", "cline/clock", "get_time"]);
-  await box.ok([
-    "call",
-    "claude-code/odd one",
-    "echo",
-    "--args",
-    '{"api_key":"hunter2","rate":"100%"}',
-  ]);
-  await box.fails(["call", "claude-code/odd one", "fail"]);
-}
+import { entry, odd } from "../support/servers.mjs";
+import { someTraffic } from "../support/traffic.mjs";
 
 test("the filter language", async (t) => {
   const box = scratch(t);
