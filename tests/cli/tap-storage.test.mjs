@@ -6,6 +6,19 @@ import { DATA, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
 import { odd, speakTo } from "../support/servers.mjs";
 import { PING, tap } from "../support/tap.mjs";
 
+/** As another mcplumb would that is stuck in a write. It lets go when its input ends. */
+async function holdLogLock(box) {
+  const holder = box.start([
+    "flock",
+    box.path(`${DATA}/traffic.lock`),
+    "sh",
+    "-c",
+    "echo held; cat",
+  ]);
+  await eventually(() => holder.out());
+  return holder;
+}
+
 test("sixteen taps at full speed on a new database lose nothing", async (t) => {
   const box = scratch(t);
   const taps = Array.from({ length: 16 }, () => tap(box, ["cat"]));
@@ -40,14 +53,7 @@ test("with the database locked, traffic flows, the user is told, and the loss sh
 test("a tap ends with its server's status while another writer keeps its turn", async (t) => {
   const box = scratch(t);
   await box.ok("log");
-  const holder = box.start([
-    "flock",
-    box.path(`${DATA}/traffic.lock`),
-    "sh",
-    "-c",
-    "echo held; cat",
-  ]);
-  await eventually(() => holder.out());
+  await holdLogLock(box);
   const { status, err } = await tap(box, ["sh", "-c", "exit 9"]).done;
   assert.deepEqual([status, err], [9, "mcplumb: 2 frames could not be stored.\n"]);
 });
@@ -166,14 +172,7 @@ for (const deleted of [DATA, `${DATA}/traffic.sqlite`]) {
 test("while another process holds the log's lock, reading goes on and writing gives up", async (t) => {
   const box = scratch(t);
   await box.ok("tap -- cat", { input: "stored\n" });
-  const holder = box.start([
-    "flock",
-    box.path(`${DATA}/traffic.lock`),
-    "sh",
-    "-c",
-    "echo held; cat",
-  ]);
-  await eventually(() => holder.out());
+  const holder = await holdLogLock(box);
   const [read, cleared] = await Promise.all([box.run("log"), box.json("log --clear")]);
   assert.deepEqual([read.status, read.out.includes("stored")], [0, true]);
   assert.equal(cleared.error.code, "database-locked");
