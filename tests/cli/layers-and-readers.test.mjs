@@ -62,3 +62,9 @@ test("a switch that goes by the name says which other servers it covers", async 
     box.write(file, { mcpServers: { db: entry(odd()) } });
   assert.match(await box.ok("disable copilot:project/db"), /also holds for copilot:user\/db/);
 });
+
+test("a server that Qwen Code has yet to ask about is said to lack approval", async (t) => {
+  const box = scratch(t);
+  box.write("project/.qwen/settings.json", { mcpServers: { db: entry(odd()) } });
+  assert.match(await box.ok("list"), /does not start db, because it has not been approved/);
+});

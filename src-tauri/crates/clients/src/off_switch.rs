@@ -27,15 +27,22 @@ pub struct OffSetting {
     pub how_to_switch_on: Text,
     /// False where mcplumb may not, as for an administrator's setting or a matter of trust.
     pub can_switch_on: bool,
-    /// The file need not have the setting: it does not say that the project is trusted.
     #[serde(skip)]
-    pub(crate) lacks_trust: bool,
-    /// No one setting is the cause: the client cannot read the file, and does nothing without it.
-    #[serde(skip)]
-    pub(crate) is_unreadable: bool,
-    /// No setting is the cause: the client reads the file only when it is told to.
-    #[serde(skip)]
-    pub(crate) is_on_request: bool,
+    pub(crate) cause: OffCause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum OffCause {
+    /// The file has the setting.
+    Setting,
+    /// The file, if there is one, does not say that the project is trusted.
+    NoTrust,
+    /// The file, if there is one, does not say that the server is approved as it is now.
+    NoApproval,
+    /// The client cannot read the file, and does nothing without it.
+    Unreadable,
+    /// The client reads the file only when it is told to.
+    OnRequest,
 }
 
 impl OffSetting {
@@ -48,15 +55,13 @@ impl OffSetting {
             project: None,
             how_to_switch_on,
             can_switch_on: false,
-            lacks_trust: false,
-            is_unreadable: false,
-            is_on_request: false,
+            cause: OffCause::Setting,
         }
     }
 
     pub(crate) fn unreadable(file: &Path, how_to_switch_on: Text) -> Self {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        Self { is_unreadable: true, ..Self::new(file, &name, how_to_switch_on) }
+        Self { cause: OffCause::Unreadable, ..Self::new(file, &name, how_to_switch_on) }
     }
 
     /// A list, named without the project's path that may lead to it.
@@ -73,11 +78,16 @@ impl OffSetting {
                 "{name} is off: mcplumb has moved it from {label}'s file to {file}.",
                 "{name} 已关闭：mcplumb 已把它从 {label} 的文件移到 {file}。"
             ),
-            _ if self.is_on_request => text!(
+            _ if self.cause == OffCause::OnRequest => text!(
                 "{label} does not start {name} by itself, because it does not always read {file}.",
                 "{label} 并不总是读取 {file}，因此不会自行启动 {name}。"
             ),
-            _ if self.is_unreadable => text!(
+            _ if self.cause == OffCause::NoApproval => text!(
+                "{label} does not start {name}, because it has not been approved there as it is \
+                 now.",
+                "{name} 的当前内容尚未在 {label} 中获得批准，因此不会启动。"
+            ),
+            _ if self.cause == OffCause::Unreadable => text!(
                 "{label} does not start {name}, because it cannot read {file}.",
                 "{label} 无法读取 {file}，因此不会启动 {name}。"
             ),
@@ -85,7 +95,7 @@ impl OffSetting {
                 "{label} does not start {name}, because of {setting} in {file}.",
                 "由于 {file} 中的 {setting}，{label} 不会启动 {name}。"
             ),
-            (Some(_), Some(project)) if self.lacks_trust => text!(
+            (Some(_), Some(project)) if self.cause == OffCause::NoTrust => text!(
                 "{label} does not start {name} in {project}, because that project has not been \
                  trusted in {file}.",
                 "{file} 中没有信任项目 {project}，因此 {label} 不会在那里启动 {name}。"
@@ -150,7 +160,7 @@ impl Catalog {
         settings.extend(self.obstacles(&entry).into_iter().map(|obstacle| obstacle.setting));
         if let Some(how) = &entry.source.on_request {
             let setting = OffSetting::new(&entry.source.file, &entry.source.scope, how.clone());
-            settings.push(OffSetting { is_on_request: true, ..setting });
+            settings.push(OffSetting { cause: OffCause::OnRequest, ..setting });
         }
         // What mcplumb cannot change comes first, since changing the rest would not help.
         entry.off_by = settings.into_iter().min_by_key(|setting| setting.can_switch_on);

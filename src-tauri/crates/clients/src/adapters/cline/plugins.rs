@@ -13,6 +13,7 @@ use crate::dialect::as_texts;
 use crate::document::path;
 use crate::file::fingerprint;
 use crate::location::Location;
+use crate::off_switch::OffCause;
 use crate::off_switch::OffSwitch;
 use crate::owner::Supplied;
 use crate::restriction::{FolderRestrictions, Restriction};
@@ -43,7 +44,8 @@ pub fn sources(search: &mut Search) -> Vec<Source> {
 fn source(plugin: &AgentPlugin, host: &Host) -> Source {
     let file = plugin.servers_file();
     // The findings of the file say why it cannot be read.
-    let refusal = plugin.refusal.clone().filter(|it| !(it.is_unreadable && it.file == file));
+    let refusal =
+        plugin.refusal.clone().filter(|it| !(it.cause == OffCause::Unreadable && it.file == file));
     let mut restrictions = Vec::from_iter(refusal.map(Restriction::Everything));
     let mut supplied = Vec::new();
     for one in plugin.servers(&data_folder(plugin, host)) {

@@ -10,6 +10,7 @@ use super::{CLIENT, OFF_FLAG, plugins, user_file};
 use crate::client::Search;
 use crate::document::{Format, path};
 use crate::location::Location;
+use crate::off_switch::OffCause;
 use crate::off_switch::OffSwitch;
 use crate::restriction::{FolderRestrictions, Restriction};
 use crate::source::repository_root;
@@ -128,7 +129,7 @@ fn lack_of_trust(user_file: &Path, project: &Path) -> FolderRestrictions {
     let folder = Some(project.to_owned());
     let setting = OffSetting {
         project: folder.clone(),
-        lacks_trust: true,
+        cause: OffCause::NoTrust,
         ..OffSetting::new(user_file, "trust_level", how)
     };
     FolderRestrictions { folder, restrictions: vec![Restriction::Everything(setting)] }

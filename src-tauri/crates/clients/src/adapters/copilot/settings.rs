@@ -13,6 +13,7 @@ use crate::client::{Search, Tolerance};
 use crate::dialect::{Expected, as_texts};
 use crate::document::path;
 use crate::file::resolve;
+use crate::off_switch::OffCause;
 use crate::off_switch::OffSwitch;
 use crate::restriction::{FolderRestrictions, ItemMatch, ListHolder, Restriction, ServerList};
 use crate::source::repository_root;
@@ -76,7 +77,7 @@ impl Settings {
         );
         Some(Restriction::Unanswered(OffSetting {
             project: Some(folder.into()),
-            lacks_trust: true,
+            cause: OffCause::NoTrust,
             ..OffSetting::new(&self.state_file, TRUSTED, how)
         }))
     }

@@ -9,6 +9,7 @@ use super::{CLIENT, FOLDER, entry, own_folder, plugins};
 use crate::client::Search;
 use crate::document::Format;
 use crate::file::fingerprint;
+use crate::off_switch::OffCause;
 use crate::parsed::Parsed;
 use crate::restriction::{FolderRestrictions, Restriction};
 use crate::source::{repository_root, scope_at};
@@ -121,7 +122,7 @@ fn lack_of_trust(search: &mut Search, folder: &Path) -> Option<Restriction> {
     );
     Some(Restriction::Unanswered(OffSetting {
         project: Some(folder.into()),
-        lacks_trust: true,
+        cause: OffCause::NoTrust,
         ..OffSetting::new(&records, TRUST, how)
     }))
 }

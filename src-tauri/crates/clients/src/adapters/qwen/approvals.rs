@@ -10,6 +10,7 @@ use super::{environment, own_folder};
 use crate::adapters::gemini::family::extension::with_each_text;
 use crate::client::{Search, Tolerance};
 use crate::file::fingerprint;
+use crate::off_switch::OffCause;
 use crate::restriction::Restriction;
 use crate::variables::Reference;
 use crate::{Host, OffSetting, Os, Source};
@@ -54,13 +55,13 @@ pub fn unapproved(search: &mut Search, source: &Source) -> Vec<Restriction> {
             "只有在你批准了项目服务器的当前内容之后，Qwen Code 才会启动它。\
              请在它询问时批准，或在 {folder} 中运行 `qwen mcp approve {quoted}`。"
         );
-        let setting = match decision["status"].as_str() {
-            Some("rejected") => "\"status\": \"rejected\"",
-            Some(_) => "hash",
-            None => "status",
+        let (setting, cause) = match decision["status"].as_str() {
+            Some("rejected") => ("\"status\": \"rejected\"", OffCause::Setting),
+            Some(_) => ("hash", OffCause::NoApproval),
+            None => ("status", OffCause::NoApproval),
         };
-        let setting =
-            OffSetting { project: Some(project.clone()), ..OffSetting::new(&file, setting, how) };
+        let project = Some(project.clone());
+        let setting = OffSetting { project, cause, ..OffSetting::new(&file, setting, how) };
         restrictions.push(Restriction::Named { name, setting });
     }
     restrictions

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Family;
 use crate::client::Search;
+use crate::off_switch::OffCause;
 use crate::parsed::Parsed;
 use crate::restriction::{ListHolder, Restriction, ServerList};
 use crate::{Host, OffSetting, Os, Source};
@@ -143,7 +144,7 @@ pub fn strongest<'l>(layers: &[&'l Layer], keys: &[&str]) -> &'l Value {
 pub fn beyond_own_file(restrictions: &[Restriction], source: &Source) -> Vec<Restriction> {
     let is_own = |restriction: &&Restriction| {
         matches!(restriction, Restriction::Everything(setting)
-            if setting.is_unreadable && setting.file == source.file)
+            if setting.cause == OffCause::Unreadable && setting.file == source.file)
     };
     restrictions.iter().filter(|restriction| !is_own(restriction)).cloned().collect()
 }

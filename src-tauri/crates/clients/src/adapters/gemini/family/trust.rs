@@ -9,6 +9,7 @@ use super::Family;
 use super::settings::{Settings, strongest};
 use crate::client::{Search, Tolerance};
 use crate::file::resolve;
+use crate::off_switch::OffCause;
 use crate::restriction::Restriction;
 use crate::{Host, OffSetting};
 
@@ -89,7 +90,7 @@ impl Family {
             Answer::Trusted => None,
             Answer::Distrusted => Some(Restriction::Everything(setting(DO_NOT_TRUST))),
             Answer::None => Some(Restriction::Unanswered(OffSetting {
-                lacks_trust: true,
+                cause: OffCause::NoTrust,
                 ..setting("security.folderTrust")
             })),
         }
