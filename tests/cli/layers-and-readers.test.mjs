@@ -68,3 +68,13 @@ test("a server that Qwen Code has yet to ask about is said to lack approval", as
   box.write("project/.qwen/settings.json", { mcpServers: { db: entry(odd()) } });
   assert.match(await box.ok("list"), /does not start db, because it has not been approved/);
 });
+
+test("recording keeps the entry's own word for a local server", async (t) => {
+  const box = scratch(t);
+  const file = ".copilot/mcp-config.json";
+  box.write(file, { mcpServers: { s: { type: "local", ...entry(odd()) } } });
+  const before = box.read(file);
+  await box.ok("record on copilot/s");
+  await box.ok("record off copilot/s");
+  assert.equal(box.read(file), before);
+});

@@ -57,7 +57,12 @@ impl Draft {
     fn write_tap_command(&mut self, entry: &Entry, wrapper: Wrapper) -> Result<()> {
         let dialect = &entry.source.client.dialect;
         let mut value = entry.value.clone();
-        if let Some(name) = dialect.transport_object_mut(&mut value).get_mut("type") {
+        let is_local = |name: &Value| {
+            dialect.types.names.contains(&(name.as_str().unwrap_or_default(), Transport::Stdio))
+        };
+        if let Some(name) = dialect.transport_object_mut(&mut value).get_mut("type")
+            && !is_local(name)
+        {
             *name = dialect.types.name_of(Transport::Stdio).unwrap_or("stdio").into();
         }
         self.write_keeping_spelling(entry, &wrapper.wrap(&entry.server), &value)
