@@ -78,3 +78,16 @@ test("recording keeps the entry's own word for a local server", async (t) => {
   await box.ok("record off copilot/s");
   assert.equal(box.read(file), before);
 });
+
+test("a secret that a project's entry only inherits is no leak", async (t) => {
+  const box = scratch(t);
+  box.write(OPENCODE, { mcp: { s: local({ environment: { TOKEN: KEY } }) } });
+  async function codes(layer) {
+    box.write("project/opencode.json", { mcp: { s: layer } });
+    await box.ok("accept opencode:project/s");
+    const { servers } = await box.json("probe opencode:project/s");
+    return servers[0].findings.map(({ code }) => code);
+  }
+  assert.ok(!(await codes({ enabled: true })).includes("shared-secret"));
+  assert.ok((await codes(local({ environment: { TOKEN: KEY } }))).includes("shared-secret"));
+});

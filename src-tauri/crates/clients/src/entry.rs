@@ -6,6 +6,7 @@ use crate::dialect::any_client;
 use crate::file::fingerprint;
 use crate::launch::ForeignEnvFile;
 use crate::location::Location;
+use crate::shared_file::known_secrets::strings_in;
 use crate::{
     Input, OffSetting, Owner, RemoteTransport, Server, ServerKind, Source, ToolSettings, Wrapper,
     check,
@@ -102,6 +103,12 @@ impl Entry {
     /// As its own file has it.
     pub(crate) fn own_value(&self) -> &Value {
         self.own_layer.as_ref().unwrap_or(&self.value)
+    }
+
+    /// Whether it has this text only from an entry that it extends.
+    pub fn inherits(&self, text: &str) -> bool {
+        let Some(own) = &self.own_layer else { return false };
+        strings_in("", own).iter().all(|pair| !pair.value.contains(text))
     }
 
     /// None for a client that treats every invalid entry alike.

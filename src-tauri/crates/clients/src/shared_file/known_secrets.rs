@@ -42,7 +42,7 @@ impl KnownSecrets {
 }
 
 /// Each string with the key that it stands under.
-pub(super) fn strings_in(name: &str, value: &Value) -> Vec<Pair> {
+pub(crate) fn strings_in(name: &str, value: &Value) -> Vec<Pair> {
     match value {
         Value::String(text) => vec![Pair::new(name, text)],
         Value::Array(items) => items.iter().flat_map(|item| strings_in(name, item)).collect(),

@@ -2,7 +2,7 @@
 
 mod check;
 pub(crate) mod credentials;
-mod known_secrets;
+pub(crate) mod known_secrets;
 mod references;
 
 pub(crate) use references::SharedFiles;

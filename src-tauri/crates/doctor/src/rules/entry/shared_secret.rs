@@ -1,6 +1,6 @@
 //! A key is written out in a project's file, from where it may be committed and pushed.
 
-use mcplumb_clients::Server;
+use mcplumb_clients::{Entry, Server};
 use mcplumb_findings::{Code, mask, text};
 
 use crate::case::Case;
@@ -14,7 +14,7 @@ fn check(case: &Case) -> Vec<Hit> {
     if !entry.source.shared {
         return Vec::new();
     }
-    let Some(place) = place_of_secret(setup.server) else { return Vec::new() };
+    let Some(place) = place_of_secret(entry, setup.server) else { return Vec::new() };
     let message = text!(
         "A secret is written out in a file that the project shares.",
         "项目的共享文件中写有明文密钥。"
@@ -28,11 +28,15 @@ fn check(case: &Case) -> Vec<Hit> {
 }
 
 /// The name of a variable or a header, or else the masked command line or URL.
-fn place_of_secret(server: &Server) -> Option<String> {
+fn place_of_secret(entry: &Entry, server: &Server) -> Option<String> {
     for pair in server.env().iter().chain(server.headers()) {
-        if mask::is_secret(&pair.name, &pair.value) {
+        if mask::is_secret(&pair.name, &pair.value) && !entry.inherits(&pair.value) {
             return Some(pair.name.clone());
         }
+    }
+    let secrets = server.secrets();
+    if !secrets.is_empty() && secrets.iter().all(|secret| entry.inherits(secret)) {
+        return None;
     }
     let summary = server.summary();
     if summary.contains(mask::MASK) { Some(summary) } else { None }
