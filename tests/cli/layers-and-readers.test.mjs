@@ -91,3 +91,15 @@ test("a secret that a project's entry only inherits is no leak", async (t) => {
   assert.ok(!(await codes({ enabled: true })).includes("shared-secret"));
   assert.ok((await codes(local({ environment: { TOKEN: KEY } }))).includes("shared-secret"));
 });
+
+test("switching off can be taken back in a project that is not trusted", async (t) => {
+  const box = scratch(t);
+  for (const folder of [".claude", ".kimi-code"]) fs.mkdirSync(box.path(folder));
+  box.write("project/.mcp.json", { mcpServers: { db: entry(odd()) } });
+  const before = box.read("project/.mcp.json");
+  await box.ok("disable kimi/db");
+  assert.doesNotMatch(await box.ok("list"), /ignored-key/);
+  assert.match(await box.ok("enable kimi/db"), /It is still off.*not been trusted/);
+  assert.equal(box.read("project/.mcp.json"), before);
+  assert.match((await box.json("enable kimi/db")).error.message, /not been trusted/);
+});

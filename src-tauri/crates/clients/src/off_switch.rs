@@ -291,10 +291,22 @@ fn no_switch(entry: &Entry) -> Problem {
 impl Draft {
     /// Off uses the entry's own switch. On also changes every other setting that keeps it off.
     pub fn set_enabled(&mut self, entry: &Entry, enabled: bool) -> Result<()> {
-        if enabled {
-            self.lift_restrictions(entry)?;
+        if !enabled {
+            return self.set_own_switch(entry, false);
         }
-        self.set_own_switch(entry, enabled)
+        // Whatever else keeps it off, switching it off can be taken back.
+        if entry.is_own_switch_off
+            && entry.has_off_switch()
+            && let Some(setting) = self.catalog.lasting_obstacle(entry)
+        {
+            self.set_own_switch(entry, true)?;
+            let still_off = text!("It is still off.", "它仍处于关闭状态。");
+            let cause = setting.problem(entry).message;
+            self.note(still_off.followed_by(&cause).followed_by(&setting.how_to_switch_on));
+            return Ok(());
+        }
+        self.lift_restrictions(entry)?;
+        self.set_own_switch(entry, true)
     }
 
     pub(crate) fn set_own_switch(&mut self, entry: &Entry, enabled: bool) -> Result<()> {

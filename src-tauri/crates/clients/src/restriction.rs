@@ -189,6 +189,12 @@ impl Catalog {
         obstacles
     }
 
+    /// The first of them that is not ours to remove.
+    pub(crate) fn lasting_obstacle(&self, entry: &Entry) -> Option<OffSetting> {
+        let mut obstacles = self.obstacles(entry).into_iter();
+        Some(obstacles.find(|obstacle| obstacle.removal.is_none())?.setting)
+    }
+
     /// For an entry that is on: the first obstacle in each known folder that has one.
     pub(crate) fn off_in_projects(&self, entry: &Entry) -> Vec<OffSetting> {
         let mut settings = Vec::new();

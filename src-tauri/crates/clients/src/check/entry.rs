@@ -32,7 +32,7 @@ pub fn faults(entry: &Entry) -> Vec<Fault> {
     faults.extend(bad_name(entry));
     // Nobody could act on a warning about another's file.
     if entry.source.is_writable() {
-        faults.extend(ignored_keys::faults(client, &entry.value));
+        faults.extend(ignored_keys::faults(&entry.source, &entry.value));
     }
     faults
 }

@@ -8,17 +8,21 @@ use crate::adapters::other_clients;
 use crate::dialect::{Dialect, Field, any_client, is_empty};
 use crate::respell::Respelling;
 use crate::spelling::{is_near, is_parked};
-use crate::{Client, Transport};
+use crate::{Source, Transport};
 
 struct Advice {
     fix: Text,
     respelling: Option<Respelling>,
 }
 
-pub fn faults(client: &Client, entry: &Value) -> Vec<Fault> {
-    let label = client.label;
+pub fn faults(source: &Source, entry: &Value) -> Vec<Fault> {
+    let (client, label) = (source.client, source.client.label);
     let mut faults = Vec::new();
     for key in client.dialect.other_keys(entry) {
+        // It is there for another client that reads the file.
+        if source.also_read_by.iter().any(|other| !other.dialect.other_keys(entry).contains(&key)) {
+            continue;
+        }
         let Some(Advice { fix, respelling }) = advice(&client.dialect, entry, &key) else {
             continue;
         };
