@@ -32,9 +32,10 @@ test("a remembered workspace file's server has the inputs beside it, and needs a
   const file = box.write("far/all.code-workspace", { folders: [], settings: { mcp } });
   box.write(`${USER}/workspaceStorage/1/workspace.json`, { workspace: pathToFileURL(file) });
 
-  assert.match((await box.fails("probe vscode/s --input who=me")).out, /not-accepted/);
-  await box.ok("accept vscode:all.code-workspace/s");
-  assert.deepEqual((await box.json("doctor vscode/s --input who=me")).findings, []);
+  const address = "vscode:all.code-workspace@far/s";
+  assert.match((await box.fails(`probe ${address} --input who=me`)).out, /not-accepted/);
+  await box.ok(`accept ${address}`);
+  assert.deepEqual((await box.json(`doctor ${address} --input who=me`)).findings, []);
   assert.deepEqual(started(box).args, ["me"]);
 });
 

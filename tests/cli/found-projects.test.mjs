@@ -108,3 +108,14 @@ test("the home folder, one that is gone and a second name for one are no project
     [box.path("shop")],
   );
 });
+
+test("a short address never reaches one, even if nothing else has the name", async (t) => {
+  const box = withProjects(t, ["shop"]);
+  const before = box.read("shop/.mcp.json");
+  for (const address of ["claude-code/db", "claude-code:project/db"]) {
+    const { error } = await box.json(["remove", address]);
+    assert.match(error.fix, /claude-code:project@shop\/db/);
+  }
+  assert.equal(box.read("shop/.mcp.json"), before);
+  await box.ok("remove claude-code:project@shop/db");
+});

@@ -94,6 +94,10 @@ impl Source {
     /// Whether `CLIENT`, `CLIENT:project`, `CLIENT:project@app` or `CLIENT:project@/srv/app` means
     /// this source.
     pub(crate) fn answers_to(&self, name: &str) -> bool {
+        // A script that is run twice must not go on to a project that the user never named.
+        if self.is_in_found_project && !name.contains('@') {
+            return false;
+        }
         let Some((client, scope)) = name.split_once(':') else { return name == self.client.id };
         if client != self.client.id {
             return false;

@@ -61,8 +61,7 @@ pub struct Source {
     /// The file belongs to a project, so other people may have written it and may read it.
     pub shared: bool,
     pub owner: Owner,
-    /// It is listed only because some client knows its project. A short address means such a source
-    /// only where it can mean no other.
+    /// It is listed only because some client knows its project. An address has to name that project.
     pub is_in_found_project: bool,
     /// Why the client does not read this file, if it does not.
     pub unread: Option<Text>,

@@ -39,7 +39,7 @@ impl Catalog {
         let mut related = Vec::new();
         for entry in namesakes {
             let as_near = distances.iter().filter(|other| **other <= entry.source.distance());
-            let address = if as_near.count() == 1 {
+            let address = if as_near.count() == 1 && !entry.source.is_in_found_project {
                 format!("{}/{}", entry.source.client.id, entry.name)
             } else {
                 entry.short_id()

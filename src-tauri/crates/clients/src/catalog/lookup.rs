@@ -3,6 +3,7 @@
 use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 
 use crate::address::{Address, client_id_in};
+use crate::elsewhere::listed;
 use crate::{Catalog, Entry, Source, client};
 
 impl Catalog {
@@ -25,7 +26,13 @@ impl Catalog {
             self.files.get(&source.file)?.check_syntax(&source.file)?;
         }
         let message = text!("There is no server {address}.", "没有名为 {address} 的服务器。");
-        let fix = text!("`mcplumb list` shows the names.", "可用 `mcplumb list` 查看名称。");
+        let elsewhere: Vec<String> =
+            self.namesakes_of_address(address).into_iter().map(|other| other.address).collect();
+        let fix = if elsewhere.is_empty() {
+            text!("`mcplumb list` shows the names.", "可用 `mcplumb list` 查看名称。")
+        } else {
+            text!("These have that name: {}", "以下服务器使用该名称：{}", listed(&elsewhere))
+        };
         Err(Problem::new(Code::NoSuchServer, message).fix(fix))
     }
 

@@ -209,7 +209,7 @@ fn servers_get_the_settings_variables_and_a_projects_once_it_is_trusted() {
 fn the_state_files_projects_are_found() {
     let home = Home::new().with("shop/.mcp.json", r#"{"mcpServers": {"s": {"command": "s"}}}"#);
     put(&home, ".claude.json", json!({"projects": {home.path("shop").to_str().unwrap(): {}}}));
-    assert!(home.entry("claude-code/s").source.is_in_found_project);
+    assert!(home.entry("claude-code:project@shop/s").source.is_in_found_project);
 }
 
 #[test]

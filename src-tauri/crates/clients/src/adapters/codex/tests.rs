@@ -162,7 +162,7 @@ fn a_worktree_has_its_repositorys_trust() {
 #[test]
 fn trusted_projects_are_found() {
     let home = trusting("shop", "").with("shop/.codex/config.toml", DB);
-    assert!(home.entry("codex/db").source.is_in_found_project);
+    assert!(home.entry("codex:project@shop/db").source.is_in_found_project);
 }
 
 #[test]

@@ -244,7 +244,7 @@ fn finds_the_projects_that_it_remembers() {
         .with("shop/.gemini/settings.json", r#"{"mcpServers": {"p": {"command": "x"}}}"#);
     let registry = json!({ "projects": { shown(&home, "shop"): "shop" } });
     home.write(".gemini/projects.json", registry.to_string());
-    assert!(home.entry("gemini/p").source.is_in_found_project);
+    assert!(home.entry("gemini:project@shop/p").source.is_in_found_project);
 }
 
 #[test]

@@ -406,11 +406,11 @@ fn its_log_gives_its_projects_and_the_failures_of_the_latest_start() {
         line("b", "\"server unavailable\" key=s type=local status=failed"),
     ];
     home.write(".local/share/opencode/log/opencode.log", log.concat());
-    assert!(home.entry("opencode/s").source.is_in_found_project);
+    assert!(home.entry("opencode:project@工 作/s").source.is_in_found_project);
 
     let mut logs = Logs::new(&home.host, &home.host.home, Default::default());
     let mut event_of = |address| logs.latest(&home.entry(address))?.lines.pop()?.event;
     assert_eq!(event_of("opencode/bare"), None);
     assert_eq!(event_of("opencode/web"), Some(Event::Failed(Failure::SignIn)));
-    assert_eq!(event_of("opencode/s"), Some(Event::Failed(Failure::Other)));
+    assert_eq!(event_of("opencode:project@工 作/s"), Some(Event::Failed(Failure::Other)));
 }

@@ -199,5 +199,5 @@ fn finds_a_project_by_the_start_of_a_chat() {
     let home = Home::new().with("shop/.qwen/settings.json", servers(json!({ "command": "x" })));
     let first = json!({ "cwd": home.path("shop"), "message": "long ".repeat(10_000) });
     home.write(".qwen/projects/-shop/chats/1.jsonl", first.to_string());
-    assert!(home.entry("qwen/s").source.is_in_found_project);
+    assert!(home.entry("qwen:project@shop/s").source.is_in_found_project);
 }
