@@ -119,3 +119,22 @@ test("a short address never reaches one, even if nothing else has the name", asy
   assert.equal(box.read("shop/.mcp.json"), before);
   await box.ok("remove claude-code:project@shop/db");
 });
+
+test("they add no row for a reader that does not know them, and no warning", async (t) => {
+  const box = withProjects(t, ["shop", "blog"], { mcpServers: { db: marking("user") } });
+  for (const folder of [".copilot", ".kimi-code"]) fs.mkdirSync(box.path(folder));
+  const { servers } = await box.json("list");
+  assert.deepEqual(
+    servers.map(({ client, overridden_by }) => [client, overridden_by]),
+    Array(3).fill(["claude-code", []]),
+  );
+});
+
+test("a file's fault, and a setting that covers it all, are each printed once", async (t) => {
+  const box = scratch(t);
+  for (const folder of [".claude", ".copilot", ".kimi-code"]) fs.mkdirSync(box.path(folder));
+  box.write("project/.mcp.json", { mcpServers: { a: entry(odd()), b: entry(odd()) } });
+  assert.equal((await box.ok("list")).match(/Kimi Code does not start/g).length, 1);
+  box.write("project/.mcp.json", '{"mcpServers": {');
+  assert.equal((await box.fails("list")).out.match(/\[syntax\]/g).length, 1);
+});

@@ -34,12 +34,21 @@ impl Catalog {
                 let own = &self.sources[*index];
                 let mut others: Vec<&Source> = group.iter().map(|it| &self.sources[*it]).collect();
                 others.retain(|other| other.client.id != own.client.id && is_installed(other));
-                let is_unlisted = !is_installed(own) && others.iter().any(|it| it.is_writable());
+                let is_unlisted = (!is_installed(own) && others.iter().any(|it| it.is_writable()))
+                    || (self.is_idle_reader(own)
+                        && others.iter().any(|it| !self.is_idle_reader(it)));
                 let also_read_by = others.iter().map(|other| other.client).collect();
                 let own = &mut self.sources[*index];
                 (own.is_unlisted, own.also_read_by) = (is_unlisted, also_read_by);
             }
         }
+    }
+
+    /// It would read another client's file, in a found project where it has never been started.
+    fn is_idle_reader(&self, source: &Source) -> bool {
+        source.only_if_installed
+            && source.is_in_found_project
+            && source.project.as_ref().is_some_and(|folder| !self.is_used_in(source.client, folder))
     }
 }
 

@@ -72,7 +72,8 @@ pub struct Source {
     pub(crate) optional: bool,
     /// Its file is another client's too, so that alone does not make this one worth listing.
     pub(crate) only_if_installed: bool,
-    /// Its client is not installed, and its file is listed under one that is. Its addresses work.
+    /// Its client is not installed, or not used in its project, and its file is listed under another.
+    /// Its addresses work.
     pub is_unlisted: bool,
     /// The other installed clients that read its file.
     pub also_read_by: Vec<&'static Client>,

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use mcplumb_doctor::Status;
-use mcplumb_findings::{Code, Text, text};
+use mcplumb_findings::{Code, Finding, Text, text};
 use mcplumb_workbench::{CommandToAccept, Health, Issue, Overview, ServerRow, SourceRow};
 use serde_json::{Value, json};
 
@@ -83,9 +83,7 @@ async fn list(Context { workbench, out }: &Context, client: Option<String>) -> S
     if servers.is_empty() {
         print_where_we_looked(out, &sources);
     }
-    for finding in &findings {
-        out.finding(finding);
-    }
+    print_findings(out, &findings);
     out.value(json!({
         "servers": servers.iter().map(|(server, health)| server_json(out, server, health)).collect::<Value>(),
         "findings": out.findings_json(&findings),
@@ -109,9 +107,29 @@ fn print_source(out: &Output, source: &SourceRow, servers: &[(ServerRow, Health)
         out.line(format!("  {}", unread.get(out.language)));
     }
     out.table(&rows);
-    for Issue { finding, .. } in own.iter().flat_map(|(_, health)| &health.issues) {
-        if finding.problem.code == Code::SwitchedOff {
-            out.line(format!("  {}", out.describe(&finding.problem)));
+    let mut explained = Vec::new();
+    for (server, health) in own {
+        // One setting often keeps a whole file off.
+        if server.off_by.is_some() && explained.contains(&&server.off_by) {
+            continue;
+        }
+        explained.push(&server.off_by);
+        for Issue { finding, .. } in &health.issues {
+            if finding.problem.code == Code::SwitchedOff {
+                out.line(format!("  {}", out.describe(&finding.problem)));
+            }
+        }
+    }
+}
+
+/// A fault of a file that several clients read is printed once.
+fn print_findings(out: &Output, findings: &[Finding]) {
+    for (index, finding) in findings.iter().enumerate() {
+        let is_same = |earlier: &Finding| {
+            Finding { client: finding.client.clone(), ..earlier.clone() } == *finding
+        };
+        if finding.server.is_some() || !findings[..index].iter().any(is_same) {
+            out.finding(finding);
         }
     }
 }

@@ -199,7 +199,8 @@ fn overrides(stronger: &Source, weaker: &Source) -> bool {
         (Some(inner), Some(outer)) => {
             inner.starts_with(outer) || (stronger.covers_subfolders && outer.starts_with(inner))
         }
-        (Some(_), None) => true,
+        // Each of fifty projects may have one of this name, and none is where the user is.
+        (Some(_), None) => !stronger.is_in_found_project,
         // A file that the user has added is in no contest with the client's own.
         (None, _) => !weaker.is_added(),
     };
