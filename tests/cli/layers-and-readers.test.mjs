@@ -103,3 +103,25 @@ test("switching off can be taken back in a project that is not trusted", async (
   assert.equal(box.read("project/.mcp.json"), before);
   assert.match((await box.json("enable kimi/db")).error.message, /not been trusted/);
 });
+
+test("a reader that trusts the project, and would skip the entry, stops no change", async (t) => {
+  const box = scratch(t);
+  fs.mkdirSync(box.path(".claude"));
+  box.write(".copilot/config.json", { trustedFolders: [box.path("project")] });
+  const add = (name, client) => ["add", name, "--client", client, "--url", `${ref("BASE")}/mcp`];
+  assert.match(await box.ok(add("s", "claude-code:project")), /Copilot CLI .* cannot use s/);
+  assert.equal((await box.json(add("t", "copilot:project"))).error.code, "bad-url");
+});
+
+test("a change that costs another reader its servers has to be confirmed", async (t) => {
+  const box = scratch(t);
+  box.write(".config/kilo/kilo.json", {});
+  box.write("project/opencode.json", { mcp: { k: local() } });
+  const before = box.read("project/opencode.json");
+  const add = (client, more = "") => `add z --client ${client} --env API_KEY=${KEY}${more} -- x`;
+  const { error } = await box.json(add("opencode:project"));
+  assert.match(error.message, /Kilo Code .* would lose these servers: k\./);
+  assert.equal(box.read("project/opencode.json"), before);
+  assert.match((await box.json(add("kilo:project"))).error.message, /only as a reference/);
+  await box.ok(add("opencode:project", " --force"));
+});

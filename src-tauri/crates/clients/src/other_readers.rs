@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use mcplumb_findings::{Text, text};
+use mcplumb_findings::{Problem, Text, text};
 use serde_json::Value;
 
 use crate::dialect::{Field, is_empty};
+use crate::document::Document;
+use crate::elsewhere::listed;
 use crate::{CLIENTS, Catalog, Client, Draft, Entry, Server, Source};
 
 /// A server does something else in a client that passes over one of these.
@@ -42,6 +44,22 @@ impl Catalog {
                 (own.is_unlisted, own.also_read_by) = (is_unlisted, also_read_by);
             }
         }
+    }
+
+    /// For a client that has servers from another's file, and took that while it read `before`.
+    pub(crate) fn warning_of_lost_reader(&self, source: &Source, before: &str) -> Option<Problem> {
+        let (check, servers) = (source.check_file.as_ref()?, source.supplied.as_ref()?);
+        if servers.is_empty() || !check(&Document::new(before.into(), source.format)).is_empty() {
+            return None;
+        }
+        let cause = check(self.files.document(&source.file)?).into_iter().next()?.problem;
+        let names: Vec<String> = servers.iter().map(|server| server.name.clone()).collect();
+        let (label, file, names) = (source.client.label, source.file.display(), listed(&names));
+        let loss = text!(
+            "{label} reads {file} too, and would lose these servers: {names}.",
+            "{label} 也会读取 {file}，并将失去以下服务器：{names}。"
+        );
+        Some(Problem { message: loss.followed_by(&cause.message), ..cause })
     }
 
     /// It would read another client's file, in a found project where it has never been started.

@@ -22,6 +22,10 @@ pub struct Draft {
     pub(super) omissions: Vec<Text>,
     /// The sources in which an entry will start the tap.
     pub(super) tapped: Vec<Source>,
+    /// The ids of the clients whose servers it edits. Others may read the same files.
+    pub(super) edited_for: Vec<&'static str>,
+    /// It has written a reference to a variable in place of a secret.
+    pub(crate) has_replaced_secret: bool,
     /// See [`super::Record::indivisible`].
     pub(crate) indivisible: bool,
     /// Secrets that go back into the file that they came from.
@@ -54,6 +58,8 @@ impl Draft {
             notes: Vec::new(),
             omissions: Vec::new(),
             tapped: Vec::new(),
+            edited_for: Vec::new(),
+            has_replaced_secret: false,
             indivisible: false,
             restored_secrets: Vec::new(),
             shared_files: SharedFiles::default(),
@@ -78,6 +84,7 @@ impl Draft {
     }
 
     pub(crate) fn note_reload(&mut self, source: &Source) {
+        self.edited_for.push(source.client.id);
         let not_always = source.unread.as_ref().or(source.on_request.as_ref());
         self.note(not_always.cloned().unwrap_or_else(source.client.reload));
     }

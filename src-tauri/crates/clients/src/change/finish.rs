@@ -1,6 +1,6 @@
 //! Turning a draft into a change: the checks, and then what to write, to show and to keep for undo.
 
-use mcplumb_findings::{Code, Finding, Problem, Result, text};
+use mcplumb_findings::{Code, Finding, Problem, Result, Text, text};
 
 use super::draft::{Draft, TouchedFile, errors};
 use super::{Change, FileChange, FileDiff, NewContent, Record, diff, values};
@@ -11,7 +11,7 @@ use crate::own_files::SWITCHES_FILE;
 
 impl Draft {
     /// Refuses a result that a client would reject, unless it did so before.
-    pub fn finish(self) -> Result<Change> {
+    pub fn finish(mut self) -> Result<Change> {
         self.check_no_error_is_added()?;
         let shared_with_tap = self.tapped.iter().filter(|source| source.shared);
         let mut change = Change {
@@ -38,23 +38,57 @@ impl Draft {
     }
 
     /// Invariant: no change leaves a client with more errors than it had. Exact undo is the one
-    /// exception, since it only brings back what was there.
-    fn check_no_error_is_added(&self) -> Result<()> {
+    /// exception, since it only brings back what was there. So is a second reader of a shared file
+    /// that merely skips the entry which was written for another.
+    fn check_no_error_is_added(&mut self) -> Result<()> {
         if self.restores_exactly {
             return Ok(());
         }
         let now = errors(&self.catalog);
         for error in &now {
-            if is_added(error, &self.known_errors, &now) {
-                let message = text!("Nothing was written.", "未写入任何内容。")
-                    .followed_by(&error.problem.message);
-                return Err(Problem { message, ..error.problem.clone() });
+            if !is_added(error, &self.known_errors, &now) {
+                continue;
+            }
+            match self.note_for_second_reader(error) {
+                Some(note) => self.note(note),
+                None => return Err(self.refusal_for(&error.problem)),
             }
         }
         Ok(())
     }
 
-    /// Invariant: a shared file gains no secret. Returns a warning for each value that may be one.
+    fn note_for_second_reader(&self, error: &Finding) -> Option<Text> {
+        let entries = self.catalog.namesakes(error.client.as_ref()?, error.server.as_ref()?);
+        let entry = entries.iter().find(|entry| entry.is_subject_of(error))?;
+        let source = &entry.source;
+        if !source.only_if_installed
+            || self.edited_for.contains(&source.client.id)
+            || entry.spoils_its_file()
+        {
+            return None;
+        }
+        let (label, file, name) = (source.client.label, source.file.display(), &entry.name);
+        let start = text!(
+            "{label} reads {file} too, and cannot use {name} as it is written.",
+            "{label} 也会读取 {file}，但无法按现在的写法使用 {name}。"
+        );
+        Some(start.followed_by(&error.problem.message))
+    }
+
+    fn refusal_for(&self, error: &Problem) -> Problem {
+        let mut message = text!("Nothing was written.", "未写入任何内容。");
+        // The error then names a reference that the user never typed.
+        if self.has_replaced_secret && error.code == Code::UnresolvedVariable {
+            message = message.followed_by(&text!(
+                "A secret can go into a project's shared file only as a reference to a variable.",
+                "密钥只能以变量引用的形式写入项目的共享文件。"
+            ));
+        }
+        Problem { message: message.followed_by(&error.message), ..error.clone() }
+    }
+
+    /// Invariant: a shared file gains no secret. Returns a warning for each value that may be one,
+    /// and for each other client that would stop reading it.
     fn check_shared_files(&self) -> Result<Vec<Problem>> {
         let mut warnings = Vec::new();
         if self.is_taking_back {
@@ -64,6 +98,7 @@ impl Draft {
             for source in self.sources_in(&location.file).filter(|source| source.shared) {
                 let restored = &self.restored_secrets;
                 warnings.extend(self.catalog.check_gained_secrets(source, original, restored)?);
+                warnings.extend(self.catalog.warning_of_lost_reader(source, original));
             }
         }
         Ok(warnings)

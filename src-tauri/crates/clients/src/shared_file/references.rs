@@ -109,6 +109,7 @@ impl Draft {
 
     fn note_variable_to_set(&mut self, source: &Source, name: &str, variable: &str) {
         let (file, label) = (source.file.display(), source.client.label);
+        self.has_replaced_secret = true;
         self.note(text!(
             "{file} is shared with the project, so {name} reads a secret from the variable \
              {variable} and its value is not written. Set {variable} where {label} is started.",

@@ -59,7 +59,8 @@ fn what_is_written_to_a_shared_file_suits_claude_code() {
     let change = home.add("copilot:project", "notes", &command("run $FOLDER")).unwrap();
     assert!(notes(&change).contains("does not fill in FOLDER"));
     assert_eq!(home.codes(), []);
-    assert_eq!(refusal(home.add("claude-code:project", "/db", &command("run"))), Code::BadName);
+    let change = home.add("claude-code:project", "/db", &command("run")).unwrap();
+    assert!(notes(&change).contains("cannot use /db"));
 }
 
 #[test]
