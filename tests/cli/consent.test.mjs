@@ -84,3 +84,22 @@ test("acceptance follows the user's own edits and copies, and is not gained by t
     "cursor/theirs false",
   ]);
 });
+
+test("a project's file that the command takes in is accepted with it", async (t) => {
+  const box = scratch(t);
+  const environment = { API_KEY: "{file:./key.txt}", OTHER_KEY: "{file:~/own.txt}" };
+  const command = odd("{file:./word.txt}");
+  box.write("project/opencode.json", { mcp: { s: { type: "local", command, environment } } });
+  box.write("project/word.txt", "one\n");
+  box.write("project/key.txt", "plain words");
+  box.write("own.txt", "first");
+  const shown = await box.ok("accept opencode/s");
+  assert.match(shown, /\{file:\.\/word\.txt\}=one$/m);
+  assert.doesNotMatch(shown, /plain words/);
+
+  const needsAccepting = async () => (await box.json("list")).servers[0].needs_acceptance;
+  box.write("own.txt", "second");
+  assert.equal(await needsAccepting(), false);
+  box.write("project/word.txt", "two");
+  assert.equal(await needsAccepting(), true);
+});

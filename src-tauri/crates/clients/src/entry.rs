@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use crate::client::Loading;
 use crate::dialect::any_client;
 use crate::file::fingerprint;
-use crate::launch::ForeignEnvFile;
+use crate::launch::{ForeignEnvFile, ForeignFile};
 use crate::location::Location;
 use crate::shared_file::known_secrets::strings_in;
 use crate::{
@@ -44,6 +44,7 @@ pub struct Entry {
     /// What its own file has, where that is not `value`.
     pub(crate) own_layer: Option<Value>,
     pub foreign_env_file: Option<ForeignEnvFile>,
+    pub foreign_files: Vec<ForeignFile>,
     pub(crate) location: Location,
 }
 
@@ -197,6 +198,7 @@ impl Entry {
         if let Some(ForeignEnvFile { file, .. }) = &self.foreign_env_file {
             parts.push(json!([file.path.to_string_lossy(), file.variables]));
         }
+        parts.extend(self.foreign_files.iter().map(|file| json!(file.text)));
         fingerprint(Value::Array(parts).to_string())
     }
 }

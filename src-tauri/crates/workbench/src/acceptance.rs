@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use mcplumb_clients::launch::EnvFile;
-use mcplumb_clients::{Entry, Pair, ServerKind};
+use mcplumb_clients::launch::{EnvFile, ForeignFile};
+use mcplumb_clients::{Entry, Pair, Server, ServerKind};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use serde::Serialize;
 use ts_rs::TS;
@@ -139,7 +139,19 @@ fn what_runs(entry: &Entry) -> String {
     if let Some(foreign) = &entry.foreign_env_file {
         lines.extend(variables_of(&foreign.file));
     }
+    lines.extend(entry.foreign_files.iter().map(|file| text_of(file, server)));
     lines.join("\n")
+}
+
+/// It is masked where it only fills in a secret variable or header.
+fn text_of(ForeignFile { reference, text }: &ForeignFile, server: &Server) -> String {
+    let pairs = server.env().iter().chain(server.headers());
+    let as_secret =
+        pairs.filter(|pair| mask::is_secret_name(&pair.name) && pair.value.contains(reference));
+    let uses = server.clone().values_mut().filter(|value| value.contains(reference)).count();
+    let text = text.as_deref().unwrap_or_default();
+    let shown = if as_secret.count() == uses { mask::MASK.into() } else { mask::value("", text) };
+    format!("{reference}={}", shown.replace('\n', "\\n"))
 }
 
 /// Only secrets are masked, since a variable such as NODE_OPTIONS can run code.

@@ -170,6 +170,7 @@ impl Catalog {
             other_keys: dialect.other_keys(&value),
             inputs: (source.launch.inputs)(&self.files, source, &value),
             foreign_env_file: self.foreign_env_file(source, &value, &server),
+            foreign_files: self.foreign_files(source, &server),
             source: source.clone(),
             address: String::new(),
             overridden_by: Vec::new(),

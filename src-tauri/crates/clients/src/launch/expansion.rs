@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Result, mask};
 
-use super::{Gap, LaunchRules, Quirk};
+use super::{ForeignFile, Gap, LaunchRules, Quirk};
 use crate::file::{Encoding, read_bytes};
 use crate::inputs::fill_in;
 use crate::variables::Reference;
@@ -17,6 +17,7 @@ pub struct Expansion<'a> {
     pub folder: &'a Path,
     /// Where the relative path in a reference to a file starts.
     pub config_folder: &'a Path,
+    pub foreign_files: &'a [ForeignFile],
     pub literal_texts: &'a [String],
     /// These beat the host's.
     pub entry_variables: Vec<Pair>,
@@ -37,6 +38,7 @@ impl<'a> Expansion<'a> {
             host,
             folder,
             config_folder: folder,
+            foreign_files: &[],
             literal_texts: &[],
             entry_variables: Vec::new(),
             inputs: &[],
@@ -142,7 +144,11 @@ impl<'a> Expansion<'a> {
 
     fn file(&mut self, path: &str, written: &str) -> Option<String> {
         let path = self.text(path);
-        let Some(text) = read_text(&referenced_file(&path, self.config_folder, self.host)) else {
+        let text = match self.foreign_files.iter().find(|file| file.reference == written) {
+            Some(accepted) => accepted.text.clone(),
+            None => read_text(&referenced_file(&path, self.config_folder, self.host)),
+        };
+        let Some(text) = text else {
             self.unresolved.push(written.to_owned());
             return None;
         };

@@ -3,6 +3,7 @@
 mod desktop;
 mod env_file;
 mod expansion;
+mod foreign_files;
 mod gap;
 mod own_variables;
 mod rules;
@@ -18,6 +19,7 @@ pub use desktop::{OwnPath, system_path};
 pub use env_file::{EnvFile, ForeignEnvFile};
 use expansion::Expansion;
 pub(crate) use expansion::referenced_file;
+pub use foreign_files::ForeignFile;
 pub use gap::Gap;
 pub use own_variables::OwnVariables;
 pub use rules::{LaunchRules, Quirk, is_listed, sdk_default};
@@ -159,9 +161,8 @@ impl Entry {
             self.server.remember_secret_variables_in(rules.variables, &host);
         }
         let mut expansion = Expansion::new(&rules, &host, folder);
-        if let Some(parent) = self.source.file.parent().filter(|parent| parent.is_absolute()) {
-            expansion.config_folder = parent;
-        }
+        expansion.config_folder = self.source.config_folder().unwrap_or(folder);
+        expansion.foreign_files = &self.foreign_files;
         expansion.literal_texts = &self.source.literal_texts;
         expansion.entry_variables = (rules.entry_variables)(self, &host, folder);
         (expansion.inputs, expansion.answers) = (&self.inputs, answers);
