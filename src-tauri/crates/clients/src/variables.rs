@@ -1,6 +1,7 @@
 //! Each client's way of writing a variable in a value.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -108,6 +109,17 @@ impl Syntax {
         replaced + &text[copied..]
     }
 
+    /// With each relative path in a reference to a file taken from `folder`.
+    pub(crate) fn with_whole_paths(self, text: &str, folder: &Path) -> String {
+        self.replace(text, |reference, _| match reference {
+            Reference::File(path) if !path.starts_with(['~', '{']) => {
+                let whole: PathBuf = folder.join(path).components().collect();
+                self.write(&Reference::File(whole.to_string_lossy().into()))
+            }
+            _ => None,
+        })
+    }
+
     /// What a reference starts with.
     pub(crate) fn opening(self) -> &'static str {
         match self {
@@ -167,6 +179,11 @@ impl Syntax {
                 }
                 (Self::Between { open, close, .. }, _) => Some(format!("{open}{name}{close}")),
                 _ => Some(format!("${{env:{name}}}")),
+            },
+            Reference::File(path) => match self {
+                Self::Between { open_file, close, .. } => Some(format!("{open_file}{path}{close}")),
+                Self::PrefixedAndFiles if !path.contains('{') => Some(format!("${{file:{path}}}")),
+                _ => None,
             },
             Reference::Home if self.has_folders() => Some("${userHome}".into()),
             Reference::Workspace if self.has_folders() => Some("${workspaceFolder}".into()),
@@ -271,7 +288,7 @@ fn references_between(
 
 /// Only the client knows from which folder it takes a relative path.
 fn file_reference(path: &str) -> Reference {
-    let is_full = path.starts_with("~/") || std::path::Path::new(path).is_absolute();
+    let is_full = path.starts_with("~/") || Path::new(path).is_absolute();
     if is_full { Reference::File(path.into()) } else { Reference::Private }
 }
 

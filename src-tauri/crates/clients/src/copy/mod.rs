@@ -84,6 +84,11 @@ impl Draft {
         if from.launch.has(Quirk::ExpandsTilde) && !to.launch.has(Quirk::ExpandsTilde) {
             copied.has_tildes = true;
         }
+        if let Some(folder) = from.config_folder().filter(|own| to.config_folder() != Some(own)) {
+            for value in copied.server.values_mut() {
+                *value = copied.variables.with_whole_paths(value, folder);
+            }
+        }
         if from.stranded_from.is_none() {
             copied.leave_project(from, to);
         } else if from.shared {

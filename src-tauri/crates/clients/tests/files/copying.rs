@@ -58,3 +58,17 @@ fn claude_desktop_gets_a_remote_server_through_the_bridge_with_no_secret_in_its_
     assert!(written.get("url").is_none() && !written["args"].to_string().contains("hunter"));
     assert_eq!(home.entry("claude-desktop/s").server, home.entry("cline/s").server);
 }
+
+#[test]
+fn a_file_that_a_value_comes_from_is_still_found() {
+    let entry = json!({ "type": "local", "command": ["x", "{file:./word.txt}"] });
+    let home = Home::new()
+        .with("app/.git/HEAD", "")
+        .with("app/word.txt", "one")
+        .with("app/opencode.json", json!({ "mcp": { "s": entry } }).to_string());
+    for (to, address) in [("opencode:user", "opencode:user/s"), ("windsurf", "windsurf/s")] {
+        copy(&home, "opencode:project/s", to);
+        let launch = home.entry(address).launch(&home.host, &home.host.home);
+        assert_eq!(local(&launch.server).args, ["one"], "{to}");
+    }
+}

@@ -17,7 +17,6 @@ use crate::client::Search;
 use crate::dialect::Object;
 use crate::document::Format;
 use crate::source::FileCheck;
-use crate::variables::Reference;
 use crate::{Host, Source, check};
 
 /// A file that exists.
@@ -216,7 +215,9 @@ impl Neighbours {
         let of_neighbour = |(file, index): &(Arc<ConfigFile>, usize)| {
             let mut layer = Value::from(file.tables[*index].layers.get(name)?.clone());
             if let Some(folder) = self.other_folder_of(&file.place) {
-                for_each_text(&mut layer, &mut |text| *text = with_whole_paths(text, folder));
+                for_each_text(&mut layer, &mut |text| {
+                    *text = VARIABLES.with_whole_paths(text, folder)
+                });
             }
             Some((layer.as_object()?.clone(), file.place.clone()))
         };
@@ -234,15 +235,6 @@ impl Neighbours {
 /// Whether a start in `inner` also reads the files of `outer`. None stands for no folder.
 fn is_within(inner: Option<&Path>, outer: Option<&Path>) -> bool {
     outer.is_none_or(|outer| inner.is_some_and(|inner| inner.starts_with(outer)))
-}
-
-fn with_whole_paths(text: &str, folder: &Path) -> String {
-    VARIABLES.replace(text, |reference, _| match reference {
-        Reference::File(path) if !path.starts_with(['~', '{']) => {
-            Some(format!("{{file:{}}}", folder.join(path).display()))
-        }
-        _ => None,
-    })
 }
 
 fn for_each_text(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
