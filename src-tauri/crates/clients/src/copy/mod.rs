@@ -5,6 +5,7 @@ mod loss;
 mod own_keys;
 pub(crate) mod paths;
 pub(crate) mod references;
+mod values;
 
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use serde_json::Value;
@@ -98,7 +99,13 @@ impl Draft {
         if let Some(loss) = settle_transport(&mut copied.server, entry, to, &self.catalog.host) {
             copied.notes.extend(loss.note(name, to.client.label));
         }
-        self.add_translated(&copied, to)
+        copied.notes.extend(values::notes_on_own_variables(entry, to, &self.catalog.host));
+        let id = self.add_translated(&copied, to)?;
+        let copy = self.catalog.entry(&id)?;
+        if let Some(note) = values::check_literals(entry, &copy, &self.catalog.host)? {
+            self.note(note);
+        }
+        Ok(id)
     }
 
     /// As it stands, with nothing asked.

@@ -72,3 +72,34 @@ fn a_file_that_a_value_comes_from_is_still_found() {
         assert_eq!(local(&launch.server).args, ["one"], "{to}");
     }
 }
+
+#[test]
+fn a_dollar_in_a_password_arrives_or_the_copy_is_refused() {
+    let with_value = |value: &str| {
+        let servers = json!({ "mcpServers": { "s": { "command": "x", "env": { "V": value } } } });
+        let mut home = Home::new().with(DESKTOP, servers.to_string());
+        home.host.env.insert("SET".into(), "other".into());
+        home
+    };
+    let plan = |home: &Home, to: &str| {
+        let source = home.catalog().source(to).unwrap().clone();
+        home.plan(|draft| draft.copy(&home.entry("claude-desktop/s"), &source, "s").map(drop))
+    };
+    assert_eq!(refusal(plan(&with_value("pa$SET-x"), "copilot")), Code::UnresolvedVariable);
+    assert_eq!(refusal(plan(&with_value("pa$word"), "gemini")), Code::UnresolvedVariable);
+    for value in ["pa$word", "Bearer ${SET}"] {
+        assert!(notes(&plan(&with_value(value), "copilot").unwrap()).contains("as a variable"));
+    }
+    assert!(!notes(&plan(&with_value("pa$SET-x"), "claude-code").unwrap()).contains("variable"));
+}
+
+#[test]
+fn a_variable_that_only_the_first_client_has_is_named() {
+    let server = json!({ "command": "x", "args": ["${TEAM}", "${OTHER}"] });
+    let home = Home::new()
+        .with(CLAUDE, json!({ "mcpServers": { "s": server } }).to_string())
+        .with(".claude/settings.json", r#"{"env": {"TEAM": "red"}}"#);
+    let notes = notes(&copy(&home, "claude-code/s", "cursor"));
+    assert!(notes.contains("Set TEAM where Cursor is started"), "{notes}");
+    assert!(!notes.contains("OTHER"), "{notes}");
+}
