@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { scratch, VSCODE } from "../support/scratch.mjs";
+import { CLAUDE, CODEX, SETTINGS, scratch, VSCODE } from "../support/scratch.mjs";
 import { entry, odd, ref } from "../support/servers.mjs";
 
 const KEY = "ghp_abcdefghijklmnopqrstuvwxyz0123456789";
@@ -38,12 +38,29 @@ test("an edit of a layer leaves what it inherits alone, and cannot take that awa
   assert.equal(box.read("project/opencode.json"), written);
 });
 
-test("a rule that keeps a tool off is named where it does not follow", async (t) => {
+test("a rule that keeps a tool off follows a copy, unless it is a pattern", async (t) => {
   const box = scratch(t);
-  box.write(OPENCODE, { mcp: { a: local(), b: local() }, permission: { a_echo: "deny" } });
-  assert.match(await box.ok("copy opencode/a --to cursor"), /a_echo in .* does not carry over/);
-  assert.doesNotMatch(await box.ok("copy opencode/b --to cursor"), /a_echo/);
-  assert.match(await box.ok("rename opencode/a c"), /a_echo in .* does not carry over/);
+  const permission = { a_echo: "deny", "a_get*": "deny", a_b_die: "deny" };
+  box.write(OPENCODE, { mcp: { a: local(), a_b: local() }, permission });
+  assert.match(await box.ok("copy opencode/a --to codex"), /a_get\* in .* does not carry over/);
+  assert.match(box.read(CODEX), /disabled_tools = \["echo"\]/);
+});
+
+test("rules follow a new name, and stay for a server that keeps the old one", async (t) => {
+  const box = scratch(t);
+  const permission = { "a_*": "deny", a_echo: "allow", a_b_die: "deny", bash: "ask" };
+  box.write(OPENCODE, { mcp: { a: local(), a_b: local() }, permission });
+  await box.ok("rename opencode/a c");
+  const keys = Object.keys(box.readJson(OPENCODE).permission);
+  assert.deepEqual(keys, ["c_*", "c_echo", "a_b_die", "bash"]);
+
+  for (const file of [CLAUDE, "project/.mcp.json"])
+    box.write(file, { mcpServers: { db: entry(odd()) } });
+  box.write(SETTINGS, { permissions: { deny: ["mcp__db__die", "Bash"] } });
+  await box.ok("rename claude-code:user/db own");
+  await box.ok("rename claude-code:project/db ours");
+  const { deny } = box.readJson(SETTINGS).permissions;
+  assert.deepEqual(deny, ["mcp__ours__die", "Bash", "mcp__own__die"]);
 });
 
 test("clients that do not trust the project stop no change to its .mcp.json", async (t) => {

@@ -160,9 +160,7 @@ impl Draft {
             Location::file_of(&entry.source).at(entry.source.table.clone())
         };
         self.rename_key(&table, &entry.name, name)?;
-        if let Some(note) = entry.note_on_rules_left_behind() {
-            self.note(note);
-        }
+        self.rename_in_tool_rules(entry, name)?;
         if entry.is_own_switch_off {
             self.set_separate_switch(&entry.source, name, false)?;
             self.clear_switch_of(entry)?;

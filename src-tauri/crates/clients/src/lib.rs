@@ -49,6 +49,7 @@ mod switching;
 #[cfg(test)]
 mod testing;
 mod tool_offer;
+mod tool_rules;
 mod tool_settings;
 mod tool_switch;
 mod users_values;

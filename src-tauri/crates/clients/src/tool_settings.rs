@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Text, text};
+use mcplumb_findings::text;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
@@ -278,23 +278,5 @@ impl ToolRule {
             ),
             can_switch_on: is_only_this_tool && self.holder != ListHolder::Administrator,
         }
-    }
-}
-
-impl Entry {
-    /// A rule outside the entry goes by the server's name, so it follows no copy and no new name.
-    pub(crate) fn note_on_rules_left_behind(&self) -> Option<Text> {
-        let prefix = (self.source.client.tools.name)(&self.name, "").to_string();
-        if prefix.is_empty() {
-            return None;
-        }
-        let mut rules = self.tool_settings.rules.iter();
-        let rule = rules.find(|rule| !rule.allows && rule.pattern.starts_with(&prefix))?;
-        let (name, written, file) = (&self.name, &rule.written, rule.location.file.display());
-        Some(text!(
-            "{written} in {file} keeps tools of {name} off. That does not carry over, so switch \
-             them off again.",
-            "{file} 中的 {written} 关闭了 {name} 的部分工具。该规则不会随之生效，请重新关闭这些工具。"
-        ))
     }
 }

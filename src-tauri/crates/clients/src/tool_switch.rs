@@ -93,8 +93,9 @@ impl Draft {
         let mut wrapper = self.renewed_wrapper(entry);
         wrapper.hidden_tools.push(tool.to_owned());
         self.note(text!(
-            "{label} has no such setting, so the tap hides the tool and refuses calls to it.",
-            "{label} 没有这项设置，因此由 tap 隐藏该工具并拒绝对它的调用。"
+            "A server's entry in {label} has no such setting, so the tap hides the tool and \
+             refuses calls to it.",
+            "{label} 的服务器条目中没有这项设置，因此由 tap 隐藏该工具并拒绝对它的调用。"
         ));
         if entry.wrapper.is_none() {
             wrapper.purpose = Purpose::HidingTools;

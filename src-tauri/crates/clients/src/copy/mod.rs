@@ -62,7 +62,13 @@ impl Draft {
         if entry.server.as_local().is_some_and(|local| local.command.trim().is_empty()) {
             return Err(nothing_to_copy(&entry.address));
         }
-        let server = Server { disabled_tools: entry.disabled_tools(), ..entry.server.clone() };
+        let (off_by_rule, notes_on_rules) = self.catalog.tools_off_by_rule(entry);
+        let mut server = Server { disabled_tools: entry.disabled_tools(), ..entry.server.clone() };
+        for tool in off_by_rule {
+            if !server.disabled_tools.contains(&tool) {
+                server.disabled_tools.push(tool);
+            }
+        }
         let other_keys = entry.other_keys.iter().map(|key| (key.clone(), entry.value[key].clone()));
         let mut copied = Imported {
             enabled: !entry.is_own_switch_off,
@@ -73,7 +79,7 @@ impl Draft {
         };
         copied.take_tool_lists();
         copied.notes.extend(note_on_plugin(entry, name));
-        copied.notes.extend(entry.note_on_rules_left_behind());
+        copied.notes.extend(notes_on_rules);
         // Such as a setting that an extension's client keeps encrypted.
         for input in entry.inputs.iter().filter(|input| inputs::id_in(&input.reference).is_none()) {
             let loss = Loss::Reference { written: input.reference.clone() };
