@@ -1,5 +1,6 @@
 //! Qwen Code's tools, from the requests of 0.24.4 to a Chat Completions API.
 
+use mcplumb_findings::{Text, text};
 use serde_json::{Map, Value, json};
 
 use crate::adapters::gemini::tools::admits;
@@ -16,12 +17,21 @@ const MAX_SUMMARY: usize = 160;
 pub const OFFER: ToolOffer = ToolOffer {
     name: |server, tool| fitted(&format!("mcp__{server}__{tool}")).into(),
     on_clash: Clash::KeepsLast,
-    drops: only_for_apps,
+    drops: |tool| only_for_apps(tool).or_else(|| within_excluded_text(tool)),
     settings: ToolSettingRules { read, admits, ..ToolSettingRules::COMMON },
     definition,
     mention,
     wrapping,
 };
+
+/// It looks for the name in `excludeTools` in the same way where that is a string.
+fn within_excluded_text(tool: &Tool) -> Option<Text> {
+    let excluded = tool.entry.value["excludeTools"].as_str()?;
+    if !excluded.contains(tool.listed["name"].as_str()?) {
+        return None;
+    }
+    Some(text!("Its name is part of excludeTools.", "它的名称包含在 excludeTools 中。"))
+}
 
 /// A name that has to be changed gets a hash of what it was, in base 36.
 fn fitted(name: &str) -> String {
