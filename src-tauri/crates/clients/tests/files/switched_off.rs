@@ -211,3 +211,15 @@ fn a_server_that_a_list_keeps_off_still_has_its_own_switch() {
         json!({ "s": { "enabled": false } })
     );
 }
+
+#[test]
+fn a_required_server_that_codex_cannot_start_stops_the_others() {
+    let config = |more: &str| {
+        format!("[mcp_servers.a]\ncommand = 'x'\n[mcp_servers.'b c']\ncommand = 'x'\n{more}")
+    };
+    let off = Home::new().with(CODEX, config("required = true")).entry("codex/a").off_by;
+    assert_eq!(off.unwrap().setting.unwrap(), "mcp_servers.b c.required");
+    for more in ["", "required = true\nenabled = false"] {
+        assert!(Home::new().with(CODEX, config(more)).entry("codex/a").enabled);
+    }
+}

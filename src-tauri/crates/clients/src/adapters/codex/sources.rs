@@ -213,7 +213,9 @@ pub fn does_not_start(
     stack: &Stack,
     requirements: &Requirements,
 ) -> Option<Restriction> {
-    let file = requirements.fatal_file().or_else(|| stack.fatal_file())?;
+    let Some(file) = requirements.fatal_file().or_else(|| stack.fatal_file()) else {
+        return required_server_with_bad_name(stack, requirements);
+    };
     if source.depends_on(file) {
         return None;
     }
@@ -223,4 +225,26 @@ pub fn does_not_start(
         "在该文件修正之前，Codex 完全无法启动。`mcplumb doctor` 或 `codex mcp list` 会指出其中的问题。"
     );
     Some(Restriction::Everything(OffSetting::unreadable(file, how)))
+}
+
+/// Codex begins no session while a required server fails, which this one always does.
+fn required_server_with_bad_name(
+    stack: &Stack,
+    requirements: &Requirements,
+) -> Option<Restriction> {
+    let servers = stack.merged(&[CLIENT.table]);
+    let (name, _) = servers.as_object()?.iter().find(|(name, entry)| {
+        entry["required"] == true
+            && !OFF_FLAG.is_set_in(entry)
+            && !name.chars().all(CLIENT.allows_in_name)
+            && requirements.refusal(name, entry).is_none()
+    })?;
+    let keys = [CLIENT.table, name, "required"];
+    let how = text!(
+        "Codex begins no session while a required server fails, and it refuses the name {name}. \
+         Rename that server.",
+        "只要有必需的服务器启动失败，Codex 就不会开始会话，而它不接受名称 {name}。请给该服务器改名。"
+    );
+    let setting = OffSetting::new(&stack.deciding(&keys)?.file, &keys.join("."), how);
+    Some(Restriction::Everything(setting))
 }
