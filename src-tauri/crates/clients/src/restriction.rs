@@ -2,6 +2,7 @@
 //! are denied or allowed, and folders that are not trusted.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use mcplumb_findings::{Result, ServerId, Text, mask, text};
 use serde_json::Value;
@@ -31,11 +32,7 @@ pub(crate) enum Restriction {
         afterwards: Option<Text>,
     },
     /// Off unless the items of these lists, taken together, admit it. Without a list all are on.
-    Allowed {
-        lists: Vec<ServerList>,
-        /// The item that would admit the server. None if it is admitted.
-        lacking_item: fn(items: &[Value], &Entry) -> Option<Value>,
-    },
+    Allowed { lists: Vec<ServerList>, lacking_item: Arc<LackingItem> },
     /// Off while its entry has this flag, unless the list has its name.
     Flagged { flag: OffFlag, unless_in: ServerList },
     /// Every server is off while this switch is, whatever their own switches say.
@@ -49,6 +46,9 @@ pub(crate) enum Restriction {
     /// The client asks the user, and starts no server until it has a yes.
     Unanswered(OffSetting),
 }
+
+/// Gets the lists' items. Gives the item that would admit the server, or None if it is admitted.
+pub(crate) type LackingItem = dyn Fn(&[Value], &Entry) -> Option<Value> + Send + Sync;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ItemMatch {

@@ -223,3 +223,19 @@ fn a_required_server_that_codex_cannot_start_stops_the_others() {
         assert!(Home::new().with(CODEX, config(more)).entry("codex/a").enabled);
     }
 }
+
+#[test]
+fn an_allowed_command_does_not_see_the_variables_of_the_users_settings() {
+    let is_on = |listed: &str, env: Value| {
+        let allowed = serde_json::json!([{ "serverCommand": ["x", listed] }]);
+        let settings = serde_json::json!({ "allowedMcpServers": allowed, "env": env });
+        Home::new()
+            .with(CLAUDE, r#"{"mcpServers": {"s": {"command": "x", "args": ["${TEAM}"]}}}"#)
+            .with(".claude/settings.json", settings.to_string())
+            .entry("claude-code/s")
+            .enabled
+    };
+    assert!(is_on("${TEAM}", serde_json::json!({})));
+    assert!(is_on("red", serde_json::json!({ "TEAM": "red" })));
+    assert!(!is_on("${TEAM}", serde_json::json!({ "TEAM": "red" })));
+}

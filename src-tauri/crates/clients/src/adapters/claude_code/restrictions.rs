@@ -1,12 +1,14 @@
 //! The settings by which Claude Code leaves a server out, as tried on 2.1.358.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use mcplumb_findings::text;
 use serde_json::Value;
 
-use super::CLIENT;
 use super::settings::{Project, Session, Settings, managed_folder, state_file};
+use super::{CLIENT, variables};
+use crate::adapters::gemini::family::extension::with_each_text;
 use crate::adapters::server_policy::{lacking_item, policy_match};
 use crate::change::Lock;
 use crate::client::Search;
@@ -63,26 +65,30 @@ pub fn of(search: &mut Search, session: &Session, origin: Origin) -> FolderRestr
         }
         restrictions.push(Restriction::Denied { list, matches: policy_match, afterwards: None });
     }
-    restrictions.extend(allowed(session, origin));
+    restrictions.extend(allowed(search.host, session, origin));
     if origin == Origin::Project {
         restrictions.extend(declined(search.host, session));
     }
     FolderRestrictions { folder: session.folder().map(PathBuf::from), restrictions }
 }
 
-fn allowed(session: &Session, origin: Origin) -> Option<Restriction> {
+fn allowed(host: &Host, session: &Session, origin: Origin) -> Option<Restriction> {
     const MANAGED_ONLY: &str = "allowManagedMcpServersOnly";
     let mut lists = settings_lists(session, "allowedMcpServers");
     if session.managed(MANAGED_ONLY).is_some_and(|one| one.value[MANAGED_ONLY] == true) {
         lists.retain(|list| list.holder == ListHolder::Administrator);
     }
-    if origin.is_beyond_projects()
-        && lists.iter().all(|list| matches!(list.holder, ListHolder::Project(_)))
-    {
+    let is_projects = |list: &ServerList| matches!(list.holder, ListHolder::Project(_));
+    if lists.is_empty() || (origin.is_beyond_projects() && lists.iter().all(is_projects)) {
         return None;
     }
-    let lacking_item =
+    let lacking =
         if origin == Origin::Administrator { lacking_if_variable } else { lacking_valid_item };
+    let unseen = variables::unseen_by_lists(host, session);
+    let lacking_item = Arc::new(move |items: &[Value], entry: &Entry| {
+        let value = with_each_text(&entry.value, &|text| variables::filled_in(text, &unseen));
+        lacking(items, &Entry { value, ..entry.clone() })
+    });
     Some(Restriction::Allowed { lists, lacking_item })
 }
 

@@ -71,12 +71,31 @@ fn fill_in_open_references(launch: &mut Launch, variables: &[Pair]) {
         return;
     }
     for text in launch.server.values_mut() {
-        *text = Syntax::Braced.replace(text, |reference, _| match reference {
-            Reference::Variable { name, .. } => last_value(variables, &name).map(str::to_owned),
-            _ => None,
-        });
+        *text = filled_in(text, variables);
     }
     launch.gaps.retain(|gap| !matches!(gap, Gap::VariableFile(_)));
+}
+
+pub fn filled_in(text: &str, variables: &[Pair]) -> String {
+    Syntax::Braced.replace(text, |reference, _| match reference {
+        Reference::Variable { name, .. } => last_value(variables, &name).map(str::to_owned),
+        _ => None,
+    })
+}
+
+/// These fill in a server's references, and not those in `allowedMcpServers`, which go only by the
+/// environment and an administrator's settings.
+pub fn unseen_by_lists(host: &Host, session: &Session) -> Vec<Pair> {
+    let mut variables: Vec<Pair> = Vec::new();
+    for settings in &session.settings {
+        for variable in variables_in(settings) {
+            variables.retain(|weaker| weaker.name != variable.name);
+            if !settings.is_managed() && host.var(&variable.name) != Some(&variable.value) {
+                variables.push(variable);
+            }
+        }
+    }
+    variables
 }
 
 #[derive(Default)]

@@ -109,7 +109,7 @@ impl Settings {
             },
             Restriction::Allowed {
                 lists: vec![policy("allowedMcpServers")],
-                lacking_item: server_policy::lacking_item,
+                lacking_item: Arc::new(server_policy::lacking_item),
             },
             Restriction::Flagged {
                 flag: entry::DISABLED,

@@ -1,6 +1,7 @@
 //! The settings by which Gemini CLI 0.72 leaves a server out.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use mcplumb_findings::text;
 use serde_json::Value;
@@ -61,7 +62,7 @@ fn of_layers(layers: &[&Layer]) -> Vec<Restriction> {
         // A server has to be in each of these lists.
         if has_allowed_list && layer.get(&["mcp", "allowed"]).is_array() {
             let lists = vec![layer.server_list("allowed")];
-            restrictions.push(Restriction::Allowed { lists, lacking_item });
+            restrictions.push(Restriction::Allowed { lists, lacking_item: Arc::new(lacking_item) });
         }
     }
     restrictions

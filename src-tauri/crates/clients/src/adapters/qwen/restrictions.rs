@@ -1,6 +1,7 @@
 //! The settings by which Qwen Code leaves a server out. Its lists add up, and take patterns.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use mcplumb_findings::{Code, Problem, text};
 use serde_json::Value;
@@ -61,7 +62,8 @@ fn of_layers(layers: &[&Layer]) -> Vec<Restriction> {
     }
     // A name is added to the first, so that has to be one that is ours to change.
     allowed.sort_by_key(|list| list.holder == ListHolder::Administrator);
-    restrictions.push(Restriction::Allowed { lists: allowed, lacking_item });
+    restrictions
+        .push(Restriction::Allowed { lists: allowed, lacking_item: Arc::new(lacking_item) });
     restrictions
 }
 
