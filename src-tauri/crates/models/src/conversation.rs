@@ -99,51 +99,45 @@ fn user_message(api: Api, text: &str) -> Value {
 }
 
 fn anthropic_reply(reply: &Reply) -> Value {
-    let mut blocks = Vec::new();
-    if !reply.text.is_empty() {
-        blocks.push(json!({ "type": "text", "text": reply.text }));
-    }
-    for ToolCall { id, name, arguments } in &reply.calls {
+    let mut blocks = reply.parts.clone();
+    blocks.retain(|block| block["text"] != "");
+    let uses = blocks.iter_mut().filter(|block| block["type"] == "tool_use");
+    for (block, call) in uses.zip(&reply.calls) {
         // A call without arguments leaves them empty, which is no JSON.
-        let input = match RawValue::from_string(arguments.clone()) {
+        block["input"] = match RawValue::from_string(call.arguments.clone()) {
             Ok(input) => json!(input),
             Err(_) => json!({}),
         };
-        blocks.push(json!({ "type": "tool_use", "id": id, "name": name, "input": input }));
     }
     json!({ "role": "assistant", "content": blocks })
 }
 
+/// Reasoning models refuse a tool's result unless their reasoning comes back with the call.
 fn chat_reply(reply: &Reply) -> Value {
     let mut calls = Vec::new();
-    for ToolCall { id, name, arguments } in &reply.calls {
+    for ToolCall { id, name, arguments, extra_content } in &reply.calls {
         let function = json!({ "name": name, "arguments": arguments });
-        calls.push(json!({ "id": id, "type": "function", "function": function }));
+        let mut call = json!({ "id": id, "type": "function", "function": function });
+        if let Some(extra_content) = extra_content {
+            call["extra_content"] = extra_content.clone();
+        }
+        calls.push(call);
     }
     let mut message = json!({ "role": "assistant", "content": reply.text, "tool_calls": calls });
-    // Reasoning models refuse a tool result unless their reasoning comes back with the call.
-    if !reply.reasoning.is_empty() {
-        message["reasoning_content"] = reply.reasoning.as_str().into();
+    for (name, value) in &reply.other_members {
+        message[name] = value.clone();
     }
     message
 }
 
+/// Nothing is stored on the other side, so an id alone would name an item that does not exist.
 fn responses_reply(reply: &Reply) -> Vec<Value> {
-    let mut items = Vec::new();
-    if !reply.text.is_empty() {
-        items.push(json!({
-            "type": "message",
-            "role": "assistant",
-            "content": [{ "type": "output_text", "text": reply.text }],
-        }));
-    }
-    for ToolCall { id, name, arguments } in &reply.calls {
-        items.push(json!({
-            "type": "function_call",
-            "call_id": id,
-            "name": name,
-            "arguments": arguments,
-        }));
+    let mut items = reply.parts.clone();
+    for item in items.iter_mut().filter_map(Value::as_object_mut) {
+        let is_sealed = item.get("encrypted_content").is_some_and(Value::is_string);
+        item.retain(|name, value| {
+            !value.is_null() && name != "status" && (is_sealed || name != "id")
+        });
     }
     items
 }
@@ -168,5 +162,78 @@ fn result_item(api: Api, ToolResult { call_id, output, is_error }: &ToolResult) 
         Api::Responses => {
             json!({ "type": "function_call_output", "call_id": call_id, "output": output })
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sent_back(api: Api, events: &[Value]) -> Value {
+        let mut reply = Reply::default();
+        for event in events {
+            reply.read(api, event.to_string().as_bytes());
+        }
+        messages(api, &Turn::Model(reply)).into()
+    }
+
+    #[test]
+    fn thinking_blocks_go_back_in_order_with_their_signatures() {
+        let start = |block| json!({ "type": "content_block_start", "content_block": block });
+        let delta = |delta| json!({ "type": "content_block_delta", "delta": delta });
+        let redacted = json!({ "type": "redacted_thinking", "data": "sealed" });
+        let events = [
+            start(json!({ "type": "thinking", "thinking": "" })),
+            delta(json!({ "thinking": "Let me " })),
+            delta(json!({ "thinking": "see." })),
+            delta(json!({ "signature": "sig" })),
+            start(redacted.clone()),
+            start(json!({ "type": "text", "text": "" })),
+            start(json!({ "type": "tool_use", "id": "c", "name": "echo", "input": {} })),
+            delta(json!({ "partial_json": "{\"n\":1}" })),
+        ];
+        let wanted = json!([
+            { "type": "thinking", "thinking": "Let me see.", "signature": "sig" },
+            redacted,
+            { "type": "tool_use", "id": "c", "name": "echo", "input": { "n": 1 } },
+        ]);
+        assert_eq!(sent_back(Api::Anthropic, &events)[0]["content"], wanted);
+    }
+
+    #[test]
+    fn a_chat_message_goes_back_with_each_vendors_reasoning() {
+        let delta = |delta| json!({ "choices": [{ "delta": delta }] });
+        let detail = |text, signature: Option<&str>| json!({ "type": "reasoning.text", "index": 0, "text": text, "signature": signature });
+        let signed = json!({ "google": { "thought_signature": "sig" } });
+        let call =
+            |id| json!({ "index": 0, "id": id, "function": { "name": "echo", "arguments": "{}" } });
+        let mut first = call("a");
+        first["extra_content"] = signed.clone();
+        let events = [
+            delta(json!({ "reasoning_content": "Hm", "reasoning_details": [detail("Hm", None)] })),
+            delta(
+                json!({ "reasoning_content": ".", "reasoning_details": [detail(".", Some("s"))] }),
+            ),
+            delta(json!({ "tool_calls": [first] })),
+            delta(json!({ "tool_calls": [call("b")] })),
+        ];
+        let message = &sent_back(Api::Chat, &events)[0];
+        assert_eq!(message["reasoning_content"], "Hm.");
+        assert_eq!(message["reasoning_details"], json!([detail("Hm.", Some("s"))]));
+        assert_eq!(message["tool_calls"][0]["extra_content"], signed);
+        assert_eq!(message["tool_calls"][1]["id"], "b");
+    }
+
+    #[test]
+    fn reasoning_items_go_back_before_their_call() {
+        let done = |item| json!({ "type": "response.output_item.done", "item": item });
+        let sealed =
+            json!({ "type": "reasoning", "id": "rs", "encrypted_content": "x", "summary": [] });
+        let call =
+            json!({ "type": "function_call", "call_id": "c", "name": "echo", "arguments": "{}" });
+        let mut as_sent = call.clone();
+        (as_sent["id"], as_sent["status"]) = ("fc".into(), "completed".into());
+        let events = [done(sealed.clone()), done(as_sent)];
+        assert_eq!(sent_back(Api::Responses, &events), json!([sealed, call]));
     }
 }

@@ -18,7 +18,7 @@ pub use endpoint::{Api, Endpoint, KeyHeader};
 pub use pasted::clean_key;
 pub use profile::{ApiSettings, Extra, Profile, is_same_origin, presets};
 pub use proxy::ClientProxy;
-pub use reply::{Reply, ToolCall};
+pub use reply::{Reply, TokenUsage, ToolCall};
 pub use report::{Report, test};
 pub use request::list_models;
 pub use style::{Feature, FeatureSwitch, RequestStyle};

@@ -1,6 +1,12 @@
-//! Puts a streamed reply together. It does no I/O.
+//! Puts a reply together, from its events or from one whole body. It does no I/O.
 
-use serde_json::Value;
+mod anthropic;
+mod chat;
+mod responses;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use ts_rs::TS;
 
 use crate::Api;
 
@@ -8,119 +14,92 @@ use crate::Api;
 pub struct Reply {
     pub text: String,
     pub calls: Vec<ToolCall>,
-    pub(crate) reasoning: String,
-    /// The model has begun to think, which may bring no text and use up a test's few tokens.
-    pub(crate) has_thought: bool,
+    pub usage: TokenUsage,
+    /// In the API's own word.
+    pub stop_reason: Option<String>,
+    /// Its blocks or items in order, as they came. Thinking is signed, and has to go back unchanged.
+    pub(crate) parts: Vec<Value>,
+    /// What a Chat message has beside its text and its calls.
+    pub(crate) other_members: Map<String, Value>,
+    /// The model has begun to think or to call a tool, which may bring no text.
+    pub(crate) has_begun: bool,
     /// An event of this API has been seen.
     pub(crate) recognised: bool,
     pub(crate) finished: bool,
     pub(crate) error: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, TS)]
 pub struct ToolCall {
     pub id: String,
     pub name: String,
     /// JSON text, as the model wrote it.
     pub arguments: String,
+    /// Gemini's signature of the thinking that led to it.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub(crate) extra_content: Option<Value>,
+}
+
+/// As the gateway counted. None where it did not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
+pub struct TokenUsage {
+    /// With those that were cached.
+    pub input: Option<u64>,
+    pub cached: Option<u64>,
+    pub output: Option<u64>,
 }
 
 impl Reply {
-    pub(crate) fn has_content(&self) -> bool {
-        self.has_thought
-            || !self.text.is_empty()
-            || !self.reasoning.is_empty()
-            || !self.calls.is_empty()
+    pub fn has_content(&self) -> bool {
+        self.has_begun || !self.text.is_empty() || !self.calls.is_empty()
     }
 
-    pub(crate) fn read(&mut self, api: Api, data: &[u8]) {
+    /// Takes the data of one event.
+    pub fn read(&mut self, api: Api, data: &[u8]) {
         // What is no JSON, such as `[DONE]`, has none of the members that are looked for.
         let event: Value = serde_json::from_slice(data).unwrap_or_default();
-        let kind = string(&event["type"]);
-        if !event["error"].is_null() || ["error", "response.failed"].contains(&kind) {
+        if !event["error"].is_null() || event["type"] == "error" {
             self.error = Some(event.to_string());
-            return;
+        } else if event["type"] == "response.failed" {
+            // The rest repeats the request.
+            self.error =
+                Some(serde_json::json!({ "error": event["response"]["error"] }).to_string());
+        } else {
+            match api {
+                Api::Anthropic => self.read_anthropic(&event),
+                Api::Chat if data == b"[DONE]" => self.finished = true,
+                Api::Chat => self.read_chat(&event, &event["choices"][0]["delta"]),
+                Api::Responses => self.read_responses(&event),
+            }
         }
+    }
+
+    /// For a request that asked for no stream.
+    pub(crate) fn read_whole(&mut self, api: Api, body: &Value) {
         match api {
-            Api::Anthropic => self.read_anthropic(kind, &event),
-            Api::Chat if data == b"[DONE]" => self.finished = true,
-            Api::Chat => self.read_chat(&event["choices"][0]),
-            Api::Responses => self.read_responses(kind, &event),
+            Api::Anthropic => self.read_whole_anthropic(body),
+            Api::Chat => self.read_chat(body, &body["choices"][0]["message"]),
+            Api::Responses => self.read_whole_responses(body),
         }
-    }
-
-    fn read_anthropic(&mut self, kind: &str, event: &Value) {
-        let (block, delta) = (&event["content_block"], &event["delta"]);
-        self.recognised |= kind == "message_start";
-        self.finished |= kind == "message_stop";
-        self.has_thought |= block["type"] == "thinking" || block["type"] == "redacted_thinking";
-        if block["type"] == "tool_use" {
-            // The input is mostly empty here, and follows in parts.
-            let has_input = block["input"].as_object().is_some_and(|input| !input.is_empty());
-            let arguments = if has_input { block["input"].to_string() } else { String::new() };
-            self.calls.push(ToolCall {
-                id: string(&block["id"]).into(),
-                name: string(&block["name"]).into(),
-                arguments,
-            });
-        }
-        self.text += string(&delta["text"]);
-        self.reasoning += string(&delta["thinking"]);
-        if let Some(call) = self.calls.last_mut() {
-            call.arguments += string(&delta["partial_json"]);
-        }
-    }
-
-    fn read_chat(&mut self, choice: &Value) {
-        let delta = &choice["delta"];
-        self.recognised |= delta.is_object();
-        self.finished |= choice["finish_reason"].is_string();
-        self.text += string(&delta["content"]);
-        self.reasoning += string(&delta["reasoning_content"]);
-        for part in items(&delta["tool_calls"]) {
-            let index = match part["index"].as_u64() {
-                Some(index) if (index as usize) < self.calls.len() => index as usize,
-                _ => self.calls.len(),
-            };
-            if index == self.calls.len() {
-                self.calls.push(ToolCall { id: string(&part["id"]).into(), ..ToolCall::default() });
-            }
-            self.calls[index].name += string(&part["function"]["name"]);
-            self.calls[index].arguments += string(&part["function"]["arguments"]);
-        }
-    }
-
-    fn read_responses(&mut self, kind: &str, event: &Value) {
-        let item = &event["item"];
-        self.recognised |= kind.starts_with("response.");
-        match kind {
-            "response.completed" | "response.incomplete" => self.finished = true,
-            "response.output_text.delta" => self.text += string(&event["delta"]),
-            "response.reasoning_text.delta" | "response.reasoning_summary_text.delta" => {
-                self.reasoning += string(&event["delta"])
-            }
-            "response.output_item.done" if item["type"] == "function_call" => {
-                self.calls.push(ToolCall {
-                    id: string(&item["call_id"]).into(),
-                    name: string(&item["name"]).into(),
-                    arguments: string(&item["arguments"]).into(),
-                });
-            }
-            "response.output_item.done" if item["type"] == "message" && self.text.is_empty() => {
-                self.text =
-                    items(&item["content"]).iter().map(|part| string(&part["text"])).collect();
-            }
-            _ => {}
-        }
+        self.finished = self.recognised;
     }
 }
 
 /// Empty for anything but a list.
-fn items(value: &Value) -> &[Value] {
+pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map(Vec::as_slice).unwrap_or_default()
 }
 
 /// Empty for anything but a string.
-fn string(value: &Value) -> &str {
+pub(crate) fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// Adds the next piece of a text that comes in pieces.
+fn append(whole: &mut Value, piece: &str) {
+    match whole {
+        Value::String(text) => text.push_str(piece),
+        _ => *whole = piece.into(),
+    }
 }
