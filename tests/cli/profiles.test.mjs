@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { gateway } from "../support/gateway.mjs";
 import { addProfile } from "../support/profiles.mjs";
 import { CODEX, DATA, eventually, SETTINGS, scratch } from "../support/scratch.mjs";
+import { reply, serve } from "../support/servers.mjs";
 import { sessionBus } from "../support/window.mjs";
 
 const TOKEN = "fake-7f3k2m9q1x";
@@ -128,4 +129,19 @@ test("CC Switch's providers are imported once, and its database is only read", a
     ],
     ["5", "k1", before],
   );
+});
+
+test("a list of models is read to its last page", async (t) => {
+  const box = scratch(t);
+  const { url } = await serve(box, (request, response) =>
+    reply(
+      response,
+      200,
+      request.url.endsWith("after_id=b")
+        ? { data: [{ id: "c" }], has_more: false }
+        : { data: [{ id: "a" }, { id: "b" }], has_more: true, last_id: "b" },
+    ),
+  );
+  await addProfile(box, "p", url);
+  assert.deepEqual((await box.json("profile models p")).models, ["a", "b", "c"]);
 });

@@ -7,12 +7,15 @@ use mcplumb_web::EventParser;
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::Value;
 
+use crate::reply::items;
 use crate::{Api, Conversation, Endpoint, KeyHeader, Reply};
 
 /// The longest wait for the response, and for each part of it.
 const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 const MAX_RESPONSE_BYTES: usize = 32 << 20;
 const KEPT_BYTES: usize = 2000;
+/// Of a list of models. Anthropic's has 20 on a page.
+const MAX_PAGES: usize = 100;
 const SHORTEST_HEADER_KEY: usize = 8;
 
 /// What came back, whatever it was.
@@ -121,24 +124,41 @@ fn evidence(response: &Response, reply: &Reply, first_bytes: &[u8]) -> String {
 }
 
 pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<String>> {
-    let request = endpoint.request(Method::GET, &format!("{}/models", endpoint.base))?;
-    let mut response = endpoint.send(request.timeout(SILENCE_LIMIT)).await?;
-    let body = mcplumb_web::read_limited(&mut response, MAX_RESPONSE_BYTES).await.bytes;
-    let listed: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let Some(models) = listed["data"].as_array() else {
-        let status = response.status();
-        let message = text!(
-            "The endpoint gave no list of models (HTTP {status}).",
-            "该端点没有返回模型列表（HTTP {status}）。"
-        );
-        let fix =
-            text!("Check the key, or type the model's name.", "请检查密钥，或直接输入模型名称。");
-        let evidence = endpoint.without_key(&String::from_utf8_lossy(&body));
-        return Err(Problem::new(Code::NoModelList, message).fix(fix).evidence(&evidence));
-    };
-    let mut names: Vec<_> =
-        models.iter().filter_map(|model| model["id"].as_str().map(str::to_owned)).collect();
+    let mut names = Vec::new();
+    let mut after = None;
+    for _ in 0..MAX_PAGES {
+        let page = page_of_models(endpoint, after.as_deref()).await?;
+        let ids = items(&page["data"]).iter().filter_map(|model| model["id"].as_str());
+        names.extend(ids.map(str::to_owned));
+        let last = page["last_id"].as_str().map(str::to_owned).or(names.last().cloned());
+        if page["has_more"] != true || last == after {
+            break;
+        }
+        after = last;
+    }
     names.sort();
     names.dedup();
     Ok(names)
+}
+
+async fn page_of_models(endpoint: &Endpoint, after: Option<&str>) -> Result<Value> {
+    let mut url = mcplumb_web::parse_url(&format!("{}/models", endpoint.base))?;
+    if let Some(id) = after {
+        url.query_pairs_mut().append_pair("after_id", id);
+    }
+    let request = endpoint.request(Method::GET, url.as_str())?;
+    let mut response = endpoint.send(request.timeout(SILENCE_LIMIT)).await?;
+    let body = mcplumb_web::read_limited(&mut response, MAX_RESPONSE_BYTES).await.bytes;
+    let page: Value = serde_json::from_slice(&body).unwrap_or_default();
+    if page["data"].is_array() {
+        return Ok(page);
+    }
+    let status = response.status();
+    let message = text!(
+        "The endpoint gave no list of models (HTTP {status}).",
+        "该端点没有返回模型列表（HTTP {status}）。"
+    );
+    let fix = text!("Check the key, or type the model's name.", "请检查密钥，或直接输入模型名称。");
+    let evidence = endpoint.without_key(&String::from_utf8_lossy(&body));
+    Err(Problem::new(Code::NoModelList, message).fix(fix).evidence(&evidence))
 }
