@@ -114,6 +114,9 @@ async fn find_alternative(
 ) -> Option<Alternative> {
     // A stream of events shows that the path leads to some API already.
     let is_stream = attempt.body.starts_with("data:");
+    if attempt.may_be_about_feature(verdict) {
+        return try_fewer_features(endpoint).await;
+    }
     match verdict {
         Verdict::BadKey if endpoint.key.is_some() => try_other_header(endpoint).await,
         Verdict::WrongPath | Verdict::NotAModel if !is_stream => {
@@ -122,9 +125,6 @@ async fn find_alternative(
                 None => try_other_apis(endpoint, verdict).await,
             }
         }
-        Verdict::CannotTell => try_fewer_features(endpoint).await,
-        // A complaint about an unknown beta may mention the model too.
-        Verdict::UnknownModel if attempt.status == 400 => try_fewer_features(endpoint).await,
         _ => None,
     }
 }

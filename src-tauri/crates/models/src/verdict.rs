@@ -37,6 +37,7 @@ const WRONG_REGION: &[&str] = &[
     "location is not supported",
     "request not allowed",
 ];
+const WRONG_NETWORK: &[&str] = &["ip not authorized", "ip allowlist"];
 const WRONG_PROGRAM: &[&str] = &[
     "user-agent",
     "user agent",
@@ -44,6 +45,8 @@ const WRONG_PROGRAM: &[&str] = &[
     "only authorized for use with",
 ];
 const OTHER_API_ONLY: &[&str] = &["only supported in v1/", "not supported in the v1/"];
+/// These come with the status of another failure.
+const ABOUT_FEATURE: &[&str] = &["fewer max tokens", "support tool use", "not support tools"];
 const OVERLOADED: &[&str] = &["overloaded", "负载已饱和"];
 const KEY_REFUSED: &[&str] = &[
     "invalid api key",
@@ -97,12 +100,24 @@ impl Attempt {
     pub fn denial(&self) -> Option<Denial> {
         if self.says(LACKS_PERMISSION) {
             Some(Denial::Permission)
-        } else if self.says(WRONG_REGION) {
+        } else if self.says(WRONG_REGION) || self.says(WRONG_NETWORK) {
             Some(Denial::Region)
         } else if self.says(WRONG_PROGRAM) {
             Some(Denial::Program)
         } else {
             None
+        }
+    }
+
+    /// Whether the same request might pass with less in it.
+    pub fn may_be_about_feature(&self, verdict: Verdict) -> bool {
+        let is_bad_request = matches!(self.status, 400 | 422) || self.reply.error.is_some();
+        match verdict {
+            _ if self.says(ABOUT_FEATURE) => true,
+            Verdict::CannotTell => true,
+            // A complaint about something unknown may mention the model too.
+            Verdict::UnknownModel | Verdict::StreamCut => is_bad_request,
+            _ => false,
         }
     }
 
@@ -143,6 +158,9 @@ fn judge_failure(attempt: &Attempt) -> Verdict {
     }
     if attempt.says(OTHER_API_ONLY) {
         return Verdict::ApiNotServed;
+    }
+    if attempt.says(ABOUT_FEATURE) {
+        return Verdict::CannotTell;
     }
     if attempt.blames_model() {
         return Verdict::UnknownModel;
@@ -189,6 +207,60 @@ mod tests {
         ] {
             assert_eq!(judge(&attempt(status, body)), verdict, "{body}");
         }
+    }
+
+    /// Each has the place where it was published. A report that quotes no status or no JSON gives
+    /// only the words.
+    #[test]
+    fn published_refusals_get_their_verdicts() {
+        let openai = "developers.openai.com/docs/guides/error-codes";
+        for (source, status, body, verdict) in [
+            (openai, 401, "Incorrect API key provided", Verdict::BadKey),
+            (openai, 401, "IP not authorized", Verdict::NotAllowed),
+            (openai, 403, "Country, region, or territory not supported", Verdict::NotAllowed),
+            (openai, 429, "You exceeded your current quota", Verdict::Quota),
+            (
+                "anthropics/claude-code#66297",
+                400,
+                r#"{"type":"error","error":{"type":"invalid_request_error","message":"Your credit balance is too low to access the Anthropic API."}}"#,
+                Verdict::Quota,
+            ),
+            (
+                "Aider-AI/aider#4851",
+                402,
+                r#"{"error":{"message":"Insufficient Balance","type":"unknown_error","param":null,"code":"invalid_request_error"}}"#,
+                Verdict::Quota,
+            ),
+            (
+                "anomalyco/opencode#21928",
+                401,
+                "You have insufficient permissions for this operation. Missing scopes: api.responses.write.",
+                Verdict::NotAllowed,
+            ),
+            (
+                "songquanpeng/one-api#2340",
+                503,
+                r#"{"error":{"message":"当前分组 default 下对于模型  无可用渠道","type":"one_api_error"}}"#,
+                Verdict::UnknownModel,
+            ),
+            (
+                "Kilo-Org/kilocode#9006",
+                404,
+                r#"{"error":{"message":"No endpoints found that support tool use."}}"#,
+                Verdict::CannotTell,
+            ),
+        ] {
+            assert_eq!(judge(&attempt(status, body)), verdict, "{source}: {body}");
+        }
+    }
+
+    /// From QwenLM/qwen-code#73.
+    #[test]
+    fn too_few_credits_for_the_clients_limit_may_be_mended_by_a_lower_one() {
+        let refusal = attempt(402, "This request requires more credits, or fewer max_tokens.");
+        assert!(refusal.may_be_about_feature(judge(&refusal)));
+        let empty = attempt(402, "Insufficient Balance");
+        assert!(!empty.may_be_about_feature(judge(&empty)));
     }
 
     #[test]
