@@ -94,3 +94,34 @@ for (const [refused, fix] of [
     assert.match(found.fix, fix);
   });
 }
+
+for (const [name, refuses, setting] of [
+  ["thinking", (body) => body.thinking, "CLAUDE_CODE_DISABLE_THINKING=1"],
+  ["output_config.effort", (body) => body.output_config, "CLAUDE_CODE_EFFORT_LEVEL=unset"],
+  ["max_tokens = 32000", (body) => body.max_tokens > 8192, "CLAUDE_CODE_MAX_OUTPUT_TOKENS=8192"],
+  ["cache_control", (body) => body.system[0].cache_control, "DISABLE_PROMPT_CACHING=1"],
+]) {
+  test(`a refusal of ${name} is named, and a profile with its setting passes`, async (t) => {
+    const box = scratch(t);
+    const { url } = await onGateway(box, ({ body }) => refuses(JSON.parse(body)));
+    const [{ message, fix }] = await findings(box);
+    assert.ok(message.endsWith(`without: ${name}.`), message);
+    assert.ok(fix.startsWith(`Set ${setting} among`), fix);
+    await addProfile(box, "a", url, ` --extra claude-code:${setting}`);
+    await box.ok("profile test a --client claude-code");
+  });
+}
+
+test("a model without tools fails the test of every client", async (t) => {
+  const box = scratch(t);
+  const { url } = await serve(box, (request, response) =>
+    JSON.parse(request.body).tools
+      ? reply(response, 404, { error: { message: "No endpoints found that support tool use." } })
+      : stream(response, events(request)),
+  );
+  await addProfile(box, "a", url);
+  for (const client of ["claude-code", "cline", "codex"]) {
+    const { problem } = await box.json(`profile test a --client ${client}`);
+    assert.match(problem.message, /works without: tools/, client);
+  }
+});

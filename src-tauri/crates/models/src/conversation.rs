@@ -56,7 +56,7 @@ impl Conversation {
     }
 }
 
-fn tool_definition(api: Api, Tool { name, description, schema }: &Tool) -> Value {
+pub(crate) fn tool_definition(api: Api, Tool { name, description, schema }: &Tool) -> Value {
     match api {
         Api::Anthropic => {
             json!({ "name": name, "description": description, "input_schema": schema })

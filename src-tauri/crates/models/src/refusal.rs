@@ -1,6 +1,6 @@
 //! What the user is told of a response that was no reply.
 
-use mcplumb_findings::{Code, Problem, text};
+use mcplumb_findings::{Code, Problem, Text, text};
 use serde_json::Value;
 
 use crate::request::Attempt;
@@ -12,7 +12,7 @@ pub enum Alternative {
     Header(KeyHeader),
     Base(String),
     Api(Api),
-    Without(Vec<&'static Feature>),
+    Without(Vec<Feature>),
 }
 
 pub fn explain(
@@ -105,63 +105,57 @@ fn explain_alternative(endpoint: &Endpoint, alternative: &Alternative) -> Proble
     }
 }
 
-fn refused_features(features: &[&Feature]) -> Problem {
-    let names: Vec<&str> = features.iter().flat_map(|feature| feature.names()).collect();
+fn refused_features(features: &[Feature]) -> Problem {
+    let names: Vec<&str> = features.iter().map(|feature| feature.name.as_str()).collect();
     let names = names.join(", ");
-    let mut settings = Vec::new();
-    for feature in features {
-        match feature.off {
-            FeatureSwitch::Variable(variable) => settings.push(format!("{variable}=1")),
-            FeatureSwitch::Line(line) => settings.push(line.to_owned()),
-            FeatureSwitch::None => {}
-        }
-    }
-    let has_setting_for_each = settings.len() == features.len();
-    let settings = settings.join(", ");
-    if features.iter().all(|feature| feature.betas.is_empty()) {
-        let message = text!(
-            "The gateway does not support all that this client sends. The request works without: \
-             {names}.",
-            "网关不支持此客户端发送的部分内容。去掉以下内容后请求成功：{names}。"
-        );
-        let fix = if has_setting_for_each {
-            text!(
-                "Put {settings} at the top of the client's config file.",
-                "请在客户端配置文件的开头写入 {settings}。"
-            )
-        } else {
-            text!(
-                "Update the gateway, have it drop or translate that, or use another: no setting \
-                 of the client's is known to leave all of it out.",
-                "请升级网关、让它丢弃或转换这些内容，或换一个网关：目前不知道客户端有哪项设置能把它们全部去掉。"
-            )
-        };
-        return Problem::new(Code::RefusedFeature, message).fix(fix);
-    }
-    let message = text!(
-        "The gateway refuses beta features that this client sends. The request works without \
-         these: {names}.",
-        "网关拒绝此客户端发送的 beta 功能。去掉以下内容后请求成功：{names}。"
+    let mut message = text!(
+        "The gateway does not support all that this client sends. The request works without: \
+         {names}.",
+        "网关不支持此客户端发送的部分内容。去掉以下内容后请求成功：{names}。"
     );
-    let fix = if has_setting_for_each {
-        text!(
-            "Set {settings} among the client's variables, or as an extra setting of the profile.",
-            "请在客户端的环境变量中设置 {settings}，或把它加为配置的额外设置。"
-        )
-    } else if settings.is_empty() {
-        text!(
-            "The client always sends them, so the gateway must ignore the anthropic-beta header.",
-            "客户端总会发送这些内容，因此网关必须忽略 anthropic-beta 请求头。"
-        )
-    } else {
-        text!(
-            "Have the gateway ignore the anthropic-beta header. The client can drop only part of \
-             it ({settings}), and a request with the rest was refused too.",
-            "请让网关忽略 anthropic-beta 请求头。客户端只能去掉其中一部分（{settings}），\
-             而带着其余部分的请求同样被拒绝。"
-        )
-    };
-    Problem::new(Code::RefusedFeature, message).fix(fix)
+    if features.iter().all(|feature| feature.is_dropped_by_client) {
+        message = message.followed_by(&text!(
+            "A recent release of the client may try again without that by itself.",
+            "较新版本的客户端可能会自行去掉这些内容后重试。"
+        ));
+    }
+    Problem::new(Code::RefusedFeature, message).fix(way_to_leave_out(features))
+}
+
+fn way_to_leave_out(features: &[Feature]) -> Text {
+    let switches: Option<Vec<_>> = features.iter().map(|feature| feature.off.as_ref()).collect();
+    let sentences = switches.into_iter().flatten().map(way_to_switch_off);
+    if let Some(all) = sentences.reduce(|first, next| first.followed_by(&next)) {
+        return all;
+    }
+    if features.iter().any(|feature| feature.off.is_none() && !feature.betas.is_empty()) {
+        return text!(
+            "Have the gateway ignore the anthropic-beta header, which the client always sends.",
+            "请让网关忽略 anthropic-beta 请求头，客户端总会发送它。"
+        );
+    }
+    text!(
+        "Update the gateway, have it drop or translate that, or use another gateway or model: no \
+         setting of the client's is known to leave all of it out.",
+        "请升级网关、让它丢弃或转换这些内容，或换一个网关或模型：目前不知道客户端有哪项设置能把它们全部去掉。"
+    )
+}
+
+fn way_to_switch_off(switch: &FeatureSwitch) -> Text {
+    match switch {
+        FeatureSwitch::Variable(setting) => text!(
+            "Set {setting} among the client's variables, or as an extra setting of the profile.",
+            "请在客户端的环境变量中设置 {setting}，或把它加为配置的附加设置。"
+        ),
+        FeatureSwitch::Line(line) => text!(
+            "Put {line} at the top of the client's config file.",
+            "请在客户端配置文件的开头写入 {line}。"
+        ),
+        FeatureSwitch::Extra(setting) => text!(
+            "Give the profile the extra setting {setting}, and apply it.",
+            "请为配置添加附加设置 {setting}，然后应用该配置。"
+        ),
+    }
 }
 
 fn explain_denial(denial: Denial) -> Problem {

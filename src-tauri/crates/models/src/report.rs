@@ -7,10 +7,7 @@ use ts_rs::TS;
 use crate::refusal::{self, Alternative};
 use crate::request::Attempt;
 use crate::verdict::judge;
-use crate::{
-    Api, Conversation, Endpoint, Feature, FeatureSwitch, KeyHeader, Reply, RequestStyle, Turn,
-    Verdict,
-};
+use crate::{Api, Conversation, Endpoint, Feature, KeyHeader, Reply, RequestStyle, Turn, Verdict};
 
 #[derive(Clone, Debug, Serialize, serde::Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -91,11 +88,24 @@ async fn test_requests(endpoint: &Endpoint) -> Report {
 impl Endpoint {
     /// The model's next turn, or the verdict on why there is none.
     pub async fn ask(&self, conversation: &Conversation) -> Result<Reply> {
-        let attempt = self.attempt(conversation).await?;
+        let mut attempt = self.with_sealed_reasoning().attempt(conversation).await?;
+        // Not every gateway knows that option.
+        if self.api == Api::Responses && judge(&attempt) == Verdict::CannotTell {
+            attempt = self.attempt(conversation).await?;
+        }
         match judge(&attempt) {
             Verdict::Works => Ok(attempt.reply),
             verdict => Err(refusal::explain(self, &attempt, verdict, None)),
         }
+    }
+
+    /// The Responses API gives reasoning in a form that can be sent back only on request.
+    fn with_sealed_reasoning(&self) -> Self {
+        let mut endpoint = self.clone();
+        if self.api == Api::Responses {
+            endpoint.style.features.push(Feature::sealed_reasoning());
+        }
+        endpoint
     }
 }
 
@@ -129,50 +139,29 @@ async fn find_alternative(
     }
 }
 
+/// Takes all away, and then puts each back that the gateway bears.
 async fn try_fewer_features(endpoint: &Endpoint) -> Option<Alternative> {
-    for left_out in sets_to_leave_out(&endpoint.style.features) {
-        if works_without(endpoint, &left_out).await {
-            // A failure that has passed by itself would make any feature look guilty.
-            if verdict_of(endpoint).await == Verdict::Works {
-                return None;
-            }
-            return Some(Alternative::Without(only_refused(endpoint, left_out).await));
-        }
+    let mut left_out = endpoint.style.features.clone();
+    if left_out.is_empty() || !works_without(endpoint, &left_out).await {
+        return None;
     }
-    None
-}
-
-/// Puts each back in turn. Betas share one header, which a gateway refuses as a whole.
-async fn only_refused(
-    endpoint: &Endpoint,
-    mut left_out: Vec<&'static Feature>,
-) -> Vec<&'static Feature> {
-    for feature in left_out.clone() {
-        let others: Vec<_> = left_out.iter().copied().filter(|other| *other != feature).collect();
-        if feature.betas.is_empty() && !others.is_empty() && works_without(endpoint, &others).await
-        {
+    // A failure that has passed by itself would make any feature look guilty.
+    if verdict_of(endpoint).await == Verdict::Works {
+        return None;
+    }
+    for feature in &endpoint.style.features {
+        let mut others = left_out.clone();
+        others.retain(|other| other != feature);
+        if !others.is_empty() && works_without(endpoint, &others).await {
             left_out = others;
         }
     }
-    left_out
+    Some(Alternative::Without(left_out))
 }
 
-async fn works_without(endpoint: &Endpoint, features: &[&Feature]) -> bool {
+async fn works_without(endpoint: &Endpoint, features: &[Feature]) -> bool {
     let plainer = Endpoint { style: endpoint.style.without(features), ..endpoint.clone() };
     verdict_of(&plainer).await == Verdict::Works
-}
-
-/// Each that the user can switch off, then all of those, then all.
-fn sets_to_leave_out(features: &[&'static Feature]) -> Vec<Vec<&'static Feature>> {
-    let mut optional = features.to_vec();
-    optional.retain(|feature| feature.off != FeatureSwitch::None);
-    let mut sets: Vec<_> = optional.iter().map(|feature| vec![*feature]).collect();
-    for set in [optional, features.to_vec()] {
-        if !set.is_empty() && !sets.contains(&set) {
-            sets.push(set);
-        }
-    }
-    sets
 }
 
 async fn try_other_header(endpoint: &Endpoint) -> Option<Alternative> {
@@ -200,7 +189,7 @@ async fn try_other_apis(endpoint: &Endpoint, own_verdict: Verdict) -> Option<Alt
         if api == endpoint.api {
             continue;
         }
-        let style = RequestStyle { query: None, features: Vec::new(), ..endpoint.style.clone() };
+        let style = RequestStyle { features: Vec::new(), ..endpoint.style.clone() };
         let other = Endpoint { api, key_header: KeyHeader::Both, style, ..endpoint.clone() };
         let verdict = verdict_of(&other).await;
         // Where our own path does not exist, even a refusal of the key shows that this one does.

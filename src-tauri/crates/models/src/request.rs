@@ -29,16 +29,10 @@ pub struct Attempt {
 
 impl Endpoint {
     pub(crate) async fn attempt(&self, conversation: &Conversation) -> Result<Attempt> {
-        let url = match self.style.query {
-            Some(query) => format!("{}?{query}", self.url()),
-            None => self.url(),
-        };
         let mut body = conversation.body(self.api, self.sent_model());
-        if let Some(members) = body.as_object_mut() {
-            self.style.add_members(members);
-        }
+        self.style.add_members(&mut body);
         let request = self
-            .request(Method::POST, &url)?
+            .request(Method::POST, &self.url())?
             .header("content-type", "application/json")
             .header("accept", "text/event-stream")
             .body(body.to_string());
@@ -69,13 +63,19 @@ impl Endpoint {
     }
 
     fn request(&self, method: Method, url: &str) -> Result<RequestBuilder> {
-        let url = mcplumb_web::parse_url(url)?;
+        let mut url = mcplumb_web::parse_url(url)?;
+        if !self.style.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&self.style.query);
+        }
         let mut request = mcplumb_web::client(&url, &self.route(&url))?.request(method, url);
         if self.api == Api::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");
         }
         if let Some(betas) = self.style.beta_header() {
             request = request.header("anthropic-beta", betas);
+        }
+        for (name, value) in self.style.features.iter().filter_map(|feature| feature.header) {
+            request = request.header(name, value);
         }
         request = match (&self.key, self.key_header) {
             (None, _) => request,
@@ -101,7 +101,7 @@ impl Endpoint {
     /// Gateways quote the key that they refuse.
     fn without_key(&self, body: &str) -> String {
         let mut body = body.to_owned();
-        let of_headers = self.style.headers.iter().map(|(_, value)| value);
+        let of_headers = self.style.headers.iter().chain(&self.style.query).map(|(_, value)| value);
         let long_values = of_headers.filter(|value| value.len() >= SHORTEST_HEADER_KEY);
         for secret in self.key.iter().chain(long_values) {
             body = body.replace(secret, mask::MASK);

@@ -98,7 +98,7 @@ impl Models {
         let client = mcplumb_clients::client(&client)?;
         let switch = client.switch()?;
         if let Some(name) = profile {
-            let endpoint = self.endpoint_of(&name, switch).await?;
+            let endpoint = self.endpoint_of(&name, client).await?;
             return Ok(model_tests::test(&self.verdicts, client, &endpoint).await);
         }
         let mut catalog = self.files.catalog().await;
@@ -118,13 +118,13 @@ impl Models {
     /// A profile's test as this client, while the profile would send the very same request.
     pub async fn latest_test(&self, profile: String, client: String) -> Result<Option<Tested>> {
         let client = mcplumb_clients::client(&client)?;
-        let endpoint = self.endpoint_of(&profile, client.switch()?).await?;
+        let endpoint = self.endpoint_of(&profile, client).await?;
         Ok(model_tests::stored(&self.verdicts, client, &endpoint))
     }
 
-    async fn endpoint_of(&self, profile: &str, switch: &Switch) -> Result<Endpoint> {
+    async fn endpoint_of(&self, profile: &str, client: &'static Client) -> Result<Endpoint> {
         let KeyedProfile { profile, key } = self.profiles.with_key(profile).await?;
-        Ok(self.files.catalog().await.endpoint_with(switch, &profile, key))
+        self.files.catalog().await.endpoint_with(client, &profile, key)
     }
 
     /// For the form. Without a `key`, that of the saved profile is used, but only at the origin

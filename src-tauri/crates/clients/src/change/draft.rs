@@ -49,11 +49,15 @@ pub(super) struct TouchedFile {
 
 impl Draft {
     pub fn new(catalog: Catalog, tap: TapSite) -> Self {
-        let known_errors = errors(&catalog);
+        Self { known_errors: errors(&catalog), tap, ..Self::never_written(catalog) }
+    }
+
+    /// For finding out what the files would say after an edit.
+    pub(crate) fn never_written(catalog: Catalog) -> Self {
         Self {
             catalog,
-            tap,
-            known_errors,
+            tap: TapSite::default(),
+            known_errors: Vec::new(),
             touched: Vec::new(),
             notes: Vec::new(),
             omissions: Vec::new(),

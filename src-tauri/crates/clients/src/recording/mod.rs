@@ -35,7 +35,7 @@ impl RecordingRules {
 
 /// The program that clients start, and the data folder that it cannot work out from their reduced
 /// environment.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct TapSite {
     pub program: PathBuf,
     pub data_dir: PathBuf,

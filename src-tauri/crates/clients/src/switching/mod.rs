@@ -3,6 +3,7 @@
 mod apply;
 pub(crate) mod cc_switch;
 mod setting;
+mod usual_request;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, ClientProxy, Endpoint, Extra, KeyHeader, Profile, RequestStyle};
@@ -11,12 +12,13 @@ use serde_json::Value;
 use cc_switch::CcSwitchApp;
 pub use cc_switch::CcSwitchProvider;
 pub(crate) use setting::Setting;
+pub(crate) use usual_request::usual_features;
 
 use crate::client::Search;
 use crate::document::Format;
 use crate::file::Files;
 use crate::launch::OwnVariables;
-use crate::{Catalog, Client, Host, Pair};
+use crate::{Catalog, Client, Draft, Host, Pair};
 
 /// Written where a profile has no key. With none at all, a client would send its login or a key
 /// from the shell.
@@ -44,9 +46,8 @@ pub struct Switch {
     pub(crate) overrides: fn(&mut Search) -> Vec<Text>,
     /// Settings made by hand that cannot work, or that leak.
     pub(crate) hazards: fn(&mut Search) -> Vec<Problem>,
-    /// What it adds to a request for this model: as it is set now or, given a profile, as it would
-    /// be after a switch.
-    pub(crate) request_style: fn(&mut Search, &str, Option<&Profile>) -> RequestStyle,
+    /// What it adds to a request for this endpoint.
+    pub(crate) request_style: fn(&mut Search, &Endpoint) -> RequestStyle,
     /// The gateways of `read`, with what the client takes from its shell and its other files. A
     /// switch must not keep that, and a test must send it.
     pub(crate) complete: fn(&mut Search, Vec<InUse>) -> Vec<InUse>,
@@ -132,21 +133,24 @@ impl Catalog {
     pub fn in_use(&mut self, switch: &Switch) -> Result<Vec<InUse>> {
         // Files of its own show which ones this client's settings are in.
         let mut files = Files::default();
-        let mut search = Search { host: &self.host, projects: &self.projects, files: &mut files };
-        let mut gateways = (switch.read)(&mut search);
-        for InUse { endpoint, .. } in &mut gateways {
-            endpoint.style = (switch.request_style)(&mut search, &endpoint.model, None);
-        }
+        (switch.read)(&mut Search {
+            host: &self.host,
+            projects: &self.projects,
+            files: &mut files,
+        });
         for path in files.paths() {
             self.files.load(path, Format::of_file(path))?.check_syntax(path)?;
         }
-        Ok(gateways)
+        Ok((switch.read)(&mut self.search()))
     }
 
     /// Those gateways as the client would call them.
     pub fn as_called(&mut self, client: &Client) -> Result<Vec<InUse>> {
         let switch = client.switch()?;
-        let in_files = self.in_use(switch)?;
+        let mut in_files = self.in_use(switch)?;
+        for InUse { endpoint, .. } in &mut in_files {
+            endpoint.style = (switch.request_style)(&mut self.search(), endpoint);
+        }
         let mut gateways = (switch.complete)(&mut self.search(), in_files);
         for InUse { endpoint, .. } in &mut gateways {
             endpoint.style.proxy = (switch.proxy)(&self.host, &endpoint.base);
@@ -164,15 +168,16 @@ impl Catalog {
 
     /// The request that the client would send after a switch to this profile.
     pub fn endpoint_with(
-        &mut self,
-        switch: &Switch,
+        &self,
+        client: &'static Client,
         profile: &Profile,
         key: Option<String>,
-    ) -> Endpoint {
-        let endpoint = switch.endpoint(profile, key);
-        let style = (switch.request_style)(&mut self.search(), &endpoint.model, Some(profile));
-        let proxy = (switch.proxy)(&self.host, &endpoint.base);
-        Endpoint { style: RequestStyle { proxy, ..style }, ..endpoint }
+    ) -> Result<Endpoint> {
+        let mut draft = Draft::never_written(self.clone());
+        draft.use_profile(client, profile, key.clone())?;
+        let called = draft.catalog.as_called(client)?.into_iter().next();
+        let switch = client.switch()?;
+        Ok(called.map_or_else(|| switch.endpoint(profile, key), |gateway| gateway.endpoint))
     }
 
     /// Project files and variables that beat the user's settings.

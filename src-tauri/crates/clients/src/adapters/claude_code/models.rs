@@ -65,7 +65,7 @@ pub const SWITCH: Switch = Switch {
     complete: as_called::complete,
     proxy: |host, url| proxy_by_variables(host, Some(own_variables(host)), url),
     remarks: as_called::remarks,
-    request_style: request_style::of,
+    request_style: |search, endpoint| request_style::of(search, &endpoint.model),
     example_extra: Some("ANTHROPIC_DEFAULT_HAIKU_MODEL"),
     cc_switch: Some(CcSwitchApp { name: "claude", read: read_cc_switch }),
 };

@@ -37,7 +37,7 @@ pub const SWITCH: Switch = Switch {
     complete: |_, gateways| gateways,
     proxy: |_, _| None,
     remarks: |_, _| Vec::new(),
-    request_style: |_, _, _| RequestStyle::default(),
+    request_style: |_, _| RequestStyle::default(),
     example_extra: None,
     cc_switch: None,
 };

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{data_dir, is_migrated};
 use crate::Host;
 use crate::client::Search;
-use crate::switching::{InUse, Setting, Switch, given, key_or_placeholder};
+use crate::switching::{InUse, Setting, Switch, given, key_or_placeholder, usual_features};
 
 struct Provider {
     api: Api,
@@ -63,7 +63,7 @@ pub const SWITCH: Switch = Switch {
     complete: |_, gateways| gateways,
     proxy: |_, _| None,
     remarks: |_, _| Vec::new(),
-    request_style: |_, _, _| RequestStyle::default(),
+    request_style: |_, endpoint| RequestStyle::with_features(usual_features(endpoint.api)),
     example_extra: None,
     cc_switch: None,
 };

@@ -34,7 +34,7 @@ pub const SWITCH: Switch = Switch {
     complete: gateway::complete,
     proxy: |host, url| proxy_by_variables(host, own_variables(host), url),
     remarks: gateway::remarks,
-    request_style: request_style::of,
+    request_style: |search, endpoint| request_style::of(search, &endpoint.model),
     example_extra: None,
     cc_switch: Some(CcSwitchApp { name: "codex", read: read_cc_switch }),
 };

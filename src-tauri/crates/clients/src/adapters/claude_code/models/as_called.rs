@@ -28,7 +28,7 @@ pub fn complete(search: &mut Search, in_files: Vec<InUse>) -> Vec<InUse> {
         ENDPOINT_VARIABLES.map(|name| given(&variable(&settings["env"], search.host, name).into()));
     let Some(base) = base else { return in_files };
     let model = model.or_else(|| given(&settings["model"])).unwrap_or_default();
-    let mut style = request_style::of(search, &model, None);
+    let mut style = request_style::of(search, &model);
     let key_header = match (&token, &key) {
         (_, None) => KeyHeader::Bearer,
         (None, Some(_)) => KeyHeader::XApiKey,

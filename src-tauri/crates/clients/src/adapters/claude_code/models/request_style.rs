@@ -1,70 +1,130 @@
-//! What Claude Code 2.1 adds to a request, as seen from a gateway.
+//! What Claude Code 2.1.358 adds to a request, as seen from a gateway. A `system` message among the
+//! others and deferred tools are left out, since it drops those by itself when they are refused.
 
-use mcplumb_models::{Feature, FeatureSwitch, Profile, RequestStyle};
-use serde_json::Value;
+use std::sync::LazyLock;
 
-use super::{CUSTOM_HEADERS, GATEWAY_VARIABLES, settings_file};
+use mcplumb_models::{Api, Feature, FeatureSwitch, RequestStyle};
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::{CUSTOM_HEADERS, settings_file};
 use crate::client::Search;
 use crate::{Host, Pair};
 
-/// Those that it sends for every model.
-static FEATURES: [Feature; 3] = [
-    Feature {
-        betas: &[
-            "context-management-2025-06-27",
-            "thinking-token-count-2026-05-13",
-            "advanced-tool-use-2025-11-20",
-        ],
-        // Its own edit needs thinking, which not every model has.
-        members: &[("context_management", r#"{"edits":[]}"#)],
-        label: None,
-        off: FeatureSwitch::Variable("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"),
-    },
-    Feature {
-        betas: &["interleaved-thinking-2025-05-14"],
-        members: &[],
-        label: None,
-        off: FeatureSwitch::Variable("DISABLE_INTERLEAVED_THINKING"),
-    },
-    Feature {
-        betas: &["claude-code-20250219", "effort-2025-11-24"],
-        members: &[],
-        label: None,
-        off: FeatureSwitch::None,
-    },
-];
-
 /// What an alias stands for where no variable says otherwise.
-const BUILT_IN_MODELS: [(&str, &str); 2] =
-    [("opus", "claude-opus-5-6"), ("sonnet", "claude-sonnet-5")];
-const ALIASES: [&str; 4] = ["opus", "sonnet", "haiku", "fable"];
+const BUILT_IN_MODELS: [(&str, &str); 4] = [
+    ("opus", "claude-opus-5-6"),
+    ("sonnet", "claude-sonnet-5"),
+    ("haiku", "claude-haiku-5-5"),
+    ("fable", "claude-fable-5-2"),
+];
+const OUTPUT_LIMIT: &str = "CLAUDE_CODE_MAX_OUTPUT_TOKENS";
+/// For a model that it does not know. Some of Anthropic's get more.
+const USUAL_OUTPUT_LIMIT: u64 = 32_000;
+const SMALLEST_THINKING_BUDGET: u64 = 1024;
 
-pub fn of(search: &mut Search, model: &str, profile: Option<&Profile>) -> RequestStyle {
-    let mut env = search.value(&settings_file(search.host), &["env"]);
-    if !env.is_object() {
-        env = Value::Object(Default::default());
+/// These get a budget for thinking, and no effort.
+static UP_TO_4_5: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"claude-(?:3|\w+-4(?:[-.][0-5])?(?:$|[^-.\d]|-\d{8}))").expect("a fixed pattern")
+});
+
+pub fn of(search: &mut Search, written_model: &str) -> RequestStyle {
+    let env = search.value(&settings_file(search.host), &["env"]);
+    let variable = |name: &str| variable(&env, search.host, name);
+    let model = named_by_alias(written_model, variable);
+    let sent = without_context_size(&model);
+    let mut features = features(sent, variable);
+    if sent != model || without_context_size(written_model) != written_model {
+        features.push(Feature {
+            name: "context-1m-2025-08-07, for the model's [1m]".into(),
+            ..Feature::of_betas(&["context-1m-2025-08-07"])
+        });
     }
-    if let Some(profile) = profile {
-        // What belongs to the present gateway must not reach the profile's.
-        for name in GATEWAY_VARIABLES {
-            env[name] = "".into();
-        }
-        for extra in &profile.extras {
-            if extra.client == super::super::CLIENT.id {
-                env[&extra.name] = extra.value.as_str().into();
-            }
-        }
-    }
-    let is_on = |feature: &&Feature| match feature.off {
-        FeatureSwitch::Variable(name) => !is_true(&variable(&env, search.host, name)),
-        FeatureSwitch::None | FeatureSwitch::Line(_) => true,
-    };
     RequestStyle {
-        query: Some("beta=true"),
-        headers: custom_headers(env[CUSTOM_HEADERS].as_str().unwrap_or_default()),
-        model: Some(sent_model(&env, search.host, model)),
-        features: FEATURES.iter().filter(is_on).collect(),
+        query: vec![("beta".into(), "true".into())],
+        headers: custom_headers(&variable(CUSTOM_HEADERS)),
+        model: Some(sent.to_owned()),
+        features,
         proxy: None,
+    }
+}
+
+fn features(model: &str, variable: impl Fn(&str) -> String) -> Vec<Feature> {
+    let unless = |name: &str, feature: Feature| {
+        let is_off =
+            ["1", "true", "yes", "on"].contains(&variable(name).trim().to_lowercase().as_str());
+        let switch = FeatureSwitch::Variable(format!("{name}=1"));
+        if is_off { None } else { Some(feature.switched_off_by(switch)) }
+    };
+    let is_older = UP_TO_4_5.is_match(model);
+    let limit = variable(OUTPUT_LIMIT).parse().unwrap_or(USUAL_OUTPUT_LIMIT);
+    let lower_limit = |tokens| FeatureSwitch::Variable(format!("{OUTPUT_LIMIT}={tokens}"));
+    let always: &[_] = if is_older {
+        &["claude-code-20250219"]
+    } else {
+        &["claude-code-20250219", "effort-2025-11-24"]
+    };
+    let mut features = vec![
+        Feature::of_betas(always),
+        Feature::tools(Api::Anthropic),
+        Feature::output_limit(Api::Anthropic, limit, lower_limit),
+    ];
+    features.push(unless("DISABLE_PROMPT_CACHING", cached_prompt()).unwrap_or(plain_prompt()));
+    let interleaved = Feature::of_betas(&["interleaved-thinking-2025-05-14"]);
+    features.extend(unless("DISABLE_INTERLEAVED_THINKING", interleaved));
+    if variable("MAX_THINKING_TOKENS") != "0" && limit > SMALLEST_THINKING_BUDGET {
+        let thinking = if is_older {
+            json!({ "type": "enabled", "budget_tokens": SMALLEST_THINKING_BUDGET })
+        } else {
+            json!({ "type": "adaptive" })
+        };
+        let thinking = Feature::new("thinking", json!({ "thinking": thinking }));
+        features.extend(unless("CLAUDE_CODE_DISABLE_THINKING", thinking));
+    }
+    if !is_older {
+        features.extend(effort(&variable("CLAUDE_CODE_EFFORT_LEVEL")));
+    }
+    features.extend(unless("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", experiments(model)));
+    features
+}
+
+fn plain_prompt() -> Feature {
+    Feature::new("system", json!({ "system": [{ "type": "text", "text": "Use no tool." }] }))
+}
+
+fn cached_prompt() -> Feature {
+    let plain = plain_prompt().members;
+    let mut cached = plain.clone();
+    cached["system"][0]["cache_control"] = json!({ "type": "ephemeral" });
+    Feature { members_when_off: plain, ..Feature::new("cache_control", cached) }
+}
+
+fn effort(chosen: &str) -> Option<Feature> {
+    let level = match chosen {
+        "unset" | "auto" => return None,
+        "" => "high",
+        level => level,
+    };
+    let feature =
+        Feature::new("output_config.effort", json!({ "output_config": { "effort": level } }));
+    Some(feature.switched_off_by(FeatureSwitch::Variable("CLAUDE_CODE_EFFORT_LEVEL=unset".into())))
+}
+
+fn experiments(model: &str) -> Feature {
+    let mut betas = vec![
+        "context-management-2025-06-27",
+        "thinking-token-count-2026-05-13",
+        "advanced-tool-use-2025-11-20",
+    ];
+    if !model.contains("claude-") {
+        betas.push("mid-conversation-tool-changes-2026-07-01");
+    }
+    Feature {
+        name: format!("context_management, {}", betas.join(", ")),
+        // Its own edit needs thinking, which may be off.
+        members: json!({ "context_management": { "edits": [] } }),
+        is_dropped_by_client: true,
+        ..Feature::of_betas(&betas)
     }
 }
 
@@ -77,30 +137,23 @@ pub fn variable(env: &Value, host: &Host, name: &str) -> String {
     }
 }
 
-fn is_true(value: &str) -> bool {
-    ["1", "true", "yes", "on"].contains(&value.trim().to_lowercase().as_str())
-}
-
 /// One `Name: value` on each line.
 fn custom_headers(lines: &str) -> Vec<(String, String)> {
     let pairs = lines.lines().filter_map(|line| Pair::parse(line, ':'));
     pairs.map(|pair| (pair.name, pair.value)).collect()
 }
 
-fn sent_model(env: &Value, host: &Host, written: &str) -> String {
+/// A name that is no alias stands for itself.
+fn named_by_alias(written: &str, variable: impl Fn(&str) -> String) -> String {
     let name = match without_context_size(written) {
         "" | "default" => "opus",
         name => name,
     };
-    if !ALIASES.contains(&name) {
+    let Some((_, built_in)) = BUILT_IN_MODELS.iter().find(|(alias, _)| *alias == name) else {
         return name.to_owned();
-    }
-    let own = variable(env, host, &format!("ANTHROPIC_DEFAULT_{}_MODEL", name.to_uppercase()));
-    if !own.is_empty() {
-        return without_context_size(&own).to_owned();
-    }
-    let built_in = BUILT_IN_MODELS.iter().find(|(alias, _)| *alias == name);
-    built_in.map_or(name, |(_, model)| model).to_owned()
+    };
+    let own = variable(&format!("ANTHROPIC_DEFAULT_{}_MODEL", name.to_uppercase()));
+    if own.is_empty() { (*built_in).to_owned() } else { own }
 }
 
 fn without_context_size(model: &str) -> &str {
