@@ -239,3 +239,15 @@ fn an_allowed_command_does_not_see_the_variables_of_the_users_settings() {
     assert!(is_on("red", serde_json::json!({ "TEAM": "red" })));
     assert!(!is_on("${TEAM}", serde_json::json!({ "TEAM": "red" })));
 }
+
+#[test]
+fn a_variables_value_is_never_written_into_an_allowed_list() {
+    let home = Home::new()
+        .with(CLAUDE, r#"{"mcpServers": {"s": {"command": "x", "args": ["${TEAM}"]}}}"#)
+        .with(
+            ".claude/settings.json",
+            r#"{"env": {"TEAM": "red"}, "allowedMcpServers": [{"serverCommand": ["y"]}]}"#,
+        );
+    let outcome = home.plan(|draft| draft.set_enabled(&home.entry("claude-code/s"), true));
+    assert_eq!(refusal(outcome), Code::SwitchedOff);
+}

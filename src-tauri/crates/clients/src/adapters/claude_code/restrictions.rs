@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mcplumb_findings::text;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::settings::{Project, Session, Settings, managed_folder, state_file};
 use super::{CLIENT, variables};
@@ -87,7 +87,10 @@ fn allowed(host: &Host, session: &Session, origin: Origin) -> Option<Restriction
     let unseen = variables::unseen_by_lists(host, session);
     let lacking_item = Arc::new(move |items: &[Value], entry: &Entry| {
         let value = with_each_text(&entry.value, &|text| variables::filled_in(text, &unseen));
-        lacking(items, &Entry { value, ..entry.clone() })
+        let is_filled_in = value != entry.value;
+        let item = lacking(items, &Entry { value, ..entry.clone() })?;
+        // The item may be written into a shared file, and a variable's value must not.
+        Some(if is_filled_in { json!({ "serverName": entry.name }) } else { item })
     });
     Some(Restriction::Allowed { lists, lacking_item })
 }
