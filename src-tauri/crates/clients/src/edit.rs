@@ -15,6 +15,7 @@ impl Draft {
         self.check_new_name(source, name)?;
         let value = self.value_for(source, name, server, &Value::Null)?;
         self.note_reload(source);
+        self.written_entries.push(source.entry_id(name));
         self.set(&Location::of(source, name), &value)
     }
 
@@ -25,6 +26,9 @@ impl Draft {
         // by an edit.
         if entry.set_aside {
             self.restored_secrets.extend(entry.server.secrets());
+        }
+        if entry.enabled {
+            self.written_entries.push(entry.source.entry_id(name));
         }
         let wrapper = entry.wrapper.clone();
         self.remove_tap(entry)?;

@@ -35,6 +35,7 @@ pub struct Catalog {
     /// Those that the user has named, or is in.
     pub(crate) projects: Vec<PathBuf>,
     hidden_projects: Vec<PathBuf>,
+    finds_projects: bool,
     /// Hidden for one job only, though they have servers.
     passed_over: Vec<PathBuf>,
     /// The project in which clients are taken to be started, if any.
@@ -57,7 +58,20 @@ pub struct FileText<'a> {
 impl Catalog {
     /// Reads files and nothing else. A file that cannot be read becomes a finding.
     pub fn load(host: &Host, places: &Places, data_dir: &Path) -> Self {
-        let empty = Self {
+        Self::empty(host, places, data_dir).rediscover()
+    }
+
+    /// For a job about one server, which fifty other projects would only slow down.
+    pub fn load_in_sight(host: &Host, places: &Places, data_dir: &Path) -> Self {
+        Self::empty(host, places, data_dir).without_found_projects()
+    }
+
+    pub(crate) fn without_found_projects(self) -> Self {
+        Self { finds_projects: false, ..self }.rediscover()
+    }
+
+    fn empty(host: &Host, places: &Places, data_dir: &Path) -> Self {
+        Self {
             host: host.clone(),
             sources: Vec::new(),
             stranded: Vec::new(),
@@ -66,19 +80,19 @@ impl Catalog {
             found_projects: Vec::new(),
             projects: places.projects.clone(),
             hidden_projects: places.hidden.clone(),
+            finds_projects: true,
             passed_over: Vec::new(),
             current_dir: None,
             added_files: places.files.clone(),
             data_dir: data_dir.to_owned(),
             set_aside_file: data_dir.join(SET_ASIDE_FILE),
-        };
-        empty.rediscover()
+        }
     }
 
     /// Finds the sources anew, in the files as a draft has left them. No file is read twice.
     pub fn rediscover(mut self) -> Self {
         self.sources.clear();
-        self.found_projects = self.find_projects();
+        self.found_projects = if self.finds_projects { self.find_projects() } else { Vec::new() };
         for client in CLIENTS {
             for source in self.possible_sources(client) {
                 self.add_source(source);

@@ -24,6 +24,8 @@ pub struct Draft {
     pub(super) tapped: Vec<Source>,
     /// The ids of the clients whose servers it edits. Others may read the same files.
     pub(super) edited_for: Vec<&'static str>,
+    /// The full addresses of the entries that it has added or edited.
+    pub(crate) written_entries: Vec<String>,
     /// It has written a reference to a variable in place of a secret.
     pub(crate) has_replaced_secret: bool,
     /// See [`super::Record::indivisible`].
@@ -63,6 +65,7 @@ impl Draft {
             omissions: Vec::new(),
             tapped: Vec::new(),
             edited_for: Vec::new(),
+            written_entries: Vec::new(),
             has_replaced_secret: false,
             indivisible: false,
             restored_secrets: Vec::new(),

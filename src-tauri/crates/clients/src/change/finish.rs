@@ -1,5 +1,7 @@
 //! Turning a draft into a change: the checks, and then what to write, to show and to keep for undo.
 
+use std::collections::HashSet;
+
 use mcplumb_findings::{Code, Finding, Problem, Result, Text, text};
 
 use super::draft::{Draft, TouchedFile, errors};
@@ -7,12 +9,14 @@ use super::{Change, FileChange, FileDiff, NewContent, Record, diff, values};
 use crate::NO_KEY;
 use crate::document::Document;
 use crate::file::{File, Version};
+use crate::off_switch::OffCause;
 use crate::own_files::SWITCHES_FILE;
 
 impl Draft {
     /// Refuses a result that a client would reject, unless it did so before.
     pub fn finish(mut self) -> Result<Change> {
         self.check_no_error_is_added()?;
+        self.note_entries_kept_off();
         let shared_with_tap = self.tapped.iter().filter(|source| source.shared);
         let mut change = Change {
             record: Record { files: Vec::new(), indivisible: self.indivisible },
@@ -55,6 +59,23 @@ impl Draft {
             }
         }
         Ok(())
+    }
+
+    /// By a list of allowed servers, for example. Some of those are judged as sources are found.
+    fn note_entries_kept_off(&mut self) {
+        if self.written_entries.is_empty() {
+            return;
+        }
+        let written: HashSet<String> = self.written_entries.drain(..).collect();
+        for entry in self.catalog.clone().without_found_projects().entries() {
+            if let Some(off) = &entry.off_by
+                && off.cause == OffCause::Setting
+                && !entry.is_own_switch_off
+                && written.contains(&entry.id())
+            {
+                self.note(off.problem(&entry).message.followed_by(&off.how_to_switch_on));
+            }
+        }
     }
 
     fn note_for_second_reader(&self, error: &Finding) -> Option<Text> {

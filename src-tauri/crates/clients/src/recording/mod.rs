@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use mcplumb_findings::{Code, Problem, Result, text};
 
 pub(crate) use keys::prefixed_name;
-pub(crate) use recordable::not_recordable;
+pub(crate) use recordable::{allowed_only_as_it_is, not_recordable};
 pub use wrapper::Wrapper;
 pub(crate) use wrapper::{Purpose, is_tap_variable};
 

@@ -1,6 +1,7 @@
 //! Refusing an entry that the tap would break.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde_json::Value;
@@ -32,6 +33,12 @@ impl Draft {
         }
         (entry.source.client.recording.check)(entry, &self.catalog.host)?;
         let wrapped = entry.source.client.dialect.write(&wrapper.wrap(&entry.server), &entry.value);
+        let behind_tap = Entry { value: wrapped.clone(), ..entry.clone() };
+        if self.catalog.obstacles(entry).is_empty()
+            && let Some(obstacle) = self.catalog.obstacles(&behind_tap).first()
+        {
+            return Err(allowed_only_as_it_is(entry, &obstacle.setting.file));
+        }
         match client_refusal(entry, wrapped) {
             Some(problem) => Err(problem),
             None => Ok(()),
@@ -109,6 +116,16 @@ fn check_no_credential_gets_out(entry: &Entry, host: &Host) -> Result<()> {
          another name.",
         "请从条目中删除它。如果确实要交给该服务器，请改用另一个名称的变量。"
     )))
+}
+
+/// `file` has a list that admits the server by its command or its URL.
+pub(crate) fn allowed_only_as_it_is(entry: &Entry, file: &Path) -> Problem {
+    let (address, label, file) = (&entry.address, entry.source.client.label, file.display());
+    not_recordable(text!(
+        "Recording would switch {address} off: {file} lets {label} start it only with the command \
+         or the URL that it has now.",
+        "记录会导致 {address} 被关闭：{file} 只允许 {label} 以它当前的命令或 URL 启动它。"
+    ))
 }
 
 pub(crate) fn not_recordable(message: Text) -> Problem {

@@ -251,3 +251,15 @@ fn a_variables_value_is_never_written_into_an_allowed_list() {
     let outcome = home.plan(|draft| draft.set_enabled(&home.entry("claude-code/s"), true));
     assert_eq!(refusal(outcome), Code::SwitchedOff);
 }
+
+#[test]
+fn no_change_leaves_a_server_off_by_an_allowed_list_unsaid() {
+    let home = Home::new()
+        .with(CLAUDE, r#"{"mcpServers": {"s": {"command": "x"}}}"#)
+        .with(".claude/settings.json", r#"{"allowedMcpServers": [{"serverCommand": ["x"]}]}"#);
+    let recording = home.plan(|draft| draft.start_recording(&home.entry("claude-code/s")));
+    assert_eq!(refusal(recording), Code::NotRecordable);
+    let notes_of = |name, line| notes(&home.add("claude-code", name, &command(line)).unwrap());
+    assert!(notes_of("other", "y").contains("does not start other"));
+    assert!(!notes_of("twin", "x").contains("does not start"));
+}

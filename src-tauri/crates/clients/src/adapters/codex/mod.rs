@@ -104,7 +104,7 @@ pub static CLIENT: Client = Client {
     recording: RecordingRules {
         after_wrap: commented_headers::comment_out,
         before_unwrap: commented_headers::uncomment,
-        ..RecordingRules::COMMON
+        check: requirements::check_tap_is_allowed,
     },
     launch: LaunchRules {
         inherits,

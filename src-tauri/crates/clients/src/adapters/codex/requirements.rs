@@ -10,9 +10,11 @@ use serde_json::Value;
 
 use super::CLIENT;
 use super::layers::system_folder;
-use crate::OffSetting;
 use crate::client::Search;
 use crate::dialect::as_texts;
+use crate::file::Files;
+use crate::recording::allowed_only_as_it_is;
+use crate::{Entry, Host, OffSetting};
 
 pub struct Requirements {
     pub file: PathBuf,
@@ -84,4 +86,14 @@ fn matches(matcher: &Value, text: &str) -> bool {
         }
         _ => false,
     }
+}
+
+/// A list of servers names each by its command or its URL, and the tap has another.
+pub fn check_tap_is_allowed(entry: &Entry, host: &Host) -> mcplumb_findings::Result<()> {
+    let requirements =
+        Requirements::read(&mut Search { host, projects: &[], files: &mut Files::default() });
+    if requirements.value[CLIENT.table].get(&entry.name).is_some() {
+        return Err(allowed_only_as_it_is(entry, &requirements.file));
+    }
+    Ok(())
 }
