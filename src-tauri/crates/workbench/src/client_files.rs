@@ -1,9 +1,9 @@
 //! Reads the clients' files, in every place that the user has named.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use mcplumb_clients::{Catalog, Draft, Entry, Places, project_of_address};
+use mcplumb_clients::{Catalog, Draft, Entry, Host, Places, project_of_address};
 use mcplumb_findings::Result;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -48,7 +48,23 @@ impl ClientFiles {
         }
     }
 
+    /// The same without the other projects that the clients know, for a full address.
+    pub async fn catalog_around(&self, id: &str) -> Catalog {
+        let catalog =
+            self.load(Catalog::load_in_sight, Vec::from_iter(project_of_address(id))).await;
+        // The address of a project's plugin names its file, and not its project.
+        if catalog.entry(id).is_ok() { catalog } else { self.catalog_for(id).await }
+    }
+
     pub async fn catalog_with(&self, more_projects: Vec<PathBuf>) -> Catalog {
+        self.load(Catalog::load, more_projects).await
+    }
+
+    async fn load(
+        &self,
+        load: fn(&Host, &Places, &Path) -> Catalog,
+        more_projects: Vec<PathBuf>,
+    ) -> Catalog {
         let mut places = match self.store.settings().await {
             Ok(settings) => settings.places,
             // Trouble with our own database must not hide the clients' files.
@@ -62,8 +78,7 @@ impl ClientFiles {
         }
         places.projects.extend(more_projects);
         let surroundings = self.surroundings.clone();
-        let catalog =
-            blocking(move || Catalog::load(&surroundings.host, &places, &surroundings.data_dir));
+        let catalog = blocking(move || load(&surroundings.host, &places, &surroundings.data_dir));
         match &self.surroundings.current_dir {
             Some(current_dir) => catalog.await.seen_from(current_dir),
             None => catalog.await,

@@ -172,7 +172,8 @@ impl Servers {
 
     /// Starts no process and opens no connection.
     pub async fn overview(&self) -> Result<Overview> {
-        self.overview_of(&self.files.catalog().await).await
+        let catalog = self.files.catalog().await;
+        self.overview_of(&catalog, &catalog.entries()).await
     }
 
     /// The healths are in the order of the servers. Starts no process and opens no connection.
@@ -190,14 +191,14 @@ impl Servers {
     }
 
     async fn with_health(&self, mut catalog: Catalog) -> Result<(Overview, Vec<Health>)> {
-        let (overview, entries) = (self.overview_of(&catalog).await?, catalog.entries());
+        let entries = catalog.entries();
+        let overview = self.overview_of(&catalog, &entries).await?;
         Ok((overview, self.health.of_entries(&mut catalog, &entries).await))
     }
 
-    async fn overview_of(&self, catalog: &Catalog) -> Result<Overview> {
+    async fn overview_of(&self, catalog: &Catalog, entries: &[Entry]) -> Result<Overview> {
         let accepted = self.acceptance.accepted_fingerprints().await;
-        let entries = catalog.entries();
-        let mut findings = catalog.findings();
+        let mut findings = catalog.findings_with(entries);
         let added = match self.preferences.settings().await {
             Ok(settings) => settings.places.projects,
             // The places that the user added are then missing from the catalog.
@@ -216,7 +217,7 @@ impl Servers {
             sources: catalog.listed_sources().map(|source| source_row(catalog, source)).collect(),
             servers: entries
                 .iter()
-                .zip(variants(&entries))
+                .zip(variants(entries))
                 .map(|(entry, variant)| server_row(entry, variant, &accepted))
                 .collect(),
             findings,

@@ -5,6 +5,11 @@ use crate::{Catalog, Entry, Source, check};
 impl Catalog {
     /// What each client would refuse or ignore.
     pub fn findings(&self) -> Vec<Finding> {
+        self.findings_with(&self.entries())
+    }
+
+    /// The same, for a caller that has all its entries already.
+    pub fn findings_with(&self, entries: &[Entry]) -> Vec<Finding> {
         let mut findings: Vec<Finding> = Vec::new();
         for source in self.sources.iter().filter(|source| !source.is_unlisted) {
             let mut of_file = self.file_findings(source);
@@ -12,8 +17,8 @@ impl Catalog {
             of_file.retain(|finding| !findings.contains(finding));
             findings.extend(of_file);
         }
-        for entry in self.entries() {
-            findings.extend(self.entry_findings(&entry));
+        for entry in entries {
+            findings.extend(self.entry_findings(entry));
         }
         if let Err(problem) = self.set_aside_document() {
             let file = Some(self.set_aside_file.clone());

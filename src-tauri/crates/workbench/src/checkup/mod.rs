@@ -101,7 +101,10 @@ impl Checkups {
     }
 
     pub async fn check_server(&self, target: Target) -> Result<Health> {
-        let mut catalog = self.catalog_for(Some(&target)).await;
+        let mut catalog = match &target {
+            Target::Entry { id } => Box::pin(self.files.catalog_around(id)).await,
+            Target::Direct { .. } => self.catalog_for(None).await,
+        };
         let resolved = match &target {
             Target::Entry { id } => self.investigator.launcher.resolve_entry(catalog.entry(id)?),
             Target::Direct { server } => self.investigator.launcher.resolve_typed_in(server),
