@@ -5,7 +5,7 @@ mod loss;
 mod own_keys;
 pub(crate) mod paths;
 pub(crate) mod references;
-mod values;
+pub(crate) mod values;
 
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use serde_json::Value;
@@ -106,12 +106,7 @@ impl Draft {
             copied.notes.extend(loss.note(name, to.client.label));
         }
         copied.notes.extend(values::notes_on_own_variables(entry, to, &self.catalog.host));
-        let id = self.add_translated(&copied, to)?;
-        let copy = self.catalog.entry(&id)?;
-        if let Some(note) = values::check_literals(entry, &copy, &self.catalog.host)? {
-            self.note(note);
-        }
-        Ok(id)
+        self.add_translated(&copied, to)
     }
 
     /// As it stands, with nothing asked.
@@ -156,7 +151,11 @@ impl Draft {
                 self.set_tool_enabled(&self.catalog.entry(&id)?, tool, false)?;
             }
         }
-        self.set_own_switch(&self.catalog.entry(&id)?, imported.enabled)?;
+        let added = self.catalog.entry(&id)?;
+        if let Some(note) = values::check_literals(imported, &added, &self.catalog.host)? {
+            self.note(note);
+        }
+        self.set_own_switch(&added, imported.enabled)?;
         Ok(id)
     }
 }

@@ -1,54 +1,59 @@
 //! Values that would reach the copy's server otherwise than they reach the first.
 
+use std::ops::Range;
+
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::paths::runs_elsewhere;
-use crate::{Entry, Host, Source};
+use crate::{Entry, Host, Imported, Source};
 
-/// Text that only the copy's client takes for a reference. As a word of its own it was probably
+/// A reference that was meant stands after one of these, or at the start.
+const WORD_ENDS: &str = " =:/\\,;\"'";
+
+/// Text that only the new entry's client takes for a reference. As a word of its own it was probably
 /// meant as one, and gets a note. Inside a word, as in a password, it must arrive unchanged.
-pub(super) fn check_literals(entry: &Entry, copy: &Entry, host: &Host) -> Result<Option<Text>> {
-    let is_script = entry.server.as_local().is_some_and(runs_elsewhere);
-    let (name, label) = (&entry.name, copy.source.client.label);
+pub(super) fn check_literals(from: &Imported, new: &Entry, host: &Host) -> Result<Option<Text>> {
+    let is_script = from.server.as_local().is_some_and(runs_elsewhere);
+    let (name, label) = (&from.name, new.source.client.label);
     let mut note = None;
-    for value in entry.server.clone().values_mut() {
-        let own = entry.variable_syntax().references(value);
-        for (range, _) in copy.variable_syntax().references(value) {
-            if own.iter().any(|(place, _)| place.start < range.end && range.start < place.end) {
+    for value in from.server.clone().values_mut() {
+        let own = from.variables.references(value);
+        for (range, _) in new.variable_syntax().references(value) {
+            let rest = &value[range.start..];
+            let is_written = new.server.clone().values_mut().any(|value| value.contains(rest));
+            let overlaps =
+                |place: &Range<usize>| place.start < range.end && range.start < place.end;
+            if !is_written || own.iter().any(|(place, _)| overlaps(place)) {
                 continue;
             }
-            let is_in_word = value[..range.start].ends_with(char::is_alphanumeric);
-            if is_in_word && !is_script && !keeps(copy, &value[range.start..], host) {
-                return Err(would_change(name, label));
+            if value[..range.start].ends_with(|before| !WORD_ENDS.contains(before)) && !is_script {
+                check_arrives(rest, new, host)?;
             }
             note = Some(text!(
-                "{name} in {label}: a value has text that reads as a variable there, and is \
-                 replaced if that is set.",
-                "{name}（{label}）：某个值中的文本在那里会被当作变量，该变量存在时会被替换。"
+                "{name} in {label}: a value has text that is read as a variable there.",
+                "{name}（{label}）：某个值中的文本在那里会被当作变量。"
             ));
         }
     }
     Ok(note)
 }
 
-/// Whether the text is still in some value once the client has expanded them.
-fn keeps(copy: &Entry, text: &str, host: &Host) -> bool {
-    let is_written = copy.server.clone().values_mut().any(|value| value.contains(text));
-    let mut launch = copy.launch(host, &host.home);
-    !is_written || launch.server.values_mut().any(|value| value.contains(text))
-}
-
-fn would_change(name: &str, label: &str) -> Problem {
+/// Refuses an entry whose server would not get this text, once its client has expanded the values.
+pub(crate) fn check_arrives(text: &str, entry: &Entry, host: &Host) -> Result<()> {
+    if entry.launch(host, &host.home).server.values_mut().any(|value| value.contains(text)) {
+        return Ok(());
+    }
+    let (name, label) = (&entry.name, entry.source.client.label);
     let message = text!(
-        "A value of {name} has a $ inside a word, and {label} would replace that part as a \
-         variable. Nothing was written.",
-        "{name} 的某个值在单词中间含有 $，{label} 会把这部分当作变量替换。未写入任何内容。"
+        "A value of {name} has a $ in it, and {label} would replace that part as a variable. \
+         Nothing was written.",
+        "{name} 的某个值含有 $，{label} 会把这部分当作变量替换。未写入任何内容。"
     );
     let fix = text!(
         "Put the whole value in a variable, and add the server to {label} with a reference to it.",
         "请把整个值放入一个变量，并在把该服务器添加到 {label} 时引用它。"
     );
-    Problem::new(Code::UnresolvedVariable, message).fix(fix)
+    Err(Problem::new(Code::UnresolvedVariable, message).fix(fix))
 }
 
 /// For each variable that only the first client, or the entry's plugin, has a value for.

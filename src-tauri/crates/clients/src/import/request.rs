@@ -261,6 +261,13 @@ impl Draft {
             ));
         }
         let id = self.add_translated(&imported, to)?;
+        for secret in secrets.iter().filter(|secret| !to.shared && secret.contains('$')) {
+            crate::copy::values::check_arrives(
+                secret,
+                &self.catalog.entry(&id)?,
+                &self.catalog.host,
+            )?;
+        }
         // The check of a shared file goes by names, and the text may have said what no name does.
         if to.shared && !secrets.is_empty() {
             let mut written = self.catalog.entry(&id)?.server;

@@ -86,7 +86,9 @@ fn a_dollar_in_a_password_arrives_or_the_copy_is_refused() {
         home.plan(|draft| draft.copy(&home.entry("claude-desktop/s"), &source, "s").map(drop))
     };
     assert_eq!(refusal(plan(&with_value("pa$SET-x"), "copilot")), Code::UnresolvedVariable);
-    assert_eq!(refusal(plan(&with_value("pa$word"), "gemini")), Code::UnresolvedVariable);
+    for value in ["pa$word", "Xy7!$ecret"] {
+        assert_eq!(refusal(plan(&with_value(value), "gemini")), Code::UnresolvedVariable);
+    }
     for value in ["pa$word", "Bearer ${SET}"] {
         assert!(notes(&plan(&with_value(value), "copilot").unwrap()).contains("as a variable"));
     }

@@ -123,3 +123,19 @@ fn one_that_no_client_can_start_is_refused_with_the_reason() {
         assert!(problem.message.en.contains(reason), "{problem}");
     }
 }
+
+fn with_package(more: Value) -> Value {
+    let package = json!({ "registryType": "npm", "identifier": "tide" });
+    json!({ "name": "io.github.sea/tide", "packages": [crate::catalog::merge(package, more)] })
+}
+
+#[test]
+fn an_answer_that_the_client_would_cut_short_is_refused() {
+    let password = json!({ "name": "PASSWORD", "isRequired": true, "isSecret": true });
+    let text = with_package(json!({ "environmentVariables": [password] }));
+    for answer in ["ab$ecret99", "$ecret99!"] {
+        let import = |to| Home::new().import(&request(to, &text, &[("PASSWORD", answer)]));
+        assert_eq!(import("gemini").err().unwrap().code, Code::UnresolvedVariable);
+        assert!(import("cline").is_ok());
+    }
+}
