@@ -342,8 +342,8 @@ fn print_what_is_left(out: &Output, reading: &ImportReading, request: &ImportReq
     let optional: Vec<_> = reading.questions.iter().filter(is_unused).map(row).collect();
     if !optional.is_empty() {
         out.say(&text!(
-            "These values are optional, and were not given:",
-            "以下值是可选的，且没有提供："
+            "These values are optional. Each has its default, or was left out:",
+            "以下值是可选的，均使用了默认值或未写入："
         ));
         out.table(&optional);
     }

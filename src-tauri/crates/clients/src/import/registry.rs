@@ -27,7 +27,7 @@ pub(super) fn read(value: &Value) -> Option<Result<Vec<Imported>>> {
         return None;
     }
     // The API lists every version, the oldest first.
-    records.sort_by_key(|record| official(record)["isLatest"] == false);
+    records.sort_by_key(|record| official(record)["isLatest"] != true);
     let (mut found, mut reasons) = (Vec::new(), Vec::new());
     for record in records {
         let (ways, left_out) = ways_of(record);
@@ -75,7 +75,10 @@ fn ways_of(record: &Value) -> (Vec<Imported>, Vec<Text>) {
     for package in list(description, "packages") {
         let mut values = Values::default();
         match values.package(package) {
-            Ok(server) => ways.push(values.imported(&name, server)),
+            Ok(server) => {
+                let notes = Vec::from_iter(note_on_launcher(package, &server));
+                ways.push(Imported { notes, ..values.imported(&name, server) });
+            }
             Err(reason) => left_out.push(reason),
         }
     }
@@ -156,13 +159,27 @@ impl Values {
         let env = self.pairs(list(package, "environmentVariables"));
         let mut runtime = self.arguments(list(package, "runtimeArguments"));
         let own = self.arguments(list(package, "packageArguments"));
+        let own_registry = text_of(package, "registryBaseUrl").filter(|url| !is_public(url));
+        if let Some(url) = &own_registry
+            && !["npm", "oci", "docker"].contains(&kind.as_str())
+        {
+            return Err(text!(
+                "{id} is in the registry {}, and mcplumb cannot tell how its launcher reaches that.",
+                "{id} 位于注册表 {}，mcplumb 无法确定其启动器应如何访问它。",
+                mask::text(url)
+            ));
+        }
         let (mut words, target) = match kind.as_str() {
-            "npm" => (vec!["npx", "-y"], vec![pinned("@")]),
+            "npm" => {
+                let registry = own_registry.iter().map(|url| format!("--registry={url}"));
+                (vec!["npx", "-y"], registry.chain([pinned("@")]).collect())
+            }
             "pypi" => (vec!["uvx"], vec![pinned("==")]),
             "nuget" => (vec!["dnx"], vec![pinned("@"), "--yes".into(), "--".into()]),
             "oci" | "docker" => {
                 let has_tag = id.rsplit('/').next().is_some_and(|last| last.contains([':', '@']));
                 let image = if has_tag { id.clone() } else { pinned(":") };
+                let image = in_registry(image, own_registry.as_deref());
                 (
                     vec!["docker", "run", "-i", "--rm"],
                     [passed_on(&env, &runtime), vec![image]].concat(),
@@ -228,13 +245,18 @@ impl Values {
             ]
             .iter()
             .any(|key| !field(argument, key).is_null());
-            if SWITCHES.contains(&flag.as_str()) || !describes_value {
+            if SWITCHES.contains(&flag.as_str()) {
                 words.push(flag);
+            } else if !describes_value {
+                let is_optional = field(argument, "isRequired") == false;
+                words.push(if is_optional { self.optional_flag(argument, &flag) } else { flag });
             } else if argument["format"] == "boolean" && argument["value"].is_null() {
                 // The flag alone says true.
                 if field(argument, "isRequired") == true || as_text(&argument["default"]) == "true"
                 {
                     words.push(flag);
+                } else {
+                    words.push(self.optional_flag(argument, &flag));
                 }
             } else {
                 let value = self.value(argument, &flag);
@@ -242,6 +264,17 @@ impl Values {
             }
         }
         words
+    }
+
+    /// It is written only if the user chooses it.
+    fn optional_flag(&mut self, argument: &Value, flag: &str) -> String {
+        let id = id_from(flag);
+        let written = format!("<{id}>");
+        let described = question(&id, argument, Need::Optional);
+        let question =
+            Question { choices: vec![flag.to_owned()], default: None, secret: false, ..described };
+        self.declared.push(Declared { follows_flag: false, ..Declared::new(&written, question) });
+        written
     }
 
     fn value(&mut self, input: &Value, name: &str) -> String {
@@ -275,6 +308,38 @@ impl Values {
         }
         text.to_owned()
     }
+}
+
+/// One that the launchers ask by themselves.
+fn is_public(registry: &str) -> bool {
+    let hosts = ["npmjs.org", "npmjs.com", "pypi.org", "nuget.org", "docker.io"];
+    let host = host_of(registry);
+    hosts.iter().any(|known| host == *known || host.ends_with(&format!(".{known}")))
+}
+
+fn host_of(registry: &str) -> &str {
+    let without_scheme = registry.split_once("://").map_or(registry, |(_, rest)| rest);
+    without_scheme.split('/').next().unwrap_or_default()
+}
+
+/// An image whose name starts with a host says itself where it is.
+fn in_registry(image: String, registry: Option<&str>) -> String {
+    let has_host = image.split_once('/').is_some_and(|(first, _)| first.contains(['.', ':']));
+    match registry {
+        Some(registry) if !has_host => format!("{}/{image}", host_of(registry)),
+        _ => image,
+    }
+}
+
+fn note_on_launcher(package: &Value, server: &Server) -> Option<Text> {
+    let (hint, used) = (text_of(package, "runtimeHint")?, &server.as_local()?.command);
+    if hint == *used {
+        return None;
+    }
+    Some(text!(
+        "The server.json suggests {hint} for this package, and {used} is written.",
+        "server.json 建议用 {hint} 运行该软件包，而写入的是 {used}。"
+    ))
 }
 
 fn check_package(package: &Value, id: &str) -> std::result::Result<(), Text> {

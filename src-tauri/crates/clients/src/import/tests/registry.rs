@@ -139,3 +139,26 @@ fn an_answer_that_the_client_would_cut_short_is_refused() {
         assert!(import("cline").is_ok());
     }
 }
+
+#[test]
+fn a_package_comes_from_the_registry_that_is_named() {
+    let from = |kind: &str, url: &str| {
+        with_package(json!({ "registryType": kind, "registryBaseUrl": url })).to_string()
+    };
+    let words = |text: String| only(&text).server.words().join(" ");
+    assert_eq!(words(from("npm", "https://n.test")), "npx -y --registry=https://n.test tide");
+    assert_eq!(words(from("oci", "https://o.test")), "docker run -i --rm o.test/tide");
+    assert_eq!(words(from("pypi", "https://pypi.org")), "uvx tide");
+    assert_eq!(refusal_of(&from("pypi", "https://p.test")).code, Code::NothingToImport);
+}
+
+#[test]
+fn an_optional_flag_is_the_users_choice() {
+    let text = with_package(json!({ "packageArguments": [
+        { "type": "named", "name": "--write", "isRequired": false },
+        { "type": "named", "name": "--quiet", "format": "boolean" },
+    ] }));
+    let home = Home::new();
+    home.import(&request("cline", &text, &[("quiet", "--quiet")])).unwrap();
+    assert_eq!(home.entry("cline/tide").server.words(), ["npx", "-y", "tide", "--quiet"]);
+}
