@@ -105,3 +105,11 @@ fn a_variable_that_only_the_first_client_has_is_named() {
     assert!(notes.contains("Set TEAM where Cursor is started"), "{notes}");
     assert!(!notes.contains("OTHER"), "{notes}");
 }
+
+#[test]
+fn a_web_socket_keeps_its_type_in_claude_code() {
+    let server = json!({ "type": "ws", "url": "ws://h/x" });
+    let home = Home::new().with(CLAUDE, json!({ "mcpServers": { "s": server } }).to_string());
+    copy(&home, "claude-code/s", "claude-code:project");
+    assert_eq!(home.json("app/.mcp.json")["mcpServers"]["s"], server);
+}

@@ -4,7 +4,7 @@ use mcplumb_findings::{Code, Problem, text};
 
 use super::CLIENT;
 use crate::check::{Fault, wrong_value};
-use crate::dialect::Expected;
+use crate::dialect::{Expected, Object};
 use crate::{Entry, Server};
 
 /// Its own servers have these names.
@@ -49,4 +49,14 @@ pub fn unsendable_header(server: &Server, entry: &Entry) -> Option<Problem> {
         "请去掉这些字符，或按服务器要求的方式对该值编码。"
     );
     Some(Problem::new(Code::BadHeader, message).fix(fix).evidence(name))
+}
+
+/// It opens a WebSocket only for an entry of that type, and for no other address.
+pub fn name_web_socket(server: &Server, entry: &mut Object) {
+    let Some(url) = server.url() else { return };
+    if url.starts_with("ws://") || url.starts_with("wss://") {
+        entry.insert("type".into(), "ws".into());
+    } else if url.starts_with("http") && entry.get("type").is_some_and(|name| name == "ws") {
+        entry.insert("type".into(), "http".into());
+    }
 }

@@ -78,6 +78,7 @@ pub static CLIENT: Client = Client {
             untyped_url: None,
             ..Types::COMMON
         },
+        after_write: check::name_web_socket,
         checks_unused_keys: false,
         own_keys: &["alwaysLoad", "headersHelper", "oauth"],
         ..Dialect::COMMON
