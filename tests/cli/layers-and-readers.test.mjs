@@ -142,3 +142,14 @@ test("a change that costs another reader its servers has to be confirmed", async
   assert.match((await box.json(add("kilo:project"))).error.message, /only as a reference/);
   await box.ok(add("opencode:project", " --force"));
 });
+
+test("a new name leaves the client's own rules alone, and names those elsewhere", async (t) => {
+  const box = scratch(t);
+  box.write(OPENCODE, { mcp: { external: local() }, permission: { external_directory: "deny" } });
+  await box.ok("rename opencode/external x");
+  assert.deepEqual(box.readJson(OPENCODE).permission, { external_directory: "deny" });
+
+  box.write(CLAUDE, { mcpServers: { db: entry(odd()) }, projects: { [box.path("prod")]: {} } });
+  box.write("prod/.claude/settings.local.json", { permissions: { deny: ["mcp__db__die"] } });
+  assert.match(await box.ok("rename claude-code/db pg"), /prod.*still has rules .* mcp__db__/);
+});

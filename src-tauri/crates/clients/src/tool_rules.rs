@@ -4,6 +4,7 @@
 use mcplumb_findings::{Result, Text, text};
 use serde_json::Value;
 
+use crate::document::Format;
 use crate::restriction::ListHolder;
 use crate::tool_settings::ToolRule;
 use crate::{Catalog, Draft, Entry, Source};
@@ -23,6 +24,8 @@ impl Catalog {
         let prefix = entry.source.tool_prefix(&entry.name);
         let mut rules: Vec<&ToolRule> = entry.tool_settings.rules.iter().collect();
         rules.retain(|rule| !prefix.is_empty() && rule.pattern.starts_with(&prefix));
+        let own_names = entry.source.client.tools.settings.own_names;
+        rules.retain(|rule| !own_names.contains(&rule.written.as_str()));
         for source in self.sources.iter().filter(|it| it.client.id == entry.source.client.id) {
             if rules.is_empty() {
                 break;
@@ -76,7 +79,30 @@ impl Draft {
                 self.replace_rule(rule, &renamed)?;
             }
         }
+        if !is_still_needed {
+            self.note_other_mentions(entry);
+        }
         Ok(())
+    }
+
+    /// Rules for other projects and agents, and those that ask or allow, are the user's to change.
+    fn note_other_mentions(&mut self, entry: &Entry) {
+        let prefix = entry.source.tool_prefix(&entry.name);
+        if prefix.is_empty() {
+            return;
+        }
+        for file in self.catalog.all_tool_settings_files(entry) {
+            self.catalog.files.preload(&file, Format::of_file(&file));
+            let Some(document) = self.catalog.files.document(&file) else { continue };
+            if document.text().contains(&format!("\"{prefix}")) {
+                let file = file.display();
+                self.note(text!(
+                    "{file} still has rules that start with {prefix}. Those for this server no \
+                     longer hold: give them the new name.",
+                    "{file} 中仍有以 {prefix} 开头的规则。其中针对此服务器的规则将不再生效：请改用新名称。"
+                ));
+            }
+        }
     }
 
     fn replace_rule(&mut self, rule: &ToolRule, renamed: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What a client's settings say of a server's tools: which are let through, and whether their
 //! definitions are sent from the start.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::text;
@@ -21,6 +21,8 @@ pub(crate) struct ToolSettingRules {
     pub files: Option<ListFiles>,
     /// Whether this item of an entry's allow-list lets this tool through.
     pub admits: fn(item: &str, tool: &str) -> bool,
+    /// Names in its rules that look like a server's tool, and are its own.
+    pub own_names: &'static [&'static str],
 }
 
 type ListFiles = fn(&mut Search, Option<&Path>) -> Vec<SettingsFile>;
@@ -29,8 +31,12 @@ type ListFiles = fn(&mut Search, Option<&Path>) -> Vec<SettingsFile>;
 pub(crate) type SettingsFiles = HashMap<(&'static str, Option<PathBuf>), Vec<SettingsFile>>;
 
 impl ToolSettingRules {
-    pub const COMMON: Self =
-        Self { read: |_| ToolSettings::default(), files: None, admits: |item, tool| item == tool };
+    pub const COMMON: Self = Self {
+        read: |_| ToolSettings::default(),
+        files: None,
+        admits: |item, tool| item == tool,
+        own_names: &[],
+    };
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -159,6 +165,23 @@ impl Catalog {
             }
         }
         found
+    }
+
+    /// The client's settings files in every known folder.
+    pub(crate) fn all_tool_settings_files(&mut self, entry: &Entry) -> BTreeSet<PathBuf> {
+        let found = self.found_projects.iter().filter(|it| !it.hidden).map(|it| it.folder.clone());
+        let mut folders: Vec<_> = found.chain(self.projects.clone()).map(Some).collect();
+        folders.retain(|folder| entry.source.applies_in(folder.as_deref()));
+        folders.push(None);
+        let mut all = BTreeSet::new();
+        for folder in folders {
+            let files = match entry.source.client.tools.settings.files {
+                Some(list_files) => list_files(&mut self.search(), folder.as_deref()),
+                None => self.files_of_servers(entry, folder.as_deref()),
+            };
+            all.extend(files.into_iter().map(|file| file.path));
+        }
+        all
     }
 
     fn files_of_servers(&self, entry: &Entry, folder: Option<&Path>) -> Vec<SettingsFile> {

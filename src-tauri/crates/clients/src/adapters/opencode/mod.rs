@@ -54,6 +54,7 @@ const USUAL: Client = Client {
         settings: ToolSettingRules {
             read: |settings| family::tools::read(settings, "build"),
             files: Some(|search, folder| family::tools::files(search, &PROGRAM, folder)),
+            own_names: family::tools::OWN_NAMES,
             ..ToolSettingRules::COMMON
         },
         ..family::tools::OFFER

@@ -12,6 +12,9 @@ use crate::restriction::ListHolder;
 use crate::tool_offer::{Clash, Listing, Tool, ToolOffer, cleaned};
 use crate::tool_settings::{SettingsFile, SettingsInForce, ToolRule, ToolSettings};
 
+/// Permissions of their own, which a server's name may happen to start.
+pub const OWN_NAMES: &[&str] = &["doom_loop", "external_directory", "plan_enter", "plan_exit"];
+
 /// Each adds its own `settings`, from [`read`] and [`files`].
 pub const OFFER: ToolOffer = ToolOffer {
     name: |server, tool| cleaned(&format!("{server}_{tool}")).into(),
