@@ -3,13 +3,14 @@ import { useState } from "react";
 import { useOverview } from "../api/client";
 import { Button } from "../components/Button";
 import { Mark } from "../components/Mark";
-import { ProblemNote } from "../components/Note";
+import { Note, ProblemNote } from "../components/Note";
 import { CheckAllButton } from "../health/CheckAllButton";
 import { fileIssues } from "../health/fileIssues";
 import { useSetupIssues } from "../health/queries";
 import { copyReport } from "../health/report";
 import { SetupIssues } from "../health/SetupIssues";
-import { t } from "../lib/i18n";
+import { say, t } from "../lib/i18n";
+import { clientLabel } from "../servers/sources";
 import { AskClientsDialog } from "./AskClientsDialog";
 import { Gateways } from "./Gateways";
 import { ServerCards } from "./ServerCards";
@@ -57,6 +58,19 @@ function NoFileFault() {
   if (!overview.sources.some(({ exists }) => exists)) {
     return (
       <p className="muted">{t("No client's file was found.", "没有找到任何客户端的文件。")}</p>
+    );
+  }
+  const unread = overview.servers.find(({ offBy }) => offBy?.cause === "unreadable");
+  if (unread?.offBy) {
+    const { file, howToSwitchOn } = unread.offBy;
+    const client = clientLabel(overview, unread.client);
+    return (
+      <Note severity="warning">
+        <p className="wrap">
+          {t(`${client} does not read ${file}.`, `${client} 不会读取 ${file}。`)}
+        </p>
+        <p>{say(howToSwitchOn)}</p>
+      </Note>
     );
   }
   return (

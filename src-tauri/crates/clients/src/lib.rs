@@ -72,7 +72,7 @@ pub use inputs::{Input, InputChoice};
 pub use launch::Launch;
 pub use mcplumb_models::Api;
 pub use names::{free_name, suggest_name};
-pub use off_switch::OffSetting;
+pub use off_switch::{OffCause, OffSetting};
 pub use own_listing::{
     ListedServer, ListedState, ListingCommand, ListingOutput, OwnListing, Reach,
 };

@@ -27,12 +27,12 @@ pub struct OffSetting {
     pub how_to_switch_on: Text,
     /// False where mcplumb may not, as for an administrator's setting or a matter of trust.
     pub can_switch_on: bool,
-    #[serde(skip)]
-    pub(crate) cause: OffCause,
+    pub cause: OffCause,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum OffCause {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum OffCause {
     /// The file has the setting.
     Setting,
     /// The file, if there is one, does not say that the project is trusted.
@@ -41,6 +41,8 @@ pub(crate) enum OffCause {
     NoApproval,
     /// The client cannot read the file, and does nothing without it.
     Unreadable,
+    /// The client has the server on, but another one's setting keeps it from beginning a session.
+    NoSession,
     /// The client reads the file only when it is told to.
     OnRequest,
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use mcplumb_clients::{
-    Catalog, Client, Entry, ListedServer, ListedState, ListingCommand, ListingOutput, Reach,
+    Catalog, Client, Entry, ListedServer, ListedState, ListingCommand, ListingOutput, OffCause,
+    Reach,
 };
 use mcplumb_doctor::{Diagnosis, NextStep};
 use mcplumb_findings::{Code, Finding, Layer, Problem, Result, Text, mask, text};
@@ -131,6 +132,9 @@ impl<'a> Comparison<'a> {
             ListedState::Off => self.has_off(entry, listed),
             ListedState::AwaitsApproval => self.awaits_approval(entry, listed),
             _ if is_off_here && self.command.reach == Reach::EvenOff => Verdict::Unknown,
+            _ if entry.off_by.as_ref().is_some_and(|off| off.cause == OffCause::NoSession) => {
+                Verdict::Unknown
+            }
             _ if is_off_here => self.has_on(entry, listed),
             ListedState::On => Verdict::Agrees,
             ListedState::Connected | ListedState::Failed => {

@@ -246,5 +246,5 @@ fn required_server_with_bad_name(
         "只要有必需的服务器启动失败，Codex 就不会开始会话，而它不接受名称 {name}。请给该服务器改名。"
     );
     let setting = OffSetting::new(&stack.deciding(&keys)?.file, &keys.join("."), how);
-    Some(Restriction::Everything(setting))
+    Some(Restriction::Everything(OffSetting { cause: OffCause::NoSession, ..setting }))
 }
