@@ -3,6 +3,7 @@ import type { Health } from "../api/bindings";
 import { useCommand, useOverview } from "../api/client";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Layout";
+import { Mark } from "../components/Mark";
 import { Note, ProblemNote } from "../components/Note";
 import { checkAll, useRunningChecks } from "../health/checks";
 import { useHealths } from "../health/queries";
@@ -30,7 +31,14 @@ export function ContextCost() {
       {t("Check the servers now", "立即检查服务器")}
     </Button>
   );
-  if (!seen || !overview) return <ProblemNote problem={error} />;
+  if (error) return <ProblemNote problem={error} />;
+  if (!seen || !overview) {
+    return (
+      <div className="padded">
+        <Mark tone="busy">{t("Counting…", "正在计算…")}</Mark>
+      </div>
+    );
+  }
   const failures = [...healths.values()].filter(counts).filter(givesNoTools);
   const cost = { ...seen, servers: seen.servers.filter(counts), tools: seen.tools.filter(counts) };
   if (cost.servers.length === 0 && failures.length === 0) {

@@ -1,5 +1,6 @@
 import type { ImportQuestion } from "../api/bindings";
 import { Field, SecretInput, Select } from "../components/Form";
+import { dotted } from "../lib/format";
 import { say, t } from "../lib/i18n";
 import { inert } from "../lib/inert";
 import { PathPicker } from "../servers/PathPicker";
@@ -28,7 +29,7 @@ export function QuestionField({ question, value, onChange }: Props) {
     ),
   };
   return (
-    <Field label={inert(id)} hint={`${say(description)} ${needs[need]}`.trim()}>
+    <Field label={inert(id)} hint={dotted(say(description), needs[need])}>
       {choices.length > 0 ? (
         <Select
           value={value || (question.default ?? "")}
