@@ -1,5 +1,5 @@
 import { ClipboardPaste, FolderSearch, HeartPulse, Plus } from "lucide-react";
-import { useState } from "react";
+import { startTransition, useState } from "react";
 import type { Overview } from "../api/bindings";
 import { useOverview } from "../api/client";
 import { Button } from "../components/Button";
@@ -23,6 +23,24 @@ import { ClientFiles } from "./SourceList";
 import { TryServer } from "./TryServer";
 import "./servers.css";
 
+/** Holds its own text, so that typing does not wait for a grid of hundreds of cells. */
+function FilterField({ initial, onChange }: { initial: string; onChange: (text: string) => void }) {
+  const [text, setText] = useState(initial);
+  const change = (typed: string) => {
+    setText(typed);
+    startTransition(() => onChange(typed));
+  };
+  return (
+    <Input
+      data-search
+      aria-label={t("Filter servers", "筛选服务器")}
+      placeholder={t("Filter", "筛选")}
+      value={text}
+      onChange={change}
+    />
+  );
+}
+
 export function ServersScreen() {
   const { data: overview, error } = useOverview();
   const [query, setQuery] = useState("");
@@ -35,15 +53,7 @@ export function ServersScreen() {
   return (
     <>
       <Toolbar title={t("Servers", "服务器")}>
-        {servers.length > 0 && (
-          <Input
-            data-search
-            aria-label={t("Filter servers", "筛选服务器")}
-            placeholder={t("Filter", "筛选")}
-            value={query}
-            onChange={setQuery}
-          />
-        )}
+        {servers.length > 0 && <FilterField initial={query} onChange={setQuery} />}
         {overview && <NarrowingSelect overview={overview} />}
         <span className="grow" />
         <Button icon={ClipboardPaste} onClick={() => setDialog("import")}>
