@@ -1,6 +1,7 @@
 // Switching clients between gateways, and back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { gateway } from "../support/gateway.mjs";
 import { addProfile, PROVIDERS, SECRETS, STATE } from "../support/profiles.mjs";
 import { CODEX, DATA, DESKTOP, killedAt, MCPLUMB, SETTINGS, scratch } from "../support/scratch.mjs";
 
@@ -219,4 +220,65 @@ test("Claude Desktop's third-party mode is labelled and reversible", async (t) =
   );
   await box.ok("profile reset --client claude-desktop");
   assert.deepEqual((await box.json("profile list")).clients[1].uses, []);
+});
+
+test("a Codex gateway that was set by hand is returned to whole", async (t) => {
+  const box = scratch(t);
+  const { url, seen } = await gateway(box);
+  box.write(".codex/auth.json", { OPENAI_API_KEY: "stored-key-1" });
+  box.write(
+    CODEX,
+    `model = "m"\nreview_model = "careful"\nmodel_provider = "az"\n[model_providers.az]\nname = "az"
+base_url = "${url}/v1"\nrequires_openai_auth = true\nquery_params = { "api-version" = "2025.1" }
+http_headers = { "X-Team" = "team-secret-1" }\nstream_max_retries = 9\n`,
+  );
+  await addProfile(box, "a", "https://a.test");
+  assert.match(await box.ok("profile use a --client codex"), /profile 127\.0\.0\.1.*own login/s);
+  assert.doesNotMatch(box.read(CODEX), /careful/);
+  await box.ok("profile use 127.0.0.1 --client codex");
+  await box.ok("profile test --client codex");
+  const [{ url: path, headers }] = seen;
+  assert.deepEqual(
+    [path, headers.authorization, headers["x-team"]],
+    ["/v1/responses?api-version=2025.1", "Bearer stored-key-1", "team-secret-1"],
+  );
+  assert.match(box.read(CODEX), /review_model = "careful"/);
+  assert.equal(box.read(CODEX).match(/stream_max_retries = 9/g).length, 2);
+});
+
+test("Cline's headers and its model for planning come back with their gateway", async (t) => {
+  const box = scratch(t);
+  const state = {
+    actModeApiProvider: "openai",
+    planModeApiProvider: "openai",
+    openAiBaseUrl: "https://old.test/v1",
+    actModeOpenAiModelId: "quick",
+    planModeOpenAiModelId: "deep",
+    openAiHeaders: { "X-Team": "blue" },
+  };
+  box.write(STATE, state);
+  box.write(SECRETS, { openAiApiKey: "oldkey" });
+  await addProfile(box, "a", "https://a.test");
+  for (const name of ["a", "old.test"]) await box.ok(`profile use ${name} --client cline`);
+  assert.deepEqual(box.readJson(STATE), state);
+});
+
+test("Claude Code returns to a gateway that has a key helper and no model", async (t) => {
+  const box = scratch(t);
+  box.write(SETTINGS, { apiKeyHelper: "helper", env: { ANTHROPIC_BASE_URL: "https://old.test" } });
+  await addProfile(box, "a", "https://a.test");
+  for (const name of ["a", "old.test"]) await box.ok(`profile use ${name} --client claude-code`);
+  const { apiKeyHelper, env } = box.readJson(SETTINGS);
+  const values = Object.values(env).filter(Boolean);
+  assert.deepEqual([apiKeyHelper, values], ["helper", ["https://old.test"]]);
+});
+
+test("no extra moves the address, or sends the login there", async (t) => {
+  const box = scratch(t);
+  for (const extra of ["base_url=https://b.test", "requires_openai_auth=true"]) {
+    const name = extra.split("=")[0];
+    await addProfile(box, name, "https://a.test", ` --extra codex:model_providers.mcplumb.${extra}`);
+    const { error } = await box.json(`profile use ${name} --client codex`);
+    assert.match(error.message, /part of the switch itself/);
+  }
 });

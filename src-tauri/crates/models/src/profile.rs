@@ -14,9 +14,12 @@ pub struct Profile {
     pub name: String,
     /// With or without `/v1`: each client gets it as it needs it.
     pub base_url: String,
+    /// Empty leaves the choice to a client that has a default.
     pub model: String,
     /// For a client that speaks several.
     pub preferred_api: Option<Api>,
+    /// The gateway is known to serve no other.
+    pub serves_only_preferred: bool,
     pub apis: BTreeMap<Api, ApiSettings>,
     pub extras: Vec<Extra>,
 }
@@ -61,6 +64,10 @@ impl Profile {
             model: own.model.unwrap_or_else(|| self.model.clone()),
             style: RequestStyle::default(),
         }
+    }
+
+    pub fn only_api(&self) -> Option<Api> {
+        self.preferred_api.filter(|_| self.serves_only_preferred)
     }
 
     /// The profile that gives back exactly this endpoint.

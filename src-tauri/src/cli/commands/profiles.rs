@@ -58,8 +58,9 @@ pub struct Add {
     /// Anthropic, OpenAI, OpenRouter, DeepSeek, TaoToken or Ollama
     #[arg(long, value_parser = preset)]
     preset: Option<Profile>,
+    /// Without one, a client that has a default uses that
     #[arg(long)]
-    model: String,
+    model: Option<String>,
     /// Read the key from stdin
     #[arg(long)]
     key_stdin: bool,
@@ -235,7 +236,7 @@ impl Add {
     fn profile(self) -> Result<Profile> {
         let mut profile = Profile {
             name: self.name,
-            model: self.model,
+            model: self.model.unwrap_or_default(),
             extras: self.extra,
             ..self.preset.unwrap_or_default()
         };

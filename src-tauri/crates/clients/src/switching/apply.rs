@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_models::{Endpoint, Profile};
+use mcplumb_models::Profile;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::setting::add_extra;
 use super::{InUse, Setting, Switch};
 use crate::change::Lock;
 use crate::dialect::is_empty;
@@ -33,15 +34,11 @@ impl Draft {
         profile: &Profile,
         key: Option<String>,
     ) -> Result<()> {
+        client.check_can_use(profile)?;
         let switch = client.switch()?;
-        let endpoint = switch.endpoint(profile, key);
-        if endpoint.model.is_empty() {
-            let name = &profile.name;
-            let message = text!("The profile {name} names no model.", "配置 {name} 没有指定模型。");
-            return Err(Problem::new(Code::BadInput, message));
-        }
-        let settings = self.settings_of(client, profile, &endpoint)?;
-        let (label, url) = (client.label, endpoint.url());
+        let wanted = InUse::new(switch.endpoint(profile, key), extras_of(profile, client));
+        let settings = self.settings_for(switch, &wanted)?;
+        let (label, url) = (client.label, wanted.endpoint.url());
         self.note(text!("{label} will send its requests to {url}", "{label} 将把请求发送到 {url}"));
         self.apply_settings(client, &settings)?;
         for note in self.catalog.overrides(switch) {
@@ -71,27 +68,12 @@ impl Draft {
         Ok(gateways)
     }
 
-    /// Those for the endpoint, and the profile's extras for this client.
-    fn settings_of(
-        &mut self,
-        client: &Client,
-        profile: &Profile,
-        endpoint: &Endpoint,
-    ) -> Result<Vec<Setting>> {
-        let switch = client.switch()?;
-        let mut settings = (switch.write)(&mut self.catalog.search(), endpoint)?;
-        for extra in profile.extras.iter().filter(|extra| extra.client == client.id) {
-            let setting = (switch.extra)(&self.catalog.host, endpoint.api, extra);
-            if !settings.iter().all(|own| own.leaves_room_for(&setting)) {
-                let name = &extra.name;
-                let message = text!(
-                    "The extra setting {name} is part of the switch itself.",
-                    "附加设置 {name} 属于切换本身，不能另行设置。"
-                );
-                return Err(Problem::new(Code::BadInput, message));
-            }
-            settings.retain(|own| !own.is_at(&setting));
-            settings.push(setting);
+    /// Those for the endpoint, and for its extras.
+    fn settings_for(&mut self, switch: &Switch, wanted: &InUse) -> Result<Vec<Setting>> {
+        let mut settings = (switch.write)(&mut self.catalog.search(), wanted)?;
+        for extra in &wanted.extras {
+            let setting = (switch.extra)(&self.catalog.host, wanted.endpoint.api, extra);
+            add_extra(&mut settings, setting, &extra.name)?;
         }
         Ok(settings)
     }
@@ -241,6 +223,11 @@ impl SwitchState {
     fn is_users_own(&self, setting: &Setting) -> bool {
         self.users_own.iter().any(|own| own.is_at(setting) && own.value == setting.value)
     }
+}
+
+pub(super) fn extras_of(profile: &Profile, client: &Client) -> Vec<Pair> {
+    let own = profile.extras.iter().filter(|extra| extra.client == client.id);
+    own.map(|extra| Pair::new(&extra.name, &extra.value)).collect()
 }
 
 fn damaged_state(file: &Path, error: &serde_json::Error) -> Problem {

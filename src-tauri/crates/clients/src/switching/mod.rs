@@ -6,12 +6,12 @@ mod setting;
 mod usual_request;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
-use mcplumb_models::{Api, ClientProxy, Endpoint, Extra, KeyHeader, Profile, RequestStyle};
+use mcplumb_models::{Api, ClientProxy, Endpoint, KeyHeader, Profile, RequestStyle};
 use serde_json::Value;
 
 use cc_switch::CcSwitchApp;
 pub use cc_switch::CcSwitchProvider;
-pub(crate) use setting::Setting;
+pub(crate) use setting::{RoomForExtras, Setting, extra_for, extras_for};
 pub(crate) use usual_request::usual_features;
 
 use crate::client::Search;
@@ -31,16 +31,18 @@ pub struct Switch {
     /// Whether this has been checked against the real program.
     pub verified: bool,
     pub restart: fn() -> Text,
+    /// It picks a model by itself where its settings name none.
+    pub has_default_model: bool,
     /// The name of an extra that is often wanted, for a form to suggest.
     pub example_extra: Option<&'static str>,
     /// The header in which the client will really send the key.
     pub(crate) key_header: fn(Api, KeyHeader) -> KeyHeader,
     /// Empty when the client is on its own login.
     pub(crate) read: fn(&mut Search) -> Vec<InUse>,
-    pub(crate) write: fn(&mut Search, &Endpoint) -> Result<Vec<Setting>>,
+    pub(crate) write: fn(&mut Search, &InUse) -> Result<Vec<Setting>>,
     /// What takes a client off a gateway that we did not put it on.
     pub(crate) own_login: fn(&mut Search) -> Vec<Setting>,
-    pub(crate) extra: fn(&Host, Api, &Extra) -> Setting,
+    pub(crate) extra: fn(&Host, Api, &Pair) -> Setting,
     /// Whether a table is invalid once our keys are gone, whatever the client has added to it.
     pub(crate) needs_our_keys: fn(&[String]) -> bool,
     pub(crate) overrides: fn(&mut Search) -> Vec<Text>,
@@ -67,6 +69,51 @@ pub struct InUse {
     pub endpoint: Endpoint,
     /// Settings that only make sense with this gateway.
     pub extras: Vec<Pair>,
+}
+
+impl Switch {
+    /// For a client that speaks these APIs as their vendors' libraries do. An adapter adds `read`,
+    /// `write`, `own_login` and `extra`.
+    pub(crate) const COMMON: Self = Self {
+        apis: &[Api::Chat, Api::Anthropic, Api::Responses],
+        verified: true,
+        restart: || {
+            text!("The client uses it from its next start.", "客户端会在下次启动时使用它。")
+        },
+        has_default_model: false,
+        example_extra: None,
+        key_header: |api, _| {
+            if api == Api::Anthropic { KeyHeader::XApiKey } else { KeyHeader::Bearer }
+        },
+        read: |_| Vec::new(),
+        write: |_, _| Ok(Vec::new()),
+        own_login: |_| Vec::new(),
+        extra: |host, _, _| Setting::removed(&host.home, &[]),
+        needs_our_keys: |_| false,
+        overrides: |_| Vec::new(),
+        hazards: |_| Vec::new(),
+        request_style: |_, endpoint| RequestStyle::with_features(usual_features(endpoint.api)),
+        complete: |_, gateways| gateways,
+        proxy: |_, _| None,
+        remarks: |_, _| Vec::new(),
+        cc_switch: None,
+    };
+}
+
+impl InUse {
+    pub(crate) fn new(endpoint: Endpoint, extras: Vec<Pair>) -> Self {
+        Self { part: None, endpoint, extras }
+    }
+
+    pub(crate) fn has_extra(&self, name: &str) -> bool {
+        self.extras.iter().any(|extra| extra.name == name)
+    }
+}
+
+/// The members of a table that are strings.
+pub(crate) fn texts_in(table: &Value) -> Vec<(String, String)> {
+    let members = table.as_object().into_iter().flatten();
+    members.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect()
 }
 
 /// A string that is set, and is not our placeholder.
@@ -105,6 +152,33 @@ pub(crate) fn key_or_placeholder(endpoint: &Endpoint) -> &str {
 }
 
 impl Client {
+    /// Why it cannot be switched to this profile, if it cannot.
+    pub fn check_can_use(&self, profile: &Profile) -> Result<()> {
+        let (switch, name, label) = (self.switch()?, &profile.name, self.label);
+        let endpoint = switch.endpoint(profile, None);
+        if let Some(only) = profile.only_api().filter(|only| *only != endpoint.api) {
+            let (only, own) = (only.label(), endpoint.api.label());
+            let message = text!(
+                "The gateway of {name} serves only {only}, and {label} speaks {own}.",
+                "{name} 的网关只提供 {only}，而 {label} 使用 {own}。"
+            );
+            let fix = text!(
+                "Use it with another client, or edit the profile if the gateway serves both.",
+                "请在其他客户端中使用它；如果网关两者都提供，请修改配置。"
+            );
+            return Err(Problem::new(Code::ApiNotServed, message).fix(fix));
+        }
+        if endpoint.model.is_empty() && !switch.has_default_model {
+            let message = text!(
+                "The profile {name} names no model, and {label} has none of its own for a gateway.",
+                "配置 {name} 没有指定模型，而 {label} 对网关没有默认模型。"
+            );
+            let fix = text!("Give the profile a model.", "请为该配置指定模型。");
+            return Err(Problem::new(Code::BadInput, message).fix(fix));
+        }
+        Ok(())
+    }
+
     pub fn switch(&self) -> Result<&Switch> {
         if let Some(switch) = &self.models {
             return Ok(switch);

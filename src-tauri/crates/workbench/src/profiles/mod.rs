@@ -229,10 +229,24 @@ pub(crate) fn free_profile_name(wanted: &str, taken: &[StoredProfile]) -> String
 }
 
 fn may_be_secret(extra: &Extra) -> bool {
-    mask::is_secret(&extra.name, &extra.value) || extra.name.to_lowercase().contains("header")
+    // These hold a credential or lead to one, so they must not follow a profile to another host.
+    const WORDS: [&str; 7] = ["header", "query", "auth", "_key", "apikey", "options", "config"];
+    let name = extra.name.to_lowercase();
+    let last_part = name.rsplit('.').next().unwrap_or_default();
+    mask::is_secret(&extra.name, &extra.value)
+        || name.contains("header")
+        || (name.contains('.') && WORDS.iter().any(|word| last_part.contains(word)))
 }
 
 fn remember_secret_extra(extra: &str) {
+    if let Ok(table @ serde_json::Value::Object(_)) = serde_json::from_str(extra) {
+        for (name, value) in table.as_object().into_iter().flatten() {
+            for secret in mask::secrets_in_parameter(name, value.as_str().unwrap_or_default()) {
+                mask::remember_under(name, secret);
+            }
+        }
+        return;
+    }
     mask::remember(extra);
     // It may be a list of headers, and a server repeats a header's value without its name.
     for (name, value) in extra.lines().filter_map(|header| header.split_once(':')) {

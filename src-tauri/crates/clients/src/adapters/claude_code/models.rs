@@ -4,7 +4,7 @@ mod request_style;
 use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
-use mcplumb_models::{Api, Endpoint, Extra, KeyHeader, RequestStyle};
+use mcplumb_models::{Api, Endpoint, KeyHeader, RequestStyle};
 use serde_json::Value;
 
 use super::settings::{project_files, user_folder};
@@ -12,7 +12,8 @@ use super::variables::own_variables;
 use crate::client::Search;
 use crate::switching::cc_switch::{CcSwitchApp, StoredGateway, trimmed};
 use crate::switching::{
-    InUse, Setting, Switch, given, key_or_placeholder, login_leak, proxy_by_variables,
+    InUse, RoomForExtras, Setting, Switch, given, key_or_placeholder, login_leak,
+    proxy_by_variables,
 };
 use crate::{Host, Pair};
 
@@ -45,7 +46,7 @@ const OTHER_PROVIDERS: [&str; 6] = [
 
 pub const SWITCH: Switch = Switch {
     apis: &[Api::Anthropic],
-    verified: true,
+    has_default_model: true,
     restart: || {
         text!(
             "Restart Claude Code: a running one takes the new URL and key but keeps its old model.",
@@ -58,7 +59,6 @@ pub const SWITCH: Switch = Switch {
     read,
     write,
     own_login,
-    needs_our_keys: |_| false,
     extra,
     overrides,
     hazards,
@@ -68,6 +68,7 @@ pub const SWITCH: Switch = Switch {
     request_style: |search, endpoint| request_style::of(search, &endpoint.model),
     example_extra: Some("ANTHROPIC_DEFAULT_HAIKU_MODEL"),
     cc_switch: Some(CcSwitchApp { name: "claude", read: read_cc_switch }),
+    ..Switch::COMMON
 };
 
 pub fn settings_file(host: &Host) -> PathBuf {
@@ -80,21 +81,28 @@ fn read(search: &mut Search) -> Vec<InUse> {
     if base.is_none() && token.is_none() && key.is_none() {
         return Vec::new();
     }
+    // A profile has one key, so a second one goes on as a header.
+    let second_key = key.clone().filter(|key| token.as_ref().is_some_and(|token| token != key));
+    let is_in_both = key.is_some() && second_key.is_none();
     let endpoint = Endpoint {
         api: Api::Anthropic,
         base: format!(
             "{}/v1",
             base.as_deref().unwrap_or("https://api.anthropic.com").trim_end_matches('/')
         ),
-        key_header: if key.is_some() { KeyHeader::Both } else { KeyHeader::Bearer },
+        key_header: if is_in_both { KeyHeader::Both } else { KeyHeader::Bearer },
         key: token.or(key),
         model: model.or_else(|| given(&settings["model"])).unwrap_or_default(),
         style: RequestStyle::default(),
     };
     let mut extras = Vec::new();
     for name in GATEWAY_VARIABLES {
-        if let Some(value) = given(&settings["env"][name]) {
-            extras.push(Pair::new(name, value));
+        let mut lines = Vec::from_iter(given(&settings["env"][name]));
+        if name == CUSTOM_HEADERS {
+            lines.extend(second_key.iter().map(|key| format!("x-api-key: {key}")));
+        }
+        if !lines.is_empty() {
+            extras.push(Pair::new(name, lines.join("\n")));
         }
     }
     if let Some(command) = given(&settings[KEY_HELPER]) {
@@ -124,16 +132,18 @@ fn read_cc_switch(settings: &Value) -> Option<StoredGateway> {
     Some(StoredGateway { endpoint, extras })
 }
 
-fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
-    let file = settings_file(search.host);
+fn write(search: &mut Search, wanted: &InUse) -> Result<Vec<Setting>> {
+    let (file, endpoint) = (settings_file(search.host), &wanted.endpoint);
     let variable = |name, value: &str| Setting::new(&file, &["env", name], value);
-    let key = key_or_placeholder(endpoint);
+    // Any token would beat the helper's key.
+    let is_from_helper = endpoint.key.is_none() && wanted.has_extra(KEY_HELPER);
+    let key = if is_from_helper { "" } else { key_or_placeholder(endpoint) };
     // An empty value shuts out the shell's own.
     let api_key = if endpoint.key_header == KeyHeader::Bearer { "" } else { key };
     Ok(vec![
         variable(BASE_URL, endpoint.base_without_version()),
-        variable(AUTH_TOKEN, key),
-        Setting { must_stay_blank: true, ..variable(API_KEY, api_key) },
+        variable(AUTH_TOKEN, key).with_room(RoomForExtras::None),
+        variable(API_KEY, api_key).with_room(RoomForExtras::None),
         variable(MODEL, &endpoint.model),
         variable(CUSTOM_HEADERS, ""),
         Setting::removed(&file, &[KEY_HELPER]),
@@ -150,7 +160,7 @@ fn own_login(search: &mut Search) -> Vec<Setting> {
 }
 
 /// A name in capitals is a variable, and any other is a setting.
-fn extra(host: &Host, _: Api, extra: &Extra) -> Setting {
+fn extra(host: &Host, _: Api, extra: &Pair) -> Setting {
     if extra.name.contains(char::is_lowercase) {
         Setting::typed(&settings_file(host), &[], extra)
     } else {

@@ -9,10 +9,19 @@ use serde_json::{Value, json};
 use super::{MODE_KEY, file_with_mode, mode_files, third_party_dir};
 use crate::Host;
 use crate::client::Search;
-use crate::switching::{InUse, Setting, Switch, given, key_or_placeholder};
+use crate::switching::{
+    InUse, RoomForExtras, Setting, Switch, extra_for, given, key_or_placeholder,
+};
 
 /// Our one entry in the app's library of configurations.
 const ID: &str = "6d63706c-756d-4620-8000-000000000001";
+const MODELS: &str = "inferenceModels";
+const ENDPOINT_KEYS: [&str; 4] = [
+    "inferenceProvider",
+    "inferenceGatewayBaseUrl",
+    "inferenceGatewayApiKey",
+    "inferenceGatewayAuthScheme",
+];
 
 pub const SWITCH: Switch = Switch {
     apis: &[Api::Anthropic],
@@ -30,16 +39,9 @@ pub const SWITCH: Switch = Switch {
     read,
     write,
     own_login: |search| modes(search, "1p"),
-    needs_our_keys: |_| false,
     extra: |host, _, extra| Setting::typed(&library(host, ID), &[], extra),
-    overrides: |_| Vec::new(),
-    hazards: |_| Vec::new(),
-    complete: |_, gateways| gateways,
-    proxy: |_, _| None,
-    remarks: |_, _| Vec::new(),
-    request_style: |_, _| RequestStyle::default(),
-    example_extra: None,
-    cc_switch: None,
+    has_default_model: true,
+    ..Switch::COMMON
 };
 
 fn library(host: &Host, name: &str) -> PathBuf {
@@ -64,7 +66,7 @@ fn applied_config(search: &mut Search) -> Value {
 fn read(search: &mut Search) -> Vec<InUse> {
     let config = applied_config(search);
     let Some(base) = given(&config["inferenceGatewayBaseUrl"]) else { return Vec::new() };
-    let model = &config["inferenceModels"][0];
+    let model = &config[MODELS][0];
     let uses_api_key = config["inferenceGatewayAuthScheme"] == "x-api-key";
     let endpoint = Endpoint {
         api: Api::Anthropic,
@@ -74,7 +76,14 @@ fn read(search: &mut Search) -> Vec<InUse> {
         model: given(model).or_else(|| given(&model["name"])).unwrap_or_default(),
         style: RequestStyle::default(),
     };
-    vec![InUse { part: None, endpoint, extras: Vec::new() }]
+    let mut extras = Vec::new();
+    for (key, value) in config.as_object().into_iter().flatten() {
+        let is_only_model = key == MODELS && value.get(1).is_none();
+        if !ENDPOINT_KEYS.contains(&key.as_str()) && !is_only_model {
+            extras.push(extra_for(key, value));
+        }
+    }
+    vec![InUse::new(endpoint, extras)]
 }
 
 /// Null for a name that the app does not take, since that makes it drop the whole list
@@ -93,7 +102,7 @@ fn list_of(model: &str) -> Value {
     }
 }
 
-fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
+fn write(search: &mut Search, InUse { endpoint, .. }: &InUse) -> Result<Vec<Setting>> {
     let (config, meta) = (library(search.host, ID), library(search.host, "_meta"));
     let mut entries = search.value(&meta, &["entries"]).as_array().cloned().unwrap_or_default();
     if !entries.iter().any(|entry| entry["id"] == ID) {
@@ -108,7 +117,8 @@ fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
             &["inferenceGatewayAuthScheme"],
             if endpoint.key_header == KeyHeader::Bearer { "bearer" } else { "x-api-key" },
         ),
-        Setting::new(&config, &["inferenceModels"], list_of(&endpoint.model)),
+        Setting::new(&config, &[MODELS], list_of(&endpoint.model))
+            .with_room(RoomForExtras::Replace),
         Setting::new(&meta, &["entries"], entries),
         Setting::new(&meta, &["appliedId"], ID),
     ];

@@ -8,9 +8,11 @@ use mcplumb_models::{Api, Endpoint, KeyHeader, RequestStyle};
 use serde_json::Value;
 
 use super::{data_dir, is_migrated};
-use crate::Host;
 use crate::client::Search;
-use crate::switching::{InUse, Setting, Switch, given, key_or_placeholder, usual_features};
+use crate::switching::{
+    InUse, RoomForExtras, Setting, Switch, extra_for, given, key_or_placeholder, texts_in,
+};
+use crate::{Host, Pair};
 
 struct Provider {
     api: Api,
@@ -39,10 +41,13 @@ const ANTHROPIC: Provider = Provider {
 };
 const PROVIDERS: [Provider; 2] = [OPENAI, ANTHROPIC];
 const MODES: [&str; 2] = ["actMode", "planMode"];
+/// An extra whose name starts so goes to the extension's state, and any other to the CLI's provider.
+const OF_EXTENSION: &str = "extension.";
+const CLI_HEADERS: &str = "headers";
+const EXTENSION_HEADERS: &str = "openAiHeaders";
 
 pub const SWITCH: Switch = Switch {
     apis: &[Api::Chat, Api::Anthropic],
-    verified: true,
     restart: || {
         text!(
             "Cline's CLI uses it on its next run. Close the editor before switching: \
@@ -50,27 +55,19 @@ pub const SWITCH: Switch = Switch {
             "Cline 命令行在下次运行时生效。切换前请关闭编辑器：打开着的 Cline 扩展会把旧设置写回去。"
         )
     },
-    key_header: |api, _| key_header(api),
     read,
     write,
     own_login,
-    extra: |host, api, extra| {
-        Setting::typed(&cli_file(host), &["providers", provider(api).cli_id, "settings"], extra)
+    extra: |host, api, extra| match extra.name.strip_prefix(OF_EXTENSION) {
+        Some(name) => Setting::typed(&state_file(host), &[], &Pair::new(name, &extra.value)),
+        None => {
+            Setting::typed(&cli_file(host), &["providers", provider(api).cli_id, "settings"], extra)
+        }
     },
     needs_our_keys: |path| matches!(path, [providers, _] if providers == "providers"),
-    overrides: |_| Vec::new(),
-    hazards: |_| Vec::new(),
-    complete: |_, gateways| gateways,
-    proxy: |_, _| None,
-    remarks: |_, _| Vec::new(),
-    request_style: |_, endpoint| RequestStyle::with_features(usual_features(endpoint.api)),
-    example_extra: None,
-    cc_switch: None,
+    complete,
+    ..Switch::COMMON
 };
-
-fn key_header(api: Api) -> KeyHeader {
-    if api == Api::Anthropic { KeyHeader::XApiKey } else { KeyHeader::Bearer }
-}
 
 fn provider(api: Api) -> &'static Provider {
     if api == Api::Anthropic { &ANTHROPIC } else { &OPENAI }
@@ -90,7 +87,16 @@ fn secrets_file(host: &Host) -> PathBuf {
 }
 
 fn read(search: &mut Search) -> Vec<InUse> {
-    [read_cli(search), read_extension(search)].into_iter().flatten().collect()
+    let mut both: Vec<InUse> =
+        [read_cli(search), read_extension(search)].into_iter().flatten().collect();
+    // One profile then holds what each has for that gateway.
+    if let [cli, extension] = both.as_mut_slice()
+        && cli.endpoint == extension.endpoint
+    {
+        cli.extras.append(&mut extension.extras);
+        extension.extras = cli.extras.clone();
+    }
+    both
 }
 
 fn read_cli(search: &mut Search) -> Option<InUse> {
@@ -99,7 +105,8 @@ fn read_cli(search: &mut Search) -> Option<InUse> {
     let settings = &cli["providers"][provider.cli_id]["settings"];
     let endpoint =
         provider.endpoint(&settings["baseUrl"], &settings["apiKey"], &settings["model"])?;
-    Some(in_use(text!("CLI", "命令行"), endpoint))
+    let extras = Vec::from_iter(headers_as_extra(CLI_HEADERS, &settings[CLI_HEADERS]));
+    Some(InUse { part: Some(cli_part()), endpoint, extras })
 }
 
 fn read_extension(search: &mut Search) -> Option<InUse> {
@@ -110,11 +117,37 @@ fn read_extension(search: &mut Search) -> Option<InUse> {
     let model = &state[format!("actMode{}", provider.model_key)];
     let endpoint =
         provider.endpoint(&state[provider.url_key], &secrets[provider.secret_key], model)?;
-    Some(in_use(text!("extension", "扩展"), endpoint))
+    let name = format!("{OF_EXTENSION}{EXTENSION_HEADERS}");
+    let mut extras = Vec::from_iter(headers_as_extra(&name, &state[EXTENSION_HEADERS]));
+    for key in ["ApiProvider", provider.model_key] {
+        let (for_acting, for_planning) = (format!("actMode{key}"), format!("planMode{key}"));
+        if given(&state[&for_planning]).is_some() && state[&for_planning] != state[for_acting] {
+            extras.push(extra_for(&format!("{OF_EXTENSION}{for_planning}"), &state[for_planning]));
+        }
+    }
+    Some(InUse { part: Some(text!("extension", "扩展")), endpoint, extras })
 }
 
-fn in_use(part: Text, endpoint: Endpoint) -> InUse {
-    InUse { part: Some(part), endpoint, extras: Vec::new() }
+fn cli_part() -> Text {
+    text!("CLI", "命令行")
+}
+
+fn headers_as_extra(name: &str, headers: &Value) -> Option<Pair> {
+    if texts_in(headers).is_empty() { None } else { Some(extra_for(name, headers)) }
+}
+
+/// With each program's own headers.
+fn complete(_: &mut Search, mut gateways: Vec<InUse>) -> Vec<InUse> {
+    for InUse { part, endpoint, extras } in &mut gateways {
+        let is_cli = *part == Some(cli_part());
+        let name =
+            if is_cli { CLI_HEADERS.into() } else { format!("{OF_EXTENSION}{EXTENSION_HEADERS}") };
+        if let Some(extra) = extras.iter().find(|extra| extra.name == name) {
+            endpoint.style.headers =
+                texts_in(&serde_json::from_str(&extra.value).unwrap_or_default());
+        }
+    }
+    gateways
 }
 
 impl Provider {
@@ -133,14 +166,14 @@ impl Provider {
             api: self.api,
             base,
             key: given(key),
-            key_header: key_header(self.api),
+            key_header: (SWITCH.key_header)(self.api, KeyHeader::Bearer),
             model: given(model).unwrap_or_default(),
             style: RequestStyle::default(),
         })
     }
 }
 
-fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
+fn write(search: &mut Search, InUse { endpoint, .. }: &InUse) -> Result<Vec<Setting>> {
     let mut settings = cli_settings(search, endpoint)?;
     settings.extend(extension_settings(search, endpoint));
     Ok(settings)
@@ -173,7 +206,7 @@ fn cli_settings(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>
         Setting::new(&file, &in_settings("baseUrl"), endpoint.base.as_str()),
         Setting::new(&file, &in_settings("apiKey"), key_or_placeholder(endpoint)),
         Setting::new(&file, &in_settings("model"), endpoint.model.as_str()),
-        Setting::removed(&file, &in_settings("headers")),
+        Setting::removed(&file, &in_settings(CLI_HEADERS)),
         Setting::new(&file, &["providers", id, "updatedAt"], updated),
         Setting::new(&file, &["providers", id, "tokenSource"], "manual"),
     ])
@@ -192,14 +225,16 @@ fn extension_settings(search: &mut Search, endpoint: &Endpoint) -> Vec<Setting> 
     let key = Setting::new(&secrets, &[provider.secret_key], key_or_placeholder(endpoint));
     let mut settings = vec![
         Setting::new(&state, &[provider.url_key], url),
-        Setting::removed(&state, &["openAiHeaders"]),
+        Setting::removed(&state, &[EXTENSION_HEADERS]),
         Setting { is_apart_from_url: true, ..key },
     ];
     for mode in MODES {
         let provider_key = format!("{mode}ApiProvider");
         let model_key = format!("{mode}{}", provider.model_key);
-        settings.push(Setting::new(&state, &[&provider_key], provider.extension_id));
-        settings.push(Setting::new(&state, &[&model_key], endpoint.model.as_str()));
+        let room = if mode == "planMode" { RoomForExtras::Replace } else { RoomForExtras::None };
+        settings
+            .push(Setting::new(&state, &[&provider_key], provider.extension_id).with_room(room));
+        settings.push(Setting::new(&state, &[&model_key], endpoint.model.as_str()).with_room(room));
     }
     settings
 }

@@ -1,54 +1,39 @@
 //! Where Codex's requests differ from what its config seems to say.
 
 use mcplumb_findings::{Code, Finding, Layer, Problem, Text, text};
+use mcplumb_models::KeyHeader;
 use serde_json::Value;
 
 use super::models::{has_login, provider_in};
 use super::{own_variables, user_file};
 use crate::client::Search;
 use crate::spelling::is_near;
-use crate::switching::{InUse, given};
+use crate::switching::{InUse, texts_in};
 
 const BUILT_IN_PROVIDERS: [&str; 5] = ["openai", "ollama", "lmstudio", "oss", "amazon-bedrock"];
 const KEY_SOURCES: [&str; 5] =
     ["env_key", "experimental_bearer_token", "auth", "http_headers", "env_http_headers"];
 
-/// With the key from `.env` or `auth.json`, and the provider's other headers.
+/// With the provider's query and its other headers.
 pub fn complete(search: &mut Search, mut gateways: Vec<InUse>) -> Vec<InUse> {
     let config = search.value(&user_file(search.host), &[]);
     let provider = provider_in(&config);
     let host =
         own_variables(search.host).map_or(search.host.clone(), |own| own.added_to(search.host));
     for InUse { endpoint, .. } in &mut gateways {
-        if let Some(key) = provider["env_key"].as_str().and_then(|name| host.var(name)) {
-            endpoint.key = Some(key.into());
-        }
-        let uses_auth_file = provider.is_null() || provider["requires_openai_auth"] == true;
-        if endpoint.key.is_none() && uses_auth_file {
-            endpoint.key = key_in_auth_file(search);
-        }
-        for (name, value) in texts_in(&provider["http_headers"]) {
-            if !["Authorization", "x-api-key"].contains(&name) {
-                endpoint.style.headers.push((name.into(), value.into()));
-            }
-        }
+        let is_the_key = |name: &str, value: &str| match name {
+            "Authorization" => value.starts_with("Bearer "),
+            _ => name == "x-api-key" && endpoint.key_header != KeyHeader::Bearer,
+        };
+        let mut headers = texts_in(&provider["http_headers"]);
+        headers.retain(|(name, value)| !is_the_key(name, value));
         for (name, variable) in texts_in(&provider["env_http_headers"]) {
-            if let Some(value) = host.var(variable) {
-                endpoint.style.headers.push((name.into(), value.into()));
-            }
+            headers.extend(host.var(&variable).map(|value| (name, value.to_owned())));
         }
+        endpoint.style.headers = headers;
+        endpoint.style.query = texts_in(&provider["query_params"]);
     }
     gateways
-}
-
-/// An API key, and never the login.
-fn key_in_auth_file(search: &mut Search) -> Option<String> {
-    given(&search.value(&user_file(search.host).with_file_name("auth.json"), &["OPENAI_API_KEY"]))
-}
-
-fn texts_in(table: &Value) -> impl Iterator<Item = (&str, &str)> {
-    let members = table.as_object().into_iter().flatten();
-    members.filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)))
 }
 
 pub fn remarks(search: &mut Search, code: Code) -> Vec<Text> {
@@ -130,8 +115,8 @@ fn unusable_provider(config: &Value, id: &str) -> Option<Problem> {
     if provider.get("base_url").is_some() {
         return None;
     }
-    let is_address = |key: &&str| is_near(key, "base_url") || ["url", "api_base"].contains(key);
-    let key = texts_in(provider).map(|(key, _)| key).find(is_address)?;
+    let is_address = |key: &str| is_near(key, "base_url") || ["url", "api_base"].contains(&key);
+    let (key, _) = texts_in(provider).into_iter().find(|(key, _)| is_address(key))?;
     let message = text!(
         "Codex ignores {key} in [model_providers.{id}], and sends its requests to OpenAI.",
         "Codex 会忽略 [model_providers.{id}] 中的 {key}，并把请求发往 OpenAI。"

@@ -7,15 +7,22 @@ use crate::client::Search;
 use crate::document::{Document, Format};
 use crate::launch::OwnVariables;
 use crate::switching::cc_switch::{CcSwitchApp, StoredGateway, trimmed};
-use crate::switching::{InUse, Setting, Switch, given, login_leak, proxy_by_variables};
+use crate::switching::{
+    InUse, RoomForExtras, Setting, Switch, extras_for, given, login_leak, proxy_by_variables,
+};
 use crate::{Host, Pair};
 
 /// Codex lists past threads by provider, so every profile goes under this one id.
 const PROVIDER: &str = "mcplumb";
+const OUR_TABLE: &str = "model_providers.mcplumb";
+const TOKEN: &str = "experimental_bearer_token";
+const HEADERS: &str = "http_headers";
+const USES_LOGIN: &str = "requires_openai_auth";
+const REVIEW_MODEL: &str = "review_model";
 
 pub const SWITCH: Switch = Switch {
     apis: &[Api::Responses],
-    verified: true,
+    has_default_model: true,
     restart: || {
         text!(
             "Codex uses it from its next new thread. It lists past threads by provider; all \
@@ -27,7 +34,6 @@ pub const SWITCH: Switch = Switch {
     read,
     write,
     own_login,
-    needs_our_keys: |_| false,
     extra: |host, _, extra| Setting::typed(&user_file(host), &[], extra),
     overrides,
     hazards: |search| [gateway::ignored_settings(search), key_hazards(search)].concat(),
@@ -35,8 +41,9 @@ pub const SWITCH: Switch = Switch {
     proxy: |host, url| proxy_by_variables(host, own_variables(host), url),
     remarks: gateway::remarks,
     request_style: |search, endpoint| request_style::of(search, &endpoint.model),
-    example_extra: None,
+    example_extra: Some("model_reasoning_effort"),
     cc_switch: Some(CcSwitchApp { name: "codex", read: read_cc_switch }),
+    ..Switch::COMMON
 };
 
 /// Null where the config names none.
@@ -45,18 +52,41 @@ pub fn provider_in(config: &Value) -> &Value {
 }
 
 fn read(search: &mut Search) -> Vec<InUse> {
-    let config = search.value(&user_file(search.host), &[]);
-    let provider = provider_in(&config);
-    let Some(base) = given(&provider["base_url"]).or_else(|| given(&config["openai_base_url"]))
-    else {
-        return Vec::new();
-    };
-    let bearer = bearer_token(provider, search.host);
-    let api_key = given(&provider["http_headers"]["x-api-key"]);
+    let file = user_file(search.host);
+    let config = search.value(&file, &[]);
+    let host =
+        own_variables(search.host).map_or(search.host.clone(), |own| own.added_to(search.host));
+    let auth = search.value(&file.with_file_name("auth.json"), &[]);
+    let variable = |name: &str| host.var(name).map(str::to_owned);
+    Vec::from_iter(gateway_in(&config, given(&auth["OPENAI_API_KEY"]), variable))
+}
+
+/// `stored_key` is the API key in `auth.json`. A login there is never taken.
+fn gateway_in(
+    config: &Value,
+    stored_key: Option<String>,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Option<InUse> {
+    let mut provider = provider_in(config).clone();
+    let base = given(&provider["base_url"]).or_else(|| given(&config["openai_base_url"]))?;
+    let stored_key = stored_key.filter(|_| provider.is_null() || provider[USES_LOGIN] == true);
+    let from_variable = provider["env_key"].as_str().and_then(variable);
+    let mut taken = vec!["name", "base_url", "wire_api", TOKEN, USES_LOGIN];
+    if from_variable.is_some() {
+        taken.push("env_key");
+    }
+    let from_header = take_header(&mut provider, "Authorization", "Bearer ");
+    let api_key = take_header(&mut provider, "x-api-key", "");
+    let bearer = from_variable.or(given(&provider[TOKEN])).or(from_header).or(stored_key);
     let key_header = match (&bearer, &api_key) {
-        (_, None) => KeyHeader::Bearer,
         (None, Some(_)) => KeyHeader::XApiKey,
-        (Some(_), Some(_)) => KeyHeader::Both,
+        (Some(bearer), Some(key)) if bearer == key => KeyHeader::Both,
+        // A profile has one key, so a second one goes on as a header.
+        (Some(_), Some(key)) => {
+            provider[HEADERS]["x-api-key"] = key.as_str().into();
+            KeyHeader::Bearer
+        }
+        (_, None) => KeyHeader::Bearer,
     };
     let endpoint = Endpoint {
         api: Api::Responses,
@@ -66,20 +96,17 @@ fn read(search: &mut Search) -> Vec<InUse> {
         model: given(&config["model"]).unwrap_or_default(),
         style: RequestStyle::default(),
     };
-    vec![InUse { part: None, endpoint, extras: Vec::new() }]
+    let mut extras = extras_for(OUR_TABLE, &provider, &taken);
+    extras.extend(given(&config[REVIEW_MODEL]).map(|model| Pair::new(REVIEW_MODEL, model)));
+    Some(InUse::new(endpoint, extras))
 }
 
-fn bearer_token(provider: &Value, host: &Host) -> Option<String> {
-    if let Some(name) = provider["env_key"].as_str()
-        && let Some(token) = host.var(name)
-    {
-        return Some(token.to_owned());
-    }
-    if let Some(token) = given(&provider["experimental_bearer_token"]) {
-        return Some(token);
-    }
-    let header = given(&provider["http_headers"]["Authorization"])?;
-    Some(header.trim_start_matches("Bearer ").to_owned())
+/// What follows `scheme` in that header, which is then no longer among the provider's.
+fn take_header(provider: &mut Value, name: &str, scheme: &str) -> Option<String> {
+    let headers = provider.get_mut(HEADERS)?.as_object_mut()?;
+    let key = headers.get(name)?.as_str()?.strip_prefix(scheme)?.to_owned();
+    headers.shift_remove(name);
+    Some(key)
 }
 
 /// It has the text of `config.toml`, and the content of `auth.json` beside it.
@@ -105,28 +132,36 @@ fn read_cc_switch(settings: &Value) -> Option<StoredGateway> {
 
 /// The table is replaced whole: a leftover `requires_openai_auth` or `env_key` would send another
 /// credential.
-fn write(search: &mut Search, endpoint: &Endpoint) -> Result<Vec<Setting>> {
+fn write(search: &mut Search, InUse { endpoint, .. }: &InUse) -> Result<Vec<Setting>> {
     let file = user_file(search.host);
     let mut provider = json!({ "name": PROVIDER, "base_url": endpoint.base });
     if let Some(key) = endpoint.key.as_deref() {
         if endpoint.key_header != KeyHeader::XApiKey {
-            provider["experimental_bearer_token"] = key.into();
+            provider[TOKEN] = key.into();
         }
         if endpoint.key_header != KeyHeader::Bearer {
-            provider["http_headers"] = json!({ "x-api-key": key });
+            provider[HEADERS] = json!({ "x-api-key": key });
         }
     }
-    Ok(vec![
-        Setting::new(&file, &["model"], endpoint.model.as_str()),
-        Setting::new(&file, &["model_provider"], PROVIDER),
-        Setting::new(&file, &["model_providers", PROVIDER], provider),
-    ])
+    let mut settings = Vec::new();
+    if !endpoint.model.is_empty() {
+        settings.push(Setting::new(&file, &["model"], endpoint.model.as_str()));
+    }
+    let room = RoomForExtras::Inside(&[
+        "/base_url",
+        "/experimental_bearer_token",
+        "/requires_openai_auth",
+    ]);
+    settings.push(Setting::new(&file, &["model_provider"], PROVIDER));
+    settings.push(Setting::new(&file, &["model_providers", PROVIDER], provider).with_room(room));
+    Ok(settings)
 }
 
 fn own_login(search: &mut Search) -> Vec<Setting> {
     let file = user_file(search.host);
     vec![
         Setting::removed(&file, &["model"]),
+        Setting::removed(&file, &[REVIEW_MODEL]),
         Setting::removed(&file, &["model_provider"]),
         Setting::removed(&file, &["openai_base_url"]),
         Setting::removed(&file, &["model_providers", PROVIDER]),
