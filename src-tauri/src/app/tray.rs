@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use mcplumb_doctor::Status;
 use mcplumb_findings::{Language, text};
-use mcplumb_workbench::{Action, ClientModel, Health, ModelsOverview, Topic, Workbench};
+use mcplumb_workbench::{Action, ClientModel, Health, ModelsOverview, Standing, Topic, Workbench};
 
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuEvent, Submenu, SubmenuBuilder};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -179,7 +179,7 @@ fn submenu(
     language: Language,
 ) -> tauri::Result<Submenu<Wry>> {
     let reset = Action::ResetModel { clients: group.ids.clone() };
-    let on_own_login = group.members.iter().all(|client| client.uses.is_empty());
+    let on_own_login = group.members.iter().all(|client| client.standing == Standing::OwnLogin);
     let own_login = item(app, &reset, text!("Own login", "官方登录").get(language), on_own_login)?;
     let mut submenu = SubmenuBuilder::new(app, group.label).item(&own_login);
     for row in &models.profiles {
@@ -192,7 +192,7 @@ fn submenu(
 }
 
 fn uses_profile(client: &ClientModel, name: &str) -> bool {
-    client.uses.first().is_some_and(|gateway| gateway.profile.as_deref() == Some(name))
+    client.standing == Standing::Current { profile: name.to_owned() }
 }
 
 /// Its id is its action as JSON.

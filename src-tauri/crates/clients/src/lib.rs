@@ -84,7 +84,7 @@ pub use server::{
 pub use source::{ExtraFile, Places, Source};
 pub use speech::{FirstRequest, GreetingCheck, Patience, Speech};
 pub use strays::Stray;
-pub use switching::{CcSwitchProvider, InUse, NO_KEY, Switch};
+pub use switching::{AppliedProfile, CcSwitchProvider, InUse, NO_KEY, ProfileMark, Switch};
 pub use tool_offer::{
     LeftOut, Listing, ModelName, OfferedServer, OfferedTool, ToolOffer, is_api_character,
 };

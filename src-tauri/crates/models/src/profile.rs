@@ -11,6 +11,9 @@ use crate::{Api, Endpoint, KeyHeader, RequestStyle};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Profile {
+    /// Outlasts a new name. The store gives it.
+    #[ts(skip)]
+    pub id: String,
     pub name: String,
     /// With or without `/v1`: each client gets it as it needs it.
     pub base_url: String,

@@ -65,7 +65,7 @@ pub use fixer::{FixOptions, Fixed};
 pub use health::{Health, Issue};
 pub use inputs::{Answering, AskUser};
 pub use journal::HistoryItem;
-pub use models::{ClientModel, ModelsOverview};
+pub use models::{ClientModel, ModelsOverview, Standing};
 pub use own_log::start_own_log;
 pub use playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, result_as_text};
 pub use probe::{ProbeOptions, ProbeReport};

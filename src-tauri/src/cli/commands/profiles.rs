@@ -2,7 +2,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use mcplumb_clients::Pair;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Extra, KeyHeader, Profile, presets};
-use mcplumb_workbench::{Action, ClientModel};
+use mcplumb_workbench::{Action, ClientModel, Standing};
 use serde_json::{Value, json};
 
 use crate::context::{Context, Success};
@@ -119,10 +119,23 @@ pub async fn run(context: &Context, command: Command) -> Success {
 async fn add(Context { workbench, out }: &Context, add: Add) -> Success {
     let key = if add.key_stdin { Some(read_stdin().await?) } else { None };
     let replaces = if add.replace { Some(add.name.clone()) } else { None };
+    let name = add.name.trim().to_owned();
     let mut notes = workbench.profiles.save(add.profile()?, key, replaces).await?.notes;
     notes.push(text!("Saved.", "已保存。"));
+    let behind = workbench.models.clients_behind(name.clone()).await?.join(",");
+    if !behind.is_empty() {
+        let command = use_command(&name, &behind);
+        notes.push(text!(
+            "Some clients still have its old settings. `{command}` updates them.",
+            "部分客户端仍在使用它的旧设置。可运行 `{command}` 更新。"
+        ));
+    }
     print_notes(out, &notes);
     Ok(true)
+}
+
+fn use_command(profile: &str, clients: &str) -> String {
+    format!("mcplumb profile use {} --client {clients}", shell_words::quote(profile))
 }
 
 fn print_notes(out: &Output, notes: &[Text]) {
@@ -197,7 +210,9 @@ async fn list(Context { workbench, out }: &Context) -> Success {
 
 fn print_client(out: &Output, client: &ClientModel) {
     let label = client.label;
-    if client.uses.is_empty() && client.installed {
+    if client.standing == Standing::Unreadable {
+        out.say(&text!("{label}: its settings cannot be read", "{label}：无法读取其设置"));
+    } else if client.uses.is_empty() && client.installed {
         out.say(&text!("{label}: its own login", "{label}：官方登录"));
     }
     for gateway in &client.uses {
@@ -216,6 +231,9 @@ fn print_client(out: &Output, client: &ClientModel) {
             gateway.model
         ));
     }
+    if let Some(note) = note_on_standing(client) {
+        out.line(format!("  {}", note.get(out.language)));
+    }
     for note in &client.overrides {
         out.line(format!("  {}", note.get(out.language)));
     }
@@ -224,12 +242,39 @@ fn print_client(out: &Output, client: &ClientModel) {
     }
 }
 
+fn note_on_standing(client: &ClientModel) -> Option<Text> {
+    let command = |profile| use_command(profile, client.client);
+    match &client.standing {
+        Standing::OutOfDate { profile } => Some(text!(
+            "It is out of date: {profile} has been edited since. `{}` applies it again.",
+            "已过期：{profile} 之后被修改过。可运行 `{}` 重新应用。",
+            command(profile)
+        )),
+        Standing::ChangedOutside { profile } => Some(text!(
+            "It was changed outside mcplumb after {profile} was applied. `{}` applies that again.",
+            "应用 {profile} 之后，它在 mcplumb 之外被修改过。可运行 `{}` 重新应用。",
+            command(profile)
+        )),
+        Standing::Removed { profile } => Some(text!(
+            "These are the settings of {profile}, which has been removed. The next switch drops them.",
+            "这些是已删除的配置 {profile} 的设置，下次切换时不会保留。"
+        )),
+        _ => None,
+    }
+}
+
 fn client_json(out: &Output, client: &ClientModel) -> Value {
     let mut uses = Vec::new();
     for used in &client.uses {
         uses.push(json!({ "profile": used.profile, "url": used.url, "model": used.model }));
     }
-    json!({ "client": client.client, "uses": uses, "overrides": out.texts_json(&client.overrides) })
+    json!({
+        "client": client.client,
+        "standing": client.standing,
+        "uses": uses,
+        "overrides": out.texts_json(&client.overrides),
+        "problems": client.problems.iter().map(|it| out.problem_json(it)).collect::<Value>(),
+    })
 }
 
 impl Add {

@@ -173,6 +173,16 @@ impl Draft {
         Ok(())
     }
 
+    /// A comment counts as content.
+    pub(crate) fn delete_if_empty(&mut self, file: &Location) -> Result<()> {
+        let text: String = self.document(file)?.text().split_whitespace().collect();
+        if !text.is_empty() && text != "{}" {
+            return Ok(());
+        }
+        self.rewrite(file, "")?;
+        self.set_encoding(file, None)
+    }
+
     /// None deletes the file.
     pub(super) fn set_encoding(
         &mut self,

@@ -11,6 +11,7 @@ use crate::document::Document;
 use crate::file::{File, Version};
 use crate::off_switch::OffCause;
 use crate::own_files::SWITCHES_FILE;
+use crate::switching::applied::profiles_in;
 
 impl Draft {
     /// Refuses a result that a client would reject, unless it did so before.
@@ -32,6 +33,9 @@ impl Draft {
         };
         for touched in self.files_in_writing_order() {
             self.add_file(&mut change, touched)?;
+        }
+        if change.diffs.is_empty() {
+            change.diffs.extend(self.diff_of_applied_profiles());
         }
         change.clients.dedup_by_key(|client| client.id);
         if !change.is_empty() {
@@ -149,6 +153,19 @@ impl Draft {
         change.record.files.push(undo_record(touched, file, after));
         change.contents.push(NewContent { bytes, interim: with_keys_blanked(touched, file)? });
         Ok(())
+    }
+
+    /// For a switch to a profile whose settings the client has already.
+    fn diff_of_applied_profiles(&self) -> Option<FileDiff> {
+        let file = self.catalog.data_dir.join(SWITCHES_FILE);
+        let touched = self.touched.iter().find(|touched| touched.location.file == file)?;
+        let before = profiles_in(&Document::new(touched.original.clone(), touched.location.format));
+        let after = profiles_in(self.catalog.files.document(&file)?);
+        if before == after {
+            None
+        } else {
+            Some(FileDiff { diff: diff::unified(&before, &after), file })
+        }
     }
 
     /// None for our own note of what a switch displaced, which is no news to the user.

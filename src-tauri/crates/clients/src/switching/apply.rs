@@ -7,6 +7,7 @@ use mcplumb_models::Profile;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::applied::{Applied, ProfileMark};
 use super::setting::add_extra;
 use super::{InUse, Setting, Switch};
 use crate::change::Lock;
@@ -14,7 +15,7 @@ use crate::dialect::is_empty;
 use crate::document::{Format, path};
 use crate::location::Location;
 use crate::own_files::{FORMAT_VERSION, SWITCHES_FILE};
-use crate::{Client, Draft, Pair};
+use crate::{Catalog, Client, Draft, Pair};
 
 /// What a switch displaced. It is written with the switch, so undo and crash recovery keep the two
 /// in step.
@@ -25,6 +26,10 @@ struct SwitchState {
     created: Vec<Location>,
     /// What the user had set on their own login, and so belongs to no gateway.
     users_own: Vec<Setting>,
+    /// Files that did not exist, to be deleted once they are empty again.
+    #[serde(default)]
+    created_files: Vec<Location>,
+    applied: Option<Applied>,
 }
 
 impl Draft {
@@ -33,6 +38,7 @@ impl Draft {
         client: &'static Client,
         profile: &Profile,
         key: Option<String>,
+        mark: ProfileMark,
     ) -> Result<()> {
         client.check_can_use(profile)?;
         let switch = client.switch()?;
@@ -40,21 +46,32 @@ impl Draft {
         let settings = self.settings_for(switch, &wanted)?;
         let (label, url) = (client.label, wanted.endpoint.url());
         self.note(text!("{label} will send its requests to {url}", "{label} 将把请求发送到 {url}"));
-        self.apply_settings(client, &settings)?;
+        let mut state = self.apply_settings(client, &settings)?;
+        let location_of =
+            |extra| (switch.extra)(&self.catalog.host, wanted.endpoint.api, extra).location;
+        let extras = wanted.extras.iter().map(location_of).collect();
+        state.applied = Some(self.catalog.just_applied(switch, mark, extras));
+        let location = state_location(&self.catalog, client);
+        self.set(&location.at(path(["version"])), &FORMAT_VERSION.into())?;
+        self.set(&location, &json!(state))?;
         for note in self.catalog.overrides(switch) {
             self.note(note);
         }
         Ok(())
     }
 
+    /// Invariant: there is a state only while the client is on a profile.
     pub fn reset_model(&mut self, client: &'static Client) -> Result<()> {
-        self.apply_settings(client, &[])
+        for file in self.apply_settings(client, &[])?.created_files {
+            self.delete_if_empty(&file)?;
+        }
+        self.remove(&state_location(&self.catalog, client))
     }
 
     /// The gateways that a switch would take a client off, each with the settings that would go
-    /// with it.
+    /// with it. One that a switch has written is not among them, whatever has become of its profile.
     pub fn leaving(&mut self, client: &'static Client) -> Result<Vec<InUse>> {
-        let SwitchState { users_own, .. } = self.switch_state(client)?;
+        let SwitchState { users_own, applied, .. } = self.switch_state(client)?;
         let stays = |extra: &Pair| {
             users_own.iter().any(|own| {
                 own.location.path.last() == Some(&extra.name)
@@ -62,6 +79,7 @@ impl Draft {
             })
         };
         let mut gateways = self.catalog.in_use(client.switch()?)?;
+        gateways.retain(|gateway| !applied.as_ref().is_some_and(|ours| ours.has_written(gateway)));
         for gateway in &mut gateways {
             gateway.extras.retain(|extra| !stays(extra));
         }
@@ -80,7 +98,11 @@ impl Draft {
 
     /// Writes `settings`, and gives back whatever the previous switch displaced and these do not.
     /// With none, the client is back on its own login.
-    fn apply_settings(&mut self, client: &'static Client, settings: &[Setting]) -> Result<()> {
+    fn apply_settings(
+        &mut self,
+        client: &'static Client,
+        settings: &[Setting],
+    ) -> Result<SwitchState> {
         let switch = client.switch()?;
         self.indivisible = true;
         let mut state = self.switch_state(client)?;
@@ -90,9 +112,8 @@ impl Draft {
         self.write_settings(settings)?;
         self.write_settings(&given_back)?;
         self.remove_unused_tables(&mut state, settings, switch)?;
-        self.store_state(client, &state, settings)?;
         self.note((switch.restart)());
-        Ok(())
+        Ok(state)
     }
 
     /// What has to be given back, including what takes the client off a gateway that was set by
@@ -100,7 +121,7 @@ impl Draft {
     fn switch_state(&mut self, client: &'static Client) -> Result<SwitchState> {
         let switch = client.switch()?;
         let is_on_own_login = self.catalog.in_use(switch)?.is_empty();
-        let location = self.state_location(client);
+        let location = state_location(&self.catalog, client);
         let mut state = match self.get(&location)? {
             // If the user has gone back to their login by hand, what we remember is out of date.
             Some(stored) if !is_on_own_login => serde_json::from_value(stored)
@@ -138,6 +159,11 @@ impl Draft {
         settings: &[Setting],
     ) -> Result<()> {
         for Setting { location, .. } in settings {
+            let file = location.at(Vec::new());
+            self.document(&file)?;
+            if !self.catalog.files.exists(&file.file) && !state.created_files.contains(&file) {
+                state.created_files.push(file);
+            }
             for depth in 1..location.path.len() {
                 let table = location.at(location.path[..depth].to_vec());
                 if self.get(&table)?.is_none() && !state.created.contains(&table) {
@@ -179,32 +205,17 @@ impl Draft {
         Ok(())
     }
 
-    /// Invariant: there is a state only while the client is on a profile.
-    fn store_state(
-        &mut self,
-        client: &Client,
-        state: &SwitchState,
-        settings: &[Setting],
-    ) -> Result<()> {
-        let location = self.state_location(client);
-        if settings.is_empty() {
-            return self.remove(&location);
-        }
-        self.set(&location.at(path(["version"])), &FORMAT_VERSION.into())?;
-        self.set(&location, &json!(state))
-    }
-
     fn current_value_of(&mut self, setting: &Setting) -> Result<Setting> {
         Ok(Setting { value: self.get(&setting.location)?, ..setting.clone() })
     }
+}
 
-    fn state_location(&self, client: &Client) -> Location {
-        Location {
-            file: self.catalog.data_dir.join(SWITCHES_FILE),
-            format: Format::Json,
-            lock: Lock::None,
-            path: path(["clients", client.id]),
-        }
+pub(super) fn state_location(catalog: &Catalog, client: &Client) -> Location {
+    Location {
+        file: catalog.data_dir.join(SWITCHES_FILE),
+        format: Format::Json,
+        lock: Lock::None,
+        path: path(["clients", client.id]),
     }
 }
 

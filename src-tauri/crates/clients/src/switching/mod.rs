@@ -1,5 +1,6 @@
 //! Moving a client's base URL, key and model together, and back to its own login.
 
+pub(crate) mod applied;
 mod apply;
 pub(crate) mod cc_switch;
 mod setting;
@@ -9,6 +10,7 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, ClientProxy, Endpoint, KeyHeader, Profile, RequestStyle};
 use serde_json::Value;
 
+pub use applied::{AppliedProfile, ProfileMark};
 use cc_switch::CcSwitchApp;
 pub use cc_switch::CcSwitchProvider;
 pub(crate) use setting::{RoomForExtras, Setting, extra_for, extras_for};
@@ -248,7 +250,7 @@ impl Catalog {
         key: Option<String>,
     ) -> Result<Endpoint> {
         let mut draft = Draft::never_written(self.clone());
-        draft.use_profile(client, profile, key.clone())?;
+        draft.use_profile(client, profile, key.clone(), ProfileMark::default())?;
         let called = draft.catalog.as_called(client)?.into_iter().next();
         let switch = client.switch()?;
         Ok(called.map_or_else(|| switch.endpoint(profile, key), |gateway| gateway.endpoint))

@@ -101,6 +101,7 @@ commands! {
     models.overview().await -> ModelsOverview;
     profiles.save(profile: Profile, key: Option<String>, replaces: Option<String>).await
         -> ProfileNotes;
+    models.clients_behind(profile: String).await -> Vec<&'static str>;
     profiles.remove(name: String).await -> ();
     profiles.reveal_key(name: String).await -> Option<String>;
     models.list(profile: Profile, key: Option<String>, saved: Option<String>).await -> Vec<String>;

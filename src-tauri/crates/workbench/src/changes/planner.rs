@@ -287,7 +287,10 @@ impl Planner {
         profile: Option<&str>,
         clients: &[String],
     ) -> Result<Effects> {
-        let switched = self.models.switch(draft, profile, clients).await?;
+        let switched = match profile {
+            Some(name) => self.models.use_profile(draft, name, clients).await?,
+            None => self.models.reset(draft, clients).await?,
+        };
         Ok(Effects { new_profiles: switched.to_keep, ..Effects::only(switched.summary) })
     }
 

@@ -159,12 +159,16 @@ impl Profiles {
         KeyedProfile { mut profile, key }: KeyedProfile,
         replaces: Option<&str>,
     ) -> Result<Option<KeyStore>> {
+        let old = self.find(replaces.unwrap_or(&profile.name)).await?;
+        profile.id = match &old {
+            Some(old) => old.profile.id.clone(),
+            None => uuid::Uuid::new_v4().to_string(),
+        };
         for extra in &mut profile.extras {
             if !is_sealed(&extra.value) && may_be_secret(extra) {
-                extra.value = self.vault.seal(&extra.value).await?;
+                extra.value = self.sealed(extra, old.as_ref()).await?;
             }
         }
-        let old = self.find(replaces.unwrap_or(&profile.name)).await?;
         let mut new = StoredProfile { profile, key_reference: None, key_fingerprint: None };
         if let Some(key) = key {
             new.key_fingerprint = Some(mcplumb_clients::fingerprint(&key));
@@ -184,8 +188,20 @@ impl Profiles {
         Ok(new.key_reference.as_deref().map(KeyStore::of))
     }
 
+    /// As it was sealed before if it is the same, so that no client seems to be out of date.
+    async fn sealed(&self, extra: &Extra, old: Option<&StoredProfile>) -> Result<String> {
+        let mut earlier = old.iter().flat_map(|old| &old.profile.extras);
+        if let Some(Extra { value, .. }) = earlier.find(|old| old.name == extra.name)
+            && is_sealed(value)
+            && self.vault.unseal(value).await.is_ok_and(|plain| plain == extra.value)
+        {
+            return Ok(value.clone());
+        }
+        self.vault.seal(&extra.value).await
+    }
+
     /// Its secrets become known to the mask.
-    async fn open(&self, stored: StoredProfile) -> Result<KeyedProfile> {
+    pub(crate) async fn open(&self, stored: StoredProfile) -> Result<KeyedProfile> {
         let mut profile = stored.profile;
         for extra in &mut profile.extras {
             if is_sealed(&extra.value) {
@@ -205,7 +221,7 @@ impl Profiles {
         Ok(self.all().await?.into_iter().find(|stored| stored.profile.name == name))
     }
 
-    async fn get(&self, name: &str) -> Result<StoredProfile> {
+    pub(crate) async fn get(&self, name: &str) -> Result<StoredProfile> {
         self.find(name).await?.ok_or_else(|| no_such_profile(name))
     }
 }

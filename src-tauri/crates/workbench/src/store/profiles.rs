@@ -3,6 +3,7 @@ use mcplumb_models::Profile;
 
 use super::{UserStore, from_json, to_json};
 
+#[derive(Clone)]
 pub struct StoredProfile {
     /// Its secret extras are sealed.
     pub profile: Profile,
@@ -21,7 +22,11 @@ impl UserStore {
         );
         let mut profiles = Vec::new();
         for (json, key_reference, key_fingerprint) in self.rows(selection).await? {
-            let profile = from_json(&json)?;
+            let mut profile: Profile = from_json(&json)?;
+            // Version 1 gave none. It is stored with the profile's next change.
+            if profile.id.is_empty() {
+                profile.id = profile.name.clone();
+            }
             profiles.push(StoredProfile { profile, key_reference, key_fingerprint });
         }
         Ok(profiles)

@@ -1,17 +1,21 @@
 //! Which gateway each client uses, switching it, and testing it.
 
+mod standing;
+mod switching;
+
 use std::sync::Arc;
 
-use mcplumb_clients::{CLIENTS, Catalog, Client, Draft, InUse, Switch, fingerprint};
+use mcplumb_clients::{CLIENTS, Catalog, Client, InUse, Switch};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
-use mcplumb_models::{Api, Endpoint, Extra, Profile, Report};
+use mcplumb_models::{Api, Endpoint, Profile, Report};
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use self::standing::Standing;
 use crate::client_files::ClientFiles;
 use crate::health::VerdictStore;
 use crate::model_tests::{self, Tested};
-use crate::profiles::{KeyedProfile, ProfileRow, Profiles, free_profile_name};
+use crate::profiles::{KeyedProfile, ProfileRow, Profiles};
 use crate::store::StoredProfile;
 
 #[derive(Serialize, TS)]
@@ -28,6 +32,7 @@ pub struct ClientModel {
     pub label: &'static str,
     pub installed: bool,
     pub verified: bool,
+    pub standing: Standing,
     /// Empty when it is on its own login.
     pub uses: Vec<Gateway>,
     /// None until its gateways have been tested as they are set now.
@@ -46,13 +51,6 @@ pub struct Gateway {
     /// Where its requests go.
     pub url: String,
     pub model: String,
-}
-
-/// What a switch does besides its edits.
-pub(crate) struct Switched {
-    pub summary: Text,
-    /// Gateways that it would lose, to be kept as profiles before it is written.
-    pub to_keep: Vec<KeyedProfile>,
 }
 
 pub struct Models {
@@ -152,54 +150,16 @@ impl Models {
         self.list(profile, key, None).await
     }
 
-    /// Without a profile, back to each client's own login. Without clients, every installed one.
-    pub(crate) async fn switch(
-        &self,
-        draft: &mut Draft,
-        profile_name: Option<&str>,
-        client_ids: &[String],
-    ) -> Result<Switched> {
-        let clients = chosen_clients(&draft.catalog, client_ids)?;
-        let chosen = match profile_name {
-            Some(name) => Some(self.profiles.with_key(name).await?),
-            None => None,
-        };
-        let mut known = self.profiles.all().await?;
-        let mut to_keep = Vec::new();
-        for client in &clients {
-            to_keep.extend(gateways_to_keep(draft, client, &mut known)?);
-            match &chosen {
-                Some(KeyedProfile { profile, key }) => {
-                    draft.use_profile(client, profile, key.clone())?
-                }
-                None => draft.reset_model(client)?,
-            }
-        }
-        let labels = clients.iter().map(|client| client.label).collect::<Vec<_>>().join(", ");
-        let summary = match profile_name {
-            Some(name) => text!("Switch {labels} to {name}", "把 {labels} 切换到 {name}"),
-            None => text!("Return {labels} to its own login", "把 {labels} 恢复为自己的登录"),
-        };
-        Ok(Switched { summary, to_keep })
+    /// The ids of the clients that have an earlier version of this profile.
+    pub async fn clients_behind(&self, profile: String) -> Result<Vec<&'static str>> {
+        let behind = Standing::OutOfDate { profile };
+        let clients = self.overview().await?.clients.into_iter();
+        Ok(clients.filter(|it| it.standing == behind).map(|it| it.client).collect())
     }
 }
 
 pub(crate) fn switchable_clients() -> impl Iterator<Item = (&'static Client, &'static Switch)> {
     CLIENTS.iter().filter_map(|client| Some((*client, client.models.as_ref()?)))
-}
-
-fn chosen_clients(catalog: &Catalog, ids: &[String]) -> Result<Vec<&'static Client>> {
-    if !ids.is_empty() {
-        return ids.iter().map(|id| mcplumb_clients::client(id)).collect();
-    }
-    let mut clients = Vec::new();
-    for (client, switch) in switchable_clients() {
-        // A switch that is not verified has to be asked for by name.
-        if switch.verified && catalog.is_installed(client) {
-            clients.push(client);
-        }
-    }
-    Ok(clients)
 }
 
 fn client_model(
@@ -208,21 +168,21 @@ fn client_model(
     switch: &Switch,
     profiles: &[StoredProfile],
 ) -> ClientModel {
-    let mut uses = Vec::new();
     let mut problems = Vec::new();
-    match catalog.in_use(switch) {
-        Ok(in_use) => {
-            for InUse { part, endpoint, .. } in in_use {
-                let profile = matching(profiles, switch, &endpoint);
-                uses.push(Gateway {
-                    part,
-                    profile: profile.map(|stored| stored.profile.name.clone()),
-                    url: mask::text(&endpoint.url()),
-                    model: endpoint.model,
-                });
-            }
-        }
-        Err(problem) => problems.push(problem),
+    let standing = standing::of(catalog, client, profiles).unwrap_or_else(|problem| {
+        problems.push(problem);
+        Standing::Unreadable
+    });
+    let mut uses = Vec::new();
+    for InUse { part, endpoint, .. } in catalog.in_use(switch).unwrap_or_default() {
+        let holding = profiles.iter().find(|stored| standing::holds(stored, switch, &endpoint));
+        let profile = standing.profile().or(holding.map(|stored| stored.profile.name.as_str()));
+        uses.push(Gateway {
+            part,
+            profile: profile.map(str::to_owned),
+            url: mask::text(&endpoint.url()),
+            model: endpoint.model,
+        });
     }
     // Two programs of one client that use the same gateway are shown as one.
     if let [first, second] = uses.as_slice()
@@ -238,70 +198,12 @@ fn client_model(
         installed: catalog.is_installed(client),
         verified: switch.verified,
         example_extra: switch.example_extra,
+        standing,
         tested: None,
         overrides: catalog.overrides(switch),
         problems,
         uses,
     }
-}
-
-/// A switch loses no gateway: one that no profile holds whole becomes a profile, and is added to
-/// `known` so that a second client's copy of it does not become another.
-fn gateways_to_keep(
-    draft: &mut Draft,
-    client: &'static Client,
-    known: &mut Vec<StoredProfile>,
-) -> Result<Vec<KeyedProfile>> {
-    let switch = client.switch()?;
-    let mut to_keep = Vec::new();
-    for InUse { endpoint, extras, .. } in draft.leaving(client)? {
-        let mut own_extras = Vec::new();
-        for pair in extras {
-            own_extras.push(Extra { client: client.id.into(), name: pair.name, value: pair.value });
-        }
-        if let Some(stored) = matching(known, switch, &endpoint)
-            && own_extras.iter().all(|extra| has_extra(&stored.profile, &extra.name))
-        {
-            continue;
-        }
-        let wanted = host_of(&endpoint.base).unwrap_or_else(|| client.id.into());
-        let name = free_profile_name(&wanted, known);
-        let label = client.label;
-        draft.note(text!(
-            "What {label} uses now is kept as the profile {name}.",
-            "{label} 当前的设置会保存为配置 {name}。"
-        ));
-        let profile = Profile { extras: own_extras, ..Profile::of(name, &endpoint) };
-        known.push(StoredProfile {
-            profile: profile.clone(),
-            key_reference: None,
-            key_fingerprint: endpoint.key.as_deref().map(fingerprint),
-        });
-        to_keep.push(KeyedProfile { profile, key: endpoint.key });
-    }
-    Ok(to_keep)
-}
-
-fn has_extra(profile: &Profile, name: &str) -> bool {
-    profile.extras.iter().any(|extra| extra.name == name)
-}
-
-fn host_of(url: &str) -> Option<String> {
-    Some(url::Url::parse(url).ok()?.host_str()?.to_owned())
-}
-
-/// The key is compared by its fingerprint, so looking never opens the keychain.
-fn matching<'p>(
-    profiles: &'p [StoredProfile],
-    switch: &Switch,
-    used: &Endpoint,
-) -> Option<&'p StoredProfile> {
-    profiles.iter().find(|stored| {
-        let own = switch.endpoint(&stored.profile, None);
-        (own.api, &own.base, own.key_header, &own.model)
-            == (used.api, &used.base, used.key_header, &used.model)
-            && stored.key_fingerprint == used.key.as_deref().map(fingerprint)
-    })
 }
 
 fn own_login(client: &Client) -> Problem {
