@@ -66,8 +66,10 @@ test("a switch leaves nothing of the profile before it", async (t) => {
   for (const folder of [".codex", ".claude", ".cline"])
     assert.deepEqual([...box.holding(folder, "plainkeyaa"), ...box.holding(folder, "small")], []);
   assert.deepEqual(
-    (await box.json("profile list")).clients.map(({ uses }) => uses.map(({ profile }) => profile)),
-    [["b"], [], ["b"], ["b"]],
+    (await box.json("profile list")).clients.flatMap(({ uses }) =>
+      uses.map(({ profile }) => profile),
+    ),
+    ["b", "b", "b"],
   );
 });
 
@@ -163,7 +165,7 @@ test("undo never pairs one gateway's URL with another's key", async (t) => {
   assert.equal((await box.json("undo 2")).error.code, "undo-conflict");
   await box.ok("undo");
   await box.ok("undo");
-  assert.deepEqual((await box.json("profile list")).clients.at(-1).uses[0].profile, "a");
+  assert.deepEqual((await box.json("profile list")).clients[3].uses[0].profile, "a");
 });
 
 test("killed between any two of Cline's files, no URL stands beside another profile's key", async (t) => {
@@ -277,8 +279,55 @@ test("no extra moves the address, or sends the login there", async (t) => {
   const box = scratch(t);
   for (const extra of ["base_url=https://b.test", "requires_openai_auth=true"]) {
     const name = extra.split("=")[0];
-    await addProfile(box, name, "https://a.test", ` --extra codex:model_providers.mcplumb.${extra}`);
+    await addProfile(
+      box,
+      name,
+      "https://a.test",
+      ` --extra codex:model_providers.mcplumb.${extra}`,
+    );
     const { error } = await box.json(`profile use ${name} --client codex`);
     assert.match(error.message, /part of the switch itself/);
   }
 });
+
+for (const [client, file, byHand] of [
+  [
+    "opencode",
+    ".config/opencode/opencode.jsonc",
+    `// mine\n{"model": "gw/v/m", "enabled_providers": ["gw"], "provider": {"gw": {"models": {"v/m": {}},
+      "options": {"baseURL": "URL", "apiKey": "oldkey", "headers": {"X-Team": "blue"}}}}}`,
+  ],
+  [
+    "qwen",
+    ".qwen/settings.json",
+    `{"model": {"name": "v/m"}, "env": {"K": "oldkey"}, "security": {"auth": {"selectedType": "openai"}},
+      "modelProviders": {"openai": [{"id": "v/m", "baseUrl": "URL", "envKey": "K",
+      "generationConfig": {"customHeaders": {"X-Team": "blue"}}}]}}`,
+  ],
+  [
+    "kimi",
+    ".kimi-code/config.toml",
+    `default_model = "x"\n[providers.gw]\ntype = "openai"\nbase_url = "URL"\napi_key = "oldkey"
+custom_headers = { X-Team = "blue" }\n[models.x]\nprovider = "gw"\nmodel = "v/m"\nmax_context_size = 9000\n`,
+  ],
+]) {
+  test(`${client} leaves a gateway that was set by hand, and returns to it`, async (t) => {
+    const box = scratch(t);
+    const [own, other] = [await gateway(box), await gateway(box)];
+    box.write(file, byHand.replace('"URL"', `"${own.url}/v1"`));
+    await addProfile(box, "a", other.url);
+    for (const name of ["a", "127.0.0.1"]) {
+      await box.ok(`profile use ${name} --client ${client}`);
+      await box.ok(`profile test --client ${client}`);
+    }
+    const sent = ({ seen: [{ headers, body }] }) => [
+      headers.authorization,
+      headers["x-team"],
+      JSON.parse(body).model,
+    ];
+    assert.deepEqual(sent(other), ["Bearer plainkeyaa", undefined, "model-a"]);
+    assert.deepEqual(sent(own), ["Bearer oldkey", "blue", "v/m"]);
+    await box.ok(`profile reset --client ${client}`);
+    assert.doesNotMatch(box.read(file), /mcplumb/i);
+  });
+}

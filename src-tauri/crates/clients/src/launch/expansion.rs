@@ -8,7 +8,7 @@ use mcplumb_findings::{Result, mask};
 use super::{ForeignFile, Gap, LaunchRules, Quirk};
 use crate::file::{Encoding, read_bytes};
 use crate::inputs::fill_in;
-use crate::variables::Reference;
+use crate::variables::{Reference, Syntax};
 use crate::{Host, Input, LocalCommand, Os, Pair, RemoteAddress, Server, ServerKind};
 
 pub struct Expansion<'a> {
@@ -195,6 +195,19 @@ impl<'a> Expansion<'a> {
         }
         if self.rules.has(Quirk::UnsetIsEmpty) { Some(String::new()) } else { None }
     }
+}
+
+/// A setting's value with its references filled in. None if one of them has no value.
+pub(crate) fn text_of_reference(
+    written: &str,
+    variables: Syntax,
+    folder: &Path,
+    host: &Host,
+) -> Option<String> {
+    let rules = LaunchRules { variables, ..LaunchRules::COMMON };
+    let mut expansion = Expansion::new(&rules, host, folder);
+    let text = expansion.text(written);
+    if expansion.unresolved.is_empty() { Some(text) } else { None }
 }
 
 pub(crate) fn referenced_file(path: &str, config_folder: &Path, host: &Host) -> PathBuf {

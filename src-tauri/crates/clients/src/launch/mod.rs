@@ -18,7 +18,7 @@ use mcplumb_findings::Problem;
 pub use desktop::{OwnPath, system_path};
 pub use env_file::{EnvFile, ForeignEnvFile};
 use expansion::Expansion;
-pub(crate) use expansion::referenced_file;
+pub(crate) use expansion::{referenced_file, text_of_reference};
 pub use foreign_files::ForeignFile;
 pub use gap::Gap;
 pub use own_variables::OwnVariables;

@@ -2,6 +2,7 @@
 
 mod entry;
 mod log;
+mod models;
 mod plugins;
 mod sources;
 #[cfg(test)]
@@ -31,6 +32,7 @@ const SPEECH: Speech =
 pub static CLIENT: Client = Client {
     id: "kimi",
     label: "Kimi Code",
+    models: Some(models::SWITCH),
     reload: || {
         text!(
             "Kimi Code loads the change in its next session at the latest.",

@@ -59,6 +59,7 @@ const USUAL: Client = Client {
         },
         ..family::tools::OFFER
     },
+    models: Some(family::models::switch!(PROGRAM)),
     known_projects: |search| family::log::started_in(search.host, CLIENT.id),
     mistaken_files: |search| PROGRAM.mistaken_files(search),
     dialect: DIALECT,

@@ -6,6 +6,7 @@ pub mod entries;
 pub mod file_check;
 pub mod listing;
 pub mod log;
+pub mod models;
 pub mod places;
 pub mod stack;
 pub mod tools;

@@ -4,6 +4,7 @@ mod approvals;
 mod environment;
 mod extensions;
 mod listing;
+mod models;
 mod restrictions;
 #[cfg(test)]
 mod tests;
@@ -66,6 +67,7 @@ const SPEECH: Speech = Speech {
 pub static CLIENT: Client = Client {
     id: "qwen",
     label: "Qwen Code",
+    models: Some(models::SWITCH),
     reload: || {
         text!(
             "Qwen Code has the change by its next start. It asks you to approve a project's server \
