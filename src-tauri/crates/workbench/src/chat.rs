@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use mcplumb_clients::free_name;
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_models::{Api, Conversation, Tool, ToolCall, ToolResult, Turn};
+use mcplumb_models::{Api, Conversation, Reply, Tool, ToolCall, ToolResult, Turn};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
@@ -106,6 +106,12 @@ impl ModelChat {
     pub async fn ask(&self, request: AskRequest) -> Result<()> {
         let KeyedProfile { profile, key } = self.profiles.with_key(&request.profile).await?;
         let endpoint = profile.endpoint(request.api, key);
+        if endpoint.model.is_empty() {
+            let name = &profile.name;
+            let message = text!("The profile {name} names no model.", "配置 {name} 没有指定模型。");
+            let fix = text!("Give it one in Models.", "请在模型页为它指定模型。");
+            return Err(Problem::new(Code::BadInput, message).fix(fix));
+        }
         *self.transcript.lock() = Transcript::default();
         self.events.announce(Topic::Playground);
         let offered = self.offered_tools(&request.sessions).await?;
@@ -118,6 +124,9 @@ impl ModelChat {
             let reply = endpoint.ask(&conversation).await?;
             if !reply.text.is_empty() {
                 self.add_step(ChatStep::Text { text: reply.text.clone() });
+            }
+            if reply.calls.is_empty() && reply.text.is_empty() {
+                return Err(no_answer(&reply));
             }
             if reply.calls.is_empty() {
                 return Ok(());
@@ -162,7 +171,13 @@ impl ModelChat {
         let mut offered = Vec::new();
         for id in sessions {
             let session = self.playground.session(*id)?;
-            session.list_tools().await?;
+            session.list_tools().await.map_err(|mut problem| {
+                let name = &session.server.name;
+                let which =
+                    text!("The tools of {name} cannot be offered.", "无法提供 {name} 的工具。");
+                problem.message = which.followed_by(&problem.message);
+                problem
+            })?;
             for listed in session.tools() {
                 let own_name = listed["name"].as_str().unwrap_or_default().to_owned();
                 let tool = Tool {
@@ -216,6 +231,17 @@ impl ModelChat {
         self.transcript.lock().steps.push(step);
         self.events.announce(Topic::Playground);
     }
+}
+
+fn no_answer(reply: &Reply) -> Problem {
+    let message = text!(
+        "The model ended its turn with neither an answer nor a call. It may have spent its tokens \
+         on thinking.",
+        "模型结束了本轮，但既没有回答也没有调用工具。它可能把 token 都用在了思考上。"
+    );
+    let fix = text!("Ask again, or ask for less.", "请再问一次，或缩小问题的范围。");
+    let reason = reply.stop_reason.as_deref().unwrap_or_default();
+    Problem::new(Code::ModelStreamCut, message).fix(fix).evidence(reason)
 }
 
 /// A name that the APIs take, and that no earlier tool has.
