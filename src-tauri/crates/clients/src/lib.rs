@@ -84,7 +84,10 @@ pub use server::{
 pub use source::{ExtraFile, Places, Source};
 pub use speech::{FirstRequest, GreetingCheck, Patience, Speech};
 pub use strays::Stray;
-pub use switching::{AppliedProfile, CcSwitchProvider, InUse, NO_KEY, ProfileMark, Switch};
+pub use switching::{
+    AppliedProfile, CcSwitchProvider, FoundGateway, InUse, MisplacedGateway, NO_KEY, ProfileMark,
+    Switch, gateway_in_snippet, note_on_key,
+};
 pub use tool_offer::{
     LeftOut, Listing, ModelName, OfferedServer, OfferedTool, ToolOffer, is_api_character,
 };

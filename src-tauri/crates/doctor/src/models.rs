@@ -11,6 +11,8 @@ pub struct ModelEvidence {
     pub unreadable: Option<Problem>,
     /// Settings made by hand that cannot work, or that leak.
     pub hazards: Vec<Problem>,
+    /// Settings that do nothing, or that will probably be refused.
+    pub doubts: Vec<Problem>,
     pub overrides: Vec<Text>,
     /// None if no request was sent, or if it worked.
     pub test_failure: Option<Problem>,
@@ -20,7 +22,7 @@ pub struct ModelEvidence {
 pub fn diagnose_models(evidence: Vec<ModelEvidence>, of_files: &[Finding]) -> Vec<Diagnosis> {
     let mut of_settings = Vec::new();
     let mut of_tests = Vec::new();
-    for ModelEvidence { client, unreadable, hazards, overrides, test_failure } in evidence {
+    for ModelEvidence { client, unreadable, hazards, doubts, overrides, test_failure } in evidence {
         let about_client =
             |finding| Diagnosis::from(Finding { client: Some(client.id.into()), ..finding });
         let mut errors = hazards;
@@ -37,6 +39,9 @@ pub fn diagnose_models(evidence: Vec<ModelEvidence>, of_files: &[Finding]) -> Ve
         }
         for problem in errors {
             of_settings.push(about_client(problem.error(Layer::Model)));
+        }
+        for problem in doubts {
+            of_settings.push(about_client(problem.warning(Layer::Model)));
         }
         for message in overrides {
             let fix = text!("Remove it there, unless it is meant.", "如非有意，请在那里将其删除。");
@@ -61,6 +66,7 @@ mod tests {
             client: mcplumb_clients::CLIENTS[0],
             unreadable: None,
             hazards: Vec::new(),
+            doubts: Vec::new(),
             overrides: Vec::new(),
             test_failure: Some(problem(Code::BadKey)),
         }

@@ -481,6 +481,8 @@ codes! {
         KeyVariable = "key-variable",
         /// A gateway's URL is set without a key, so the login token goes there.
         LoginLeak = "login-leak",
+        /// A gateway stands in a file from which the client takes none. It can be made a profile.
+        MisplacedGateway = "misplaced-gateway",
         /// A project file or a variable beats the model settings.
         ModelOverride = "model-override",
         /// The model's reply was cut short.
@@ -491,6 +493,8 @@ codes! {
         NotAllowed = "not-allowed",
         /// The gateway wants the key in the other header.
         OtherHeader = "other-header",
+        /// The gateway's key is a tutorial's placeholder.
+        PlaceholderKey = "placeholder-key",
         /// Out of quota, or rate-limited.
         Quota = "quota",
         /// The gateway works only without a feature that this client uses.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::pasted::{clean_url, strip_wrapping};
-use crate::{Api, Endpoint, KeyHeader, RequestStyle};
+use crate::{Api, Endpoint, KeyHeader, Report, RequestStyle};
 
 /// A gateway, apart from its key.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -67,6 +67,10 @@ impl Profile {
             model: own.model.unwrap_or_else(|| self.model.clone()),
             style: RequestStyle::default(),
         }
+    }
+
+    pub fn host(&self) -> Option<String> {
+        Some(mcplumb_web::parse_url(&self.base_url).ok()?.host_str()?.to_owned())
     }
 
     pub fn only_api(&self) -> Option<Api> {
@@ -132,6 +136,26 @@ impl Profile {
         Ok(())
     }
 
+    /// Takes the setting that a test saw to work. A path mends the other APIs too, unless the old or
+    /// the new one is one vendor's, or this API had its own.
+    pub fn adopt(&mut self, report: &Report) {
+        let own = self.apis.entry(report.api).or_default();
+        if let Some(header) = report.working_header {
+            own.key_header = header;
+        }
+        if let Some(base) = &report.working_base {
+            let is_of_vendor = names_vendor(base) || names_vendor(&self.base_url);
+            let is_for_all = own.base_url.is_none() && !is_of_vendor;
+            if !is_for_all || !has_version(base) {
+                own.base_url = Some(base.clone());
+            }
+            if is_for_all {
+                self.base_url = base.clone();
+            }
+        }
+        self.apis.retain(|_, settings| *settings != ApiSettings::default());
+    }
+
     /// Gives the profile another base URL. Addresses for single APIs on another host go, since the
     /// key must not.
     pub fn move_to(&mut self, base_url: String) {
@@ -171,6 +195,10 @@ fn other_origin(url: &str, base_url: &str) -> Problem {
 pub fn is_same_origin(first: &str, second: &str) -> bool {
     let origin = |url: &str| mcplumb_web::parse_url(url).ok().map(|url| url.origin());
     origin(first) == origin(second)
+}
+
+fn names_vendor(url: &str) -> bool {
+    url.split('/').skip(3).any(|segment| ["anthropic", "openai"].contains(&segment))
 }
 
 /// Whether its path has a segment such as `v1` or `v1beta`.
@@ -213,6 +241,27 @@ mod tests {
         assert_eq!(
             urls("https://h/openai/chat/completions")[1],
             "https://h/openai/chat/completions"
+        );
+    }
+
+    #[test]
+    fn a_path_that_works_mends_every_api_unless_one_of_the_two_is_a_vendors() {
+        let adopted = |old: &str, working: &str| {
+            let mut profile = Profile { base_url: old.into(), ..Profile::default() };
+            let mut report =
+                Report::new(&profile.endpoint(Api::Chat, None), crate::Verdict::WrongPath);
+            report.working_base = Some(working.into());
+            profile.adopt(&report);
+            [Api::Chat, Api::Anthropic].map(|api| profile.endpoint(api, None).base)
+        };
+        assert_eq!(adopted("https://h/x", "https://h/api/v1"), ["https://h/api/v1"; 2]);
+        assert_eq!(
+            adopted("https://h", "https://h/openai/v1"),
+            ["https://h/openai/v1", "https://h/v1"]
+        );
+        assert_eq!(
+            adopted("https://h/anthropic", "https://h/v1"),
+            ["https://h/v1", "https://h/anthropic/v1"]
         );
     }
 

@@ -24,7 +24,7 @@ pub struct Report {
 }
 
 impl Report {
-    fn new(endpoint: &Endpoint, verdict: Verdict) -> Self {
+    pub(crate) fn new(endpoint: &Endpoint, verdict: Verdict) -> Self {
         Self {
             verdict,
             api: endpoint.api,

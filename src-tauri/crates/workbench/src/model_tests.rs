@@ -3,9 +3,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use mcplumb_clients::{Catalog, Client, InUse};
+use mcplumb_clients::{Catalog, Client, InUse, note_on_key};
 use mcplumb_doctor::ModelEvidence;
-use mcplumb_findings::Text;
+use mcplumb_findings::{Code, Text, text};
 use mcplumb_mcp::now_micros;
 use mcplumb_models::{Endpoint, Report};
 use serde::{Deserialize, Serialize};
@@ -22,9 +22,29 @@ pub struct Tested {
 }
 
 pub async fn test(verdicts: &VerdictStore, client: &Client, endpoint: &Endpoint) -> Report {
-    let report = mcplumb_models::test(endpoint).await;
+    let report = as_far_as_it_applies(mcplumb_models::test(endpoint).await, client, endpoint);
     verdicts
         .save(&key_of(client, endpoint), &Tested { time: now_micros(), report: report.clone() });
+    report
+}
+
+/// A setting that works is no fix for a client that cannot take it.
+fn as_far_as_it_applies(mut report: Report, client: &Client, endpoint: &Endpoint) -> Report {
+    let Some(problem) = &mut report.problem else { return report };
+    if let Some(note) = endpoint.key.as_deref().and_then(note_on_key)
+        && problem.code == Code::BadKey
+    {
+        problem.message = problem.message.followed_by(&note);
+    }
+    let can_send = |header| client.models.iter().any(|switch| switch.can_send(report.api, header));
+    if report.working_header.take_if(|header| !can_send(*header)).is_some() {
+        let (label, api) = (client.label, report.api.label());
+        problem.fix = Some(text!(
+            "{label} cannot put it there with {api}. Prefer another API in the profile, if the \
+             gateway serves one.",
+            "{label} 使用 {api} 时无法把密钥放在该请求头中。如果网关提供其他 API，请在配置中改用它。"
+        ));
+    }
     report
 }
 
@@ -73,7 +93,9 @@ pub fn naming_part(mut report: Report, tested: &InUse, all: &[InUse]) -> Report 
 pub fn evidence(verdicts: &VerdictStore, catalog: &mut Catalog) -> Vec<ModelEvidence> {
     let mut evidence = Vec::new();
     for (client, switch) in switchable_clients() {
+        let misplaced = catalog.misplaced_gateways(client).into_iter().map(|found| found.problem);
         evidence.push(ModelEvidence {
+            doubts: misplaced.chain(catalog.placeholder_key(client)).collect(),
             client,
             unreadable: catalog.in_use(switch).err(),
             hazards: catalog.hazards(switch),

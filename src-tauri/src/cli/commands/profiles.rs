@@ -1,12 +1,14 @@
+use std::path::PathBuf;
+
 use clap::{Args, Subcommand, ValueEnum};
 use mcplumb_clients::Pair;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Extra, KeyHeader, Profile, presets};
-use mcplumb_workbench::{Action, ClientModel, Standing};
+use mcplumb_workbench::{Action, ClientModel, ProfileTest, Standing};
 use serde_json::{Value, json};
 
 use crate::context::{Context, Success};
-use crate::input::read_stdin;
+use crate::input::{read_file, read_stdin};
 use crate::output::{Output, json_name};
 use crate::values::assignment;
 use crate::writing::{WriteFlags, change};
@@ -28,15 +30,22 @@ pub enum Command {
     /// Send one tiny request as the client would. Without a name, with what its files say now
     Test {
         name: Option<String>,
-        #[arg(long)]
-        client: String,
+        #[arg(long, required_unless_present = "all")]
+        client: Option<String>,
+        /// Every profile at once, the quickest first. Without a client, each as one that suits it
+        #[arg(long, conflicts_with = "name")]
+        all: bool,
     },
     /// List the models that a profile's endpoint offers
     Models { name: String },
     /// Remove a profile and its key
     Remove { name: String },
     /// Copy CC Switch's providers. Its files are only read
-    Import,
+    Import {
+        /// The folder of cc-switch.db, if that is not where CC Switch's settings say
+        #[arg(long, value_name = "FOLDER")]
+        from: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]
@@ -53,8 +62,11 @@ pub struct Clients {
 #[derive(Args)]
 pub struct Add {
     name: String,
-    #[arg(long, value_name = "URL", required_unless_present = "preset")]
+    #[arg(long, value_name = "URL", required_unless_present_any = ["preset", "from"])]
     base_url: Option<String>,
+    /// Read the gateway from a snippet, such as `export ANTHROPIC_BASE_URL=…` lines. `-` is stdin
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["preset", "base_url"])]
+    from: Option<PathBuf>,
     /// Anthropic, OpenAI, OpenRouter, DeepSeek, TaoToken or Ollama
     #[arg(long, value_parser = preset)]
     preset: Option<Profile>,
@@ -102,25 +114,36 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::Reset(clients) => {
             change(context, Action::ResetModel { clients: clients.client }, clients.write).await
         }
-        Command::Test { name, client } => test(context, name, client).await,
+        Command::Test { name, client: Some(client), all: false } => {
+            test(context, name, client).await
+        }
+        Command::Test { client, .. } => test_all(context, client).await,
         Command::Models { name } => models(context, &name).await,
         Command::Remove { name } => {
             workbench.profiles.remove(name).await?;
             print_notes(out, &[text!("Removed.", "已删除。")]);
             Ok(true)
         }
-        Command::Import => {
-            print_notes(out, &workbench.profiles.import_cc_switch().await?.notes);
+        Command::Import { from } => {
+            print_notes(out, &workbench.profiles.import_cc_switch(from).await?.notes);
             Ok(true)
         }
     }
 }
 
 async fn add(Context { workbench, out }: &Context, add: Add) -> Success {
-    let key = if add.key_stdin { Some(read_stdin().await?) } else { None };
+    let (mut start, mut key, mut notes) =
+        (add.preset.clone().unwrap_or_default(), None, Vec::new());
+    if let Some(file) = &add.from {
+        let pasted = workbench.profiles.read_pasted(read_file(file).await?).await?;
+        (start, key, notes) = (pasted.profile, pasted.key, pasted.notes);
+    }
+    if add.key_stdin {
+        key = Some(read_stdin().await?);
+    }
     let replaces = if add.replace { Some(add.name.clone()) } else { None };
     let name = add.name.trim().to_owned();
-    let mut notes = workbench.profiles.save(add.profile()?, key, replaces).await?.notes;
+    notes.extend(workbench.profiles.save(add.profile(start)?, key, replaces).await?.notes);
     notes.push(text!("Saved.", "已保存。"));
     let behind = workbench.models.clients_behind(name.clone()).await?.join(",");
     if !behind.is_empty() {
@@ -185,6 +208,37 @@ async fn test(
     Ok(report.problem.is_none())
 }
 
+async fn test_all(Context { workbench, out }: &Context, client: Option<String>) -> Success {
+    let tests = workbench.models.test_all(client).await?;
+    let mut rows = Vec::new();
+    let mut results = Vec::new();
+    for ProfileTest { profile, client, label, first_token_ms, problem } in &tests {
+        let (mark, outcome) = match problem {
+            Some(problem) => ("✗", problem.code.to_string()),
+            None => ("✓", format!("{} ms", first_token_ms.unwrap_or_default())),
+        };
+        rows.push(vec![format!("{mark} {profile}"), (*label).to_owned(), outcome]);
+        results.push(json!({
+            "profile": profile,
+            "client": client,
+            "ok": problem.is_none(),
+            "first_token_ms": first_token_ms,
+            "problem": problem.as_ref().map(|problem| out.problem_json(problem)),
+        }));
+    }
+    if tests.is_empty() {
+        out.say(&text!("There are no profiles.", "还没有配置。"));
+    }
+    out.table(&rows);
+    for test in &tests {
+        if let Some(problem) = &test.problem {
+            out.line(format!("\n{}: {}", test.profile, out.describe(problem)));
+        }
+    }
+    out.value(json!({ "tests": results }));
+    Ok(tests.iter().all(|test| test.problem.is_none()))
+}
+
 async fn list(Context { workbench, out }: &Context) -> Success {
     let overview = workbench.models.overview().await?;
     let mut rows = Vec::new();
@@ -237,7 +291,7 @@ fn print_client(out: &Output, client: &ClientModel) {
     for note in &client.overrides {
         out.line(format!("  {}", note.get(out.language)));
     }
-    for problem in &client.problems {
+    for problem in client.all_problems() {
         out.line(format!("  {}", out.describe(problem)));
     }
 }
@@ -273,18 +327,16 @@ fn client_json(out: &Output, client: &ClientModel) -> Value {
         "standing": client.standing,
         "uses": uses,
         "overrides": out.texts_json(&client.overrides),
-        "problems": client.problems.iter().map(|it| out.problem_json(it)).collect::<Value>(),
+        "problems": client.all_problems().map(|it| out.problem_json(it)).collect::<Value>(),
     })
 }
 
 impl Add {
-    fn profile(self) -> Result<Profile> {
-        let mut profile = Profile {
-            name: self.name,
-            model: self.model.unwrap_or_default(),
-            extras: self.extra,
-            ..self.preset.unwrap_or_default()
-        };
+    /// `start` is what a preset or a snippet gives.
+    fn profile(self, start: Profile) -> Result<Profile> {
+        let mut profile = Profile { name: self.name, ..start };
+        profile.model = self.model.unwrap_or(profile.model);
+        profile.extras.extend(self.extra);
         if let Some(base_url) = self.base_url {
             profile.move_to(base_url);
         }

@@ -11,6 +11,7 @@ mod questions;
 mod refusals;
 mod registry;
 mod request;
+mod settings;
 mod shell;
 #[cfg(test)]
 mod tests;
@@ -23,9 +24,11 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use regex::Regex;
 use serde_json::Value;
 
+pub(crate) use placeholders::is_placeholder_key;
 use questions::Declared;
 pub use questions::{Need, Question, QuestionKind};
 pub use request::{FoundServer, ImportOutcome, ImportReading, ImportRequest, ToTry, Way};
+pub(crate) use settings::settings_in;
 
 use crate::Server;
 use crate::dialect::Object;
@@ -81,18 +84,21 @@ pub fn import(pasted: &str) -> Result<Vec<Imported>> {
     Ok(ways_of_each_server(pasted)?.into_iter().map(|mut ways| ways.swap_remove(0)).collect())
 }
 
+fn check_size(pasted: &str) -> Result<()> {
+    if pasted.len() <= MAX_PASTE_BYTES {
+        return Ok(());
+    }
+    let limit = MAX_PASTE_BYTES >> 20;
+    let message = text!(
+        "The text is longer than the limit of {limit} MiB.",
+        "文本超过了 {limit} MiB 的上限。"
+    );
+    Err(Problem::new(Code::TooLarge, message))
+}
+
 /// No list is empty.
 fn ways_of_each_server(pasted: &str) -> Result<Vec<Vec<Imported>>> {
-    if pasted.len() > MAX_PASTE_BYTES {
-        let limit = MAX_PASTE_BYTES >> 20;
-        return Err(Problem::new(
-            Code::TooLarge,
-            text!(
-                "The text is longer than the limit of {limit} MiB.",
-                "文本超过了 {limit} MiB 的上限。"
-            ),
-        ));
-    }
+    check_size(pasted)?;
     let pasted = pasted.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
     let mut readings: Vec<_> = blocks::of(&pasted).iter().map(|block| read_block(block)).collect();
     let links = links::read(&pasted);

@@ -145,6 +145,10 @@ pub(super) fn is_placeholder(word: &str) -> bool {
     find("", word).iter().any(|found| found.is_certain && found.range == (0..word.len()))
 }
 
+pub(crate) fn is_placeholder_key(key: &str) -> bool {
+    find("API_KEY", key).iter().any(|found| found.is_certain)
+}
+
 fn ranges(form: &Regex, value: &str) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     let mut start = 0;

@@ -3,7 +3,10 @@
 pub(crate) mod applied;
 mod apply;
 pub(crate) mod cc_switch;
+pub(crate) mod found;
+mod misplaced;
 mod setting;
+mod snippet;
 mod usual_request;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
@@ -13,7 +16,12 @@ use serde_json::Value;
 pub use applied::{AppliedProfile, ProfileMark};
 use cc_switch::CcSwitchApp;
 pub use cc_switch::CcSwitchProvider;
+pub use found::FoundGateway;
+use found::Reading;
+pub(crate) use misplaced::UnreadSettings;
+pub use misplaced::{MisplacedGateway, note_on_key};
 pub(crate) use setting::{RoomForExtras, Setting, extra_for, extras_for};
+pub use snippet::gateway_in_snippet;
 pub(crate) use usual_request::usual_features;
 
 use crate::client::Search;
@@ -61,6 +69,10 @@ pub struct Switch {
     pub(crate) remarks: fn(&mut Search, Code) -> Vec<Text>,
     /// None for a client that CC Switch does not know.
     pub(crate) cc_switch: Option<CcSwitchApp>,
+    /// The gateway in pasted settings, if they are in this client's form.
+    pub(crate) in_snippet: fn(&Value) -> Option<Reading>,
+    /// Where tutorials tell its users to write a gateway.
+    pub(crate) unread: fn(&mut Search) -> Vec<UnreadSettings>,
 }
 
 /// A gateway that a client's files point at.
@@ -99,6 +111,8 @@ impl Switch {
         proxy: |_, _| None,
         remarks: |_, _| Vec::new(),
         cc_switch: None,
+        in_snippet: |_| None,
+        unread: |_| Vec::new(),
     };
 }
 
@@ -195,6 +209,10 @@ impl Client {
 }
 
 impl Switch {
+    pub fn can_send(&self, api: Api, header: KeyHeader) -> bool {
+        [header, KeyHeader::Both].contains(&(self.key_header)(api, header))
+    }
+
     /// The profile as this client will use it.
     pub fn endpoint(&self, profile: &Profile, key: Option<String>) -> Endpoint {
         let api =

@@ -22,9 +22,9 @@ use crate::health::{Health, Issue};
 use crate::inputs::InputRequest;
 use crate::journal::HistoryItem;
 use crate::model_tests::Tested;
-use crate::models::ModelsOverview;
+use crate::models::{ModelsOverview, ProfileTest};
 use crate::playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, SessionView};
-use crate::profiles::ProfileNotes;
+use crate::profiles::{PastedProfile, ProfileNotes};
 use crate::proxies::ProxyRow;
 use crate::replay::Replay;
 use crate::saved_calls::{SavedCall, SavedRow, SavedRuns};
@@ -107,7 +107,11 @@ commands! {
     models.list(profile: Profile, key: Option<String>, saved: Option<String>).await -> Vec<String>;
     models.test(profile: Option<String>, client: String).await -> Report;
     models.latest_test(profile: String, client: String).await -> Option<Tested>;
-    profiles.import_cc_switch().await -> ProfileNotes;
+    models.test_all(client: Option<String>).await -> Vec<ProfileTest>;
+    models.adopt(profile: String, client: String).await -> ();
+    models.keep_misplaced(client: String, file: PathBuf).await -> String;
+    profiles.read_pasted(text: String).await -> PastedProfile;
+    profiles.import_cc_switch(folder: Option<PathBuf>).await -> ProfileNotes;
 
     health.all().await -> Vec<Health>;
     checkups.check_setup(models: bool).await -> Vec<Issue>;

@@ -2,20 +2,23 @@
 
 mod standing;
 mod switching;
+mod testing;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mcplumb_clients::{CLIENTS, Catalog, Client, InUse, Switch};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
-use mcplumb_models::{Api, Endpoint, Profile, Report};
+use mcplumb_models::{Api, Profile};
 use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::standing::Standing;
+pub use self::testing::ProfileTest;
 use crate::client_files::ClientFiles;
 use crate::health::VerdictStore;
 use crate::model_tests::{self, Tested};
-use crate::profiles::{KeyedProfile, ProfileRow, Profiles};
+use crate::profiles::{Kept, KeyedProfile, ProfileRow, Profiles};
 use crate::store::StoredProfile;
 
 #[derive(Serialize, TS)]
@@ -39,8 +42,17 @@ pub struct ClientModel {
     pub tested: Option<Tested>,
     pub overrides: Vec<Text>,
     pub problems: Vec<Problem>,
+    pub placeholder_key: Option<Problem>,
+    pub misplaced: Vec<Misplaced>,
     /// The name of a setting that profiles often have for it.
     pub example_extra: Option<&'static str>,
+}
+
+impl ClientModel {
+    pub fn all_problems(&self) -> impl Iterator<Item = &Problem> {
+        let misplaced = self.misplaced.iter().map(|misplaced| &misplaced.problem);
+        self.problems.iter().chain(&self.placeholder_key).chain(misplaced)
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, TS)]
@@ -51,6 +63,13 @@ pub struct Gateway {
     /// Where its requests go.
     pub url: String,
     pub model: String,
+}
+
+/// A gateway in a file from which the client takes none.
+#[derive(Serialize, TS)]
+pub struct Misplaced {
+    pub file: PathBuf,
+    pub problem: Problem,
 }
 
 pub struct Models {
@@ -90,39 +109,18 @@ impl Models {
         })
     }
 
-    /// Sends one tiny request as the client would: with a profile or, without one, with what its
-    /// files say now. Of a client whose programs use different gateways, each is tested.
-    pub async fn test(&self, profile: Option<String>, client: String) -> Result<Report> {
+    /// Makes a profile of the gateway that does nothing in this file. Returns its name.
+    pub async fn keep_misplaced(&self, client: String, file: PathBuf) -> Result<String> {
         let client = mcplumb_clients::client(&client)?;
-        let switch = client.switch()?;
-        if let Some(name) = profile {
-            let endpoint = self.endpoint_of(&name, client).await?;
-            return Ok(model_tests::test(&self.verdicts, client, &endpoint).await);
-        }
-        let mut catalog = self.files.catalog().await;
-        let mut in_use = catalog.as_called(client)?;
-        in_use.dedup_by(|second, first| second.endpoint == first.endpoint);
-        let mut reports = Vec::new();
-        for gateway in &in_use {
-            let mut report = model_tests::test(&self.verdicts, client, &gateway.endpoint).await;
-            report.problem = report.problem.map(|problem| catalog.with_remarks(switch, problem));
-            reports.push(model_tests::naming_part(report, gateway, &in_use));
-        }
-        // A failure comes first.
-        reports.sort_by_key(|report| report.problem.is_none());
-        reports.into_iter().next().ok_or_else(|| own_login(client))
-    }
-
-    /// A profile's test as this client, while the profile would send the very same request.
-    pub async fn latest_test(&self, profile: String, client: String) -> Result<Option<Tested>> {
-        let client = mcplumb_clients::client(&client)?;
-        let endpoint = self.endpoint_of(&profile, client).await?;
-        Ok(model_tests::stored(&self.verdicts, client, &endpoint))
-    }
-
-    async fn endpoint_of(&self, profile: &str, client: &'static Client) -> Result<Endpoint> {
-        let KeyedProfile { profile, key } = self.profiles.with_key(profile).await?;
-        self.files.catalog().await.endpoint_with(client, &profile, key)
+        let misplaced = self.files.catalog().await.misplaced_gateways(client);
+        let Some(found) = misplaced.into_iter().find(|found| found.file == file) else {
+            let message = text!("That file no longer holds a gateway.", "该文件中已没有网关设置。");
+            return Err(Problem::new(Code::BadInput, message));
+        };
+        let mut gateway = found.gateway;
+        gateway.profile = gateway.profile.cleaned(&mut Vec::new())?;
+        let (Kept::Now(name) | Kept::Already(name)) = self.profiles.keep(gateway).await?;
+        Ok(name)
     }
 
     /// For the form. Without a `key`, that of the saved profile is used, but only at the origin
@@ -192,7 +190,10 @@ fn client_model(
         uses = vec![Gateway { part: None, ..first.clone() }];
     }
     problems.extend(catalog.hazards(switch));
+    let misplaced = catalog.misplaced_gateways(client).into_iter();
     ClientModel {
+        misplaced: misplaced.map(|it| Misplaced { file: it.file, problem: it.problem }).collect(),
+        placeholder_key: catalog.placeholder_key(client),
         client: client.id,
         label: client.label,
         installed: catalog.is_installed(client),
@@ -204,13 +205,4 @@ fn client_model(
         problems,
         uses,
     }
-}
-
-fn own_login(client: &Client) -> Problem {
-    let label = client.label;
-    let message = text!(
-        "{label} is on its own login, which is never used for a test.",
-        "{label} 正在使用自己的登录，测试不会使用它。"
-    );
-    Problem::new(Code::OwnLogin, message)
 }

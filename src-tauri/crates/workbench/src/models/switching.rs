@@ -64,17 +64,15 @@ impl Models {
                 if self.is_held_whole(&known, client, &gateway).await? {
                     continue;
                 }
-                let wanted = host_of(&gateway.endpoint.base).unwrap_or_else(|| client.id.into());
+                let profile = Profile::of(String::new(), &gateway.endpoint);
+                let wanted = profile.host().unwrap_or_else(|| client.id.into());
                 let (name, label) = (free_profile_name(&wanted, &known), client.label);
                 draft.note(text!(
                     "What {label} uses now is kept as the profile {name}. Use that profile to \
                      return to it: a reset goes to {label}'s own login.",
                     "{label} 当前的设置会保存为配置 {name}。要回到它，请使用该配置：重置会回到 {label} 自己的登录。"
                 ));
-                let profile = Profile {
-                    extras: extras_of(client, &gateway),
-                    ..Profile::of(name, &gateway.endpoint)
-                };
+                let profile = Profile { name, extras: extras_of(client, &gateway), ..profile };
                 let key = gateway.endpoint.key;
                 // So that a second program's copy of it does not become another.
                 known.push(StoredProfile {
@@ -161,8 +159,4 @@ fn extras_of(client: &Client, gateway: &InUse) -> Vec<Extra> {
 
 fn labels_of(clients: &[&Client]) -> String {
     clients.iter().map(|client| client.label).collect::<Vec<_>>().join(", ")
-}
-
-fn host_of(url: &str) -> Option<String> {
-    Some(url::Url::parse(url).ok()?.host_str()?.to_owned())
 }

@@ -1,101 +1,120 @@
 //! Reads the providers that CC Switch has stored. Its files are never written.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use mcplumb_clients::CcSwitchProvider;
-use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_models::Api;
+use mcplumb_clients::{CcSwitchProvider, Encoding, Host};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde_json::Value;
-use sqlx::Connection;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection};
+use sqlx::{Connection, Row};
 
-use super::{KeyedProfile, ProfileNotes, Profiles, free_profile_name};
-use crate::store::StoredProfile;
-
-struct Provider {
-    /// CC Switch's name for the client.
-    app: String,
-    name: String,
-    /// What it would write into the client's files.
-    settings: Value,
-}
+use super::found::Kept;
+use super::{ProfileNotes, Profiles};
 
 impl Profiles {
-    pub async fn import_cc_switch(&self) -> Result<ProfileNotes> {
-        let folder = self.surroundings.host.home.join(".cc-switch");
+    /// There is one note for each provider. Without a `folder`, CC Switch's own settings name it.
+    pub async fn import_cc_switch(&self, folder: Option<PathBuf>) -> Result<ProfileNotes> {
+        let folder = folder.unwrap_or_else(|| usual_folder(&self.surroundings.host));
         let mut notes = Vec::new();
-        for Provider { app, name, settings } in providers(&folder).await? {
-            let Some(CcSwitchProvider { profile, key }) =
-                CcSwitchProvider::read(&app, &name, &settings)
-            else {
-                notes.push(text!(
-                    "{name} ({app}) was skipped: it names no gateway for a client that is \
-                     switched here.",
-                    "已跳过 {name}（{app}）：它没有为这里支持的客户端指定网关。"
-                ));
-                continue;
-            };
-            let mut imported = KeyedProfile { profile, key };
-            let known = self.all().await?;
-            if known.iter().any(|stored| is_same_gateway(stored, &imported)) {
-                continue;
-            }
-            let name = free_profile_name(&name, &known);
-            notes.push(text!("Imported {name} ({app}).", "已导入 {name}（{app}）。"));
-            imported.profile.name = name;
-            self.put(imported, None).await?;
+        for provider in providers(&folder).await? {
+            notes.push(self.import_provider(&provider).await?);
         }
         if notes.is_empty() {
-            notes.push(text!("CC Switch has nothing new.", "CC Switch 中没有新的内容。"));
+            notes.push(text!("CC Switch has no providers.", "CC Switch 中没有任何供应商。"));
         }
         Ok(ProfileNotes { notes })
     }
+
+    async fn import_provider(&self, provider: &CcSwitchProvider) -> Result<Text> {
+        let which = format!("{} ({})", provider.name, provider.app);
+        let mut found = match provider.gateway() {
+            Ok(found) => found,
+            Err(reason) => {
+                return Ok(text!("Skipped {which}.", "已跳过 {which}。").followed_by(&reason));
+            }
+        };
+        let mut remarks = std::mem::take(&mut found.notes);
+        if found.key.is_none() && remarks.is_empty() {
+            remarks.push(text!("It has no key.", "它没有密钥。"));
+        }
+        let outcome = match self.keep(found).await? {
+            Kept::Already(name) => {
+                return Ok(text!(
+                    "{which} is here already, as {name}.",
+                    "{which} 已存在，名为 {name}。"
+                ));
+            }
+            Kept::Now(name) if name == provider.name => {
+                text!("Imported {which}.", "已导入 {which}。")
+            }
+            Kept::Now(name) => text!("Imported {which} as {name}.", "已把 {which} 导入为 {name}。"),
+        };
+        Ok(remarks.iter().fold(outcome, |note, remark| note.followed_by(remark)))
+    }
 }
 
-fn is_same_gateway(stored: &StoredProfile, KeyedProfile { profile, key }: &KeyedProfile) -> bool {
-    stored.profile.endpoint(Api::Chat, None) == profile.endpoint(Api::Chat, None)
-        && stored.profile.preferred_api == profile.preferred_api
-        && stored.key_fingerprint == key.as_deref().map(mcplumb_clients::fingerprint)
+/// As CC Switch does, it passes over a chosen folder that is gone (`app_store.rs`).
+fn usual_folder(host: &Host) -> PathBuf {
+    for app_data in [host.config_dir(), host.local_data_dir()] {
+        let paths = read_json(&app_data.join("com.ccswitch.desktop").join("app_paths.json"));
+        let paths = paths.unwrap_or_default();
+        let Some(chosen) = paths["app_config_dir_override"].as_str().map(str::trim) else {
+            continue;
+        };
+        let folder = match chosen.strip_prefix('~') {
+            Some(rest) => host.home.join(rest.trim_start_matches(['/', '\\'])),
+            None => PathBuf::from(chosen),
+        };
+        if folder.is_dir() {
+            return folder;
+        }
+    }
+    host.home.join(".cc-switch")
 }
 
-async fn providers(folder: &Path) -> Result<Vec<Provider>> {
-    let database = folder.join("cc-switch.db");
+async fn providers(folder: &Path) -> Result<Vec<CcSwitchProvider>> {
+    let database = if folder.is_file() { folder.to_owned() } else { folder.join("cc-switch.db") };
     if database.exists() {
         return providers_in_database(&database).await.map_err(|error| unreadable(folder, &error));
     }
     // Its earlier releases kept one JSON file.
-    let bytes =
-        std::fs::read(folder.join("config.json")).map_err(|error| unreadable(folder, &error))?;
-    let (_, json) = mcplumb_clients::Encoding::decode(&bytes)?;
-    let config = serde_json::from_str(&json).map_err(|error| unreadable(folder, &error))?;
-    Ok(providers_in_config(&config))
+    let config = read_json(&folder.join("config.json"));
+    Ok(providers_in_config(&config.map_err(|problem| unreadable(folder, &problem))?))
 }
 
-async fn providers_in_database(database: &Path) -> sqlx::Result<Vec<Provider>> {
+fn read_json(file: &Path) -> Result<Value> {
+    let bytes = std::fs::read(file).map_err(|error| Problem::io(file, &error))?;
+    let (_, json) = Encoding::decode(&bytes)?;
+    serde_json::from_str(&json).map_err(|error| Problem::io(file, &error.into()))
+}
+
+async fn providers_in_database(database: &Path) -> sqlx::Result<Vec<CcSwitchProvider>> {
     let options = SqliteConnectOptions::new().filename(database).read_only(true);
     let mut connection = SqliteConnection::connect_with(&options).await?;
-    let selection = sqlx::query_as::<_, (String, String, String)>(
-        "SELECT app_type, name, settings_config FROM providers",
-    );
     let mut providers = Vec::new();
-    for (app, name, settings) in selection.fetch_all(&mut connection).await? {
-        // Settings that do not parse name no gateway, and the provider is reported as skipped.
-        let settings = serde_json::from_str(&settings).unwrap_or_default();
-        providers.push(Provider { app, name, settings });
+    for row in sqlx::query("SELECT * FROM providers").fetch_all(&mut connection).await? {
+        let json_in = |column| {
+            serde_json::from_str(row.try_get(column).unwrap_or_default()).unwrap_or_default()
+        };
+        providers.push(CcSwitchProvider {
+            app: row.try_get("app_type")?,
+            name: row.try_get("name")?,
+            settings: json_in("settings_config"),
+            meta: json_in("meta"),
+        });
     }
     Ok(providers)
 }
 
-fn providers_in_config(config: &Value) -> Vec<Provider> {
+fn providers_in_config(config: &Value) -> Vec<CcSwitchProvider> {
     let mut providers = Vec::new();
-    let Some(sections) = config.as_object() else { return providers };
-    for (app, section) in sections {
-        let Some(listed) = section["providers"].as_object() else { continue };
-        for (id, provider) in listed {
-            providers.push(Provider {
+    for (app, section) in config.as_object().into_iter().flatten() {
+        for (id, provider) in section["providers"].as_object().into_iter().flatten() {
+            providers.push(CcSwitchProvider {
                 app: app.clone(),
                 name: provider["name"].as_str().unwrap_or(id).to_owned(),
                 settings: provider["settingsConfig"].clone(),
+                meta: provider["meta"].clone(),
             });
         }
     }
@@ -108,5 +127,9 @@ fn unreadable(folder: &Path, error: &dyn std::fmt::Display) -> Problem {
         "No data of CC Switch could be read in {folder}.",
         "无法在 {folder} 中读取 CC Switch 的数据。"
     );
-    Problem::new(Code::NoCcSwitch, message).evidence(&error.to_string())
+    let fix = text!(
+        "If it is elsewhere, name its folder: `mcplumb profile import --from FOLDER`.",
+        "如果数据在别处，请指定其文件夹：`mcplumb profile import --from FOLDER`。"
+    );
+    Problem::new(Code::NoCcSwitch, message).fix(fix).evidence(&error.to_string())
 }

@@ -1,15 +1,18 @@
 //! Gateways that the user keeps by name, with their keys.
 
 mod cc_switch;
+mod found;
 
 use std::sync::Arc;
 
-use mcplumb_clients::free_name;
+use mcplumb_clients::{free_name, note_on_key};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_models::{Extra, Profile, clean_key, is_same_origin};
 use serde::Serialize;
 use ts_rs::TS;
 
+pub(crate) use self::found::Kept;
+pub use self::found::PastedProfile;
 use crate::Surroundings;
 use crate::events::Events;
 use crate::store::{StoredProfile, UserStore};
@@ -71,6 +74,7 @@ impl Profiles {
             return Err(name_taken(&profile.name));
         }
         let key = self.key_for(&profile, key, replaces.as_deref(), &mut notes).await?;
+        notes.extend(key.as_deref().and_then(note_on_key));
         for extra in &profile.extras {
             mcplumb_clients::client(&extra.client)?.switch()?;
         }

@@ -2,7 +2,7 @@ mod check;
 mod credentials;
 mod listing;
 mod log;
-mod models;
+pub(super) mod models;
 mod notes;
 mod plugins;
 mod restrictions;

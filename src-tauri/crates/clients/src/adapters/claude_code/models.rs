@@ -1,16 +1,16 @@
 mod as_called;
+pub(crate) mod foreign;
 mod request_style;
 
 use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader, RequestStyle};
-use serde_json::Value;
 
 use super::settings::{project_files, user_folder};
 use super::variables::own_variables;
 use crate::client::Search;
-use crate::switching::cc_switch::{CcSwitchApp, StoredGateway, trimmed};
+use crate::switching::cc_switch::CcSwitchApp;
 use crate::switching::{
     InUse, RoomForExtras, Setting, Switch, given, key_or_placeholder, login_leak,
     proxy_by_variables,
@@ -67,7 +67,8 @@ pub const SWITCH: Switch = Switch {
     remarks: as_called::remarks,
     request_style: |search, endpoint| request_style::of(search, &endpoint.model),
     example_extra: Some("ANTHROPIC_DEFAULT_HAIKU_MODEL"),
-    cc_switch: Some(CcSwitchApp { name: "claude", read: read_cc_switch }),
+    cc_switch: Some(CcSwitchApp { name: "claude", read: foreign::in_cc_switch }),
+    in_snippet: foreign::in_snippet,
     ..Switch::COMMON
 };
 
@@ -109,27 +110,6 @@ fn read(search: &mut Search) -> Vec<InUse> {
         extras.push(Pair::new(KEY_HELPER, command));
     }
     vec![InUse { part: None, endpoint, extras }]
-}
-
-/// It has the settings file as it would write it. All other variables go with the gateway.
-fn read_cc_switch(settings: &Value) -> Option<StoredGateway> {
-    let env = &settings["env"];
-    let (base, token) = (trimmed(&env[BASE_URL])?, trimmed(&env[AUTH_TOKEN]));
-    let endpoint = Endpoint {
-        api: Api::Anthropic,
-        base: format!("{}/v1", base.trim_end_matches('/').trim_end_matches("/v1")),
-        key_header: if token.is_some() { KeyHeader::Bearer } else { KeyHeader::XApiKey },
-        key: token.or_else(|| trimmed(&env[API_KEY])),
-        model: trimmed(&env[MODEL]).unwrap_or_default(),
-        style: RequestStyle::default(),
-    };
-    let mut extras = Vec::new();
-    for (name, value) in env.as_object()? {
-        if !ENDPOINT_VARIABLES.contains(&name.as_str()) {
-            extras.push(Pair::new(name, value.as_str().map_or(value.to_string(), str::to_owned)));
-        }
-    }
-    Some(StoredGateway { endpoint, extras })
 }
 
 fn write(search: &mut Search, wanted: &InUse) -> Result<Vec<Setting>> {

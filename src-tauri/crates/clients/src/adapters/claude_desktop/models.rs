@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
-use mcplumb_findings::{Result, text};
+use mcplumb_findings::{Result, Text, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader, RequestStyle};
 use serde_json::{Value, json};
 
 use super::{MODE_KEY, file_with_mode, mode_files, third_party_dir};
 use crate::Host;
+use crate::adapters::claude_code;
 use crate::client::Search;
+use crate::switching::cc_switch::{CcSwitchApp, trimmed};
+use crate::switching::found::Reading;
 use crate::switching::{
-    InUse, RoomForExtras, Setting, Switch, extra_for, given, key_or_placeholder,
+    CcSwitchProvider, InUse, RoomForExtras, Setting, Switch, extra_for, given, key_or_placeholder,
 };
 
 /// Our one entry in the app's library of configurations.
@@ -41,6 +44,7 @@ pub const SWITCH: Switch = Switch {
     own_login: |search| modes(search, "1p"),
     extra: |host, _, extra| Setting::typed(&library(host, ID), &[], extra),
     has_default_model: true,
+    cc_switch: Some(CcSwitchApp { name: "claude-desktop", read: in_cc_switch }),
     ..Switch::COMMON
 };
 
@@ -84,6 +88,33 @@ fn read(search: &mut Search) -> Vec<InUse> {
         }
     }
     vec![InUse::new(endpoint, extras)]
+}
+
+/// It has Claude Code's variables, and a route from each name in the app's menu to a model.
+fn in_cc_switch(provider: &CcSwitchProvider) -> std::result::Result<Reading, Text> {
+    let mut reading = claude_code::models::foreign::in_cc_switch(provider)?;
+    reading.left_behind.extend(reading.gateway.extras.drain(..).map(|extra| extra.name));
+    let mut routes = Vec::new();
+    for (name, route) in provider.meta["claudeDesktopModelRoutes"].as_object().into_iter().flatten()
+    {
+        routes.push((name, trimmed(&route["model"]).unwrap_or(name.clone()), &route["supports1m"]));
+    }
+    routes.sort_by_key(|(name, ..)| (!name.contains("sonnet"), *name));
+    if let Some((_, model, _)) = routes.first() {
+        reading.gateway.endpoint.model = model.clone();
+    }
+    let mut menu = Vec::new();
+    for (name, model, is_large) in routes {
+        if *name == model {
+            menu.push(json!({ "name": name, "supports1m": is_large == true }));
+        } else {
+            reading.left_behind.push(format!("{name} → {model}"));
+        }
+    }
+    if !menu.is_empty() {
+        reading.gateway.extras.push(extra_for(MODELS, &menu.into()));
+    }
+    Ok(reading)
 }
 
 /// Null for a name that the app does not take, since that makes it drop the whole list

@@ -7,10 +7,11 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader, RequestStyle};
 use serde_json::Value;
 
-use super::{data_dir, is_migrated};
+use super::{data_dir, editor_folders, extension_folder, is_migrated};
 use crate::client::Search;
 use crate::switching::{
-    InUse, RoomForExtras, Setting, Switch, extra_for, given, key_or_placeholder, texts_in,
+    InUse, RoomForExtras, Setting, Switch, UnreadSettings, extra_for, given, key_or_placeholder,
+    texts_in,
 };
 use crate::{Host, Pair};
 
@@ -66,6 +67,7 @@ pub const SWITCH: Switch = Switch {
     },
     needs_our_keys: |path| matches!(path, [providers, _] if providers == "providers"),
     complete,
+    unread,
     ..Switch::COMMON
 };
 
@@ -126,6 +128,38 @@ fn read_extension(search: &mut Search) -> Option<InUse> {
         }
     }
     Some(InUse { part: Some(text!("extension", "扩展")), endpoint, extras })
+}
+
+/// Tutorials name a `settings.json` of its own, which it has not, or keys in the editor's.
+fn unread(search: &mut Search) -> Vec<UnreadSettings> {
+    const NAME: &str = "settings.json";
+    let (host, data) = (search.host, data_dir(search.host));
+    let mut own = vec![host.home.join(".cline"), data.join("settings"), data];
+    own.push(host.home.join(".config").join("cline"));
+    let mut of_editors = Vec::new();
+    for (_, editor) in editor_folders(host) {
+        own.push(extension_folder(&editor));
+        of_editors.push(editor.join("User"));
+    }
+    for folder in search.top_folders() {
+        own.push(folder.join(".cline"));
+        of_editors.push(folder.join(".vscode"));
+    }
+    let mut found: Vec<UnreadSettings> = Vec::new();
+    for folder in own.iter().chain(&of_editors) {
+        let file = folder.join(NAME);
+        if !file.is_file() || found.iter().any(|known| known.file == file) {
+            continue;
+        }
+        let mut settings = search.value(&file, &[]);
+        if let Some(members) = settings.as_object_mut()
+            && of_editors.contains(folder)
+        {
+            members.retain(|name, _| name.starts_with("cline") || name.starts_with("claude-dev"));
+        }
+        found.push(UnreadSettings { file, settings });
+    }
+    found
 }
 
 fn cli_part() -> Text {

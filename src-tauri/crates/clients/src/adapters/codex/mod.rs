@@ -1,6 +1,7 @@
 mod check;
 mod commented_headers;
 mod env_vars;
+mod foreign;
 mod gateway;
 mod headers;
 mod layers;

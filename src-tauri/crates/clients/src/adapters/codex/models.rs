@@ -2,11 +2,10 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Endpoint, KeyHeader, RequestStyle};
 use serde_json::{Value, json};
 
-use super::{gateway, own_variables, request_style, user_file};
+use super::{foreign, gateway, own_variables, request_style, user_file};
 use crate::client::Search;
-use crate::document::{Document, Format};
 use crate::launch::OwnVariables;
-use crate::switching::cc_switch::{CcSwitchApp, StoredGateway, trimmed};
+use crate::switching::cc_switch::CcSwitchApp;
 use crate::switching::{
     InUse, RoomForExtras, Setting, Switch, extras_for, given, login_leak, proxy_by_variables,
 };
@@ -42,7 +41,9 @@ pub const SWITCH: Switch = Switch {
     remarks: gateway::remarks,
     request_style: |search, endpoint| request_style::of(search, &endpoint.model),
     example_extra: Some("model_reasoning_effort"),
-    cc_switch: Some(CcSwitchApp { name: "codex", read: read_cc_switch }),
+    cc_switch: Some(CcSwitchApp { name: "codex", read: foreign::in_cc_switch }),
+    in_snippet: foreign::in_snippet,
+    unread: foreign::unread,
     ..Switch::COMMON
 };
 
@@ -62,7 +63,7 @@ fn read(search: &mut Search) -> Vec<InUse> {
 }
 
 /// `stored_key` is the API key in `auth.json`. A login there is never taken.
-fn gateway_in(
+pub fn gateway_in(
     config: &Value,
     stored_key: Option<String>,
     variable: impl Fn(&str) -> Option<String>,
@@ -107,27 +108,6 @@ fn take_header(provider: &mut Value, name: &str, scheme: &str) -> Option<String>
     let key = headers.get(name)?.as_str()?.strip_prefix(scheme)?.to_owned();
     headers.shift_remove(name);
     Some(key)
-}
-
-/// It has the text of `config.toml`, and the content of `auth.json` beside it.
-fn read_cc_switch(settings: &Value) -> Option<StoredGateway> {
-    const EFFORT: &str = "model_reasoning_effort";
-    let config = Document::new(trimmed(&settings["config"])?, Format::Toml).get(&[])?;
-    let provider = provider_in(&config);
-    let endpoint = Endpoint {
-        api: Api::Responses,
-        base: trimmed(&provider["base_url"])?.trim_end_matches('/').to_owned(),
-        key: trimmed(&provider["experimental_bearer_token"])
-            .or_else(|| trimmed(&settings["auth"]["OPENAI_API_KEY"])),
-        key_header: KeyHeader::Bearer,
-        model: trimmed(&config["model"]).unwrap_or_default(),
-        style: RequestStyle::default(),
-    };
-    let mut extras = Vec::new();
-    if let Some(effort) = trimmed(&config[EFFORT]) {
-        extras.push(Pair::new(EFFORT, effort));
-    }
-    Some(StoredGateway { endpoint, extras })
 }
 
 /// The table is replaced whole: a leftover `requires_openai_auth` or `env_key` would send another

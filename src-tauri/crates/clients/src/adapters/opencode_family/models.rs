@@ -11,9 +11,11 @@ use super::{Program, VARIABLES, config_dir, data_dir};
 use crate::catalog::merge;
 use crate::client::Search;
 use crate::launch::text_of_reference;
+use crate::switching::cc_switch::{CcSwitchApp, other_api};
+use crate::switching::found::{Reading, names_besides};
 use crate::switching::{
-    InUse, RoomForExtras, Setting, Switch, extras_for, given, key_or_placeholder, texts_in,
-    usual_features,
+    CcSwitchProvider, InUse, RoomForExtras, Setting, Switch, extras_for, given, key_or_placeholder,
+    texts_in, usual_features,
 };
 use crate::{Host, Pair};
 
@@ -47,7 +49,12 @@ macro_rules! switch {
 }
 pub(crate) use switch;
 
-pub const COMMON: Switch = Switch { example_extra: Some(SMALL_MODEL), ..Switch::COMMON };
+pub const COMMON: Switch = Switch {
+    example_extra: Some(SMALL_MODEL),
+    cc_switch: Some(CcSwitchApp { name: "opencode", read: in_cc_switch }),
+    in_snippet,
+    ..Switch::COMMON
+};
 
 /// The strongest of the user's files, which beats the others.
 fn user_file(host: &Host, program: &Program) -> PathBuf {
@@ -121,6 +128,37 @@ pub fn gateway_of(
         extras.push(Pair::new(KEY_EXTRA, reference));
     }
     Some(InUse::new(endpoint, extras))
+}
+
+/// It has one provider's table. No model is chosen there, so the first is taken.
+fn in_cc_switch(provider: &CcSwitchProvider) -> std::result::Result<Reading, Text> {
+    let table = &provider.settings;
+    if let Some(package) = given(&table["npm"])
+        && PACKAGES.iter().all(|(_, known)| *known != package)
+    {
+        return Err(other_api(&package));
+    }
+    let gateway = gateway_of("", table, first_model(table), |text| Some(text.trim().to_owned()));
+    let gateway = gateway.ok_or(text!("It has no address.", "它没有地址。"))?;
+    Ok(Reading { gateway, left_behind: Vec::new() })
+}
+
+fn in_snippet(settings: &Value) -> Option<Reading> {
+    let providers = settings["provider"].as_object()?;
+    let (id, model) = match choice_in(settings) {
+        Some(choice) => choice,
+        None => providers.iter().next().map(|(id, table)| (id.as_str(), first_model(table)))?,
+    };
+    let gateway = gateway_of(id, providers.get(id)?, model, |text| Some(text.to_owned()))?;
+    let left_behind = names_besides(settings, &["$schema", "provider", "model"]);
+    Some(Reading { gateway, left_behind })
+}
+
+fn first_model(provider: &Value) -> &str {
+    provider["models"]
+        .as_object()
+        .and_then(|models| models.keys().next())
+        .map_or("", String::as_str)
 }
 
 pub fn write(search: &mut Search, program: &Program, wanted: &InUse) -> Result<Vec<Setting>> {

@@ -1,0 +1,107 @@
+//! A gateway in a tutorial's snippet: a shell's lines, or the settings of some client.
+
+use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_models::{Api, Profile, is_same_origin};
+use serde_json::Value;
+
+use super::found::FoundGateway;
+use crate::import::settings_in;
+use crate::{CLIENTS, Pair};
+
+const ADDRESS_ENDINGS: [&str; 3] = ["baseurl", "apibase", "apiurl"];
+const KEY_ENDINGS: [&str; 4] = ["apikey", "authtoken", "apitoken", "bearertoken"];
+const MODEL_ENDINGS: [&str; 3] = ["model", "modelid", "modelname"];
+
+pub fn gateway_in_snippet(pasted: &str) -> Result<FoundGateway> {
+    let settings = settings_in(pasted)?;
+    let Some(mut found) = in_a_clients_form(&settings).or_else(|| by_names(&settings)) else {
+        let message =
+            text!("No base URL was found in that text.", "在这段文本中没有找到 Base URL。");
+        let fix = text!(
+            "Paste lines such as export ANTHROPIC_BASE_URL=…, or a client's settings in JSON or TOML.",
+            "请粘贴 export ANTHROPIC_BASE_URL=… 这样的命令，或客户端的 JSON、TOML 设置。"
+        );
+        return Err(Problem::new(Code::BadInput, message).fix(fix));
+    };
+    let mut others = addresses(&settings);
+    others.retain(|other| !is_same_origin(&other.value, &found.profile.base_url));
+    if let Some(Pair { name, .. }) = others.first() {
+        found.notes.push(text!(
+            "{name} names another host, which needs a profile of its own.",
+            "{name} 指向另一个主机，需要为它另建一个配置。"
+        ));
+    }
+    Ok(found)
+}
+
+fn in_a_clients_form(settings: &Value) -> Option<FoundGateway> {
+    for client in CLIENTS {
+        if let Some(switch) = &client.models
+            && let Some(reading) = (switch.in_snippet)(settings)
+        {
+            return Some(FoundGateway::of(client, reading));
+        }
+    }
+    None
+}
+
+/// Goes by the usual words in the names, wherever they stand.
+pub(crate) fn by_names(settings: &Value) -> Option<FoundGateway> {
+    let addresses = addresses(settings);
+    let address = addresses.first()?;
+    let is_alone = addresses.iter().all(|other| is_same_origin(&other.value, &address.value));
+    let stem = stem_of(&address.name, &ADDRESS_ENDINGS)?;
+    let companion = |endings: &[&str]| {
+        let mut fitting = named(settings, endings);
+        let own = fitting.iter().position(|it| stem_of(&it.name, endings).as_ref() == Some(&stem));
+        // Among several, only its name shows which host a key is for.
+        let only = if is_alone && fitting.len() == 1 { Some(0) } else { None };
+        own.or(only).map(|index| fitting.swap_remove(index).value)
+    };
+    let profile = Profile {
+        base_url: address.value.clone(),
+        model: companion(&MODEL_ENDINGS).unwrap_or_default(),
+        preferred_api: if stem.contains("anthropic") { Some(Api::Anthropic) } else { None },
+        ..Profile::default()
+    };
+    Some(FoundGateway::new(profile, companion(&KEY_ENDINGS)))
+}
+
+fn addresses(settings: &Value) -> Vec<Pair> {
+    let mut addresses = named(settings, &ADDRESS_ENDINGS);
+    addresses.retain(|address| address.value.starts_with("http"));
+    addresses
+}
+
+/// The texts whose names end in one of these ways, each under its whole path.
+fn named(settings: &Value, endings: &[&str]) -> Vec<Pair> {
+    let mut found = Vec::new();
+    collect_texts("", settings, &mut found);
+    found.retain(|pair| stem_of(&pair.name, endings).is_some());
+    found
+}
+
+fn collect_texts(path: &str, value: &Value, found: &mut Vec<Pair>) {
+    match value {
+        Value::String(text) if !text.trim().is_empty() => {
+            found.push(Pair::new(path.trim_start_matches('.'), text.trim()));
+        }
+        Value::Object(members) => {
+            // What a server is given is no client's gateway.
+            for (name, inner) in members.iter().filter(|(name, _)| !name.starts_with("mcp")) {
+                collect_texts(&format!("{path}.{name}"), inner, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// What stands before the ending, in plain letters: `openai` for `OPENAI_BASE_URL`.
+fn stem_of(name: &str, endings: &[&str]) -> Option<String> {
+    let letters = name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let stem = endings.iter().find_map(|ending| letters.strip_suffix(ending))?;
+    Some(stem.trim_end_matches("api").to_owned())
+}
+
+#[cfg(test)]
+mod tests;
