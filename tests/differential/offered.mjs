@@ -25,7 +25,8 @@ function* texts(value) {
 
 /** The fixture `bare` has no description, so that a client may make one up. */
 const isFixture = ({ name, description = "" }) =>
-  name !== undefined && /^(\[s\d+-|\[untagged|Execute MCP tool|$)/.test(description);
+  name !== undefined &&
+  /^(\[s\d+-|\[untagged|Execute MCP tool|This tool is part of|$)/.test(description);
 
 function* definitions(tools, namespace) {
   for (const tool of tools) {

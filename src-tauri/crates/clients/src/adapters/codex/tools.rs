@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
+use crate::Owner;
 use crate::tool_offer::{
     Clash, Listing, ModelName, OwnName, Tool, ToolOffer, abridged, change_schemas, only_for_apps,
     sha1_digits, start_of,
@@ -119,10 +120,22 @@ fn definition(tool: &Tool) -> Value {
     json!({
         "type": "function",
         "name": tool.model_name.name,
-        "description": tool.description(),
+        "description": description_of(tool),
         "strict": false,
         "parameters": schema,
     })
+}
+
+fn description_of(tool: &Tool) -> String {
+    let Owner::Plugin { name } = &tool.entry.source.owner else {
+        return tool.description().to_owned();
+    };
+    let (own, note) = (tool.description().trim(), format!("This tool is part of plugin `{name}`."));
+    match own.chars().last() {
+        None => note,
+        Some('.' | '!' | '?') => format!("{own} {note}"),
+        Some(_) => format!("{own}. {note}"),
+    }
 }
 
 fn simplify(schema: &mut Map<String, Value>) {
