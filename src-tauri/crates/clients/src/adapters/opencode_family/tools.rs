@@ -103,9 +103,11 @@ fn hides(action: &Value) -> bool {
     }
 }
 
-fn wrapping(Listing { entry, instructions, tools }: &Listing, offered: &[&Tool]) -> String {
+fn wrapping(Listing { entry, instructions, tools }: &Listing, _: &[&Tool]) -> String {
     let Some(instructions) = instructions else { return String::new() };
-    if offered.is_empty() && !tools.is_empty() {
+    let is_off =
+        |tool: &Value| entry.tool_obstacle(tool["name"].as_str().unwrap_or_default()).is_some();
+    if !tools.is_empty() && tools.iter().all(is_off) {
         return String::new();
     }
     let indented = instructions.replace('\n', "\n    ");
