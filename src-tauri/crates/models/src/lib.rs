@@ -3,6 +3,7 @@
 
 mod conversation;
 mod endpoint;
+mod exchange;
 mod pasted;
 mod profile;
 mod proxy;
@@ -15,6 +16,7 @@ mod verdict;
 
 pub use conversation::{Conversation, Tool, ToolResult, Turn};
 pub use endpoint::{Api, Endpoint, KeyHeader};
+pub use exchange::{ModelExchange, SentRequest};
 pub use pasted::clean_key;
 pub use profile::{ApiSettings, Extra, Profile, is_same_origin, presets};
 pub use proxy::ClientProxy;

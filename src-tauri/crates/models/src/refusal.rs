@@ -40,6 +40,25 @@ pub fn explain(
     problem.evidence(&format!("HTTP {}\n{}", attempt.status, attempt.body))
 }
 
+/// For a request that the client itself sent.
+pub fn explain_to_client(endpoint: &Endpoint, attempt: &Attempt, verdict: Verdict) -> Problem {
+    let mut problem = explain(endpoint, attempt, verdict, None);
+    if matches!(attempt.denial(), Some(Denial::Program)) {
+        problem.message = text!(
+            "The gateway admits only certain programs, and this client is none of them.",
+            "网关只接受特定的程序，而此客户端不在其中。"
+        );
+        problem.fix = Some(text!("Use it with a client that it names.", "请改用它指定的客户端。"));
+    } else if attempt.may_be_about_feature(verdict) && verdict != Verdict::StreamCut {
+        problem.fix = Some(text!(
+            "Test the gateway as this client, in Models or with `mcplumb profile test`: that finds \
+             the part of a request that it refuses.",
+            "请在模型页或用 `mcplumb profile test` 以该客户端的方式测试网关，测试会找出它拒绝的那部分请求。"
+        ));
+    }
+    problem
+}
+
 /// The sentence in a JSON error.
 fn own_words(body: &str) -> Option<String> {
     const MAX_CHARACTERS: usize = 300;

@@ -77,6 +77,9 @@ impl Reply {
 
     /// For a request that asked for no stream.
     pub(crate) fn read_whole(&mut self, api: Api, body: &Value) {
+        if !body["error"].is_null() {
+            self.error = Some(body.to_string());
+        }
         match api {
             Api::Anthropic => self.read_whole_anthropic(body),
             Api::Chat => self.read_chat(body, &body["choices"][0]["message"]),
