@@ -42,6 +42,20 @@ pub enum Content {
     Failure,
     /// Something that mcplumb itself did to the traffic.
     Note(Note),
+    /// Passed between a client and its model's gateway.
+    Model(ModelPart),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModelPart {
+    Request,
+    /// It has only a time.
+    FirstToken,
+    /// The whole body of the response, as are the others below.
+    Reply,
+    Error,
+    /// The client hung up before the reply was whole.
+    Abandoned,
 }
 
 #[derive(Clone, Debug)]

@@ -230,7 +230,7 @@ impl HttpMessage {
             {
                 continue;
             }
-            if !is_stream {
+            if !is_stream || frame.kind.is_model_response() {
                 parts.push(frame.raw.clone());
             } else if matches!(frame.kind, FrameKind::Http | FrameKind::Fragment) {
                 parts.push(format!("{}\n\n", frame.raw));

@@ -1,5 +1,5 @@
 use mcplumb_findings::ServerId;
-use mcplumb_mcp::{Content, Direction, Exit, HttpHead, Note};
+use mcplumb_mcp::{Content, Direction, Exit, HttpHead, ModelPart, Note};
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row};
@@ -16,6 +16,8 @@ pub enum Origin {
     Playground,
     Tap,
     Proxy,
+    /// A client's requests to its model, in one run.
+    Trace,
     Import,
 }
 
@@ -89,6 +91,11 @@ pub enum FrameKind {
     Failure,
     Note,
     Gap,
+    ModelRequest,
+    FirstToken,
+    ModelReply,
+    ModelError,
+    ModelAbandoned,
 }
 
 impl FrameKind {
@@ -98,6 +105,11 @@ impl FrameKind {
             self,
             Self::Request | Self::Notification | Self::Response | Self::Error | Self::Batch
         )
+    }
+
+    /// Whether it is the whole body of a gateway's response.
+    pub fn is_model_response(self) -> bool {
+        matches!(self, Self::ModelReply | Self::ModelError | Self::ModelAbandoned)
     }
 
     /// Whether it is a line of output, and no message.
@@ -123,6 +135,11 @@ impl FrameKind {
             Self::Gap => Content::Note(Note::Gap),
             Self::Note if gaps::is_oversized(raw) => Content::Note(Note::Gap),
             Self::Note => Content::Note(Note::from_words(raw)),
+            Self::ModelRequest => Content::Model(ModelPart::Request),
+            Self::FirstToken => Content::Model(ModelPart::FirstToken),
+            Self::ModelReply => Content::Model(ModelPart::Reply),
+            Self::ModelError => Content::Model(ModelPart::Error),
+            Self::ModelAbandoned => Content::Model(ModelPart::Abandoned),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Decides which exchange each frame of a connection belongs to. It does no I/O.
 
 mod exchange;
+mod model_requests;
 mod requests;
 
 use std::collections::{BTreeMap, HashMap};
@@ -10,6 +11,7 @@ use mcplumb_findings::mask;
 use mcplumb_mcp::{Content, Direction, Envelope, Frame, HttpHead, Kind};
 
 pub use self::exchange::{ExchangeEnd, ExchangeStart, may_be_shortened};
+use self::model_requests::ModelRequests;
 use self::requests::OpenRequests;
 use crate::{FrameKind, Status, Unstored};
 
@@ -42,6 +44,7 @@ impl PairedFrame {
 #[derive(Default)]
 pub struct Pairing {
     requests: OpenRequests,
+    model_requests: ModelRequests,
     /// The exchange in the log that each HTTP request belongs to.
     http_requests: BTreeMap<u64, Arc<ExchangeStart>>,
     /// Heads of HTTP responses that began with something other than their answer.
@@ -72,6 +75,11 @@ impl Pairing {
                 method = message.method.or_else(|| exchange.method.clone());
                 (frame_kind(message.kind), exchange)
             }
+            Content::Model(part) => {
+                let (kind, exchange) = self.model_requests.pair(&frame, part, &mut ends);
+                method = exchange.method.clone();
+                (kind, exchange)
+            }
             Content::Stray => (FrameKind::Fragment, lone(Status::Junk)),
             Content::Stderr => (FrameKind::Stderr, self.exchange_of_stderr(&frame)),
             Content::Start => (FrameKind::Start, lone(Status::Event)),
@@ -85,6 +93,7 @@ impl Pairing {
             Content::Failure => {
                 let exchange = self.http_request_or_lone(&frame, Status::Failed);
                 self.requests.mark_ended(&exchange);
+                self.model_requests.forget(&frame);
                 if frame.is_over_http() {
                     ends.push(ExchangeEnd::new(&exchange, Status::Failed));
                 }
@@ -122,7 +131,8 @@ impl Pairing {
 
     /// Ends every request that still waits.
     pub fn finish(&mut self) -> Vec<ExchangeEnd> {
-        std::mem::take(self).requests.into_unanswered()
+        let Self { requests, model_requests, .. } = std::mem::take(self);
+        requests.into_unanswered().into_iter().chain(model_requests.into_unanswered()).collect()
     }
 
     fn mark_incomplete(&mut self, note: &Frame, method: Option<String>, unstored: Unstored) {
@@ -130,6 +140,7 @@ impl Pairing {
             Status::Pending => Status::Unanswered,
             status => status,
         };
+        self.model_requests.forget(note);
         let waiting = self.requests.mark_http_exchange_ended(note.http_exchange);
         let begun = waiting.or_else(|| self.http_requests.get(&note.http_exchange).cloned());
         let exchange = match begun {

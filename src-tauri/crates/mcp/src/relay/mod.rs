@@ -9,6 +9,6 @@ mod tap;
 
 pub use bridge::{BridgeOptions, bridge};
 pub use hidden::HiddenTools;
-pub use proxy::Proxy;
+pub use proxy::{Proxy, remove_hop_by_hop, set_nodelay};
 pub use signals::{Ending, Signals};
 pub use tap::tap;

@@ -103,7 +103,7 @@ fn hyper_client(server_url: &Url) -> Result<HyperClient> {
     Ok(Client::builder(hyper_util::rt::TokioExecutor::new()).build(connector))
 }
 
-fn set_nodelay(stream: &mut TcpStream) {
+pub fn set_nodelay(stream: &mut TcpStream) {
     if let Err(error) = stream.set_nodelay(true) {
         tracing::debug!(%error, "cannot turn off the delay of a client's connection");
     }
@@ -229,7 +229,7 @@ fn session_number(headers: &HeaderMap) -> u64 {
     }
 }
 
-fn remove_hop_by_hop(headers: &mut HeaderMap) {
+pub fn remove_hop_by_hop(headers: &mut HeaderMap) {
     for name in HOP_BY_HOP {
         headers.remove(name);
     }

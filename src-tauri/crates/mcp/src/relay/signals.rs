@@ -10,7 +10,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub(super) fn of(status: Option<ExitStatus>) -> Self {
+    pub fn of(status: Option<ExitStatus>) -> Self {
         match Exit::of(status) {
             Exit::Code(code) => Self::Code(code),
             Exit::Signal(signal) => Self::Signal(signal),

@@ -97,8 +97,8 @@ pub static FIELDS: [FilterField; 12] = [
         kind: FieldKind::Connection("origin"),
         help: || {
             text!(
-                "tap, probe, playground, proxy or import",
-                "tap、probe、playground、proxy 或 import"
+                "tap, probe, playground, proxy, trace or import",
+                "tap、probe、playground、proxy、trace 或 import"
             )
         },
     },

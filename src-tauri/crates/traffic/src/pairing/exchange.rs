@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mcplumb_mcp::{Content, Direction, Envelope, Frame};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Status;
@@ -43,6 +44,19 @@ impl ExchangeStart {
     pub(super) fn of_message(frame: &Frame, message: &Envelope, status: Status) -> Arc<Self> {
         let subject = message.subject().as_deref().map(shorten);
         Self::new(frame, status, message.method.clone(), subject)
+    }
+
+    /// Named by the last word of its path, and by the model.
+    pub(super) fn of_model_request(frame: &Frame) -> Arc<Self> {
+        #[derive(Deserialize)]
+        struct Body {
+            model: String,
+        }
+        let url = frame.head.as_ref().map_or("", |head| &head.url);
+        let word = url.split('?').next().and_then(|path| path.rsplit('/').next());
+        let method = format!("model/{}", word.unwrap_or_default());
+        let model = serde_json::from_slice(&frame.bytes).ok().map(|Body { model }| shorten(&model));
+        Self::new(frame, Status::Pending, Some(method), model)
     }
 
     /// An exchange of one frame, named by the start of its text.
