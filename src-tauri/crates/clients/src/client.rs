@@ -35,6 +35,8 @@ pub struct Client {
     /// One invalid entry makes it load none of the file's servers.
     pub bad_entry_spoils_file: bool,
     pub listing: Option<ListingCommand>,
+    /// None for a client that cannot be traced.
+    pub one_run: Option<crate::OneRun>,
     pub(crate) mistaken_files: fn(&Search) -> Vec<MistakenFile>,
     pub(crate) elsewhere: Elsewhere,
     pub(crate) sources: fn(&mut Search) -> Vec<Source>,
@@ -187,6 +189,7 @@ impl Client {
         http: HttpBehavior::COMMON,
         bad_entry_spoils_file: false,
         listing: None,
+        one_run: None,
         mistaken_files: |_| Vec::new(),
         elsewhere: Elsewhere::NOWHERE,
         sources: |_| Vec::new(),

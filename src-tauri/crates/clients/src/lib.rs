@@ -27,6 +27,7 @@ mod location;
 pub mod logs;
 mod names;
 mod off_switch;
+mod one_run;
 mod other_readers;
 mod own_files;
 mod own_listing;
@@ -73,6 +74,9 @@ pub use launch::Launch;
 pub use mcplumb_models::Api;
 pub use names::{free_name, suggest_name};
 pub use off_switch::{OffCause, OffSetting};
+pub use one_run::{
+    Detours, Invocation, OneRun, RunRequest, ServerDetour, Upstream, client_of_program,
+};
 pub use own_listing::{
     ListedServer, ListedState, ListingCommand, ListingOutput, OwnListing, Reach,
 };

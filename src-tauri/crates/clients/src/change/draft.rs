@@ -75,6 +75,10 @@ impl Draft {
         }
     }
 
+    pub(crate) fn with_tap(self, tap: TapSite) -> Self {
+        Self { tap, ..self }
+    }
+
     pub fn note(&mut self, note: Text) {
         if !self.notes.contains(&note) {
             self.notes.push(note);

@@ -4,6 +4,7 @@ mod listing;
 mod log;
 pub(super) mod models;
 mod notes;
+mod one_run;
 mod plugins;
 mod restrictions;
 mod settings;
@@ -102,6 +103,7 @@ pub static CLIENT: Client = Client {
     tools: tools::OFFER,
     models: Some(models::SWITCH),
     listing: Some(listing::COMMAND),
+    one_run: Some(one_run::ONE_RUN),
     protocol: ProtocolBehavior {
         speech: |_| SPEECH,
         needs_cmd_wrapper: true,

@@ -17,7 +17,7 @@ use crate::switching::{
 };
 use crate::{Host, Pair};
 
-const BASE_URL: &str = "ANTHROPIC_BASE_URL";
+pub const BASE_URL: &str = "ANTHROPIC_BASE_URL";
 const AUTH_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
 const API_KEY: &str = "ANTHROPIC_API_KEY";
 const MODEL: &str = "ANTHROPIC_MODEL";
@@ -35,7 +35,7 @@ const GATEWAY_VARIABLES: [&str; 7] = [
     "CLAUDE_CODE_SUBAGENT_MODEL",
     CUSTOM_HEADERS,
 ];
-const OTHER_PROVIDERS: [&str; 6] = [
+pub const OTHER_PROVIDERS: [&str; 6] = [
     "CLAUDE_CODE_USE_BEDROCK",
     "CLAUDE_CODE_USE_VERTEX",
     "CLAUDE_CODE_USE_FOUNDRY",

@@ -8,6 +8,7 @@ mod layers;
 mod listing;
 mod log;
 mod models;
+mod one_run;
 mod plugin_files;
 mod plugins;
 mod request_style;
@@ -129,6 +130,7 @@ pub static CLIENT: Client = Client {
     tools: tools::OFFER,
     models: Some(models::SWITCH),
     listing: Some(listing::COMMAND),
+    one_run: Some(one_run::ONE_RUN),
     protocol: ProtocolBehavior { speech, apis: &[Api::Responses], ..ProtocolBehavior::COMMON },
     mistaken_files,
     elsewhere: Elsewhere {

@@ -65,6 +65,7 @@ const USUAL: Client = Client {
         ..family::tools::OFFER
     },
     models: Some(family::models::switch!(PROGRAM)),
+    one_run: Some(family::one_run::one_run!("kilo", PROGRAM)),
     known_projects: |search| family::log::started_in(search.host, CLIENT.id),
     mistaken_files: |search| PROGRAM.mistaken_files(search),
     elsewhere: Elsewhere {

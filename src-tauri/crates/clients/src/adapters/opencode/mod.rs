@@ -60,6 +60,7 @@ const USUAL: Client = Client {
         ..family::tools::OFFER
     },
     models: Some(family::models::switch!(PROGRAM)),
+    one_run: Some(family::one_run::one_run!("opencode", PROGRAM)),
     known_projects: |search| family::log::started_in(search.host, CLIENT.id),
     mistaken_files: |search| PROGRAM.mistaken_files(search),
     dialect: DIALECT,

@@ -7,6 +7,7 @@ pub mod file_check;
 pub mod listing;
 pub mod log;
 pub mod models;
+pub mod one_run;
 pub mod places;
 pub mod stack;
 pub mod tools;
