@@ -12,6 +12,7 @@ mod output;
 mod server_arguments;
 mod tap;
 mod terminal;
+mod trace;
 mod values;
 mod writing;
 
@@ -41,13 +42,15 @@ struct Arguments {
     json: bool,
 }
 
-/// Only commands get a workbench. The others read no config and no settings.
+/// The tap and completions read no config and no settings.
 #[derive(Subcommand)]
 enum Mode {
     #[command(flatten)]
     Command(commands::Command),
     /// Run a server, or bridge to a remote one, and record all that passes
     Tap(tap::Tap),
+    /// Run a client once, and record its requests to the model and to its servers
+    Trace(trace::Trace),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
     let status = match mode {
         Some(Mode::Command(command)) => runtime.block_on(run_command(command, surroundings, json)),
         Some(Mode::Tap(tap)) => runtime.block_on(run_tap(tap, &surroundings)),
+        Some(Mode::Trace(trace)) => runtime.block_on(trace::run(trace, surroundings, json)),
         Some(Mode::Completions { shell }) => {
             let mut stdout = std::io::stdout();
             clap_complete::generate(shell, &mut Arguments::command(), "mcplumb", &mut stdout);

@@ -491,6 +491,8 @@ codes! {
         NotAModel = "not-a-model",
         /// The gateway refuses this region, this program, or a key without the needed permission.
         NotAllowed = "not-allowed",
+        /// In a traced run, no request to the model named a tool of this server.
+        NotOffered = "not-offered",
         /// The gateway wants the key in the other header.
         OtherHeader = "other-header",
         /// The gateway's key is a tutorial's placeholder.

@@ -21,14 +21,21 @@ pub fn client(url: &Url, route: &Route) -> Result<reqwest::Client> {
 }
 
 pub fn client_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder> {
+    // Compression can hold events back, so none is asked for. What comes compressed anyway is
+    // decoded.
+    let headers = HeaderMap::from_iter([(ACCEPT_ENCODING, HeaderValue::from_static("identity"))]);
+    let agent = concat!("mcplumb/", env!("CARGO_PKG_VERSION"));
+    Ok(bare_builder(url, route)?.user_agent(agent).default_headers(headers))
+}
+
+/// For another program's requests. It decodes nothing, and adds only an `Accept` that is missing.
+pub fn relaying_client(url: &Url, route: &Route) -> Result<reqwest::Client> {
+    let builder = bare_builder(url, route)?.no_gzip().no_brotli().no_deflate();
+    builder.build().map_err(|error| explain(url, &error))
+}
+
+fn bare_builder(url: &Url, route: &Route) -> Result<reqwest::ClientBuilder> {
     let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("mcplumb/", env!("CARGO_PKG_VERSION")))
-        // Compression can hold events back, so none is asked for. What comes compressed anyway is
-        // decoded.
-        .default_headers(HeaderMap::from_iter([(
-            ACCEPT_ENCODING,
-            HeaderValue::from_static("identity"),
-        )]))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(15));
     let is_direct = *route == Route::Direct || (*route == Route::Usual && is_loopback(url));

@@ -11,7 +11,7 @@ mod variables;
 
 pub use client::{
     LimitedBody, Route, client, client_builder, header_map, is_local, is_loopback, parse_url,
-    read_limited,
+    read_limited, relaying_client,
 };
 pub use dns::{TcpConnector, tcp_connector};
 pub use events::{Event, EventParser};

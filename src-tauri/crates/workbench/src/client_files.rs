@@ -56,6 +56,11 @@ impl ClientFiles {
         if catalog.entry(id).is_ok() { catalog } else { self.catalog_for(id).await }
     }
 
+    /// For a client that is started in this folder.
+    pub async fn catalog_in(&self, folder: &Path) -> Catalog {
+        self.load(Catalog::load_in_sight, vec![folder.to_owned()]).await.seen_from(folder)
+    }
+
     pub async fn catalog_with(&self, more_projects: Vec<PathBuf>) -> Catalog {
         self.load(Catalog::load, more_projects).await
     }

@@ -47,6 +47,7 @@ mod surroundings;
 mod tap;
 mod target;
 mod time_limit;
+mod trace;
 mod traffic;
 mod traffic_log;
 mod typed_in;
@@ -76,7 +77,8 @@ pub use servers::{Overview, ProjectRow, ServerRow, SourceRow};
 pub use surroundings::Surroundings;
 pub use tap::{TapRequest, run_tap};
 pub use target::Target;
-pub use traffic::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame};
+pub use trace::TraceSummary;
+pub use traffic::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame, TracedRequest};
 pub use workbench::Workbench;
 
 /// For file I/O and long computation, which must not hold up other requests.

@@ -13,6 +13,7 @@ use ts_rs::TS;
 
 use crate::health::VerdictStore;
 use crate::models::switchable_clients;
+use crate::trace::TraceFindings;
 
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct Tested {
@@ -94,13 +95,17 @@ pub fn evidence(verdicts: &VerdictStore, catalog: &mut Catalog) -> Vec<ModelEvid
     let mut evidence = Vec::new();
     for (client, switch) in switchable_clients() {
         let misplaced = catalog.misplaced_gateways(client).into_iter().map(|found| found.problem);
+        let mut doubts: Vec<_> = misplaced.chain(catalog.placeholder_key(client)).collect();
+        let traced = TraceFindings::current(verdicts, catalog, client);
+        doubts.extend(traced.servers_not_offered().cloned());
+        let tested = latest(verdicts, catalog, client).and_then(|test| test.report.problem);
         evidence.push(ModelEvidence {
-            doubts: misplaced.chain(catalog.placeholder_key(client)).collect(),
+            doubts,
             client,
             unreadable: catalog.in_use(switch).err(),
             hazards: catalog.hazards(switch),
             overrides: catalog.overrides(switch),
-            test_failure: latest(verdicts, catalog, client).and_then(|test| test.report.problem),
+            test_failure: tested.or(traced.failure().cloned()),
         });
     }
     evidence

@@ -34,6 +34,7 @@ use crate::saved_calls::SavedCalls;
 use crate::seen_tools::SeenTools;
 use crate::servers::Servers;
 use crate::store::UserStore;
+use crate::trace::Traces;
 use crate::traffic::TrafficView;
 use crate::traffic_log::TrafficLog;
 use crate::typed_in::TypedInServers;
@@ -68,6 +69,7 @@ pub struct Workbench {
     pub saved_calls: Arc<SavedCalls>,
     pub replays: Arc<Replays>,
     pub proxies: Arc<Proxies>,
+    pub traces: Arc<Traces>,
     pub traffic: Arc<TrafficView>,
     pub upgrade: Arc<Upgrade>,
     pub watcher: Arc<Watcher>,
@@ -137,6 +139,7 @@ impl Workbench {
             SavedCalls::new(&surroundings, &store, &vault, &files, &secrets, &playground, &events);
         let replays = Replays::new(&surroundings, &files, &launcher, &typed_in, &log);
         let proxies = Proxies::new(&surroundings, &log);
+        let traces = Traces::new(&surroundings, &files, &acceptance, &log, &verdicts);
         let traffic = TrafficView::new(&log, &secrets, &replays);
 
         let upgrade =
@@ -169,6 +172,7 @@ impl Workbench {
             saved_calls,
             replays,
             proxies,
+            traces,
             traffic,
             upgrade,
             watcher,

@@ -12,7 +12,7 @@ use crate::output::{Output, json_name, local_time, merged};
 use crate::terminal::reader_is_gone;
 
 /// The flags that print no frames.
-const OTHER_JOBS: [&str; 5] = ["stats", "export", "import", "clear", "max_size"];
+const OTHER_JOBS: [&str; 6] = ["models", "stats", "export", "import", "clear", "max_size"];
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -45,6 +45,9 @@ pub struct LogArguments {
     /// Calls, errors and latency per tool
     #[arg(long)]
     stats: bool,
+    /// The latest 200 traced requests to a model: their tools, tokens, times and errors
+    #[arg(long)]
+    models: bool,
     /// Write the frames, masked, as JSON Lines; as HAR if the name ends in .har; to stdout if it is
     /// -
     #[arg(long, value_name = "FILE")]
@@ -98,6 +101,8 @@ async fn log(context: &Context, request: LogArguments) -> Success {
     } else if request.clear {
         traffic.clear().await?;
         print_usage(context).await?;
+    } else if request.models {
+        super::model_requests::print(context, &typed).await?;
     } else if request.stats {
         print_stats(context, &typed).await?;
     } else {

@@ -9,6 +9,7 @@ mod import;
 mod listing;
 mod log;
 mod logins;
+mod model_requests;
 mod probe;
 mod profiles;
 mod saved;

@@ -20,6 +20,7 @@ use crate::health::VerdictStore;
 use crate::model_tests::{self, Tested};
 use crate::profiles::{Kept, KeyedProfile, ProfileRow, Profiles};
 use crate::store::StoredProfile;
+use crate::trace::TraceFindings;
 
 #[derive(Serialize, TS)]
 pub struct ModelsOverview {
@@ -40,6 +41,8 @@ pub struct ClientModel {
     pub uses: Vec<Gateway>,
     /// None until its gateways have been tested as they are set now.
     pub tested: Option<Tested>,
+    /// Of its latest traced run with these settings.
+    pub trace_failure: Option<Problem>,
     pub overrides: Vec<Text>,
     pub problems: Vec<Problem>,
     pub placeholder_key: Option<Problem>,
@@ -51,7 +54,11 @@ pub struct ClientModel {
 impl ClientModel {
     pub fn all_problems(&self) -> impl Iterator<Item = &Problem> {
         let misplaced = self.misplaced.iter().map(|misplaced| &misplaced.problem);
-        self.problems.iter().chain(&self.placeholder_key).chain(misplaced)
+        self.problems
+            .iter()
+            .chain(&self.trace_failure)
+            .chain(&self.placeholder_key)
+            .chain(misplaced)
     }
 }
 
@@ -97,8 +104,10 @@ impl Models {
         let mut clients = Vec::new();
         for (client, switch) in switchable_clients() {
             let tested = model_tests::latest(&self.verdicts, &mut catalog, client);
+            let traced = TraceFindings::current(&self.verdicts, &mut catalog, client);
             clients.push(ClientModel {
                 tested,
+                trace_failure: traced.failure().cloned(),
                 ..client_model(&mut catalog, client, switch, &profiles)
             });
         }
@@ -201,6 +210,7 @@ fn client_model(
         example_extra: switch.example_extra,
         standing,
         tested: None,
+        trace_failure: None,
         overrides: catalog.overrides(switch),
         problems,
         uses,

@@ -2,6 +2,7 @@
 
 mod files;
 mod layout;
+mod model_requests;
 mod reuse;
 mod stream;
 
@@ -20,6 +21,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use files::{ExportSummary, ImportSummary};
+pub use model_requests::TracedRequest;
 pub use reuse::{Comparison, Copied, CopyAs};
 pub use stream::{FrameStreamOptions, StreamedFrame};
 
@@ -39,6 +41,8 @@ pub struct ExchangeDetail {
     /// Of a long exchange, only the first and the last frames are given.
     pub omitted: Option<Omitted>,
     pub findings: Vec<Finding>,
+    /// For a client's request to its model.
+    pub model: Option<TracedRequest>,
 }
 
 #[derive(Serialize, TS)]
@@ -128,7 +132,8 @@ impl TrafficView {
             }
         }
         let frames = frames.into_iter().map(FrameView::from).collect();
-        Ok(ExchangeDetail { exchange, frames, omitted, findings })
+        let model = self.model_request(&exchange).await?;
+        Ok(ExchangeDetail { exchange, frames, omitted, findings, model })
     }
 
     /// Those of the exchanges in which the doctor's rules find something.
@@ -190,6 +195,9 @@ impl TrafficView {
 
     /// The doctor's rules on one exchange. A call is judged with what went on around it.
     async fn judge(&self, exchange: &Exchange, frames: &[StoredFrame]) -> Vec<Finding> {
+        if exchange.label.origin == Origin::Trace || model_requests::is_with_model(exchange) {
+            return Vec::new();
+        }
         let frames: Vec<_> = frames.iter().map(as_evidence).collect();
         let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
         let recorded = RecordedExchange { client, server: &exchange.label.server, frames: &frames };
