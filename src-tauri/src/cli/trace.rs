@@ -51,7 +51,7 @@ async fn run_client(
         value["omissions"] = out.texts_json(&omissions);
         value["problems"] =
             summary.findings.problems().map(|it| out.problem_json(it)).collect::<Value>();
-        out.aside(&Text::same(value.to_string()));
+        out.aside(&Text::same(&value.to_string()));
     } else {
         omissions.iter().for_each(|omission| say(out, omission));
         print_summary(out, &summary);
@@ -62,7 +62,7 @@ async fn run_client(
 fn print_summary(out: &Output, summary: &TraceSummary) {
     say(out, &summary.headline());
     for problem in summary.findings.problems() {
-        say(out, &Text::same(out.describe(problem)));
+        say(out, &Text::same(&out.describe(problem)));
     }
     if summary.requests > 0 {
         let next = text!(
@@ -74,5 +74,5 @@ fn print_summary(out: &Output, summary: &TraceSummary) {
 }
 
 fn say(out: &Output, text: &Text) {
-    out.aside(&Text::same(format!("mcplumb: {}", text.get(out.language))));
+    out.aside(&Text::same(&format!("mcplumb: {}", text.get(out.language))));
 }

@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use crate::{Code, Text, mask, text};
 
-pub type Result<T> = std::result::Result<T, Problem>;
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// Why a job failed, and what to do about it. This is the error type of every crate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -23,7 +23,7 @@ pub struct Tool {
 #[derive(Clone)]
 pub enum Turn {
     User(String),
-    Model(Reply),
+    Model(Box<Reply>),
     ToolResults(Vec<ToolResult>),
 }
 
@@ -174,7 +174,7 @@ mod tests {
         for event in events {
             reply.read(api, event.to_string().as_bytes());
         }
-        messages(api, &Turn::Model(reply)).into()
+        messages(api, &Turn::Model(Box::new(reply))).into()
     }
 
     #[test]

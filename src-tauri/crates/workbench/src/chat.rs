@@ -138,7 +138,7 @@ impl ModelChat {
                 self.add_step(ChatStep::Result { output: output.clone(), failed });
                 results.push(ToolResult { call_id: call.id.clone(), output, is_error: failed });
             }
-            conversation.turns.extend([Turn::Model(reply), Turn::ToolResults(results)]);
+            conversation.turns.extend([Turn::Model(Box::new(reply)), Turn::ToolResults(results)]);
         }
         let message = text!(
             "The model was still calling tools after {MAX_ROUNDS} rounds, and was stopped.",

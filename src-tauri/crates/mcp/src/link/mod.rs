@@ -27,7 +27,7 @@ pub(crate) use inbox::{Inbox, Incoming, inbox};
 pub use mirror::invalid_annotation;
 pub use rehearsal::rehearse;
 pub(crate) use sse::closed as sse_closed;
-pub(crate) use tracer::Tracer;
+pub use tracer::Tracer;
 
 use crate::{Envelope, Observer, Program, RawObject};
 

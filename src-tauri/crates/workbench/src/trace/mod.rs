@@ -189,7 +189,7 @@ impl Traces {
         if entry.server.is_remote() {
             return self.relay_server(run, entry).await;
         }
-        let program = std::env::current_exe().map_err(|error| Text::same(error.to_string()))?;
+        let program = std::env::current_exe().map_err(|error| Text::same(&error.to_string()))?;
         let tap = TapSite { program, data_dir: self.surroundings.data_dir.clone() };
         run.catalog.through_tap(entry, &tap)
     }

@@ -63,7 +63,7 @@ fn read(frames: &[StoredFrame]) -> Option<TracedRequest> {
         said.problem = said.problem.filter(|_| response.kind == FrameKind::ModelError);
     }
     if let Some(failure) = of_kind(FrameKind::Failure) {
-        let words = Text::same(String::from_utf8_lossy(&failure.raw));
+        let words = Text::same(&String::from_utf8_lossy(&failure.raw));
         said.problem = Some(Problem::new(Code::Unreachable, words));
     }
     let first_token = of_kind(FrameKind::FirstToken).map(|frame| frame.time - sent.time);

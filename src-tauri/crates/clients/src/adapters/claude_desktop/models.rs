@@ -91,7 +91,7 @@ fn read(search: &mut Search) -> Vec<InUse> {
 }
 
 /// It has Claude Code's variables, and a route from each name in the app's menu to a model.
-fn in_cc_switch(provider: &CcSwitchProvider) -> std::result::Result<Reading, Text> {
+fn in_cc_switch(provider: &CcSwitchProvider) -> Result<Reading, Text> {
     let mut reading = claude_code::models::foreign::in_cc_switch(provider)?;
     reading.left_behind.extend(reading.gateway.extras.drain(..).map(|extra| extra.name));
     let mut routes = Vec::new();

@@ -141,7 +141,7 @@ fn invocation(search: &mut Search, request: &RunRequest, detours: &Detours) -> R
     for (key, value) in ours.as_object().into_iter().flatten() {
         let value = toml::Value::try_from(merge(given[key].clone(), value.clone()));
         let value =
-            value.map_err(|error| Problem::new(Code::BadInput, Text::same(error.to_string())))?;
+            value.map_err(|error| Problem::new(Code::BadInput, Text::same(&error.to_string())))?;
         added.extend(["-c".to_owned(), format!("{key}={value}")]);
     }
     // Beside the user's own, since a subcommand's list takes the place of the program's.

@@ -131,7 +131,7 @@ pub fn gateway_of(
 }
 
 /// It has one provider's table. No model is chosen there, so the first is taken.
-fn in_cc_switch(provider: &CcSwitchProvider) -> std::result::Result<Reading, Text> {
+fn in_cc_switch(provider: &CcSwitchProvider) -> Result<Reading, Text> {
     let table = &provider.settings;
     if let Some(package) = given(&table["npm"])
         && PACKAGES.iter().all(|(_, known)| *known != package)
