@@ -1,5 +1,5 @@
 import type { KeyHeader, ModelsOverview, Profile } from "../api/bindings";
-import { Field, Group, Input, Select } from "../components/Form";
+import { Checkbox, Field, Group, Input, Select } from "../components/Form";
 import { Rows } from "../components/Rows";
 import { t } from "../lib/i18n";
 import { APIS, options } from "../lib/labels";
@@ -59,6 +59,18 @@ export function AdvancedFields({
           onChange={(preferredApi) => onChange({ ...profile, preferredApi })}
         />
       </Field>
+      <Checkbox
+        checked={profile.servesOnlyPreferred}
+        onChange={(servesOnlyPreferred) =>
+          onChange({
+            ...profile,
+            preferredApi: profile.preferredApi ?? "chat",
+            servesOnlyPreferred,
+          })
+        }
+      >
+        {t("The gateway serves only that API", "网关只提供这一种 API")}
+      </Checkbox>
       <Group
         label={t("Settings that come and go with this profile", "随此配置一起应用和移除的设置")}
       >

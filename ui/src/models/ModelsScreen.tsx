@@ -1,35 +1,54 @@
-import { Cpu, Download, Plus } from "lucide-react";
+import { Cpu, Download, Gauge, Plus } from "lucide-react";
 import { useState } from "react";
-import type { ProfileRow } from "../api/bindings";
+import type { ClientModel, ProfileRow } from "../api/bindings";
 import { run } from "../api/client";
 import { Button } from "../components/Button";
 import { Confirm } from "../components/Dialog";
-import { Empty, Toolbar } from "../components/Layout";
+import { Empty, Folded, Toolbar } from "../components/Layout";
 import { ProblemNote } from "../components/Note";
-import { attempt, toast } from "../components/Toasts";
-import { say, t } from "../lib/i18n";
+import { attempt } from "../components/Toasts";
+import { t } from "../lib/i18n";
 import { ClientCard } from "./ClientCard";
+import { ImportDialog } from "./ImportDialog";
 import { ProfileCard } from "./ProfileCard";
 import { ProfileDialog } from "./ProfileDialog";
 import { useModels } from "./queries";
+import { TestAllDialog } from "./TestAllDialog";
 import { TestDialog } from "./TestDialog";
 import "./models.css";
 
-type OpenDialog = { kind: "edit"; row?: ProfileRow } | { kind: "remove" | "test"; row: ProfileRow };
+type OpenDialog =
+  | { kind: "edit"; row?: ProfileRow }
+  | { kind: "remove" | "test"; row: ProfileRow }
+  | { kind: "import" | "test-all" };
+
+function isPresent({ installed, standing, misplaced }: ClientModel) {
+  return installed || standing.state !== "own-login" || misplaced.length > 0;
+}
 
 export default function ModelsScreen() {
   const { data: models, error } = useModels();
   const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const close = () => setDialog(null);
-  const importCcSwitch = () =>
-    attempt(
-      run("profiles.import_cc_switch", {}).then(({ notes }) => toast({ lines: notes.map(say) })),
-    );
+  const cards = (wanted: (client: ClientModel) => boolean) =>
+    models?.clients
+      .filter(wanted)
+      .map((client) => (
+        <ClientCard key={client.client} client={client} profiles={models.profiles} />
+      ));
+  const others = cards((client) => !isPresent(client)) ?? [];
   return (
     <>
       <Toolbar title={t("Models", "模型")}>
         <span className="grow" />
-        <Button icon={Download} onClick={importCcSwitch}>
+        <Button
+          icon={Gauge}
+          disabled={!models?.profiles.length}
+          onClick={() => setDialog({ kind: "test-all" })}
+        >
+          {t("Test all…", "全部测试…")}
+        </Button>
+        <Button icon={Download} onClick={() => setDialog({ kind: "import" })}>
           {t("Import from CC Switch", "从 CC Switch 导入")}
         </Button>
         <Button look="primary" icon={Plus} onClick={() => setDialog({ kind: "edit" })}>
@@ -37,14 +56,20 @@ export default function ModelsScreen() {
         </Button>
       </Toolbar>
       <div className="scroll">
-        <div className="stack padded narrow">
+        <div className="stack padded narrow above-toast">
           <ProblemNote problem={error} />
           <h2>{t("What each client uses now", "各客户端当前使用的设置")}</h2>
-          <div className="client-cards">
-            {models?.clients.map((client) => (
-              <ClientCard key={client.client} client={client} profiles={models.profiles} />
-            ))}
-          </div>
+          <div className="client-cards">{cards(isPresent)}</div>
+          {others.length > 0 && (
+            <Folded
+              summary={t(
+                `Clients that were not found (${others.length})`,
+                `未找到的客户端（${others.length}）`,
+              )}
+            >
+              <div className="client-cards">{others}</div>
+            </Folded>
+          )}
           <h2>{t("Profiles", "配置")}</h2>
           {models?.profiles.length === 0 && (
             <Empty icon={Cpu} title={t("No profiles yet", "还没有配置")}>
@@ -69,12 +94,11 @@ export default function ModelsScreen() {
         <ProfileDialog models={models} existing={dialog.row} onClose={close} />
       )}
       {models && dialog?.kind === "test" && (
-        <TestDialog
-          clients={models.clients}
-          name={dialog.row.profile.name}
-          profiles={models.profiles}
-          onClose={close}
-        />
+        <TestDialog clients={models.clients} name={dialog.row.profile.name} onClose={close} />
+      )}
+      {dialog?.kind === "import" && <ImportDialog onClose={close} />}
+      {models && dialog?.kind === "test-all" && (
+        <TestAllDialog clients={models.clients} onClose={close} />
       )}
       {dialog?.kind === "remove" && (
         <Confirm

@@ -2,6 +2,7 @@ import { Pencil, Trash2 } from "lucide-react";
 import type { KeyStore, ProfileRow } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
+import { dotted } from "../lib/format";
 import { t } from "../lib/i18n";
 
 interface Props {
@@ -17,7 +18,7 @@ export function ProfileCard({ row: { profile, keyStore }, onOpen }: Props) {
           <strong className="clip">{profile.name}</strong>
           <span className="muted clip">{keyPlace(keyStore)}</span>
         </div>
-        <div className="mono muted clip">{`${profile.baseUrl} · ${profile.model}`}</div>
+        <div className="mono muted clip">{dotted(profile.baseUrl, profile.model)}</div>
       </div>
       <Button onClick={() => onOpen("test")}>{t("Test…", "测试…")}</Button>
       <Button

@@ -1,14 +1,16 @@
 import { useId, useState } from "react";
-import type { ModelsOverview, ProfileNotes, ProfileRow } from "../api/bindings";
+import type { ModelsOverview, PastedProfile, ProfileNotes, ProfileRow } from "../api/bindings";
 import { run, useAction } from "../api/client";
+import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { Field, Input, SecretInput } from "../components/Form";
+import { Checkbox, Field, Input, SecretInput } from "../components/Form";
 import { ProblemNote } from "../components/Note";
 import { attempt, toast } from "../components/Toasts";
 import { count, say, t } from "../lib/i18n";
 import { AdvancedFields } from "./AdvancedFields";
-import { BLANK_PROFILE, hasAdvancedSettings, withoutOtherOrigins } from "./profile";
+import { BLANK_PROFILE, hasAdvancedSettings, withoutOtherOrigins, withPreset } from "./profile";
+import { SnippetField } from "./SnippetField";
 
 export function ProfileDialog({
   models,
@@ -20,33 +22,44 @@ export function ProfileDialog({
   onClose: () => void;
 }) {
   const [profile, setProfile] = useState(existing?.profile ?? BLANK_PROFILE);
-  // Null leaves the stored key as it is.
-  const [key, setKey] = useState<string | null>(null);
+  const [typedKey, setKey] = useState<string | null>(null);
+  const [dropsKey, setDropsKey] = useState(false);
+  // Null leaves the stored key as it is, and an empty one removes it.
+  const key = dropsKey ? "" : typedKey?.trim() || null;
   const save = useAction("profiles.save");
   const list = useAction("models.list");
   const listId = useId();
   const saved = existing?.profile.name ?? null;
   const set = (field: "name" | "baseUrl" | "model") => (value: string) =>
     setProfile({ ...profile, [field]: value });
-  const onSaved = ({ notes }: ProfileNotes) => {
+  const onSaved = async ({ notes }: ProfileNotes) => {
     onClose();
-    const headline = existing
-      ? t(
-          "Saved. Apply it again to the clients that use it.",
-          "已保存。请重新应用到正在使用它的客户端。",
-        )
-      : t("Saved.", "已保存。");
-    toast({ lines: [headline, ...notes.map(say)] });
+    const name = profile.name.trim();
+    const clients = existing ? await run("models.clients_behind", { profile: name }) : [];
+    toast({ lines: [t("Saved.", "已保存。"), ...notes.map(say)] });
+    if (clients.length > 0) await propose({ kind: "useProfile", profile: name, clients });
   };
-  const submit = () => save.mutate({ profile, key, replaces: saved }, { onSuccess: onSaved });
+  const submit = () => {
+    list.reset();
+    save.mutate({ profile, key, replaces: saved }, { onSuccess: (done) => attempt(onSaved(done)) });
+  };
+  const listModels = () => {
+    save.reset();
+    list.mutate({ profile, key, saved });
+  };
+  const fillIn = (pasted: PastedProfile) => {
+    setProfile({ ...pasted.profile, name: profile.name || pasted.profile.name });
+    setKey(pasted.key);
+  };
   const reveal = () => {
     if (saved && key === null) attempt(run("profiles.reveal_key", { name: saved }).then(setKey));
   };
-  const isComplete = [profile.name, profile.baseUrl, profile.model].every((text) => text.trim());
+  const isComplete = [profile.name, profile.baseUrl].every((text) => text.trim());
   return (
     <Dialog
       title={saved ? t(`Edit ${saved}`, `编辑 ${saved}`) : t("Add a profile", "添加配置")}
       onClose={onClose}
+      focus="input"
       submit={{
         label: t("Save", "保存"),
         run: submit,
@@ -60,13 +73,14 @@ export function ProfileDialog({
             <Button
               key={preset.name}
               aria-pressed={preset.baseUrl === profile.baseUrl}
-              onClick={() => setProfile(preset)}
+              onClick={() => setProfile(withPreset(profile, preset, models.presets))}
             >
               {preset.name}
             </Button>
           ))}
         </div>
       )}
+      {!saved && <SnippetField onRead={fillIn} />}
       <Field label={t("Name", "名称")}>
         <Input value={profile.name} onChange={set("name")} />
       </Field>
@@ -91,11 +105,17 @@ export function ProfileDialog({
               ? t("Unchanged", "保持不变")
               : t("Leave empty if it needs none", "不需要则留空")
           }
-          value={key ?? ""}
+          disabled={dropsKey}
+          value={dropsKey ? "" : (typedKey ?? "")}
           onChange={setKey}
           onReveal={reveal}
         />
       </Field>
+      {existing?.keyStore && (
+        <Checkbox checked={dropsKey} onChange={setDropsKey}>
+          {t("Remove the stored key", "删除已保存的密钥")}
+        </Checkbox>
+      )}
       <Field
         label={t("Model", "模型")}
         hint={
@@ -107,14 +127,11 @@ export function ProfileDialog({
           <Input
             className="grow mono"
             list={listId}
+            placeholder={t("Empty for the client's default", "留空则使用客户端的默认模型")}
             value={profile.model}
             onChange={set("model")}
           />
-          <Button
-            busy={list.isPending}
-            disabled={!profile.baseUrl}
-            onClick={() => list.mutate({ profile, key, saved })}
-          >
+          <Button busy={list.isPending} disabled={!profile.baseUrl} onClick={listModels}>
             {t("List models", "获取模型列表")}
           </Button>
         </span>

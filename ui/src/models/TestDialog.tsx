@@ -1,24 +1,25 @@
 import { useState } from "react";
-import type { ApiSettings, ClientModel, ProfileRow, Report } from "../api/bindings";
+import type { ClientModel } from "../api/bindings";
 import { run, useCommand, useJob } from "../api/client";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Field, Select } from "../components/Form";
 import { ProblemNote } from "../components/Note";
 import { t } from "../lib/i18n";
-import { withApi } from "./profile";
 import { useModelTest } from "./queries";
 import { Verdict } from "./Verdict";
 
 interface Props {
   name: string;
-  profiles: ProfileRow[];
   clients: ClientModel[];
   onClose: () => void;
 }
 
-export function TestDialog({ name, profiles, clients, onClose }: Props) {
-  const firstClient = clients.find(({ installed }) => installed) ?? clients[0];
+export function TestDialog({ name, clients, onClose }: Props) {
+  const firstClient =
+    clients.find(({ uses }) => uses.some(({ profile }) => profile === name)) ??
+    clients.find(({ installed }) => installed) ??
+    clients[0];
   const [client, setClient] = useState(firstClient?.client ?? "");
   const test = useModelTest();
   const latest = useCommand(
@@ -27,17 +28,8 @@ export function TestDialog({ name, profiles, clients, onClose }: Props) {
     { topics: ["files", "health", "time"], gcTime: 0 },
   );
   const start = () => test.mutate({ profile: name, client });
-  const adopt = useJob(async ({ api, workingBase, workingHeader }: Report) => {
-    const profile = profiles.find((row) => row.profile.name === name)?.profile;
-    const settings: Partial<ApiSettings> = {};
-    if (workingBase) settings.baseUrl = workingBase;
-    if (workingHeader) settings.keyHeader = workingHeader;
-    if (profile)
-      await run("profiles.save", {
-        profile: withApi(profile, api, settings),
-        key: null,
-        replaces: name,
-      });
+  const adopt = useJob(async () => {
+    await run("models.adopt", { profile: name, client });
     start();
   });
   const tested = test.isPending || latest.isError ? null : latest.data;
@@ -76,7 +68,7 @@ export function TestDialog({ name, profiles, clients, onClose }: Props) {
       {tested && report && (
         <Verdict tested={tested}>
           {(report.workingBase || report.workingHeader) && (
-            <Button onClick={() => adopt.mutate(report)}>
+            <Button onClick={() => adopt.mutate(undefined)}>
               {t("Put that in the profile", "写入配置")}
             </Button>
           )}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BLANK_PROFILE, withApi, withoutOtherOrigins } from "./profile";
+import { BLANK_PROFILE, withApi, withoutOtherOrigins, withPreset } from "./profile";
 
 const OWN = "https://gateway.example/anthropic";
 const PROFILE = withApi(BLANK_PROFILE, "anthropic", { baseUrl: OWN, model: "m" });
@@ -24,4 +24,13 @@ test.each([
   expect(withoutOtherOrigins({ ...PROFILE, baseUrl }).apis).toEqual({
     anthropic: { baseUrl: own, model: "m", keyHeader: "bearer" },
   });
+});
+
+test("a preset keeps a typed name and model, and replaces those of another preset", () => {
+  const first = { ...BLANK_PROFILE, name: "a", model: "a-model" };
+  const second = { ...BLANK_PROFILE, name: "b", model: "b-model" };
+  const presets = [first, second];
+  const typed = { ...BLANK_PROFILE, name: "mine", model: "m" };
+  expect(withPreset(typed, second, presets)).toMatchObject({ name: "mine", model: "m" });
+  expect(withPreset(first, second, presets)).toEqual(second);
 });

@@ -6,6 +6,7 @@ export const BLANK_PROFILE: Profile = {
   baseUrl: "",
   model: "",
   preferredApi: null,
+  servesOnlyPreferred: false,
   apis: {},
   extras: [],
 };
@@ -36,6 +37,13 @@ export function withoutOtherOrigins(profile: Profile): Profile {
   return cleared;
 }
 
-export function hasAdvancedSettings({ apis, extras }: Profile) {
-  return Object.keys(apis).length > 0 || extras.length > 0;
+/** What the user has typed stays. A name or a model that came from an earlier preset does not. */
+export function withPreset(profile: Profile, preset: Profile, presets: Profile[]): Profile {
+  const typed = (field: "name" | "model") =>
+    presets.some((known) => known[field] === profile[field]) ? "" : profile[field];
+  return { ...preset, name: typed("name") || preset.name, model: typed("model") || preset.model };
+}
+
+export function hasAdvancedSettings({ apis, extras, servesOnlyPreferred }: Profile) {
+  return servesOnlyPreferred || Object.keys(apis).length > 0 || extras.length > 0;
 }
