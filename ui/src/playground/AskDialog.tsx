@@ -1,10 +1,11 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Api, SessionView } from "../api/bindings";
 import { useAction, useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Checkbox, Field, Group, Select, TextArea } from "../components/Form";
 import { Note, ProblemNote } from "../components/Note";
+import { dotted } from "../lib/format";
 import { t } from "../lib/i18n";
 import { APIS, options } from "../lib/labels";
 import { toggled } from "../lib/lists";
@@ -16,11 +17,15 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
   const steps = useCommand("chat.steps", {}, { topics: ["playground"] }).data ?? [];
   const [name, setName] = useState<string>();
   const [chosenApi, setApi] = useState<Api>();
-  const [chosen, setChosen] = useState(sessions.map(({ id }) => id));
+  const [chosen, setChosen] = useState(sessions.filter(({ ended }) => !ended).map(({ id }) => id));
   const [prompt, setPrompt] = useState("");
   const ask = useAction("chat.ask");
   const profile = profiles?.find((known) => known.name === name) ?? profiles?.[0];
   const api = chosenApi ?? profile?.preferredApi ?? "chat";
+  const end = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!ask.isIdle) end.current?.scrollIntoView({ block: "nearest" });
+  }, [steps.length, ask.isIdle, ask.status]);
   const close = () => {
     ask.cancel();
     onClose();
@@ -51,10 +56,7 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
         <Field label={t("Profile", "配置")} grow>
           <Select
             value={profile?.name ?? ""}
-            options={(profiles ?? []).map((known) => [
-              known.name,
-              `${known.name} · ${known.model}`,
-            ])}
+            options={(profiles ?? []).map((known) => [known.name, dotted(known.name, known.model)])}
             onChange={setName}
           />
         </Field>
@@ -70,7 +72,7 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
               checked={chosen.includes(session.id)}
               onChange={() => setChosen(toggled(chosen, session.id))}
             >
-              {sessionLabel(session, sessions)}
+              {dotted(sessionLabel(session, sessions), session.ended && t("ended", "已结束"))}
             </Checkbox>
           ))}
         </div>
@@ -87,6 +89,7 @@ export function AskDialog({ sessions, onClose }: { sessions: SessionView[]; onCl
       {!ask.isIdle &&
         steps.map((step, index) => <StepView key={index} step={step} live={ask.isPending} />)}
       <ProblemNote problem={ask.error} />
+      <div ref={end} />
     </Dialog>
   );
 }

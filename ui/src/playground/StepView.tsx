@@ -9,10 +9,8 @@ import { t } from "../lib/i18n";
 import { TextBlock } from "../results/TextBlock";
 
 export function StepView({ step, live }: { step: ChatStep; live: boolean }) {
-  const reveal = (element: HTMLElement | null) =>
-    void element?.scrollIntoView({ block: "nearest" });
   return (
-    <div className="stack tight" data-step={step.kind} ref={live ? reveal : undefined}>
+    <div className="stack tight" data-step={step.kind}>
       {step.kind === "text" && (
         <>
           <h3>{t("The model says", "模型说")}</h3>
