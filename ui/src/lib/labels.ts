@@ -31,6 +31,7 @@ export function originName(origin: Origin) {
     probe: t("probe", "探测"),
     playground: t("playground", "调试台"),
     proxy: t("proxy", "代理"),
+    trace: t("trace", "跟踪"),
     import: t("import", "导入"),
   }[origin];
 }

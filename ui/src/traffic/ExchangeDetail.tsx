@@ -16,6 +16,7 @@ import { Comparison } from "./Comparison";
 import { ExchangeMenu } from "./ExchangeMenu";
 import { setPinned } from "./exchanges";
 import { Frame, type FrameLook } from "./Frame";
+import { ModelRequest } from "./ModelRequest";
 import { Replay } from "./Replay";
 
 export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => void }) {
@@ -38,10 +39,12 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
       </div>
     );
   }
-  const { exchange, frames, omitted, findings } = data;
+  const { exchange, frames, omitted, findings, model } = data;
   const isHttp = frames.some((frame) => frame.head);
   const isRequest = frames[0]?.kind === "request" && !exchange.fromServer;
   const look = chosenLook === "headers" && !isHttp ? "rendered" : chosenLook;
+  const summary = look === "rendered" ? model : null;
+  const shownFrames = omitted ? frames : joinedLines(frames);
   const looks: [FrameLook, string][] = [
     ["rendered", t("Result", "结果")],
     ["tree", "JSON"],
@@ -89,7 +92,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
             )}
           </span>
         </div>
-        <p className="muted wrap">{serverInFull(exchange)}</p>
+        <p className="muted wrap">{model ? frames[0]?.head?.url : serverInFull(exchange)}</p>
         <Findings findings={findings} />
         {isRefusedDiscovery(exchange) && (
           <Note>
@@ -107,19 +110,21 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
             )}
           </Note>
         )}
-        {(omitted ? frames : joinedLines(frames)).map((frame, index) => (
-          <Fragment key={frame.id}>
-            {index === omitted?.after && (
-              <Note>
-                {t(
-                  `Frames not shown here: ${omitted.frames}. “mcplumb log id:${id}” prints them.`,
-                  `此处未显示的帧：${omitted.frames}。“mcplumb log id:${id}”会打印它们。`,
-                )}
-              </Note>
-            )}
-            <Frame frame={frame} look={look} />
-          </Fragment>
-        ))}
+        {summary && <ModelRequest traced={summary} />}
+        {!summary &&
+          shownFrames.map((frame, index) => (
+            <Fragment key={frame.id}>
+              {index === omitted?.after && (
+                <Note>
+                  {t(
+                    `Frames not shown here: ${omitted.frames}. “mcplumb log id:${id}” prints them.`,
+                    `此处未显示的帧：${omitted.frames}。“mcplumb log id:${id}”会打印它们。`,
+                  )}
+                </Note>
+              )}
+              <Frame frame={frame} look={look} />
+            </Fragment>
+          ))}
       </div>
       {comparing && baseline !== undefined && (
         <Comparison first={baseline} second={id} onClose={() => setComparing(false)} />

@@ -30,6 +30,11 @@ function kindName(kind: FrameKind) {
     failure: t("Failure", "失败"),
     note: t("Note from mcplumb", "mcplumb 的说明"),
     gap: t("Gap", "缺口"),
+    "model-request": t("Request", "请求"),
+    "first-token": t("First token", "首个 token"),
+    "model-reply": t("Reply", "回复"),
+    "model-error": t("Error", "错误"),
+    "model-abandoned": t("The client hung up", "客户端已断开"),
   }[kind];
 }
 
