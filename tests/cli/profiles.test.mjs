@@ -1,10 +1,9 @@
-// Where a profile's key is kept and sent, and importing profiles.
+// Where a profile's key is kept and sent, and the requests that are made with it.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { test } from "node:test";
-import { gateway } from "../support/gateway.mjs";
+import { events, gateway, stream } from "../support/gateway.mjs";
 import { addProfile } from "../support/profiles.mjs";
-import { CODEX, DATA, eventually, SETTINGS, scratch } from "../support/scratch.mjs";
+import { CODEX, DATA, eventually, scratch } from "../support/scratch.mjs";
 import { reply, serve } from "../support/servers.mjs";
 import { sessionBus } from "../support/window.mjs";
 
@@ -74,63 +73,6 @@ test("a key is never sent to another host through an API's own address", async (
   assert.deepEqual(other.seen, []);
 });
 
-test("CC Switch's providers are imported once, and its database is only read", async (t) => {
-  const box = scratch(t);
-  const database = box.write(".cc-switch/cc-switch.db", "");
-  const rows = [
-    [
-      "claude",
-      "Relay",
-      {
-        env: {
-          ANTHROPIC_BASE_URL: "https://r.test/anthropic",
-          ANTHROPIC_AUTH_TOKEN: "k1",
-          ANTHROPIC_MODEL: "m",
-          API_TIMEOUT_MS: 5,
-        },
-      },
-    ],
-    [
-      "codex",
-      "Relay",
-      {
-        auth: { OPENAI_API_KEY: "k2" },
-        config:
-          'model = "n"\nmodel_provider = "x"\n[model_providers.x]\nbase_url = "https://r.test/openai"',
-      },
-    ],
-    ["claude", "Official", { env: {} }],
-  ];
-  const values = rows.map(
-    ([app, name, settings]) => `('${app}', '${name}', '${JSON.stringify(settings)}')`,
-  );
-  await box.output([
-    "sqlite3",
-    database,
-    `CREATE TABLE providers (app_type, name, settings_config); INSERT INTO providers VALUES ${values}`,
-  ]);
-  const before = fs.readFileSync(database);
-  await box.ok("profile import");
-  await box.ok("profile import");
-  assert.deepEqual(
-    (await box.json("profile list")).profiles.map(({ name }) => name),
-    ["Relay", "Relay-2"],
-  );
-  assert.match(
-    await box.ok("profile use Relay-2 --client codex"),
-    /https:\/\/r\.test\/openai\/responses/,
-  );
-  await box.ok("profile use Relay --client claude-code");
-  assert.deepEqual(
-    [
-      box.readJson(SETTINGS).env.API_TIMEOUT_MS,
-      box.readJson(SETTINGS).env.ANTHROPIC_AUTH_TOKEN,
-      fs.readFileSync(database),
-    ],
-    ["5", "k1", before],
-  );
-});
-
 test("a list of models is read to its last page", async (t) => {
   const box = scratch(t);
   const { url } = await serve(box, (request, response) =>
@@ -144,4 +86,39 @@ test("a list of models is read to its last page", async (t) => {
   );
   await addProfile(box, "p", url);
   assert.deepEqual((await box.json("profile models p")).models, ["a", "b", "c"]);
+});
+
+test("all profiles are tested at once, each as a client that can use it", async (t) => {
+  const box = scratch(t);
+  box.write(CODEX, "");
+  const waiting = [];
+  // Neither is answered until both have come.
+  const { url } = await serve(box, (request, response) => {
+    waiting.push(() => stream(response, events(request)));
+    if (waiting.length === 2) for (const answer of waiting) answer();
+  });
+  const refusing = await serve(box, (_, response) => reply(response, 402, { error: "no credit" }));
+  await box.ok(`profile add broke --base-url ${refusing.url} --model m`);
+  await box.ok(`profile add one --base-url ${url} --model m`);
+  await box.ok(`profile add two --base-url ${url} --prefer anthropic`);
+  const { status, out } = await box.run("--json profile test --all");
+  const { tests } = JSON.parse(out);
+  assert.deepEqual([status, tests[2].profile, tests[2].problem.code], [1, "broke", "quota"]);
+  assert.ok(tests[0].first_token_ms <= tests[1].first_token_ms);
+  assert.deepEqual(Object.fromEntries(tests.map(({ profile, client }) => [profile, client])), {
+    one: "codex",
+    two: "claude-code",
+    broke: "codex",
+  });
+});
+
+test("a header that the client cannot send is not offered as the fix", async (t) => {
+  const box = scratch(t);
+  const { url } = await serve(box, (request, response) => {
+    if (request.headers["x-api-key"]) stream(response, events(request));
+    else reply(response, 401, { error: { message: "Invalid API key" } });
+  });
+  await box.ok(`profile add p --base-url ${url} --model m --key-stdin`, { input: "key-12345" });
+  assert.match((await box.json("profile test p --client cline")).problem.fix, /Cline cannot/);
+  assert.match((await box.json("profile test p --client codex")).problem.fix, /key header/);
 });

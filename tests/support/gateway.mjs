@@ -47,15 +47,26 @@ const STREAMS = {
       "data: [DONE]\n\n",
     ];
   },
-  "/responses": ({ text, call }) => [
-    named("response.created", { response: { id: "r" } }),
-    named("response.output_item.done", {
-      item: call
-        ? { type: "function_call", call_id: "call_1", ...call }
-        : { type: "message", id: "m", role: "assistant", content: [{ type: "output_text", text }] },
-    }),
-    named("response.completed", { response: { id: "r" } }),
-  ],
+  "/responses": ({ text, call }, model) => {
+    const content = [{ type: "output_text", text, annotations: [] }];
+    const item = call
+      ? { type: "function_call", id: "f", call_id: "call_1", status: "completed", ...call }
+      : { type: "message", id: "m", role: "assistant", status: "completed", content };
+    const begun = call ? { ...item, arguments: "" } : { ...item, content: [] };
+    const place = { item_id: item.id, output_index: 0, content_index: 0 };
+    const response = { id: "r", object: "response", created_at: 1, model };
+    return [
+      named("response.created", { response: { ...response, output: [] } }),
+      named("response.output_item.added", { output_index: 0, item: begun }),
+      call
+        ? named("response.function_call_arguments.delta", { ...place, delta: call.arguments })
+        : named("response.output_text.delta", { ...place, delta: text }),
+      named("response.output_item.done", { output_index: 0, item }),
+      named("response.completed", {
+        response: { ...response, status: "completed", output: [item], usage },
+      }),
+    ];
+  },
   ":streamGenerateContent": ({ text, call }) => {
     const part = call
       ? { functionCall: { name: call.name, args: JSON.parse(call.arguments) } }
