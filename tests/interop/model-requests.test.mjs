@@ -1,0 +1,74 @@
+// Each switched client reaches its gateway, and the test's request has the shape of the client's own.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { leanVariables } from "../differential/clients/layered/config.mjs";
+import { gateway } from "../support/gateway.mjs";
+import { odd } from "../support/servers.mjs";
+import { clientHome } from "./clients.mjs";
+
+const COMMANDS = {
+  "claude-code": ["claude", "-p", "hi"],
+  codex: ["codex", "exec", "-c", "mcp_optional_startup_grace_ms=0", "--skip-git-repo-check", "hi"],
+  cline: ["cline", "--act", "say hi"],
+  opencode: ["opencode", "run", "--title", "t", "hi"],
+  kilo: ["kilo", "run", "--title", "t", "hi"],
+  qwen: ["qwen", "-p", "hi"],
+  kimi: ["kimi", "-p", "hi"],
+};
+const ALL_APIS = ["chat", "anthropic", "responses"];
+const CASES = [
+  ...["m", "", "sonnet[1m]", "claude-sonnet-4-5"].map((model) => [
+    "claude-code",
+    "anthropic",
+    model,
+  ]),
+  ...["m", "", "gpt-5.5"].map((model) => ["codex", "responses", model]),
+  ...["chat", "anthropic"].map((api) => ["cline", api, "m"]),
+  ["kilo", "chat", "m"],
+  ...["opencode", "qwen", "kimi"].flatMap((client) => ALL_APIS.map((api) => [client, api, "m"])),
+];
+
+/** What a gateway may refuse a request for. */
+function shapeOf({ url, headers, body }) {
+  const sent = JSON.parse(body);
+  const tools = [sent, ...(sent.input ?? [])].flatMap((holder) => holder.tools ?? []);
+  return {
+    url,
+    model: sent.model,
+    keys: [headers.authorization, headers["x-api-key"]],
+    betas: (headers["anthropic-beta"]?.split(",") ?? []).sort(),
+    members: Object.keys(sent).sort(),
+    kindsOfTools: [...new Set(tools.map(({ type }) => type ?? "plain"))].sort(),
+  };
+}
+
+for (const [client, api, model] of CASES) {
+  test(`${client} is switched to ${model || "its default"} over ${api}, and asks as its test does`, async (t) => {
+    const box = clientHome(t, {
+      OPENAI_API_KEY: "forbidden",
+      ANTHROPIC_API_KEY: "forbidden",
+      KILO_TELEMETRY_LEVEL: "off",
+    });
+    Object.assign(box.env, leanVariables("OPENCODE", box), leanVariables("KILO", box));
+    box.write(".qwen/settings.json", {
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false },
+      memory: { enableManagedAutoMemory: false },
+    });
+    box.install();
+    const { url, seen } = await gateway(box, { prefix: "/api/v1" });
+    const add = `profile add p --base-url ${url}/api --prefer ${api} --model=${model} --key-stdin`;
+    await box.ok(add, { input: "key-of-profile" });
+    await box.ok(`profile use p --client ${client}`);
+    if (client === "codex") await box.ok(["add", "s", "--client", client, "--", ...odd()]);
+    await box.ok(`profile test --client ${client}`);
+    const tested = shapeOf(seen.pop());
+    await box.output(COMMANDS[client], { timeout: 400_000, killSignal: "SIGKILL" });
+    assert.doesNotMatch(JSON.stringify(seen.map(({ headers }) => headers)), /forbidden/);
+    const real = shapeOf(
+      seen.find(({ method, body }) => method === "POST" && body.includes('"tools"')),
+    );
+    assert.match(real.keys.join(), /key-of-profile/);
+    assert.deepEqual(tested, real);
+  });
+}
