@@ -331,6 +331,12 @@ test("a model picks a tool in each of the three APIs, and nothing runs until the
     );
   }
   await window.screenshot("ask");
+  const isLastStepInView = () => {
+    const last = [...document.querySelectorAll("dialog[open] [data-step]")].at(-1);
+    const { left, bottom } = last.getBoundingClientRect();
+    return last.contains(document.elementFromPoint(left + 8, bottom - 8));
+  };
+  await eventually(() => window.evaluate(isLastStepInView), "the last step in view");
   await window.click("Ask");
   await window.click("Refuse");
   await window.sees("The model says");
