@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { gateway } from "../support/gateway.mjs";
 import { BIN, CLINE, eventually, scratch, TESTS } from "../support/scratch.mjs";
 import { greeting, newUser } from "../support/servers.mjs";
+import { asking, standInClaude } from "../support/trace.mjs";
 
 const ROOT = dirname(TESTS);
 const pages = [
@@ -38,8 +39,10 @@ for (const page of pages.filter((name) => name.endsWith(".md"))) {
     fs.copyFileSync(script, box.path("project/greeting.py"));
     await box.ok("probe cline/clock");
     const { url } = await gateway(box);
+    if (page === "docs/trace.md") standInClaude(box, url);
     for (const command of commands) {
       const local = command
+        .replace(/claude -p .*/, `${box.path("bin/claude")} '${asking()}'`)
         .replace("https://gateway.example", url)
         .replace("http://127.0.0.1:8100/mcp", box.readJson(CLINE).mcpServers.clock.url);
       const child = box.start(["sh", "-c", local]);

@@ -88,7 +88,7 @@ tools: Array<ToolSummary> | null,
  */
 tokens: number | null, };
 
-export type ClientModel = { client: string, label: string, installed: boolean, verified: boolean, 
+export type ClientModel = { client: string, label: string, installed: boolean, verified: boolean, standing: Standing, 
 /**
  * Empty when it is on its own login.
  */
@@ -96,7 +96,11 @@ uses: Array<Gateway>,
 /**
  * None until its gateways have been tested as they are set now.
  */
-tested: Tested | null, overrides: Array<Text>, problems: Array<Problem>, 
+tested: Tested | null, 
+/**
+ * Of its latest traced run with these settings.
+ */
+traceFailure: Problem | null, overrides: Array<Text>, problems: Array<Problem>, placeholderKey: Problem | null, misplaced: Array<Misplaced>, 
 /**
  * The name of a setting that profiles often have for it.
  */
@@ -112,7 +116,7 @@ installed: boolean, fields: Array<Field>,
  */
 transports: Array<Transport>, defaultSource: string, };
 
-export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "other-header" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-server" | "not-an-export" | "not-recordable" | "not-reusable" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
+export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "misplaced-gateway" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "not-offered" | "other-header" | "placeholder-key" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-server" | "not-an-export" | "not-recordable" | "not-reusable" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
 
 export type CommandToAccept = { 
 /**
@@ -194,7 +198,11 @@ export type ExchangeDetail = { exchange: Exchange, frames: Array<FrameView>,
 /**
  * Of a long exchange, only the first and the last frames are given.
  */
-omitted: Omitted | null, findings: Array<Finding>, };
+omitted: Omitted | null, findings: Array<Finding>, 
+/**
+ * For a client's request to its model.
+ */
+model: TracedRequest | null, };
 
 export type Explanation = { layer: Layer, meaning: Text, fix: Text | null, 
 /**
@@ -244,7 +252,7 @@ export type FoundServer = { name: string, ways: Array<Way>,
  */
 chosen: string, };
 
-export type FrameKind = "request" | "notification" | "response" | "error" | "batch" | "junk" | "fragment" | "stderr" | "http" | "start" | "exit" | "failure" | "note" | "gap";
+export type FrameKind = "request" | "notification" | "response" | "error" | "batch" | "junk" | "fragment" | "stderr" | "http" | "start" | "exit" | "failure" | "note" | "gap" | "model-request" | "first-token" | "model-reply" | "model-error" | "model-abandoned";
 
 export type FrameView = { id: number, time: number, direction: Direction, kind: FrameKind, head: HttpHead | null, size: number, 
 /**
@@ -434,6 +442,8 @@ export type LogLevel = "info" | "warning" | "error" | "stderr";
 
 export type LogOutcome = "connected" | "failed" | "does-not-say";
 
+export type Misplaced = { file: string, problem: Problem, };
+
 export type ModelsOverview = { clients: Array<ClientModel>, profiles: Array<ProfileRow>, presets: Array<Profile>, };
 
 export type Need = "required" | "optional" | "forTrying";
@@ -441,6 +451,8 @@ export type Need = "required" | "optional" | "forTrying";
 export type NextStep = { "kind": "edit", "field": FormField } | { "kind": "edit-file" } | { "kind": "accept" } | { "kind": "give-input" } | { "kind": "switch-on" } | { "kind": "sign-in" } | { "kind": "record" } | { "kind": "show-frames" } | { "kind": "open-models" } | { "kind": "check-again" };
 
 export type Notice = { time: number, method: string, params: string, };
+
+export type OffCause = "setting" | "no-trust" | "no-approval" | "unreadable" | "no-session" | "on-request";
 
 export type OffSetting = { file: string, 
 /**
@@ -454,7 +466,7 @@ project: string | null, howToSwitchOn: Text,
 /**
  * False where mcplumb may not, as for an administrator's setting or a matter of trust.
  */
-canSwitchOn: boolean, };
+canSwitchOn: boolean, cause: OffCause, };
 
 export type OfferReason = "shared-file" | "separate-file" | "unknown-key" | "not-in-use" | "works" | "not-as-client" | "not-tried-yet" | "not-tried" | "did-not-help" | "not-needed" | "loses" | "guess" | "substitute" | "hands-over-variable";
 
@@ -472,13 +484,15 @@ after: number, };
 
 export type Operation = { "kind": "tool", name: string, arguments: string, } | { "kind": "resource", uri: string, } | { "kind": "prompt", name: string, arguments: string, } | { "kind": "raw", message: string, };
 
-export type Origin = "probe" | "playground" | "tap" | "proxy" | "import";
+export type Origin = "probe" | "playground" | "tap" | "proxy" | "trace" | "import";
 
 export type Overview = { home: string, clients: Array<ClientRow>, projects: Array<ProjectRow>, sources: Array<SourceRow>, servers: Array<ServerRow>, findings: Array<Finding>, };
 
 export type Owner = { "kind": "user" } | { "kind": "plugin", name: string, } | { "kind": "extension", name: string, } | { "kind": "administrator" } | { "kind": "variable", name: string, } | { "kind": "client", label: string, };
 
 export type Pair = { name: string, value: string, };
+
+export type PastedProfile = { profile: Profile, key: string | null, notes: Array<Text>, };
 
 export type Places = { projects: Array<string>, files: Array<ExtraFile>, 
 /**
@@ -512,11 +526,19 @@ export type Profile = { name: string,
 /**
  * With or without `/v1`: each client gets it as it needs it.
  */
-baseUrl: string, model: string, 
+baseUrl: string, 
+/**
+ * Empty leaves the choice to a client that has a default.
+ */
+model: string, 
 /**
  * For a client that speaks several.
  */
-preferredApi: Api | null, apis: { [key in Api]?: ApiSettings }, extras: Array<Extra>, };
+preferredApi: Api | null, 
+/**
+ * The gateway is known to serve no other.
+ */
+servesOnlyPreferred: boolean, apis: { [key in Api]?: ApiSettings }, extras: Array<Extra>, };
 
 export type ProfileNotes = { notes: Array<Text>, };
 
@@ -529,6 +551,12 @@ profile: Profile,
  * None if it has no key.
  */
 keyStore: KeyStore | null, };
+
+export type ProfileTest = { profile: string, client: string, label: string, firstTokenMs: number | null, 
+/**
+ * Why it failed, or could not be tested as that client.
+ */
+problem: Problem | null, };
 
 export type Progress = { done: number, total: number | null, message: string | null, };
 
@@ -746,6 +774,8 @@ owner: Owner, inFoundProject: boolean,
  */
 stranded: boolean, exists: boolean, unread: Text | null, };
 
+export type Standing = { "state": "own-login" } | { "state": "current", profile: string, } | { "state": "out-of-date", profile: string, } | { "state": "changed-outside", profile: string, } | { "state": "removed", profile: string, } | { "state": "by-hand" } | { "state": "unreadable" };
+
 export type Status = "ok" | "tool-error" | "protocol-error" | "failed" | "cancelled" | "pending" | "unanswered" | "unexpected" | "junk" | "notification" | "stderr" | "event" | "gap";
 
 export type Storage = { usage: Usage, 
@@ -775,6 +805,18 @@ time: number, report: Report, };
 export type Text = { en: string, zh: string, };
 
 export type Theme = "light" | "dark";
+
+export type TokenUsage = { 
+/**
+ * With those that were cached.
+ */
+input: number | null, cached: number | null, output: number | null, };
+
+export type ToolCall = { id: string, name: string, 
+/**
+ * JSON text, as the model wrote it.
+ */
+arguments: string, };
 
 export type ToolChange = { tool: string, diff: string, };
 
@@ -843,6 +885,24 @@ export type TotalCost = { client: string,
  * None for a folder that has no servers of its own.
  */
 project: string | null, tokens: number, loaded_tokens: number | null, };
+
+export type TracedRequest = { httpStatus: number | null, 
+/**
+ * In microseconds. None for a reply that was not streamed.
+ */
+firstToken: number | null, api: Api, model: string, 
+/**
+ * Those whose definitions were sent.
+ */
+offered: Array<string>, 
+/**
+ * Tools, or whole servers, that the model has to search for before it can call them.
+ */
+onlyNamed: Array<string>, picked: Array<ToolCall>, text: string, usage: TokenUsage, stopReason: string | null, 
+/**
+ * The gateway's refusal, or why the reply is none.
+ */
+problem: Problem | null, };
 
 export type Transport = "stdio" | "http" | "sse";
 
@@ -925,12 +985,17 @@ export interface Commands {
   "proxies.stop": { input: { url: string }; output: null };
   "models.overview": { input: {  }; output: ModelsOverview };
   "profiles.save": { input: { profile: Profile; key: string | null; replaces: string | null }; output: ProfileNotes };
+  "models.clients_behind": { input: { profile: string }; output: Array<string> };
   "profiles.remove": { input: { name: string }; output: null };
   "profiles.reveal_key": { input: { name: string }; output: string | null };
   "models.list": { input: { profile: Profile; key: string | null; saved: string | null }; output: Array<string> };
   "models.test": { input: { profile: string | null; client: string }; output: Report };
   "models.latest_test": { input: { profile: string; client: string }; output: Tested | null };
-  "profiles.import_cc_switch": { input: {  }; output: ProfileNotes };
+  "models.test_all": { input: { client: string | null }; output: Array<ProfileTest> };
+  "models.adopt": { input: { profile: string; client: string }; output: null };
+  "models.keep_misplaced": { input: { client: string; file: string }; output: string };
+  "profiles.read_pasted": { input: { text: string }; output: PastedProfile };
+  "profiles.import_cc_switch": { input: { folder: string | null }; output: ProfileNotes };
   "health.all": { input: {  }; output: Array<Health> };
   "checkups.check_setup": { input: { models: boolean }; output: Array<Issue> };
   "checkups.check_server": { input: { target: Target }; output: Health };
