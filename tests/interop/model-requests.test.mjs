@@ -16,16 +16,21 @@ const COMMANDS = {
   kimi: ["kimi", "-p", "hi"],
 };
 const ALL_APIS = ["chat", "anthropic", "responses"];
+const CLAUDE_MODELS = `m m[1m] sonnet[1m] haiku fable claude-fable-5-1 claude-opus-5 claude-sonnet-5
+  claude-opus-4-7 claude-opus-4-6[1m] claude-sonnet-4-6 claude-opus-4-5 claude-sonnet-4-5
+  claude-3-5-haiku anthropic/claude-opus-5.6`.split(/\s+/);
+// Each is what the test advises after a refusal.
+const CLAUDE_SETTINGS = `CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=1 CLAUDE_CODE_DISABLE_THINKING=1
+  DISABLE_INTERLEAVED_THINKING=1 CLAUDE_CODE_EFFORT_LEVEL=unset DISABLE_PROMPT_CACHING=1
+  CLAUDE_CODE_MAX_OUTPUT_TOKENS=8192`.split(/\s+/);
 const CASES = [
-  ...["m", "", "sonnet[1m]", "claude-sonnet-4-5"].map((model) => [
-    "claude-code",
-    "anthropic",
-    model,
-  ]),
+  ...["", ...CLAUDE_MODELS].map((model) => ["claude-code", "anthropic", model]),
+  ...CLAUDE_SETTINGS.map((setting) => ["claude-code", "anthropic", "opus", setting]),
   ...["m", "", "gpt-5.5"].map((model) => ["codex", "responses", model]),
   ...["chat", "anthropic"].map((api) => ["cline", api, "m"]),
   ["kilo", "chat", "m"],
   ...["opencode", "qwen", "kimi"].flatMap((client) => ALL_APIS.map((api) => [client, api, "m"])),
+  ["qwen", "anthropic", "m", "modelProviders.mcplumb.generationConfig.reasoning=false"],
 ];
 
 /** What a gateway may refuse a request for. */
@@ -37,13 +42,16 @@ function shapeOf({ url, headers, body }) {
     model: sent.model,
     keys: [headers.authorization, headers["x-api-key"]],
     betas: (headers["anthropic-beta"]?.split(",") ?? []).sort(),
+    // Without a limit of the client's, the test has its own small one.
+    limit: [sent.max_tokens, sent.max_output_tokens].find((tokens) => tokens > 4096),
+    thinking: [sent.thinking?.type, sent.output_config?.effort],
     members: Object.keys(sent).sort(),
     kindsOfTools: [...new Set(tools.map(({ type }) => type ?? "plain"))].sort(),
   };
 }
 
-for (const [client, api, model] of CASES) {
-  test(`${client} is switched to ${model || "its default"} over ${api}, and asks as its test does`, async (t) => {
+for (const [client, api, model, extra] of CASES) {
+  test(`${client} is switched to ${model || "its default"} over ${api}${extra ? ` with ${extra}` : ""}, and asks as its test does`, async (t) => {
     const box = clientHome(t, {
       OPENAI_API_KEY: "forbidden",
       ANTHROPIC_API_KEY: "forbidden",
@@ -58,7 +66,7 @@ for (const [client, api, model] of CASES) {
     box.install();
     const { url, seen } = await gateway(box, { prefix: "/api/v1" });
     const add = `profile add p --base-url ${url}/api --prefer ${api} --model=${model} --key-stdin`;
-    await box.ok(add, { input: "key-of-profile" });
+    await box.ok(extra ? `${add} --extra ${client}:${extra}` : add, { input: "key-of-profile" });
     await box.ok(`profile use p --client ${client}`);
     if (client === "codex") await box.ok(["add", "s", "--client", client, "--", ...odd()]);
     await box.ok(`profile test --client ${client}`);

@@ -170,6 +170,12 @@ fn way_to_switch_off(switch: &FeatureSwitch) -> Text {
             "Put {line} at the top of the client's config file.",
             "请在客户端配置文件的开头写入 {line}。"
         ),
+        FeatureSwitch::InFile { setting, file } => {
+            text!(
+                "Put {setting} into the client's {file}.",
+                "请在客户端的 {file} 中写入 {setting}。"
+            )
+        }
         FeatureSwitch::Extra(setting) => text!(
             "Give the profile the extra setting {setting}, and apply it.",
             "请为配置添加附加设置 {setting}，然后应用该配置。"

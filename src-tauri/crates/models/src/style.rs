@@ -47,6 +47,8 @@ pub enum FeatureSwitch {
     Line(&'static str),
     /// Such as `NAME=1`, for a setting that a profile can hold.
     Extra(String),
+    /// A value in a file of the client's.
+    InFile { setting: &'static str, file: &'static str },
 }
 
 impl Feature {
@@ -66,6 +68,39 @@ impl Feature {
             schema: json!({ "type": "object", "properties": {} }),
         };
         Self::new("tools", json!({ "tools": [tool_definition(api, &tool)] }))
+    }
+
+    pub fn plain_prompt() -> Self {
+        Self::new("system", json!({ "system": [{ "type": "text", "text": "Use no tool." }] }))
+    }
+
+    pub fn cached_prompt() -> Self {
+        let plain = Self::plain_prompt().members;
+        let mut cached = plain.clone();
+        cached["system"][0]["cache_control"] = json!({ "type": "ephemeral" });
+        Self { members_when_off: plain, ..Self::new("cache_control", cached) }
+    }
+
+    pub fn metadata() -> Self {
+        Self::member("metadata", json!({ "user_id": "test" }))
+    }
+
+    pub fn instructions() -> Self {
+        Self::member("instructions", "Use no tool.".into())
+    }
+
+    pub fn cache_key() -> Self {
+        Self::member("prompt_cache_key", "test".into())
+    }
+
+    pub fn tool_choice(api: Api) -> Self {
+        let auto = if api == Api::Anthropic { json!({ "type": "auto" }) } else { "auto".into() };
+        Self::member("tool_choice", auto)
+    }
+
+    /// One member of the body, under its own name.
+    pub fn member(name: &str, value: Value) -> Self {
+        Self::new(name, json!({ name: value }))
     }
 
     pub fn sealed_reasoning() -> Self {

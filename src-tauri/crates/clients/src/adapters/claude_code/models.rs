@@ -1,5 +1,6 @@
 mod as_called;
 pub(crate) mod foreign;
+mod known_models;
 mod request_style;
 
 use std::path::PathBuf;

@@ -4,14 +4,14 @@
 use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
-use mcplumb_models::{Api, Endpoint, KeyHeader, RequestStyle};
-use serde_json::Value;
+use mcplumb_models::{Api, Endpoint, Feature, FeatureSwitch, KeyHeader, RequestStyle};
+use serde_json::{Value, json};
 
 use super::{data_dir, editor_folders, extension_folder, is_migrated};
 use crate::client::Search;
 use crate::switching::{
     InUse, RoomForExtras, Setting, Switch, UnreadSettings, extra_for, given, key_or_placeholder,
-    texts_in,
+    texts_in, usual_features,
 };
 use crate::{Host, Pair};
 
@@ -68,8 +68,28 @@ pub const SWITCH: Switch = Switch {
     needs_our_keys: |path| matches!(path, [providers, _] if providers == "providers"),
     complete,
     unread,
+    request_style,
     ..Switch::COMMON
 };
+
+/// That of the CLI, as of 3.0.76.
+fn request_style(search: &mut Search, endpoint: &Endpoint) -> RequestStyle {
+    const FILE: &str = "global-settings.json";
+    let mut features = usual_features(endpoint.api);
+    features.push(Feature::tool_choice(endpoint.api));
+    if endpoint.api == Api::Anthropic {
+        features.push(Feature::plain_prompt());
+        let file = data_dir(search.host).join("settings").join(FILE);
+        if search.value(&file, &["tools", "web_search", "enabled"]) != false {
+            let tool = json!({ "type": "web_search_20250305", "name": "web_search" });
+            let setting = r#""tools": {"web_search": {"enabled": false}}"#;
+            let feature =
+                Feature::new("tools[].type = web_search_20250305", json!({ "tools": [tool] }));
+            features.push(feature.switched_off_by(FeatureSwitch::InFile { setting, file: FILE }));
+        }
+    }
+    RequestStyle::with_features(features)
+}
 
 fn provider(api: Api) -> &'static Provider {
     if api == Api::Anthropic { &ANTHROPIC } else { &OPENAI }

@@ -18,7 +18,7 @@ pub fn of(search: &mut Search, written_model: &str) -> RequestStyle {
     let mut features = vec![
         Feature::new("input[].role = developer", json!({ "input": [developer_message()] })),
         Feature::sealed_reasoning(),
-        Feature::new("prompt_cache_key", json!({ "prompt_cache_key": "test" })),
+        Feature::cache_key(),
         Feature::new("client_metadata", json!({ "client_metadata": { "session_id": "test" } })),
     ];
     if WITH_TOOLS_IN_INPUT.iter().any(|start| model.starts_with(start)) {

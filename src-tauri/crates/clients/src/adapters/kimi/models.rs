@@ -138,6 +138,15 @@ fn request_style(search: &mut Search, endpoint: &Endpoint) -> RequestStyle {
     let config = search.value(&config_file(search.host), &[]);
     let (model, provider) = chosen_in(&config);
     let mut features = usual_features(endpoint.api);
+    features.extend(match endpoint.api {
+        Api::Chat => vec![Feature::cache_key()],
+        Api::Responses => vec![Feature::instructions(), Feature::cache_key()],
+        Api::Anthropic => vec![
+            Feature::cached_prompt(),
+            Feature::metadata(),
+            Feature::member("thinking", json!({ "type": "disabled" })),
+        ],
+    });
     if let Some(limit) = model[OUTPUT].as_u64().or(model[CONTEXT].as_u64()) {
         let lower = |tokens| FeatureSwitch::Extra(format!("models.{OURS}.{OUTPUT}={tokens}"));
         features.push(Feature::output_limit(endpoint.api, limit, lower));

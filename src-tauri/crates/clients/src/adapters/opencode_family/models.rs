@@ -241,6 +241,12 @@ pub fn request_style(search: &mut Search, program: &Program, endpoint: &Endpoint
         FeatureSwitch::Extra(format!("{OUR_TABLE}.models={models}"))
     };
     let mut features = usual_features(endpoint.api);
+    features.push(Feature::tool_choice(endpoint.api));
+    match endpoint.api {
+        Api::Anthropic => features.push(Feature::cached_prompt()),
+        Api::Responses => features.push(Feature::cache_key()),
+        Api::Chat => {}
+    }
     features.push(Feature::output_limit(endpoint.api, limit.min(OUTPUT_LIMIT), lower));
     let folder = config_dir(search.host, program.client.id);
     let mut headers = texts_in(&provider["options"]["headers"]);

@@ -139,6 +139,13 @@ fn overrides(search: &mut Search) -> Vec<Text> {
     found
 }
 
+/// With the least budget, so that the test stays tiny.
+fn thinking() -> Feature {
+    let thinking = Feature::member("thinking", json!({ "type": "enabled", "budget_tokens": 1024 }));
+    let off = FeatureSwitch::Extra(format!("{OUR_ITEM}.generationConfig.reasoning=false"));
+    Feature { betas: vec!["interleaved-thinking-2025-05-14"], ..thinking.switched_off_by(off) }
+}
+
 fn request_style(search: &mut Search, endpoint: &Endpoint) -> RequestStyle {
     let settings = search.value(&settings_file(search.host), &[]);
     let generation = &chosen_item(&settings)["generationConfig"];
@@ -150,6 +157,21 @@ fn request_style(search: &mut Search, endpoint: &Endpoint) -> RequestStyle {
     };
     let mut features = usual_features(endpoint.api);
     features.push(Feature::output_limit(endpoint.api, limit, lower));
+    match endpoint.api {
+        Api::Chat => {}
+        Api::Responses => features.extend([
+            Feature::instructions(),
+            Feature::cache_key(),
+            Feature::tool_choice(endpoint.api),
+            Feature::member("parallel_tool_calls", true.into()),
+        ]),
+        Api::Anthropic => {
+            features.extend([Feature::cached_prompt(), Feature::member("temperature", 1.into())]);
+            if generation["reasoning"] != false {
+                features.push(thinking());
+            }
+        }
+    }
     RequestStyle {
         headers: texts_in(&generation["customHeaders"]),
         ..RequestStyle::with_features(features)

@@ -1,12 +1,10 @@
 //! What Claude Code 2.1.358 adds to a request, as seen from a gateway. A `system` message among the
 //! others and deferred tools are left out, since it drops those by itself when they are refused.
 
-use std::sync::LazyLock;
-
 use mcplumb_models::{Api, Feature, FeatureSwitch, RequestStyle};
-use regex::Regex;
 use serde_json::{Value, json};
 
+use super::known_models::{Thinking, Treatment, treatment_of};
 use super::{CUSTOM_HEADERS, settings_file};
 use crate::client::Search;
 use crate::{Host, Pair};
@@ -14,27 +12,23 @@ use crate::{Host, Pair};
 /// What an alias stands for where no variable says otherwise.
 const BUILT_IN_MODELS: [(&str, &str); 4] = [
     ("opus", "claude-opus-5-6"),
-    ("sonnet", "claude-sonnet-5"),
+    ("sonnet", "claude-sonnet-5-6"),
     ("haiku", "claude-haiku-5-5"),
     ("fable", "claude-fable-5-2"),
 ];
 const OUTPUT_LIMIT: &str = "CLAUDE_CODE_MAX_OUTPUT_TOKENS";
-/// For a model that it does not know. Some of Anthropic's get more.
-const USUAL_OUTPUT_LIMIT: u64 = 32_000;
+const THINKING: &str = "thinking";
 const SMALLEST_THINKING_BUDGET: u64 = 1024;
-
-/// These get a budget for thinking, and no effort.
-static UP_TO_4_5: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"claude-(?:3|\w+-4(?:[-.][0-5])?(?:$|[^-.\d]|-\d{8}))").expect("a fixed pattern")
-});
 
 pub fn of(search: &mut Search, written_model: &str) -> RequestStyle {
     let env = search.value(&settings_file(search.host), &["env"]);
     let variable = |name: &str| variable(&env, search.host, name);
     let model = named_by_alias(written_model, variable);
     let sent = without_context_size(&model);
-    let mut features = features(sent, variable);
-    if sent != model || without_context_size(written_model) != written_model {
+    let treatment = treatment_of(sent);
+    let mut features = features(treatment, variable);
+    let wants_large_context = sent != model || without_context_size(written_model) != written_model;
+    if wants_large_context && !treatment.has_large_context {
         features.push(Feature {
             name: "context-1m-2025-08-07, for the model's [1m]".into(),
             ..Feature::of_betas(&["context-1m-2025-08-07"])
@@ -49,17 +43,16 @@ pub fn of(search: &mut Search, written_model: &str) -> RequestStyle {
     }
 }
 
-fn features(model: &str, variable: impl Fn(&str) -> String) -> Vec<Feature> {
+fn features(model: Treatment, variable: impl Fn(&str) -> String) -> Vec<Feature> {
     let unless = |name: &str, feature: Feature| {
         let is_off =
             ["1", "true", "yes", "on"].contains(&variable(name).trim().to_lowercase().as_str());
         let switch = FeatureSwitch::Variable(format!("{name}=1"));
         if is_off { None } else { Some(feature.switched_off_by(switch)) }
     };
-    let is_older = UP_TO_4_5.is_match(model);
-    let limit = variable(OUTPUT_LIMIT).parse().unwrap_or(USUAL_OUTPUT_LIMIT);
+    let limit = variable(OUTPUT_LIMIT).parse().unwrap_or(model.output_limit);
     let lower_limit = |tokens| FeatureSwitch::Variable(format!("{OUTPUT_LIMIT}={tokens}"));
-    let always: &[_] = if is_older {
+    let always: &[_] = if model.effort.is_none() {
         &["claude-code-20250219"]
     } else {
         &["claude-code-20250219", "effort-2025-11-24"]
@@ -67,42 +60,38 @@ fn features(model: &str, variable: impl Fn(&str) -> String) -> Vec<Feature> {
     let mut features = vec![
         Feature::of_betas(always),
         Feature::tools(Api::Anthropic),
+        Feature::metadata(),
         Feature::output_limit(Api::Anthropic, limit, lower_limit),
     ];
-    features.push(unless("DISABLE_PROMPT_CACHING", cached_prompt()).unwrap_or(plain_prompt()));
+    let cached = unless("DISABLE_PROMPT_CACHING", Feature::cached_prompt());
+    features.push(cached.unwrap_or(Feature::plain_prompt()));
+    if model.thinking == Thinking::None {
+        return features;
+    }
     let interleaved = Feature::of_betas(&["interleaved-thinking-2025-05-14"]);
     features.extend(unless("DISABLE_INTERLEAVED_THINKING", interleaved));
     if variable("MAX_THINKING_TOKENS") != "0" && limit > SMALLEST_THINKING_BUDGET {
-        let thinking = if is_older {
+        let thinking = if model.thinking == Thinking::WithBudget {
             json!({ "type": "enabled", "budget_tokens": SMALLEST_THINKING_BUDGET })
         } else {
             json!({ "type": "adaptive" })
         };
-        let thinking = Feature::new("thinking", json!({ "thinking": thinking }));
+        let thinking = Feature::member(THINKING, thinking);
         features.extend(unless("CLAUDE_CODE_DISABLE_THINKING", thinking));
     }
-    if !is_older {
-        features.extend(effort(&variable("CLAUDE_CODE_EFFORT_LEVEL")));
+    if let Some(usual) = model.effort {
+        features.extend(effort(&variable("CLAUDE_CODE_EFFORT_LEVEL"), usual));
     }
-    features.extend(unless("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", experiments(model)));
+    let is_thinking = features.iter().any(|feature| feature.name == THINKING);
+    let experiments = experiments(model, is_thinking);
+    features.extend(unless("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", experiments));
     features
 }
 
-fn plain_prompt() -> Feature {
-    Feature::new("system", json!({ "system": [{ "type": "text", "text": "Use no tool." }] }))
-}
-
-fn cached_prompt() -> Feature {
-    let plain = plain_prompt().members;
-    let mut cached = plain.clone();
-    cached["system"][0]["cache_control"] = json!({ "type": "ephemeral" });
-    Feature { members_when_off: plain, ..Feature::new("cache_control", cached) }
-}
-
-fn effort(chosen: &str) -> Option<Feature> {
+fn effort(chosen: &str, usual: &str) -> Option<Feature> {
     let level = match chosen {
         "unset" | "auto" => return None,
-        "" => "high",
+        "" => usual,
         level => level,
     };
     let feature =
@@ -110,19 +99,21 @@ fn effort(chosen: &str) -> Option<Feature> {
     Some(feature.switched_off_by(FeatureSwitch::Variable("CLAUDE_CODE_EFFORT_LEVEL=unset".into())))
 }
 
-fn experiments(model: &str) -> Feature {
+fn experiments(model: Treatment, is_thinking: bool) -> Feature {
     let mut betas = vec![
         "context-management-2025-06-27",
         "thinking-token-count-2026-05-13",
         "advanced-tool-use-2025-11-20",
     ];
-    if !model.contains("claude-") {
-        betas.push("mid-conversation-tool-changes-2026-07-01");
-    }
+    betas.extend(model.betas);
     Feature {
         name: format!("context_management, {}", betas.join(", ")),
-        // Its own edit needs thinking, which may be off.
-        members: json!({ "context_management": { "edits": [] } }),
+        // Its own edit needs thinking, which the search for a refused feature takes away.
+        members: if is_thinking {
+            json!({ "context_management": { "edits": [] } })
+        } else {
+            Value::Null
+        },
         is_dropped_by_client: true,
         ..Feature::of_betas(&betas)
     }
