@@ -48,7 +48,13 @@ fn in_a_clients_form(settings: &Value) -> Option<FoundGateway> {
 /// Goes by the usual words in the names, wherever they stand.
 pub(crate) fn by_names(settings: &Value) -> Option<FoundGateway> {
     let addresses = addresses(settings);
-    let address = addresses.first()?;
+    // An editor's settings have the addresses of other extensions too.
+    let has_own = |address: &&Pair, endings: &[&str]| {
+        let stem = stem_of(&address.name, &ADDRESS_ENDINGS);
+        named(settings, endings).iter().any(|it| stem_of(&it.name, endings) == stem)
+    };
+    let completeness = |it: &&Pair| (has_own(it, &KEY_ENDINGS), has_own(it, &MODEL_ENDINGS));
+    let address = addresses.iter().rev().max_by_key(completeness)?;
     let is_alone = addresses.iter().all(|other| is_same_origin(&other.value, &address.value));
     let stem = stem_of(&address.name, &ADDRESS_ENDINGS)?;
     let companion = |endings: &[&str]| {

@@ -89,8 +89,8 @@ fn what_stands_in_for_a_key_is_not_taken() {
 fn a_key_goes_only_with_the_address_that_it_is_named_after() {
     let pasted = format!("A_BASE_URL=https://a.test\nB_BASE_URL=https://b.test\nB_API_KEY={KEY}");
     let found = gateway_in_snippet(&pasted).unwrap();
-    assert_eq!((found.profile.base_url.as_str(), found.key), ("https://a.test", None));
-    assert!(found.notes[0].en.contains("B_BASE_URL"));
+    assert_eq!((found.profile.base_url.as_str(), found.key), ("https://b.test", Some(KEY.into())));
+    assert!(found.notes[0].en.contains("A_BASE_URL"));
 }
 
 #[test]
