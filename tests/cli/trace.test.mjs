@@ -214,3 +214,19 @@ test("a traced run survives an export, and is whole in a HAR file", async (t) =>
   const [{ exchange: __, ...after }] = await requests(box);
   assert.deepEqual(after, before);
 });
+
+test("after a switch, a running trace sends nothing more to the old gateway", async (t) => {
+  const box = scratch(t);
+  const { url, seen } = await gateway(box);
+  const script = `console.log("up");
+    await new Promise((go) => process.stdin.once("data", go));
+    process.stdin.destroy();
+    ${asking({ model: "m" }, { authorization: "Bearer key-of-the-other" })}`;
+  const child = box.start([MCPLUMB, ...standInClaude(box, url)(script)]);
+  await eventually(() => child.out());
+  await box.ok("profile add other --base-url http://127.0.0.1:9");
+  await box.ok("profile use other --client claude-code");
+  child.stdin.end("go");
+  assert.match((await child.done).out, /has been changed during this trace/);
+  assert.deepEqual(seen, []);
+});

@@ -22,13 +22,14 @@ pub struct OneRun {
     pub(crate) invocation: fn(&mut Search, &RunRequest, &Detours) -> Result<Invocation>,
 }
 
+#[derive(Clone)]
 pub struct RunRequest {
     pub args: Vec<String>,
     /// Where the client will work.
     pub folder: PathBuf,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Upstream {
     /// What the client appends its paths to.
     pub base: String,

@@ -4,6 +4,7 @@ mod credentials;
 mod process;
 mod recording;
 mod relay;
+mod same_gateway;
 mod summary;
 
 use std::path::PathBuf;
@@ -25,6 +26,7 @@ use tokio::task::JoinSet;
 pub(crate) use self::credentials::had_credentials;
 use self::recording::Outcome;
 use self::relay::Relay;
+use self::same_gateway::SameGateway;
 pub(crate) use self::summary::TraceFindings;
 pub use self::summary::TraceSummary;
 use crate::acceptance::Acceptance;
@@ -170,7 +172,15 @@ impl Traces {
             server: "model".into(),
             identity: None,
         });
-        let relay = Relay::bind(&upstream, &run.environment, recording.observer(), outcomes).await;
+        let same_gateway = SameGateway {
+            files: self.files.clone(),
+            way: run.way,
+            request: run.request.clone(),
+            at_start: upstream.clone(),
+        };
+        let observer = recording.observer();
+        let relay =
+            Relay::bind(&upstream, &run.environment, same_gateway, observer, outcomes).await;
         let relay = relay.map_err(|problem| problem.message)?;
         let url = relay.base_url();
         run.relays.serving.spawn(relay.serve());

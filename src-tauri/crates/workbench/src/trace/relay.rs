@@ -16,10 +16,12 @@ use mcplumb_mcp::Observer;
 use mcplumb_mcp::relay::{remove_hop_by_hop, set_nodelay};
 use mcplumb_models::ClientProxy;
 use mcplumb_web::{MAX_MESSAGE_BYTES, Route};
+use serde_json::json;
 use tokio::net::TcpListener;
 use url::Url;
 
 use super::recording::{self, Outcome, Passing, Sent};
+use super::same_gateway::SameGateway;
 
 /// After the relay's own prefix, these stand for the gateway's base URL and for its origin.
 const AT_BASE: &str = "/base";
@@ -37,6 +39,7 @@ struct Forwarder {
     prefix: String,
     usual: Gateway,
     by_header: Option<(&'static str, Gateway)>,
+    same_gateway: SameGateway,
     observer: Observer,
     outcomes: Sender<Outcome>,
 }
@@ -51,6 +54,7 @@ impl Relay {
     pub async fn bind(
         upstream: &Upstream,
         environment: &Host,
+        same_gateway: SameGateway,
         observer: Observer,
         outcomes: Sender<Outcome>,
     ) -> Result<Self> {
@@ -64,6 +68,7 @@ impl Relay {
             prefix: format!("/{}", uuid::Uuid::new_v4().simple()),
             usual: Gateway::new(&upstream.base, environment)?,
             by_header: None,
+            same_gateway,
             observer,
             outcomes,
         };
@@ -159,6 +164,12 @@ async fn forward(State(forwarder): State<Arc<Forwarder>>, request: Request) -> R
     let request = gateway.client.request(sent.method.clone(), url.clone());
     let request = request.headers(sent.headers.clone()).body(sent.body.clone());
     let copy = recording::start(sent, &forwarder.observer, forwarder.outcomes.clone());
+    if let Err(problem) = forwarder.same_gateway.check().await {
+        let body =
+            json!({ "type": "error", "error": { "message": format!("mcplumb trace: {problem}") } });
+        copy.send(Passing::Failure(problem));
+        return (StatusCode::BAD_REQUEST, body.to_string()).into_response();
+    }
     let response = match request.send().await {
         Ok(response) => response,
         Err(error) => {
