@@ -230,3 +230,11 @@ test("after a switch, a running trace sends nothing more to the old gateway", as
   assert.match((await child.done).out, /has been changed during this trace/);
   assert.deepEqual(seen, []);
 });
+
+test("a run with options of its own leaves the doctor no finding, and names their servers", async (t) => {
+  const box = scratch(t);
+  const trace = standInClaude(box, `http://127.0.0.1:${await freePort(box)}`);
+  const { err } = await box.run(trace(asking(), "--model", "typo", "--mcp-config", "{}"));
+  assert.match(err, /servers that --mcp-config gives are not recorded.*request for m failed/s);
+  assert.deepEqual(await codes(box), []);
+});

@@ -19,6 +19,10 @@ pub struct OneRun {
     pub(crate) gateway: fn(&mut Search, &RunRequest) -> Result<Upstream, Text>,
     /// Why this server cannot be replaced for the run.
     pub(crate) leaves_alone: fn(&mut Search, &RunRequest, &Entry) -> Option<Text>,
+    /// The option with which the user gives it more servers.
+    pub more_servers: fn(&RunRequest) -> Option<&'static str>,
+    /// Options give this run another model or other tools than its files do.
+    pub is_exception: fn(&RunRequest) -> bool,
     pub(crate) invocation: fn(&mut Search, &RunRequest, &Detours) -> Result<Invocation>,
 }
 

@@ -56,6 +56,8 @@ pub struct ReadyTrace {
     invocation: Invocation,
     servers: Vec<Entry>,
     mark_of_gateways: u64,
+    /// What it shows is not true of the client's files, and so not for the doctor.
+    is_exception: bool,
     relays: Relays,
     outcomes: Receiver<Outcome>,
 }
@@ -113,7 +115,7 @@ impl Traces {
                     .followed_by(&reason),
             ),
         }
-        let servers = run.catalog.running_servers(client);
+        let mut servers = run.catalog.running_servers(client);
         for entry in servers.iter().filter(|entry| !entry.is_logged()) {
             match self.detour_of(&mut run, entry).await {
                 Ok(detour) => detours.servers.push(detour),
@@ -123,7 +125,18 @@ impl Traces {
                 ),
             }
         }
+        omissions.extend((way.more_servers)(&run.request).map(|option| {
+            text!(
+                "The servers that {option} gives are not recorded.",
+                "{option} 给出的服务器不会被记录。"
+            )
+        }));
+        let is_exception = (way.is_exception)(&run.request);
+        if is_exception {
+            servers.retain(|entry| detours.servers.iter().any(|it| it.entry.id() == entry.id()));
+        }
         Ok(ReadyTrace {
+            is_exception,
             invocation: run.catalog.invocation(way, &run.request, &detours)?,
             mark_of_gateways: summary::mark_of_gateways(&mut run.catalog, client),
             relays: run.relays,
@@ -142,7 +155,7 @@ impl Traces {
         let next = move || trace.outcomes.recv_timeout(LAST_COPY_LIMIT).ok();
         let outcomes = blocking(move || std::iter::from_fn(next).collect()).await;
         let summary = TraceSummary::of(outcomes, &trace.servers, trace.mark_of_gateways);
-        if summary.requests > 0 {
+        if summary.requests > 0 && !trace.is_exception {
             summary.findings.store(&self.verdicts, trace.client);
         }
         Ok((ending, summary))
@@ -194,7 +207,9 @@ impl Traces {
         }
         // A server that a flag names is started without the client's own question.
         if let Err(problem) = self.acceptance.check_accepted(entry).await {
-            return Err(problem.fix.iter().fold(problem.message, |all, fix| all.followed_by(fix)));
+            let reason =
+                text!("You have not accepted it in mcplumb.", "你尚未在 mcplumb 中接受它。");
+            return Err(problem.fix.iter().fold(reason, |all, fix| all.followed_by(fix)));
         }
         if entry.server.is_remote() {
             return self.relay_server(run, entry).await;

@@ -18,6 +18,15 @@ const SETTINGS: &str = "--settings";
 /// With these, it loads other servers than its files have.
 const OTHER_SERVERS: [&str; 4] =
     ["--strict-mcp-config", "--setting-sources", "--bare", "--safe-mode"];
+const OTHER_REQUESTS: [&str; 7] = [
+    "--model",
+    "--effort",
+    "--agent",
+    SETTINGS,
+    "--tools",
+    "--disallowedTools",
+    "--disallowed-tools",
+];
 /// With these, it reaches its gateway in a way that a relay cannot.
 const OWN_CONNECTIONS: [&str; 2] = ["CLAUDE_CODE_CLIENT_CERT", "ANTHROPIC_UNIX_SOCKET"];
 
@@ -27,6 +36,10 @@ pub const ONE_RUN: OneRun = OneRun {
     environment,
     gateway,
     leaves_alone,
+    more_servers: |request| request.any_of(&["--mcp-config"]),
+    is_exception: |request| {
+        request.any_of(&[&OTHER_SERVERS[..], &OTHER_REQUESTS].concat()).is_some()
+    },
     invocation,
 };
 

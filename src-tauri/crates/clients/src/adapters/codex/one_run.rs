@@ -25,6 +25,8 @@ pub const ONE_RUN: OneRun = OneRun {
     environment: |search, _| environment(search.host),
     gateway,
     leaves_alone,
+    more_servers: |request| given_layer(request).get(CLIENT.table).map(|_| "-c"),
+    is_exception,
     invocation,
 };
 
@@ -47,6 +49,12 @@ fn given_layer(request: &RunRequest) -> Value {
         layer = merge(layer, value);
     }
     layer
+}
+
+fn is_exception(request: &RunRequest) -> bool {
+    let is_about_requests = |key: &&str| key.starts_with("model") || key.starts_with(CLIENT.table);
+    request.values_of(&CONFIG).iter().any(is_about_requests)
+        || request.any_of(&["-m", "--model", "-p", "--profile", WITHOUT_USER_FILE]).is_some()
 }
 
 fn profile_layer(search: &mut Search, request: &RunRequest) -> Value {

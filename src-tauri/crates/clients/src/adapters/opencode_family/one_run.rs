@@ -24,6 +24,8 @@ macro_rules! one_run {
             environment: |search, _| search.host.clone(),
             gateway: |search, request| family::gateway(search, &$program, request),
             leaves_alone: |_, _, entry| family::leaves_alone(entry),
+            more_servers: |_| None,
+            is_exception: |request| request.any_of(&["-m", "--model", "--agent"]).is_some(),
             invocation: |search, request, detours| {
                 Ok(family::invocation(search, &$program, request, detours))
             },
