@@ -80,3 +80,17 @@ for (const [client, api, model, extra] of CASES) {
     assert.deepEqual(tested, real);
   });
 }
+
+test("Qwen Code takes the profile's key beside an item of the same model and address", async (t) => {
+  const box = clientHome(t, { OLD_KEY: "old-key" });
+  box.install();
+  const { url, seen } = await gateway(box);
+  box.write(".qwen/settings.json", {
+    privacy: { usageStatisticsEnabled: false },
+    modelProviders: { openai: [{ id: "m", baseUrl: `${url}/v1`, envKey: "OLD_KEY" }] },
+  });
+  await box.ok(`profile add p --base-url ${url} --model m --key-stdin`, { input: "new-key" });
+  await box.ok("profile use p --client qwen");
+  await box.output(COMMANDS.qwen, { timeout: 400_000, killSignal: "SIGKILL" });
+  assert.equal(seen[0].headers.authorization, "Bearer new-key");
+});

@@ -47,6 +47,7 @@ impl Draft {
         let (label, url) = (client.label, wanted.endpoint.url());
         self.note(text!("{label} will send its requests to {url}", "{label} 将把请求发送到 {url}"));
         let mut state = self.apply_settings(client, &settings)?;
+        self.check_key_is_used(client, &wanted)?;
         let location_of =
             |extra| (switch.extra)(&self.catalog.host, wanted.endpoint.api, extra).location;
         let extras = wanted.extras.iter().map(location_of).collect();
@@ -84,6 +85,28 @@ impl Draft {
             gateway.extras.retain(|extra| !stays(extra));
         }
         Ok(gateways)
+    }
+
+    /// A setting that the switch leaves alone, or an extra, may give the client another.
+    fn check_key_is_used(&mut self, client: &Client, wanted: &InUse) -> Result<()> {
+        let Some(key) = &wanted.endpoint.key else { return Ok(()) };
+        let is_other = |now: &InUse| {
+            now.endpoint.base == wanted.endpoint.base
+                && now.endpoint.key.as_ref().is_some_and(|used| used != key)
+        };
+        if !self.catalog.in_use(client.switch()?)?.iter().any(is_other) {
+            return Ok(());
+        }
+        let label = client.label;
+        let message = text!(
+            "{label} would go on using another key than the profile's. Nothing was written.",
+            "{label} 仍会使用另一个密钥，而不是配置中的密钥。未写入任何内容。"
+        );
+        let fix = text!(
+            "Remove the variable or the extra setting that gives that key.",
+            "请删除给出该密钥的变量或附加设置。"
+        );
+        Err(Problem::new(Code::BadInput, message).fix(fix))
     }
 
     /// Those for the endpoint, and for its extras.

@@ -90,6 +90,12 @@ fn write(search: &mut Search, InUse { endpoint, .. }: &InUse) -> Result<Vec<Sett
         Api::Anthropic => ("anthropic", endpoint.base_without_version()),
         Api::Chat | Api::Responses => ("openai", endpoint.base.as_str()),
     };
+    // Of two items with one name and address, it would take the user's.
+    let providers = search.value(&file, &["modelProviders"]);
+    let lists = providers.as_object().into_iter().flatten().filter(|(id, _)| *id != PROVIDER);
+    let mut theirs = lists.filter_map(|(_, items)| items.as_array()).flatten();
+    let has_twin = theirs.any(|item| item["id"] == *endpoint.model && item["baseUrl"] == base);
+    let base = if has_twin { &format!("{base}/") } else { base };
     let mut item = json!({ "id": endpoint.model, "baseUrl": base, "envKey": KEY_VARIABLE });
     if endpoint.api == Api::Responses {
         item["wireApi"] = "responses".into();
@@ -120,6 +126,13 @@ fn own_login(search: &mut Search) -> Vec<Setting> {
 
 fn overrides(search: &mut Search) -> Vec<Text> {
     let mut found = Vec::new();
+    let host = environment::host_in(search, &search.host.home.clone());
+    if read(search).is_none() && host.var("OPENAI_BASE_URL").is_some() {
+        found.push(text!(
+            "Your shell or a .env sets OPENAI_BASE_URL, which Qwen Code uses until a profile is applied.",
+            "你的 shell 或某个 .env 设置了 OPENAI_BASE_URL，在应用配置之前 Qwen Code 会使用它。"
+        ));
+    }
     for project in search.projects {
         let file = project.join(".qwen").join("settings.json");
         let settings = search.value(&file, &[]);
