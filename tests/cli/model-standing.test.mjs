@@ -103,3 +103,53 @@ test("a profile without a model serves the clients that have a default", async (
   assert.match(box.read(CODEX), /model = "mine"/);
   assert.equal(await standing(box), "current p");
 });
+
+test("a gateway comes back with the key that its shell gave it, and takes its model along", async (t) => {
+  const box = scratch(t, { ANTHROPIC_AUTH_TOKEN: "key-of-shell" });
+  box.write(SETTINGS, { model: "glm-5", env: { ANTHROPIC_BASE_URL: "https://old.test" } });
+  await box.ok("profile add p --base-url https://a.test");
+  await box.ok("profile use p --client claude-code");
+  assert.doesNotMatch(box.read(SETTINGS), /glm-5|key-of-shell/);
+  await box.ok("profile use old.test --client claude-code");
+  const { env } = box.readJson(SETTINGS);
+  assert.deepEqual([env.ANTHROPIC_AUTH_TOKEN, env.ANTHROPIC_MODEL], ["key-of-shell", "glm-5"]);
+});
+
+for (const [client, file, byHand] of [
+  [
+    "codex",
+    CODEX,
+    'model_provider = "x"\n[model_providers.x]\nbase_url = "https://old.test/v1"\nenv_key = "MY_KEY"\n',
+  ],
+  [
+    "opencode",
+    ".config/opencode/opencode.json",
+    {
+      model: "x/m",
+      provider: { x: { options: { baseURL: "https://old.test/v1", apiKey: "{env:MY_KEY}" } } },
+    },
+  ],
+]) {
+  test(`a reference to a key in ${client} comes back as a reference`, async (t) => {
+    const box = scratch(t, { MY_KEY: "key-of-shell" });
+    box.write(file, byHand);
+    await addProfile(box, "a", "https://a.test");
+    for (const name of ["a", "old.test", "a", "old.test"])
+      await box.ok(`profile use ${name} --client ${client}`);
+    assert.doesNotMatch(box.read(file), /key-of-shell/);
+    assert.deepEqual(
+      [box.read(file).match(/MY_KEY/g).length, await names(box)],
+      [2, ["a", "old.test"]],
+    );
+    await box.ok("profile edit old.test --key-stdin", { input: "another-key" });
+    assert.equal((await box.run(`profile use old.test --client ${client}`)).status, 1);
+  });
+}
+
+test("a header that was added by hand to a profile's settings is kept at the next switch", async (t) => {
+  const box = await onWork(t);
+  box.write(CODEX, `${box.read(CODEX)}http_headers = { X-Team = "blue" }\n`);
+  await box.ok("profile reset --client codex");
+  await box.ok("profile use a.test --client codex");
+  assert.match(box.read(CODEX), /blue/);
+});

@@ -26,7 +26,7 @@ pub(super) struct Applied {
     pub profile: ProfileMark,
     /// Each address with its key.
     gateways: Vec<String>,
-    extras: Vec<Location>,
+    pub extras: Vec<Location>,
     settings: String,
 }
 

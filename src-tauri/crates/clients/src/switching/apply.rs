@@ -70,8 +70,10 @@ impl Draft {
     }
 
     /// The gateways that a switch would take a client off, each with the settings that would go
-    /// with it. One that a switch has written is not among them, whatever has become of its profile.
+    /// with it. One that a switch has written is not among them, whatever has become of its profile,
+    /// unless the user has added to it.
     pub fn leaving(&mut self, client: &'static Client) -> Result<Vec<InUse>> {
+        let switch = client.switch()?;
         let SwitchState { users_own, applied, .. } = self.switch_state(client)?;
         let stays = |extra: &Pair| {
             users_own.iter().any(|own| {
@@ -79,10 +81,31 @@ impl Draft {
                     && own.value.as_ref().is_some_and(|value| *value == extra.value)
             })
         };
-        let mut gateways = self.catalog.in_use(client.switch()?)?;
-        gateways.retain(|gateway| !applied.as_ref().is_some_and(|ours| ours.has_written(gateway)));
-        for gateway in &mut gateways {
+        let is_intact = self.catalog.applied_profile(client)?.is_some_and(|it| it.is_intact);
+        let called = self.catalog.as_called(client)?;
+        let mut gateways = Vec::new();
+        for mut gateway in self.catalog.in_use(switch)? {
             gateway.extras.retain(|extra| !stays(extra));
+            if let Some(ours) = applied.as_ref().filter(|ours| ours.has_written(&gateway)) {
+                let place =
+                    |it| (switch.extra)(&self.catalog.host, gateway.endpoint.api, it).location;
+                if is_intact || gateway.extras.iter().all(|it| ours.extras.contains(&place(it))) {
+                    continue;
+                }
+            }
+            if let Some(reference) = gateway.key_reference.take() {
+                gateway.endpoint.key = None;
+                gateway.extras.push(reference);
+            } else if gateway.endpoint.key.is_none() {
+                // A switch shuts out the shell's key, so the profile has to hold it.
+                let same = called.iter().find(|it| it.endpoint.base == gateway.endpoint.base);
+                if let Some(InUse { endpoint, .. }) = same.filter(|it| it.endpoint.key.is_some()) {
+                    gateway.endpoint.key = endpoint.key.clone();
+                    gateway.endpoint.key_header =
+                        (switch.key_header)(endpoint.api, endpoint.key_header);
+                }
+            }
+            gateways.push(gateway);
         }
         Ok(gateways)
     }

@@ -83,6 +83,8 @@ pub struct InUse {
     pub endpoint: Endpoint,
     /// Settings that only make sense with this gateway.
     pub extras: Vec<Pair>,
+    /// The extra that names the key, where the files only refer to it.
+    pub(crate) key_reference: Option<Pair>,
 }
 
 impl Switch {
@@ -118,7 +120,7 @@ impl Switch {
 
 impl InUse {
     pub(crate) fn new(endpoint: Endpoint, extras: Vec<Pair>) -> Self {
-        Self { part: None, endpoint, extras }
+        Self { part: None, endpoint, extras, key_reference: None }
     }
 
     pub(crate) fn has_extra(&self, name: &str) -> bool {

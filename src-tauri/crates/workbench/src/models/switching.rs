@@ -72,6 +72,12 @@ impl Models {
                      return to it: a reset goes to {label}'s own login.",
                     "{label} 当前的设置会保存为配置 {name}。要回到它，请使用该配置：重置会回到 {label} 自己的登录。"
                 ));
+                if gateway.endpoint.key.is_none() && gateway.extras.is_empty() {
+                    draft.note(text!(
+                        "No key was found for {name}. If it has one in your shell, give it to that profile.",
+                        "没有找到 {name} 的密钥。如果密钥在你的 shell 中，请把它填入该配置。"
+                    ));
+                }
                 let profile = Profile { name, extras: extras_of(client, &gateway), ..profile };
                 let key = gateway.endpoint.key;
                 // So that a second program's copy of it does not become another.

@@ -110,7 +110,7 @@ fn read(search: &mut Search) -> Vec<InUse> {
     if let Some(command) = given(&settings[KEY_HELPER]) {
         extras.push(Pair::new(KEY_HELPER, command));
     }
-    vec![InUse { part: None, endpoint, extras }]
+    vec![InUse::new(endpoint, extras)]
 }
 
 fn write(search: &mut Search, wanted: &InUse) -> Result<Vec<Setting>> {
@@ -137,6 +137,12 @@ fn own_login(search: &mut Search) -> Vec<Setting> {
     let mut settings: Vec<_> =
         variables.map(|name| Setting::removed(&file, &["env", name])).collect();
     settings.push(Setting::removed(&file, &[KEY_HELPER]));
+    // A name that Anthropic does not know was the gateway's model.
+    let written = search.value(&file, &[]);
+    let is_foreign = given(&written["model"]).is_some_and(|it| !request_style::is_anthropics(&it));
+    if is_foreign && given(&written["env"][MODEL]).is_none() {
+        settings.push(Setting::removed(&file, &["model"]));
+    }
     settings
 }
 

@@ -128,7 +128,7 @@ fn read_cli(search: &mut Search) -> Option<InUse> {
     let endpoint =
         provider.endpoint(&settings["baseUrl"], &settings["apiKey"], &settings["model"])?;
     let extras = Vec::from_iter(headers_as_extra(CLI_HEADERS, &settings[CLI_HEADERS]));
-    Some(InUse { part: Some(cli_part()), endpoint, extras })
+    Some(InUse { part: Some(cli_part()), ..InUse::new(endpoint, extras) })
 }
 
 fn read_extension(search: &mut Search) -> Option<InUse> {
@@ -147,7 +147,7 @@ fn read_extension(search: &mut Search) -> Option<InUse> {
             extras.push(extra_for(&format!("{OF_EXTENSION}{for_planning}"), &state[for_planning]));
         }
     }
-    Some(InUse { part: Some(text!("extension", "扩展")), endpoint, extras })
+    Some(InUse { part: Some(text!("extension", "扩展")), ..InUse::new(endpoint, extras) })
 }
 
 /// Tutorials name a `settings.json` of its own, which it has not, or keys in the editor's.
@@ -192,7 +192,7 @@ fn headers_as_extra(name: &str, headers: &Value) -> Option<Pair> {
 
 /// With each program's own headers.
 fn complete(_: &mut Search, mut gateways: Vec<InUse>) -> Vec<InUse> {
-    for InUse { part, endpoint, extras } in &mut gateways {
+    for InUse { part, endpoint, extras, .. } in &mut gateways {
         let is_cli = *part == Some(cli_part());
         let name =
             if is_cli { CLI_HEADERS.into() } else { format!("{OF_EXTENSION}{EXTENSION_HEADERS}") };

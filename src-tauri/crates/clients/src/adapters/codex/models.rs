@@ -73,8 +73,11 @@ pub fn gateway_in(
     let stored_key = stored_key.filter(|_| provider.is_null() || provider[USES_LOGIN] == true);
     let from_variable = provider["env_key"].as_str().and_then(variable);
     let mut taken = vec!["name", "base_url", "wire_api", TOKEN, USES_LOGIN];
+    let mut key_reference = None;
     if from_variable.is_some() {
         taken.push("env_key");
+        let name = provider["env_key"].as_str().unwrap_or_default();
+        key_reference = Some(Pair::new(format!("{OUR_TABLE}.env_key"), name));
     }
     let from_header = take_header(&mut provider, "Authorization", "Bearer ");
     let api_key = take_header(&mut provider, "x-api-key", "");
@@ -99,7 +102,7 @@ pub fn gateway_in(
     };
     let mut extras = extras_for(OUR_TABLE, &provider, &taken);
     extras.extend(given(&config[REVIEW_MODEL]).map(|model| Pair::new(REVIEW_MODEL, model)));
-    Some(InUse::new(endpoint, extras))
+    Some(InUse { key_reference, ..InUse::new(endpoint, extras) })
 }
 
 /// What follows `scheme` in that header, which is then no longer among the provider's.

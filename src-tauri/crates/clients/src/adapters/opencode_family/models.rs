@@ -123,11 +123,13 @@ pub fn gateway_of(
     }
     let mut extras = extras_for(OUR_TABLE, provider, &taken);
     extras.extend(extras_for(&format!("{OUR_TABLE}.options"), options, &["baseURL", "apiKey"]));
-    // Only the client has the value of this reference.
-    if let (Some(reference), None) = (written_key, &endpoint.key) {
-        extras.push(Pair::new(KEY_EXTRA, reference));
+    let reference = written_key.filter(|written| Some(written) != endpoint.key.as_ref());
+    let mut key_reference = reference.map(|written| Pair::new(KEY_EXTRA, written));
+    // Only the client has its value.
+    if endpoint.key.is_none() {
+        extras.extend(key_reference.take());
     }
-    Some(InUse::new(endpoint, extras))
+    Some(InUse { key_reference, ..InUse::new(endpoint, extras) })
 }
 
 /// It has one provider's table. No model is chosen there, so the first is taken.

@@ -41,7 +41,7 @@ pub fn complete(search: &mut Search, in_files: Vec<InUse>) -> Vec<InUse> {
     let base = format!("{}/v1", base.trim_end_matches('/'));
     let endpoint =
         Endpoint { api: Api::Anthropic, base, key: token.or(key), key_header, model, style };
-    vec![InUse { part: None, endpoint, extras: Vec::new() }]
+    vec![InUse::new(endpoint, Vec::new())]
 }
 
 pub fn remarks(search: &mut Search, code: Code) -> Vec<Text> {

@@ -134,6 +134,13 @@ fn custom_headers(lines: &str) -> Vec<(String, String)> {
     pairs.map(|pair| (pair.name, pair.value)).collect()
 }
 
+pub fn is_anthropics(written: &str) -> bool {
+    let name = without_context_size(written);
+    name.starts_with("claude-")
+        || ["default", "best", "opusplan"].contains(&name)
+        || BUILT_IN_MODELS.iter().any(|(alias, _)| *alias == name)
+}
+
 /// A name that is no alias stands for itself.
 fn named_by_alias(written: &str, variable: impl Fn(&str) -> String) -> String {
     let name = match without_context_size(written) {
