@@ -24,7 +24,13 @@ test("a profile of format-1 still has its key", async (t) => {
   const box = scratch(t);
   installSample(box, "format-1");
   assert.deepEqual((await box.json("profile list")).profiles, [
-    { name: "sample", base_url: "http://127.0.0.1:9/v1", model: "model-a", key_store: "file" },
+    {
+      name: "sample",
+      base_url: "http://127.0.0.1:9/v1",
+      model: "model-a",
+      key_store: "file",
+      extras: [],
+    },
   ]);
   await box.ok("profile use sample --client codex");
   assert.match(box.read(CODEX), /"fake-sample-key"/);

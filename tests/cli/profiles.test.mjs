@@ -122,3 +122,30 @@ test("a header that the client cannot send is not offered as the fix", async (t)
   assert.match((await box.json("profile test p --client cline")).problem.fix, /Cline cannot/);
   assert.match((await box.json("profile test p --client codex")).problem.fix, /key header/);
 });
+
+test("an edit keeps what it does not name, and a replacement names what it drops", async (t) => {
+  const box = scratch(t);
+  const header = "claude-code:ANTHROPIC_CUSTOM_HEADERS";
+  await addProfile(
+    box,
+    "a",
+    "https://a.test",
+    ` --key-header x-api-key --extra ${header}=X-Key:${TOKEN}`,
+  );
+  await box.ok("profile edit a --key-stdin", { input: "second-key" });
+  await box.ok("profile use a --client claude-code");
+  const { env } = box.readJson(".claude/settings.json");
+  assert.deepEqual(
+    [env.ANTHROPIC_API_KEY, env.ANTHROPIC_MODEL, env.ANTHROPIC_CUSTOM_HEADERS],
+    ["second-key", "model-a", `X-Key:${TOKEN}`],
+  );
+  assert.deepEqual((await box.json("profile list")).profiles[0].extras, [header]);
+  assert.match(
+    await box.ok(`profile edit a --without ${header}`),
+    /no longer has .*CUSTOM_HEADERS/,
+  );
+  assert.match(
+    await box.ok("profile add a --replace --base-url https://a.test"),
+    /no longer has .*model-a/,
+  );
+});

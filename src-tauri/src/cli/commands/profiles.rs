@@ -17,6 +17,8 @@ use crate::writing::{WriteFlags, change};
 pub enum Command {
     /// Save a gateway as a profile
     Add(Box<Add>),
+    /// Change some of a profile's settings, and keep the others
+    Edit(Box<Edit>),
     /// Show the profiles, and what each client uses now
     List,
     /// Switch clients to a profile
@@ -70,6 +72,27 @@ pub struct Add {
     /// Anthropic, OpenAI, OpenRouter, DeepSeek, TaoToken or Ollama
     #[arg(long, value_parser = preset)]
     preset: Option<Profile>,
+    #[command(flatten)]
+    settings: Settings,
+    /// Replace the profile of this name whole, but for its key
+    #[arg(long)]
+    replace: bool,
+}
+
+#[derive(Args)]
+pub struct Edit {
+    name: String,
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    #[command(flatten)]
+    settings: Settings,
+    /// Remove an extra setting
+    #[arg(long, value_name = "CLIENT:NAME")]
+    without: Vec<String>,
+}
+
+#[derive(Args)]
+struct Settings {
     /// Without one, a client that has a default uses that
     #[arg(long)]
     model: Option<String>,
@@ -91,9 +114,6 @@ pub struct Add {
     /// A client's setting that comes and goes with the profile
     #[arg(long, value_name = "CLIENT:NAME=VALUE", value_parser = extra)]
     extra: Vec<Extra>,
-    /// Replace the profile of this name
-    #[arg(long)]
-    replace: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -106,6 +126,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
     let Context { workbench, out } = context;
     match command {
         Command::Add(arguments) => add(context, *arguments).await,
+        Command::Edit(arguments) => edit(context, *arguments).await,
         Command::List => list(context).await,
         Command::Use { name, clients } => {
             let action = Action::UseProfile { profile: name, clients: clients.client };
@@ -131,19 +152,50 @@ pub async fn run(context: &Context, command: Command) -> Success {
     }
 }
 
-async fn add(Context { workbench, out }: &Context, add: Add) -> Success {
+async fn add(context: &Context, add: Add) -> Success {
+    let workbench = &context.workbench;
     let (mut start, mut key, mut notes) =
         (add.preset.clone().unwrap_or_default(), None, Vec::new());
     if let Some(file) = &add.from {
         let pasted = workbench.profiles.read_pasted(read_file(file).await?).await?;
         (start, key, notes) = (pasted.profile, pasted.key, pasted.notes);
     }
-    if add.key_stdin {
+    if add.settings.key_stdin {
         key = Some(read_stdin().await?);
     }
     let replaces = if add.replace { Some(add.name.clone()) } else { None };
-    let name = add.name.trim().to_owned();
-    notes.extend(workbench.profiles.save(add.profile(start)?, key, replaces).await?.notes);
+    let profile = add.settings.applied_to(Profile { name: add.name, ..start }, add.base_url)?;
+    save(context, profile, key, replaces, notes).await
+}
+
+async fn edit(context: &Context, edit: Edit) -> Success {
+    let mut profile = context.workbench.profiles.for_editing(&edit.name).await?;
+    for unwanted in &edit.without {
+        let Some(index) = profile.extras.iter().position(|it| name_of(it) == *unwanted) else {
+            let message =
+                text!("It has no extra setting {unwanted}.", "它没有附加设置 {unwanted}。");
+            return Err(Problem::new(Code::BadInput, message));
+        };
+        profile.extras.remove(index);
+    }
+    let key = if edit.settings.key_stdin { Some(read_stdin().await?) } else { None };
+    let profile = edit.settings.applied_to(profile, edit.base_url)?;
+    save(context, profile, key, Some(edit.name), Vec::new()).await
+}
+
+fn name_of(extra: &Extra) -> String {
+    format!("{}:{}", extra.client, extra.name)
+}
+
+async fn save(
+    Context { workbench, out }: &Context,
+    profile: Profile,
+    key: Option<String>,
+    replaces: Option<String>,
+    mut notes: Vec<Text>,
+) -> Success {
+    let name = profile.name.trim().to_owned();
+    notes.extend(workbench.profiles.save(profile, key, replaces).await?.notes);
     notes.push(text!("Saved.", "已保存。"));
     let behind = workbench.models.clients_behind(name.clone()).await?.join(",");
     if !behind.is_empty() {
@@ -244,14 +296,16 @@ async fn list(Context { workbench, out }: &Context) -> Success {
     let mut rows = Vec::new();
     let mut profiles = Vec::new();
     for row in overview.profiles {
-        let Profile { name, base_url, model, .. } = row.profile;
+        let Profile { name, base_url, model, extras, .. } = row.profile;
+        let extras: Vec<String> = extras.iter().map(name_of).collect();
         profiles.push(json!({
             "name": name,
             "base_url": base_url,
             "model": model,
             "key_store": row.key_store,
+            "extras": extras,
         }));
-        rows.push(vec![name, base_url, model, json_name(&row.key_store)]);
+        rows.push(vec![name, base_url, model, json_name(&row.key_store), extras.join(" ")]);
     }
     out.table(&rows);
     for client in &overview.clients {
@@ -331,13 +385,12 @@ fn client_json(out: &Output, client: &ClientModel) -> Value {
     })
 }
 
-impl Add {
-    /// `start` is what a preset or a snippet gives.
-    fn profile(self, start: Profile) -> Result<Profile> {
-        let mut profile = Profile { name: self.name, ..start };
+impl Settings {
+    fn applied_to(self, mut profile: Profile, base_url: Option<String>) -> Result<Profile> {
         profile.model = self.model.unwrap_or(profile.model);
+        profile.extras.retain(|old| self.extra.iter().all(|new| name_of(new) != name_of(old)));
         profile.extras.extend(self.extra);
-        if let Some(base_url) = self.base_url {
+        if let Some(base_url) = base_url {
             profile.move_to(base_url);
         }
         if let Some(name) = &self.prefer {

@@ -79,7 +79,9 @@ impl Profiles {
             mcplumb_clients::client(&extra.client)?.switch()?;
         }
         if let Some(old) = &replaces {
-            keep_masked_extras(&mut profile, &self.get(old).await?.profile)?;
+            let old = self.get(old).await?.profile;
+            keep_masked_extras(&mut profile, &old)?;
+            notes.extend(note_on_dropped(&old, &profile));
         }
         match self.put(KeyedProfile { profile, key }, replaces.as_deref()).await? {
             Some(KeyStore::Keychain) => {
@@ -103,6 +105,11 @@ impl Profiles {
         }
         self.events.announce_files_everywhere();
         Ok(())
+    }
+
+    /// As [`Self::save`] takes it back, with its secret extras masked.
+    pub async fn for_editing(&self, name: &str) -> Result<Profile> {
+        Ok(ProfileRow::from(self.get(name).await?).profile)
     }
 
     /// For a user who asks to see it.
@@ -312,4 +319,23 @@ fn no_such_profile(name: &str) -> Problem {
     let fix =
         text!("`mcplumb profile list` shows the names.", "可用 `mcplumb profile list` 查看名称。");
     Problem::new(Code::NoSuchProfile, message).fix(fix)
+}
+
+fn note_on_dropped(old: &Profile, new: &Profile) -> Option<Text> {
+    let mut dropped = Vec::new();
+    if new.model.is_empty() && !old.model.is_empty() {
+        dropped.push(old.model.clone());
+    }
+    for api in old.apis.keys().filter(|api| !new.apis.contains_key(api)) {
+        dropped.push(api.label().to_owned());
+    }
+    for extra in &old.extras {
+        if !new.extras.iter().any(|it| (&it.client, &it.name) == (&extra.client, &extra.name)) {
+            dropped.push(extra.name.clone());
+        }
+    }
+    match dropped.join(", ").as_str() {
+        "" => None,
+        all => Some(text!("It no longer has these settings: {all}.", "它不再有这些设置：{all}。")),
+    }
 }
