@@ -26,6 +26,14 @@ const CLAUDE_SETTINGS = `CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=1 CLAUDE_CODE_DI
 const CASES = [
   ...["", ...CLAUDE_MODELS].map((model) => ["claude-code", "anthropic", model]),
   ...CLAUDE_SETTINGS.map((setting) => ["claude-code", "anthropic", "opus", setting]),
+  ...["m", "opus"].map((model) => ["claude-code", "anthropic", model, "effortLevel=xhigh"]),
+  ...["m", "opus"].map((model) => [
+    "claude-code",
+    "anthropic",
+    model,
+    "alwaysThinkingEnabled=false",
+  ]),
+  ["codex", "responses", "m", "service_tier=flex"],
   ...["m", "", "gpt-5.5"].map((model) => ["codex", "responses", model]),
   ...["chat", "anthropic"].map((api) => ["cline", api, "m"]),
   ["kilo", "chat", "m"],

@@ -30,6 +30,10 @@ pub fn of(search: &mut Search, written_model: &str) -> RequestStyle {
         let name = format!("reasoning.effort = {effort}, from model_reasoning_effort");
         features.push(Feature::new(&name, json!({ "reasoning": { "effort": effort } })));
     }
+    if let Some(tier) = config["service_tier"].as_str() {
+        let name = format!("service_tier = {tier}, from config.toml");
+        features.push(Feature::new(&name, json!({ "service_tier": tier })));
+    }
     RequestStyle { model: Some(model.to_owned()), ..RequestStyle::with_features(features) }
 }
 

@@ -8,6 +8,7 @@ pub struct Treatment {
     pub output_limit: u64,
     pub thinking: Thinking,
     pub effort: Option<&'static str>,
+    pub reads_effort_setting: bool,
     /// Beside the experimental betas that all models with thinking get.
     pub betas: &'static [&'static str],
     /// Otherwise `[1m]` asks for the large context with a beta.
@@ -19,30 +20,36 @@ pub enum Thinking {
     None,
     WithBudget,
     Adaptive,
+    /// The setting `alwaysThinkingEnabled` does not switch it off.
+    Always,
 }
 
 const UNKNOWN: Treatment = Treatment {
     output_limit: 32_000,
     thinking: Thinking::Adaptive,
     effort: Some("high"),
+    reads_effort_setting: true,
     betas: &[TOOL_CHANGES],
     has_large_context: false,
 };
 const LARGE: Treatment = Treatment { output_limit: 64_000, has_large_context: true, ..UNKNOWN };
+const FABLE: Treatment = Treatment { thinking: Thinking::Always, ..LARGE };
 const NEWEST: Treatment = Treatment {
     output_limit: 128_000,
     effort: Some("medium"),
+    reads_effort_setting: false,
     betas: &[TOOL_CHANGES, PER_TURN],
-    ..LARGE
+    ..FABLE
 };
 const WITH_BUDGET: Treatment =
     Treatment { thinking: Thinking::WithBudget, effort: None, betas: &[], ..UNKNOWN };
 
 /// By what follows `claude-`. The first that fits counts.
-const KNOWN: [(&[&str], Treatment); 10] = [
+const KNOWN: [(&[&str], Treatment); 11] = [
     (&["opus-5-5", "opus-5-6", "sonnet-5-5", "sonnet-5-6", "haiku-5-5", "fable-5-2"], NEWEST),
-    (&["fable-5-1"], Treatment { betas: NEWEST.betas, ..LARGE }),
-    (&["fable-5", "opus-5", "opus-4-8"], LARGE),
+    (&["fable-5-1"], Treatment { betas: NEWEST.betas, ..FABLE }),
+    (&["fable-5"], FABLE),
+    (&["opus-5", "opus-4-8"], LARGE),
     (&["sonnet-5"], Treatment { betas: &[], ..LARGE }),
     (&["opus-4-7"], Treatment { effort: Some("xhigh"), betas: &[], ..LARGE }),
     (&["opus-4-6"], Treatment { output_limit: 64_000, betas: &[], ..UNKNOWN }),

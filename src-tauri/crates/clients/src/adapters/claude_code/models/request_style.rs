@@ -21,12 +21,12 @@ const THINKING: &str = "thinking";
 const SMALLEST_THINKING_BUDGET: u64 = 1024;
 
 pub fn of(search: &mut Search, written_model: &str) -> RequestStyle {
-    let env = search.value(&settings_file(search.host), &["env"]);
-    let variable = |name: &str| variable(&env, search.host, name);
+    let settings = search.value(&settings_file(search.host), &[]);
+    let variable = |name: &str| variable(&settings["env"], search.host, name);
     let model = named_by_alias(written_model, variable);
     let sent = without_context_size(&model);
     let treatment = treatment_of(sent);
-    let mut features = features(treatment, variable);
+    let mut features = features(treatment, &settings, variable);
     let wants_large_context = sent != model || without_context_size(written_model) != written_model;
     if wants_large_context && !treatment.has_large_context {
         features.push(Feature {
@@ -43,7 +43,7 @@ pub fn of(search: &mut Search, written_model: &str) -> RequestStyle {
     }
 }
 
-fn features(model: Treatment, variable: impl Fn(&str) -> String) -> Vec<Feature> {
+fn features(model: Treatment, settings: &Value, variable: impl Fn(&str) -> String) -> Vec<Feature> {
     let unless = |name: &str, feature: Feature| {
         let is_off =
             ["1", "true", "yes", "on"].contains(&variable(name).trim().to_lowercase().as_str());
@@ -70,7 +70,10 @@ fn features(model: Treatment, variable: impl Fn(&str) -> String) -> Vec<Feature>
     }
     let interleaved = Feature::of_betas(&["interleaved-thinking-2025-05-14"]);
     features.extend(unless("DISABLE_INTERLEAVED_THINKING", interleaved));
-    if variable("MAX_THINKING_TOKENS") != "0" && limit > SMALLEST_THINKING_BUDGET {
+    let is_wanted =
+        model.thinking == Thinking::Always || settings["alwaysThinkingEnabled"] != false;
+    let may_think = is_wanted && variable("MAX_THINKING_TOKENS") != "0";
+    if may_think && limit > SMALLEST_THINKING_BUDGET {
         let thinking = if model.thinking == Thinking::WithBudget {
             json!({ "type": "enabled", "budget_tokens": SMALLEST_THINKING_BUDGET })
         } else {
@@ -80,6 +83,10 @@ fn features(model: Treatment, variable: impl Fn(&str) -> String) -> Vec<Feature>
         features.extend(unless("CLAUDE_CODE_DISABLE_THINKING", thinking));
     }
     if let Some(usual) = model.effort {
+        let usual = settings["effortLevel"]
+            .as_str()
+            .filter(|_| model.reads_effort_setting)
+            .unwrap_or(usual);
         features.extend(effort(&variable("CLAUDE_CODE_EFFORT_LEVEL"), usual));
     }
     let is_thinking = features.iter().any(|feature| feature.name == THINKING);
