@@ -2,7 +2,7 @@
 //! settings that it would write for one client, so that client's adapter reads them.
 
 use mcplumb_findings::{Text, text};
-use mcplumb_models::{Api, Endpoint, KeyHeader};
+use mcplumb_models::{Api, Endpoint, KeyHeader, Profile};
 use serde_json::Value;
 
 use super::found::{FoundGateway, Reading};
@@ -64,6 +64,14 @@ impl CcSwitchProvider {
                 "CC Switch's proxy changes its requests, which a profile does not.",
                 "CC Switch 的代理会修改它的请求，而配置不会。"
             ));
+        }
+        if api == own_api {
+            found.notes.extend(
+                client
+                    .check_can_use(&Profile { name: self.name.clone(), ..found.profile.clone() })
+                    .err()
+                    .map(|it| it.message),
+            );
         }
         found.profile.name = self.name.replace(char::is_control, " ");
         found.profile =
@@ -137,8 +145,11 @@ fn cut_to_base(endpoint: &mut Endpoint, api: Api) -> Result<(), Text> {
     Ok(())
 }
 
-/// A preset has `${NAME}` where its form asks for a value.
+/// A preset has `${NAME}` where its form asks for a value, or else `YOUR_NAME`.
 fn blank_in(url: &str) -> Option<&str> {
+    if let Some(word) = url.split(['/', '.']).find(|word| word.starts_with("YOUR_")) {
+        return Some(word);
+    }
     let rest = &url[url.find("${")?..];
     Some(&rest[..=rest.find('}')?])
 }

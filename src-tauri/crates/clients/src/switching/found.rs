@@ -41,6 +41,13 @@ impl FoundGateway {
     pub(super) fn new(mut profile: Profile, key: Option<String>) -> Self {
         profile.name = profile.host().unwrap_or_default();
         let mut found = Self { profile, key: None, notes: Vec::new() };
+        if is_placeholder_key(&found.profile.model) {
+            let blank = std::mem::take(&mut found.profile.model);
+            found.notes.push(text!(
+                "{blank} is no model. Name one.",
+                "{blank} 不是模型名称，请另行填写。"
+            ));
+        }
         if let Some(key) = key {
             found.take_key(&key);
         }

@@ -48,7 +48,9 @@ pub fn in_snippet(settings: &Value) -> Option<Reading> {
             config["model_providers"].as_object()?.keys().next()?.clone().into();
     }
     let key_name = provider_in(&config)["env_key"].as_str().unwrap_or(STORED_KEY);
-    let key = trimmed(&variables[key_name]);
+    // People put the key itself where its variable's name belongs.
+    let itself = Some(key_name.to_owned()).filter(|name| name.contains('-'));
+    let key = trimmed(&variables[key_name]).or(itself);
     read(config, key)
 }
 

@@ -99,3 +99,38 @@ fn text_without_an_address_is_refused() {
         assert_eq!(gateway_in_snippet(pasted).err().unwrap().code, Code::BadInput, "{pasted}");
     }
 }
+
+#[test]
+fn a_key_never_comes_to_another_services_address() {
+    let two = format!(
+        "export ANTHROPIC_BASE_URL=https://a.test\nexport ANTHROPIC_AUTH_TOKEN={KEY}\n\
+         export ANTHROPIC_BASE_URL=https://b.test\n"
+    );
+    assert!(gateway_in_snippet(&two).is_err_and(|it| it.message.en.contains("two hosts")));
+    for name in ["ANTHROPIC_API_KEY", "TAVILY_API_KEY"] {
+        let pasted = format!("export {name}={KEY}\nexport OPENAI_BASE_URL=https://h.test/v1");
+        let FoundGateway { key, notes, .. } = gateway_in_snippet(&pasted).unwrap();
+        assert!(key.is_none() && notes[0].en.contains(name), "{name}");
+    }
+}
+
+#[test]
+fn more_of_what_tutorials_give() {
+    let codex = "model = \"m\"\nmodel_provider = \"p\"\n[model_providers.p]\nbase_url = \"URL\"\n";
+    let three = "ANTHROPIC_BASE_URL=URL ANTHROPIC_AUTH_TOKEN=KEY! ANTHROPIC_MODEL=m";
+    for pasted in [
+        format!("{codex}\n{{\"OPENAI_API_KEY\": \"KEY!\"}}"),
+        format!("{codex}env_key = \"P\"\nexport P=KEY!"),
+        format!("{codex}env_key = \"KEY!\""),
+        format!("alias kimi='{three} claude'"),
+        format!(r"echo -e '\n export {three}' >> ~/.bash_profile"),
+        r#"{"claudeCode.environmentVariables": [{"name": "ANTHROPIC_BASE_URL", "value": "URL"},
+            {"name": "ANTHROPIC_AUTH_TOKEN", "value": "KEY!"}, {"name": "ANTHROPIC_MODEL", "value": "m"}]}"#.into(),
+        r#"{"modelProviders": {"openai": [{"id": "m", "baseUrl": "URL", "envKey": "K"}]}, "env": {"K": "KEY!"}}"#.into(),
+        "default_model = \"x\"\n[providers.p]\nbase_url = \"URL\"\napi_key = \"KEY!\"\n[models.x]\nmodel = \"m\"".into(),
+    ] {
+        let pasted = pasted.replace("=URL", "=https://h.test").replace("\"URL", "\"https://h.test");
+        let (url, key, model) = triple(&pasted.replace("KEY!", KEY), Api::Chat);
+        assert_eq!((url.starts_with("https://h.test/"), key.as_deref(), &*model), (true, Some(KEY), "m"), "{pasted}");
+    }
+}
