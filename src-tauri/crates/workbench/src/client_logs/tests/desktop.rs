@@ -9,7 +9,7 @@ const ENTRY: &str = "claude-desktop/s";
 
 /// `@` stands for a line's time and name.
 const START: &str = r#"@ [info] Initializing server... { metadata: undefined }
-@ [info] Using MCP server command: /opt/bin/npx with args and path: {
+@ [info] Using MCP server command: /opt/bin/demo-runner with args and path: {
   metadata: {
     args: [ '-y', 'demo', [length]: 2 ],
     paths: [
@@ -35,8 +35,9 @@ fn log(home: &Home, seconds_ago: u64, parts: &[&str]) -> String {
     parts.concat().replace("@ ", &format!("{:.3} [s] ", home.ago(seconds_ago)))
 }
 
+/// No machine has this command. One that was installed after the attempt would change the verdict.
 fn entry() -> serde_json::Value {
-    json!({"command": "npx", "args": ["-y", "demo"]})
+    json!({"command": "demo-runner", "args": ["-y", "demo"]})
 }
 
 /// The entry is two hours old, and the log one.
@@ -72,8 +73,8 @@ fn each_course_of_a_start_gets_its_verdict() {
         (&[START, junk, cancel, QUIT, DEATH], "failed stdout-junk"),
         (&[START, junk, ANSWER], "connected stdout-junk?"),
         (&[START, refusal], "failed failed-in-client"),
-        (&[START, "@ [error] spawn npx ENOENT\n", DEATH], "failed command-not-found"),
-        (&[START, "@ [error] spawn /opt/bin/npx EACCES\n", DEATH], "failed not-executable"),
+        (&[START, "@ [error] spawn demo-runner ENOENT\n", DEATH], "failed command-not-found"),
+        (&[START, "@ [error] spawn /opt/bin/demo-runner EACCES\n", DEATH], "failed not-executable"),
         (&[START, ANSWER, &once], "connected"),
         (&[START, ANSWER, &once, &twice], "connected tool-always-fails?"),
     ] {
@@ -121,7 +122,7 @@ fn the_shared_log_gives_each_server_only_its_own_lines() {
     home.write_servers(CONFIG, json!({"a/b": entry(), "a": entry(), "b": entry()}), 2 * HOUR);
     let time = format!("{:.3}", home.ago(HOUR));
     let text = format!(
-        "{time} [error] [a/b] spawn npx ENOENT\n{time} [info] [a] Message from server: id=0 result\n"
+        "{time} [error] [a/b] spawn demo-runner ENOENT\n{time} [info] [a] Message from server: id=0 result\n"
     );
     home.write(".config/Claude/logs/mcp.log", text, HOUR);
     let verdicts = ["a/b", "a", "b"].map(|name| home.verdict(&format!("claude-desktop/{name}")));
@@ -162,7 +163,7 @@ fn an_edit_outdates_the_log_of_that_entry_alone() {
 
 #[test]
 fn at_first_sight_of_a_newer_file_the_command_line_decides() {
-    let other = json!({"command": "npx", "args": ["-y", "other"]});
+    let other = json!({"command": "demo-runner", "args": ["-y", "other"]});
     for (entry, seconds_ago, wanted) in [
         (entry(), HOUR - 2, "failed failed-in-client"),
         (entry(), 10, "failed failed-in-client?"),

@@ -78,7 +78,7 @@ fn a_workspaces_log_belongs_to_the_folder_that_its_window_had_open() {
 #[test]
 fn cursors_lines_get_their_verdicts() {
     let old = "window1/exthost/anysphere.cursor-mcp/MCP user-s.log";
-    let start = "[info] Starting new stdio process with command: npx -y demo";
+    let start = "[info] Starting new stdio process with command: demo-runner -y demo";
     let up = "[info] Successfully connected to stdio server";
     let closed = "[info] Client closed for command\n[error] No server info found";
     for (file, lines, wanted) in [
@@ -88,7 +88,7 @@ fn cursors_lines_get_their_verdicts() {
         (old, format!("{start}\n[error] listen EADDRINUSE :::80\n{closed}"), "failed port-in-use"),
         (
             old,
-            format!("{start}\n[error] Client error for command spawn npx ENOENT\n{closed}"),
+            format!("{start}\n[error] Client error for command spawn demo-runner ENOENT\n{closed}"),
             "failed command-not-found",
         ),
         (old, format!("{start}-old\n{closed}"), "no log"),
@@ -99,7 +99,7 @@ fn cursors_lines_get_their_verdicts() {
         ),
     ] {
         let home = Home::on(Os::Linux);
-        let entry = json!({"command": "npx", "args": ["-y", "demo"]});
+        let entry = json!({"command": "demo-runner", "args": ["-y", "demo"]});
         home.write_servers(".cursor/mcp.json", json!({"s": entry}), 2 * HOUR);
         home.write(&format!("{CURSOR_SESSION}/{file}"), log(&home, HOUR, &lines), HOUR);
         assert_eq!(home.verdict("cursor/s"), wanted, "{lines}");
