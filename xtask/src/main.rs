@@ -5,6 +5,8 @@ mod format;
 mod package;
 mod setup;
 mod shell;
+mod windows;
+mod wine;
 
 use std::process::ExitCode;
 
@@ -16,6 +18,8 @@ const HELP: &str = "\
 cargo xtask run [--release]    build and open the app
 cargo xtask test [--interop]   check formatting and lints, and run the tests; \
                                --interop adds real clients and popular servers
+cargo xtask test --windows     run the tests for Windows; on Linux, under Wine
+cargo xtask wine PROGRAM...    run a Windows program in that Wine
 cargo xtask conformance        run the official conformance suite
 cargo xtask differential       compare with each real client over 200 generated configs
 cargo xtask bench [NAME...]    measure a release build
@@ -43,6 +47,8 @@ fn dispatch(args: &[&str]) -> Result<()> {
             test()?;
             end_to_end::interop()
         }
+        ["test", "--windows"] => windows::test(),
+        ["wine", words @ ..] => wine::run(words),
         ["conformance"] => end_to_end::conformance(),
         ["differential", arguments @ ..] => end_to_end::differential(arguments),
         ["bench", names @ ..] => end_to_end::bench(names),

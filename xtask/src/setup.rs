@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, command, npm, root, target_dir};
 
@@ -154,18 +154,23 @@ fn node_22() -> Result<()> {
     if command("node", &["-e", is_new_enough]).succeeds() {
         return Ok(());
     }
-    ensure!(
-        command("micromamba", &["--version"]).succeeds(),
-        "This needs Node.js 22 or later on the PATH, or micromamba to fetch it."
-    );
-    let folder = tools_dir().join("node");
-    once(&folder.with_extension("stamp"), "22", || {
-        command(
-            "micromamba",
-            &["create", "--yes", "--quiet", "-c", "conda-forge", "nodejs=22", "--prefix"],
-        )
-        .arg(&folder)
-        .run()
+    conda_package(&tools_dir().join("node"), &["nodejs=22"])
+        .context("This needs Node.js 22 or later on the PATH, or micromamba to fetch it.")
+}
+
+/// The Windows builds, whatever system this is.
+pub fn windows_clients() -> Result<()> {
+    npm_packages_with("tests/windows", &["--os=win32", "--cpu=x64"])
+}
+
+pub fn conda_package(folder: &Path, wanted: &[&str]) -> Result<()> {
+    once(&folder.with_extension("stamp"), &wanted.join(" "), || {
+        command("micromamba", &["create", "--yes", "--quiet", "-c", "conda-forge", "--prefix"])
+            .arg(folder)
+            .args(wanted)
+            // Otherwise it offers no package for Windows on another system.
+            .env("CONDA_OVERRIDE_WIN", "10")
+            .run()
     })
 }
 
@@ -177,7 +182,7 @@ fn is_on_path(program: &str) -> bool {
     command("sh", &["-c", "command -v $0", program]).succeeds()
 }
 
-fn debian_packages(packages: &str) -> Result<()> {
+pub fn debian_packages(packages: &str) -> Result<()> {
     let missing: Vec<_> = packages.split(' ').filter(|package| !is_installed(package)).collect();
     if missing.is_empty() {
         return Ok(());
@@ -202,10 +207,15 @@ fn apt_get(args: &[&str]) -> Result<Command> {
 }
 
 fn npm_packages(folder: &str) -> Result<()> {
+    npm_packages_with(folder, &[])
+}
+
+fn npm_packages_with(folder: &str, flags: &[&str]) -> Result<()> {
     let lock_file = fs::read_to_string(root().join(folder).join("package-lock.json"))?;
     once(&root().join(folder).join("node_modules"), &lock_file, || {
         npm(folder, &["ci", "--include=dev", "--ignore-scripts"])
             .args(["--no-audit", "--no-fund", "--loglevel=error"])
+            .args(flags)
             .run()
     })
 }
@@ -219,7 +229,7 @@ fn python(environment: &Python) -> Result<()> {
 }
 
 /// Runs `install` unless it has already filled `folder` for this `version`.
-fn once(folder: &Path, version: &str, install: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn once(folder: &Path, version: &str, install: impl FnOnce() -> Result<()>) -> Result<()> {
     let stamp = folder.join(".installed");
     if fs::read_to_string(&stamp).is_ok_and(|installed| installed == version) {
         return Ok(());

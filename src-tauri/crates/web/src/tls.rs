@@ -36,8 +36,12 @@ pub(crate) fn tls_config_without(ignored: &str) -> Result<ClientConfig, Error> {
 fn trusting(variables: &[&str]) -> Result<ClientConfig, Error> {
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let named = named_certificates(variables);
-    let system =
-        rustls_platform_verifier::Verifier::new_with_extra_roots(named.clone(), provider.clone())?;
+    // Extra roots take a second chain engine on Windows, which Wine cannot make.
+    let system = if named.is_empty() {
+        rustls_platform_verifier::Verifier::new(provider.clone())?
+    } else {
+        rustls_platform_verifier::Verifier::new_with_extra_roots(named.clone(), provider.clone())?
+    };
     let builder = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .dangerous()

@@ -187,8 +187,8 @@ fn servers_start_as_their_client_would_start_them() {
     let (codex, claude, desktop) =
         (launch("codex/s"), launch("claude-code/s"), launch("claude-desktop/s"));
     assert_eq!(
-        (local(&codex.server).args[0].as_str(), codex.cwd.to_str()),
-        ("${A}", Some("/here/sub"))
+        (local(&codex.server).args[0].as_str(), codex.cwd.as_path()),
+        ("${A}", "/here/sub".as_ref())
     );
     assert_eq!(codex.env.keys().collect::<Vec<_>>(), ["A", "PATH"]);
     assert_eq!(local(&claude.server).args, ["a", "b", "${C}", "$A"]);
