@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Code, Finding, Layer, Problem, Text, text};
+use mcplumb_system::shell;
 
 use crate::client::Search;
 use crate::file::resolve;
@@ -259,7 +260,7 @@ impl Catalog {
 }
 
 fn copy_command(address: &str, to: &str) -> String {
-    format!("mcplumb copy {} --to {to}", shell_words::quote(address))
+    format!("mcplumb copy {} --to {to}", shell::quote(address))
 }
 
 fn lower_case(path: &Path) -> PathBuf {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_system::shell;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -257,7 +258,7 @@ impl Entry {
 }
 
 pub(crate) fn switch_it_on(entry: &Entry) -> Text {
-    let id = shell_words::quote(&entry.address);
+    let id = shell::quote(&entry.address);
     text!(
         "Switch it on in Servers, or run `mcplumb enable {id}`.",
         "请在服务器页开启它，或运行 `mcplumb enable {id}`。"

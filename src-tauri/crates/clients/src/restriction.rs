@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcplumb_findings::{Result, ServerId, Text, mask, text};
+use mcplumb_system::shell;
 use serde_json::Value;
 
 use crate::change::Lock;
@@ -265,7 +266,7 @@ impl Catalog {
                     return Some(Obstacle { setting: list.setting(how), removal: None });
                 }
                 let items = [own_items.clone(), vec![item]].concat();
-                let id = shell_words::quote(&entry.address);
+                let id = shell::quote(&entry.address);
                 let by_hand = text!(
                     "Only the servers in that list start. Add this one to it, or run `mcplumb \
                      enable {id}`.",
@@ -317,7 +318,7 @@ impl Catalog {
 }
 
 pub(crate) fn take_out_of_list(entry: &Entry) -> Text {
-    let id = shell_words::quote(&entry.address);
+    let id = shell::quote(&entry.address);
     text!(
         "Take it out of that list, or run `mcplumb enable {id}`.",
         "请把它从该列表中删除，或运行 `mcplumb enable {id}`。"

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mcplumb_clients::launch::{EnvFile, ForeignFile};
 use mcplumb_clients::{Entry, Pair, Server, ServerKind};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
+use mcplumb_system::shell;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -105,7 +106,7 @@ impl Acceptance {
 }
 
 fn not_accepted(entry: &Entry, message: Text) -> Problem {
-    let address = shell_words::quote(&entry.address);
+    let address = shell::quote(&entry.address);
     let fix = text!(
         "Read its command. If you trust it, accept it in Servers or with `mcplumb accept \
          {address}`.",
@@ -121,7 +122,7 @@ fn what_runs(entry: &Entry) -> String {
     match &server.kind {
         ServerKind::Remote(remote) => lines.push(remote.url.clone()),
         ServerKind::Local(local) => {
-            lines.push(shell_words::join(local.words()));
+            lines.push(shell::join(local.words()));
             if let Some(cwd) = &local.cwd {
                 lines.push(format!("cwd={cwd}"));
             }

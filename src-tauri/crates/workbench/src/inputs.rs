@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use mcplumb_clients::{Entry, Input, InputChoice, Pair};
 use mcplumb_findings::{Code, Problem, Result, mask, text};
+use mcplumb_system::shell;
 use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
@@ -245,7 +246,7 @@ fn ambiguous(id: &str, first: &Entry, other: &Entry) -> Problem {
 /// Why a server was not started.
 pub(crate) fn needs_input(entry: &Entry, unanswered: &[Input]) -> Problem {
     let ids: Vec<&str> = unanswered.iter().map(|input| input.id.as_str()).collect();
-    let first = shell_words::quote(ids.first().copied().unwrap_or_default());
+    let first = shell::quote(ids.first().copied().unwrap_or_default());
     let (address, ids) = (&entry.address, ids.join(", "));
     let message = text!(
         "{address} was not started, and so is not checked: only you can give a value for {ids}.",

@@ -4,6 +4,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use mcplumb_clients::Pair;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_models::{Api, Extra, KeyHeader, Profile, presets};
+use mcplumb_system::shell;
 use mcplumb_workbench::{Action, ClientModel, ProfileTest, Standing};
 use serde_json::{Value, json};
 
@@ -210,7 +211,7 @@ async fn save(
 }
 
 fn use_command(profile: &str, clients: &str) -> String {
-    format!("mcplumb profile use {} --client {clients}", shell_words::quote(profile))
+    format!("mcplumb profile use {} --client {clients}", shell::quote(profile))
 }
 
 fn print_notes(out: &Output, notes: &[Text]) {

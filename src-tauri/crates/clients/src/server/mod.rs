@@ -8,6 +8,7 @@ mod transport;
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
+use mcplumb_system::shell;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
@@ -147,7 +148,7 @@ impl Server {
     /// The URL or the command line, with secrets masked.
     pub fn summary(&self) -> String {
         match &self.kind {
-            ServerKind::Local(local) => mask::text(&shell_words::join(local.words())),
+            ServerKind::Local(local) => mask::text(&shell::join(local.words())),
             ServerKind::Remote(remote) => mask::text(&remote.url),
         }
     }

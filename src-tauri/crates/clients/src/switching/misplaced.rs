@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Text, text};
 use mcplumb_models::is_same_origin;
+use mcplumb_system::shell;
 use serde_json::Value;
 
 use super::found::FoundGateway;
@@ -40,7 +41,7 @@ impl Catalog {
                 "{label} takes no address or model from {path}, so {host} does nothing there.",
                 "{label} 不会从 {path} 读取地址或模型，因此写在那里的 {host} 不起作用。"
             );
-            let path = shell_words::quote(&path.to_string()).into_owned();
+            let path = shell::quote(&path.to_string());
             let fix = text!(
                 "Make it a profile, in Models or with `mcplumb profile add NAME --from {path}`, \
                  and apply that.",

@@ -2,6 +2,7 @@
 
 use mcplumb_clients::RemoteAddress;
 use mcplumb_findings::{Text, mask, text};
+use mcplumb_system::shell;
 
 use super::advice::{Advice, is_in_container};
 use super::cause::Cause;
@@ -105,7 +106,7 @@ fn where_remote_credentials_go(
     if let Some(entry) = setup.entry
         && words.contains("resource_metadata")
     {
-        let address = shell_words::quote(&entry.address);
+        let address = shell::quote(&entry.address);
         let fix = text!(
             "A recorded server uses mcplumb's sign-in, and not its client's: run mcplumb login \
              {address}.",

@@ -5,6 +5,7 @@ use std::time::Duration;
 use mcplumb_clients::{Field, Server};
 use mcplumb_findings::{Text, text};
 use mcplumb_mcp::{Content, Direction, Envelope, Kind};
+use mcplumb_system::shell;
 
 use super::advice::Advice;
 use super::call::{Call, Way};
@@ -226,7 +227,7 @@ impl Timeout {
             return Advice::new(fix, step);
         };
         // The command takes seconds, whatever the unit of the client's key.
-        let address = shell_words::quote(&entry.address);
+        let address = shell::quote(&entry.address);
         let fix = text!(
             "Raise the limit, {key} in the entry, to {new} seconds: mcplumb edit {address} \
              --timeout {new}.",

@@ -12,6 +12,7 @@ use mcplumb_clients::{CLIENTS, Catalog, Client, Entry, ListingCommand, Reach};
 use mcplumb_doctor::Diagnosis;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 use mcplumb_mcp::Program;
+use mcplumb_system::shell;
 
 pub use answers::AskedClient;
 
@@ -225,7 +226,7 @@ impl ClientAsker {
                 unaccepted.push(address.as_str());
             }
         }
-        let Some(first) = unaccepted.first().map(|address| shell_words::quote(address)) else {
+        let Some(first) = unaccepted.first().map(|address| shell::quote(address)) else {
             return Ok(());
         };
         let all = unaccepted.join(", ");

@@ -7,6 +7,7 @@ use mcplumb_clients::{Owner, Transport};
 use mcplumb_doctor::decision::Decision;
 use mcplumb_doctor::{Diagnosis, Link, LogExcerpt, NextStep, Status};
 use mcplumb_findings::{Finding, Text};
+use mcplumb_system::shell;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -105,11 +106,10 @@ impl Issue {
         self.repair.as_ref().is_some_and(|repair| repair.decision == Decision::Automatic)
     }
 
-    /// Quoted for a POSIX shell.
     pub fn command_to_see_fix(&self, address: Option<&str>) -> String {
         let mut words = vec!["mcplumb", "doctor"];
         words.extend(address);
         words.extend(["--fix", "--pick", self.finding.problem.code.name(), "--dry-run"]);
-        shell_words::join(words)
+        shell::join(words)
     }
 }

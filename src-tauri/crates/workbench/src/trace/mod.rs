@@ -20,6 +20,7 @@ use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_mcp::Program;
 use mcplumb_mcp::relay::{Ending, Proxy};
 use mcplumb_models::ClientProxy;
+use mcplumb_system::shell;
 use mcplumb_traffic::{Label, Origin, Recording};
 use tokio::task::JoinSet;
 
@@ -224,7 +225,7 @@ impl Traces {
         let url = server.url().unwrap_or_default();
         if let Some(reason) = keeps_own_address(url, !server.headers().is_empty(), &run.environment)
         {
-            let command = format!("mcplumb record on {}", shell_words::quote(&entry.address));
+            let command = format!("mcplumb record on {}", shell::quote(&entry.address));
             let way = text!("`{command}` can record it.", "可用 `{command}` 记录它。");
             return Err(reason.followed_by(&way));
         }

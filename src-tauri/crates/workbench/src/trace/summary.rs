@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mcplumb_clients::{Catalog, Client, Entry};
 use mcplumb_findings::{Code, Problem, Text, text};
+use mcplumb_system::shell;
 use serde::{Deserialize, Serialize};
 
 use super::recording::Outcome;
@@ -160,7 +161,7 @@ fn not_offered(entry: &Entry, outcomes: &[Outcome]) -> Option<NotOffered> {
         "In a traced run, no request to the model named a tool of {address}.",
         "在一次跟踪运行中，发往模型的请求都没有提到 {address} 的任何工具。"
     );
-    let command = format!("mcplumb doctor {}", shell_words::quote(address));
+    let command = format!("mcplumb doctor {}", shell::quote(address));
     let fix = text!(
         "`{command}` shows whether it starts and has tools. If it does, it may have been too slow \
          for the request, or a setting or an option hides its tools.",

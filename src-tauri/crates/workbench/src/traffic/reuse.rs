@@ -2,6 +2,7 @@
 //! not at all.
 
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
+use mcplumb_system::shell;
 use mcplumb_traffic::StoredFrame;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -184,28 +185,37 @@ fn as_curl(request: Option<StoredFrame>) -> Result<String> {
         Some(head) if head.status.is_none() => head,
         _ => return Err(not_http()),
     };
-    let mut words =
-        vec!["curl".to_owned(), "-N".to_owned(), "-X".to_owned(), head.method, head.url];
+    // In Windows PowerShell, `curl` is another command.
+    let curl = if cfg!(windows) { "curl.exe" } else { "curl" };
+    let mut words = vec![curl.to_owned(), "-N".to_owned(), "-X".to_owned(), head.method, head.url];
     for (name, value) in head.headers {
         if !IMPLIED_HEADERS.contains(&name.as_str()) {
             words.extend(["-H".to_owned(), format!("{name}: {value}")]);
         }
     }
+    if cfg!(windows) && is_json(&body) {
+        words.extend(["--data-binary".to_owned(), "@-".to_owned()]);
+        return Ok(shell::powershell_pipe(&body, &shell::join(words)));
+    }
     if !body.is_empty() {
         words.extend(["--data-raw".to_owned(), body]);
     }
-    Ok(shell_words::join(words))
+    Ok(shell::join(words))
 }
 
 /// Masked word by word, so that a mask never swallows a quote.
 fn as_command(Call { target, operation }: Call) -> Result<String> {
+    let mut piped = None;
+    let mut with_arguments = |name, arguments: &str| {
+        let mut value = mask::message(arguments);
+        if cfg!(windows) {
+            piped = Some(std::mem::replace(&mut value, "-".to_owned()));
+        }
+        vec![name, "--args".to_owned(), value]
+    };
     let (verb, what) = match operation {
-        Operation::Tool { name, arguments } => {
-            ("call", vec![name, "--args".to_owned(), mask::message(&arguments)])
-        }
-        Operation::Prompt { name, arguments } => {
-            ("prompt", vec![name, "--args".to_owned(), mask::message(&arguments)])
-        }
+        Operation::Tool { name, arguments } => ("call", with_arguments(name, &arguments)),
+        Operation::Prompt { name, arguments } => ("prompt", with_arguments(name, &arguments)),
         Operation::Resource { uri } => ("read", vec![mask::message(&uri)]),
         Operation::Raw { .. } => {
             let message =
@@ -244,5 +254,13 @@ fn as_command(Call { target, operation }: Call) -> Result<String> {
             }
         }
     }
-    Ok(shell_words::join(words))
+    let command = shell::join(words);
+    Ok(match piped {
+        Some(json) => shell::powershell_pipe(&json, &command),
+        None => command,
+    })
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::text;
+use mcplumb_system::shell;
 
 use super::layers::{self, Layer, LayerKind, Stack};
 use super::requirements::Requirements;
@@ -149,7 +150,7 @@ fn profiles(search: &mut Search, anywhere: &Stack, requirements: &Requirements) 
         }
         let mut stack = Stack { folder: None, layers: anywhere.layers.clone() };
         stack.layers.insert(stack.layers.len() - 1, layer);
-        let command = format!("codex --profile {}", shell_words::quote(name));
+        let command = format!("codex --profile {}", shell::quote(name));
         let mut source = Source {
             label: Some(text!("profile {name}", "配置 {name}")),
             rank: USER_RANK,

@@ -9,6 +9,7 @@ mod tests;
 use std::path::Path;
 
 use mcplumb_findings::{Result, text};
+use mcplumb_system::shell;
 use serde_json::Value;
 
 use super::opencode_family::entries::{self, Loaded, MILLISECONDS, OAUTH, Shape, merge_deeply};
@@ -90,7 +91,7 @@ const USUAL: Client = Client {
     check_entry: |entry| load(entry.own_value()).faults(entry, &[("oauth", OAUTH)]),
     http: HttpBehavior {
         sign_in: |name| {
-            let name = shell_words::quote(name);
+            let name = shell::quote(name);
             text!("Run `kilo mcp auth {name}`.", "请运行 `kilo mcp auth {name}`。")
         },
         ..family::HTTP

@@ -5,6 +5,7 @@ mod newer;
 mod tests;
 
 use mcplumb_findings::{Code, text};
+use mcplumb_system::shell;
 
 use super::opencode_family::entries::{self, MILLISECONDS, Shape, merge_deeply};
 use super::opencode_family::places::Place;
@@ -74,7 +75,7 @@ const USUAL: Client = Client {
     check_entry: newer::faults_in_usual_table,
     http: HttpBehavior {
         sign_in: |name| {
-            let name = shell_words::quote(name);
+            let name = shell::quote(name);
             text!("Run `opencode mcp auth {name}`.", "请运行 `opencode mcp auth {name}`。")
         },
         ..family::HTTP

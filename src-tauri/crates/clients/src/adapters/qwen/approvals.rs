@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::text;
+use mcplumb_system::shell;
 use serde_json::Value;
 
 use super::{environment, own_folder};
@@ -48,7 +49,7 @@ pub fn unapproved(search: &mut Search, source: &Source) -> Vec<Restriction> {
         if decision["status"] == "approved" && may_be_of(&decision["hash"], &entry, source, &host) {
             continue;
         }
-        let (quoted, folder) = (shell_words::quote(&name), project.display());
+        let (quoted, folder) = (shell::quote(&name), project.display());
         let how = text!(
             "Qwen Code starts a project's server only once you have approved it as it is now. \
              Approve it when Qwen Code asks, or run `qwen mcp approve {quoted}` in {folder}.",

@@ -7,6 +7,7 @@ mod starts;
 mod tools;
 
 use mcplumb_findings::{Code, Finding, Layer, Text, text};
+use mcplumb_system::shell;
 use regex::Regex;
 
 /// Words that show on which side a message arose.
@@ -131,7 +132,6 @@ impl Check {
         }
     }
 
-    /// Quoted for a POSIX shell.
     pub fn command(self, address: Option<&str>) -> String {
         let words = match (self, address) {
             (Self::Server, Some(address)) => vec!["mcplumb", "doctor", address],
@@ -140,6 +140,6 @@ impl Check {
             (Self::Record, _) => vec!["mcplumb", "record", "on", address.unwrap_or("CLIENT/NAME")],
             (Self::Tools, _) => vec!["mcplumb", "tools"],
         };
-        shell_words::join(words)
+        shell::join(words)
     }
 }
