@@ -26,8 +26,7 @@ impl Process {
     pub fn spawn(program: &Program, streams: [Stdio; 3], observer: &Observer) -> Result<Self> {
         observer(program.start_frame());
         let [stdin, stdout, stderr] = streams;
-        let mut command = tokio::process::Command::new(executable(program));
-        command.args(&program.args).current_dir(&program.cwd);
+        let mut command = program.to_command();
         command.stdin(stdin).stdout(stdout).stderr(stderr);
         // Under the tap the environment stays the client's own, and a daemon that a server
         // detaches lives on as it would without it.
@@ -111,16 +110,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.kill_group();
     }
-}
-
-/// Windows would not find `npx.cmd` for `npx` by itself.
-fn executable(program: &Program) -> OsString {
-    if cfg!(windows)
-        && let Some(file) = program.resolve()
-    {
-        return file.into();
-    }
-    program.command.clone()
 }
 
 /// A process group on Unix, and a job object on Windows.

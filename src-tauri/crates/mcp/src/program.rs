@@ -1,5 +1,8 @@
 //! The command of a local server, and why it could not be started.
 
+#[cfg(windows)]
+mod windows;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -31,7 +34,22 @@ pub struct Program {
 impl Program {
     /// The file that the command names. On Windows this is how `npx` becomes `npx.cmd`.
     pub fn resolve(&self) -> Option<PathBuf> {
+        #[cfg(windows)]
+        return windows::resolve(self);
+        #[cfg(unix)]
         which::which_in(&self.command, Some(self.path_variable()), &self.cwd).ok()
+    }
+
+    /// With its arguments and its folder, and our own environment.
+    pub fn to_command(&self) -> tokio::process::Command {
+        #[cfg(windows)]
+        let mut command = windows::command(self);
+        #[cfg(unix)]
+        let mut command = tokio::process::Command::new(&self.command);
+        #[cfg(unix)]
+        command.args(&self.args);
+        command.current_dir(&self.cwd);
+        command
     }
 
     /// Runs it with no input, for a question such as `--version`. None if it cannot be started or
@@ -72,7 +90,9 @@ impl Program {
             return Problem::new(Code::CwdMissing, message).fix(fix);
         }
         let command = mask::text(&self.command.to_string_lossy());
-        match error.kind() {
+        // Windows has other errors for a name that no file can have.
+        let is_missing = cfg!(windows) && self.resolve().is_none();
+        match if is_missing { ErrorKind::NotFound } else { error.kind() } {
             ErrorKind::NotFound if self.resolve().is_some() => Problem::new(
                 Code::InterpreterMissing,
                 text!(
@@ -108,10 +128,12 @@ impl Program {
 
     /// Empty if it is not set.
     pub fn path_variable(&self) -> String {
-        let Some(env) = &self.env else { return std::env::var("PATH").unwrap_or_default() };
-        match env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")) {
-            Some((_, path)) => path.clone(),
-            None => String::new(),
-        }
+        self.variable("PATH").unwrap_or_default()
+    }
+
+    fn variable(&self, wanted: &str) -> Option<String> {
+        let Some(env) = &self.env else { return std::env::var(wanted).ok() };
+        let (_, value) = env.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
+        Some(value.clone())
     }
 }

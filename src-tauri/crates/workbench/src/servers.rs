@@ -1,7 +1,8 @@
 //! What is set up where.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcplumb_clients::document::Format;
@@ -10,6 +11,7 @@ use mcplumb_clients::{
     Pair, Server, Source, Transport, create_private_dir, write_private,
 };
 use mcplumb_findings::{Code, Finding, Layer, Problem, Result, Text, mask, text};
+use mcplumb_mcp::Program;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -254,12 +256,11 @@ impl Servers {
         create_private_dir(data_dir)?;
         write_private(&copy, file.text.as_bytes())?;
         let editor = host.var("VISUAL").or(host.var("EDITOR")).unwrap_or(DEFAULT_EDITOR);
-        let words = match shell_words::split(editor) {
-            Ok(words) if !words.is_empty() => words,
-            _ => vec![editor.to_owned()],
-        };
-        let status =
-            tokio::process::Command::new(&words[0]).args(&words[1..]).arg(&copy).status().await;
+        let mut args: Vec<OsString> = words_of_editor(editor).into_iter().map(Into::into).collect();
+        args.push(copy.clone().into());
+        let cwd = self.surroundings.here().to_owned();
+        let program = Program { command: args.remove(0), args, env: None, cwd };
+        let status = program.to_command().status().await;
         if !status.map_err(|error| Problem::io(editor.as_ref(), &error))?.success() {
             let message = text!(
                 "The editor gave up, so nothing was written.",
@@ -282,6 +283,15 @@ impl Servers {
             Ok(findings)
         })
         .await
+    }
+}
+
+/// There is at least one.
+fn words_of_editor(setting: &str) -> Vec<String> {
+    let line = if cfg!(windows) { setting.replace('\\', r"\\") } else { setting.to_owned() };
+    match shell_words::split(&line) {
+        Ok(words) if !words.is_empty() && !Path::new(setting).is_file() => words,
+        _ => vec![setting.to_owned()],
     }
 }
 
