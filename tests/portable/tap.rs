@@ -20,8 +20,6 @@ tests![
     requests_and_their_answers_are_paired_in_the_log,
     a_recorded_entry_starts_and_goes_back_byte_for_byte,
     a_killed_tap_takes_its_server_with_it,
-    // On Windows a client stops the whole tree itself, which is the test above.
-    #[cfg(unix)]
     a_server_that_outlives_its_input_is_stopped_once_the_client_has_gone,
     a_server_that_outlives_its_input_is_stopped_after_a_probe,
     the_server_works_with_the_database_locked,
@@ -133,7 +131,6 @@ fn a_killed_tap_takes_its_server_with_it() {
     wait_until("the server is stopped", || !is_server_running(&scratch));
 }
 
-#[cfg(unix)]
 fn a_server_that_outlives_its_input_is_stopped_once_the_client_has_gone() {
     let scratch = Scratch::new();
     let mut words = fixture::command(&["client", crate::scratch::MCPLUMB, "tap", "--"]);

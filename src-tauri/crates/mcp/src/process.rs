@@ -5,6 +5,8 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use mcplumb_findings::Result;
+#[cfg(windows)]
+use mcplumb_system::windows;
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use sysinfo::{ProcessRefreshKind, RefreshKind, System, UpdateKind};
 
@@ -17,6 +19,7 @@ pub struct Process {
     pub child: Box<dyn ChildWrapper>,
     /// Its value of [`TREE_VARIABLE`].
     tree_id: Option<String>,
+    is_released: bool,
     #[cfg(unix)]
     _watchdog: Option<tokio::process::Child>,
 }
@@ -38,11 +41,16 @@ impl Process {
         }
         let child =
             in_own_group(command).spawn().map_err(|error| program.explain_spawn_error(&error))?;
+        #[cfg(windows)]
+        if program.env.is_none() {
+            change_job(&*child, windows::allow_leaving);
+        }
         Ok(Self {
             #[cfg(unix)]
             _watchdog: child.id().and_then(watchdog),
             child,
             tree_id,
+            is_released: false,
         })
     }
 
@@ -98,7 +106,18 @@ impl Process {
         }
     }
 
+    /// For a server that has ended by itself. Windows cannot tell a daemon that it has detached from
+    /// a child that it has forgotten, so there both live on, as they would without us.
+    pub fn spare_daemons(&mut self) {
+        #[cfg(windows)]
+        change_job(&*self.child, windows::release);
+        self.is_released = cfg!(windows);
+    }
+
     fn kill_group(&mut self) {
+        if self.is_released {
+            return;
+        }
         // It fails where the whole group has gone already.
         if let Err(error) = self.child.start_kill() {
             tracing::trace!(%error, "cannot kill a server's process group");
@@ -126,6 +145,20 @@ fn in_own_group(command: tokio::process::Command) -> CommandWrap {
             .wrap(process_wrap::tokio::JobObject);
     }
     command
+}
+
+#[cfg(windows)]
+fn change_job(
+    child: &dyn ChildWrapper,
+    change: fn(std::os::windows::io::BorrowedHandle) -> std::io::Result<()>,
+) {
+    use std::os::windows::io::AsHandle;
+    let child: &dyn std::any::Any = child;
+    let in_job = child.downcast_ref::<process_wrap::tokio::JobObjectChild>();
+    let job = in_job.expect("the job is the outermost wrapper").job_handle();
+    if let Err(error) = change(job.as_handle()) {
+        tracing::warn!(%error, "a server's daemons will end with it");
+    }
 }
 
 /// Kills every process that has this value of [`TREE_VARIABLE`].

@@ -1,5 +1,6 @@
 //! The stdio tap: forwards every byte at once, and hands a copy to the observer.
 
+mod parent;
 mod stream;
 
 use std::fs::File;
@@ -10,6 +11,7 @@ use std::time::Duration;
 use mcplumb_findings::{Code, Problem, Result, text};
 use tokio::time::sleep;
 
+use self::parent::Parent;
 use self::stream::{Handling, SharedStdout, TappedStream};
 use super::{Ending, HiddenTools, Signals};
 use crate::exit::exit_frame;
@@ -23,7 +25,7 @@ const CLIENT_POLL: Duration = Duration::from_millis(250);
 /// Runs the server on this process's own standard streams until it ends.
 pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> Result<Ending> {
     let mut signals = Signals::catch();
-    let client = parent();
+    let client = Parent::now();
     let [stdin, stdout, stderr] = own_streams().map_err(no_pipe)?;
     let (server_stdin, to_server) = io::pipe().map_err(no_pipe)?;
     let (from_server, server_stdout) = io::pipe().map_err(no_pipe)?;
@@ -56,6 +58,7 @@ pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> 
     let status = tokio::select! {
         status = process.wait() => {
             has_left_unasked = !input.was_closed_by_sender();
+            process.spare_daemons();
             status
         }
         () = abandoned_by(client, &input) => process.terminate(GRACE).await,
@@ -80,9 +83,9 @@ pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> 
 
 /// Returns once the client has died and the server has had its time to leave. A client that only
 /// closes our input may still be waiting for the server's last answers.
-async fn abandoned_by(client: u32, input: &TappedStream) {
+async fn abandoned_by(client: Parent, input: &TappedStream) {
     input.ended().await;
-    while parent() == client {
+    while client.is_alive() {
         sleep(CLIENT_POLL).await;
     }
     sleep(GRACE).await;
@@ -110,12 +113,4 @@ fn own_streams() -> io::Result<[File; 3]> {
         stream.as_handle().try_clone_to_owned().map(File::from)
     };
     Ok([unbuffered(&io::stdin())?, unbuffered(&io::stdout())?, unbuffered(&io::stderr())?])
-}
-
-/// Changes when the client dies. Windows keeps the number, and its clients stop whole trees.
-fn parent() -> u32 {
-    #[cfg(unix)]
-    return std::os::unix::process::parent_id();
-    #[cfg(windows)]
-    0
 }
