@@ -41,23 +41,45 @@ pub fn refresh(data_dir: &Path) {
 
 fn copy_program(from: &Path, to: &Path) -> io::Result<()> {
     let (size, modified) = size_and_time(from)?;
+    remove_replaced_copies(to);
     if size_and_time(to).is_ok_and(|installed| installed == (size, modified)) {
         return Ok(());
     }
     let staged = to.with_extension(format!("{}.new", std::process::id()));
-    if let Err(error) = copy_to_disk(from, &staged, modified) {
-        if let Err(leftover) = fs::remove_file(&staged) {
-            tracing::debug!("no partial copy of the tap was removed: {leftover}");
-        }
+    let copied = copy_to_disk(from, &staged, modified).and_then(|()| replace(&staged, to));
+    if copied.is_err()
+        && let Err(leftover) = fs::remove_file(&staged)
+    {
+        tracing::debug!("no partial copy of the tap was removed: {leftover}");
+    }
+    copied
+}
+
+/// Windows lets a running program be renamed, but not replaced. Several older ones may be running.
+fn replace(staged: &Path, program: &Path) -> io::Result<()> {
+    let outcome = fs::rename(staged, program);
+    if outcome.is_ok() || !cfg!(windows) {
+        return outcome;
+    }
+    let aside = program.with_extension(format!("{}.old", uuid::Uuid::new_v4().simple()));
+    fs::rename(program, &aside)?;
+    if let Err(error) = fs::rename(staged, program) {
+        fs::rename(aside, program)?;
         return Err(error);
     }
-    // Windows lets a running program be renamed, but not replaced.
-    if cfg!(windows)
-        && let Err(error) = fs::rename(to, to.with_extension("old"))
-    {
-        tracing::debug!("no older tap was moved aside: {error}");
+    Ok(())
+}
+
+/// One that still runs stays until the next time.
+fn remove_replaced_copies(program: &Path) {
+    let Some(Ok(listing)) = program.parent().map(fs::read_dir) else { return };
+    for file in listing.flatten().map(|item| item.path()) {
+        if file.extension().is_some_and(|ending| ending == "old")
+            && let Err(error) = fs::remove_file(&file)
+        {
+            tracing::debug!("an older tap was not removed: {error}");
+        }
     }
-    fs::rename(staged, to)
 }
 
 fn size_and_time(path: &Path) -> io::Result<(u64, SystemTime)> {
