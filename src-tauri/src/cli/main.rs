@@ -55,7 +55,19 @@ enum Mode {
     Completions { shell: clap_complete::Shell },
 }
 
+/// What the main thread has on the other systems.
+const STACK_BYTES: usize = 8 << 20;
+
 fn main() -> ExitCode {
+    if !cfg!(windows) {
+        return run();
+    }
+    // There it has 1 MiB, which a deeply nested config overflows.
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+    thread.expect("a thread can be started").join().unwrap_or(ExitCode::FAILURE)
+}
+
+fn run() -> ExitCode {
     let Arguments { mode, data_dir, json } = Arguments::parse();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
