@@ -1,6 +1,5 @@
 //! What the user must hear before a change is written.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use mcplumb_clients::{Change, Host};
@@ -85,8 +84,7 @@ fn running_programs(home: &Path) -> Vec<PathBuf> {
 }
 
 fn has_other_home(process: &Process, home: &Path) -> bool {
-    let mut ours = OsString::from("HOME=");
-    ours.push(home);
-    let is_home = |variable: &OsString| variable.as_encoded_bytes().starts_with(b"HOME=");
-    process.environ().iter().any(|variable| is_home(variable) && *variable != ours)
+    let name = if cfg!(windows) { "USERPROFILE=" } else { "HOME=" };
+    let mut homes = process.environ().iter().filter_map(|it| it.to_str()?.strip_prefix(name));
+    homes.any(|theirs| Path::new(theirs) != home)
 }
