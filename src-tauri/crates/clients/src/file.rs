@@ -274,7 +274,7 @@ pub fn resolve(path: &Path) -> PathBuf {
     }
     // The folders on the way may be links too, as far as they exist.
     for ancestor in end.ancestors() {
-        if let (Ok(real), Ok(rest)) = (ancestor.canonicalize(), end.strip_prefix(ancestor)) {
+        if let (Ok(real), Ok(rest)) = (dunce::canonicalize(ancestor), end.strip_prefix(ancestor)) {
             return real.components().chain(rest.components()).collect();
         }
     }

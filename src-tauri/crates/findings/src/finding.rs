@@ -39,6 +39,13 @@ impl Problem {
         let path = path.display();
         let problem =
             Self::new(Code::Io, text!("Cannot use {path}: {error}", "无法访问 {path}：{error}"));
+        // Access denied, a sharing violation and a lock violation.
+        if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33)) {
+            return problem.fix(text!(
+                "Close the program that has the file open. If none has, check its permissions.",
+                "请关闭正在打开该文件的程序。如果没有，请检查该文件的权限。"
+            ));
+        }
         match error.kind() {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
                 problem.fix(text!("Free some disk space and try again.", "请释放磁盘空间后重试。"))

@@ -60,11 +60,21 @@ fn try_take(directory: &Path, owner: Option<&str>) -> io::Result<()> {
     let Some(owner) = owner else { return fs::create_dir(directory) };
     let aside = directory.with_added_extension(owner);
     fs::create_dir(&aside)?;
-    let taken = fs::write(aside.join(owner), "").and_then(|()| fs::rename(&aside, directory));
+    let taken = fs::write(aside.join(owner), "").and_then(|()| rename(&aside, directory));
     if taken.is_err() {
         log_if_left(&aside, fs::remove_dir_all(&aside));
     }
     taken
+}
+
+/// Windows may deny access to a folder that is there, or is just being removed.
+fn rename(aside: &Path, directory: &Path) -> io::Result<()> {
+    match fs::rename(aside, directory) {
+        Err(error) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied => {
+            Err(ErrorKind::AlreadyExists.into())
+        }
+        outcome => outcome,
+    }
 }
 
 /// False also for a lock that has just been given back.
