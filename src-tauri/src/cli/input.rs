@@ -4,6 +4,7 @@ use std::path::Path;
 
 use mcplumb_clients::{Encoding, MAX_FILE_BYTES};
 use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_system::code_page;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 /// `-` is standard input.
@@ -12,14 +13,19 @@ pub async fn read_file(path: &Path) -> Result<String> {
         return read_stdin().await;
     }
     let file = tokio::fs::File::open(path).await.map_err(|error| Problem::io(path, &error))?;
-    read(file, path).await
+    Ok(Encoding::decode(&read(file, path).await?)?.1)
 }
 
 pub async fn read_stdin() -> Result<String> {
-    read(tokio::io::stdin(), Path::new("stdin")).await
+    let bytes = read(tokio::io::stdin(), Path::new("stdin")).await?;
+    match Encoding::decode(&bytes) {
+        Ok((_, text)) => Ok(text),
+        // On Windows, `echo` writes in the system's code page.
+        Err(problem) => code_page::decode_exactly(&bytes).ok_or(problem),
+    }
 }
 
-async fn read(source: impl AsyncRead + Unpin, name: &Path) -> Result<String> {
+async fn read(source: impl AsyncRead + Unpin, name: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut limited = source.take(MAX_FILE_BYTES + 1);
     limited.read_to_end(&mut bytes).await.map_err(|error| Problem::io(name, &error))?;
@@ -31,6 +37,5 @@ async fn read(source: impl AsyncRead + Unpin, name: &Path) -> Result<String> {
         );
         return Err(Problem::new(Code::TooLarge, message));
     }
-    let (_, text) = Encoding::decode(&bytes)?;
-    Ok(text)
+    Ok(bytes)
 }

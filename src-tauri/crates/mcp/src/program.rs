@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use futures_util::future::try_join;
 use mcplumb_findings::{Code, Problem, mask, text};
+use mcplumb_system::code_page;
 use serde_json::json;
 use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
@@ -66,7 +67,7 @@ impl Program {
         process.terminate(Duration::ZERO).await;
         process.kill_descendants().await;
         read.ok()?.ok()?;
-        Some(String::from_utf8_lossy(&[said, complained].concat()).into_owned())
+        Some(code_page::readable(&[said, complained].concat()))
     }
 
     pub(crate) fn start_frame(&self) -> Frame {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_system::code_page;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use crate::process::Process;
@@ -62,7 +63,7 @@ impl Program {
             );
             return Err(Problem::new(Code::TooLarge, message));
         }
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(code_page::readable(&bytes))
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use mcplumb_findings::ServerId;
+use mcplumb_system::code_page;
 use serde_json::json;
 use sqlx::{QueryBuilder, SqliteConnection};
 
@@ -274,7 +275,7 @@ async fn insert_frames(
             .push_bind(paired.kind)
             .push_bind(&paired.method)
             .push_bind(head)
-            .push_bind(decoded_strings(&frame.bytes))
+            .push_bind(code_page::decode(&frame.bytes).or_else(|| decoded_strings(&frame.bytes)))
             .push_bind(&frame.bytes);
     });
     insert.build().persistent(is_worth_caching(frames.len())).execute(database).await?;

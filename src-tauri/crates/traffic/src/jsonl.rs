@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcplumb_findings::ServerId;
 use mcplumb_mcp::{Direction, HttpHead};
+use mcplumb_system::code_page;
 use serde::{Deserialize, Serialize};
 
 use crate::{FrameKind, Origin, StoredFrame, Unstored};
@@ -55,7 +56,7 @@ impl From<StoredFrame> for FrameLine {
         let (raw, raw_base64) = match String::from_utf8(frame.raw) {
             Ok(raw) => (raw, None),
             Err(error) => (
-                String::from_utf8_lossy(error.as_bytes()).into_owned(),
+                code_page::readable(error.as_bytes()),
                 Some(BASE64_STANDARD.encode(error.as_bytes())),
             ),
         };

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use mcplumb_findings::{Result, mask};
 use mcplumb_mcp::HttpHead;
+use mcplumb_system::code_page;
 
 use crate::log::select_frames;
 use crate::{Exchange, FrameKind, Log, StoredFrame, pairing};
@@ -27,15 +28,24 @@ impl Masker {
         let raw = std::mem::take(&mut frame.raw);
         frame.raw = match String::from_utf8(raw) {
             Ok(text) => self.mask_text(&frame, &text).into_bytes(),
-            Err(error) => {
-                without_stand_ins(&self.mask_text(&frame, &with_stand_ins(error.as_bytes())))
-            }
+            Err(error) => self.mask_other_bytes(&frame, error.into_bytes()),
         };
         frame.head = frame.head.map(masked_head);
         if let Some(unstored) = &mut frame.unstored {
             unstored.subject = unstored.subject.as_deref().map(masked_subject);
         }
         frame
+    }
+
+    /// A line in the system's code page is masked as it is shown.
+    fn mask_other_bytes(&mut self, frame: &StoredFrame, bytes: Vec<u8>) -> Vec<u8> {
+        match code_page::decode(&bytes).filter(|_| frame.kind.is_line()) {
+            Some(text) => {
+                let masked = self.mask_text(frame, &text);
+                if masked == text { bytes } else { masked.into_bytes() }
+            }
+            None => without_stand_ins(&self.mask_text(frame, &with_stand_ins(&bytes))),
+        }
     }
 
     fn mask_text(&mut self, frame: &StoredFrame, text: &str) -> String {

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use mcplumb_mcp::{Content, Direction, Envelope, Exit, Kind, Note};
+use mcplumb_system::code_page;
 use serde_json::Value;
 
 use crate::Seen;
@@ -136,7 +137,7 @@ impl RecordedSession {
         for seen in self.frames_within(times) {
             if seen.frame.content == Content::Stderr {
                 let bytes = &seen.frame.bytes[..seen.frame.bytes.len().min(MAX_LINE_BYTES)];
-                lines.push(String::from_utf8_lossy(bytes));
+                lines.push(code_page::readable(bytes));
             }
         }
         lines[lines.len().saturating_sub(MAX_STDERR_LINES)..].join("\n")

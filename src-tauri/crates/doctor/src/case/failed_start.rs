@@ -3,6 +3,7 @@
 use mcplumb_clients::launch::Quirk;
 use mcplumb_findings::{Code, Problem, Text, text};
 use mcplumb_mcp::{Content, Direction, Exit};
+use mcplumb_system::code_page;
 use serde_json::Value;
 
 use crate::case::{Case, Seen};
@@ -87,7 +88,7 @@ fn printed(frames: &[Seen]) -> String {
     for Seen { frame, .. } in
         frames.iter().filter(|seen| seen.frame.direction == Direction::ToClient)
     {
-        let line = String::from_utf8_lossy(&frame.bytes);
+        let line = code_page::readable(&frame.bytes);
         match frame.content {
             Content::Stderr => lines.push(line),
             Content::Message | Content::Stray if !line.contains("\"jsonrpc\"") => lines.push(line),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use mcplumb_mcp::{Content, Direction, Envelope, Frame, Kind};
+use mcplumb_system::code_page;
 use serde_json::{Value, json};
 
 use crate::case::Case;
@@ -22,7 +23,7 @@ pub struct Seen {
 impl Seen {
     pub(crate) fn excerpt(&self) -> String {
         let end = self.frame.bytes.len().min(EXCERPT_BYTES);
-        String::from_utf8_lossy(&self.frame.bytes[..end]).into_owned()
+        code_page::readable(&self.frame.bytes[..end])
     }
 
     /// Whether its excerpt holds one of these phrases.

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_system::code_page;
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
@@ -54,12 +55,16 @@ impl StderrTail {
     fn push(&self, bytes: &[u8]) {
         let mut kept = self.0.lock();
         kept.extend_from_slice(bytes);
-        let excess = kept.len().saturating_sub(KEPT_STDERR_BYTES);
+        let mut excess = kept.len().saturating_sub(KEPT_STDERR_BYTES);
+        // After half a letter of UTF-8, the whole line would be read in the code page.
+        if excess > 0 {
+            excess += kept[excess..].iter().take(3).take_while(|byte| *byte >> 6 == 0b10).count();
+        }
         kept.drain(..excess);
     }
 
     fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0.lock()).into_owned()
+        code_page::readable(&self.0.lock())
     }
 }
 

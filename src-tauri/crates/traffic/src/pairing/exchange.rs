@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mcplumb_mcp::{Content, Direction, Envelope, Frame};
+use mcplumb_system::code_page;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -66,7 +67,7 @@ impl ExchangeStart {
             (Content::Start, _) => command_line(&frame.bytes),
             _ => {
                 let start = &frame.bytes[..frame.bytes.len().min(2 * SUBJECT_BYTES)];
-                String::from_utf8_lossy(start).into_owned()
+                code_page::readable(start)
             }
         };
         Self::new(frame, status, None, Some(shorten(&subject)))

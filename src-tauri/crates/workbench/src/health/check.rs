@@ -6,6 +6,7 @@ use mcplumb_clients::Transport;
 use mcplumb_doctor::{Passed, Seen};
 use mcplumb_findings::{Code, mask};
 use mcplumb_mcp::{Content, Direction, Wire, now_micros};
+use mcplumb_system::code_page;
 use serde::{Deserialize, Serialize};
 
 use super::{Checked, Issue};
@@ -101,7 +102,7 @@ pub fn transcript(frames: &[Seen]) -> Vec<String> {
         if let Some(status) = frame.head.as_ref().and_then(|head| head.status) {
             line += &format!(" HTTP {status}");
         }
-        let text = String::from_utf8_lossy(&frame.bytes);
+        let text = code_page::readable(&frame.bytes);
         let end = text.floor_char_boundary(TRANSCRIPT_FRAME_BYTES);
         let more = if end < text.len() { "…" } else { "" };
         lines.push(format!("{line} {}{more}", mask::excerpt(&text, 0..end).trim_end()));

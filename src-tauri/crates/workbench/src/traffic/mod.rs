@@ -12,6 +12,7 @@ use std::sync::Arc;
 use mcplumb_doctor::RecordedExchange;
 use mcplumb_findings::{Finding, Problem, Result};
 use mcplumb_mcp::{Direction, HttpHead};
+use mcplumb_system::code_page;
 use mcplumb_traffic::{
     ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Origin, StoredFrame,
     Suggestion, ToolStats, Usage,
@@ -220,6 +221,8 @@ impl TrafficView {
 impl From<StoredFrame> for FrameView {
     fn from(frame: StoredFrame) -> Self {
         let is_whole = frame.size <= WHOLE_FRAME_BYTES;
+        // A message that is not UTF-8 is a fault, and is shown as its bytes.
+        let decoded = code_page::decode(&frame.raw).filter(|_| frame.kind == FrameKind::Stderr);
         Self {
             id: frame.id,
             time: frame.time,
@@ -227,7 +230,7 @@ impl From<StoredFrame> for FrameView {
             kind: frame.kind,
             head: frame.head,
             size: frame.size,
-            text: if is_whole { String::from_utf8(frame.raw).ok() } else { None },
+            text: if is_whole { decoded.or(String::from_utf8(frame.raw).ok()) } else { None },
         }
     }
 }
