@@ -68,7 +68,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> ExitCode {
-    let Arguments { mode, data_dir, json } = Arguments::parse();
+    let Arguments { mode, data_dir, json } = Arguments::parse_from(tap::own_arguments());
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()

@@ -57,6 +57,16 @@ pub struct Tap {
     command: Vec<OsString>,
 }
 
+/// This program's name and arguments. Those that were escaped for cmd come as they were before.
+pub fn own_arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let words: Vec<String> = arguments.iter().skip(1).map(|it| it.display().to_string()).collect();
+    if let Some(plain) = mcplumb_clients::unescaped_tap_arguments(&words) {
+        arguments.splice(1.., plain.into_iter().map(OsString::from));
+    }
+    arguments
+}
+
 impl From<Tap> for TapRequest {
     fn from(tap: Tap) -> Self {
         Self {

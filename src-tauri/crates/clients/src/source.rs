@@ -117,6 +117,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// It goes by an editor's rules, but a CLI that hands entries to cmd has been seen to read it too.
+    pub fn is_also_joined_for_cmd(&self) -> bool {
+        self.variables_caveat.is_some() && self.client.launch.has(crate::launch::Quirk::JoinsForCmd)
+    }
+
     pub(crate) fn new(client: &'static Client, scope: &str, file: PathBuf) -> Self {
         Self {
             client,

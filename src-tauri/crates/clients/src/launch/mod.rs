@@ -7,6 +7,7 @@ mod foreign_files;
 mod gap;
 mod own_variables;
 mod rules;
+mod through_cmd;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,6 +24,7 @@ pub use foreign_files::ForeignFile;
 pub use gap::Gap;
 pub use own_variables::OwnVariables;
 pub use rules::{LaunchRules, Quirk, is_listed, sdk_default};
+pub use through_cmd::{is_changed_by_cmd, is_script_for_cmd};
 
 use crate::{Client, Entry, Field, Host, Input, LocalCommand, Os, Pair, Server, Transport};
 
@@ -178,6 +180,9 @@ impl Entry {
         }
         if rules.has(Quirk::SplitsCommand) {
             split_command(&mut launch);
+        }
+        if rules.has(Quirk::JoinsForCmd) && host.os == Os::Windows {
+            through_cmd::apply(&mut launch);
         }
         launch.note_inputs(&self.inputs, answers);
         launch.gaps.extend(Gap::of_entry(self));

@@ -53,6 +53,10 @@ pub enum Quirk {
     UnsetIsEmpty,
     /// The command may be a whole command line.
     SplitsCommand,
+    /// On Windows, the words are joined with spaces and no quotes, and cmd runs that line.
+    JoinsForCmd,
+    /// On Windows, a script as the command does not start, whatever its first line says.
+    StartsOnlyPrograms,
     /// The client asks the login shell for its environment when it starts.
     ReadsLoginShell,
     /// A server from a file above the folder that the client is started in runs in that folder.

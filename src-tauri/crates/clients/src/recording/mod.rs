@@ -1,5 +1,6 @@
 //! Running an entry through `mcplumb tap`, and back. All that is needed to go back is in the entry.
 
+mod for_cmd;
 mod keys;
 mod network;
 mod recordable;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 use mcplumb_findings::{Code, Problem, Result, text};
 
+pub use for_cmd::unescaped_tap_arguments;
 pub(crate) use keys::prefixed_name;
 pub(crate) use recordable::{allowed_only_as_it_is, not_recordable};
 pub use wrapper::Wrapper;
@@ -94,10 +96,8 @@ impl Draft {
         // The file holds such a path already, so a shared one needs no new confirmation.
         let site = self.use_tap(&Source { shared: false, ..entry.source.clone() });
         let program = site.program.to_string_lossy().into();
-        self.wrap(
-            entry,
-            Wrapper { program, purpose: Purpose::HidingToolsUnlogged, ..wrapper.clone() },
-        )
+        let purpose = Purpose::HidingToolsUnlogged;
+        self.wrap(entry, Wrapper { program, purpose, ..wrapper.clone() })
     }
 
     pub(crate) fn wrapper_for(&mut self, source: &Source, name: &str) -> Wrapper {
@@ -108,6 +108,7 @@ impl Draft {
         let env_can_start_it = self.catalog.host.os != Os::Windows && !program.contains('=');
         Wrapper {
             is_behind_env: would_be_split && env_can_start_it,
+            is_for_cmd: self.passes_through_cmd(source),
             program,
             client: Some(source.client.id.into()),
             name: Some(name.into()),
@@ -117,6 +118,11 @@ impl Draft {
             bridge_env: network::forwarded_variables(source, &self.catalog.host),
             ..Wrapper::default()
         }
+    }
+
+    /// Any of a client's files may come to be read by its program that uses cmd.
+    fn passes_through_cmd(&self, source: &Source) -> bool {
+        source.client.launch.has(Quirk::JoinsForCmd) && self.catalog.host.os == Os::Windows
     }
 
     /// A wrapper of this installation, with the choices that the entry's present one holds.

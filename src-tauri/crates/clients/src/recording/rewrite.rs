@@ -18,7 +18,8 @@ impl Draft {
         let KeyChanges { renames, hints } = self.plan_key_changes(entry, &wrapper)?;
         self.note_reload(&entry.source);
         let entry = self.rename_keys(entry, renames)?;
-        self.write_tap_command(&entry, Wrapper { was: hints, ..wrapper })?;
+        let is_for_cmd = self.passes_through_cmd(&entry.source);
+        self.write_tap_command(&entry, Wrapper { was: hints, is_for_cmd, ..wrapper })?;
         (entry.source.client.recording.after_wrap)(self, &entry)
     }
 

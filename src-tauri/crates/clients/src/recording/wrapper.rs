@@ -1,8 +1,10 @@
 //! Writing a server as the tap's command line, and reading it back.
 
+use std::path::Path;
+
 use mcplumb_findings::ServerId;
 
-use super::network;
+use super::{for_cmd, network};
 use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind, Transport};
 
 const ENV_PROGRAM: &str = "/usr/bin/env";
@@ -19,6 +21,8 @@ pub struct Wrapper {
     /// The program is an argument of `env`, since the client would split its path at a space, such as
     /// that in macOS's `Application Support`.
     pub(crate) is_behind_env: bool,
+    /// Its own words are written so that cmd leaves them whole.
+    pub(crate) is_for_cmd: bool,
     pub client: Option<String>,
     pub name: Option<String>,
     /// With the client and the name, the server's identity in the log.
@@ -50,7 +54,7 @@ impl Wrapper {
         if self.is_behind_env {
             args.insert(0, std::mem::replace(&mut command, ENV_PROGRAM.into()));
         }
-        let tap = match &real.kind {
+        let mut tap = match &real.kind {
             ServerKind::Local(local) => {
                 args.push("--".into());
                 args.extend(local.words());
@@ -68,7 +72,19 @@ impl Wrapper {
                 tap
             }
         };
+        if self.is_for_cmd {
+            let end = tap.args.iter().position(|word| word == "--").unwrap_or(tap.args.len());
+            let options = for_cmd::escaped(tap.args[1..end].to_vec());
+            tap.args.splice(1..end, options);
+            tap.command = for_cmd::program_as_one_word(&tap.command);
+        }
         real.with_kind(tap)
+    }
+
+    /// Whether it starts this program, under whichever of its names.
+    pub fn starts(&self, program: &Path) -> bool {
+        let program = program.to_string_lossy();
+        self.program == program || self.program == for_cmd::program_as_one_word(&program)
     }
 
     fn own_arguments(&self) -> Vec<String> {
@@ -101,9 +117,10 @@ impl Wrapper {
     /// The real server behind an entry that starts the tap.
     pub(crate) fn unwrap(written: &Server) -> Option<(Server, Self)> {
         let tap = written.as_local()?;
-        let mut args = tap.args.iter().map(String::as_str);
+        let unescaped = for_cmd::unescaped_tap_arguments(&tap.args);
+        let mut args = unescaped.as_ref().unwrap_or(&tap.args).iter().map(String::as_str);
         let is_behind_env = tap.command == ENV_PROGRAM;
-        let program = if is_behind_env { args.next()? } else { &tap.command };
+        let program = if is_behind_env { args.next()? } else { tap.command.trim_matches('"') };
         let file_name = program.rsplit(['/', '\\']).next()?;
         if !["mcplumb", "mcplumb.exe"].contains(&file_name) || args.next()? != "tap" {
             return None;

@@ -164,6 +164,6 @@ impl Investigator {
 
     fn uses_our_tap(&self, entry: &Entry) -> bool {
         let tap = installed_tap::site(&self.surroundings.data_dir).program;
-        entry.wrapper.as_ref().is_some_and(|wrapper| tap.as_os_str() == &*wrapper.program)
+        entry.wrapper.as_ref().is_some_and(|wrapper| wrapper.starts(&tap))
     }
 }

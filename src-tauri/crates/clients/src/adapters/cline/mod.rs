@@ -19,12 +19,12 @@ use crate::client::{LoginKeys, ProtocolBehavior, Search};
 use crate::dialect::{Dialect, Field, Key, OffFlag, Types};
 use crate::elsewhere::Elsewhere;
 use crate::http_behavior::{ClientIdKey, HttpBehavior};
-use crate::launch::{LaunchRules, Quirk, sdk_default};
+use crate::launch::{LaunchRules, Quirk, is_script_for_cmd, sdk_default};
 use crate::parsed::folder_in_record;
 use crate::recording::{RecordingRules, not_recordable};
 use crate::strays::{MistakenFile, paths_in};
 use crate::variables::Syntax;
-use crate::{Client, Entry, Host, Source, Transport};
+use crate::{Client, Entry, Host, Os, Source, Transport};
 
 const FILE_NAME: &str = "cline_mcp_settings.json";
 /// So many of the latest sessions are looked at for their folders.
@@ -81,7 +81,7 @@ pub static CLIENT: Client = Client {
     launch: LaunchRules {
         startup_seconds: 10,
         own_wait,
-        quirks: &[Quirk::ReadsAnyTimeout, Quirk::TimeoutCoversStartup],
+        quirks: &[Quirk::ReadsAnyTimeout, Quirk::TimeoutCoversStartup, Quirk::JoinsForCmd],
         adjust: entry::adjust_for_command_line,
         ..LaunchRules::COMMON
     },
@@ -257,12 +257,20 @@ fn editor_folders(host: &Host) -> Vec<(&'static str, PathBuf)> {
         .collect()
 }
 
-/// Cline connects by itself where an entry would start `mcp-remote`.
-fn check_command_is_run(entry: &Entry, _: &Host) -> Result<()> {
+/// Cline connects by itself where an entry would start `mcp-remote`, and on Windows gives cmd the
+/// whole line.
+fn check_command_is_run(entry: &Entry, host: &Host) -> Result<()> {
+    let (address, label) = (&entry.address, CLIENT.label);
+    if host.os == Os::Windows && is_script_for_cmd(&entry.server.words()) {
+        return Err(not_recordable(text!(
+            "Recording would break {address}: it is several commands for cmd. Put them in a batch \
+             file, and make that the command.",
+            "记录会导致 {address} 无法工作：它是交给 cmd 的多条命令。请把它们写入批处理文件，并把该文件设为命令。"
+        )));
+    }
     if entry.server.as_local().and_then(entry::mcp_remote_url).is_none() {
         return Ok(());
     }
-    let (address, label) = (&entry.address, CLIENT.label);
     Err(not_recordable(text!(
         "Recording would break {address}: {label} replaces this command with its own connection. \
          Give the entry the URL itself first.",

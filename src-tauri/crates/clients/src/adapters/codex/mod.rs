@@ -112,7 +112,7 @@ pub static CLIENT: Client = Client {
         inherits,
         own_variables: |host, _| own_variables(host),
         own_wait: |entry| Some(entry["startup_timeout_ms"].as_f64()? / 1000.0),
-        quirks: &[Quirk::RunsWhereStarted],
+        quirks: &[Quirk::RunsWhereStarted, Quirk::StartsOnlyPrograms],
         adjust: |launch, entry, host, _| {
             launch.refusal = check::empty_folder(&entry.value);
             headers::complete(launch, entry, host);
