@@ -78,8 +78,6 @@ pub struct ProtocolBehavior {
     pub tolerates_junk: bool,
     /// How long it waits for a tool call where the entry does not say. None if that is not known.
     pub call_seconds: Option<u64>,
-    /// On Windows, cannot start a `.cmd` shim such as `npx` by itself.
-    pub needs_cmd_wrapper: bool,
     /// The model APIs that its tools are offered to.
     pub apis: &'static [Api],
     /// Has been seen to refuse an output schema of any dialect but 2020-12.
@@ -99,7 +97,6 @@ impl ProtocolBehavior {
         speech: |_| Speech::COMMON,
         tolerates_junk: true,
         call_seconds: None,
-        needs_cmd_wrapper: false,
         apis: &[],
         wants_2020_output_schemas: false,
         max_tools: None,

@@ -261,8 +261,8 @@ codes! {
         UntrustedCertificate = "untrusted-certificate",
         /// The server waits for an answer or a sign-in that nobody can give it under a client.
         WaitsForUser = "waits-for-user",
-        /// `cmd /c` is missing where the client needs it, mangled into `C:/`, broken by quoting, or
-        /// used off Windows.
+        /// `cmd /c` is missing where the client needs it, lacks its switch, has it mangled into `C:/`,
+        /// is broken by quoting, or is used off Windows.
         WindowsWrapper = "windows-wrapper",
         /// The server refuses an argument, or lacks one.
         WrongArguments = "wrong-arguments",

@@ -106,7 +106,6 @@ pub static CLIENT: Client = Client {
     one_run: Some(one_run::ONE_RUN),
     protocol: ProtocolBehavior {
         speech: |_| SPEECH,
-        needs_cmd_wrapper: true,
         apis: &[Api::Anthropic],
         wants_2020_output_schemas: true,
         flattens_root_unions: true,

@@ -1,6 +1,6 @@
-//! `cmd /c` is missing where Windows needs it, is garbled, or was copied to another system.
+//! `cmd /c` lacks its switch, is garbled, or was copied to another system.
 
-use mcplumb_clients::{LocalCommand, Os};
+use mcplumb_clients::Os;
 use mcplumb_findings::{Code, Text, text};
 
 use crate::case::Case;
@@ -8,10 +8,7 @@ use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::WindowsWrapper, check };
 
-const BATCH_FILES: [&str; 4] = ["npx", "npm", "pnpm", "yarn"];
-
 struct Fault {
-    weight: Weight,
     message: Text,
     fix: Text,
     /// The command line without the fault.
@@ -21,24 +18,20 @@ struct Fault {
 fn check(case: &Case) -> Vec<Hit> {
     let Some(setup) = case.setup else { return Vec::new() };
     let Some(local) = setup.server.as_local() else { return Vec::new() };
-    let is_on_windows = setup.host.os == Os::Windows;
-    let fault = if setup.program() == "cmd"
-        && let [switch, wrapped @ ..] = local.args.as_slice()
-        && !wrapped.is_empty()
-    {
-        if is_on_windows {
-            garbled_switch(switch, wrapped).or_else(|| two_quoted_words(wrapped))
-        } else {
-            cmd_outside_windows(case, wrapped)
-        }
-    } else if is_on_windows {
-        missing_wrapper(case, local)
+    let Some((switch, wrapped)) = local.args.split_first() else { return Vec::new() };
+    if setup.program() != "cmd" {
+        return Vec::new();
+    }
+    let fault = if setup.host.os == Os::Windows {
+        garbled_switch(switch, wrapped)
+            .or_else(|| missing_switch(&local.args))
+            .or_else(|| two_quoted_words(wrapped))
     } else {
-        None
+        cmd_outside_windows(case, wrapped)
     };
-    let Some(Fault { weight, message, fix, words }) = fault else { return Vec::new() };
+    let Some(Fault { message, fix, words }) = fault else { return Vec::new() };
     let server = setup.server.with_kind(local.with_words(&words));
-    vec![Hit::new(weight, message, fix).evidence(setup.server.summary()).corrected(server)]
+    vec![Hit::new(Weight::Cause, message, fix).evidence(setup.server.summary()).corrected(server)]
 }
 
 fn garbled_switch(switch: &str, wrapped: &[String]) -> Option<Fault> {
@@ -46,7 +39,6 @@ fn garbled_switch(switch: &str, wrapped: &[String]) -> Option<Fault> {
         return None;
     }
     Some(Fault {
-        weight: Weight::Cause,
         message: text!(
             "Git Bash turned the switch /c into the path C:/.",
             "Git Bash 把开关 /c 变成了路径 C:/。"
@@ -62,7 +54,6 @@ fn two_quoted_words(wrapped: &[String]) -> Option<Fault> {
         return None;
     }
     Some(Fault {
-        weight: Weight::Cause,
         message: text!(
             "With two quoted words, cmd strips the outer quotes and breaks both.",
             "当有两个带引号的部分时，cmd 会去掉最外层的引号，导致两者都出错。"
@@ -77,32 +68,30 @@ fn two_quoted_words(wrapped: &[String]) -> Option<Fault> {
 
 fn cmd_outside_windows(case: &Case, wrapped: &[String]) -> Option<Fault> {
     // Under WSL, cmd.exe does start.
-    if case.has_started() {
+    if case.has_started() || wrapped.is_empty() {
         return None;
     }
     Some(Fault {
-        weight: Weight::Cause,
         message: text!("cmd exists only on Windows.", "cmd 只存在于 Windows。"),
         fix: text!("Run the command without it.", "请去掉它，直接运行命令。"),
         words: without_switches(wrapped),
     })
 }
 
-fn missing_wrapper(case: &Case, local: &LocalCommand) -> Option<Fault> {
-    let needs_wrapper = case.client.is_some_and(|client| client.protocol.needs_cmd_wrapper);
-    if !needs_wrapper || !BATCH_FILES.contains(&local.command.as_str()) {
+/// cmd then waits for commands, and takes the client's first message for one.
+fn missing_switch(args: &[String]) -> Option<Fault> {
+    let runs_the_rest =
+        |arg: &String| ["/c", "/k", "/r"].iter().any(|it| arg.to_lowercase().starts_with(it));
+    if args.iter().any(runs_the_rest) {
         return None;
     }
     Some(Fault {
-        weight: Weight::Warning,
         message: text!(
-            "{} is a batch file, which older releases of {} cannot start by themselves.",
-            "{} 是批处理文件，旧版 {} 无法直接启动它。",
-            local.command,
-            case.client_label()
+            "Without /c, cmd ignores its arguments and waits for commands.",
+            "缺少 /c 时，cmd 会忽略参数并等待输入命令。"
         ),
-        fix: text!("Run it through cmd /c.", "请通过 cmd /c 运行。"),
-        words: prefixed(&["cmd", "/c"], &local.words()),
+        fix: text!("Put /c before the program.", "请在程序前加上 /c。"),
+        words: prefixed(&["cmd", "/c"], &without_switches(args)),
     })
 }
 
@@ -133,14 +122,14 @@ mod tests {
     }
 
     #[test]
-    fn wraps_a_batch_file() {
-        assert_snapshot!(on_windows("claude-code", &["npx", "-y", "demo"]).report(RULE), @r"
-        warning windows-wrapper
-        message: npx is a batch file, which older releases of Claude Code cannot start by
-          themselves.
-        fix: Run it through cmd /c.
-        evidence: npx -y demo
-        remedy: correct to [cmd, /c, npx, -y, demo]
+    fn adds_the_switch_without_which_cmd_only_waits() {
+        let scenario = on_windows("claude-code", &["cmd", "npx", "demo"]).fails(Code::NoAnswer);
+        assert_snapshot!(scenario.report(RULE), @r"
+        error windows-wrapper
+        message: Without /c, cmd ignores its arguments and waits for commands.
+        fix: Put /c before the program.
+        evidence: cmd npx demo
+        remedy: correct to [cmd, /c, npx, demo]
         ");
     }
 
@@ -193,7 +182,7 @@ mod tests {
 
     #[test]
     fn silent_where_the_command_starts_as_it_is() {
-        on_windows("codex", &["npx", "-y", "demo"]).assert_silent(RULE);
+        on_windows("claude-code", &["npx", "-y", "demo"]).assert_silent(RULE);
         Scenario::command("claude-code", &["npx", "demo"]).assert_silent(RULE);
         Scenario::command("codex", &["cmd.exe", "/c", "npx", "demo"]).starts().assert_silent(RULE);
     }
