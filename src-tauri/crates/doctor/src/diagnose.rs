@@ -306,12 +306,10 @@ mod tests {
     #[test]
     fn every_cause_with_a_remedy_is_worth_trying_but_no_warning_is() {
         let scenario = Scenario::command("claude-code", &["npx", "~/a", "~/b"])
-            .on(mcplumb_clients::Os::Windows)
+            .env("API_KEY", "sk-4f9a1c77d2e84b60aa")
+            .shared()
             .fails(Code::Exited);
-        assert_eq!(
-            grades(&scenario),
-            ["Error Entry literal-tilde", "Warning Launch windows-wrapper"]
-        );
+        assert_eq!(grades(&scenario), ["Error Entry literal-tilde", "Warning Entry shared-secret"]);
         let mends = scenario.with_case(mends);
         let subjects: Vec<&str> = mends.iter().map(|mend| mend.suspect.subject.as_str()).collect();
         assert_eq!(subjects, ["~/a", "~/b"]);

@@ -89,11 +89,15 @@ impl NextStep {
             | Code::WrongInterpreter
             | Code::PackedCommand
             | Code::WindowsWrapper
+            | Code::ScriptAsCommand
+            | Code::WslNode
             | Code::Exited => Self::Edit(FormField::Command),
             Code::HttpGateway | Code::HttpStatus => Self::CheckAgain,
             Code::CwdMissing => Self::Edit(FormField::Folder),
             Code::SlowStart => Self::Edit(FormField::StartupTimeout),
-            Code::MissingVariable => Self::Edit(FormField::Variable(String::new())),
+            Code::MissingVariable | Code::WslVariables => {
+                Self::Edit(FormField::Variable(String::new()))
+            }
             Code::HttpUnauthorized | Code::HttpForbidden => {
                 Self::Edit(FormField::Header("Authorization".into()))
             }

@@ -135,6 +135,8 @@ codes! {
         MixedTransports = "mixed-transports",
         /// The entry has neither a command nor a URL.
         NoCommand = "no-command",
+        /// On Windows, a value has `%NAME%`, which only cmd expands.
+        PercentVariable = "percent-variable",
         /// A README's placeholder, such as `YOUR_API_KEY` or `/path/to`, was never filled in.
         Placeholder = "placeholder",
         /// The client takes only local commands. The fix runs the server through the bridge.
@@ -155,6 +157,8 @@ codes! {
         TypeSpelling = "type-spelling",
         /// The entry uses an input that its file does not declare, or declares incompletely.
         UndeclaredInput = "undeclared-input",
+        /// On Windows, a path is written as Git Bash or WSL show it, such as `/c/Users`.
+        UnixPath = "unix-path",
         /// A variable is not set, or is written in a syntax that this client does not expand.
         UnresolvedVariable = "unresolved-variable",
         /// A value has the wrong type, such as a number in `env`.
@@ -171,6 +175,8 @@ codes! {
         CommandNotFound = "command-not-found",
         /// The login shell finds the command, and the client's PATH does not.
         CommandOffPath = "command-off-path",
+        /// A word passes through cmd without quotes, and is cut at a `&` or a space.
+        CutByCmd = "cut-by-cmd",
         /// The working folder does not exist.
         CwdMissing = "cwd-missing",
         /// A package that the server imports is installed in a version that does not fit it.
@@ -248,6 +254,8 @@ codes! {
         ResourceLocked = "resource-locked",
         /// The Node, Python or Java that runs the server is too old or too new for it.
         RuntimeVersion = "runtime-version",
+        /// On Windows, the command is a script such as `server.py`, and not its interpreter.
+        ScriptAsCommand = "script-as-command",
         /// A Python file beside the server has the name of a package, and is imported in its place.
         ShadowedModule = "shadowed-module",
         /// The server starts, but later than its client waits.
@@ -272,6 +280,10 @@ codes! {
         /// The script is written for another runtime than the one that runs it, as TypeScript or
         /// Bun code is under Node.
         WrongRuntime = "wrong-runtime",
+        /// Under WSL, the server gets Windows' Node, or none.
+        WslNode = "wsl-node",
+        /// The entry starts `wsl.exe` with variables that `WSLENV` does not list.
+        WslVariables = "wsl-variables",
     }
     Some(Layer::Transport) => {
         /// The entry's own `Accept` header lacks one of the two types that MCP needs.

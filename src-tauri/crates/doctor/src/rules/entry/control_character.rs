@@ -8,8 +8,14 @@ use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::ControlCharacter, check };
 
-const ESCAPES: [(char, &str); 5] =
-    [('\n', "\\n"), ('\t', "\\t"), ('\r', "\\r"), ('\u{8}', "\\b"), ('\u{c}', "\\f")];
+const ESCAPES: [(char, &str); 6] = [
+    ('\n', "\\n"),
+    ('\t', "\\t"),
+    ('\r', "\\r"),
+    ('\u{8}', "\\b"),
+    ('\u{c}', "\\f"),
+    ('\u{1b}', "\\e"),
+];
 
 fn check(case: &Case) -> Vec<Hit> {
     let Some(setup) = case.local_setup() else { return Vec::new() };

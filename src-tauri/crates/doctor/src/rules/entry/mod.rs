@@ -7,6 +7,8 @@ rules! {
     control_character,
     env_file,
     literal_tilde,
+    unix_path,
+    percent_variable,
     unresolved_variable,
     placeholder,
 }

@@ -4,9 +4,13 @@ pub mod vague_words;
 
 rules! {
     not_a_program,
+    cut_by_cmd,
+    windows_script,
     packed_command,
     odd_words,
     windows_wrapper,
+    wsl_node,
+    wsl_variables,
     docker_flags,
     command_off_path,
     wrong_interpreter,

@@ -1,0 +1,136 @@
+//! An entry's words pass through cmd unquoted, which cuts them at a `&` or a space.
+
+use mcplumb_clients::launch::{Quirk, is_script_for_cmd};
+use mcplumb_clients::{LocalCommand, Os};
+use mcplumb_findings::{Code, mask, text};
+
+use crate::case::{Case, Setup};
+use crate::diagnosis::Remedy;
+use crate::rule::{Hit, Rule, Weight};
+
+pub const RULE: Rule = Rule { code: Code::CutByCmd, check };
+
+const OPERATORS: [char; 5] = ['&', '|', '<', '>', '^'];
+
+fn check(case: &Case) -> Vec<Hit> {
+    let Some(setup) = case.local_setup() else { return Vec::new() };
+    let Some(local) = setup.server.as_local() else { return Vec::new() };
+    if setup.host.os != Os::Windows || is_script_for_cmd(&local.words()) {
+        return Vec::new();
+    }
+    let hit = if setup.launch.quirks.contains(&Quirk::JoinsForCmd) {
+        joined_by_client(case, setup, local)
+    } else {
+        behind_cmd(setup, local).or_else(|| joined_by_other_program(case, setup, local))
+    };
+    Vec::from_iter(hit)
+}
+
+/// Words that are no path may have been put into one argument on purpose.
+fn needs_quotes(word: &str) -> bool {
+    let has_drive = |word: &str| word.get(1..3).is_some_and(|it| it == ":\\" || it == ":/");
+    let value = word.split_once('=').filter(|_| word.starts_with('-')).map_or(word, |it| it.1);
+    let is_cut_path = has_drive(value) && value.contains(' ') && !value.contains(" -");
+    !word.contains('"') && (is_cut_path || word.contains(OPERATORS))
+}
+
+fn joined_by_client(case: &Case, setup: Setup, local: &LocalCommand) -> Option<Hit> {
+    let mut words = local.words();
+    let first = words.iter().find(|word| needs_quotes(word))?.clone();
+    for word in words.iter_mut().filter(|word| needs_quotes(word)) {
+        // A last backslash would take the quote for a letter.
+        *word = format!("\"{}\"", word.trim_end_matches('\\'));
+    }
+    let message = text!(
+        "On Windows, {}'s CLI gives cmd the entry's words without quotes, and cmd cuts {}.",
+        "在 Windows 上，{} 命令行把条目的各部分不加引号地交给 cmd，cmd 会截断 {}。",
+        case.client_label(),
+        mask::text(&first)
+    );
+    let fix = text!("Make double quotes a part of that word.", "请给这一项本身加上双引号。");
+    let server = setup.server.with_kind(local.with_words(&words));
+    Some(Hit::new(Weight::Cause, message, fix).evidence(&first).subject(&first).corrected(server))
+}
+
+fn joined_by_other_program(case: &Case, setup: Setup, local: &LocalCommand) -> Option<Hit> {
+    if !setup.entry?.source.is_also_joined_for_cmd() {
+        return None;
+    }
+    let fix = text!(
+        "Quotes would break it in the extension. Use a path without spaces, or put the command in a \
+         batch file.",
+        "加引号会使它在扩展中失效。请使用不含空格的路径，或把命令写入批处理文件。"
+    );
+    Some(Hit {
+        weight: Weight::Warning,
+        fix,
+        remedy: None,
+        ..joined_by_client(case, setup, local)?
+    })
+}
+
+fn behind_cmd(setup: Setup, local: &LocalCommand) -> Option<Hit> {
+    let switch = local.args.iter().position(|arg| arg.eq_ignore_ascii_case("/c"))?;
+    let wrapped = &local.args[switch + 1..];
+    // A launcher puts quotes around a word with a space, and those protect it.
+    let is_cut = |word: &&String| word.contains(['&', '|', '<', '>']) && !word.contains([' ', '^']);
+    let word = wrapped.iter().find(is_cut).filter(|_| setup.program() == "cmd")?;
+    let message = text!(
+        "Behind cmd /c, a & | < or > ends the command, so the server gets only the start of {}.",
+        "在 cmd /c 之后，& | < > 会结束命令，因此服务器只收到 {} 的开头部分。",
+        mask::text(word)
+    );
+    let fix = text!(
+        "Run the command without cmd /c, or give the value in a variable.",
+        "请去掉 cmd /c 直接运行命令，或通过变量传递该值。"
+    );
+    let server = setup.server.with_kind(local.with_words(wrapped));
+    let hit = Hit::new(Weight::Cause, message, fix).evidence(word).subject(word);
+    Some(hit.remedy(Remedy::Substitute(Box::new(server))))
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+    use crate::scenario::Scenario;
+
+    fn on_windows(client: &str, words: &[&str]) -> Scenario {
+        Scenario::command(client, words).on(Os::Windows)
+    }
+
+    #[test]
+    fn an_address_behind_cmd_loses_its_end() {
+        let scenario = on_windows("claude-code", &["cmd", "/c", "npx", "pg://h/db?a=1&b=2"]);
+        assert_snapshot!(scenario.starts().report(RULE), @r"
+        warning cut-by-cmd
+        message: Behind cmd /c, a & | < or > ends the command, so the server gets only the start
+          of pg://h/db?a=1&b=2.
+        fix: Run the command without cmd /c, or give the value in a variable.
+        evidence: pg://h/db?a=1&b=2
+        remedy: substitute [npx, pg://h/db?a=1&b=2]
+        ");
+    }
+
+    #[test]
+    fn a_path_with_a_space_needs_its_own_quotes_in_clines_cli() {
+        let scenario = on_windows("cline", &["node", r"D:\my files\s.js"]).fails(Code::Exited);
+        assert_snapshot!(scenario.report(RULE), @r#"
+        error cut-by-cmd
+        message: On Windows, Cline's CLI gives cmd the entry's words without quotes, and cmd cuts
+          D:\my files\s.js.
+        fix: Make double quotes a part of that word.
+        evidence: D:\my files\s.js
+        remedy: correct to [node, "D:\my files\s.js"]
+        "#);
+    }
+
+    #[test]
+    fn silent_where_nothing_is_cut_by_mistake() {
+        on_windows("cline", &["npx -y demo", r#""D:\my files""#]).assert_silent(RULE);
+        on_windows("codex", &["npx", r"D:\my files", "a&b"]).assert_silent(RULE);
+        on_windows("codex", &["cmd", "/c", "cd", "x", "&&", "node", "s"]).assert_silent(RULE);
+        Scenario::command("cline", &["node", "a&b"]).assert_silent(RULE);
+    }
+}
