@@ -41,8 +41,12 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    let surroundings = block_on(surroundings.for_desktop());
+    let mut surroundings = block_on(surroundings.for_desktop());
+    let moved = surroundings.move_former_data();
     start_logging(&surroundings);
+    if let Err(problem) = moved {
+        tracing::info!("the data stays where it is until the next start: {problem}");
+    }
     let workbench = Workbench::new(surroundings);
 
     let app = tauri::Builder::default()

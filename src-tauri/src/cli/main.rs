@@ -74,11 +74,18 @@ fn run() -> ExitCode {
         .build()
         .expect("a runtime can be started");
     let in_english = Output { json, language: Language::En };
-    let surroundings = match Surroundings::current(data_dir) {
+    let mut surroundings = match Surroundings::current(data_dir) {
         Ok(surroundings) => surroundings,
         Err(problem) => return in_english.failure(&problem),
     };
+    let moved = match mode {
+        Some(Mode::Tap(_) | Mode::Completions { .. }) => Ok(()),
+        _ => surroundings.move_former_data(),
+    };
     mcplumb_workbench::start_own_log(&surroundings);
+    if let Err(problem) = moved {
+        tracing::info!("the data stays where it is until the next start: {problem}");
+    }
     let status = match mode {
         Some(Mode::Command(command)) => runtime.block_on(run_command(command, surroundings, json)),
         Some(Mode::Tap(tap)) => runtime.block_on(run_tap(tap, &surroundings)),

@@ -9,10 +9,10 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::blocking;
 use crate::client_files::ClientFiles;
 use crate::store::{NewChange, StoredChange, UserStore, from_json, to_json};
 use crate::vault::Vault;
+use crate::{Surroundings, blocking};
 
 #[derive(Serialize, TS)]
 pub struct HistoryItem {
@@ -43,6 +43,7 @@ struct WrittenChange {
 }
 
 pub struct Journal {
+    surroundings: Arc<Surroundings>,
     store: Arc<UserStore>,
     vault: Arc<Vault>,
     files: Arc<ClientFiles>,
@@ -50,11 +51,17 @@ pub struct Journal {
 
 impl Journal {
     pub(crate) fn new(
+        surroundings: &Arc<Surroundings>,
         store: &Arc<UserStore>,
         vault: &Arc<Vault>,
         files: &Arc<ClientFiles>,
     ) -> Arc<Self> {
-        Arc::new(Self { store: store.clone(), vault: vault.clone(), files: files.clone() })
+        Arc::new(Self {
+            surroundings: surroundings.clone(),
+            store: store.clone(),
+            vault: vault.clone(),
+            files: files.clone(),
+        })
     }
 
     /// Newest first.
@@ -166,7 +173,11 @@ impl Journal {
     }
 
     async fn record_of(&self, change: &StoredChange) -> Result<Record> {
-        from_json(&self.vault.unseal(&change.record).await?)
+        let mut record: Record = from_json(&self.vault.unseal(&change.record).await?)?;
+        if let Some(former) = self.surroundings.former_data_dir() {
+            record.follow_move(&former, &self.surroundings.data_dir);
+        }
+        Ok(record)
     }
 
     /// For each change, its record without the values that later ones have set or removed.

@@ -11,6 +11,7 @@ mod client_files;
 mod client_logs;
 mod context_cost;
 mod crowding;
+mod data_folder;
 mod destination;
 mod events;
 mod explain;

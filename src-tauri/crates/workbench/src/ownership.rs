@@ -1,17 +1,7 @@
 //! Root in another user's home, as under `sudo`. What it made there, that user could not read.
 
-use std::path::PathBuf;
-
 use mcplumb_clients::Host;
 use mcplumb_findings::{Code, Problem, Result, text};
-
-/// Root keeps its log and settings apart from the user's.
-pub fn default_data_dir(host: &Host) -> PathBuf {
-    match other_owner(host) {
-        Some(_) => host.home.join(".mcplumb-root"),
-        None => host.local_data_dir().join("mcplumb"),
-    }
-}
 
 /// A change by root would start a tap that the user cannot run, or set an entry aside where they
 /// cannot find it.
@@ -30,12 +20,12 @@ pub fn check_may_change(host: &Host) -> Result<()> {
 }
 
 #[cfg(unix)]
-fn other_owner(host: &Host) -> Option<u32> {
+pub fn other_owner(host: &Host) -> Option<u32> {
     let owner = std::os::unix::fs::MetadataExt::uid(&host.home.metadata().ok()?);
     if rustix::process::geteuid().is_root() && owner != 0 { Some(owner) } else { None }
 }
 
 #[cfg(not(unix))]
-fn other_owner(_host: &Host) -> Option<u32> {
+pub fn other_owner(_host: &Host) -> Option<u32> {
     None
 }

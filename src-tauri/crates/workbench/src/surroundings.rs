@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use mcplumb_clients::{Host, Os};
 use mcplumb_findings::{Problem, Result};
 
-use crate::ownership;
+use crate::data_folder;
 
 #[derive(Clone)]
 pub struct Surroundings {
@@ -18,12 +18,25 @@ pub struct Surroundings {
 impl Surroundings {
     pub fn current(data_dir: Option<PathBuf>) -> Result<Self> {
         let host = Host::current()?;
-        let data_dir = data_dir
-            .or_else(|| host.path_var("MCPLUMB_DATA_DIR"))
-            .unwrap_or_else(|| ownership::default_data_dir(&host));
+        let data_dir = data_folder::choose(&host, data_dir.or(host.path_var("MCPLUMB_DATA_DIR")));
         let data_dir =
             std::path::absolute(&data_dir).map_err(|error| Problem::io(&data_dir, &error))?;
         Ok(Self { host, data_dir, current_dir: std::env::current_dir().ok() })
+    }
+
+    /// Not for the tap, which may see only a package's private copy of the former folder.
+    pub fn move_former_data(&mut self) -> Result<()> {
+        if Some(&self.data_dir) == data_folder::former(&self.host).as_ref() {
+            data_folder::move_from_former(&self.host)
+                .map_err(|error| Problem::io(&self.data_dir, &error))?;
+            self.data_dir = data_folder::usual(&self.host);
+        }
+        Ok(())
+    }
+
+    /// Where this data was before it was moved, if it may have been.
+    pub(crate) fn former_data_dir(&self) -> Option<PathBuf> {
+        data_folder::former(&self.host).filter(|_| self.data_dir == data_folder::usual(&self.host))
     }
 
     pub fn has_display(&self) -> bool {

@@ -43,6 +43,9 @@ impl Upgrade {
     /// A step that fails loses nothing, and is tried again at the next start.
     pub async fn finish(&self) {
         installed_tap::refresh(&self.surroundings.data_dir);
+        if let Some(former) = self.surroundings.former_data_dir() {
+            installed_tap::refresh(&former);
+        }
         if let Ok(true) = self.store.has_unsealed_secrets().await
             && let Err(problem) = self.seal_old_secrets().await
         {

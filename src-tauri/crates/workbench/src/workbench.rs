@@ -110,7 +110,7 @@ impl Workbench {
         let prober = Prober::new(&surroundings, &launcher, &log, &seen_tools, &health);
 
         let repairs = Repairs::new(&surroundings);
-        let journal = Journal::new(&store, &vault, &files);
+        let journal = Journal::new(&surroundings, &store, &vault, &files);
         let bridge_check = BridgeCheck::new(&launcher, &prober);
         let planner = Planner::new(&files, &acceptance, &bridge_check, &models, &repairs, &journal);
         let changes =

@@ -25,7 +25,7 @@ use values::ValueChange;
 
 use crate::Client;
 use crate::document::{Format, Splice};
-use crate::file::Version;
+use crate::file::{Version, resolve};
 use crate::import::config::collect;
 use crate::location::Location;
 use crate::variables::Syntax;
@@ -94,6 +94,15 @@ impl Change {
 }
 
 impl Record {
+    /// For the files of a folder that has been moved since.
+    pub fn follow_move(&mut self, from: &Path, to: &Path) {
+        for file in &mut self.files {
+            if let Ok(name) = resolve(&file.path).strip_prefix(resolve(from)) {
+                file.path = resolve(&to.join(name));
+            }
+        }
+    }
+
     /// Its entries may be in no file any more, so masking has no other way to know their secrets.
     pub fn remember_secrets(&self) {
         for file in &self.files {
