@@ -5,10 +5,15 @@ fn main() {
 }
 
 #[cfg(feature = "gui")]
+mod frontend_dist;
+
+#[cfg(feature = "gui")]
 mod window {
     use std::path::{Path, PathBuf};
     use std::process::Command;
     use std::{env, fs, io};
+
+    use crate::frontend_dist::frontend_dist;
 
     const INPUTS: [&str; 6] = [
         "package.json",
@@ -44,7 +49,7 @@ mod window {
         // Merged, because the Tauri CLI passes its own --config here.
         let mut config: serde_json::Value =
             serde_json::from_str(&env::var("TAURI_CONFIG").unwrap_or("{}".into())).expect("JSON");
-        config["build"]["frontendDist"] = work.join("dist").to_string_lossy().into();
+        config["build"]["frontendDist"] = frontend_dist(&work.join("dist")).into();
         println!("cargo:rustc-env=TAURI_CONFIG={config}");
         tauri_build::build();
     }

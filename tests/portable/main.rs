@@ -13,6 +13,7 @@ macro_rules! tests {
 }
 
 mod database;
+mod embedding;
 mod fixture;
 mod journal;
 mod process;
@@ -31,7 +32,10 @@ fn main() -> ExitCode {
     {
         return fixture::run(rest).expect("the fixture can use its streams and files");
     }
-    let tests = [tap::tests(), journal::tests(), vault::tests()].into_iter().flatten().collect();
+    let tests = [tap::tests(), journal::tests(), vault::tests(), embedding::tests()]
+        .into_iter()
+        .flatten()
+        .collect();
     libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
 }
 
