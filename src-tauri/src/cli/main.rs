@@ -144,8 +144,7 @@ async fn run_tap(tap: tap::Tap, surroundings: &Surroundings) -> ExitCode {
 }
 
 fn open_window(surroundings: &Surroundings) -> Result<()> {
-    let app = std::env::current_exe()
-        .unwrap_or_default()
+    let app = mcplumb_workbench::own_command_line()?
         .with_file_name(format!("mcplumb-app{}", std::env::consts::EXE_SUFFIX));
     if !surroundings.has_display() || !app.exists() {
         if let Err(error) = Arguments::command().print_help() {

@@ -11,6 +11,7 @@ import { MODIFIER } from "../lib/keyboard";
 import { editFile } from "../servers/Editors";
 import { ClientFiles } from "../servers/SourceList";
 import { isUsers } from "../servers/sources";
+import { CommandLine } from "./CommandLine";
 import { LogSettings } from "./LogSettings";
 import { AddedFiles, AddPlace } from "./Places";
 import { Projects } from "./Projects";
@@ -41,6 +42,7 @@ export default function SettingsScreen() {
             </>
           )}
           <LogSettings />
+          <CommandLine />
           <section className="card stack">
             <h2>{t("Data", "数据")}</h2>
             <p>

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use mcplumb_clients::{TapSite, create_private_dir};
@@ -14,13 +14,20 @@ pub fn site(data_dir: &Path) -> TapSite {
     TapSite { program: data_dir.join("bin").join(PROGRAM), data_dir: data_dir.to_owned() }
 }
 
-pub fn install(data_dir: &Path) -> Result<()> {
-    let installed = site(data_dir).program;
-    let mut ours =
-        std::env::current_exe().map_err(|error| Problem::io(Path::new(PROGRAM), &error))?;
+/// This program or, for the window, the one beside it.
+pub fn own_command_line() -> Result<PathBuf> {
+    // macOS gives the link that it was started by.
+    let ours = std::env::current_exe().and_then(dunce::canonicalize);
+    let mut ours = ours.map_err(|error| Problem::io(Path::new(PROGRAM), &error))?;
     if ours.file_stem().is_some_and(|name| name == "mcplumb-app") {
         ours.set_file_name(PROGRAM);
     }
+    Ok(ours)
+}
+
+pub fn install(data_dir: &Path) -> Result<()> {
+    let installed = site(data_dir).program;
+    let ours = own_command_line()?;
     if let Some(folder) = installed.parent() {
         create_private_dir(folder)?;
     }

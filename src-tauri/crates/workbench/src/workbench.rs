@@ -23,6 +23,7 @@ use crate::launcher::Launcher;
 use crate::login_shell::LoginShell;
 use crate::logins::Logins;
 use crate::models::Models;
+use crate::path_setup::PathSetup;
 use crate::playground::Playground;
 use crate::preferences::Preferences;
 use crate::probe::Prober;
@@ -71,6 +72,7 @@ pub struct Workbench {
     pub proxies: Arc<Proxies>,
     pub traces: Arc<Traces>,
     pub traffic: Arc<TrafficView>,
+    pub path_setup: Arc<PathSetup>,
     pub upgrade: Arc<Upgrade>,
     pub watcher: Arc<Watcher>,
 }
@@ -147,6 +149,7 @@ impl Workbench {
         let watcher = Watcher::new(&files, &log, &verdicts, &events);
 
         Arc::new(Self {
+            path_setup: PathSetup::new(&surroundings),
             events,
             preferences,
             log,

@@ -10,6 +10,7 @@ mod listing;
 mod log;
 mod logins;
 mod model_requests;
+mod path;
 mod probe;
 mod profiles;
 mod saved;
@@ -47,6 +48,8 @@ pub enum Command {
     /// Keep gateways as profiles, and switch clients between them
     #[command(subcommand)]
     Profile(profiles::Command),
+    /// Put this program on your PATH, or take it off
+    Path(path::Path),
 }
 
 pub async fn run(context: &Context, command: Command) -> Success {
@@ -63,5 +66,6 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::Login(command) => logins::run(context, command).await,
         Command::Log(command) => log::run(context, command).await,
         Command::Profile(command) => profiles::run(context, command).await,
+        Command::Path(arguments) => path::run(context, arguments).await,
     }
 }

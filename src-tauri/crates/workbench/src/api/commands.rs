@@ -23,6 +23,7 @@ use crate::inputs::InputRequest;
 use crate::journal::HistoryItem;
 use crate::model_tests::Tested;
 use crate::models::{ModelsOverview, ProfileTest};
+use crate::path_setup::PathStatus;
 use crate::playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, SessionView};
 use crate::profiles::{PastedProfile, ProfileNotes};
 use crate::proxies::ProxyRow;
@@ -127,4 +128,6 @@ commands! {
     preferences.remove_place(path: PathBuf).await -> ();
     preferences.set_hidden(path: PathBuf, hidden: bool).await -> ();
     preferences.data_dir() -> PathBuf;
+    path_setup.status() -> PathStatus;
+    path_setup.set(is_wanted: bool).await -> PathStatus;
 }
