@@ -23,6 +23,11 @@ jobs:
         run: |
           # The real clients run in a network namespace, which Ubuntu denies to ordinary users.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          .ci/run
+          cargo xtask test --interop
+          cargo xtask conformance
       - if: runner.os != 'Linux'
         run: cargo xtask test
+      - if: runner.os == 'Windows'
+        run: cargo xtask test --windows
+        env:
+          MCPLUMB_TEST_SPARE_MACHINE: "1"

@@ -5,7 +5,7 @@ mod tray;
 mod window;
 
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use mcplumb_findings::Problem;
 use mcplumb_workbench::api::Jobs;
@@ -21,6 +21,8 @@ async fn run(
     name: String,
     input: String,
 ) -> Result<Response, Problem> {
+    static FIRST_COMMAND: Once = Once::new();
+    FIRST_COMMAND.call_once(|| tracing::info!("the window's page is running"));
     jobs.run(job, &name, &input).await.map(Response::new)
 }
 
