@@ -26,6 +26,12 @@ function launches({ reports }, tag, client) {
   return distinct;
 }
 
+/** A client may reach its servers and then begin no session, which leaves all of them useless. */
+function isRightlyStopped(real, { servers }) {
+  const isOff = ({ verdict }) => verdict.startsWith("off");
+  return real.requests.length === 0 && servers.length > 0 && servers.every(isOff);
+}
+
 function* serverDifferences(client, real, predicted) {
   const lacking = (from, others) =>
     from.filter((one) => !others.some((other) => isDeepStrictEqual(one, other)));
@@ -39,7 +45,7 @@ function* serverDifferences(client, real, predicted) {
         const kind = name.split(" ")[0];
         yield { tag, kind, text: `${tag} ${name}: client ${show(left)}, mcplumb ${show(right)}` };
       }
-    } else if (onlyTheirs.length > 0) {
+    } else if (onlyTheirs.length > 0 && !isRightlyStopped(real, predicted)) {
       yield {
         tag,
         kind: "on",
