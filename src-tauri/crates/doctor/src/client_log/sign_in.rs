@@ -31,7 +31,8 @@ pub fn trouble(case: LogCase, course: &Course) -> Option<Trouble> {
 
 fn complains(line: &LogLine) -> bool {
     let text = line.text.to_lowercase();
-    line.level == LogLevel::Error || text.contains("error") || text.contains("failed")
+    line.level == LogLevel::Error
+        || ["error", "failed", "mismatch"].iter().any(|word| text.contains(word))
 }
 
 /// What an error of OAuth means, and its fix.
@@ -131,6 +132,21 @@ fn refused_sign_in(words: &str) -> Option<(Text, Text)> {
             ),
         ));
     }
+    if has(&["issuer mismatch", "issuermismatcherror", "missing required issuer"]) {
+        return Some((
+            text!(
+                "The provider's answer does not name the issuer that its metadata names, so the \
+                 client discards it. Signing in again will not help.",
+                "提供方的应答中没有给出其元数据所声明的 issuer，因此客户端将其丢弃。重新登录也无济于事。"
+            ),
+            text!(
+                "Have the server's metadata name the provider that really signs users in, and that \
+                 provider send the same issuer as iss. Until then, use a token in a header.",
+                "请让服务器的元数据指明实际负责登录的提供方，并让该提供方在 iss 中发送同一个 issuer。\
+                 在此之前，请在请求头中使用令牌。"
+            ),
+        ));
+    }
     if has(&["401 after successful auth", "invalid audience", "audience mismatch"]) {
         return Some((
             text!(
@@ -146,4 +162,21 @@ fn refused_sign_in(words: &str) -> Option<(Text, Text)> {
         ));
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_issuer_is_not_mended_by_signing_in_again() {
+        for words in [
+            "Issuer mismatch in authorization response (RFC 9207): expected \"https://a.test\"",
+            "Authorization server response missing required issuer: expected https://a.test",
+        ] {
+            let (meaning, fix) = refused_sign_in(words).unwrap();
+            assert!(meaning.en.contains("Signing in again will not help"), "{}", meaning.en);
+            assert!(fix.en.contains("same issuer"), "{}", fix.en);
+        }
+    }
 }
