@@ -93,15 +93,17 @@ pub(super) fn other_node_abi(output: &Output) -> Option<Cause> {
          runs it.",
         "服务器的某个原生模块是为另一个 Node 版本编译的，与实际运行它的版本不同。"
     );
-    let fix = match (super::installers::npx_folder(output), output.project()) {
+    // The module may belong to another installation than the script does.
+    let of_module = output.part(pattern!(r"The module '([^']+)[/\\]node_modules[/\\]"));
+    let of_script = output.project().map(|project| project.folder.display().to_string());
+    let fix = match (super::installers::npx_folder(output), of_module.or(of_script.as_deref())) {
         (Some(folder), _) => text!(
             "Delete {folder}, so that npx installs it again for this Node.",
             "请删除 {folder}，让 npx 为当前的 Node 重新安装。"
         ),
-        (None, Some(project)) => text!(
-            "Run it on the Node that installed it, or run npm rebuild in {} with this one.",
-            "请改用安装它时的 Node 运行，或用当前的 Node 在 {} 中运行 npm rebuild。",
-            project.folder.display()
+        (None, Some(folder)) => text!(
+            "Run it on the Node that installed it, or run npm rebuild in {folder} with this one.",
+            "请改用安装它时的 Node 运行，或用当前的 Node 在 {folder} 中运行 npm rebuild。"
         ),
         (None, None) => text!(
             "Run it on the Node that installed it, or run npm rebuild with this one.",

@@ -121,6 +121,12 @@ const KNOWN: &[(&str, Code, &str)] = &[
         "npm rebuild",
     ),
     (
+        "Error: The module '/usr/lib/node_modules/notes/node_modules/db/build/db.node'\nwas \
+         compiled against a different Node.js version using\nNODE_MODULE_VERSION 115.",
+        Code::NativeModule,
+        "npm rebuild in /usr/lib/node_modules/notes with",
+    ),
+    (
         "ImportError: dlopen(/srv/a.so): (mach-o file, but is an incompatible architecture",
         Code::NativeModule,
         "processor",
