@@ -75,6 +75,11 @@ fn fix(faulty: &Value, path: &str) -> Text {
             "PHP writes an empty array as []. Use new stdClass() or (object) [].",
             "PHP 会把空数组写成 []。请改用 new stdClass() 或 (object) []。"
         )
+    } else if path == "/type" && faulty.get("type").is_none() {
+        text!(
+            "Have the server add \"type\": \"object\", which is missing there.",
+            "请让服务器在该处补上缺少的 \"type\": \"object\"。"
+        )
     } else {
         text!("Correct it in the server.", "请在服务器中修正。")
     }
@@ -124,7 +129,7 @@ mod tests {
         error invalid-schema
         message: inputSchema/type of the tool untyped is invalid. Some clients then drop all of
           this server's tools.
-        fix: Correct it in the server.
+        fix: Have the server add "type": "object", which is missing there.
         evidence: inputSchema/type: must be "object"
 
         error invalid-schema
