@@ -93,3 +93,24 @@ test("text in the system's code page is readable and searchable, and keeps its b
   delete box.env.LANG;
   assert.match((await box.run("remove cursor/none")).err, /没有/);
 });
+
+test("a secret is masked in a line that is partly in the code page", async (t) => {
+  const box = windowsHome(t);
+  const key = "sk-ant-api03-AbCdEfGhIjKlMnOpQrStUvWxYz0123456789";
+  const parts = `Buffer.from("密钥：${key} "), Buffer.from("b4edcef30a", "hex")`;
+  const script = box.write("s.cjs", `process.stderr.write(Buffer.concat([${parts}]))`);
+  const { out } = await box.run(["probe", "--", "node", script]);
+  await box.ok(["log", "--export", box.path("log.jsonl")]);
+  const rows = box
+    .read("log.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const exported = rows
+    .map((row) => row.raw + Buffer.from(row.raw_base64 ?? "", "base64"))
+    .join("");
+  for (const shown of [out, await box.ok("log"), exported]) {
+    assert.match(shown, /密钥：/);
+    assert.ok(!shown.includes(key.slice(13, -4)), shown);
+  }
+});

@@ -48,7 +48,19 @@ fn decode_in(line: &[u8], code_page: Option<&'static Encoding>) -> Option<String
     let code_page = code_page?;
     // An error without a length is UTF-8 that was cut within its last letter.
     str::from_utf8(line).err()?.error_len()?;
+    if has_word_after_wide_letter(line) {
+        return None;
+    }
     Some(code_page.decode_without_bom_handling(line).0.into_owned())
+}
+
+/// As in `密钥：sk-…` in UTF-8. Read in pairs of bytes, the word could lose its first letter, and a
+/// secret would then no longer be known for one.
+fn has_word_after_wide_letter(line: &[u8]) -> bool {
+    line.utf8_chunks().any(|chunk| {
+        let mut pairs = chunk.valid().chars().zip(chunk.valid().chars().skip(1));
+        pairs.any(|(letter, next)| letter.len_utf8() > 2 && next.is_ascii_alphanumeric())
+    })
 }
 
 #[cfg(test)]
@@ -61,5 +73,13 @@ mod tests {
             [b"\xb4\xed\xce\xf3\r\n", "好\n".as_bytes(), &"配置".as_bytes()[..4]].concat();
         assert_eq!(readable_in(&printed, Some(encoding_rs::GBK)), "错误\r\n好\n配\u{FFFD}");
         assert!(readable_in(&printed, None).starts_with('\u{FFFD}'));
+    }
+
+    #[test]
+    fn a_word_stays_whole_in_a_line_of_both_encodings() {
+        let (utf8, gbk) = ("密钥：sk-ant-key ".as_bytes(), &b"\xb4\xed\xce\xf3 "[..]);
+        for line in [[utf8, gbk].concat(), [gbk, utf8].concat()] {
+            assert!(readable_in(&line, Some(encoding_rs::GBK)).contains("密钥：sk-ant-key"));
+        }
     }
 }

@@ -37,15 +37,14 @@ impl Masker {
         frame
     }
 
-    /// A line in the system's code page is masked as it is shown.
+    /// A line in the system's code page is masked as its bytes are, and then as it is shown.
     fn mask_other_bytes(&mut self, frame: &StoredFrame, bytes: Vec<u8>) -> Vec<u8> {
-        match code_page::decode(&bytes).filter(|_| frame.kind.is_line()) {
-            Some(text) => {
-                let masked = self.mask_text(frame, &text);
-                if masked == text { bytes } else { masked.into_bytes() }
-            }
-            None => without_stand_ins(&self.mask_text(frame, &with_stand_ins(&bytes))),
-        }
+        let bytes = without_stand_ins(&self.mask_text(frame, &with_stand_ins(&bytes)));
+        let Some(text) = code_page::decode(&bytes).filter(|_| frame.kind.is_line()) else {
+            return bytes;
+        };
+        let masked = mask::text(&text);
+        if masked == text { bytes } else { masked.into_bytes() }
     }
 
     fn mask_text(&mut self, frame: &StoredFrame, text: &str) -> String {
