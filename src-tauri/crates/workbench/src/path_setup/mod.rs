@@ -43,10 +43,9 @@ impl PathSetup {
 
     pub fn status(&self) -> Result<PathStatus> {
         let (host, program) = (&self.surroundings.host, installed_tap::own_command_line()?);
-        let mut folders = std::env::split_paths(host.var("PATH").unwrap_or_default());
         let standing = if system::is_added(host, &program)? {
             PathStanding::Added
-        } else if cfg!(unix) && folders.any(|folder| program.parent() == Some(&folder)) {
+        } else if system::is_present(host, &program)? {
             PathStanding::Present
         } else {
             PathStanding::Absent

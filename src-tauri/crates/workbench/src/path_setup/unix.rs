@@ -40,6 +40,11 @@ pub fn is_added(host: &Host, program: &Path) -> Result<bool> {
     Ok(link(host).read_link().is_ok_and(|target| target == program))
 }
 
+pub fn is_present(host: &Host, program: &Path) -> Result<bool> {
+    let mut folders = std::env::split_paths(host.var("PATH").unwrap_or_default());
+    Ok(folders.any(|folder| program.parent() == Some(&folder)))
+}
+
 pub fn add(host: &Host, program: &Path) -> Result<()> {
     let (link, target) = (link(host), program.to_string_lossy());
     if host.os == Os::Mac && PASSING_PLACES.iter().any(|place| target.contains(place)) {

@@ -11,6 +11,8 @@ use winreg::{RegKey, RegValue};
 
 const KEY: &str = "Environment";
 const NAME: &str = "Path";
+/// Has a value named after each folder that mcplumb has added. Any other may hold other programs too.
+const ADDED: &str = r"Software\mcplumb\AddedToPath";
 
 pub fn way(_: &Host, program: &Path) -> Text {
     text!(
@@ -22,19 +24,42 @@ pub fn way(_: &Host, program: &Path) -> Text {
 
 pub fn is_added(_: &Host, program: &Path) -> Result<bool> {
     let (path, _) = read().map_err(failed)?;
-    Ok(path.split(';').any(|item| is_folder_of(program, item)))
+    let added = RegKey::predef(HKEY_CURRENT_USER).open_subkey(ADDED);
+    Ok(added.is_ok_and(|added| added.get_raw_value(folder_of(program)).is_ok())
+        && path.split(';').any(|item| is_folder_of(program, item)))
+}
+
+/// By the registry, since this process keeps the PATH with which it was started.
+pub fn is_present(host: &Host, program: &Path) -> Result<bool> {
+    let (path, _) = read().map_err(failed)?;
+    Ok(path.split(';').any(|item| is_folder_of(program, &expanded(host, item))))
+}
+
+/// Every second part between the percent signs is a variable's name.
+fn expanded(host: &Host, item: &str) -> String {
+    let mut text = String::new();
+    for (index, part) in item.split('%').enumerate() {
+        text += if index % 2 == 1 { host.var(part).unwrap_or(part) } else { part };
+    }
+    text
+}
+
+fn added_folders() -> io::Result<RegKey> {
+    Ok(RegKey::predef(HKEY_CURRENT_USER).create_subkey(ADDED)?.0)
 }
 
 pub fn add(_: &Host, program: &Path) -> Result<()> {
     let (path, kind) = read().map_err(failed)?;
     let folder = folder_of(program);
+    added_folders().and_then(|added| added.set_value(&folder, &1u32)).map_err(failed)?;
     write(&if path.is_empty() { folder } else { format!("{path};{folder}") }, kind).map_err(failed)
 }
 
 pub fn remove(_: &Host, program: &Path) -> Result<()> {
     let (path, kind) = read().map_err(failed)?;
     let others: Vec<&str> = path.split(';').filter(|item| !is_folder_of(program, item)).collect();
-    write(&others.join(";"), kind).map_err(failed)
+    write(&others.join(";"), kind).map_err(failed)?;
+    added_folders().and_then(|added| added.delete_value(folder_of(program))).map_err(failed)
 }
 
 fn folder_of(program: &Path) -> String {
