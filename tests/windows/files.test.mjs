@@ -172,5 +172,20 @@ test(
     assert.equal(await stored(), `${own};${dirname(MCPLUMB)} 2`);
     await box.ok("path remove");
     assert.equal(await stored(), `${own} 2`);
+
+    // As after `cargo install`, whose folder has Rust's own programs too.
+    for (const theirs of [dirname(MCPLUMB), "%TOOLS%"]) {
+      await registry(`w.SetValueEx(k, "Path", 0, w.REG_EXPAND_SZ, r"${theirs}")`);
+      for (const job of ["path add", "path remove"])
+        await box.ok(job, { env: { TOOLS: dirname(MCPLUMB) } });
+      assert.equal(await stored(), `${theirs} 2`);
+    }
   },
 );
+
+test("a pasted %APPDATA% becomes that folder for a client without variables", async (t) => {
+  const box = windowsHome(t);
+  const input = "claude mcp add s -- cmd /c node %APPDATA%\\npm\\s.js";
+  await box.ok("import --client claude-desktop", { input });
+  assert.equal(box.readJson(DESKTOP).mcpServers.s.args.at(-1), `${box.env.APPDATA}\\npm\\s.js`);
+});

@@ -1,6 +1,7 @@
 //! Bringing a server's references to variables into another client's syntax.
 //!
-//! A variable's value is never written in its place: it may be a secret.
+//! A variable's value is never written in its place, since it may be a secret, unless it is one of
+//! the user's well-known folders.
 
 use std::path::Path;
 
@@ -107,6 +108,11 @@ fn folder_meant_by<'a>(reference: &Reference, to: &'a Source, host: &'a Host) ->
         Reference::Home => Some(&host.home),
         Reference::Variable { name, .. } if name == "HOME" || name == "USERPROFILE" => {
             Some(&host.home)
+        }
+        Reference::Variable { name, .. }
+            if ["APPDATA", "LOCALAPPDATA"].contains(&name.as_str()) =>
+        {
+            host.var(name).map(Path::new)
         }
         Reference::Workspace => to.project.as_deref(),
         _ => None,
