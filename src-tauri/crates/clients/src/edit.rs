@@ -13,10 +13,24 @@ impl Draft {
     pub fn add(&mut self, source: &Source, name: &str, server: &Server) -> Result<()> {
         source.check_writable()?;
         self.check_new_name(source, name)?;
-        let value = self.value_for(source, name, server, &Value::Null)?;
+        let server = self.with_quotes_for(source, server);
+        let value = self.value_for(source, name, &server, &Value::Null)?;
         self.note_reload(source);
         self.written_entries.push(source.entry_id(name));
         self.set(&Location::of(source, name), &value)
+    }
+
+    fn with_quotes_for(&mut self, source: &Source, server: &Server) -> Server {
+        let local = server.as_local().filter(|_| source.is_joined_for_cmd(self.catalog.host.os));
+        let Some(quoted) = local.map(LocalCommand::quoted_for_cmd) else { return server.clone() };
+        if local != Some(&quoted) {
+            self.note(text!(
+                "Some words have got quotes of their own, since {}'s CLI hands them to cmd as they are.",
+                "部分参数已加上引号，因为 {} 命令行会把它们原样交给 cmd。",
+                source.client.label
+            ));
+        }
+        server.with_kind(quoted)
     }
 
     /// Gives an entry new values and perhaps a new name. One that is being recorded stays so.

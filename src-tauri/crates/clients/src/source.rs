@@ -117,6 +117,16 @@ pub struct Source {
 }
 
 impl Source {
+    /// Its entries' words reach cmd without quotes.
+    pub fn is_joined_for_cmd(&self, os: crate::Os) -> bool {
+        os == crate::Os::Windows && self.launch.has(crate::launch::Quirk::JoinsForCmd)
+    }
+
+    /// The same for at least one of the programs that read it.
+    pub fn may_be_joined_for_cmd(&self, os: crate::Os) -> bool {
+        self.is_joined_for_cmd(os) || (os == crate::Os::Windows && self.is_also_joined_for_cmd())
+    }
+
     /// It goes by an editor's rules, but a CLI that hands entries to cmd has been seen to read it too.
     pub fn is_also_joined_for_cmd(&self) -> bool {
         self.variables_caveat.is_some() && self.client.launch.has(crate::launch::Quirk::JoinsForCmd)

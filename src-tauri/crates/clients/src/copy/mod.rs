@@ -64,6 +64,11 @@ impl Draft {
         }
         let (off_by_rule, notes_on_rules) = self.catalog.tools_off_by_rule(entry);
         let mut server = Server { disabled_tools: entry.disabled_tools(), ..entry.server.clone() };
+        if from.is_joined_for_cmd(self.catalog.host.os)
+            && let Some(local) = server.as_local_mut()
+        {
+            *local = local.unquoted_from_cmd();
+        }
         for tool in off_by_rule {
             if !server.disabled_tools.contains(&tool) {
                 server.disabled_tools.push(tool);

@@ -24,7 +24,7 @@ pub use foreign_files::ForeignFile;
 pub use gap::Gap;
 pub use own_variables::OwnVariables;
 pub use rules::{LaunchRules, Quirk, is_listed, sdk_default};
-pub use through_cmd::{is_changed_by_cmd, is_script_for_cmd};
+pub use through_cmd::{in_quotes_for_cmd, is_changed_by_cmd, is_script_for_cmd, redirects_stderr};
 
 use crate::{Client, Entry, Field, Host, Input, LocalCommand, Os, Pair, Server, Transport};
 

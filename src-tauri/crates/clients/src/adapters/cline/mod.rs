@@ -24,7 +24,7 @@ use crate::parsed::folder_in_record;
 use crate::recording::{RecordingRules, not_recordable};
 use crate::strays::{MistakenFile, paths_in};
 use crate::variables::Syntax;
-use crate::{Client, Entry, Host, Os, Source, Transport};
+use crate::{Client, Entry, Host, Source, Transport};
 
 const FILE_NAME: &str = "cline_mcp_settings.json";
 /// So many of the latest sessions are looked at for their folders.
@@ -261,7 +261,7 @@ fn editor_folders(host: &Host) -> Vec<(&'static str, PathBuf)> {
 /// whole line.
 fn check_command_is_run(entry: &Entry, host: &Host) -> Result<()> {
     let (address, label) = (&entry.address, CLIENT.label);
-    if host.os == Os::Windows && is_script_for_cmd(&entry.server.words()) {
+    if entry.source.may_be_joined_for_cmd(host.os) && is_script_for_cmd(&entry.server.words()) {
         return Err(not_recordable(text!(
             "Recording would break {address}: it is several commands for cmd. Put them in a batch \
              file, and make that the command.",
