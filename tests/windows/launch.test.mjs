@@ -193,3 +193,52 @@ test("the tap is upgraded while two older ones run", async (t) => {
   await box.output([program, "list"]);
   assert.deepEqual(fs.readdirSync(box.path(".mcplumb/bin")), ["mcplumb.exe"]);
 });
+
+test("arguments stay whole in a copy to Cline's CLI, and in one from there", async (t) => {
+  const box = windowsHome(t);
+  const args = ["D:\\my files\\", "u?a=1&b=2", "Name: two words"];
+  box.write(CLINE, { mcpServers: {} });
+  box.write(DESKTOP, { mcpServers: { s: entry(["node", SERVER, ...args]) } });
+  await box.ok("copy claude-desktop/s --to cline");
+  const child = throughCmd(box, box.readJson(CLINE).mcpServers.s);
+  assert.deepEqual((await callOver(child)).args, args);
+  child.stdin.end();
+  await child.done;
+  assert.deepEqual((await box.json("doctor cline/s")).findings, []);
+  await box.ok("remove claude-desktop/s");
+  await box.ok("copy cline/s --to claude-desktop");
+  assert.deepEqual(box.readJson(DESKTOP).mcpServers.s.args, [SERVER, ...args]);
+});
+
+test("a script for cmd is neither recorded nor blamed", async (t) => {
+  const box = windowsHome(t);
+  const lines = [
+    ["cmd", "/c", "cd /d C:\\&&shim x"],
+    ["set", "A=1&&", "shim"],
+    ["call", "shim"],
+  ];
+  for (const words of lines) {
+    box.write(CLINE, { mcpServers: { s: entry(words) } });
+    assert.equal((await box.json("record on cline/s")).error.code, "not-recordable");
+    const { findings } = await box.json("doctor");
+    assert.deepEqual(
+      findings.filter(({ severity }) => severity === "error"),
+      [],
+    );
+  }
+});
+
+test("the doctor mends a Cline entry whose tap has words that cmd cuts", async (t) => {
+  const box = windowsHome(t);
+  const tap = ["tap", "--client", "cline", "--name", "my files", "--", "shim", "x"];
+  box.write(CLINE, { mcpServers: { "my files": entry([MCPLUMB, ...tap]) } });
+  assert.deepEqual(
+    (await box.json("doctor")).findings.map(({ code }) => code),
+    ["stale-tap"],
+  );
+  await box.ok("doctor --fix --pick stale-tap");
+  const child = throughCmd(box, box.readJson(CLINE).mcpServers["my files"]);
+  assert.deepEqual((await callOver(child)).args, ["x"]);
+  child.stdin.end();
+  await child.done;
+});

@@ -1,4 +1,4 @@
-//! A recorded entry names a tap that is gone, or has itself moved since recording began.
+//! A recorded entry names a tap that is gone or that cmd cuts, or has itself moved since recording began.
 
 use std::path::Path;
 
@@ -17,6 +17,9 @@ fn check(case: &Case) -> Vec<Hit> {
     let Some(wrapper) = &entry.wrapper else { return Vec::new() };
     if setup.trials.tap_is_missing {
         return vec![missing_tap(wrapper)];
+    }
+    if entry.source.may_be_joined_for_cmd(setup.host.os) && entry.tap_is_cut_by_cmd() {
+        return vec![cut_tap(case, wrapper)];
     }
     let Some(recorded_as) = wrapper.identity() else { return Vec::new() };
     // One tap serves every client that reads the file.
@@ -38,6 +41,17 @@ fn missing_tap(wrapper: &Wrapper) -> Hit {
         "Point it at this installation, or switch recording off.",
         "请让它指向当前安装，或关闭记录。"
     );
+    Hit::new(Weight::Error, message, fix).evidence(&wrapper.program).remedy(Remedy::RecordAgain)
+}
+
+fn cut_tap(case: &Case, wrapper: &Wrapper) -> Hit {
+    let message = text!(
+        "{}'s CLI gives cmd the entry's words without quotes, and cmd cuts those of the tap, so it \
+         cannot start there.",
+        "{} 命令行把条目的各部分不加引号地交给 cmd，cmd 会截断 tap 的参数，因此它无法在那里启动。",
+        case.client_label()
+    );
+    let fix = text!("Have the tap's words written anew.", "请重新写入 tap 的参数。");
     Hit::new(Weight::Error, message, fix).evidence(&wrapper.program).remedy(Remedy::RecordAgain)
 }
 

@@ -1,8 +1,11 @@
 //! An entry's words pass through cmd unquoted, which cuts them at a `&` or a space.
 
-use mcplumb_clients::launch::{Quirk, is_script_for_cmd};
+use std::sync::LazyLock;
+
+use mcplumb_clients::launch::{Quirk, in_quotes_for_cmd, is_script_for_cmd, redirects_stderr};
 use mcplumb_clients::{LocalCommand, Os};
 use mcplumb_findings::{Code, mask, text};
+use regex::Regex;
 
 use crate::case::{Case, Setup};
 use crate::diagnosis::Remedy;
@@ -26,20 +29,31 @@ fn check(case: &Case) -> Vec<Hit> {
     Vec::from_iter(hit)
 }
 
-/// Words that are no path may have been put into one argument on purpose.
-fn needs_quotes(word: &str) -> bool {
-    let has_drive = |word: &str| word.get(1..3).is_some_and(|it| it == ":\\" || it == ":/");
-    let value = word.split_once('=').filter(|_| word.starts_with('-')).map_or(word, |it| it.1);
-    let is_cut_path = has_drive(value) && value.contains(' ') && !value.contains(" -");
-    !word.contains('"') && (is_cut_path || word.contains(OPERATORS))
+/// Words that are no path or header may have been put into one argument on purpose.
+fn needs_quotes(setup: Setup, word: &str) -> bool {
+    static CUT_AT_SPACE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:-[^= ]+=)?[A-Za-z]:[\\/].* |^[\w-]+: ").expect("a fixed pattern")
+    });
+    static FLAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" -\S").expect("a fixed pattern"));
+    static ESCAPED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\^[&|<>^]").expect("a fixed pattern"));
+    if word.contains('"') || redirects_stderr(word) {
+        return false;
+    }
+    let starts_with_spaced_folder = word
+        .strip_prefix('%')
+        .and_then(|rest| setup.host.var(rest.split_once('%')?.0))
+        .is_some_and(|folder| folder.contains(' '));
+    starts_with_spaced_folder
+        || (CUT_AT_SPACE.is_match(word) && !FLAG.is_match(word))
+        || ESCAPED.replace_all(word, "").contains(OPERATORS)
 }
 
 fn joined_by_client(case: &Case, setup: Setup, local: &LocalCommand) -> Option<Hit> {
     let mut words = local.words();
-    let first = words.iter().find(|word| needs_quotes(word))?.clone();
-    for word in words.iter_mut().filter(|word| needs_quotes(word)) {
-        // A last backslash would take the quote for a letter.
-        *word = format!("\"{}\"", word.trim_end_matches('\\'));
+    let first = words.iter().find(|word| needs_quotes(setup, word))?.clone();
+    for word in words.iter_mut().filter(|word| needs_quotes(setup, word)) {
+        *word = in_quotes_for_cmd(word);
     }
     let message = text!(
         "On Windows, {}'s CLI gives cmd the entry's words without quotes, and cmd cuts {}.",
@@ -73,7 +87,9 @@ fn behind_cmd(setup: Setup, local: &LocalCommand) -> Option<Hit> {
     let switch = local.args.iter().position(|arg| arg.eq_ignore_ascii_case("/c"))?;
     let wrapped = &local.args[switch + 1..];
     // A launcher puts quotes around a word with a space, and those protect it.
-    let is_cut = |word: &&String| word.contains(['&', '|', '<', '>']) && !word.contains([' ', '^']);
+    let is_cut = |word: &&String| {
+        word.contains(['&', '|', '<', '>']) && !word.contains([' ', '^']) && !redirects_stderr(word)
+    };
     let word = wrapped.iter().find(is_cut).filter(|_| setup.program() == "cmd")?;
     let message = text!(
         "Behind cmd /c, a & | < or > ends the command, so the server gets only the start of {}.",
@@ -127,8 +143,21 @@ mod tests {
     }
 
     #[test]
+    fn so_do_a_folder_with_a_dash_a_header_and_a_variable_with_a_space() {
+        for word in [r"D:\OneDrive - Contoso\docs", "X-Team: blue", r"%APPDATA%\s.js"] {
+            let scenario =
+                on_windows("cline", &["node", word]).client_variable("APPDATA", r"C:\a b");
+            let report = scenario.fails(Code::Exited).report(RULE);
+            assert!(report.contains(&format!("[node, \"{word}\"]")), "{report}");
+        }
+    }
+
+    #[test]
     fn silent_where_nothing_is_cut_by_mistake() {
         on_windows("cline", &["npx -y demo", r#""D:\my files""#]).assert_silent(RULE);
+        on_windows("cline", &["node", "u?a=1^&b=2", "2>nul"]).assert_silent(RULE);
+        on_windows("codex", &["cmd", "/c", "node", "s", "2>nul"]).assert_silent(RULE);
+        on_windows("codex", &["cmd", "/c", "set", "A=1&&", "node", "s"]).assert_silent(RULE);
         on_windows("codex", &["npx", r"D:\my files", "a&b"]).assert_silent(RULE);
         on_windows("codex", &["cmd", "/c", "cd", "x", "&&", "node", "s"]).assert_silent(RULE);
         Scenario::command("cline", &["node", "a&b"]).assert_silent(RULE);
