@@ -111,11 +111,19 @@ pub fn relative_paths(local: &LocalCommand) -> Vec<&str> {
     if local.args.iter().any(|arg| OWN_FOLDER_FLAGS.contains(&arg.as_str())) {
         return Vec::new();
     }
+    let is_wsl = |word: &String| {
+        word.rsplit(['/', '\\']).next().is_some_and(|name| ["wsl", "wsl.exe"].contains(&name))
+    };
+    if local.words().iter().any(is_wsl) {
+        return Vec::new();
+    }
     let mut words: Vec<&str> = local.args.iter().map(String::as_str).collect();
     // A bare command is looked for on the PATH.
     if local.command.contains('/') {
         words.insert(0, &local.command);
     }
+    // Windows takes these for relative, though no working folder changes their meaning.
+    words.retain(|word| !word.starts_with(['/', '%']));
     words.retain(|word| Path::new(word).is_relative() && looks_like_a_path(word));
     words
 }
@@ -188,6 +196,8 @@ mod tests {
     #[test]
     fn a_program_with_a_folder_of_its_own_has_none() {
         assert!(relative_paths(&command("uv --directory /app run main.py")).is_empty());
+        assert!(relative_paths(&command("cmd /c wsl --cd /srv node dist/s.js")).is_empty());
+        assert!(relative_paths(&command(r"ssh box node /srv/s.js %APPDATA%\s.js")).is_empty());
     }
 
     #[test]

@@ -23,7 +23,7 @@ fn check(case: &Case) -> Vec<Hit> {
     for value in setup.written_values() {
         let Some(path) = for_windows(&value) else { continue };
         // Otherwise it may be the path of an address.
-        if !case.has_failed() && !path.to_lowercase().contains(r":\users\") {
+        if !case.has_failed() && !path.to_lowercase().starts_with(r"c:\users\") {
             continue;
         }
         let (shown, meant) = (mask::text(&value), mask::text(&path));
@@ -75,6 +75,6 @@ mod tests {
     fn silent_where_such_a_path_is_right() {
         on_windows(&["wsl.exe", "node", "/mnt/c/Users/s.js"]).assert_silent(RULE);
         on_windows(&["cmd", "/c", "docker", "run", "/c/Users/me"]).assert_silent(RULE);
-        on_windows(&["server", "--route", "/v/api"]).starts().assert_silent(RULE);
+        on_windows(&["server", "--route", "/v/users/me"]).starts().assert_silent(RULE);
     }
 }

@@ -1,5 +1,6 @@
 //! A server under WSL gets Windows' Node through the appended PATH, or none at all.
 
+use mcplumb_clients::Os;
 use mcplumb_findings::{Code, text};
 
 use crate::case::Case;
@@ -25,8 +26,17 @@ fn check(case: &Case) -> Vec<Hit> {
         output.lines().find(|line| phrases.iter().any(|it| line.to_lowercase().contains(it)))
     };
     let is_through_wsl = setup.program() == "wsl";
+    // Any batch file complains in those words when the project's folder is in WSL.
+    let is_within_wsl = setup.host.os == Os::Linux
+        || setup
+            .server
+            .words()
+            .iter()
+            .any(|word| word.ends_with("wsl") || word.ends_with("wsl.exe"));
     let uses_node = setup.server.words().iter().any(|it| it.contains("npx") || it.contains("node"));
-    let (line, message) = if let Some(line) = line_with(&FROM_WINDOWS).filter(|_| uses_node) {
+    let (line, message) = if let Some(line) =
+        line_with(&FROM_WINDOWS).filter(|_| uses_node && is_within_wsl)
+    {
         let message = text!(
             "Within WSL, the Node that is found is Windows' own, which cannot work there.",
             "在 WSL 中找到的是 Windows 的 Node，它无法在那里工作。"
@@ -51,8 +61,6 @@ fn check(case: &Case) -> Vec<Hit> {
 
 #[cfg(test)]
 mod tests {
-    use mcplumb_clients::Os;
-
     use super::*;
     use crate::scenario::Scenario;
 
@@ -78,5 +86,6 @@ mod tests {
     #[test]
     fn silent_outside_wsl() {
         saying(&["sh", "-c", "npx s"], "sh: npx: not found").assert_silent(RULE);
+        saying(&["npx", "s"], r"'\\wsl.localhost\Ubuntu\home\me'").assert_silent(RULE);
     }
 }

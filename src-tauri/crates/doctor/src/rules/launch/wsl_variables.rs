@@ -1,6 +1,7 @@
 //! An entry starts `wsl.exe` with variables that never reach Linux, since WSLENV does not list them.
 
-use mcplumb_clients::Pair;
+use mcplumb_clients::launch::is_listed;
+use mcplumb_clients::{Os, Pair};
 use mcplumb_findings::{Code, text};
 
 use crate::case::Case;
@@ -9,8 +10,9 @@ use crate::rule::{Hit, Rule, Weight};
 pub const RULE: Rule = Rule { code: Code::WslVariables, check };
 
 const LIST: &str = "WSLENV";
-/// These are for `wsl.exe` itself.
-const OWN: [&str; 3] = [LIST, "WSL_UTF8", "PATH"];
+/// These are for `wsl.exe` itself, or mean something only on Windows.
+const OWN: &str = "WSLENV WSL_UTF8 PATH PATHEXT APPDATA LOCALAPPDATA USERPROFILE SystemRoot \
+    SystemDrive ComSpec ProgramFiles WINDIR TEMP TMP";
 
 fn check(case: &Case) -> Vec<Hit> {
     let Some(setup) = case.local_setup() else { return Vec::new() };
@@ -22,7 +24,7 @@ fn check(case: &Case) -> Vec<Hit> {
     let mut items: Vec<&str> = list.map_or("", |(_, value)| value).split(':').collect();
     items.retain(|item| !item.is_empty());
     let crosses = |name: &str| {
-        OWN.iter().any(|own| own.eq_ignore_ascii_case(name))
+        is_listed(OWN, Os::Windows, name)
             || items.iter().any(|item| item.split('/').next() == Some(name))
             || local.args.iter().any(|arg| arg.contains(&format!("{name}=")))
     };
@@ -31,6 +33,8 @@ fn check(case: &Case) -> Vec<Hit> {
     if lost.is_empty() {
         return Vec::new();
     }
+    // Windows Terminal lists these for its own tabs.
+    items.retain(|item| !item.starts_with("WT_"));
     items.extend(lost.iter().map(String::as_str));
     let (lost, value) = (lost.join(", "), items.join(":"));
     let message = text!(
@@ -46,7 +50,6 @@ fn check(case: &Case) -> Vec<Hit> {
 #[cfg(test)]
 mod tests {
     use insta::assert_snapshot;
-    use mcplumb_clients::Os;
 
     use super::*;
     use crate::scenario::Scenario;
@@ -71,6 +74,7 @@ mod tests {
     fn silent_where_the_variable_crosses() {
         with_key(&["wsl", "server"]).env(LIST, "A:API_KEY/u").assert_silent(RULE);
         with_key(&["wsl", "env", "API_KEY=k", "server"]).assert_silent(RULE);
+        with_key(&["wsl", "server"]).env(LIST, "API_KEY").env("APPDATA", "C:").assert_silent(RULE);
         with_key(&["node", "server"]).assert_silent(RULE);
     }
 }
