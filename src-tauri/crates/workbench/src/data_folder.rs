@@ -27,13 +27,16 @@ const ITEMS: [&str; 13] = [
     "mcplumb.log",
 ];
 
+/// It stays in the former folder.
+const MOVE_LOCK: &str = "move.lock";
+
 /// Recorded entries still name the former folder, which stands for the usual one once that exists.
 pub fn choose(host: &Host, named: Option<PathBuf>) -> PathBuf {
     let usual = usual(host);
     let Some(former) = former(host) else { return named.unwrap_or(usual) };
     match named {
-        Some(named) if named != former => named,
-        _ if !usual.exists() && (has_data(&former) || on_the_way(&usual).exists()) => former,
+        Some(named) if named != former && !was_emptied(&named) => named,
+        _ if is_unused(&usual) && (has_data(&former) || on_the_way(&usual).exists()) => former,
         _ => usual,
     }
 }
@@ -56,10 +59,13 @@ pub fn former(host: &Host) -> Option<PathBuf> {
 /// Moves all of the former folder's data or, while a tap or the window has it open, none.
 pub fn move_from_former(host: &Host) -> io::Result<()> {
     let (Some(former), usual) = (former(host), usual(host)) else { return Ok(()) };
-    let lock = fs::File::create(former.join("move.lock"))?;
+    let lock = fs::File::create(former.join(MOVE_LOCK))?;
     lock.lock()?;
-    if usual.exists() {
+    if !is_unused(&usual) {
         return Ok(());
+    }
+    if usual.exists() {
+        fs::remove_dir(&usual)?;
     }
     // What a crash has left there is moved on with the rest.
     let staged = on_the_way(&usual);
@@ -70,6 +76,15 @@ pub fn move_from_former(host: &Host) -> io::Result<()> {
         fs::remove_dir(staged)?;
     }
     moved
+}
+
+fn is_unused(folder: &Path) -> bool {
+    !folder.exists() || fs::read_dir(folder).is_ok_and(|mut items| items.next().is_none())
+}
+
+/// A client may start the tap with another LOCALAPPDATA than the one that made this the former folder.
+fn was_emptied(folder: &Path) -> bool {
+    folder.join(MOVE_LOCK).exists() && !has_data(folder)
 }
 
 fn on_the_way(usual: &Path) -> PathBuf {
@@ -114,6 +129,18 @@ mod tests {
         }
         assert!(former.join("bin").exists() && former.join("uninstall.exe").exists());
         assert_eq!(choose(&host, Some("other".into())), Path::new("other"));
+    }
+
+    #[test]
+    fn an_empty_folder_does_not_stop_the_move_nor_does_another_variable_undo_it() {
+        let home = tempfile::tempdir().unwrap();
+        let (mut host, former) = with_former_data(home.path());
+        fs::create_dir(usual(&host)).unwrap();
+        assert_eq!(choose(&host, None), former);
+        move_from_former(&host).unwrap();
+        assert!(usual(&host).join("user.sqlite").exists());
+        host.env.insert("LOCALAPPDATA".into(), home.path().join("other").display().to_string());
+        assert_eq!(choose(&host, Some(former)), usual(&host));
     }
 
     #[test]
