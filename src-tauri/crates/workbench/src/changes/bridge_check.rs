@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use mcplumb_clients::{Entry, Launch};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
+use mcplumb_system::shell;
 
 use crate::launcher::Launcher;
 use crate::probe::{ProbeRun, Prober};
@@ -58,7 +59,7 @@ pub(super) fn note_on_login(entry: &Entry) -> Option<Text> {
     if !is_secure || entry.wrapper.is_some() || has_token(entry) {
         return None;
     }
-    let (address, label) = (&entry.address, entry.source.client.label);
+    let (address, label) = (shell::quote(&entry.address), entry.source.client.label);
     Some(text!(
         "If {label} signs in to this server, that login does not pass through the bridge. Sign in \
          with `mcplumb login {address}` then.",
@@ -98,6 +99,7 @@ fn wants_login(entry: &Entry) -> Problem {
         "{address} wants a login, and the client's own would not pass through the bridge.",
         "{address} 需要登录，而客户端自己的登录无法通过桥接。"
     );
+    let address = shell::quote(address);
     let fix = text!(
         "Sign in first, in the playground or with `mcplumb login {address}`.",
         "请先在调试台中登录，或运行 `mcplumb login {address}`。"
