@@ -40,7 +40,7 @@ pub struct Comparison {
 }
 
 impl TrafficView {
-    /// Masked. A command is quoted for a POSIX shell.
+    /// Masked. A command is quoted for the system's shell.
     pub async fn copy(&self, id: i64, format: CopyAs) -> Result<Copied> {
         self.secrets.remember_for_traffic().await?;
         let mut frames = self.whole_exchange(id).await?;
