@@ -4,7 +4,7 @@ export const PAGE_ROWS = 200 as const;
 export const REVISIONS = ["2024-11-05","2025-03-26","2025-06-18","2025-11-25","2026-07-28"] as const;
 export const MODERN_REVISION = "2026-07-28" as const;
 
-export type Action = { "kind": "add", source: string, name: string, server: Server, } | { "kind": "update", id: string, name: string, server: Server, seen: Server, } | { "kind": "remove", id: string, } | { "kind": "setEnabled", id: string, enabled: boolean, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
+export type Action = { "kind": "add", source: string, name: string, server: Server, } | { "kind": "update", id: string, name: string, server: Server, seen: Server, } | { "kind": "remove", id: string, } | { "kind": "setEnabled", id: string, enabled: boolean, } | { "kind": "setEnabledIn", project: string, ids: Array<string>, enabled: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
 
 export type Api = "anthropic" | "chat" | "responses";
 
@@ -389,6 +389,8 @@ repair: Repair | null,
  * Where there is no `repair`, a new check would bring one.
  */
 hasFix: boolean, nextStep: NextStep, exchange: number | null, };
+
+export type Job = { "kind": "setEnabled", enabled: boolean, } | { "kind": "record", on: boolean, } | { "kind": "remove" } | { "kind": "copy", sources: Array<string>, };
 
 export type KeyHeader = "bearer" | "x-api-key" | "both";
 
@@ -935,6 +937,7 @@ export type Witness = "files" | "check" | "recorded-calls" | "client-log" | "mod
 
 export interface Commands {
   "servers.overview": { input: {  }; output: Overview };
+  "servers.in_project": { input: { folder: string }; output: Array<ServerRow> };
   "servers.entry": { input: { id: string }; output: EntryDetail };
   "servers.secrets_among": { input: { pairs: Array<Pair> }; output: Array<boolean> };
   "servers.parse": { input: { text: string }; output: Server };

@@ -10,6 +10,7 @@ use crate::document::{Document, Format};
 use crate::elsewhere::Elsewhere;
 use crate::file::Files;
 use crate::http_behavior::HttpBehavior;
+use crate::in_project::ProjectSwitch;
 use crate::launch::LaunchRules;
 use crate::logs::LogRules;
 use crate::recording::RecordingRules;
@@ -42,6 +43,7 @@ pub struct Client {
     pub(crate) sources: fn(&mut Search) -> Vec<Source>,
     /// The folders in which it remembers having been used. They need not exist.
     pub(crate) known_projects: fn(&mut Search) -> Vec<PathBuf>,
+    pub(crate) project_switch: ProjectSwitch,
     pub(crate) format: Format,
     /// The key that holds the servers.
     pub(crate) table: &'static str,
@@ -191,6 +193,7 @@ impl Client {
         elsewhere: Elsewhere::NOWHERE,
         sources: |_| Vec::new(),
         known_projects: |_| Vec::new(),
+        project_switch: ProjectSwitch::None,
         format: Format::Json,
         table: "mcpServers",
         tolerates: Tolerance::STRICT,

@@ -21,6 +21,7 @@ mod file;
 mod host;
 mod http_behavior;
 pub mod import;
+mod in_project;
 mod inputs;
 pub mod launch;
 mod location;

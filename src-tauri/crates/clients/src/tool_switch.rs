@@ -69,7 +69,7 @@ impl Draft {
     }
 
     /// Writes `list` there, with one more item.
-    fn append(&mut self, location: &Location, list: &Value, item: &str) -> Result<()> {
+    pub(crate) fn append(&mut self, location: &Location, list: &Value, item: &str) -> Result<()> {
         let mut items = list.as_array().cloned().unwrap_or_default();
         items.push(item.into());
         self.set(location, &items.into())

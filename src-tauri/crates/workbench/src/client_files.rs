@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use mcplumb_clients::{Catalog, Draft, Entry, Host, Places, project_of_address};
-use mcplumb_findings::Result;
+use mcplumb_findings::{Code, Problem, Result, text};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
@@ -59,6 +59,24 @@ impl ClientFiles {
     /// For a client that is started in this folder.
     pub async fn catalog_in(&self, folder: &Path) -> Catalog {
         self.load(Catalog::load_in_sight, vec![folder.to_owned()]).await.seen_from(folder)
+    }
+
+    /// The same for a folder as the user has typed it. That is then its current folder.
+    pub async fn catalog_of_project(&self, typed: &Path) -> Result<Catalog> {
+        let folder = self.surroundings.absolute(typed);
+        let shown = folder.display();
+        if !folder.is_dir() {
+            let message = text!("There is no folder {shown}.", "文件夹 {shown} 不存在。");
+            return Err(Problem::new(Code::BadInput, message));
+        }
+        if self.surroundings.absolute(&self.surroundings.host.home).starts_with(&folder) {
+            let message = text!(
+                "{shown} is no project: what is set there holds for all of them.",
+                "{shown} 不是项目：在那里的设置对所有项目都有效。"
+            );
+            return Err(Problem::new(Code::BadInput, message));
+        }
+        Ok(self.catalog_in(&folder).await)
     }
 
     pub async fn catalog_with(&self, more_projects: Vec<PathBuf>) -> Catalog {

@@ -60,7 +60,7 @@ mod workbench;
 
 pub use acceptance::CommandToAccept;
 pub use ask_client::{ClientAnswer, ClientAsker};
-pub use changes::{Action, ImportTrial, MadeChange};
+pub use changes::{Action, ImportTrial, Job, MadeChange};
 pub use checkup::{Checkup, CheckupOptions};
 pub use context_cost::{ContextCost, ServerCost, ToolCost, TotalCost};
 pub use events::Topic;

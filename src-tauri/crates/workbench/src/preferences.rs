@@ -57,7 +57,7 @@ impl Preferences {
 
     /// Adds a project folder or, with a client, a file in that client's format.
     pub async fn add_place(&self, path: PathBuf, client: Option<String>) -> Result<()> {
-        let path = self.absolute(&path);
+        let path = self.surroundings.absolute(&path);
         let shown = path.display();
         if client.is_some() && !path.is_file() {
             let message = text!("There is no file {shown}.", "文件 {shown} 不存在。");
@@ -81,7 +81,7 @@ impl Preferences {
 
     /// For a project that a client knows.
     pub async fn set_hidden(&self, path: PathBuf, hidden: bool) -> Result<()> {
-        let path = self.absolute(&path);
+        let path = self.surroundings.absolute(&path);
         let mut settings = self.settings().await?;
         remove(&mut settings.places, &path);
         if hidden {
@@ -92,7 +92,7 @@ impl Preferences {
 
     pub async fn remove_place(&self, path: PathBuf) -> Result<()> {
         let mut settings = self.settings().await?;
-        remove(&mut settings.places, &self.absolute(&path));
+        remove(&mut settings.places, &self.surroundings.absolute(&path));
         self.save(settings).await
     }
 
@@ -104,20 +104,6 @@ impl Preferences {
         self.store.set_settings(&settings).await?;
         self.events.announce_files_everywhere();
         Ok(())
-    }
-
-    fn absolute(&self, typed: &Path) -> PathBuf {
-        let path = match typed.strip_prefix("~") {
-            Ok(rest) => self.surroundings.host.home.join(rest),
-            Err(_) => self.surroundings.here().join(typed),
-        };
-        // On Windows the canonical form is one that no client uses as a key.
-        if cfg!(unix)
-            && let Ok(canonical) = path.canonicalize()
-        {
-            return canonical;
-        }
-        path.components().collect()
     }
 }
 

@@ -183,6 +183,20 @@ impl Servers {
         self.with_health(self.files.catalog().await).await
     }
 
+    /// The same with only what each client goes by when it is started in this folder.
+    pub async fn project_with_health(&self, folder: &Path) -> Result<(Overview, Vec<Health>)> {
+        let mut catalog = self.files.catalog_of_project(folder).await?;
+        let entries = catalog.entries_in_force();
+        let overview = self.overview_of(&catalog, &entries).await?;
+        Ok((overview, self.health.of_entries(&mut catalog, &entries).await))
+    }
+
+    /// The servers alone.
+    pub async fn in_project(&self, folder: PathBuf) -> Result<Vec<ServerRow>> {
+        let catalog = self.files.catalog_of_project(&folder).await?;
+        Ok(self.overview_of(&catalog, &catalog.entries_in_force()).await?.servers)
+    }
+
     /// The same for a job that checks every server, with a note of the projects that it passes over.
     pub async fn overview_to_check(&self) -> Result<(Overview, Vec<Health>)> {
         let catalog = self.files.catalog_to_check().await;

@@ -53,6 +53,21 @@ impl Surroundings {
         self.current_dir.as_deref().unwrap_or(&self.host.home)
     }
 
+    /// A path that the user has typed, in the form by which projects are known.
+    pub(crate) fn absolute(&self, typed: &Path) -> PathBuf {
+        let path = match typed.strip_prefix("~") {
+            Ok(rest) => self.host.home.join(rest),
+            Err(_) => self.here().join(typed),
+        };
+        // On Windows the canonical form is one that no client uses as a key.
+        if cfg!(unix)
+            && let Ok(canonical) = path.canonicalize()
+        {
+            return canonical;
+        }
+        path.components().collect()
+    }
+
     /// With `~` for the home folder.
     pub(crate) fn short_path(&self, path: &Path) -> String {
         match path.strip_prefix(&self.host.home) {

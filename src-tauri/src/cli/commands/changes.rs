@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use mcplumb_findings::text;
-use mcplumb_workbench::Action;
+use mcplumb_findings::{Code, Problem, text};
+use mcplumb_workbench::{Action, Job};
 
 use super::import::{self, Import};
 use crate::context::{Context, Success};
@@ -44,9 +44,9 @@ pub enum Command {
     },
     /// Remove a server
     Remove(Named),
-    /// Switch a server, or one of its tools, on
+    /// Switch servers, or a server's tools, on
     Enable(Switched),
-    /// Switch a server, or one of its tools, off
+    /// Switch servers, or a server's tools, off
     Disable(Switched),
     /// Copy a server to other clients
     Copy {
@@ -97,10 +97,15 @@ pub struct Named {
 
 #[derive(Args)]
 pub struct Switched {
-    #[command(flatten)]
-    entry: Named,
+    #[arg(value_name = "CLIENT/NAME", required = true)]
+    ids: Vec<String>,
+    /// Only for the project in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "tool")]
+    project: Option<PathBuf>,
     #[arg(long)]
     tool: Option<String>,
+    #[command(flatten)]
+    write: WriteFlags,
 }
 
 #[derive(Args)]
@@ -153,10 +158,18 @@ pub async fn run(context: &Context, command: Command) -> Success {
 }
 
 async fn set_enabled(context: &Context, switched: Switched, enabled: bool) -> Success {
-    let Named { id, write } = switched.entry;
-    let action = match switched.tool {
-        Some(tool) => Action::SetToolEnabled { id, tool, enabled },
-        None => Action::SetEnabled { id, enabled },
+    let Switched { mut ids, project, tool, write } = switched;
+    let action = match (project, tool) {
+        (Some(project), _) => Action::SetEnabledIn { project, ids, enabled },
+        (None, None) => Action::ForEach { ids, job: Job::SetEnabled { enabled } },
+        (None, Some(tool)) if ids.len() == 1 => {
+            Action::SetToolEnabled { id: ids.remove(0), tool, enabled }
+        }
+        (None, Some(_)) => {
+            let message =
+                text!("Name one server with --tool.", "使用 --tool 时请只指定一个服务器。");
+            return Err(Problem::new(Code::Usage, message));
+        }
     };
     change(context, action, write).await
 }

@@ -16,6 +16,9 @@ pub enum Command {
     List {
         #[arg(long)]
         client: Option<String>,
+        /// Only what each client goes by when it is started in this folder
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
     },
     /// Show the files that are looked at, or add a project folder or a file
     Places {
@@ -46,7 +49,7 @@ pub enum Command {
 
 pub async fn run(context: &Context, command: Command) -> Success {
     match command {
-        Command::List { client } => list(context, client).await,
+        Command::List { client, project } => list(context, client, project).await,
         Command::Places { add, client, remove, hide, unhide } => {
             let preferences = &context.workbench.preferences;
             if let Some(path) = add {
@@ -64,9 +67,16 @@ pub async fn run(context: &Context, command: Command) -> Success {
     }
 }
 
-async fn list(Context { workbench, out }: &Context, client: Option<String>) -> Success {
+async fn list(
+    Context { workbench, out }: &Context,
+    client: Option<String>,
+    project: Option<PathBuf>,
+) -> Success {
     let only = client.as_deref().map(mcplumb_clients::client).transpose()?;
-    let (mut overview, healths) = workbench.servers.overview_with_health().await?;
+    let (mut overview, healths) = match project {
+        Some(folder) => workbench.servers.project_with_health(&folder).await?,
+        None => workbench.servers.overview_with_health().await?,
+    };
     let mut servers: Vec<(ServerRow, Health)> = overview.servers.drain(..).zip(healths).collect();
     if let Some(only) = only {
         servers.retain(|(server, _)| server.client == only.id);

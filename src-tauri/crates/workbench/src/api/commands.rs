@@ -29,7 +29,7 @@ use crate::profiles::{PastedProfile, ProfileNotes};
 use crate::proxies::ProxyRow;
 use crate::replay::Replay;
 use crate::saved_calls::{SavedCall, SavedRow, SavedRuns};
-use crate::servers::{EditableFile, EntryDetail, Overview};
+use crate::servers::{EditableFile, EntryDetail, Overview, ServerRow};
 use crate::settings::{Settings, Theme};
 use crate::target::Target;
 use crate::traffic::{
@@ -38,6 +38,7 @@ use crate::traffic::{
 
 commands! {
     servers.overview().await -> Overview;
+    servers.in_project(folder: PathBuf).await -> Vec<ServerRow>;
     servers.entry(id: String).await -> EntryDetail;
     servers.secrets_among(pairs: Vec<Pair>) -> Vec<bool>;
     servers.parse(text: String) -> Server;

@@ -1,3 +1,5 @@
+use std::path::{Path, PathBuf};
+
 use mcplumb_clients::import::ImportRequest;
 use mcplumb_clients::{Server, ServerEdit};
 use serde::{Deserialize, Serialize};
@@ -34,6 +36,17 @@ pub enum Action {
     SetEnabled {
         id: String,
         enabled: bool,
+    },
+    /// For that project alone. Of each id, only the client and the name count.
+    SetEnabledIn {
+        project: PathBuf,
+        ids: Vec<String>,
+        enabled: bool,
+    },
+    /// All of them, or none.
+    ForEach {
+        ids: Vec<String>,
+        job: Job,
     },
     SetToolEnabled {
         id: String,
@@ -78,29 +91,57 @@ pub enum Action {
     },
 }
 
+/// What can be done to several entries at once.
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Job {
+    SetEnabled {
+        enabled: bool,
+    },
+    Record {
+        on: bool,
+    },
+    Remove,
+    /// A source that has the name already is passed over.
+    Copy {
+        sources: Vec<String>,
+    },
+}
+
 impl Action {
+    /// The project from which it sees the files, if it is about one.
+    pub(super) fn project(&self) -> Option<&Path> {
+        match self {
+            Self::SetEnabledIn { project, .. } => Some(project),
+            _ => None,
+        }
+    }
+
     /// The sources that it writes to, if it names any.
     pub(super) fn sources(&self) -> &[String] {
         match self {
             Self::Add { source, .. } | Self::SaveFile { source, .. } => {
                 std::slice::from_ref(source)
             }
-            Self::Copy { sources, .. } | Self::Import(ImportRequest { sources, .. }) => sources,
+            Self::Copy { sources, .. }
+            | Self::Import(ImportRequest { sources, .. })
+            | Self::ForEach { job: Job::Copy { sources }, .. } => sources,
             _ => &[],
         }
     }
 
-    /// The entry that it is about, if it names one.
-    pub(super) fn entry_id(&self) -> Option<&str> {
+    /// The entries that it is about, if it names any.
+    pub(super) fn entry_ids(&self) -> &[String] {
         match self {
             Self::Update { id, .. }
             | Self::Edit { id, .. }
             | Self::Remove { id }
             | Self::SetEnabled { id, .. }
             | Self::SetToolEnabled { id, .. }
-            | Self::Copy { id, .. } => Some(id),
-            Self::Record { id, .. } => id.as_deref(),
-            _ => None,
+            | Self::Copy { id, .. } => std::slice::from_ref(id),
+            Self::Record { id, .. } => id.as_slice(),
+            Self::ForEach { ids, .. } => ids,
+            _ => &[],
         }
     }
 }

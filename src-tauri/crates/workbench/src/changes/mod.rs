@@ -4,6 +4,7 @@ mod action;
 mod bridge_check;
 mod imports;
 mod planner;
+mod several;
 pub(crate) mod warnings;
 
 use std::collections::VecDeque;
@@ -15,7 +16,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use action::Action;
+pub use action::{Action, Job};
 pub(crate) use bridge_check::BridgeCheck;
 pub use imports::{ImportTrial, Imports};
 use planner::Plan;

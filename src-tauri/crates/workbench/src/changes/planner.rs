@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use mcplumb_clients::import::{ImportOutcome, ImportRequest};
-use mcplumb_clients::{Change, Draft, Entry, Server, ServerEdit, Source, project_of_address};
+use mcplumb_clients::{
+    Catalog, Change, Draft, Entry, Server, ServerEdit, Source, project_of_address,
+};
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::bridge_check::note_on_login;
@@ -30,23 +32,23 @@ pub struct Plan {
 }
 
 /// What an action does beyond its edits.
-struct Effects {
-    summary: Text,
-    undoes: Option<i64>,
-    new_profiles: Vec<KeyedProfile>,
+pub(super) struct Effects {
+    pub summary: Text,
+    pub undoes: Option<i64>,
+    pub new_profiles: Vec<KeyedProfile>,
     /// The entries whose command the user has typed, or had accepted before this change.
-    trusted_entries: Vec<String>,
+    pub trusted_entries: Vec<String>,
 }
 
 impl Effects {
-    fn only(summary: Text) -> Self {
+    pub fn only(summary: Text) -> Self {
         Self { summary, undoes: None, new_profiles: Vec::new(), trusted_entries: Vec::new() }
     }
 }
 
 pub struct Planner {
     files: Arc<ClientFiles>,
-    acceptance: Arc<Acceptance>,
+    pub(super) acceptance: Arc<Acceptance>,
     bridge_check: Arc<BridgeCheck>,
     models: Arc<Models>,
     repairs: Arc<Repairs>,
@@ -73,10 +75,7 @@ impl Planner {
     }
 
     pub async fn plan(&self, action: &Action) -> Result<Plan> {
-        let mut projects = projects_of(action.sources());
-        projects.extend(action.entry_id().and_then(project_of_address));
-        let catalog = self.files.catalog_with(projects).await;
-        let mut draft = self.files.draft_of(catalog).await;
+        let mut draft = self.files.draft_of(self.catalog_for(action).await?).await;
         let Effects { summary, undoes, new_profiles, trusted_entries } =
             self.carry_out(action, &mut draft).await?;
         let mut accepted_commands = Vec::new();
@@ -90,6 +89,17 @@ impl Planner {
         Ok(Plan { change, summary, undoes, new_profiles, accepted_commands })
     }
 
+    async fn catalog_for(&self, action: &Action) -> Result<Catalog> {
+        if let Some(project) = action.project() {
+            return self.files.catalog_of_project(project).await;
+        }
+        let mut projects = projects_of(action.sources());
+        projects.extend(action.entry_ids().iter().filter_map(|id| project_of_address(id)));
+        projects.sort();
+        projects.dedup();
+        Ok(self.files.catalog_with(projects).await)
+    }
+
     async fn carry_out(&self, action: &Action, draft: &mut Draft) -> Result<Effects> {
         match action {
             Action::Add { source, name, server } => add(draft, source, name, server),
@@ -99,6 +109,10 @@ impl Planner {
             Action::Edit { id, edit } => self.edit(draft, id, edit).await,
             Action::Remove { id } => remove(draft, id),
             Action::SetEnabled { id, enabled } => set_enabled(draft, id, *enabled),
+            Action::SetEnabledIn { ids, enabled, .. } => {
+                self.set_enabled_in_project(draft, ids, *enabled).await
+            }
+            Action::ForEach { ids, job } => self.for_each(draft, ids, job).await,
             Action::SetToolEnabled { id, tool, enabled } => {
                 self.set_tool_enabled(draft, id, tool, *enabled).await
             }
@@ -161,7 +175,7 @@ impl Planner {
     }
 
     /// An edit need not show the whole command, so it accepts nothing that was not accepted before.
-    async fn still_trusted(&self, entry: &Entry, new_name: &str) -> Result<Vec<String>> {
+    pub(super) async fn still_trusted(&self, entry: &Entry, new_name: &str) -> Result<Vec<String>> {
         if self.acceptance.is_accepted(entry).await? {
             Ok(vec![entry.source.entry_id(new_name)])
         } else {
@@ -197,7 +211,7 @@ impl Planner {
         Ok(Effects::only(summary))
     }
 
-    async fn copy(
+    pub(super) async fn copy(
         &self,
         draft: &mut Draft,
         id: &str,
@@ -226,7 +240,7 @@ impl Planner {
         Ok(Effects { trusted_entries, ..Effects::only(summary) })
     }
 
-    async fn start_recording(&self, draft: &mut Draft, id: &str) -> Result<Effects> {
+    pub(super) async fn start_recording(&self, draft: &mut Draft, id: &str) -> Result<Effects> {
         let entry = draft.catalog.entry(id)?;
         self.bridge_check.gets_through(&entry).await?;
         draft.start_recording(&entry)?;
@@ -317,14 +331,14 @@ fn add(draft: &mut Draft, source: &str, name: &str, server: &Server) -> Result<E
     Ok(Effects { trusted_entries: vec![source.entry_id(name)], ..Effects::only(summary) })
 }
 
-fn remove(draft: &mut Draft, id: &str) -> Result<Effects> {
+pub(super) fn remove(draft: &mut Draft, id: &str) -> Result<Effects> {
     let entry = draft.catalog.entry(id)?;
     draft.remove_entry(&entry)?;
     let (name, place) = (&entry.name, client_and_project(&entry));
     Ok(Effects::only(text!("Remove {name} in {place}", "删除 {place} 中的 {name}")))
 }
 
-fn set_enabled(draft: &mut Draft, id: &str, enabled: bool) -> Result<Effects> {
+pub(super) fn set_enabled(draft: &mut Draft, id: &str, enabled: bool) -> Result<Effects> {
     let entry = draft.catalog.entry(id)?;
     draft.set_enabled(&entry, enabled)?;
     let (name, place) = (&entry.name, client_and_project(&entry));
@@ -358,7 +372,7 @@ fn save_file(
     Ok(Effects::only(text!("Edit the file of {label}", "编辑 {label} 的文件")))
 }
 
-fn stop_recording(draft: &mut Draft, id: &str) -> Result<Effects> {
+pub(super) fn stop_recording(draft: &mut Draft, id: &str) -> Result<Effects> {
     let entry = draft.catalog.entry(id)?;
     draft.stop_recording(&entry)?;
     let (name, place) = (&entry.name, client_and_project(&entry));
@@ -386,11 +400,11 @@ pub(super) fn projects_of(sources: &[String]) -> Vec<PathBuf> {
     sources.iter().filter_map(|source| project_of_address(&format!("{source}/"))).collect()
 }
 
-fn find_sources(draft: &Draft, ids: &[String]) -> Result<Vec<Source>> {
+pub(super) fn find_sources(draft: &Draft, ids: &[String]) -> Result<Vec<Source>> {
     ids.iter().map(|id| draft.catalog.source(id).cloned()).collect()
 }
 
-fn client_labels(sources: &[Source]) -> String {
+pub(super) fn client_labels(sources: &[Source]) -> String {
     let labels: Vec<&str> = sources.iter().map(|source| source.client.label).collect();
     labels.join(", ")
 }

@@ -21,6 +21,7 @@ use crate::client::{LoginKeys, ProtocolBehavior, Search, Tolerance};
 use crate::dialect::{Dialect, Expected, Field, Key, Types, number};
 use crate::elsewhere::Elsewhere;
 use crate::http_behavior::{ClientIdKey, HttpBehavior};
+use crate::in_project::ProjectSwitch;
 use crate::launch::{LaunchRules, Quirk};
 use crate::speech::{FirstRequest, Patience, Speech};
 use crate::strays::{MistakenFile, Place};
@@ -63,6 +64,7 @@ pub static CLIENT: Client = Client {
     },
     sources: sources::all,
     known_projects: sources::known_projects,
+    project_switch: ProjectSwitch::List(restrictions::switched_off_in),
     log: log::RULES,
     tolerates: Tolerance { bom: true, ..Tolerance::STRICT },
     dialect: Dialect {

@@ -1,18 +1,19 @@
 //! The settings by which Claude Code leaves a server out, as tried on 2.1.358.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcplumb_findings::text;
 use serde_json::{Value, json};
 
-use super::settings::{Project, Session, Settings, managed_folder, state_file};
+use super::settings::{Project, Session, Settings, managed_folder, project_key, state_file};
 use super::{CLIENT, variables};
 use crate::adapters::gemini::family::extension::with_each_text;
 use crate::adapters::server_policy::{lacking_item, policy_match};
 use crate::change::Lock;
 use crate::client::Search;
 use crate::document::Format;
+use crate::location::Location;
 use crate::restriction::{FolderRestrictions, ItemMatch, ListHolder, Restriction, ServerList};
 use crate::{Entry, Host, OffSetting};
 
@@ -142,6 +143,11 @@ fn plugins_only(session: &Session) -> Option<Restriction> {
         "管理员只允许其自己的服务器和插件的服务器。请联系管理员添加此服务器。"
     );
     Some(Restriction::Everything(OffSetting::new(&settings.file, PLUGINS_ONLY, how)))
+}
+
+pub fn switched_off_in(host: &Host, folder: &Path) -> Location {
+    let project = Project { folder: folder.into(), key: project_key(host, folder) };
+    state_list(host, &project, SWITCHED_OFF).location
 }
 
 fn state_list(host: &Host, project: &Project, key: &str) -> ServerList {

@@ -29,6 +29,7 @@ use crate::dialect::{Dialect, Field, Key, OffFlag};
 use crate::document::Format;
 use crate::elsewhere::Elsewhere;
 use crate::http_behavior::{ClientIdKey, HttpBehavior};
+use crate::in_project::ProjectSwitch;
 use crate::launch::{LaunchRules, OwnVariables, Quirk, is_listed};
 use crate::recording::RecordingRules;
 use crate::speech::{GreetingCheck, Speech};
@@ -51,6 +52,7 @@ pub static CLIENT: Client = Client {
     bad_entry_spoils_file: true,
     sources: sources::all,
     known_projects: sources::known_projects,
+    project_switch: ProjectSwitch::Layer(OFF_FLAG),
     log: log::RULES,
     format: Format::Toml,
     table: "mcp_servers",

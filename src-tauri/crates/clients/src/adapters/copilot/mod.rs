@@ -20,6 +20,7 @@ use crate::client::{BadSetting, LoginKeys, ProtocolBehavior, Search, Tolerance};
 use crate::document::Document;
 use crate::elsewhere::Elsewhere;
 use crate::http_behavior::HttpBehavior;
+use crate::in_project::ProjectSwitch;
 use crate::recording::RecordingRules;
 use crate::restriction::{FolderRestrictions, Restriction};
 use crate::source::{repository_root, scope_at};
@@ -51,6 +52,7 @@ pub static CLIENT: Client = Client {
     },
     sources,
     known_projects: |search| Settings::read(search).trusted_folders,
+    project_switch: ProjectSwitch::List(|_, project| settings::switched_off_in(project)),
     mistaken_files,
     elsewhere: Elsewhere {
         config_variables: &["COPILOT_HOME"],

@@ -13,6 +13,7 @@ use crate::client::{Search, Tolerance};
 use crate::dialect::{Expected, as_texts};
 use crate::document::path;
 use crate::file::resolve;
+use crate::location::Location;
 use crate::off_switch::OffCause;
 use crate::off_switch::OffSwitch;
 use crate::restriction::{FolderRestrictions, ItemMatch, ListHolder, Restriction, ServerList};
@@ -144,6 +145,12 @@ impl Settings {
         }
         all.into()
     }
+}
+
+/// The user's own list for a repository.
+pub fn switched_off_in(project: &Path) -> Location {
+    let folder = repository_root(project).join(".github").join("copilot");
+    Location::new(&folder.join("settings.local.json"), &[DISABLED])
 }
 
 /// The places on macOS and Windows are from GitHub's page on managed settings.

@@ -22,6 +22,7 @@ use crate::client::{LoginKeys, ProtocolBehavior, Search, Tolerance};
 use crate::dialect::{ChosenAddress, Dialect, Field, Key, Object, OffFlag, Types};
 use crate::elsewhere::Elsewhere;
 use crate::http_behavior::{ClientIdKey, HttpBehavior};
+use crate::in_project::ProjectSwitch;
 use crate::location::Location;
 use crate::off_switch::OffSwitch;
 use crate::recording::RecordingRules;
@@ -62,6 +63,7 @@ pub static CLIENT: Client = Client {
     },
     sources,
     known_projects,
+    project_switch: ProjectSwitch::List(|_, project| FAMILY.excluded_in(project)),
     mistaken_files,
     elsewhere: Elsewhere { config_variables: &["GEMINI_CLI_HOME"], ..Elsewhere::NOWHERE },
     tolerates: Tolerance { comments: true, ..Tolerance::STRICT },

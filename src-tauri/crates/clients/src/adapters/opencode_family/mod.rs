@@ -27,6 +27,7 @@ use crate::dialect::{CommandKeys, Dialect, Expected, Key, Object, OffFlag, Types
 use crate::document::{Document, Format, path};
 use crate::file::Files;
 use crate::http_behavior::{ClientIdKey, HttpBehavior};
+use crate::in_project::ProjectSwitch;
 use crate::launch::{LaunchRules, Quirk};
 use crate::recording::not_recordable;
 use crate::speech::{FirstRequest, Speech};
@@ -126,6 +127,7 @@ pub const PROTOCOL: ProtocolBehavior =
 pub const COMMON: Client = Client {
     bad_entry_spoils_file: true,
     table: "mcp",
+    project_switch: ProjectSwitch::Layer(ENABLED),
     tolerates: Tolerance::LENIENT,
     login: LoginKeys {
         keys: &["oauth"],

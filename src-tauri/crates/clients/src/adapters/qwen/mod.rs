@@ -25,6 +25,7 @@ use crate::dialect::{ChosenAddress, Dialect, Field, Key, Object, Types};
 use crate::document::path;
 use crate::elsewhere::Elsewhere;
 use crate::http_behavior::{ClientIdKey, HttpBehavior};
+use crate::in_project::ProjectSwitch;
 use crate::off_switch::OffSwitch;
 use crate::owner::Supplied;
 use crate::parsed::folder_in_record;
@@ -77,6 +78,7 @@ pub static CLIENT: Client = Client {
     },
     sources,
     known_projects,
+    project_switch: ProjectSwitch::List(|_, project| FAMILY.excluded_in(project)),
     mistaken_files: |search| FAMILY.mistaken_files(search, &["qwen", ".Qwen", ".qwen-code"]),
     elsewhere: Elsewhere {
         config_variables: &["QWEN_HOME"],

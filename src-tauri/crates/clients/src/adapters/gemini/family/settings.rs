@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Family;
 use crate::client::Search;
+use crate::location::Location;
 use crate::off_switch::OffCause;
 use crate::parsed::Parsed;
 use crate::restriction::{ListHolder, Restriction, ServerList};
@@ -59,6 +60,11 @@ impl Family {
 
     pub fn project_file(&self, project: &Path) -> PathBuf {
         project.join(self.dot_folder).join("settings.json")
+    }
+
+    /// The list of the servers that are off in that project.
+    pub fn excluded_in(&self, project: &Path) -> Location {
+        Location::new(&self.project_file(project), &["mcp", "excluded"])
     }
 
     /// The user's first, which is where a new server goes.
