@@ -84,8 +84,6 @@ function ProposalDialog({ id, action, settle }: Pending) {
       {plan?.warnings.map((warning, index) => (
         <ProblemNote key={index} problem={warning} severity="warning" />
       ))}
-      {plan && <Diffs diffs={plan.diffs} />}
-      {plan?.diffs.length === 0 && <Note>{t("Nothing needs to change.", "无需更改。")}</Note>}
       {plan && plan.notes.length > 0 && (
         <Note>
           {plan.notes.map((note) => (
@@ -93,6 +91,8 @@ function ProposalDialog({ id, action, settle }: Pending) {
           ))}
         </Note>
       )}
+      {plan && <Diffs diffs={plan.diffs} />}
+      {plan?.diffs.length === 0 && <Note>{t("Nothing needs to change.", "无需更改。")}</Note>}
     </Dialog>
   );
 }
