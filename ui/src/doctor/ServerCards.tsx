@@ -61,7 +61,7 @@ export function ServerCards({ overview }: { overview: Overview }) {
         <Tally servers={servers} healths={healths} />
       </div>
       <ProblemNote problem={error} />
-      {overview.servers.length === 0 && (
+      {servers.length === 0 && (
         <p className="muted">{t("There is no server to examine.", "没有可供诊断的服务器。")}</p>
       )}
       <div className="sections">

@@ -1,12 +1,21 @@
 import type { LucideIcon } from "lucide-react";
+import type { ServerRow } from "../api/bindings";
 import { useOverview } from "../api/client";
 import { Button } from "../components/Button";
 import { t } from "../lib/i18n";
 import { useNarrowing } from "../servers/ProjectSelect";
 import { cancelChecks, checkAll, useRunningChecks } from "./checks";
 
-export function CheckAllButton({ icon, children }: { icon: LucideIcon; children: string }) {
-  const { servers } = useNarrowing(useOverview().data);
+interface Props {
+  icon: LucideIcon;
+  /** By default, the servers that the screen is narrowed to. */
+  among?: ServerRow[];
+  children: string;
+}
+
+export function CheckAllButton({ icon, among, children }: Props) {
+  const narrowed = useNarrowing(useOverview().data);
+  const servers = among ?? narrowed.servers;
   const left = useRunningChecks().size;
   if (left > 0) {
     return (

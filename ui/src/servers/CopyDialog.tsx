@@ -41,3 +41,35 @@ export function CopyDialog({ overview, server, onClose }: Props) {
     </Dialog>
   );
 }
+
+export function CopySeveralDialog({
+  overview,
+  servers,
+  onClose,
+}: Omit<Props, "server"> & { servers: ServerRow[] }) {
+  const [sources, setSources] = useState<string[]>([]);
+  const review = async () => {
+    const ids = servers.map(({ id }) => id);
+    const applied = await propose({ kind: "forEach", ids, job: { kind: "copy", sources } });
+    if (applied) onClose();
+  };
+  return (
+    <Dialog
+      title={t("Copy the selected servers", "复制所选服务器")}
+      onClose={onClose}
+      submit={{
+        label: t("Review the change", "查看更改"),
+        run: review,
+        disabled: sources.length === 0,
+      }}
+    >
+      <p className="muted">
+        {t(
+          "A client that has a name already keeps its own.",
+          "客户端已有同名服务器时，保留它自己的。",
+        )}
+      </p>
+      <Destinations overview={overview} project={null} chosen={sources} onChange={setSources} />
+    </Dialog>
+  );
+}

@@ -1,14 +1,17 @@
 import { Fragment, type ReactNode } from "react";
 import type { ClientRow, Overview, ServerRow } from "../api/bindings";
 import { useRunningChecks } from "../health/checks";
-import { useHealths } from "../health/queries";
+import { type Healths, useHealths } from "../health/queries";
 import { Tally } from "../health/Tally";
 import { shortPath } from "../lib/format";
 import { count, t } from "../lib/i18n";
 import { GridRows } from "./GridRows";
 import { useGridKeys } from "./gridKeys";
 import { SectionHeading } from "./SectionHeading";
+import { SelectBox } from "./SelectBox";
+import { SelectionBar } from "./SelectionBar";
 import { FEW_PROJECTS, folderName, projectCount, sectionsOf, useFolds } from "./sections";
+import type { Selection } from "./selection";
 import { isUsers, matchesFilter } from "./sources";
 
 /** In pixels. The stylesheet has the same width for the names. */
@@ -19,6 +22,9 @@ const ROOM_FOR_LEVEL_HEADING = 68;
 interface Props {
   overview: Overview;
   servers: ServerRow[];
+  /** With one, `servers` are those that its clients go by, and they are not grouped. */
+  project: string | null;
+  selection: Selection;
   filter: string;
   /** Of the whole screen, so that the rows keep their form when the pane opens beside them. */
   width: number;
@@ -30,8 +36,9 @@ interface Props {
 
 /** A row for each name, and a column for each client that is installed. */
 export function Grid(props: Props) {
-  const { overview, servers, filter, width, selected, onSelect, children } = props;
-  const { healths } = useHealths();
+  const { overview, servers, project, selection, filter, width, selected, onSelect, children } =
+    props;
+  const healths = asSeenIn(project, servers, useHealths().healths);
   const running = useRunningChecks();
   const keys = useGridKeys();
   const clients = overview.clients.filter(
@@ -40,16 +47,32 @@ export function Grid(props: Props) {
   const room = (width - NAME_WIDTH) / clients.length;
   const isCompact = room < ROOM_FOR_DETAILS;
   const matching = servers.filter((server) => matchesFilter(overview, server, filter));
-  const sections = sectionsOf(overview, matching);
+  const together = matching.length > 0 ? [{ key: "own", project: null, servers: matching }] : [];
+  const sections = project === null ? sectionsOf(overview, matching) : together;
   const projects = sections.filter(({ project }) => project !== null);
   const folds = useFolds(filter.trim() !== "" || projects.length <= FEW_PROJECTS, filter);
   const classes = ["grid", isCompact && "compact", room < ROOM_FOR_LEVEL_HEADING && "upright"];
-  const context = { overview, clients, healths, running, isCompact, selected, onSelect };
+  const inSight = sections.filter(folds.isOpen).flatMap((section) => section.servers);
+  const ticked = inSight.filter(selection.has);
+  const context = {
+    overview,
+    project,
+    selection,
+    clients,
+    healths,
+    running,
+    isCompact,
+    selected,
+    onSelect,
+  };
   const table = (
     <table className={classes.filter(Boolean).join(" ")} {...keys}>
       <thead>
         <tr>
-          <th scope="col">{t("Server", "服务器")}</th>
+          <th scope="col">
+            <SelectBox label={t("Select all", "全选")} servers={inSight} selection={selection} />
+            {t("Server", "服务器")}
+          </th>
           {clients.map((client) => (
             <ClientHeading key={client.id} overview={overview} client={client} />
           ))}
@@ -86,7 +109,9 @@ export function Grid(props: Props) {
         {sections.length === 0 && (
           <tr>
             <td className="muted padded" colSpan={clients.length + 1}>
-              {t("No server matches the filter.", "没有服务器符合筛选条件。")}
+              {servers.length > 0
+                ? t("No server matches the filter.", "没有服务器符合筛选条件。")
+                : t("There is no server here.", "这里没有服务器。")}
             </td>
           </tr>
         )}
@@ -99,6 +124,14 @@ export function Grid(props: Props) {
         {children}
         {table}
       </div>
+      {ticked.length > 0 && (
+        <SelectionBar
+          overview={overview}
+          servers={ticked}
+          project={project}
+          onDone={selection.clear}
+        />
+      )}
       {/* It also says what the bare marks mean. */}
       {isCompact && (
         <div className="row legend">
@@ -110,6 +143,17 @@ export function Grid(props: Props) {
       )}
     </>
   );
+}
+
+/** A server's health is that of all folders, and it may be off in this one. */
+function asSeenIn(project: string | null, servers: ServerRow[], healths: Healths): Healths {
+  if (project === null) return healths;
+  const here = new Map(healths);
+  for (const { id, enabled } of servers) {
+    const health = healths.get(id);
+    if (health && !enabled) here.set(id, { ...health, status: "off" });
+  }
+  return here;
 }
 
 function ClientHeading({ overview, client }: { overview: Overview; client: ClientRow }) {

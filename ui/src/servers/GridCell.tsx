@@ -11,7 +11,7 @@ import { differingCopies, sourceName, sourceOf } from "./sources";
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 export function GridCell({ context, server }: { context: GridContext; server: ServerRow }) {
-  const { overview, healths, running, isCompact, selected, onSelect } = context;
+  const { overview, healths, running, isCompact, selected, selection, onSelect } = context;
   const isSelected = server.id === selected;
   const button = useRef<HTMLButtonElement>(null);
   // The pane that opens may cover it.
@@ -41,12 +41,15 @@ export function GridCell({ context, server }: { context: GridContext; server: Se
     <button
       ref={button}
       type="button"
-      className="item"
+      className={selection.has(server) ? "item ticked" : "item"}
       data-server={server.address}
       title={isCompact ? `${source}\n${inWords}\n${file}` : `${source}\n${file}`}
       aria-label={isCompact ? dotted(server.name, source, inWords) : undefined}
       aria-current={isSelected}
-      onClick={() => onSelect(server.id)}
+      onClick={({ ctrlKey, metaKey, shiftKey }) => {
+        if (ctrlKey || metaKey || shiftKey) selection.toggle([server]);
+        else onSelect(server.id);
+      }}
     >
       <span className="row">
         <Mark tone={status.tone}>

@@ -7,11 +7,16 @@ import { t } from "../lib/i18n";
 import { inert } from "../lib/inert";
 import { groupBy } from "../lib/lists";
 import { GridCell } from "./GridCell";
+import { SelectBox } from "./SelectBox";
+import type { Selection } from "./selection";
 import { differingCopies, scopeLabel, usualTarget } from "./sources";
 
 /** What every row of the grid has in common. */
 export interface GridContext {
   overview: Overview;
+  /** The one project that is shown, as its clients see it. */
+  project: string | null;
+  selection: Selection;
   clients: ClientRow[];
   healths: Healths;
   running: ReadonlyMap<string, unknown>;
@@ -23,14 +28,14 @@ export interface GridContext {
 
 /** A name has a row for each scope that it is in, so that no cell has to hold a list. */
 export function GridRows({ context, servers }: { context: GridContext; servers: ServerRow[] }) {
-  const { overview, clients, isCompact } = context;
-  const keyOf = (server: ServerRow) => `${server.name}\n${rowLabel(overview, server) ?? ""}`;
+  const { overview, clients } = context;
+  const keyOf = (server: ServerRow) => `${server.name}\n${rowLabel(context, server) ?? ""}`;
   const rows = groupBy(servers, keyOf).sort(([a], [b]) =>
     a.localeCompare(b, undefined, { numeric: true }),
   );
   return rows.map(([key, copies]) => (
     <tr key={key}>
-      <NameHeading overview={overview} server={copies[0]} isCompact={isCompact} />
+      <NameHeading context={context} copies={copies} />
       {clients.map((client) => {
         const ofClient = copies.filter((server) => server.client === client.id);
         return (
@@ -39,7 +44,12 @@ export function GridRows({ context, servers }: { context: GridContext; servers: 
               <GridCell key={server.id} context={context} server={server} />
             ))}
             {ofClient.length === 0 && (
-              <CopyButton overview={overview} server={copies[0]} client={client} />
+              <CopyButton
+                overview={overview}
+                project={context.project ?? copies[0].project}
+                server={copies[0]}
+                client={client}
+              />
             )}
           </td>
         );
@@ -48,22 +58,30 @@ export function GridRows({ context, servers }: { context: GridContext; servers: 
   ));
 }
 
-/** An entry that a second client reads stands in the row of the first. */
-function rowLabel(overview: Overview, server: ServerRow) {
-  return server.owner.kind === "client" ? null : scopeLabel(overview, server);
+/** An entry that a second client reads stands in the row of the first. In a project, a name has one row. */
+function rowLabel({ overview, project }: GridContext, server: ServerRow) {
+  return project !== null || server.owner.kind === "client" ? null : scopeLabel(overview, server);
 }
 
-interface Props {
-  overview: Overview;
-  server: ServerRow;
-}
-
-function NameHeading({ overview, server, isCompact }: Props & { isCompact: boolean }) {
+function NameHeading({
+  context,
+  copies,
+}: {
+  context: GridContext;
+  copies: [ServerRow, ...ServerRow[]];
+}) {
+  const { overview, isCompact, selection } = context;
+  const [server] = copies;
   const { name, summary } = server;
-  const scope = rowLabel(overview, server);
+  const scope = rowLabel(context, server);
   const differs = differingCopies(overview, server).length > 0;
   return (
     <th scope="row" title={[name, scope, summary].filter(Boolean).join("\n")}>
+      <SelectBox
+        label={t(`Select ${name}`, `选择 ${name}`)}
+        servers={copies}
+        selection={selection}
+      />
       <strong className="clip">{inert(name)}</strong>
       {scope && <div className="clip scope">{inert(scope)}</div>}
       <div className="row">
@@ -74,9 +92,16 @@ function NameHeading({ overview, server, isCompact }: Props & { isCompact: boole
   );
 }
 
-/** A project's server is copied within its project. */
-function CopyButton({ overview, server, client }: Props & { client: ClientRow }) {
-  const { id, name, project } = server;
+interface CopyProps {
+  overview: Overview;
+  server: ServerRow;
+  client: ClientRow;
+  /** Where the copy goes: a project's server is copied within its project. */
+  project: string | null;
+}
+
+function CopyButton({ overview, server, client, project }: CopyProps) {
+  const { id, name } = server;
   const target = usualTarget(overview, client.id, project);
   // The filter may hide it, or it may stand in another row.
   const isThere = overview.servers.some(

@@ -4,7 +4,7 @@ import { Select } from "../components/Form";
 import { shortPath } from "../lib/format";
 import { t } from "../lib/i18n";
 import { EVERYWHERE, NO_PROJECT, narrowing } from "../lib/navigation";
-import { folderName, projectsOf } from "./sections";
+import { folderName, inListOrder } from "./sections";
 
 /** The name comes first, since typing in a list goes by the start. */
 function projectOptions({ home }: Overview, folders: string[]) {
@@ -36,12 +36,19 @@ export function ProjectSelect({ overview, folders, value, onChange, ...rest }: P
   );
 }
 
+/** A project without a server of its own can still have some of the user's switched off. */
+function foldersOf({ projects, servers }: Overview) {
+  const known = projects.filter(({ hidden }) => !hidden).map(({ folder }) => folder);
+  return inListOrder(projects, [...known, ...servers.flatMap(({ project }) => project ?? [])]);
+}
+
 /** What the Servers screen and the Doctor are narrowed to. A project may have gone meanwhile. */
 export function useNarrowing(overview: Overview | undefined) {
   const all = overview?.servers ?? [];
   const wanted = narrowing.useValue();
   const isIn = ({ project }: Pick<ServerRow, "project">) => (project ?? NO_PROJECT) === wanted;
-  const holds = wanted === NO_PROJECT ? all.some(({ project }) => project) : all.some(isIn);
+  const folders = overview ? foldersOf(overview) : [];
+  const holds = wanted === NO_PROJECT ? folders.length > 0 : folders.includes(wanted);
   if (!holds) return { value: EVERYWHERE, project: null, servers: all, includes: () => true };
   const project = wanted === NO_PROJECT ? null : wanted;
   return { value: wanted, project, servers: all.filter(isIn), includes: isIn };
@@ -49,7 +56,7 @@ export function useNarrowing(overview: Overview | undefined) {
 
 export function NarrowingSelect({ overview }: { overview: Overview }) {
   const { value } = useNarrowing(overview);
-  const folders = projectsOf(overview, overview.servers);
+  const folders = foldersOf(overview);
   if (folders.length === 0) return null;
   return (
     <Select

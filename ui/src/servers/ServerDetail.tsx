@@ -26,10 +26,12 @@ import { differingCopies, isUsers, kindName, sourceName, sourceOf } from "./sour
 interface Props {
   overview: Overview;
   server: ServerRow;
+  /** The project that the screen shows. */
+  project: string | null;
   onSelect: (id: string | null) => void;
 }
 
-export function ServerDetail({ overview, server, onSelect }: Props) {
+export function ServerDetail({ overview, server, project, onSelect }: Props) {
   const [isCopying, setCopying] = useState(false);
   const { id } = server;
   const health = useHealths().healths.get(id);
@@ -71,7 +73,17 @@ export function ServerDetail({ overview, server, onSelect }: Props) {
       <div className="scroll padded stack">
         <OwnerNote owner={server.owner} />
         <div className="row wraps switches">
-          {(server.canSwitchOff || !server.enabled) && (
+          {project !== null && (
+            <Switch
+              on={server.enabled}
+              onChange={(enabled) =>
+                void propose({ kind: "setEnabledIn", project, ids: [id], enabled })
+              }
+            >
+              {t("On in this project", "在此项目中开启")}
+            </Switch>
+          )}
+          {project === null && (server.canSwitchOff || !server.enabled) && (
             <Switch
               on={server.enabled}
               disabled={server.offBy?.canSwitchOn === false}

@@ -1,7 +1,7 @@
 import { ClipboardPaste, FolderSearch, HeartPulse, Plus } from "lucide-react";
-import { startTransition, useState } from "react";
-import type { Overview } from "../api/bindings";
-import { useOverview } from "../api/client";
+import { startTransition, useRef, useState } from "react";
+import type { Overview, ServerRow } from "../api/bindings";
+import { useCommand, useOverview } from "../api/client";
 import { Button } from "../components/Button";
 import { Input } from "../components/Form";
 import { Empty, Toolbar } from "../components/Layout";
@@ -20,6 +20,7 @@ import { NarrowingSelect, useNarrowing } from "./ProjectSelect";
 import { ServerDetail } from "./ServerDetail";
 import { AddDialog } from "./ServerForm";
 import { ClientFiles } from "./SourceList";
+import { useSelection } from "./selection";
 import { TryServer } from "./TryServer";
 import "./servers.css";
 
@@ -47,8 +48,16 @@ export function ServersScreen() {
   const [selectedId, select] = useState<string | null>(null);
   const [dialog, setDialog] = useState<"add" | "import" | null>(null);
   const servers = overview?.servers ?? [];
-  const selected = servers.find((server) => server.id === selectedId);
   const narrowed = useNarrowing(overview);
+  const { project } = narrowed;
+  const inProject = useCommand(
+    "servers.in_project",
+    { folder: project ?? "" },
+    { topics: ["files"], enabled: project !== null },
+  );
+  const shown = project === null ? narrowed.servers : inProject.data;
+  const selected = useOpenServer(project === null ? servers : shown, selectedId, project);
+  const selection = useSelection(narrowed.value);
   const [width, measured] = useWidth();
   return (
     <>
@@ -62,13 +71,15 @@ export function ServersScreen() {
         <Button icon={Plus} onClick={() => setDialog("add")}>
           {t("Add", "添加")}
         </Button>
-        <CheckAllButton icon={HeartPulse}>{t("Check all", "全部检查")}</CheckAllButton>
+        <CheckAllButton icon={HeartPulse} among={shown}>
+          {t("Check all", "全部检查")}
+        </CheckAllButton>
       </Toolbar>
-      <ProblemNote problem={error} />
-      {!overview && !error && (
+      <ProblemNote problem={error ?? inProject.error} />
+      {!(overview && shown) && !error && !inProject.error && (
         <p className="muted padded">{t("Reading the files…", "正在读取文件…")}</p>
       )}
-      {overview && (
+      {overview && shown && (
         <div ref={measured} className="pane">
           <Split name="servers" percent={66}>
             {servers.length === 0 ? (
@@ -79,10 +90,12 @@ export function ServersScreen() {
             ) : (
               <Grid
                 overview={overview}
-                servers={narrowed.servers}
+                servers={shown}
+                project={project}
+                selection={selection}
                 filter={query}
                 width={width}
-                selected={selectedId}
+                selected={selected?.id ?? null}
                 onSelect={select}
               >
                 <FileFindings overview={overview} />
@@ -93,6 +106,7 @@ export function ServersScreen() {
                 key={selected.id}
                 overview={overview}
                 server={selected}
+                project={project}
                 onSelect={select}
               />
             )}
@@ -111,6 +125,20 @@ export function ServersScreen() {
       )}
     </>
   );
+}
+
+/** A switch for one project may put another entry in force there, and the pane follows it. */
+function useOpenServer(
+  servers: ServerRow[] | undefined,
+  id: string | null,
+  project: string | null,
+) {
+  const last = useRef<ServerRow>(undefined);
+  const exact = servers?.find((server) => server.id === id);
+  if (exact) last.current = exact;
+  if (exact || project === null || last.current?.id !== id) return exact;
+  const { client, name } = last.current;
+  return servers?.find((server) => server.client === client && server.name === name);
 }
 
 function FileFindings({ overview }: { overview: Overview }) {

@@ -15,11 +15,13 @@ export function useGridKeys() {
   const ref = useRef<HTMLTableElement>(null);
   const stop = useRef<HTMLButtonElement>(null);
   /** Kept across a heading, which spans them all. */
-  const column = useRef(0);
+  const column = useRef(1);
 
   const markStop = () => {
     const buttons = buttonsIn(ref.current);
-    const current = buttons.find((button) => button === stop.current) ?? buttons[0];
+    const current =
+      buttons.find((button) => button === stop.current) ??
+      buttons.find((button) => !button.matches(".select-box"));
     for (const button of buttons) {
       const tabIndex = button === current ? 0 : -1;
       if (button.tabIndex !== tabIndex) button.tabIndex = tabIndex;
@@ -31,7 +33,7 @@ export function useGridKeys() {
   const onFocus = ({ target }: FocusEvent) => {
     if (!(target instanceof HTMLButtonElement)) return;
     stop.current = target;
-    if (target.closest("td")) column.current = columnOf(target);
+    if (target.matches("td *, .select-box")) column.current = columnOf(target);
     markStop();
   };
 
@@ -50,7 +52,7 @@ export function useGridKeys() {
 function neighbour(button: HTMLButtonElement, key: string, column: number) {
   const row = button.closest("tr");
   const inRow = buttonsIn(row);
-  const rows = [...(row?.parentElement?.children ?? [])].filter((other) =>
+  const rows = [...(row?.closest("table")?.rows ?? [])].filter((other) =>
     other.querySelector("button"),
   );
   const inRowAt = (step: number) => {
