@@ -57,10 +57,12 @@ test("with servers in three clients and one project", async (t) => {
     await window.hasFocusOn("Select web");
     await window.press(KEYS.enter);
     await window.sees("2 selected");
+    await window.click("Select db");
     await window.click("Switch off in this project");
+    await window.sees(/These stay as they are.*cline\/db/);
     await window.apply();
     await window.lacks(".selection-bar");
-    assert.deepEqual(offInProject(), ["notes", "web"]);
+    assert.deepEqual(offInProject(), ["notes", "db", "web"]);
     assert.match(box.read(`project/${CODEX}`), /enabled = false/);
   });
 

@@ -4,7 +4,11 @@ export const PAGE_ROWS = 200 as const;
 export const REVISIONS = ["2024-11-05","2025-03-26","2025-06-18","2025-11-25","2026-07-28"] as const;
 export const MODERN_REVISION = "2026-07-28" as const;
 
-export type Action = { "kind": "add", source: string, name: string, server: Server, } | { "kind": "update", id: string, name: string, server: Server, seen: Server, } | { "kind": "remove", id: string, } | { "kind": "setEnabled", id: string, enabled: boolean, } | { "kind": "setEnabledIn", project: string, ids: Array<string>, enabled: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
+export type Action = { "kind": "add", source: string, name: string, server: Server, } | { "kind": "update", id: string, name: string, server: Server, seen: Server, } | { "kind": "remove", id: string, } | { "kind": "setEnabled", id: string, enabled: boolean, } | { "kind": "setEnabledIn", project: string, ids: Array<string>, enabled: boolean, 
+/**
+ * A server that has no such switch is passed over, as long as another has one.
+ */
+wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
 
 export type Api = "anthropic" | "chat" | "responses";
 
@@ -684,7 +688,11 @@ key: string, client: string, name: string, source: string, scope: string, file: 
 /**
  * Only the user's own can be edited, removed and recorded.
  */
-owner: Owner, inFoundProject: boolean, canSwitchOff: boolean, transport: Transport, 
+owner: Owner, inFoundProject: boolean, canSwitchOff: boolean, 
+/**
+ * For an entry that is only a project's switch, the id of the server that it switches.
+ */
+switchOf: string | null, transport: Transport, 
 /**
  * The command line or the URL, masked.
  */

@@ -9,7 +9,7 @@ import { groupBy } from "../lib/lists";
 import { GridCell } from "./GridCell";
 import { SelectBox } from "./SelectBox";
 import type { Selection } from "./selection";
-import { differingCopies, scopeLabel, usualTarget } from "./sources";
+import { differingCopies, realServer, scopeLabel, usualTarget } from "./sources";
 
 /** What every row of the grid has in common. */
 export interface GridContext {
@@ -101,7 +101,7 @@ interface CopyProps {
 }
 
 function CopyButton({ overview, server, client, project }: CopyProps) {
-  const { id, name } = server;
+  const { id, name } = realServer(overview, server);
   const target = usualTarget(overview, client.id, project);
   // The filter may hide it, or it may stand in another row.
   const isThere = overview.servers.some(

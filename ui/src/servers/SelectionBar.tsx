@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { checkAll } from "../health/checks";
 import { count, t } from "../lib/i18n";
 import { CopySeveralDialog } from "./CopyDialog";
-import { isUsers } from "./sources";
+import { isUsers, realServer } from "./sources";
 
 interface Props {
   overview: Overview;
@@ -33,16 +33,23 @@ export function SelectionBar({ overview, servers, project, onDone }: Props) {
   const switchTo = (enabled: boolean, label: string, labelInProject: string) => {
     const some = servers.filter((server) => server.enabled !== enabled);
     if (project === null) return button(label, some, { kind: "setEnabled", enabled });
-    const action: Action = { kind: "setEnabledIn", project, ids: idsOf(some), enabled };
+    const action: Action = {
+      kind: "setEnabledIn",
+      project,
+      ids: idsOf(some),
+      enabled,
+      wherePossible: true,
+    };
     return some.length > 0 && <Button onClick={() => void change(action)}>{labelInProject}</Button>;
   };
   // These would reach beyond the project that is shown.
   const editable = project === null ? servers.filter(isUsers) : [];
-  const recordable = editable.filter(({ bridged }) => !bridged);
+  const recordable = editable.filter(({ bridged, switchOf }) => !bridged && switchOf === null);
   const recorded = recordable.filter(({ recording }) => recording);
   const unrecorded = recordable.filter(({ recording }) => !recording);
   return (
     <section className="row wraps selection-bar" aria-label={t("Selection", "所选项")}>
+      <Button icon={X} label={t("Clear the selection", "清除选择")} onClick={onDone} />
       <strong role="status">
         {count(servers.length, "{n} selected", "{n} selected", "已选 {n} 个")}
       </strong>
@@ -55,12 +62,10 @@ export function SelectionBar({ overview, servers, project, onDone }: Props) {
       {button(t("Start recording", "开始记录"), unrecorded, { kind: "record", on: true })}
       {button(t("Stop recording", "停止记录"), recorded, { kind: "record", on: false })}
       {button(t("Remove", "删除"), editable, { kind: "remove" })}
-      <span className="grow" />
-      <Button icon={X} label={t("Clear the selection", "清除选择")} onClick={onDone} />
       {isCopying && (
         <CopySeveralDialog
           overview={overview}
-          servers={servers}
+          servers={servers.map((server) => realServer(overview, server))}
           onClose={() => setCopying(false)}
         />
       )}

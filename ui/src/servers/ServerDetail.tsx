@@ -21,7 +21,7 @@ import { TRANSPORTS } from "../lib/labels";
 import { openPlayground, openTraffic } from "../lib/navigation";
 import { CopyDialog } from "./CopyDialog";
 import { editEntry, editFile } from "./Editors";
-import { differingCopies, isUsers, kindName, sourceName, sourceOf } from "./sources";
+import { differingCopies, isUsers, kindName, realServer, sourceName, sourceOf } from "./sources";
 
 interface Props {
   overview: Overview;
@@ -38,13 +38,16 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
   const isChecking = useRunningChecks().has(id);
   const tools = health?.checked?.tools ?? [];
   const unread = sourceOf(overview, server)?.unread;
-  const isEditable = isUsers(server);
+  const real = realServer(overview, server);
+  const isEditable = isUsers(real);
+  // In a project, these would seem to hold for that project alone.
+  const offersAll = isEditable && (project === null || real.project !== null);
   return (
     <section className="pane" aria-label={server.name}>
       <div className="toolbar">
         <h2 className="grow clip">{server.name}</h2>
         {isEditable ? (
-          <Button icon={Pencil} onClick={() => void editEntry(server)}>
+          <Button icon={Pencil} onClick={() => void editEntry(real)}>
             {t("Edit", "编辑")}
           </Button>
         ) : (
@@ -62,7 +65,7 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
             </MenuItem>
           )}
           <MenuItem onSelect={() => copyReport(id)}>{t("Copy report", "复制报告")}</MenuItem>
-          {isEditable && (
+          {offersAll && (
             <MenuItem onSelect={() => void propose({ kind: "remove", id })}>
               {t("Remove…", "删除…")}
             </MenuItem>
@@ -77,7 +80,13 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
             <Switch
               on={server.enabled}
               onChange={(enabled) =>
-                void propose({ kind: "setEnabledIn", project, ids: [id], enabled })
+                void propose({
+                  kind: "setEnabledIn",
+                  project,
+                  ids: [id],
+                  enabled,
+                  wherePossible: false,
+                })
               }
             >
               {t("On in this project", "在此项目中开启")}
@@ -92,11 +101,11 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
               {t("Enabled", "开启")}
             </Switch>
           )}
-          {isEditable && (
+          {offersAll && (
             <Switch
-              on={server.recording}
-              disabled={server.bridged}
-              onChange={(on) => void propose({ kind: "record", id, on })}
+              on={real.recording}
+              disabled={real.bridged}
+              onChange={(on) => void propose({ kind: "record", id: real.id, on })}
             >
               {t("Record", "记录")}
             </Switch>
@@ -129,7 +138,7 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
         {tools.length > 0 && <Tools server={server} tools={tools} />}
       </div>
       {isCopying && (
-        <CopyDialog overview={overview} server={server} onClose={() => setCopying(false)} />
+        <CopyDialog overview={overview} server={real} onClose={() => setCopying(false)} />
       )}
     </section>
   );

@@ -113,3 +113,8 @@ export function matchesFilter(overview: Overview, server: ServerRow, filter: str
     .split(" ")
     .every((word) => text.includes(word));
 }
+
+/** An entry may be no more than a project's switch for it. */
+export function realServer({ servers }: Overview, row: ServerRow) {
+  return servers.find(({ id }) => id === row.switchOf) ?? row;
+}

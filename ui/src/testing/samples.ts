@@ -15,6 +15,7 @@ export function serverRow(differences: Partial<ServerRow> = {}): ServerRow {
     owner: { kind: "user" },
     inFoundProject: false,
     canSwitchOff: true,
+    switchOf: null,
     transport: "stdio",
     summary: "db-server",
     enabled: true,

@@ -93,7 +93,6 @@ impl Draft {
         }
         self.note_reload(&entry.source);
         self.remove(&entry.location)?;
-        self.move_switch_layers(entry, None)?;
         if entry.is_own_switch_off { self.clear_switch_of(entry) } else { Ok(()) }
     }
 
@@ -178,8 +177,10 @@ impl Draft {
         } else {
             Location::file_of(&entry.source).at(entry.source.table.clone())
         };
+        let layers = self.catalog.switch_layers_of(entry);
         self.rename_key(&table, &entry.name, name)?;
-        self.move_switch_layers(entry, Some(name))?;
+        self.rename_switch_layers(&layers, name)?;
+        self.rename_in_project_lists(entry, name)?;
         self.rename_in_tool_rules(entry, name)?;
         if entry.is_own_switch_off {
             self.set_separate_switch(&entry.source, name, false)?;

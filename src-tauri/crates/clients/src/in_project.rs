@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use mcplumb_findings::{Code, Problem, Result, text};
+use serde_json::Value;
 
 use crate::address::{Address, client_id_in};
-use crate::dialect::{OffFlag, is_empty};
+use crate::dialect::OffFlag;
 use crate::location::Location;
+use crate::source::repository_root;
 use crate::{Catalog, Draft, Entry, Host, Source};
 
 /// How a client switches one of the user's servers for one project.
@@ -15,29 +17,23 @@ pub(crate) enum ProjectSwitch {
     None,
     /// A list of the names that are off in that folder.
     List(fn(&Host, &Path) -> Location),
+    /// The same for the repository that the folder is in.
+    RepositoryList(fn(&Host, &Path) -> Location),
     /// The project's file extends the entry with nothing but this flag.
     Layer(OffFlag),
 }
 
 impl Entry {
     /// Whether it can be switched in one project, and stay as it is in the others.
-    fn has_project_switch(&self) -> bool {
+    pub fn has_project_switch(&self) -> bool {
         if self.source.project.is_some() && self.has_off_switch() {
             return true;
         }
         match self.source.client.project_switch {
             ProjectSwitch::None => false,
-            ProjectSwitch::List(_) => true,
+            ProjectSwitch::List(_) | ProjectSwitch::RepositoryList(_) => true,
             ProjectSwitch::Layer(_) => self.source.owner.plugin_name().is_none(),
         }
-    }
-
-    /// It stands in a project's file only to switch a server of another file.
-    pub fn is_only_a_switch(&self) -> bool {
-        let ProjectSwitch::Layer(flag) = self.source.client.project_switch else { return false };
-        let keys = self.own_value().as_object();
-        self.source.project.is_some()
-            && keys.is_some_and(|keys| keys.len() == 1 && keys.contains_key(flag.key))
     }
 }
 
@@ -108,7 +104,11 @@ impl Catalog {
     }
 
     /// Where the entry's switch for that project goes.
-    fn file_of_project<'s>(&'s self, entry: &'s Entry, project: &Path) -> Result<&'s Source> {
+    pub(crate) fn file_of_project<'s>(
+        &'s self,
+        entry: &'s Entry,
+        project: &Path,
+    ) -> Result<&'s Source> {
         let is_its = |source: &&Source| {
             source.client.id == entry.source.client.id
                 && source.project.as_deref() == Some(project)
@@ -137,83 +137,69 @@ impl Draft {
         if entry.enabled == enabled {
             return Ok(());
         }
+        if let ProjectSwitch::RepositoryList(_) = entry.source.client.project_switch {
+            self.check_reach(entry, project)?;
+        }
         match entry.source.client.project_switch {
-            ProjectSwitch::List(list) if !enabled => {
+            ProjectSwitch::List(list) | ProjectSwitch::RepositoryList(list) if !enabled => {
                 let list = list(&self.catalog.host, project);
                 let names = self.get(&list)?.unwrap_or_default();
                 self.note_reload(&entry.source);
                 self.append(&list, &names, &entry.name)
             }
             ProjectSwitch::Layer(flag) => self.switch_by_layer(entry, project, flag, enabled),
-            ProjectSwitch::List(_) | ProjectSwitch::None => self.set_enabled(entry, enabled),
+            _ => self.set_enabled(entry, enabled),
         }
     }
 
-    fn switch_by_layer(
-        &mut self,
-        entry: &Entry,
-        project: &Path,
-        flag: OffFlag,
-        enabled: bool,
-    ) -> Result<()> {
-        let source = self.catalog.file_of_project(entry, project)?.clone();
-        let is_in_that_file = source.id() == entry.source.id();
-        if is_in_that_file && !entry.is_only_a_switch() {
-            return self.set_enabled(entry, enabled);
+    /// A list that is of a whole repository reaches beyond a folder inside it.
+    fn check_reach(&mut self, entry: &Entry, project: &Path) -> Result<()> {
+        let root = repository_root(project);
+        let (label, shown) = (entry.source.client.label, root.display());
+        if root == project {
+            return Ok(());
         }
-        self.note_reload(&source);
-        if is_in_that_file {
-            self.remove_switch_layer(entry)?;
-            self.find_layers_anew();
-            let below = self.catalog.in_force(source.client.id, &entry.name);
-            if below.is_some_and(|below| below.is_own_switch_off != enabled) {
-                return Ok(());
-            }
+        let reach = text!(
+            "{label} keeps this switch for the whole repository, {shown}.",
+            "{label} 的这个开关对整个仓库 {shown} 有效。"
+        );
+        if self.catalog.host.home.starts_with(root) {
+            let fix = text!(
+                "Make the project a repository of its own, with git init.",
+                "请用 git init 让该项目成为独立的仓库。"
+            );
+            return Err(Problem::new(Code::NoSwitch, reach).fix(fix));
         }
-        let file = source.file.display();
-        self.note(text!(
-            "The switch is in {file}, and extends a server of yours. Do not commit it: for someone \
-             without that server, the entry is incomplete.",
-            "开关写在 {file} 中，扩展的是你自己的服务器。请不要提交它：对没有该服务器的人来说，这个条目是不完整的。"
-        ));
-        let location = Location::of(&source, &entry.name).child(flag.key);
-        self.set(&location, &(if enabled { !flag.off } else { flag.off }).into())?;
-        self.find_layers_anew();
+        self.note(reach);
         Ok(())
     }
 
-    /// Which entries extend which is settled as the sources are found.
-    fn find_layers_anew(&mut self) {
-        self.catalog = self.catalog.clone().rediscover();
-    }
-
-    fn remove_switch_layer(&mut self, layer: &Entry) -> Result<()> {
-        self.remove(&layer.location)?;
-        let file = Location::file_of(&layer.source);
-        let table = file.at(layer.source.table.clone());
-        if self.get(&table)?.is_some_and(|servers| is_empty(&servers)) {
-            self.remove(&table)?;
-        }
-        self.delete_if_empty(&file)
-    }
-
-    /// The projects' switches for a server go with it, or take its new name. Codex would not start
-    /// in a project that has one left behind.
-    pub(crate) fn move_switch_layers(&mut self, entry: &Entry, name: Option<&str>) -> Result<()> {
-        let layers = self.catalog.switch_layers_of(entry);
-        for layer in &layers {
-            match name {
-                Some(name) => {
-                    let table = Location::file_of(&layer.source).at(layer.source.table.clone());
-                    if self.get(&table.child(name))?.is_none() {
-                        self.rename_key(&table, &layer.name, name)?;
-                    }
-                }
-                None => self.remove_switch_layer(layer)?,
+    /// A server that is off in a project stays so under its new name.
+    pub(crate) fn rename_in_project_lists(&mut self, entry: &Entry, name: &str) -> Result<()> {
+        let (ProjectSwitch::List(list) | ProjectSwitch::RepositoryList(list)) =
+            entry.source.client.project_switch
+        else {
+            return Ok(());
+        };
+        let namesakes = self.catalog.namesakes(entry.source.client.id, &entry.name);
+        let found = self.catalog.found_projects.iter().filter(|project| !project.hidden);
+        let mut projects = self.catalog.projects.clone();
+        projects.extend(found.map(|project| project.folder.clone()));
+        projects.retain(|project| {
+            entry.source.applies_in(Some(project)) && !self.catalog.host.home.starts_with(project)
+        });
+        for project in projects {
+            let list = list(&self.catalog.host, &project);
+            // A file that cannot be read switches nothing off.
+            let Ok(Some(Value::Array(mut names))) = self.get(&list) else { continue };
+            if !names.contains(&entry.name.as_str().into()) || names.contains(&name.into()) {
+                continue;
             }
-        }
-        if !layers.is_empty() {
-            self.find_layers_anew();
+            if !namesakes.iter().any(|other| other.source.applies_in(Some(&project))) {
+                names.retain(|item| *item != entry.name);
+            }
+            names.push(name.into());
+            self.set(&list, &names.into())?;
         }
         Ok(())
     }
@@ -232,17 +218,6 @@ impl Draft {
             }
         }
         Ok(())
-    }
-}
-
-impl Catalog {
-    fn switch_layers_of(&self, entry: &Entry) -> Vec<Entry> {
-        if entry.source.project.is_some() {
-            return Vec::new();
-        }
-        let mut layers = self.namesakes(entry.source.client.id, &entry.name);
-        layers.retain(|other| other.is_only_a_switch() && other.source.is_writable());
-        layers
     }
 }
 
@@ -280,12 +255,16 @@ fn off_everywhere(entry: &Entry) -> Problem {
 }
 
 fn stays_on(entry: &Entry) -> Problem {
-    let (name, label, file) = (&entry.name, entry.source.client.label, entry.source.file.display());
+    let (name, label) = (&entry.name, entry.source.client.label);
     let message = text!(
-        "{label} would still start {name} there, because of {file}.",
-        "由于 {file}，{label} 仍会在那里启动 {name}。"
+        "{label} would not heed that switch, and would still start {name} there.",
+        "{label} 不会采用该开关，仍会在那里启动 {name}。"
     );
-    Problem::new(Code::NoSwitch, message)
+    let fix = text!(
+        "See that {label} trusts the folder, and that no stronger file switches the server on.",
+        "请确认 {label} 信任该文件夹，且没有优先级更高的文件开启该服务器。"
+    );
+    Problem::new(Code::NoSwitch, message).fix(fix)
 }
 
 fn not_in_project(entry: &Entry) -> Problem {

@@ -46,6 +46,7 @@ mod speech;
 mod spelling;
 mod stranded;
 mod strays;
+mod switch_layer;
 mod switch_setting;
 mod switching;
 #[cfg(test)]

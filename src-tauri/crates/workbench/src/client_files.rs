@@ -79,6 +79,13 @@ impl ClientFiles {
         Ok(self.catalog_in(&folder).await)
     }
 
+    /// The user has added it, or a client remembers it.
+    pub async fn is_always_looked_at(&self, folder: &Path) -> bool {
+        let places = self.store.settings().await.map(|it| it.places).unwrap_or_default();
+        places.projects.iter().any(|added| added == folder)
+            || self.catalog().await.found_projects.iter().any(|found| found.folder == folder)
+    }
+
     pub async fn catalog_with(&self, more_projects: Vec<PathBuf>) -> Catalog {
         self.load(Catalog::load, more_projects).await
     }

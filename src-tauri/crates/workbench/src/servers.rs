@@ -106,6 +106,8 @@ pub struct ServerRow {
     pub owner: Owner,
     pub in_found_project: bool,
     pub can_switch_off: bool,
+    /// For an entry that is only a project's switch, the id of the server that it switches.
+    pub switch_of: Option<String>,
     pub transport: Transport,
     /// The command line or the URL, masked.
     pub summary: String,
@@ -234,7 +236,7 @@ impl Servers {
             servers: entries
                 .iter()
                 .zip(variants(entries))
-                .map(|(entry, variant)| server_row(entry, variant, &accepted))
+                .map(|(entry, variant)| server_row(catalog, entry, variant, &accepted))
                 .collect(),
             findings,
         })
@@ -353,7 +355,12 @@ fn source_row(catalog: &Catalog, source: &Source) -> SourceRow {
     }
 }
 
-fn server_row(entry: &Entry, variant: usize, accepted: &HashSet<String>) -> ServerRow {
+fn server_row(
+    catalog: &Catalog,
+    entry: &Entry,
+    variant: usize,
+    accepted: &HashSet<String>,
+) -> ServerRow {
     let fingerprint = entry.command_fingerprint();
     ServerRow {
         id: entry.id(),
@@ -368,6 +375,7 @@ fn server_row(entry: &Entry, variant: usize, accepted: &HashSet<String>) -> Serv
         owner: entry.source.owner.clone(),
         in_found_project: entry.source.is_in_found_project,
         can_switch_off: entry.has_off_switch(),
+        switch_of: catalog.server_switched_by(entry).map(|server| server.id()),
         transport: entry.server.transport(),
         summary: entry.server.summary(),
         enabled: entry.enabled,

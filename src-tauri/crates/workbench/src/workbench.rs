@@ -115,8 +115,15 @@ impl Workbench {
         let journal = Journal::new(&surroundings, &store, &vault, &files);
         let bridge_check = BridgeCheck::new(&launcher, &prober);
         let planner = Planner::new(&files, &acceptance, &bridge_check, &models, &repairs, &journal);
-        let changes =
-            Changes::new(&surroundings, &planner, &journal, &profiles, &acceptance, &events);
+        let changes = Changes::new(
+            &surroundings,
+            &planner,
+            &journal,
+            &profiles,
+            &acceptance,
+            &preferences,
+            &events,
+        );
         let imports = Imports::new(&surroundings, &files, &launcher, &prober);
         let servers = Servers::new(&surroundings, &files, &acceptance, &preferences, &health);
 

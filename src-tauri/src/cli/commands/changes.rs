@@ -160,7 +160,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
 async fn set_enabled(context: &Context, switched: Switched, enabled: bool) -> Success {
     let Switched { mut ids, project, tool, write } = switched;
     let action = match (project, tool) {
-        (Some(project), _) => Action::SetEnabledIn { project, ids, enabled },
+        (Some(project), _) => Action::SetEnabledIn { project, ids, enabled, where_possible: false },
         (None, None) => Action::ForEach { ids, job: Job::SetEnabled { enabled } },
         (None, Some(tool)) if ids.len() == 1 => {
             Action::SetToolEnabled { id: ids.remove(0), tool, enabled }

@@ -15,6 +15,9 @@ impl Catalog {
         entries.retain(|entry| entry.source.answers_to(place));
         let least = entries.iter().map(|entry| entry.source.distance()).min();
         entries.retain(|entry| Some(entry.source.distance()) == least);
+        if entries.iter().any(|entry| !entry.is_only_a_switch()) {
+            entries.retain(|entry| !entry.is_only_a_switch());
+        }
         if entries.len() > 1 {
             return Err(ambiguous(address, entries.iter().map(Entry::short_id)));
         }

@@ -42,6 +42,9 @@ pub enum Action {
         project: PathBuf,
         ids: Vec<String>,
         enabled: bool,
+        /// A server that has no such switch is passed over, as long as another has one.
+        #[serde(rename = "wherePossible")]
+        where_possible: bool,
     },
     /// All of them, or none.
     ForEach {

@@ -25,6 +25,7 @@ pub(crate) use planner::Planner;
 use crate::acceptance::Acceptance;
 use crate::events::Events;
 use crate::journal::{Journal, WriteLock};
+use crate::preferences::Preferences;
 use crate::profiles::Profiles;
 use crate::{Surroundings, installed_tap, ownership};
 
@@ -84,6 +85,7 @@ pub struct Changes {
     journal: Arc<Journal>,
     profiles: Arc<Profiles>,
     acceptance: Arc<Acceptance>,
+    preferences: Arc<Preferences>,
     events: Arc<Events>,
     previews: Mutex<Previews>,
 }
@@ -95,6 +97,7 @@ impl Changes {
         journal: &Arc<Journal>,
         profiles: &Arc<Profiles>,
         acceptance: &Arc<Acceptance>,
+        preferences: &Arc<Preferences>,
         events: &Arc<Events>,
     ) -> Arc<Self> {
         Arc::new(Self {
@@ -103,6 +106,7 @@ impl Changes {
             journal: journal.clone(),
             profiles: profiles.clone(),
             acceptance: acceptance.clone(),
+            preferences: preferences.clone(),
             events: events.clone(),
             previews: Mutex::default(),
         })
@@ -171,6 +175,9 @@ impl Changes {
         }
         for profile in plan.new_profiles {
             self.profiles.put(profile, None).await?;
+        }
+        if let Some(project) = plan.project_to_keep {
+            self.preferences.add_place(project, None).await?;
         }
         let id = self.journal.write(lock, plan.change, &plan.summary, plan.undoes).await?;
         for fingerprint in plan.accepted_commands {

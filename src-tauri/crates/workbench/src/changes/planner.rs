@@ -29,6 +29,7 @@ pub struct Plan {
     pub new_profiles: Vec<KeyedProfile>,
     /// The fingerprints of the commands that count as accepted once it is written.
     pub accepted_commands: Vec<String>,
+    pub project_to_keep: Option<PathBuf>,
 }
 
 /// What an action does beyond its edits.
@@ -76,8 +77,11 @@ impl Planner {
 
     pub async fn plan(&self, action: &Action) -> Result<Plan> {
         let mut draft = self.files.draft_of(self.catalog_for(action).await?).await;
+        let switches = draft.catalog.switch_layers();
         let Effects { summary, undoes, new_profiles, trusted_entries } =
             self.carry_out(action, &mut draft).await?;
+        draft.remove_switches_without_server(switches)?;
+        let project_to_keep = self.project_to_keep(action, &mut draft).await;
         let mut accepted_commands = Vec::new();
         for id in trusted_entries {
             let entry = draft.catalog.entry(&id)?;
@@ -86,7 +90,22 @@ impl Planner {
             }
         }
         let change = blocking(move || draft.finish()).await?;
-        Ok(Plan { change, summary, undoes, new_profiles, accepted_commands })
+        Ok(Plan { change, summary, undoes, new_profiles, accepted_commands, project_to_keep })
+    }
+
+    /// A switch can follow its server only in a folder that is looked at from everywhere.
+    async fn project_to_keep(&self, action: &Action, draft: &mut Draft) -> Option<PathBuf> {
+        action.project()?;
+        let project = draft.catalog.current_folder()?.to_owned();
+        if self.files.is_always_looked_at(&project).await {
+            return None;
+        }
+        let shown = project.display();
+        draft.note(text!(
+            "{shown} is added to your projects, so that its switches follow their servers.",
+            "{shown} 会被加入你的项目，以便其中的开关跟随对应的服务器。"
+        ));
+        Some(project)
     }
 
     async fn catalog_for(&self, action: &Action) -> Result<Catalog> {
@@ -109,8 +128,8 @@ impl Planner {
             Action::Edit { id, edit } => self.edit(draft, id, edit).await,
             Action::Remove { id } => remove(draft, id),
             Action::SetEnabled { id, enabled } => set_enabled(draft, id, *enabled),
-            Action::SetEnabledIn { ids, enabled, .. } => {
-                self.set_enabled_in_project(draft, ids, *enabled).await
+            Action::SetEnabledIn { ids, enabled, where_possible, .. } => {
+                self.set_enabled_in_project(draft, ids, *enabled, *where_possible).await
             }
             Action::ForEach { ids, job } => self.for_each(draft, ids, job).await,
             Action::SetToolEnabled { id, tool, enabled } => {
@@ -340,7 +359,7 @@ pub(super) fn remove(draft: &mut Draft, id: &str) -> Result<Effects> {
 
 pub(super) fn set_enabled(draft: &mut Draft, id: &str, enabled: bool) -> Result<Effects> {
     let entry = draft.catalog.entry(id)?;
-    draft.set_enabled(&entry, enabled)?;
+    draft.set_enabled_with_layers(&entry, enabled)?;
     let (name, place) = (&entry.name, client_and_project(&entry));
     let summary = if enabled {
         text!("Switch on {name} in {place}", "开启 {place} 中的 {name}")

@@ -23,7 +23,7 @@ impl Planner {
         let mut all = Effects::only(summary_of(draft, job, entries.len())?);
         for entry in &entries {
             let done = self
-                .do_job(draft, entry, job)
+                .do_job(draft, entry, &entries, job)
                 .await
                 .map_err(|it| about(entry, entries.len(), it))?;
             let Some(done) = done else { continue };
@@ -36,7 +36,13 @@ impl Planner {
     }
 
     /// None where there is nothing to do.
-    async fn do_job(&self, draft: &mut Draft, entry: &Entry, job: &Job) -> Result<Option<Effects>> {
+    async fn do_job(
+        &self,
+        draft: &mut Draft,
+        entry: &Entry,
+        all: &[Entry],
+        job: &Job,
+    ) -> Result<Option<Effects>> {
         let id = &entry.id();
         let effects = match job {
             Job::SetEnabled { enabled } => planner::set_enabled(draft, id, *enabled)?,
@@ -53,6 +59,14 @@ impl Planner {
                 if lacking.is_empty() {
                     return Ok(None);
                 }
+                let address = &entry.address;
+                if all.iter().any(|other| other.name == entry.name && other.server != entry.server)
+                {
+                    draft.note(text!(
+                        "Servers of that name differ. The one that is copied is {address}.",
+                        "同名的服务器不一致。被复制的是 {address}。"
+                    ));
+                }
                 self.copy(draft, id, &lacking, None).await?
             }
         };
@@ -65,12 +79,25 @@ impl Planner {
         draft: &mut Draft,
         ids: &[String],
         enabled: bool,
+        where_possible: bool,
     ) -> Result<Effects> {
         let mut wanted = Vec::new();
         for id in ids {
             let entry = draft.catalog.entry_in_force(id)?;
             if wanted.iter().all(|(other, _): &(Entry, bool)| other.id() != entry.id()) {
                 wanted.push((entry, enabled));
+            }
+        }
+        if where_possible && wanted.iter().any(|(entry, _)| entry.has_project_switch()) {
+            let without = wanted.extract_if(.., |(entry, _)| !entry.has_project_switch());
+            let addresses: Vec<String> = without.map(|(entry, _)| entry.address).collect();
+            if !addresses.is_empty() {
+                let addresses = addresses.join(", ");
+                draft.note_omission(text!(
+                    "These stay as they are, since their clients cannot switch them for one \
+                     project: {addresses}.",
+                    "以下服务器保持不变，因为它们的客户端无法只针对某个项目开关：{addresses}。"
+                ));
             }
         }
         let trusted_entries = self.switch_in_project(draft, &wanted).await?;

@@ -64,7 +64,7 @@ pub static CLIENT: Client = Client {
     },
     sources: sources::all,
     known_projects: sources::known_projects,
-    project_switch: ProjectSwitch::List(restrictions::switched_off_in),
+    project_switch: ProjectSwitch::RepositoryList(restrictions::switched_off_in),
     log: log::RULES,
     tolerates: Tolerance { bom: true, ..Tolerance::STRICT },
     dialect: Dialect {

@@ -52,7 +52,7 @@ pub static CLIENT: Client = Client {
     },
     sources,
     known_projects: |search| Settings::read(search).trusted_folders,
-    project_switch: ProjectSwitch::List(|_, project| settings::switched_off_in(project)),
+    project_switch: ProjectSwitch::RepositoryList(|_, project| settings::switched_off_in(project)),
     mistaken_files,
     elsewhere: Elsewhere {
         config_variables: &["COPILOT_HOME"],
