@@ -79,7 +79,9 @@ test("with fifty projects that a client remembers", async (t) => {
 
   await t.test("the screen is narrowed to one project, and the Doctor with it", async () => {
     await window.choose("Narrow to a project", "app · ~/clients/acme/app");
-    await shows(window, "[data-section]", 1);
+    await window.find(cell("claude-code/notes"));
+    await window.find(cell(db("clients/acme/app")));
+    await shows(window, "[data-section]", 0);
     await window.go("doctor");
     await window.find(card(db("clients/acme/app")), "~/clients/acme/app");
     await shows(window, ".server-card", 1);
