@@ -55,7 +55,8 @@ export function ServersScreen() {
     { folder: project ?? "" },
     { topics: ["files"], enabled: project !== null },
   );
-  const shown = project === null ? narrowed.servers : inProject.data;
+  const shown =
+    project === null ? narrowed.servers : inProject.data?.map(withAddressAmong(servers));
   const selected = useOpenServer(project === null ? servers : shown, selectedId, project);
   const selection = useSelection(narrowed.value);
   const [width, measured] = useWidth();
@@ -125,6 +126,12 @@ export function ServersScreen() {
       )}
     </>
   );
+}
+
+/** An address that is short enough within one project may not be so among all of them. */
+function withAddressAmong(all: ServerRow[]) {
+  const addresses = new Map(all.map(({ id, address }) => [id, address]));
+  return (row: ServerRow) => ({ ...row, address: addresses.get(row.id) ?? row.id });
 }
 
 /** A switch for one project may put another entry in force there, and the pane follows it. */
