@@ -17,9 +17,14 @@ fn check(case: &Case) -> Vec<Hit> {
         return Vec::new();
     }
     let bytes = &junk.seen.frame.bytes;
+    // Several messages without line feeds run together, and are then no valid JSON.
+    let is_unended = junk.message.kind != Kind::Junk
+        || (junk.seen.frame.content == Content::Stray
+            && bytes.starts_with(b"{")
+            && Envelope::buried_answer(bytes).is_some());
     let hit = if bytes.trim_ascii() == b"{" {
         indented_json()
-    } else if junk.message.kind != Kind::Junk {
+    } else if is_unended {
         unended_message()
     } else if bytes.starts_with(BYTE_ORDER_MARK) {
         byte_order_mark()
@@ -155,6 +160,12 @@ mod tests {
         fix: End a stdio message with a line feed and an event with an empty line, then flush.
         evidence: {"jsonrpc":"2.0","id":1,"result":{}}
         "#);
+    }
+
+    #[test]
+    fn two_messages_without_their_line_feeds() {
+        let both = Frame::new(Direction::ToClient, Content::Stray, ANSWER.repeat(2));
+        assert!(unanswered().frame(both).report(RULE).contains("was never ended"));
     }
 
     #[test]
