@@ -82,9 +82,6 @@ impl Catalog {
     /// Why an entry that is in force cannot be switched for this project alone. The catalog is seen
     /// from there.
     fn check_project_switch(&self, entry: &Entry, project: &Path, enabled: bool) -> Result<()> {
-        if entry.enabled == enabled {
-            return Ok(());
-        }
         if !entry.has_project_switch() {
             return Err(no_project_switch(entry));
         }
@@ -133,10 +130,10 @@ impl Catalog {
 impl Draft {
     /// For an entry that is in force, in a catalog that is seen from that project.
     pub fn set_enabled_in(&mut self, entry: &Entry, project: &Path, enabled: bool) -> Result<()> {
-        self.catalog.check_project_switch(entry, project, enabled)?;
         if entry.enabled == enabled {
             return Ok(());
         }
+        self.catalog.check_project_switch(entry, project, enabled)?;
         if let ProjectSwitch::RepositoryList(_) = entry.source.client.project_switch {
             self.check_reach(entry, project)?;
         }
@@ -205,12 +202,12 @@ impl Draft {
     }
 
     /// Invariant: a switch that the client would overrule is refused, and not written in vain.
-    pub fn check_switched(&self, entries: &[(Entry, bool)]) -> Result<()> {
+    pub fn check_switched(&self, entries: &[Entry], enabled: bool) -> Result<()> {
         // Which lists count is settled as the sources are found.
         let catalog = self.catalog.clone().without_found_projects();
-        for (entry, enabled) in entries {
+        for entry in entries {
             let now = catalog.in_force(entry.source.client.id, &entry.name);
-            if let Some(now) = now.filter(|now| now.enabled != *enabled) {
+            if let Some(now) = now.filter(|now| now.enabled != enabled) {
                 return Err(match &now.off_by {
                     Some(setting) => setting.problem(&now),
                     None => stays_on(&now),

@@ -151,10 +151,11 @@ impl Draft {
     /// Notes the value at `location` for undo, and hands over the document to change it.
     pub(crate) fn touch(&mut self, location: &Location) -> Result<&mut Document> {
         let value = self.get(location)?;
+        let touched = self.touched_file(location)?;
         // An earlier edit of this draft may have emptied the file.
-        self.touched_file(location)?.deleted = false;
+        touched.deleted = false;
         // Only the first value counts, and one inside a noted table is noted with it.
-        if let Some(old_values) = &mut self.touched_file(location)?.old_values
+        if let Some(old_values) = &mut touched.old_values
             && !old_values.iter().any(|old| location.path.starts_with(&old.path))
         {
             old_values.push(OldValue { path: location.path.clone(), value });

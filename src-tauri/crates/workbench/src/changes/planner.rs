@@ -128,8 +128,10 @@ impl Planner {
             Action::Edit { id, edit } => self.edit(draft, id, edit).await,
             Action::Remove { id } => remove(draft, id),
             Action::SetEnabled { id, enabled } => set_enabled(draft, id, *enabled),
-            Action::SetEnabledIn { ids, enabled, where_possible, .. } => {
-                self.set_enabled_in_project(draft, ids, *enabled, *where_possible).await
+            Action::SetEnabledIn { project, ids, enabled, where_possible } => {
+                // The catalog has the folder in its full form.
+                let project = draft.catalog.current_folder().unwrap_or(project).to_owned();
+                self.set_enabled_in_project(draft, &project, ids, *enabled, *where_possible).await
             }
             Action::ForEach { ids, job } => self.for_each(draft, ids, job).await,
             Action::SetToolEnabled { id, tool, enabled } => {
@@ -194,7 +196,7 @@ impl Planner {
     }
 
     /// An edit need not show the whole command, so it accepts nothing that was not accepted before.
-    pub(super) async fn still_trusted(&self, entry: &Entry, new_name: &str) -> Result<Vec<String>> {
+    async fn still_trusted(&self, entry: &Entry, new_name: &str) -> Result<Vec<String>> {
         if self.acceptance.is_accepted(entry).await? {
             Ok(vec![entry.source.entry_id(new_name)])
         } else {

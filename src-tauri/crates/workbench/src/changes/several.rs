@@ -1,9 +1,9 @@
 //! The actions that are about several entries.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use mcplumb_clients::{Draft, Entry};
-use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_findings::{Problem, Result, Text, text};
 
 use super::Job;
 use super::planner::{self, Effects, Planner, client_labels, find_sources};
@@ -77,20 +77,21 @@ impl Planner {
     pub(super) async fn set_enabled_in_project(
         &self,
         draft: &mut Draft,
+        project: &Path,
         ids: &[String],
         enabled: bool,
         where_possible: bool,
     ) -> Result<Effects> {
-        let mut wanted = Vec::new();
+        let mut wanted: Vec<Entry> = Vec::new();
         for id in ids {
             let entry = draft.catalog.entry_in_force(id)?;
-            if wanted.iter().all(|(other, _): &(Entry, bool)| other.id() != entry.id()) {
-                wanted.push((entry, enabled));
+            if wanted.iter().all(|other| other.id() != entry.id()) {
+                wanted.push(entry);
             }
         }
-        if where_possible && wanted.iter().any(|(entry, _)| entry.has_project_switch()) {
-            let without = wanted.extract_if(.., |(entry, _)| !entry.has_project_switch());
-            let addresses: Vec<String> = without.map(|(entry, _)| entry.address).collect();
+        if where_possible && wanted.iter().any(Entry::has_project_switch) {
+            let without = wanted.extract_if(.., |entry| !entry.has_project_switch());
+            let addresses: Vec<String> = without.map(|entry| entry.address).collect();
             if !addresses.is_empty() {
                 let addresses = addresses.join(", ");
                 draft.note_omission(text!(
@@ -100,11 +101,10 @@ impl Planner {
                 ));
             }
         }
-        let trusted_entries = self.switch_in_project(draft, &wanted).await?;
-        let project = project_of(draft)?;
+        let trusted_entries = self.switch_in_project(draft, project, &wanted, enabled).await?;
         let (project, count) = (project.display(), wanted.len());
         let summary = match (wanted.as_slice(), enabled) {
-            ([(entry, _)], _) => {
+            ([entry], _) => {
                 let (name, label) = (&entry.name, entry.source.client.label);
                 if enabled {
                     text!(
@@ -135,17 +135,18 @@ impl Planner {
     }
 
     /// Returns the entries that it has made of the user's own, and that need no accepting.
-    pub(super) async fn switch_in_project(
+    async fn switch_in_project(
         &self,
         draft: &mut Draft,
-        wanted: &[(Entry, bool)],
+        project: &Path,
+        wanted: &[Entry],
+        enabled: bool,
     ) -> Result<Vec<String>> {
-        let project = project_of(draft)?;
         let mut trusted_entries = Vec::new();
-        for (entry, enabled) in wanted {
+        for entry in wanted {
             let entry = draft.catalog.entry_in_force(&entry.id())?;
             draft
-                .set_enabled_in(&entry, &project, *enabled)
+                .set_enabled_in(&entry, project, enabled)
                 .map_err(|it| about(&entry, wanted.len(), it))?;
             let now = draft.catalog.entry_in_force(&entry.id())?;
             if now.is_only_a_switch()
@@ -155,14 +156,9 @@ impl Planner {
                 trusted_entries.push(now.id());
             }
         }
-        draft.check_switched(wanted)?;
+        draft.check_switched(wanted, enabled)?;
         Ok(trusted_entries)
     }
-}
-
-pub(super) fn project_of(draft: &Draft) -> Result<PathBuf> {
-    let folder = draft.catalog.current_folder().map(PathBuf::from);
-    folder.ok_or_else(|| Problem::new(Code::Usage, text!("Name a project.", "请指定项目。")))
 }
 
 /// The problem may not say which of several entries it is about.
