@@ -75,6 +75,7 @@ mod tests {
     fn silent_where_such_a_path_is_right() {
         on_windows(&["wsl.exe", "node", "/mnt/c/Users/s.js"]).assert_silent(RULE);
         on_windows(&["cmd", "/c", "docker", "run", "/c/Users/me"]).assert_silent(RULE);
+        on_windows(&["server", "--route", "/v/api"]).starts().assert_silent(RULE);
         on_windows(&["server", "--route", "/v/users/me"]).starts().assert_silent(RULE);
     }
 }

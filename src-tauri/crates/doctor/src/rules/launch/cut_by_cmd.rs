@@ -9,11 +9,17 @@ use regex::Regex;
 
 use crate::case::{Case, Setup};
 use crate::diagnosis::Remedy;
+use crate::reading::pattern;
 use crate::rule::{Hit, Rule, Weight};
 
 pub const RULE: Rule = Rule { code: Code::CutByCmd, check };
 
 const OPERATORS: [char; 5] = ['&', '|', '<', '>', '^'];
+
+static CUT_AT_SPACE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:-[^= ]+=)?[A-Za-z]:[\\/].* |^[\w-]+: "));
+static FLAG: LazyLock<Regex> = LazyLock::new(|| pattern(r" -\S"));
+static ESCAPED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\^[&|<>^]"));
 
 fn check(case: &Case) -> Vec<Hit> {
     let Some(setup) = case.local_setup() else { return Vec::new() };
@@ -31,12 +37,6 @@ fn check(case: &Case) -> Vec<Hit> {
 
 /// Words that are no path or header may have been put into one argument on purpose.
 fn needs_quotes(setup: Setup, word: &str) -> bool {
-    static CUT_AT_SPACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:-[^= ]+=)?[A-Za-z]:[\\/].* |^[\w-]+: ").expect("a fixed pattern")
-    });
-    static FLAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" -\S").expect("a fixed pattern"));
-    static ESCAPED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\^[&|<>^]").expect("a fixed pattern"));
     if word.contains('"') || redirects_stderr(word) {
         return false;
     }
