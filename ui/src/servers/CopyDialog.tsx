@@ -1,5 +1,5 @@
-import { useState } from "react";
-import type { Overview, ServerRow } from "../api/bindings";
+import { type ReactNode, useState } from "react";
+import type { Action, Overview, ServerRow } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Dialog } from "../components/Dialog";
 import { Field, Input } from "../components/Form";
@@ -8,60 +8,33 @@ import { Destinations } from "./Targets";
 
 interface Props {
   overview: Overview;
-  server: ServerRow;
   onClose: () => void;
 }
 
-export function CopyDialog({ overview, server, onClose }: Props) {
-  const [sources, setSources] = useState<string[]>([]);
+export function CopyDialog({ server, ...props }: Props & { server: ServerRow }) {
   const [name, setName] = useState(server.name);
-  const review = async () => {
-    const applied = await propose({ kind: "copy", id: server.id, sources, name });
-    if (applied) onClose();
-  };
   return (
-    <Dialog
+    <DestinationDialog
+      {...props}
       title={t(`Copy ${server.name}`, `复制 ${server.name}`)}
-      onClose={onClose}
-      submit={{
-        label: t("Review the change", "查看更改"),
-        run: review,
-        disabled: sources.length === 0,
-      }}
+      project={server.project}
+      copyTo={(sources) => ({ kind: "copy", id: server.id, sources, name })}
     >
       <Field label={t("Name", "名称")}>
         <Input value={name} onChange={setName} />
       </Field>
-      <Destinations
-        overview={overview}
-        project={server.project}
-        chosen={sources}
-        onChange={setSources}
-      />
-    </Dialog>
+    </DestinationDialog>
   );
 }
 
-export function CopySeveralDialog({
-  overview,
-  servers,
-  onClose,
-}: Omit<Props, "server"> & { servers: ServerRow[] }) {
-  const [sources, setSources] = useState<string[]>([]);
-  const review = async () => {
-    const ids = servers.map(({ id }) => id);
-    const applied = await propose({ kind: "forEach", ids, job: { kind: "copy", sources } });
-    if (applied) onClose();
-  };
+export function CopySeveralDialog({ servers, ...props }: Props & { servers: ServerRow[] }) {
+  const ids = servers.map(({ id }) => id);
   return (
-    <Dialog
+    <DestinationDialog
+      {...props}
       title={t("Copy the selected servers", "复制所选服务器")}
-      onClose={onClose}
-      submit={{
-        label: t("Review the change", "查看更改"),
-        run: review,
-        disabled: sources.length === 0,
-      }}
+      project={null}
+      copyTo={(sources) => ({ kind: "forEach", ids, job: { kind: "copy", sources } })}
     >
       <p className="muted">
         {t(
@@ -69,7 +42,37 @@ export function CopySeveralDialog({
           "客户端已有同名服务器时，保留它自己的。",
         )}
       </p>
-      <Destinations overview={overview} project={null} chosen={sources} onChange={setSources} />
+    </DestinationDialog>
+  );
+}
+
+interface DestinationProps extends Props {
+  title: string;
+  /** The one that is chosen at first. */
+  project: string | null;
+  copyTo: (sources: string[]) => Action;
+  children: ReactNode;
+}
+
+function DestinationDialog(props: DestinationProps) {
+  const { overview, title, project, copyTo, onClose, children } = props;
+  const [sources, setSources] = useState<string[]>([]);
+  const review = async () => {
+    const applied = await propose(copyTo(sources));
+    if (applied) onClose();
+  };
+  return (
+    <Dialog
+      title={title}
+      onClose={onClose}
+      submit={{
+        label: t("Review the change", "查看更改"),
+        run: review,
+        disabled: sources.length === 0,
+      }}
+    >
+      {children}
+      <Destinations overview={overview} project={project} chosen={sources} onChange={setSources} />
     </Dialog>
   );
 }
