@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CODEX, eventually, scratch } from "../support/scratch.mjs";
+import { CODEX, CURSOR, eventually, scratch } from "../support/scratch.mjs";
 import { odd, toml } from "../support/servers.mjs";
 import { openWindow } from "../support/window.mjs";
 
@@ -60,4 +60,13 @@ test("the tray menu shows what a check on the command line found, and leads to i
   await click(box, summary);
   await window.find("h1", "Doctor");
   await window.find("[data-link=broken]", "Launch");
+});
+
+test("the tray menu applies a set", async (t) => {
+  const box = scratch(t);
+  box.write(CURSOR, { mcpServers: { a: { command: "one" }, b: { command: "two" } } });
+  await box.ok("set save lean a");
+  await openWindow(box);
+  await click(box, "Cursor");
+  await eventually(() => Object.keys(box.readJson(CURSOR).mcpServers).join() === "a");
 });

@@ -1,4 +1,4 @@
-//! The tray menu, which switches models and says how the servers are.
+//! The tray menu, which switches models and sets, and says how the servers are.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use mcplumb_doctor::Status;
 use mcplumb_findings::{Language, text};
-use mcplumb_workbench::{Action, ClientModel, Health, ModelsOverview, Standing, Topic, Workbench};
+use mcplumb_workbench::{
+    Action, ClientModel, Health, ModelsOverview, SetRow, Standing, Topic, Workbench,
+};
 
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuEvent, Submenu, SubmenuBuilder};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -49,7 +51,8 @@ pub async fn keep_up_to_date(app: AppHandle, workbench: Arc<Workbench>) {
             let servers = ServersInMenu::of(&workbench.health.without_tokens().await, language);
             // Replacing a menu closes it, so it is left alone while nothing in it has changed.
             if files_changed || shown.as_ref() != Some(&servers) {
-                let menu = menu(&app, &models, &servers, language);
+                let sets = workbench.sets.list().await.unwrap_or_default();
+                let menu = menu(&app, &models, &sets, &servers, language);
                 if let Err(error) = menu.and_then(|menu| tray.set_menu(Some(menu))) {
                     tracing::warn!("the tray's menu was not updated: {error}");
                 }
@@ -139,6 +142,7 @@ fn create(app: &AppHandle) -> Option<TrayIcon> {
 fn menu(
     app: &AppHandle,
     models: &ModelsOverview,
+    sets: &[SetRow],
     servers: &ServersInMenu,
     language: Language,
 ) -> tauri::Result<Menu<Wry>> {
@@ -165,6 +169,9 @@ fn menu(
     for title in &servers.failing {
         menu = menu.text(DOCTOR, format!("✗ {}", title.replace('&', "&&")));
     }
+    if !sets.is_empty() {
+        menu = menu.item(&sets_submenu(app, sets, language)?);
+    }
     menu = menu.separator();
     for group in &groups {
         menu = menu.item(&submenu(app, group, models, language)?);
@@ -189,6 +196,33 @@ fn submenu(
         submenu = submenu.item(&item(app, &action, name, in_use)?);
     }
     submenu.build()
+}
+
+/// A client that has none of a set's servers is left out, since one click would switch all off.
+fn sets_submenu(
+    app: &AppHandle,
+    sets: &[SetRow],
+    language: Language,
+) -> tauri::Result<Submenu<Wry>> {
+    let mut all = SubmenuBuilder::new(app, text!("Sets", "组合").get(language));
+    for SetRow { name, clients, .. } in sets {
+        let clients: Vec<_> = clients.iter().filter(|client| !client.has_none).collect();
+        let use_in = |clients| Action::UseSet { name: name.clone(), clients, project: None };
+        let mut one =
+            SubmenuBuilder::new(app, name.replace('&', "&&")).enabled(!clients.is_empty());
+        for client in &clients {
+            let action = use_in(vec![client.id.to_owned()]);
+            one = one.item(&item(app, &action, client.label, client.in_use)?);
+        }
+        if clients.len() > 1 {
+            let action = use_in(clients.iter().map(|client| client.id.to_owned()).collect());
+            let label = text!("All of these", "以上全部");
+            let in_use = clients.iter().all(|client| client.in_use);
+            one = one.item(&item(app, &action, label.get(language), in_use)?);
+        }
+        all = all.item(&one.build()?);
+    }
+    all.build()
 }
 
 fn uses_profile(client: &ClientModel, name: &str) -> bool {

@@ -62,6 +62,15 @@ impl Catalog {
         names.iter().filter_map(|(client, name)| self.in_force(client, name)).collect()
     }
 
+    /// All that their clients read in every folder.
+    pub fn entries_of_no_project(&self) -> Vec<Entry> {
+        let mut entries = self.entries();
+        entries.retain(|Entry { source, .. }| {
+            source.project.is_none() && source.unread.is_none() && self.is_read_here(source)
+        });
+        entries
+    }
+
     fn in_force(&self, client: &str, name: &str) -> Option<Entry> {
         let mut here = self.namesakes(client, name);
         here.retain(|entry| self.is_read_here(&entry.source));
@@ -81,7 +90,7 @@ impl Catalog {
 
     /// Why an entry that is in force cannot be switched for this project alone. The catalog is seen
     /// from there.
-    fn check_project_switch(&self, entry: &Entry, project: &Path, enabled: bool) -> Result<()> {
+    pub fn check_project_switch(&self, entry: &Entry, project: &Path, enabled: bool) -> Result<()> {
         if !entry.has_project_switch() {
             return Err(no_project_switch(entry));
         }

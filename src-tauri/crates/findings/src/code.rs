@@ -590,6 +590,8 @@ codes! {
         NoSuchProfile = "no-such-profile",
         /// There is no such server.
         NoSuchServer = "no-such-server",
+        /// There is no such set.
+        NoSuchSet = "no-such-set",
         /// The file is not an export in JSON Lines.
         NotAnExport = "not-an-export",
         /// Recording would break this server.

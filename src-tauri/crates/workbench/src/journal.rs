@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use mcplumb_clients::{Change, FileDiff, Record};
 use mcplumb_findings::{Code, Problem, Result, Text, text};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::changes::OwnChange;
 use crate::client_files::ClientFiles;
 use crate::store::{NewChange, StoredChange, UserStore, from_json, to_json};
 use crate::vault::Vault;
@@ -30,6 +31,14 @@ pub(crate) struct UndoableChange {
     pub id: i64,
     pub summary: Text,
     pub record: Record,
+    pub own: Vec<OwnChange>,
+}
+
+/// It is stored in one object with the record.
+#[derive(Deserialize)]
+struct OwnPart {
+    #[serde(default)]
+    own: Vec<OwnChange>,
 }
 
 /// While it lives, no other mcplumb is between journalling a change and writing it.
@@ -109,10 +118,18 @@ impl Journal {
         &self,
         _lock: &WriteLock,
         change: Change,
+        own: &[OwnChange],
         summary: &Text,
         undoes: Option<i64>,
     ) -> Result<i64> {
-        let sealed_record = &self.vault.seal(&to_json(&change.record)?).await?;
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten)]
+            record: &'a Record,
+            own: &'a [OwnChange],
+        }
+        let whole = to_json(&Whole { record: &change.record, own })?;
+        let sealed_record = &self.vault.seal(&whole).await?;
         let new = NewChange { summary, diffs: &change.diffs, sealed_record, undoes };
         let id = self.store.add_pending_change(new).await?;
         let written = blocking(move || change.write()).await;
@@ -135,11 +152,9 @@ impl Journal {
             let message = text!("Change {id} is undone already.", "更改 {id} 已被撤销。");
             return Err(Problem::new(Code::AlreadyUndone, message));
         }
-        Ok(UndoableChange {
-            id,
-            summary: stored.summary()?,
-            record: self.record_of(&stored).await?,
-        })
+        let OwnPart { own } = from_json(&self.vault.unseal(&stored.record).await?)?;
+        let record = self.record_of(&stored).await?;
+        Ok(UndoableChange { id, summary: stored.summary()?, record, own })
     }
 
     /// The part of a change that no later one has replaced.

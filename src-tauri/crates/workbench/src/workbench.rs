@@ -7,7 +7,7 @@ use mcplumb_findings::Problem;
 use crate::Surroundings;
 use crate::acceptance::Acceptance;
 use crate::ask_client::ClientAsker;
-use crate::changes::{BridgeCheck, Changes, Imports, Planner};
+use crate::changes::{BridgeCheck, Changes, Imports, OwnThings, Planner};
 use crate::chat::ModelChat;
 use crate::checkup::Checkups;
 use crate::client_files::ClientFiles;
@@ -34,6 +34,7 @@ use crate::replay::Replays;
 use crate::saved_calls::SavedCalls;
 use crate::seen_tools::SeenTools;
 use crate::servers::Servers;
+use crate::sets::Sets;
 use crate::store::UserStore;
 use crate::trace::Traces;
 use crate::traffic::TrafficView;
@@ -61,6 +62,7 @@ pub struct Workbench {
     pub changes: Arc<Changes>,
     pub imports: Arc<Imports>,
     pub servers: Arc<Servers>,
+    pub sets: Arc<Sets>,
     pub asker: Arc<ClientAsker>,
     pub checkups: Arc<Checkups>,
     pub fixer: Arc<Fixer>,
@@ -114,12 +116,14 @@ impl Workbench {
         let repairs = Repairs::new(&surroundings);
         let journal = Journal::new(&surroundings, &store, &vault, &files);
         let bridge_check = BridgeCheck::new(&launcher, &prober);
-        let planner = Planner::new(&files, &acceptance, &bridge_check, &models, &repairs, &journal);
+        let own = OwnThings::new(&store, &profiles);
+        let planner =
+            Planner::new(&files, &acceptance, &bridge_check, &models, &repairs, &journal, &own);
         let changes = Changes::new(
             &surroundings,
             &planner,
             &journal,
-            &profiles,
+            &own,
             &acceptance,
             &preferences,
             &events,
@@ -157,6 +161,7 @@ impl Workbench {
 
         Arc::new(Self {
             path_setup: PathSetup::new(&surroundings),
+            sets: Sets::new(&store, &files),
             events,
             preferences,
             log,

@@ -14,6 +14,7 @@ mod path;
 mod probe;
 mod profiles;
 mod saved;
+mod sets;
 mod tools;
 
 use clap::Subcommand;
@@ -26,6 +27,9 @@ pub enum Command {
     Listing(listing::Command),
     #[command(flatten)]
     Change(changes::Command),
+    /// Name sets of servers, and switch a client or a project to one
+    #[command(subcommand)]
+    Set(sets::Command),
     #[command(flatten)]
     History(history::Command),
     /// Start a server and list its tools. Without a target, every enabled server, side by side
@@ -56,6 +60,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
     match command {
         Command::Listing(command) => listing::run(context, command).await,
         Command::Change(command) => changes::run(context, command).await,
+        Command::Set(command) => sets::run(context, command).await,
         Command::History(command) => history::run(context, command).await,
         Command::Probe(probe) => probe::run(context, probe).await,
         Command::Doctor(command) => doctor::run(context, command).await,

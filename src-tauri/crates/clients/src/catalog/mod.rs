@@ -122,6 +122,11 @@ impl Catalog {
         Self { current_dir: Some(folder.to_owned()), ..self }
     }
 
+    /// Whichever folder we are in, no project's setting counts for the user's own servers.
+    pub fn seen_from_no_project(self) -> Self {
+        Self { current_dir: None, ..self }
+    }
+
     /// For the catalog of the draft that made `change`: what would be loaded once that is written.
     pub fn as_if_written(mut self, change: &Change) -> Result<Self> {
         for written in &change.record.files {

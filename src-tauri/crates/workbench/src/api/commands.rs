@@ -30,6 +30,7 @@ use crate::proxies::ProxyRow;
 use crate::replay::Replay;
 use crate::saved_calls::{SavedCall, SavedRow, SavedRuns};
 use crate::servers::{EditableFile, EntryDetail, Overview, ServerRow};
+use crate::sets::SetRow;
 use crate::settings::{Settings, Theme};
 use crate::target::Target;
 use crate::traffic::{
@@ -44,6 +45,7 @@ commands! {
     servers.parse(text: String) -> Server;
     servers.file_text(source: String).await -> EditableFile;
     servers.check_text(source: String, text: String).await -> Vec<Finding>;
+    sets.list().await -> Vec<SetRow>;
     acceptance.command_to_accept(id: String).await -> CommandToAccept;
     acceptance.accept(fingerprint: String).await -> ();
     inputs.of_server(id: String).await -> InputRequest;

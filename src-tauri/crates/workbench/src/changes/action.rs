@@ -51,6 +51,23 @@ pub enum Action {
         ids: Vec<String>,
         job: Job,
     },
+    /// Each of `servers` is an address or a name. Without any, the set gets those that are on in
+    /// these clients and this project.
+    SaveSet {
+        name: String,
+        servers: Vec<String>,
+        clients: Vec<String>,
+        project: Option<PathBuf>,
+    },
+    RemoveSet {
+        name: String,
+    },
+    /// Without clients, every one. With a project, for that alone.
+    UseSet {
+        name: String,
+        clients: Vec<String>,
+        project: Option<PathBuf>,
+    },
     SetToolEnabled {
         id: String,
         tool: String,
@@ -116,6 +133,7 @@ impl Action {
     pub(super) fn project(&self) -> Option<&Path> {
         match self {
             Self::SetEnabledIn { project, .. } => Some(project),
+            Self::SaveSet { project, .. } | Self::UseSet { project, .. } => project.as_deref(),
             _ => None,
         }
     }
@@ -143,7 +161,7 @@ impl Action {
             | Self::SetToolEnabled { id, .. }
             | Self::Copy { id, .. } => std::slice::from_ref(id),
             Self::Record { id, .. } => id.as_slice(),
-            Self::ForEach { ids, .. } => ids,
+            Self::ForEach { ids, .. } | Self::SaveSet { servers: ids, .. } => ids,
             _ => &[],
         }
     }

@@ -3,7 +3,9 @@
 mod action;
 mod bridge_check;
 mod imports;
+mod own;
 mod planner;
+mod sets;
 mod several;
 pub(crate) mod warnings;
 
@@ -19,6 +21,7 @@ use ts_rs::TS;
 pub use action::{Action, Job};
 pub(crate) use bridge_check::BridgeCheck;
 pub use imports::{ImportTrial, Imports};
+pub(crate) use own::{OwnChange, OwnThings};
 use planner::Plan;
 pub(crate) use planner::Planner;
 
@@ -26,7 +29,6 @@ use crate::acceptance::Acceptance;
 use crate::events::Events;
 use crate::journal::{Journal, WriteLock};
 use crate::preferences::Preferences;
-use crate::profiles::Profiles;
 use crate::{Surroundings, installed_tap, ownership};
 
 const KEPT_PREVIEWS: usize = 8;
@@ -83,7 +85,7 @@ pub struct Changes {
     surroundings: Arc<Surroundings>,
     planner: Arc<Planner>,
     journal: Arc<Journal>,
-    profiles: Arc<Profiles>,
+    own: Arc<OwnThings>,
     acceptance: Arc<Acceptance>,
     preferences: Arc<Preferences>,
     events: Arc<Events>,
@@ -95,7 +97,7 @@ impl Changes {
         surroundings: &Arc<Surroundings>,
         planner: &Arc<Planner>,
         journal: &Arc<Journal>,
-        profiles: &Arc<Profiles>,
+        own: &Arc<OwnThings>,
         acceptance: &Arc<Acceptance>,
         preferences: &Arc<Preferences>,
         events: &Arc<Events>,
@@ -104,7 +106,7 @@ impl Changes {
             surroundings: surroundings.clone(),
             planner: planner.clone(),
             journal: journal.clone(),
-            profiles: profiles.clone(),
+            own: own.clone(),
             acceptance: acceptance.clone(),
             preferences: preferences.clone(),
             events: events.clone(),
@@ -170,16 +172,19 @@ impl Changes {
             return Ok(None);
         }
         ownership::check_may_change(&self.surroundings.host)?;
+        self.own.check_unchanged(&plan.own).await?;
         if plan.change.uses_tap {
             installed_tap::install(&self.surroundings.data_dir)?;
         }
         for profile in plan.new_profiles {
-            self.profiles.put(profile, None).await?;
+            self.own.profiles.put(profile, None).await?;
         }
         if let Some(project) = plan.project_to_keep {
             self.preferences.add_place(project, None).await?;
         }
-        let id = self.journal.write(lock, plan.change, &plan.summary, plan.undoes).await?;
+        let Plan { change, own, summary, undoes, .. } = plan;
+        let id = self.journal.write(lock, change, &own, &summary, undoes).await?;
+        self.own.write(own).await?;
         for fingerprint in plan.accepted_commands {
             self.acceptance.accept(fingerprint).await?;
         }

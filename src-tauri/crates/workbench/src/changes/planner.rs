@@ -11,7 +11,7 @@ use mcplumb_clients::{
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::bridge_check::note_on_login;
-use super::{Action, BridgeCheck};
+use super::{Action, BridgeCheck, OwnChange, OwnThings};
 use crate::acceptance::Acceptance;
 use crate::blocking;
 use crate::client_files::ClientFiles;
@@ -22,7 +22,9 @@ use crate::repairs::Repairs;
 use crate::target::client_and_project;
 
 pub struct Plan {
+    /// Its diffs include that of `own`.
     pub change: Change,
+    pub own: Vec<OwnChange>,
     pub summary: Text,
     pub undoes: Option<i64>,
     /// Gateways that would be lost, to be kept as profiles first.
@@ -39,11 +41,18 @@ pub(super) struct Effects {
     pub new_profiles: Vec<KeyedProfile>,
     /// The entries whose command the user has typed, or had accepted before this change.
     pub trusted_entries: Vec<String>,
+    pub own: Vec<OwnChange>,
 }
 
 impl Effects {
     pub fn only(summary: Text) -> Self {
-        Self { summary, undoes: None, new_profiles: Vec::new(), trusted_entries: Vec::new() }
+        Self {
+            summary,
+            undoes: None,
+            new_profiles: Vec::new(),
+            trusted_entries: Vec::new(),
+            own: Vec::new(),
+        }
     }
 }
 
@@ -54,6 +63,7 @@ pub struct Planner {
     models: Arc<Models>,
     repairs: Arc<Repairs>,
     journal: Arc<Journal>,
+    pub(super) own: Arc<OwnThings>,
 }
 
 impl Planner {
@@ -64,6 +74,7 @@ impl Planner {
         models: &Arc<Models>,
         repairs: &Arc<Repairs>,
         journal: &Arc<Journal>,
+        own: &Arc<OwnThings>,
     ) -> Arc<Self> {
         Arc::new(Self {
             files: files.clone(),
@@ -72,13 +83,14 @@ impl Planner {
             models: models.clone(),
             repairs: repairs.clone(),
             journal: journal.clone(),
+            own: own.clone(),
         })
     }
 
     pub async fn plan(&self, action: &Action) -> Result<Plan> {
         let mut draft = self.files.draft_of(self.catalog_for(action).await?).await;
         let switches = draft.catalog.switch_layers();
-        let Effects { summary, undoes, new_profiles, trusted_entries } =
+        let Effects { summary, undoes, new_profiles, trusted_entries, own } =
             self.carry_out(action, &mut draft).await?;
         draft.remove_switches_without_server(switches)?;
         let project_to_keep = self.project_to_keep(action, &mut draft).await;
@@ -89,13 +101,17 @@ impl Planner {
                 accepted_commands.push(entry.command_fingerprint());
             }
         }
-        let change = blocking(move || draft.finish()).await?;
-        Ok(Plan { change, summary, undoes, new_profiles, accepted_commands, project_to_keep })
+        let mut change = blocking(move || draft.finish()).await?;
+        change.diffs.extend(self.own.diff(&own));
+        Ok(Plan { change, own, summary, undoes, new_profiles, accepted_commands, project_to_keep })
     }
 
     /// A switch can follow its server only in a folder that is looked at from everywhere.
     async fn project_to_keep(&self, action: &Action, draft: &mut Draft) -> Option<PathBuf> {
         action.project()?;
+        if matches!(action, Action::SaveSet { .. }) {
+            return None;
+        }
         let project = draft.catalog.current_folder()?.to_owned();
         if self.files.is_always_looked_at(&project).await {
             return None;
@@ -111,6 +127,11 @@ impl Planner {
     async fn catalog_for(&self, action: &Action) -> Result<Catalog> {
         if let Some(project) = action.project() {
             return self.files.catalog_of_project(project).await;
+        }
+        if matches!(action, Action::UseSet { .. })
+            || matches!(action, Action::SaveSet { servers, .. } if servers.is_empty())
+        {
+            return Ok(self.files.catalog().await.seen_from_no_project());
         }
         let mut projects = projects_of(action.sources());
         projects.extend(action.entry_ids().iter().filter_map(|id| project_of_address(id)));
@@ -134,6 +155,11 @@ impl Planner {
                 self.set_enabled_in_project(draft, &project, ids, *enabled, *where_possible).await
             }
             Action::ForEach { ids, job } => self.for_each(draft, ids, job).await,
+            Action::SaveSet { name, servers, clients, .. } => {
+                self.save_set(draft, name, servers, clients).await
+            }
+            Action::RemoveSet { name } => self.remove_set(name).await,
+            Action::UseSet { name, clients, .. } => self.use_set(draft, name, clients).await,
             Action::SetToolEnabled { id, tool, enabled } => {
                 self.set_tool_enabled(draft, id, tool, *enabled).await
             }
@@ -333,7 +359,8 @@ impl Planner {
         let change = self.journal.change_to_undo(id).await?;
         draft.undo(&change.record)?;
         let summary = text!("Undo:", "撤销：").followed_by(&change.summary);
-        Ok(Effects { undoes: Some(change.id), ..Effects::only(summary) })
+        let own = self.own.undo(change.own).await?;
+        Ok(Effects { undoes: Some(change.id), own, ..Effects::only(summary) })
     }
 
     async fn bring_back(&self, draft: &mut Draft, id: i64) -> Result<Effects> {

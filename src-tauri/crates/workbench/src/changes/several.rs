@@ -135,7 +135,7 @@ impl Planner {
     }
 
     /// Returns the entries that it has made of the user's own, and that need no accepting.
-    async fn switch_in_project(
+    pub(super) async fn switch_in_project(
         &self,
         draft: &mut Draft,
         project: &Path,

@@ -5,10 +5,10 @@ mod found;
 
 use std::sync::Arc;
 
-use mcplumb_clients::{free_name, note_on_key};
+use mcplumb_clients::{fingerprint, free_name, note_on_key};
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use mcplumb_models::{Extra, Profile, clean_key, is_same_origin};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub(crate) use self::found::Kept;
@@ -33,9 +33,28 @@ pub struct ProfileNotes {
 }
 
 /// With its secrets in the clear.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct KeyedProfile {
     pub profile: Profile,
     pub key: Option<String>,
+}
+
+impl KeyedProfile {
+    /// For a diff. A secret has the start of its fingerprint beside it, so that a change shows.
+    pub(crate) fn in_masked_lines(&self) -> String {
+        let hidden = |secret: &str| format!("{} #{}", mask::MASK, &fingerprint(secret)[..2]);
+        let Profile { name, base_url, model, apis, extras, .. } = &self.profile;
+        let mut lines = format!("profile {name}\n  {base_url} {model}\n");
+        for url in apis.values().filter_map(|api| api.base_url.as_ref()) {
+            lines += &format!("  {url}\n");
+        }
+        lines.extend(self.key.as_deref().map(|key| format!("  key {}\n", hidden(key))));
+        for extra in extras {
+            let value = if may_be_secret(extra) { &hidden(&extra.value) } else { &extra.value };
+            lines += &format!("  {} {} {value}\n", extra.client, extra.name);
+        }
+        lines
+    }
 }
 
 pub struct Profiles {
@@ -129,6 +148,14 @@ impl Profiles {
         Ok(opened)
     }
 
+    /// All that a change keeps of it, which is not its id.
+    pub(crate) async fn whole(&self, name: &str) -> Result<Option<KeyedProfile>> {
+        let Some(stored) = self.find(name).await? else { return Ok(None) };
+        let mut opened = self.open(stored).await?;
+        opened.profile.id.clear();
+        Ok(Some(opened))
+    }
+
     /// A key that the keychain does not give out is left to masking by name and shape.
     pub(crate) async fn remember_secrets(&self) -> Result<()> {
         for stored in self.all().await? {
@@ -182,7 +209,7 @@ impl Profiles {
         }
         let mut new = StoredProfile { profile, key_reference: None, key_fingerprint: None };
         if let Some(key) = key {
-            new.key_fingerprint = Some(mcplumb_clients::fingerprint(&key));
+            new.key_fingerprint = Some(fingerprint(&key));
             new.key_reference = Some(self.vault.keep(key).await?);
         }
         match old {

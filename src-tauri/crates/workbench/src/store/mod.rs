@@ -49,6 +49,10 @@ impl UserStore {
         Self { folder: folder.to_owned(), pool: OnceCell::new() }
     }
 
+    pub fn file(&self) -> PathBuf {
+        DATABASE.path(&self.folder)
+    }
+
     /// Keeps every other mcplumb from changing files, until the result is dropped.
     pub async fn lock(&self) -> Result<File> {
         self.pool().await?;

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use mcplumb_clients::Server;
 use mcplumb_findings::Result;
 use serde::Serialize;
@@ -7,6 +9,7 @@ use super::{UserStore, from_json, to_json};
 use crate::settings::Settings;
 
 const SETTINGS: &str = "settings";
+const SETS: &str = "sets";
 const SEALING_KEY: &str = "sealing-key";
 /// The migration from version 1 sets it.
 const HAS_UNSEALED_SECRETS: &str = "has-unsealed-secrets";
@@ -18,6 +21,21 @@ impl UserStore {
 
     pub async fn set_settings(&self, settings: &Settings) -> Result<()> {
         self.set_value(SETTINGS, settings).await
+    }
+
+    /// The names of each set's servers.
+    pub async fn sets(&self) -> Result<BTreeMap<String, Vec<String>>> {
+        self.value(SETS).await
+    }
+
+    /// None removes it. The caller holds the lock.
+    pub async fn put_set(&self, name: String, servers: Option<Vec<String>>) -> Result<()> {
+        let mut sets = self.sets().await?;
+        match servers {
+            Some(servers) => sets.insert(name, servers),
+            None => sets.remove(&name),
+        };
+        self.set_value(SETS, &sets).await
     }
 
     /// Where the vault has the key that it seals with.
