@@ -8,7 +8,7 @@ export type Action = { "kind": "add", source: string, name: string, server: Serv
 /**
  * A server that has no such switch is passed over, as long as another has one.
  */
-wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
+wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "replaceSecret", id: string, name: string | null, value: string, inSharedFiles: boolean, } | { "kind": "setToolEnabled", id: string, tool: string, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
 
 export type Api = "anthropic" | "chat" | "responses";
 
@@ -120,7 +120,7 @@ installed: boolean, fields: Array<Field>,
  */
 transports: Array<Transport>, defaultSource: string, };
 
-export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "percent-variable" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unix-path" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cut-by-cmd" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "script-as-command" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "wsl-node" | "wsl-variables" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "misplaced-gateway" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "not-offered" | "other-header" | "placeholder-key" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-server" | "no-such-set" | "not-an-export" | "not-recordable" | "not-reusable" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
+export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "percent-variable" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unix-path" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cut-by-cmd" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "script-as-command" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "wsl-node" | "wsl-variables" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "misplaced-gateway" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "not-offered" | "other-header" | "placeholder-key" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-secret" | "no-such-server" | "no-such-set" | "not-an-export" | "not-recordable" | "not-reusable" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
 
 export type CommandToAccept = { 
 /**
@@ -650,6 +650,34 @@ failure: Problem | null, };
 
 export type SavedRuns = { "kind": "ran", runs: Array<SavedRun>, } | { "kind": "unapproved", names: Array<string>, };
 
+export type SecretPlace = { 
+/**
+ * An entry's full address, `profile/NAME` or `gateway/CLIENT`.
+ */
+id: string, 
+/**
+ * The same, as short as it can be.
+ */
+address: string, 
+/**
+ * With the id, it names the secret.
+ */
+name: string, kind: SpotKind, 
+/**
+ * Of an entry.
+ */
+file: string | null, 
+/**
+ * It is an entry that its client starts.
+ */
+isRunning: boolean, setAside: boolean, 
+/**
+ * Its file is meant to be committed.
+ */
+shared: boolean, writable: boolean, };
+
+export type SecretRow = { places: Array<SecretPlace>, };
+
 export type Server = { transport: Transport, command: string, args: Array<string>, env: Array<Pair>, 
 /**
  * Variables handed on from the client's own environment.
@@ -807,6 +835,8 @@ owner: Owner, inFoundProject: boolean,
  * It only lists what was set aside from a file that is no longer looked at.
  */
 stranded: boolean, exists: boolean, unread: Text | null, };
+
+export type SpotKind = "variable" | "argument" | "header" | "address" | "setting" | "key";
 
 export type Standing = { "state": "own-login" } | { "state": "current", profile: string, } | { "state": "out-of-date", profile: string, } | { "state": "changed-outside", profile: string, } | { "state": "removed", profile: string, } | { "state": "by-hand" } | { "state": "unreadable" };
 
@@ -968,6 +998,7 @@ export interface Commands {
   "servers.file_text": { input: { source: string }; output: EditableFile };
   "servers.check_text": { input: { source: string; text: string }; output: Array<Finding> };
   "sets.list": { input: {  }; output: Array<SetRow> };
+  "secrets.list": { input: {  }; output: Array<SecretRow> };
   "acceptance.command_to_accept": { input: { id: string }; output: CommandToAccept };
   "acceptance.accept": { input: { fingerprint: string }; output: null };
   "inputs.of_server": { input: { id: string }; output: InputRequest };

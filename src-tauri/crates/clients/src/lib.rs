@@ -37,6 +37,7 @@ mod parsed;
 mod recording;
 pub mod respell;
 mod restriction;
+mod rotation;
 mod secrets;
 mod server;
 mod set_aside;
@@ -84,6 +85,7 @@ pub use own_listing::{
 };
 pub use owner::Owner;
 pub use recording::{TapSite, Wrapper, unescaped_tap_arguments};
+pub use rotation::{FoundSecret, Secret, Spot, SpotKind, written_after};
 pub use server::{
     LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerEdit, ServerKind, Transport,
 };

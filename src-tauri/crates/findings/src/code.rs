@@ -588,6 +588,8 @@ codes! {
         NoSuchFix = "no-such-fix",
         /// There is no such profile.
         NoSuchProfile = "no-such-profile",
+        /// That server, profile or gateway has no such secret.
+        NoSuchSecret = "no-such-secret",
         /// There is no such server.
         NoSuchServer = "no-such-server",
         /// There is no such set.

@@ -32,6 +32,7 @@ use crate::proxies::Proxies;
 use crate::repairs::Repairs;
 use crate::replay::Replays;
 use crate::saved_calls::SavedCalls;
+use crate::secrets::Secrets;
 use crate::seen_tools::SeenTools;
 use crate::servers::Servers;
 use crate::sets::Sets;
@@ -63,6 +64,7 @@ pub struct Workbench {
     pub imports: Arc<Imports>,
     pub servers: Arc<Servers>,
     pub sets: Arc<Sets>,
+    pub secrets: Arc<Secrets>,
     pub asker: Arc<ClientAsker>,
     pub checkups: Arc<Checkups>,
     pub fixer: Arc<Fixer>,
@@ -161,6 +163,7 @@ impl Workbench {
 
         Arc::new(Self {
             path_setup: PathSetup::new(&surroundings),
+            secrets: Secrets::new(&files, &profiles),
             sets: Sets::new(&store, &files),
             events,
             preferences,

@@ -14,6 +14,7 @@ mod path;
 mod probe;
 mod profiles;
 mod saved;
+mod secrets;
 mod sets;
 mod tools;
 
@@ -30,6 +31,9 @@ pub enum Command {
     /// Name sets of servers, and switch a client or a project to one
     #[command(subcommand)]
     Set(sets::Command),
+    /// Show where secrets are used, or replace one everywhere
+    #[command(subcommand)]
+    Secret(secrets::Command),
     #[command(flatten)]
     History(history::Command),
     /// Start a server and list its tools. Without a target, every enabled server, side by side
@@ -61,6 +65,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::Listing(command) => listing::run(context, command).await,
         Command::Change(command) => changes::run(context, command).await,
         Command::Set(command) => sets::run(context, command).await,
+        Command::Secret(command) => secrets::run(context, command).await,
         Command::History(command) => history::run(context, command).await,
         Command::Probe(probe) => probe::run(context, probe).await,
         Command::Doctor(command) => doctor::run(context, command).await,

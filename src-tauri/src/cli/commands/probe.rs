@@ -91,6 +91,14 @@ pub async fn run(context: &Context, probe: Probe) -> Success {
     Ok(all_work && !has_error(&of_files))
 }
 
+/// As their clients would start them. Prints each report.
+pub async fn check_entries(context: &Context, ids: Vec<String>) -> Result<Vec<ProbeReport>> {
+    let wanted =
+        ids.into_iter().map(|id| Wanted { target: Target::Entry { id }, is_blocked: false });
+    let options = ProbeOptions { timeout_seconds: None, revision: None, full_protocol: false };
+    probe_side_by_side(context, wanted.collect(), &options).await
+}
+
 /// Prints each report as it comes, and returns them in the order of the targets.
 async fn probe_side_by_side(
     Context { workbench, out }: &Context,
@@ -138,7 +146,7 @@ fn print_report(out: &Output, report: &ProbeReport, is_blocked: bool) {
     }
 }
 
-fn report_json(out: &Output, report: &ProbeReport) -> Value {
+pub fn report_json(out: &Output, report: &ProbeReport) -> Value {
     let mut tools = Vec::new();
     for tool in &report.tools {
         tools.push(json!({ "name": tool.name, "description": tool.description }));

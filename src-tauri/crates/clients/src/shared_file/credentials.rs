@@ -135,7 +135,7 @@ impl Server {
         }
     }
 
-    fn slot_values(&self) -> Vec<SlotValue<'_>> {
+    pub(crate) fn slot_values(&self) -> Vec<SlotValue<'_>> {
         match &self.kind {
             ServerKind::Local(local) => local_values(local),
             ServerKind::Remote(remote) => remote_values(remote),
@@ -143,13 +143,13 @@ impl Server {
     }
 }
 
-struct SlotValue<'a> {
-    slot: Slot,
-    text: &'a str,
+pub(crate) struct SlotValue<'a> {
+    pub slot: Slot,
+    pub text: &'a str,
     /// The variable, header or flag that it stands under.
-    name: &'a str,
+    pub name: &'a str,
     /// A server with just this value, and the arguments before it that may name it.
-    alone: Server,
+    pub alone: Server,
 }
 
 fn local_values(local: &LocalCommand) -> Vec<SlotValue<'_>> {
@@ -192,7 +192,12 @@ fn remote_values(remote: &RemoteAddress) -> Vec<SlotValue<'_>> {
 
 impl Credential {
     /// None for what masking hides but is plainly a setting, such as `--session main`.
-    fn judge(slot: Slot, text: &str, range: Range<usize>, outer_name: &str) -> Option<Self> {
+    pub(crate) fn judge(
+        slot: Slot,
+        text: &str,
+        range: Range<usize>,
+        outer_name: &str,
+    ) -> Option<Self> {
         let value = &text[range.clone()];
         let before = &text[..range.start];
         let is_login = before.ends_with(':')
@@ -218,7 +223,7 @@ impl Credential {
 }
 
 /// Where a secret stands as itself, and not as a part of another word, a scheme or a user's name.
-fn places_of(secret: &str, text: &str) -> Vec<Range<usize>> {
+pub(crate) fn places_of(secret: &str, text: &str) -> Vec<Range<usize>> {
     let all: Vec<_> =
         text.match_indices(secret).map(|(start, _)| start..start + secret.len()).collect();
     let is_password = |range: &Range<usize>| {
@@ -282,7 +287,7 @@ fn could_be_a_key(value: &str) -> bool {
 }
 
 /// Too unusual to stand anywhere else by chance, unlike `postgres` or `eu-west-1`.
-pub(super) fn is_distinctive(value: &str) -> bool {
+pub(crate) fn is_distinctive(value: &str) -> bool {
     let is_plain = |letter: char| {
         letter.is_ascii_lowercase() || letter.is_ascii_digit() || "-_.,/:* ".contains(letter)
     };

@@ -29,6 +29,7 @@ use crate::profiles::{PastedProfile, ProfileNotes};
 use crate::proxies::ProxyRow;
 use crate::replay::Replay;
 use crate::saved_calls::{SavedCall, SavedRow, SavedRuns};
+use crate::secrets::SecretRow;
 use crate::servers::{EditableFile, EntryDetail, Overview, ServerRow};
 use crate::sets::SetRow;
 use crate::settings::{Settings, Theme};
@@ -46,6 +47,7 @@ commands! {
     servers.file_text(source: String).await -> EditableFile;
     servers.check_text(source: String, text: String).await -> Vec<Finding>;
     sets.list().await -> Vec<SetRow>;
+    secrets.list().await -> Vec<SecretRow>;
     acceptance.command_to_accept(id: String).await -> CommandToAccept;
     acceptance.accept(fingerprint: String).await -> ();
     inputs.of_server(id: String).await -> InputRequest;

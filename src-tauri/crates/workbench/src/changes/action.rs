@@ -68,6 +68,14 @@ pub enum Action {
         clients: Vec<String>,
         project: Option<PathBuf>,
     },
+    /// Wherever it is used. `id` and `name` are those of one of its places.
+    ReplaceSecret {
+        id: String,
+        name: Option<String>,
+        value: String,
+        #[serde(rename = "inSharedFiles")]
+        in_shared_files: bool,
+    },
     SetToolEnabled {
         id: String,
         tool: String,
@@ -157,6 +165,7 @@ impl Action {
             Self::Update { id, .. }
             | Self::Edit { id, .. }
             | Self::Remove { id }
+            | Self::ReplaceSecret { id, .. }
             | Self::SetEnabled { id, .. }
             | Self::SetToolEnabled { id, .. }
             | Self::Copy { id, .. } => std::slice::from_ref(id),

@@ -5,6 +5,7 @@ mod bridge_check;
 mod imports;
 mod own;
 mod planner;
+mod rotation;
 mod sets;
 mod several;
 pub(crate) mod warnings;

@@ -160,6 +160,9 @@ impl Planner {
             }
             Action::RemoveSet { name } => self.remove_set(name).await,
             Action::UseSet { name, clients, .. } => self.use_set(draft, name, clients).await,
+            Action::ReplaceSecret { id, name, value, in_shared_files } => {
+                self.replace_secret(draft, id, name.as_deref(), value, *in_shared_files).await
+            }
             Action::SetToolEnabled { id, tool, enabled } => {
                 self.set_tool_enabled(draft, id, tool, *enabled).await
             }
@@ -222,7 +225,7 @@ impl Planner {
     }
 
     /// An edit need not show the whole command, so it accepts nothing that was not accepted before.
-    async fn still_trusted(&self, entry: &Entry, new_name: &str) -> Result<Vec<String>> {
+    pub(super) async fn still_trusted(&self, entry: &Entry, new_name: &str) -> Result<Vec<String>> {
         if self.acceptance.is_accepted(entry).await? {
             Ok(vec![entry.source.entry_id(new_name)])
         } else {

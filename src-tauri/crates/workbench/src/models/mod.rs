@@ -14,6 +14,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::standing::Standing;
+pub(crate) use self::standing::of as standing_of;
 pub use self::testing::ProfileTest;
 use crate::client_files::ClientFiles;
 use crate::health::VerdictStore;

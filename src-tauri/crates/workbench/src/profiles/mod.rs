@@ -282,7 +282,7 @@ pub(crate) fn free_profile_name(wanted: &str, taken: &[StoredProfile]) -> String
     free_name(wanted, '-', |name| taken.iter().any(|stored| stored.profile.name == name))
 }
 
-fn may_be_secret(extra: &Extra) -> bool {
+pub(crate) fn may_be_secret(extra: &Extra) -> bool {
     // These hold a credential or lead to one, so they must not follow a profile to another host.
     const WORDS: [&str; 7] = ["header", "query", "auth", "_key", "apikey", "options", "config"];
     let name = extra.name.to_lowercase();
