@@ -192,7 +192,9 @@ function ToolRow({ cost, share, showsLoaded, home }: ToolProps) {
           title={leftOut ? say(leftOut) : undefined}
           on={enabled}
           disabled={!cost.can_switch}
-          onChange={(on) => void propose({ kind: "setToolEnabled", id, tool, enabled: on })}
+          onChange={(on) =>
+            void propose({ kind: "setToolsEnabled", ids: [id], tools: [tool], enabled: on })
+          }
         />
       </td>
     </tr>

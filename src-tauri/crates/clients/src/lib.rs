@@ -75,7 +75,7 @@ pub use import::{Imported, import};
 pub use inputs::{Input, InputChoice};
 pub use launch::Launch;
 pub use mcplumb_models::Api;
-pub use names::{free_name, suggest_name};
+pub use names::{free_name, matches_pattern, suggest_name};
 pub use off_switch::{OffCause, OffSetting};
 pub use one_run::{
     Detours, Invocation, OneRun, RunRequest, ServerDetour, Upstream, client_of_program,

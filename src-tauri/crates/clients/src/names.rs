@@ -78,6 +78,15 @@ fn without_common_words(name: &str) -> &str {
         .trim_end_matches("-mcp")
 }
 
+/// `*` stands for any text, and `?` for one character.
+pub fn matches_pattern(text: &str, pattern: &str) -> bool {
+    if !pattern.contains(['*', '?']) {
+        return text == pattern;
+    }
+    let expression = regex::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
+    regex::Regex::new(&format!("(?s)^{expression}$")).is_ok_and(|regex| regex.is_match(text))
+}
+
 /// For a list with spaces between its words.
 pub(crate) fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)

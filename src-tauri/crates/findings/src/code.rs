@@ -594,6 +594,8 @@ codes! {
         NoSuchServer = "no-such-server",
         /// There is no such set.
         NoSuchSet = "no-such-set",
+        /// No tool of the server has that name, or matches that pattern.
+        NoSuchTool = "no-such-tool",
         /// The file is not an export in JSON Lines.
         NotAnExport = "not-an-export",
         /// Recording would break this server.

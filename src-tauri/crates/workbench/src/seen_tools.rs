@@ -85,6 +85,10 @@ impl SeenTools {
         Ok(blocking(move || seen.cost_alone()).await)
     }
 
+    pub(crate) async fn names(&self, entry: &Entry) -> Result<Vec<String>> {
+        Ok(self.rows_of(entry).await?.into_iter().map(|row| row.tool).collect())
+    }
+
     /// Without its calls.
     async fn last_seen(&self, entry: &Entry) -> Result<SeenServer> {
         let mut definitions = BTreeMap::new();

@@ -7,7 +7,7 @@ use mcplumb_findings::Problem;
 use crate::Surroundings;
 use crate::acceptance::Acceptance;
 use crate::ask_client::ClientAsker;
-use crate::changes::{BridgeCheck, Changes, Imports, OwnThings, Planner};
+use crate::changes::{BridgeCheck, Changes, Imports, OwnThings, Planner, ToolNames};
 use crate::chat::ModelChat;
 use crate::checkup::Checkups;
 use crate::client_files::ClientFiles;
@@ -117,10 +117,17 @@ impl Workbench {
 
         let repairs = Repairs::new(&surroundings);
         let journal = Journal::new(&surroundings, &store, &vault, &files);
-        let bridge_check = BridgeCheck::new(&launcher, &prober);
         let own = OwnThings::new(&store, &profiles);
-        let planner =
-            Planner::new(&files, &acceptance, &bridge_check, &models, &repairs, &journal, &own);
+        let planner = Arc::new(Planner {
+            files: files.clone(),
+            acceptance: acceptance.clone(),
+            bridge_check: BridgeCheck::new(&launcher, &prober),
+            tool_names: ToolNames::new(&seen_tools, &launcher, &prober),
+            models: models.clone(),
+            repairs: repairs.clone(),
+            journal: journal.clone(),
+            own: own.clone(),
+        });
         let changes = Changes::new(
             &surroundings,
             &planner,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use mcplumb_findings::{Code, Problem, text};
+use mcplumb_findings::text;
 use mcplumb_workbench::{Action, Job};
 
 use super::import::{self, Import};
@@ -102,8 +102,9 @@ pub struct Switched {
     /// Only for the project in this folder
     #[arg(long, value_name = "DIR", conflicts_with = "tool")]
     project: Option<PathBuf>,
-    #[arg(long)]
-    tool: Option<String>,
+    /// Only these tools. In a name, * stands for any text and ? for one character
+    #[arg(long, value_name = "PATTERN")]
+    tool: Vec<String>,
     #[command(flatten)]
     write: WriteFlags,
 }
@@ -158,18 +159,11 @@ pub async fn run(context: &Context, command: Command) -> Success {
 }
 
 async fn set_enabled(context: &Context, switched: Switched, enabled: bool) -> Success {
-    let Switched { mut ids, project, tool, write } = switched;
-    let action = match (project, tool) {
-        (Some(project), _) => Action::SetEnabledIn { project, ids, enabled, where_possible: false },
-        (None, None) => Action::ForEach { ids, job: Job::SetEnabled { enabled } },
-        (None, Some(tool)) if ids.len() == 1 => {
-            Action::SetToolEnabled { id: ids.remove(0), tool, enabled }
-        }
-        (None, Some(_)) => {
-            let message =
-                text!("Name one server with --tool.", "使用 --tool 时请只指定一个服务器。");
-            return Err(Problem::new(Code::Usage, message));
-        }
+    let Switched { ids, project, tool: tools, write } = switched;
+    let action = match project {
+        Some(project) => Action::SetEnabledIn { project, ids, enabled, where_possible: false },
+        None if tools.is_empty() => Action::ForEach { ids, job: Job::SetEnabled { enabled } },
+        None => Action::SetToolsEnabled { ids, tools, enabled },
     };
     change(context, action, write).await
 }

@@ -76,9 +76,10 @@ pub enum Action {
         #[serde(rename = "inSharedFiles")]
         in_shared_files: bool,
     },
-    SetToolEnabled {
-        id: String,
-        tool: String,
+    /// In a name, `*` stands for any text and `?` for one character.
+    SetToolsEnabled {
+        ids: Vec<String>,
+        tools: Vec<String>,
         enabled: bool,
     },
     Copy {
@@ -167,10 +168,11 @@ impl Action {
             | Self::Remove { id }
             | Self::ReplaceSecret { id, .. }
             | Self::SetEnabled { id, .. }
-            | Self::SetToolEnabled { id, .. }
             | Self::Copy { id, .. } => std::slice::from_ref(id),
             Self::Record { id, .. } => id.as_slice(),
-            Self::ForEach { ids, .. } | Self::SaveSet { servers: ids, .. } => ids,
+            Self::ForEach { ids, .. }
+            | Self::SetToolsEnabled { ids, .. }
+            | Self::SaveSet { servers: ids, .. } => ids,
             _ => &[],
         }
     }

@@ -8,6 +8,7 @@ mod planner;
 mod rotation;
 mod sets;
 mod several;
+mod tools;
 pub(crate) mod warnings;
 
 use std::collections::VecDeque;
@@ -25,6 +26,7 @@ pub use imports::{ImportTrial, Imports};
 pub(crate) use own::{OwnChange, OwnThings};
 use planner::Plan;
 pub(crate) use planner::Planner;
+pub(crate) use tools::ToolNames;
 
 use crate::acceptance::Acceptance;
 use crate::events::Events;

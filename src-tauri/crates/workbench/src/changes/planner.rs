@@ -11,7 +11,7 @@ use mcplumb_clients::{
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::bridge_check::note_on_login;
-use super::{Action, BridgeCheck, OwnChange, OwnThings};
+use super::{Action, BridgeCheck, OwnChange, OwnThings, ToolNames};
 use crate::acceptance::Acceptance;
 use crate::blocking;
 use crate::client_files::ClientFiles;
@@ -57,36 +57,17 @@ impl Effects {
 }
 
 pub struct Planner {
-    files: Arc<ClientFiles>,
-    pub(super) acceptance: Arc<Acceptance>,
-    bridge_check: Arc<BridgeCheck>,
-    models: Arc<Models>,
-    repairs: Arc<Repairs>,
-    journal: Arc<Journal>,
-    pub(super) own: Arc<OwnThings>,
+    pub files: Arc<ClientFiles>,
+    pub acceptance: Arc<Acceptance>,
+    pub bridge_check: Arc<BridgeCheck>,
+    pub tool_names: Arc<ToolNames>,
+    pub models: Arc<Models>,
+    pub repairs: Arc<Repairs>,
+    pub journal: Arc<Journal>,
+    pub own: Arc<OwnThings>,
 }
 
 impl Planner {
-    pub(crate) fn new(
-        files: &Arc<ClientFiles>,
-        acceptance: &Arc<Acceptance>,
-        bridge_check: &Arc<BridgeCheck>,
-        models: &Arc<Models>,
-        repairs: &Arc<Repairs>,
-        journal: &Arc<Journal>,
-        own: &Arc<OwnThings>,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            files: files.clone(),
-            acceptance: acceptance.clone(),
-            bridge_check: bridge_check.clone(),
-            models: models.clone(),
-            repairs: repairs.clone(),
-            journal: journal.clone(),
-            own: own.clone(),
-        })
-    }
-
     pub async fn plan(&self, action: &Action) -> Result<Plan> {
         let mut draft = self.files.draft_of(self.catalog_for(action).await?).await;
         let switches = draft.catalog.switch_layers();
@@ -163,8 +144,8 @@ impl Planner {
             Action::ReplaceSecret { id, name, value, in_shared_files } => {
                 self.replace_secret(draft, id, name.as_deref(), value, *in_shared_files).await
             }
-            Action::SetToolEnabled { id, tool, enabled } => {
-                self.set_tool_enabled(draft, id, tool, *enabled).await
+            Action::SetToolsEnabled { ids, tools, enabled } => {
+                self.set_tools_enabled(draft, ids, tools, *enabled).await
             }
             Action::Copy { id, sources, name } => {
                 self.copy(draft, id, sources, name.as_deref()).await
@@ -231,34 +212,6 @@ impl Planner {
         } else {
             Ok(Vec::new())
         }
-    }
-
-    async fn set_tool_enabled(
-        &self,
-        draft: &mut Draft,
-        id: &str,
-        tool: &str,
-        enabled: bool,
-    ) -> Result<Effects> {
-        let entry = draft.catalog.entry(id)?;
-        draft.set_tool_enabled(&entry, tool, enabled)?;
-        // Where the client has no switch for a tool, the tap hides it.
-        if draft.catalog.entry(&entry.id())?.wrapper.is_some() {
-            self.bridge_check.gets_through(&entry).await?;
-        }
-        let (name, place) = (&entry.name, client_and_project(&entry));
-        let summary = if enabled {
-            text!(
-                "Switch on the tool {tool} of {name} in {place}",
-                "开启 {place} 中 {name} 的工具 {tool}"
-            )
-        } else {
-            text!(
-                "Switch off the tool {tool} of {name} in {place}",
-                "关闭 {place} 中 {name} 的工具 {tool}"
-            )
-        };
-        Ok(Effects::only(summary))
     }
 
     pub(super) async fn copy(

@@ -9,11 +9,11 @@ use serde_json::Value;
 use super::FAMILY;
 use crate::Entry;
 use crate::adapters::gemini::family::entry::is_truthy;
-use crate::adapters::gemini::family::extension::matches_pattern;
 use crate::adapters::gemini::family::settings::{Layer, Settings};
 use crate::adapters::gemini::family::trust::{Answer, Trust};
 use crate::client::{BadSetting, Search};
 use crate::document::{Document, path};
+use crate::names::matches_pattern;
 use crate::restriction::{FolderRestrictions, ItemMatch, ListHolder, Restriction};
 
 const LISTS: [&str; 2] = ["excluded", "allowed"];

@@ -11,6 +11,7 @@ use crate::client::{Search, Tolerance};
 use crate::dialect::as_texts;
 use crate::document::path;
 use crate::location::Location;
+use crate::names::matches_pattern;
 use crate::owner::Supplied;
 use crate::restriction::{FolderRestrictions, Restriction};
 use crate::strays::paths_in;
@@ -213,15 +214,6 @@ impl Enablement {
 /// The client's own command turns a rule round too. Qwen Code would not notice one that is gone.
 fn all_enabling(rules: &Value) -> Value {
     with_each_text(rules, &|rule| rule.trim_start_matches('!').to_owned())
-}
-
-/// `*` stands for any text, and `?` for one character.
-pub fn matches_pattern(text: &str, pattern: &str) -> bool {
-    if !pattern.contains(['*', '?']) {
-        return text == pattern;
-    }
-    let expression = regex::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
-    regex::Regex::new(&format!("(?s)^{expression}$")).is_ok_and(|regex| regex.is_match(text))
 }
 
 pub fn with_each_text(value: &Value, change: &impl Fn(&str) -> String) -> Value {
