@@ -8,7 +8,7 @@ export type Action = { "kind": "add", source: string, name: string, server: Serv
 /**
  * A server that has no such switch is passed over, as long as another has one.
  */
-wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "replaceSecret", id: string, name: string | null, value: string, inSharedFiles: boolean, } | { "kind": "setToolsEnabled", ids: Array<string>, tools: Array<string>, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
+wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "replaceSecret", id: string, name: string | null, value: string, inSharedFiles: boolean, } | { "kind": "setToolsEnabled", ids: Array<string>, tools: Array<string>, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "replaceCopies", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
 
 export type Api = "anthropic" | "chat" | "responses";
 
@@ -171,6 +171,22 @@ export type CopyAs = "json" | "curl" | "call";
 export type Decision = { "kind": "automatic" } | { "kind": "offered", "reason": OfferReason };
 
 export type Destination = { "kind": "certain", server: Candidate, } | { "kind": "unclear", reason: Text, candidates: Array<Candidate>, };
+
+export type Difference = { 
+/**
+ * Such as `args` or `env.TOKEN`.
+ */
+field: string, label: Text, 
+/**
+ * Masked. None where that copy does not have the field.
+ */
+here: string | null, there: string | null, };
+
+export type DifferingCopy = { 
+/**
+ * The address of the entry that it is compared with.
+ */
+from: string, id: string, address: string, writable: boolean, differences: Array<Difference>, };
 
 export type Direction = "to-server" | "to-client";
 
@@ -993,6 +1009,7 @@ export interface Commands {
   "servers.overview": { input: {  }; output: Overview };
   "servers.in_project": { input: { folder: string }; output: Array<ServerRow> };
   "servers.entry": { input: { id: string }; output: EntryDetail };
+  "servers.differences": { input: { id: string | null }; output: Array<DifferingCopy> };
   "servers.secrets_among": { input: { pairs: Array<Pair> }; output: Array<boolean> };
   "servers.parse": { input: { text: string }; output: Server };
   "servers.file_text": { input: { source: string }; output: EditableFile };

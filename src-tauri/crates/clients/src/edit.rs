@@ -20,7 +20,7 @@ impl Draft {
         self.set(&Location::of(source, name), &value)
     }
 
-    fn with_quotes_for(&mut self, source: &Source, server: &Server) -> Server {
+    pub(crate) fn with_quotes_for(&mut self, source: &Source, server: &Server) -> Server {
         let local = server.as_local().filter(|_| source.is_joined_for_cmd(self.catalog.host.os));
         let Some(quoted) = local.map(LocalCommand::quoted_for_cmd) else { return server.clone() };
         if local != Some(&quoted) {

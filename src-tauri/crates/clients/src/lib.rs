@@ -66,6 +66,7 @@ pub use change::{
     Change, Draft, FileChange, FileDiff, Record, create_private_dir, unified_diff, write_private,
 };
 pub use client::{Client, ProtocolBehavior};
+pub use copy::Difference;
 pub use dialect::Field;
 pub use entry::Entry;
 pub use file::{Encoding, MAX_FILE_BYTES, fingerprint};

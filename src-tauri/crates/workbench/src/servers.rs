@@ -151,7 +151,7 @@ pub struct EditableFile {
 
 pub struct Servers {
     surroundings: Arc<Surroundings>,
-    files: Arc<ClientFiles>,
+    pub(crate) files: Arc<ClientFiles>,
     acceptance: Arc<Acceptance>,
     preferences: Arc<Preferences>,
     health: Arc<Healths>,

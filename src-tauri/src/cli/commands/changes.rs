@@ -52,10 +52,18 @@ pub enum Command {
     Copy {
         #[command(flatten)]
         entry: Named,
-        #[arg(long, value_name = "CLIENT[:SCOPE]", required = true, value_delimiter = ',')]
+        #[arg(
+            long,
+            value_name = "CLIENT[:SCOPE]",
+            required_unless_present = "replace",
+            value_delimiter = ','
+        )]
         to: Vec<String>,
-        #[arg(long)]
+        #[arg(long, requires = "to")]
         name: Option<String>,
+        /// Make a server of that name match this one. Without --to, every copy that differs
+        #[arg(long)]
+        replace: bool,
     },
     /// Add the servers in a README's snippet, read from a file or from stdin
     Import(Import),
@@ -145,7 +153,10 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::Remove(Named { id, write }) => change(context, Action::Remove { id }, write).await,
         Command::Enable(switched) => set_enabled(context, switched, true).await,
         Command::Disable(switched) => set_enabled(context, switched, false).await,
-        Command::Copy { entry: Named { id, write }, to, name } => {
+        Command::Copy { entry: Named { id, write }, to, name, replace: true } => {
+            change(context, Action::ReplaceCopies { id, sources: to, name }, write).await
+        }
+        Command::Copy { entry: Named { id, write }, to, name, .. } => {
             change(context, Action::Copy { id, sources: to, name }, write).await
         }
         Command::Import(arguments) => import::run(context, arguments).await,

@@ -2,6 +2,7 @@
 
 mod calls;
 mod changes;
+mod differences;
 mod doctor;
 mod explain;
 mod history;
@@ -28,6 +29,11 @@ pub enum Command {
     Listing(listing::Command),
     #[command(flatten)]
     Change(changes::Command),
+    /// Show in which fields the copies of a server differ. Without one, of every server
+    Diff {
+        #[arg(value_name = "CLIENT/NAME")]
+        address: Option<String>,
+    },
     /// Name sets of servers, and switch a client or a project to one
     #[command(subcommand)]
     Set(sets::Command),
@@ -64,6 +70,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
     match command {
         Command::Listing(command) => listing::run(context, command).await,
         Command::Change(command) => changes::run(context, command).await,
+        Command::Diff { address } => differences::run(context, address).await,
         Command::Set(command) => sets::run(context, command).await,
         Command::Secret(command) => secrets::run(context, command).await,
         Command::History(command) => history::run(context, command).await,

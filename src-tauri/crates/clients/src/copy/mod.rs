@@ -1,5 +1,6 @@
 //! Carrying a server from one client's way of writing it to another's.
 
+mod differences;
 pub(crate) mod inputs;
 mod loss;
 mod own_keys;
@@ -10,6 +11,7 @@ pub(crate) mod values;
 use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
 use serde_json::Value;
 
+pub use differences::Difference;
 use loss::Loss;
 pub(crate) use references::in_one_syntax;
 
@@ -55,6 +57,45 @@ impl Entry {
 impl Draft {
     /// Returns the full address of the copy.
     pub fn copy(&mut self, entry: &Entry, to: &Source, name: &str) -> Result<String> {
+        let copied = self.on_its_way(entry, to, name)?;
+        self.add_translated(&copied, to)
+    }
+
+    /// Makes `other` run what `entry` runs. Its switches, its lists of tools, its recording and the
+    /// keys that only its client has stay as they are.
+    pub fn overwrite_with_copy(&mut self, entry: &Entry, other: &Entry) -> Result<()> {
+        let (to, name) = (&other.source, &other.name);
+        let mut copied = self.on_its_way(entry, to, name)?;
+        copied.server.auto_approve.clear();
+        let (mut server, losses) = translate(&copied, to, &self.catalog.host);
+        check_url(&server, &losses, name, to.client.label)?;
+        self.add_inputs(&mut server, &copied, to)?;
+        let mut wanted = other.server.with_kind(self.with_quotes_for(to, &server).kind);
+        if entry.shares_field(other, Field::Timeout) {
+            wanted.timeout = server.timeout;
+        }
+        if entry.shares_field(other, Field::StartupTimeout) {
+            wanted.startup_timeout = server.startup_timeout;
+        }
+        if !entry.source.client.dialect.has(Field::Cwd)
+            && let (Some(new), Some(old)) = (wanted.as_local_mut(), other.server.as_local())
+        {
+            new.cwd = old.cwd.clone();
+        }
+        let losses = losses.iter().filter_map(|loss| loss.note(name, to.client.label));
+        for note in copied.notes.iter().cloned().chain(losses) {
+            self.note(note);
+        }
+        self.update(other, name, &wanted)?;
+        let now = self.catalog.entry(&other.id())?;
+        if let Some(note) = values::check_literals(&copied, &now, &self.catalog.host)? {
+            self.note(note);
+        }
+        Ok(())
+    }
+
+    /// The entry as it leaves for that source.
+    fn on_its_way(&mut self, entry: &Entry, to: &Source, name: &str) -> Result<Imported> {
         let from = &entry.source;
         if let Some(problem) = entry.unknown_command() {
             return Err(problem);
@@ -111,7 +152,7 @@ impl Draft {
             copied.notes.extend(loss.note(name, to.client.label));
         }
         copied.notes.extend(values::notes_on_own_variables(entry, to, &self.catalog.host));
-        self.add_translated(&copied, to)
+        Ok(copied)
     }
 
     /// As it stands, with nothing asked.

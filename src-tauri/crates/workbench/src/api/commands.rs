@@ -17,6 +17,7 @@ use crate::ask_client::AskedClient;
 use crate::changes::{Action, ImportTrial, Preview};
 use crate::chat::{AskRequest, ChatStep};
 use crate::context_cost::ContextCost;
+use crate::copies::DifferingCopy;
 use crate::destination::Candidate;
 use crate::health::{Health, Issue};
 use crate::inputs::InputRequest;
@@ -42,6 +43,7 @@ commands! {
     servers.overview().await -> Overview;
     servers.in_project(folder: PathBuf).await -> Vec<ServerRow>;
     servers.entry(id: String).await -> EntryDetail;
+    servers.differences(id: Option<String>).await -> Vec<DifferingCopy>;
     servers.secrets_among(pairs: Vec<Pair>) -> Vec<bool>;
     servers.parse(text: String) -> Server;
     servers.file_text(source: String).await -> EditableFile;

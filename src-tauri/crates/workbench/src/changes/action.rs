@@ -87,6 +87,13 @@ pub enum Action {
         sources: Vec<String>,
         name: Option<String>,
     },
+    /// Makes the servers of its name in these sources match it, or adds them. Without sources, every
+    /// copy that differs.
+    ReplaceCopies {
+        id: String,
+        sources: Vec<String>,
+        name: Option<String>,
+    },
     Import(ImportRequest),
     SaveFile {
         source: String,
@@ -154,6 +161,7 @@ impl Action {
                 std::slice::from_ref(source)
             }
             Self::Copy { sources, .. }
+            | Self::ReplaceCopies { sources, .. }
             | Self::Import(ImportRequest { sources, .. })
             | Self::ForEach { job: Job::Copy { sources }, .. } => sources,
             _ => &[],
@@ -168,6 +176,7 @@ impl Action {
             | Self::Remove { id }
             | Self::ReplaceSecret { id, .. }
             | Self::SetEnabled { id, .. }
+            | Self::ReplaceCopies { id, .. }
             | Self::Copy { id, .. } => std::slice::from_ref(id),
             Self::Record { id, .. } => id.as_slice(),
             Self::ForEach { ids, .. }

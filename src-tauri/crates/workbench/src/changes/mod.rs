@@ -2,6 +2,7 @@
 
 mod action;
 mod bridge_check;
+mod copies;
 mod imports;
 mod own;
 mod planner;

@@ -150,6 +150,9 @@ impl Planner {
             Action::Copy { id, sources, name } => {
                 self.copy(draft, id, sources, name.as_deref()).await
             }
+            Action::ReplaceCopies { id, sources, name } => {
+                self.replace_copies(draft, id, sources, name.as_deref()).await
+            }
             Action::Import(request) => import(draft, request),
             Action::SaveFile { source, text, fingerprint, plain_utf8 } => {
                 save_file(draft, source, text, fingerprint.as_deref(), *plain_utf8)
@@ -212,35 +215,6 @@ impl Planner {
         } else {
             Ok(Vec::new())
         }
-    }
-
-    pub(super) async fn copy(
-        &self,
-        draft: &mut Draft,
-        id: &str,
-        source_ids: &[String],
-        new_name: Option<&str>,
-    ) -> Result<Effects> {
-        let entry = draft.catalog.entry(id)?;
-        let sources = find_sources(draft, source_ids)?;
-        if sources.iter().any(|source| !source.may_be_foreign()) {
-            self.acceptance.check_accepted_for_copying(&entry).await?;
-        }
-        let is_accepted = self.acceptance.is_accepted(&entry).await?;
-        let mut trusted_entries = Vec::new();
-        for source in &sources {
-            let copy = draft.copy(&entry, source, new_name.unwrap_or(entry.name_for_copy()))?;
-            // A copy that needs the tap only to keep a tool off is better refused than broken.
-            if draft.catalog.entry(&copy)?.is_recorded() {
-                self.bridge_check.gets_through(&entry).await?;
-            }
-            if is_accepted {
-                trusted_entries.push(copy);
-            }
-        }
-        let (name, clients) = (&entry.name, client_labels(&sources));
-        let summary = text!("Copy {name} to {clients}", "把 {name} 复制到 {clients}");
-        Ok(Effects { trusted_entries, ..Effects::only(summary) })
     }
 
     pub(super) async fn start_recording(&self, draft: &mut Draft, id: &str) -> Result<Effects> {
