@@ -13,7 +13,7 @@ use crate::{Catalog, Draft, Entry, Source};
 
 impl Catalog {
     /// Where a source's entries wait. Each is `{"before": NEXT_KEY, "from": "CLIENT:KIND", "entry":
-    /// ENTRY}`.
+    /// ENTRY}`, with the comments `above` and `below` it if there were any.
     pub(crate) fn set_aside_table(&self, source: &Source) -> Location {
         let file = source.stranded_from.as_ref().unwrap_or(&source.file);
         let path = [&path(["files", &file.to_string_lossy()])[..], &source.table].concat();
@@ -64,8 +64,15 @@ impl Draft {
             document.set(&path(["version"]), &FORMAT_VERSION.into())?;
         }
         let from = format!("{}:{}", entry.source.client.id, entry.source.kind());
-        document.set(&slot.path, &json!({ "before": snippet.before, "from": from }))?;
-        document.paste(&child(&slot.path, "entry"), &Snippet { before: None, ..snippet })?;
+        let Snippet { text, before, above, below } = snippet;
+        let mut place = json!({ "before": before, "from": from });
+        for (key, comment) in [("above", above), ("below", below)] {
+            if let Some(comment) = comment {
+                place[key] = comment.into();
+            }
+        }
+        document.set(&slot.path, &place)?;
+        document.paste(&child(&slot.path, "entry"), &Snippet { text, ..Snippet::default() })?;
         self.remove(&entry.location)?;
         let label = entry.source.client.label;
         self.note(text!(
@@ -105,9 +112,11 @@ impl Draft {
             return Err(crate::edit::name_taken(&entry.source, &entry.name));
         }
         let document = self.document(&slot)?;
-        let before = document.string(&child(&slot.path, "before"));
-        let Some(snippet) = document.snippet(&entry.location.path) else { return Ok(()) };
-        self.touch(&home)?.paste(&home.path, &Snippet { before, ..snippet })?;
+        let [before, above, below] =
+            ["before", "above", "below"].map(|key| document.string(&child(&slot.path, key)));
+        let Some(text) = document.text_at(&entry.location.path) else { return Ok(()) };
+        let snippet = Snippet { text: text.to_owned(), before, above, below };
+        self.touch(&home)?.paste(&home.path, &snippet)?;
         self.restored_secrets.extend(entry.server.secrets());
         self.note_reload(&entry.source);
         self.remove(&slot)

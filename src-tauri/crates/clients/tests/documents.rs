@@ -1,7 +1,7 @@
 //! Random edits on random documents: the meaning is right, other bytes are untouched, and reverting
 //! restores all.
 
-use mcplumb_clients::document::{Document, Format, Splice, check_size, path, same};
+use mcplumb_clients::document::{Document, Format, Snippet, Splice, check_size, path, same};
 use mcplumb_findings::Code;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRng};
@@ -199,6 +199,7 @@ fn run(format: Format, rng: TestRng) {
     let mut document = Document::new(original.clone(), format);
     assert!(document.error().is_none(), "the generator wrote\n{original}");
 
+    let mut removed = Vec::new();
     for _ in 0..5 {
         let before = document.text().to_owned();
         let mut expected = document.get(&[]).unwrap();
@@ -209,6 +210,8 @@ fn run(format: Format, rng: TestRng) {
         let outcome = match operation {
             0 => {
                 parent(&mut expected, &path).remove(name);
+                let snippets = document.snippets(&path);
+                removed.extend(existed.clone().map(|value| (path.clone(), value, snippets)));
                 document.remove(&path)
             }
             1 if existed.is_some() && !parent(&mut expected, &path).contains_key("新 name") => {
@@ -248,6 +251,39 @@ fn run(format: Format, rng: TestRng) {
         }
     }
     assert_eq!(Splice::revert(document.splices(), document.text()), Some(original));
+    for (path, value, snippets) in removed {
+        restore_after_later_edits(&mut document, &path, &value, &snippets);
+    }
+}
+
+/// As an undo out of order does.
+fn restore_after_later_edits(
+    document: &mut Document,
+    path: &[String],
+    value: &Value,
+    snippets: &[Snippet],
+) {
+    if document.contains(path) || document.keys(&path[..path.len() - 1]).is_none() {
+        return;
+    }
+    let (before, had_comma) =
+        (document.text().to_owned(), document.first_trailing_comma().is_some());
+    let mut expected = document.get(&[]).unwrap();
+    parent(&mut expected, path).insert(path[path.len() - 1].clone(), value.clone());
+    let outcome = document.restore(path, value, snippets);
+    let after = document.text();
+    let story = format!("{snippets:?} at {path:?} turned\n{before}\n-- into --\n{after}");
+    assert!(outcome.is_ok() && document.agrees_with_a_fresh_parse(), "{story}");
+    assert!(same(&document.get(&[]).unwrap(), &expected), "{story}");
+    let comments = |text: &str| text.matches("注释").count();
+    let lifted: usize = snippets.iter().map(|snippet| comments(&snippet.text)).sum();
+    assert_eq!(comments(after), comments(&before) + lifted, "{story}");
+    let brings_comma = |snippet: &Snippet| {
+        Document::new(snippet.text.clone(), Format::Json).first_trailing_comma().is_some()
+    };
+    if !had_comma && !snippets.iter().any(brings_comma) {
+        assert_eq!(document.first_trailing_comma(), None, "{story}");
+    }
 }
 
 proptest! {

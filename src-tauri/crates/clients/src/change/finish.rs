@@ -215,7 +215,9 @@ fn undo_record(touched: &TouchedFile, file: &File, after: Option<Version>) -> Fi
         Some(old) if document.error().is_none() => Some(values::changes(old, document)),
         _ => None,
     };
+    let known = values.as_deref().unwrap_or_default();
     FileChange {
+        removed: values::removed(known, &touched.original, touched.location.format),
         path: touched.location.file.clone(),
         format: touched.location.format,
         lock: touched.location.lock,

@@ -21,7 +21,7 @@ pub use diff::unified as unified_diff;
 pub use draft::Draft;
 pub(crate) use lock::Lock;
 pub use staged::{create_private_dir, write_private};
-use values::ValueChange;
+use values::{Removed, ValueChange};
 
 use crate::Client;
 use crate::document::{Format, Splice};
@@ -81,6 +81,9 @@ pub struct FileChange {
     splices: Vec<Splice>,
     /// None if the file did not parse before or after.
     values: Option<Vec<ValueChange>>,
+    /// How those that it removed were written.
+    #[serde(default)]
+    removed: Vec<Removed>,
     /// Keys whose URL is in another file. No order of two writes keeps such a pair matched, so it
     /// takes three.
     #[serde(rename = "armed")]

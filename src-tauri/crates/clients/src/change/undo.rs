@@ -110,6 +110,9 @@ impl Draft {
             }
             match leaf.before {
                 Some(before) => {
+                    if let Some(removed) = file.removed.iter().find(|it| it.path == leaf.path) {
+                        reverted.restore(&leaf.path, &before, &removed.snippets)?;
+                    }
                     reverted.set(&leaf.path, &self.without_logins(&location, before))?
                 }
                 None => reverted.remove(&leaf.path)?,
@@ -180,14 +183,16 @@ fn has_lost_its_entry(leaf: &ValueChange, values: &[ValueChange], current: &Docu
 }
 
 /// Going by the text also brings back comments and layout. Invariant: it is trusted only where it
-/// means the same as going by the values.
+/// means the same as going by the values, and has no comma at an end that a client may refuse.
 fn with_text_reverted(
     file: &FileChange,
     current: &Document,
     by_value: &Document,
 ) -> Option<Document> {
     let by_text = Document::new(Splice::revert(&file.splices, current.text())?, file.format);
-    if equal(&by_text.get(&[]), &by_value.get(&[])) { Some(by_text) } else { None }
+    let gains_comma =
+        by_text.first_trailing_comma().is_some() && by_value.first_trailing_comma().is_none();
+    if !gains_comma && equal(&by_text.get(&[]), &by_value.get(&[])) { Some(by_text) } else { None }
 }
 
 impl FileChange {

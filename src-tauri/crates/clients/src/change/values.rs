@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::document::{Document, child, same};
+use crate::document::{Document, Format, Snippet, child, same};
 
 /// What stood at a path before a draft first edited it. None where nothing did.
 pub(super) struct OldValue {
@@ -18,6 +18,24 @@ pub(super) struct ValueChange {
     pub before: Option<Value>,
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub after: Option<Value>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Removed {
+    pub path: Vec<String>,
+    pub snippets: Vec<Snippet>,
+}
+
+pub(super) fn removed(changes: &[ValueChange], original: &str, format: Format) -> Vec<Removed> {
+    let mut gone: Vec<_> = changes.iter().flat_map(ValueChange::leaves).collect();
+    gone.retain(|leaf| leaf.after.is_none());
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let original = Document::new(original.to_owned(), format);
+    let as_written =
+        |ValueChange { path, .. }| Removed { snippets: original.snippets(&path), path };
+    gone.into_iter().map(as_written).collect()
 }
 
 /// Keeps a stored `null` apart from an absent value.

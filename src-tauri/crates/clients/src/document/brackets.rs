@@ -227,6 +227,37 @@ impl Node {
         }
     }
 
+    /// The blanks and comments before item `index`, or after the last.
+    pub fn gap_before(&self, text: &str, index: usize) -> Range<usize> {
+        let start = match index.checked_sub(1) {
+            Some(previous) => match self.comma_after(text, previous) {
+                Some(comma) => comma + 1,
+                None => self.items[previous].value.span.end,
+            },
+            None => self.inside().start,
+        };
+        start..self.items.get(index).map_or(self.inside().end, Item::start)
+    }
+
+    /// Inserts at a place in the gap before item `index`. `layout` gets the item with its comma.
+    pub fn insert_in_gap(
+        &self,
+        text: &str,
+        index: usize,
+        offset: usize,
+        item: &str,
+        layout: impl Fn(&str) -> String,
+    ) -> Vec<Replacement> {
+        let is_last = index == self.items.len();
+        match self.items.last() {
+            None => vec![(at(offset), layout(item))],
+            Some(last) if is_last && self.comma_after(text, index - 1).is_none() => {
+                vec![(at(offset), layout(item)), (at(last.value.span.end), ",".into())]
+            }
+            Some(_) => vec![(at(offset), layout(&format!("{item},")))],
+        }
+    }
+
     fn inside(&self) -> Range<usize> {
         self.span.start + 1..self.span.end - 1
     }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::reparse::{self, EditedRange};
 use super::splice::{self, Replacement, Splice};
-use super::{Document, Snippet, Tree, brackets, child, json, parse, same};
+use super::{Document, Tree, brackets, child, json, parse, same};
 
 impl Document {
     /// Makes `path` hold `value`, changing only the parts that differ.
@@ -81,25 +81,6 @@ impl Document {
             (span, key)
         };
         self.apply(spans.into_iter().rev().map(renamed).collect())
-    }
-
-    pub fn snippet(&self, path: &[String]) -> Option<Snippet> {
-        let (name, parent) = path.split_last()?;
-        let keys = self.keys(parent)?;
-        let before = keys.get(keys.iter().rposition(|key| key == name)? + 1).cloned();
-        Some(Snippet { text: self.text_at(path)?.to_owned(), before })
-    }
-
-    /// Puts a snippet under a key that is not there yet.
-    pub fn paste(&mut self, path: &[String], snippet: &Snippet) -> Result<()> {
-        let parent = &path[..path.len() - 1];
-        if !self.contains(parent) {
-            self.set(parent, &Map::new().into())?;
-        }
-        let (container, rest) = self.container(path).ok_or_else(|| not_a_table(parent))?;
-        let index = snippet.before.as_deref().and_then(|key| container.index_of(key));
-        let member = self.style.member(rest, &snippet.text);
-        self.apply(container.insert(&self.text, &self.style, index, |_| member.clone()))
     }
 
     /// Takes a whole new text, which need not parse, and records only where it differs.
@@ -194,7 +175,7 @@ impl Document {
         self.apply(edits)
     }
 
-    fn apply(&mut self, edits: Vec<Replacement>) -> Result<()> {
+    pub(super) fn apply(&mut self, edits: Vec<Replacement>) -> Result<()> {
         self.splice(edits);
         self.parsed()?;
         Ok(())
@@ -247,7 +228,7 @@ impl Document {
     }
 }
 
-fn not_a_table(path: &[String]) -> Problem {
+pub(super) fn not_a_table(path: &[String]) -> Problem {
     let message = if path.is_empty() {
         text!("(top level) is not an object of named values.", "顶层不是由键和值组成的对象。")
     } else {

@@ -7,6 +7,7 @@ mod json;
 mod limits;
 mod reparse;
 pub(crate) mod slips;
+mod snippet;
 mod splice;
 mod style;
 mod toml;
@@ -20,6 +21,7 @@ use ts_rs::TS;
 
 use brackets::{Item, Node};
 pub use limits::check_size;
+pub use snippet::Snippet;
 pub use splice::{Splice, differences};
 use style::Style;
 
@@ -61,13 +63,6 @@ impl SyntaxError {
             ),
         }
     }
-}
-
-/// A member of a JSON object, lifted out with what it takes to put it back as it was.
-pub struct Snippet {
-    pub text: String,
-    /// The key that followed it. None at the end of the object.
-    pub before: Option<String>,
 }
 
 /// Where each key and value stands in the text.

@@ -173,6 +173,21 @@ impl Layout {
         vec![(cut, String::new())]
     }
 
+    /// Each header under `path` with its pairs, as `remove` cuts it.
+    pub fn sections(&self, text: &str, path: &[String]) -> Vec<Range<usize>> {
+        let headers = self.under(path).filter(|(_, statement)| statement.value.is_none());
+        let span = |(index, header): (usize, &Statement)| {
+            header.span.start..line_end(text, self.section_end(index).span.end)
+        };
+        headers.map(span).collect()
+    }
+
+    /// A header there would take no pair away from the one before.
+    pub fn is_between_sections(&self, offset: usize) -> bool {
+        let next = self.statements.iter().find(|statement| statement.span.end > offset);
+        next.is_none_or(|next| next.value.is_none() && next.span.start >= offset)
+    }
+
     /// Adds a key to a table that exists and is not inline.
     pub fn insert(&self, text: &str, style: &Style, path: &[String], value: &Value) -> Replacement {
         let parent = &path[..path.len() - 1];
@@ -210,7 +225,7 @@ impl Layout {
         }
     }
 
-    fn add_section(
+    pub fn add_section(
         &self,
         text: &str,
         style: &Style,
@@ -266,7 +281,7 @@ fn starts_with_heading(text: &str) -> bool {
     text.starts_with("#:") || (text.starts_with('#') && comments_end(text, 0) > line_end(text, 0))
 }
 
-fn line_end(text: &str, offset: usize) -> usize {
+pub fn line_end(text: &str, offset: usize) -> usize {
     text[offset..].find(['\r', '\n']).map_or(text.len(), |index| offset + index)
 }
 

@@ -127,3 +127,119 @@ fn no_old_token_comes_back_with_a_server_that_is_named_like_the_logins_key() {
     home.undo(&removal).unwrap();
     assert_eq!(home.entry("cline/oauth").value, json!({ "type": "sse", "url": "http://h" }));
 }
+
+const COMMENTED_JSON: &str = r#"{
+  "mcpServers": {
+    // about a
+    "a": {
+      "command": "x" // inside a
+    },
+    "b": { "command": "x", /* inside b */ "args": [] }, // beside b
+    // about c
+    // and more
+    "c": { "command": "x" },
+    "d": {
+      // inside d
+      "command": "x"
+    }
+  }
+}
+"#;
+
+const COMMENTED_TOML: &str = r#"model = "m"
+
+# about a
+[mcp_servers.a]
+command = "x" # inside a
+
+[mcp_servers.b] # beside b
+command = "x"
+args = [
+  "1", # inside b
+]
+
+# about c
+[mcp_servers.c]
+command = "x"
+
+[mcp_servers.c.env]
+# inside c
+K = "v"
+
+[mcp_servers.d]
+# inside d
+command = "x"
+"#;
+
+/// Every order of the four names.
+fn orders() -> Vec<Vec<&'static str>> {
+    let mut orders = vec![Vec::new()];
+    for name in ["a", "b", "c", "d"] {
+        let with_name = |order: Vec<&'static str>| {
+            (0..=order.len()).map(move |at| [&order[..at], &[name], &order[at..]].concat())
+        };
+        orders = orders.into_iter().flat_map(with_name).collect();
+    }
+    orders
+}
+
+/// Apart from order, commas and blanks.
+fn words_of(text: &str) -> Vec<&str> {
+    let mut words: Vec<_> =
+        text.split([' ', ',', '\r', '\n']).filter(|it| !it.is_empty()).collect();
+    words.sort();
+    words
+}
+
+#[test]
+fn removals_that_are_undone_in_any_order_keep_every_comment_and_a_valid_file() {
+    let orders = orders();
+    for (client, file, text) in [("cline", CLINE, COMMENTED_JSON), ("codex", CODEX, COMMENTED_TOML)]
+    {
+        for (index, removing) in orders.iter().enumerate() {
+            let original = if index % 2 == 0 { text.into() } else { text.replace('\n', "\r\n") };
+            let home = Home::new().with(file, &original);
+            let codes = home.codes();
+            let remove =
+                |name| (name, home.change(&format!("{client}/{name}"), Draft::remove_entry));
+            let changes: Vec<_> = removing.iter().map(remove).collect();
+            for name in &orders[index * 7 % orders.len()] {
+                let (_, change) = changes.iter().find(|(removed, _)| *removed == name).unwrap();
+                home.undo(change).unwrap();
+                assert!(
+                    home.codes().iter().all(|code| codes.contains(code)),
+                    "{}",
+                    home.read(file)
+                );
+            }
+            assert_eq!(words_of(&home.read(file)), words_of(&original), "{removing:?}");
+        }
+    }
+}
+
+#[test]
+fn an_entry_goes_back_to_its_own_comments_after_its_neighbours_have_changed() {
+    for (client, file, text) in [("cline", CLINE, COMMENTED_JSON), ("codex", CODEX, COMMENTED_TOML)]
+    {
+        for [first, second] in [["a", "b"], ["b", "c"], ["c", "d"], ["b", "a"]] {
+            let home = Home::new().with(file, text);
+            let remove = |name| home.change(&format!("{client}/{name}"), Draft::remove_entry);
+            for change in [remove(first), remove(second)] {
+                home.undo(&change).unwrap();
+            }
+            assert_eq!(home.read(file), text, "{first} and then {second}");
+        }
+    }
+}
+
+#[test]
+fn an_entry_that_was_set_aside_returns_to_its_own_comments() {
+    for name in ["a", "b", "c", "d"] {
+        let home = Home::new().with(CLAUDE, COMMENTED_JSON);
+        for enabled in [false, true] {
+            let address = format!("claude-code/{name}");
+            home.change(&address, |draft, entry| draft.set_enabled(entry, enabled));
+        }
+        assert_eq!(home.read(CLAUDE), COMMENTED_JSON);
+    }
+}

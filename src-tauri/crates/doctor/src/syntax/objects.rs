@@ -40,7 +40,8 @@ fn merge(into: &mut Document, pasted: &Written) -> Option<Reading> {
     let path = &pasted.path;
     match (into.get(path), pasted.value) {
         (None, _) => {
-            let snippet = Snippet { text: pasted.document.text_at(path)?.to_owned(), before: None };
+            let snippet =
+                Snippet { text: pasted.document.text_at(path)?.to_owned(), ..Snippet::default() };
             into.paste(path, &snippet).ok()?;
             Some(Reading::OnlyOne)
         }
