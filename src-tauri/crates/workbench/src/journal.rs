@@ -1,6 +1,6 @@
 //! The journal of changes: what History shows, what undo reads, and what mends a crash.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::sync::Arc;
 
@@ -197,7 +197,7 @@ impl Journal {
 
     /// For each change, its record without the values that later ones have set or removed.
     async fn records_in_force(&self, changes: &[WrittenChange]) -> Vec<Option<Record>> {
-        let mut touched_later = HashSet::new();
+        let mut touched_later = HashMap::new();
         let mut records = Vec::new();
         for change in changes {
             // One that cannot be opened may have replaced any older one, and a locked keychain

@@ -1,6 +1,6 @@
 //! Mending what a crash has left half written, and bringing back what a client has dropped.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use mcplumb_findings::Result;
@@ -10,8 +10,8 @@ use super::{Draft, FileChange, Record};
 use crate::location::Location;
 use crate::{Catalog, NO_KEY, Source};
 
-/// The values that later changes have written, each as its file and its path there.
-type LaterValues = HashSet<(PathBuf, Vec<String>)>;
+/// The values that later changes have written or removed, by their file and their path there.
+type LaterValues = HashMap<(PathBuf, Vec<String>), Option<Value>>;
 
 /// An entry that a change wrote and that is no longer in its file.
 struct DroppedEntry {
@@ -40,6 +40,10 @@ impl Draft {
         for DroppedEntry { location, value } in self.catalog.dropped_entries(record) {
             let value = self.without_logins(&location, value);
             self.set(&location, &value)?;
+            let source = self.sources_in(&location.file).next().cloned();
+            if let Some(source) = source {
+                self.note_reload(&source);
+            }
         }
         Ok(())
     }
@@ -109,13 +113,17 @@ impl Catalog {
 }
 
 impl Record {
-    /// Without the values that later changes have written again. Adds its own to `later`.
+    /// Without the values that later changes have written again, and with what they have changed
+    /// inside the others. Adds its own to `later`.
     pub fn without(mut self, later: &mut LaterValues) -> Self {
         for file in &mut self.files {
             let Some(values) = &mut file.values else { continue };
-            for value in std::mem::take(values) {
+            for mut value in std::mem::take(values) {
                 if !is_written_later(&file.path, &value.path, later) {
-                    later.insert((file.path.clone(), value.path.clone()));
+                    if let Some(whole) = &mut value.after {
+                        bring_up_to_date(whole, &file.path, &value.path, later);
+                    }
+                    later.insert((file.path.clone(), value.path.clone()), value.after.clone());
                     values.push(value);
                 }
             }
@@ -124,8 +132,21 @@ impl Record {
     }
 }
 
+fn bring_up_to_date(whole: &mut Value, file: &Path, path: &[String], later: &LaterValues) {
+    for ((later_file, later_path), value) in later {
+        let Some([tables @ .., key]) = later_path.strip_prefix(path) else { continue };
+        let table = tables.iter().try_fold(&mut *whole, |table, name| table.get_mut(name));
+        if let Some(Value::Object(members)) = table.filter(|_| later_file == file) {
+            match value {
+                Some(value) => members.insert(key.clone(), value.clone()),
+                None => members.shift_remove(key),
+            };
+        }
+    }
+}
+
 /// By itself, or with a table that holds it.
 fn is_written_later(file: &Path, path: &[String], later: &LaterValues) -> bool {
-    let is_written = |path: &[String]| later.contains(&(file.to_owned(), path.to_vec()));
+    let is_written = |path: &[String]| later.contains_key(&(file.to_owned(), path.to_vec()));
     is_written(path) || (1..path.len()).any(|depth| is_written(&path[..depth]))
 }
