@@ -45,7 +45,7 @@ function Editor(props: Props & { title: string; file: EditableFile }) {
   const [plainUtf8, setPlainUtf8] = useState(false);
   const checked = useCommand(
     "servers.check_text",
-    { source, text: useDebounced(text, 200) },
+    { source, text: useDebounced(text, 200), utf8: plainUtf8 },
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
   const findings = checked.data ?? NONE;
@@ -55,7 +55,7 @@ function Editor(props: Props & { title: string; file: EditableFile }) {
       kind: "saveFile",
       source,
       text,
-      fingerprint: file.fingerprint,
+      opened: file.text,
       plainUtf8,
     });
     if (applied) onApplied();

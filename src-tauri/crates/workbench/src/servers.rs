@@ -146,7 +146,6 @@ pub struct EditableFile {
     pub text: String,
     pub format: Format,
     pub encoding: Encoding,
-    pub fingerprint: Option<String>,
 }
 
 pub struct Servers {
@@ -259,9 +258,9 @@ impl Servers {
 
     pub async fn file_text(&self, source: String) -> Result<EditableFile> {
         let catalog = self.files.catalog().await;
-        let FileText { text, format, encoding, fingerprint } =
+        let FileText { text, format, encoding, .. } =
             catalog.file_text(catalog.source(&source)?)?;
-        Ok(EditableFile { text: text.to_owned(), format, encoding, fingerprint })
+        Ok(EditableFile { text: text.to_owned(), format, encoding })
     }
 
     /// Lets the user's editor change a private copy of a file, and returns where that is.
@@ -288,12 +287,20 @@ impl Servers {
     }
 
     /// What the client would say of this text, were it saved.
-    pub async fn check_text(&self, source: String, text: String) -> Result<Vec<Finding>> {
+    pub async fn check_text(
+        &self,
+        source: String,
+        text: String,
+        plain_utf8: bool,
+    ) -> Result<Vec<Finding>> {
         let mut draft = self.files.draft().await;
         blocking(move || {
             let source = draft.catalog.source(&source)?.clone();
             let fingerprint = draft.catalog.file_text(&source)?.fingerprint;
             draft.replace_file(&source, &text, fingerprint.as_deref())?;
+            if plain_utf8 {
+                draft.save_as_plain_utf8(&source)?;
+            }
             let mut findings = draft.catalog.findings();
             findings.retain(|finding| finding.file.as_ref() == Some(&source.file));
             Ok(findings)

@@ -187,12 +187,8 @@ async fn edit_file(
 ) -> Success {
     let servers = &context.workbench.servers;
     let old = servers.file_text(source.clone()).await?;
-    let save = |text| Action::SaveFile {
-        source,
-        text,
-        fingerprint: old.fingerprint.clone(),
-        plain_utf8: false,
-    };
+    let save =
+        |text| Action::SaveFile { source, text, opened: old.text.clone(), plain_utf8: false };
     if let Some(file) = from {
         return change(context, save(read_file(&file).await?), write).await;
     }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use mcplumb_findings::{Finding, Result, Text, text};
+use mcplumb_findings::{Finding, Problem, Result, Text, text};
 use serde_json::Value;
 
 use super::values::OldValue;
@@ -20,6 +20,7 @@ pub struct Draft {
     pub(super) notes: Vec<Text>,
     /// What was asked for and not done. Unlike notes, these are told also when nothing changes.
     pub(super) omissions: Vec<Text>,
+    pub(super) warnings: Vec<Problem>,
     /// The sources in which an entry will start the tap.
     pub(super) tapped: Vec<Source>,
     /// The ids of the clients whose servers it edits. Others may read the same files.
@@ -63,6 +64,7 @@ impl Draft {
             touched: Vec::new(),
             notes: Vec::new(),
             omissions: Vec::new(),
+            warnings: Vec::new(),
             tapped: Vec::new(),
             edited_for: Vec::new(),
             written_entries: Vec::new(),
@@ -87,6 +89,11 @@ impl Draft {
 
     pub fn note_omission(&mut self, omission: Text) {
         self.omissions.push(omission);
+    }
+
+    /// The user has to agree to it first.
+    pub fn warn(&mut self, warning: Problem) {
+        self.warnings.push(warning);
     }
 
     /// Saves a source's file as UTF-8 without a byte order mark.

@@ -23,7 +23,7 @@ impl Draft {
             record: Record { files: Vec::new(), indivisible: self.indivisible },
             diffs: Vec::new(),
             notes: Vec::new(),
-            warnings: self.check_shared_files()?,
+            warnings: [self.warnings.clone(), self.check_shared_files()?].concat(),
             clients: Vec::new(),
             uses_tap: !self.tapped.is_empty(),
             shared_files_with_local_paths: shared_with_tap

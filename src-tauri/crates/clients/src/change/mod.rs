@@ -5,6 +5,7 @@ mod diff;
 mod draft;
 mod finish;
 mod lock;
+mod merge;
 mod recovery;
 mod staged;
 mod undo;

@@ -2,6 +2,7 @@
 
 mod edit;
 mod fields;
+mod merge;
 mod pair;
 mod transport;
 

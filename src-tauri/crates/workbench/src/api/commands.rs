@@ -47,7 +47,7 @@ commands! {
     servers.secrets_among(pairs: Vec<Pair>) -> Vec<bool>;
     servers.parse(text: String) -> Server;
     servers.file_text(source: String).await -> EditableFile;
-    servers.check_text(source: String, text: String).await -> Vec<Finding>;
+    servers.check_text(source: String, text: String, utf8: bool).await -> Vec<Finding>;
     sets.list().await -> Vec<SetRow>;
     secrets.list().await -> Vec<SecretRow>;
     acceptance.command_to_accept(id: String).await -> CommandToAccept;

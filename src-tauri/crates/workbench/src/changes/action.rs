@@ -15,8 +15,8 @@ pub enum Action {
         name: String,
         server: Server,
     },
-    /// `seen` is the server as the user last saw it. An edit made elsewhere since then is not
-    /// overwritten.
+    /// `seen` is the server as the user last saw it. An edit made elsewhere since then is merged
+    /// in.
     Update {
         id: String,
         name: String,
@@ -97,8 +97,9 @@ pub enum Action {
     Import(ImportRequest),
     SaveFile {
         source: String,
+        /// The text that the user began with.
+        opened: String,
         text: String,
-        fingerprint: Option<String>,
         plain_utf8: bool,
     },
     /// Without an id, every entry that can be.

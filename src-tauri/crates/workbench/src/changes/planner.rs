@@ -154,8 +154,8 @@ impl Planner {
                 self.replace_copies(draft, id, sources, name.as_deref()).await
             }
             Action::Import(request) => import(draft, request),
-            Action::SaveFile { source, text, fingerprint, plain_utf8 } => {
-                save_file(draft, source, text, fingerprint.as_deref(), *plain_utf8)
+            Action::SaveFile { source, opened, text, plain_utf8 } => {
+                save_file(draft, source, opened, text, *plain_utf8)
             }
             Action::Record { id: Some(id), on: true } => self.start_recording(draft, id).await,
             Action::Record { id: Some(id), on: false } => stop_recording(draft, id),
@@ -180,14 +180,11 @@ impl Planner {
         seen: &Server,
     ) -> Result<Effects> {
         let entry = draft.catalog.entry(id)?;
-        if entry.server != *seen {
-            let message = text!(
-                "{id} has been edited elsewhere since you opened it.",
-                "在你打开 {id} 之后，它在别处被修改过。"
-            );
-            let fix = text!("Open it again.", "请重新打开它。");
-            return Err(Problem::new(Code::StaleEdit, message).fix(fix));
-        }
+        let server = &if entry.server == *seen {
+            server.clone()
+        } else {
+            merged(draft, &entry, server, seen)
+        };
         let trusted_entries = self.still_trusted(&entry, name).await?;
         draft.update(&entry, name, server)?;
         let (old, label) = (&entry.name, entry.source.client.label);
@@ -301,6 +298,26 @@ impl Planner {
     }
 }
 
+/// For an entry that was edited elsewhere while its form was open.
+fn merged(draft: &mut Draft, entry: &Entry, typed: &Server, opened: &Server) -> Server {
+    let (server, conflicts) = typed.merged_with(opened, &entry.server);
+    let (address, fields) = (&entry.address, conflicts.join(", "));
+    if conflicts.is_empty() {
+        draft.note(text!(
+            "{address} was edited elsewhere since you opened it. Those changes are kept with yours.",
+            "在你打开之后，{address} 在别处被修改过。那些修改会与你的修改一并保留。"
+        ));
+    } else {
+        let message = text!(
+            "{address} was edited elsewhere since you opened it, and yours replaces that in: {fields}.",
+            "在你打开之后，{address} 在别处被修改过，而你的修改会覆盖其中的：{fields}。"
+        );
+        let fix = text!("The diff shows what would go.", "差异中显示了会被覆盖的内容。");
+        draft.warn(Problem::new(Code::StaleEdit, message).fix(fix));
+    }
+    server
+}
+
 fn add(draft: &mut Draft, source: &str, name: &str, server: &Server) -> Result<Effects> {
     let source = draft.catalog.source(source)?.clone();
     draft.add(&source, name, server)?;
@@ -337,12 +354,12 @@ fn import(draft: &mut Draft, request: &ImportRequest) -> Result<Effects> {
 fn save_file(
     draft: &mut Draft,
     source: &str,
+    opened: &str,
     text: &str,
-    fingerprint: Option<&str>,
     plain_utf8: bool,
 ) -> Result<Effects> {
     let source = draft.catalog.source(source)?.clone();
-    draft.replace_file(&source, text, fingerprint)?;
+    draft.save_typed_file(&source, opened, text)?;
     if plain_utf8 {
         draft.save_as_plain_utf8(&source)?;
     }
