@@ -8,7 +8,11 @@ export type Action = { "kind": "add", source: string, name: string, server: Serv
 /**
  * A server that has no such switch is passed over, as long as another has one.
  */
-wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "replaceSecret", id: string, name: string | null, value: string, inSharedFiles: boolean, } | { "kind": "setToolsEnabled", ids: Array<string>, tools: Array<string>, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "replaceCopies", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, text: string, fingerprint: string | null, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
+wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "replaceSecret", id: string, name: string | null, value: string, inSharedFiles: boolean, } | { "kind": "setToolsEnabled", ids: Array<string>, tools: Array<string>, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "replaceCopies", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, 
+/**
+ * The text that the user began with.
+ */
+opened: string, text: string, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
 
 export type Api = "anthropic" | "chat" | "responses";
 
@@ -190,7 +194,7 @@ from: string, id: string, address: string, writable: boolean, differences: Array
 
 export type Direction = "to-server" | "to-client";
 
-export type EditableFile = { text: string, format: Format, encoding: Encoding, fingerprint: string | null, };
+export type EditableFile = { text: string, format: Format, encoding: Encoding, };
 
 export type Encoding = "utf8" | "utf8-bom" | "utf16-le" | "utf16-be";
 
@@ -1013,7 +1017,7 @@ export interface Commands {
   "servers.secrets_among": { input: { pairs: Array<Pair> }; output: Array<boolean> };
   "servers.parse": { input: { text: string }; output: Server };
   "servers.file_text": { input: { source: string }; output: EditableFile };
-  "servers.check_text": { input: { source: string; text: string }; output: Array<Finding> };
+  "servers.check_text": { input: { source: string; text: string; utf8: boolean }; output: Array<Finding> };
   "sets.list": { input: {  }; output: Array<SetRow> };
   "secrets.list": { input: {  }; output: Array<SecretRow> };
   "acceptance.command_to_accept": { input: { id: string }; output: CommandToAccept };

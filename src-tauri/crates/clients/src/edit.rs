@@ -53,6 +53,16 @@ impl Draft {
         }
         let renamed = self.catalog.entry(&entry.source.entry_id(name))?;
         let Some(mut wrapper) = wrapper else { return Ok(()) };
+        // Hints are left by recording, so a bridge without any came only for the transport.
+        let was_only_a_bridge =
+            entry.is_bridged() && wrapper.was.is_empty() && wrapper.hidden_tools.is_empty();
+        if was_only_a_bridge && renamed.wrapper.is_none() {
+            self.note(text!(
+                "The bridge is no longer needed, so the traffic is no longer recorded.",
+                "不再需要桥接，因此流量也不再被记录。"
+            ));
+            return Ok(());
+        }
         wrapper.name = Some(name.to_owned());
         // A command that has just become a bridged address has left its variables to that bridge.
         if !entry.server.is_remote()
@@ -65,7 +75,7 @@ impl Draft {
 
     pub fn edit(&mut self, entry: &Entry, edit: &ServerEdit) -> Result<()> {
         let server = edit.applied_to(&entry.server)?;
-        self.update(entry, &entry.name, &server)?;
+        self.update_typed(entry, &entry.name, &server)?;
         if server.is_remote() {
             self.edit_bridge_variables(&self.catalog.entry(&entry.id())?, edit)?;
         }

@@ -56,6 +56,7 @@ mod tool_offer;
 mod tool_rules;
 mod tool_settings;
 mod tool_switch;
+mod typed;
 mod users_values;
 pub mod variables;
 

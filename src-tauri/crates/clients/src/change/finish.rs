@@ -59,7 +59,7 @@ impl Draft {
             }
             match self.note_for_second_reader(error) {
                 Some(note) => self.note(note),
-                None => return Err(self.refusal_for(&error.problem)),
+                None => return Err(self.refusal_for(error)),
             }
         }
         Ok(())
@@ -100,8 +100,17 @@ impl Draft {
         Some(start.followed_by(&error.problem.message))
     }
 
-    fn refusal_for(&self, error: &Problem) -> Problem {
+    fn refusal_for(&self, Finding { problem: error, file, server, .. }: &Finding) -> Problem {
         let mut message = text!("Nothing was written.", "未写入任何内容。");
+        if let (Some(file), Some(server)) = (file, server)
+            && self.touched.iter().all(|touched| touched.location.file != *file)
+        {
+            let file = file.display();
+            message = message.followed_by(&text!(
+                "It would break {server} in {file}.",
+                "这会使 {file} 中的 {server} 失效。"
+            ));
+        }
         // The error then names a reference that the user never typed.
         if self.has_replaced_secret && error.code == Code::UnresolvedVariable {
             message = message.followed_by(&text!(

@@ -218,11 +218,7 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Loss
         paths::start_from_own_folder(&mut server);
     }
 
-    for field in loss::LOSABLE_FIELDS {
-        if !dialect.has(field) && !is_empty(&field.value_in(&server)) {
-            losses.push(Loss::Field(field));
-        }
-    }
+    losses.extend(lacking_fields(&server, to));
     // The bridge could read these variables only if the client passed them on.
     let is_bridged = !to.client.speaks(server.transport());
     if is_bridged
@@ -233,6 +229,16 @@ fn translate(imported: &Imported, to: &Source, host: &Host) -> (Server, Vec<Loss
         remote.bearer_env = None;
     }
     (server, losses)
+}
+
+fn lacking_fields(server: &Server, to: &Source) -> Vec<Loss> {
+    let is_lost =
+        |field: &Field| !to.client.dialect.has(*field) && !is_empty(&field.value_in(server));
+    loss::LOSABLE_FIELDS.into_iter().filter(is_lost).map(Loss::Field).collect()
+}
+
+pub(crate) fn notes_on_lacking_fields(server: &Server, name: &str, to: &Source) -> Vec<Text> {
+    lacking_fields(server, to).iter().filter_map(|loss| loss.note(name, to.client.label)).collect()
 }
 
 /// For an entry whose client tries both transports, on its way to one that tries one.

@@ -186,7 +186,7 @@ impl Planner {
             merged(draft, &entry, server, seen)
         };
         let trusted_entries = self.still_trusted(&entry, name).await?;
-        draft.update(&entry, name, server)?;
+        draft.update_typed(&entry, name, server)?;
         let (old, label) = (&entry.name, entry.source.client.label);
         let summary = if old == name {
             text!("Edit {name} in {label}", "编辑 {label} 中的 {name}")
@@ -320,7 +320,7 @@ fn merged(draft: &mut Draft, entry: &Entry, typed: &Server, opened: &Server) -> 
 
 fn add(draft: &mut Draft, source: &str, name: &str, server: &Server) -> Result<Effects> {
     let source = draft.catalog.source(source)?.clone();
-    draft.add(&source, name, server)?;
+    draft.add_typed(&source, name, server)?;
     let label = source.client.label;
     let summary = text!("Add {name} to {label}", "向 {label} 添加 {name}");
     Ok(Effects { trusted_entries: vec![source.entry_id(name)], ..Effects::only(summary) })
