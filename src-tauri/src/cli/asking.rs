@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::path::Path;
 
-use mcplumb_findings::{Problem, Result};
+use mcplumb_findings::{Problem, Result, Text};
 
 use crate::output::Output;
 use crate::terminal::inert;
@@ -29,6 +29,11 @@ impl Terminal {
     pub async fn secret(&self, prompt: &str) -> Result<String> {
         ask(prompt, rpassword::read_password).await
     }
+}
+
+pub async fn agrees(out: &Output, terminal: &Terminal, question: &Text) -> Result<bool> {
+    let answer = terminal.line(question.get(out.language)).await?.to_lowercase();
+    Ok(["y", "yes", "是"].contains(&answer.as_str()))
 }
 
 async fn ask(prompt: &str, read: fn() -> io::Result<String>) -> Result<String> {

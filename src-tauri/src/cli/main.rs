@@ -6,6 +6,7 @@ mod asking;
 mod client_answer;
 mod commands;
 mod context;
+mod given_values;
 mod health;
 mod input;
 mod output;

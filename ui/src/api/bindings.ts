@@ -8,7 +8,7 @@ export type Action = { "kind": "add", source: string, name: string, server: Serv
 /**
  * A server that has no such switch is passed over, as long as another has one.
  */
-wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "replaceSecret", id: string, name: string | null, value: string, inSharedFiles: boolean, } | { "kind": "setToolsEnabled", ids: Array<string>, tools: Array<string>, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "replaceCopies", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "saveFile", source: string, 
+wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, } | { "kind": "saveSet", name: string, servers: Array<string>, clients: Array<string>, project: string | null, } | { "kind": "removeSet", name: string, } | { "kind": "useSet", name: string, clients: Array<string>, project: string | null, } | { "kind": "replaceSecret", id: string, name: string | null, value: string, inSharedFiles: boolean, } | { "kind": "setToolsEnabled", ids: Array<string>, tools: Array<string>, enabled: boolean, } | { "kind": "copy", id: string, sources: Array<string>, name: string | null, } | { "kind": "replaceCopies", id: string, sources: Array<string>, name: string | null, } | { "kind": "import" } & ImportRequest | { "kind": "importSetup" } & SetupRequest | { "kind": "saveFile", source: string, 
 /**
  * The text that the user began with.
  */
@@ -248,6 +248,12 @@ export type ExportSummary = { summary: Text,
  */
 omissions: Array<Text>, };
 
+export type ExportedSetup = { summary: Text, 
+/**
+ * What is not in it.
+ */
+notes: Array<Text>, text: string, };
+
 export type Extra = { client: string, name: string, value: string, };
 
 export type ExtraFile = { client: string, path: string, };
@@ -394,6 +400,22 @@ omissions: Array<Text>, };
 
 export type ImportTrial = { ok: boolean, protocol: string | null, startupMs: number | null, tools: Array<ToolSummary>, findings: Array<Finding>, };
 
+export type IncomingProfile = { name: string, 
+/**
+ * Its address, and then a line for each extra setting.
+ */
+settings: string, };
+
+export type IncomingServer = { name: string, 
+/**
+ * Their labels.
+ */
+clients: Array<string>, 
+/**
+ * The command line or the URL, and then a line for each other part of it.
+ */
+command: string, };
+
 export type InputChoice = { label: string, value: string, };
 
 export type InputQuestion = { id: string, description: string, default: string | null, isPassword: boolean, choices: Array<InputChoice>, isAnswered: boolean, };
@@ -473,6 +495,12 @@ export type Misplaced = { file: string, problem: Problem, };
 export type ModelsOverview = { clients: Array<ClientModel>, profiles: Array<ProfileRow>, presets: Array<Profile>, };
 
 export type Need = "required" | "optional" | "forTrying";
+
+export type NeededSecret = { id: string, 
+/**
+ * The names of servers and profiles.
+ */
+usedBy: Array<string>, };
 
 export type NextStep = { "kind": "edit", "field": FormField } | { "kind": "edit-file" } | { "kind": "accept" } | { "kind": "give-input" } | { "kind": "switch-on" } | { "kind": "sign-in" } | { "kind": "record" } | { "kind": "show-frames" } | { "kind": "open-models" } | { "kind": "check-again" };
 
@@ -830,6 +858,22 @@ export type Settings = {
  */
 language: Language | null, theme: Theme | null, places: Places, };
 
+export type SetupReading = { servers: Array<IncomingServer>, profiles: Array<IncomingProfile>, sets: Array<string>, secrets: Array<NeededSecret>, 
+/**
+ * What will not be added, and why.
+ */
+omissions: Array<Text>, };
+
+export type SetupRequest = { text: string, 
+/**
+ * Without any, each server goes to the clients that the file names for it.
+ */
+sources: Array<string>, 
+/**
+ * By the id of their secret.
+ */
+answers: { [key in string]: string }, };
+
 export type Severity = "error" | "warning" | "note";
 
 export type Slice = { 
@@ -1027,6 +1071,9 @@ export interface Commands {
   "inputs.forget": { input: { id: string }; output: null };
   "imports.read": { input: { request: ImportRequest }; output: ImportReading };
   "imports.try_out": { input: { request: ImportRequest; server: string }; output: ImportTrial };
+  "setups.export": { input: { path: string | null }; output: ExportedSetup };
+  "setups.text_of": { input: { path: string }; output: string };
+  "setups.read": { input: { request: SetupRequest }; output: SetupReading };
   "changes.preview": { input: { action: Action }; output: Preview };
   "changes.apply": { input: { preview: number }; output: number | null };
   "journal.history": { input: {  }; output: Array<HistoryItem> };

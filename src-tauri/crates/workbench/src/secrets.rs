@@ -48,7 +48,7 @@ pub(crate) enum HolderKind {
 /// Something that has secrets.
 pub(crate) struct Holder {
     pub kind: HolderKind,
-    spots: Vec<Spot>,
+    pub spots: Vec<Spot>,
 }
 
 pub struct Secrets {

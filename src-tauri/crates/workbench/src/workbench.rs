@@ -36,6 +36,7 @@ use crate::secrets::Secrets;
 use crate::seen_tools::SeenTools;
 use crate::servers::Servers;
 use crate::sets::Sets;
+use crate::setup::Setups;
 use crate::store::UserStore;
 use crate::trace::Traces;
 use crate::traffic::TrafficView;
@@ -65,6 +66,7 @@ pub struct Workbench {
     pub servers: Arc<Servers>,
     pub sets: Arc<Sets>,
     pub secrets: Arc<Secrets>,
+    pub setups: Arc<Setups>,
     pub asker: Arc<ClientAsker>,
     pub checkups: Arc<Checkups>,
     pub fixer: Arc<Fixer>,
@@ -171,6 +173,7 @@ impl Workbench {
         Arc::new(Self {
             path_setup: PathSetup::new(&surroundings),
             secrets: Secrets::new(&files, &profiles),
+            setups: Setups::new(&surroundings, &files, &own),
             sets: Sets::new(&store, &files),
             events,
             preferences,

@@ -5,18 +5,17 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
-use mcplumb_clients::Pair;
 use mcplumb_clients::import::{FoundServer, ImportReading, ImportRequest, Need, Question};
-use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_workbench::{Action, ImportTrial};
 use serde_json::{Value, json};
 
 use super::changes::Place;
-use crate::asking::Terminal;
+use crate::asking::{Terminal, agrees};
 use crate::context::{Context, Success};
+use crate::given_values::GivenValues;
 use crate::input::{read_file, read_stdin};
 use crate::output::{Output, merged};
-use crate::values::assignment;
 use crate::writing::{WriteFlags, change_json, make_change, print_change};
 
 /// Among more, an optional value is asked for only if it is a secret.
@@ -32,15 +31,8 @@ pub struct Import {
     /// Where the text offers several ways to run a server, take this one, such as docker or http
     #[arg(long)]
     way: Vec<String>,
-    /// A value that the text asks for. An empty one leaves its variable, header or argument out
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    value: Vec<Pair>,
-    /// The same for a secret: take it from the variable NAME, or from VARIABLE
-    #[arg(long, value_name = "NAME[=VARIABLE]")]
-    value_env: Vec<String>,
-    /// The same, from a file, or from stdin with -
-    #[arg(long, value_name = "NAME=FILE", value_parser = assignment)]
-    value_file: Vec<Pair>,
+    #[command(flatten)]
+    values: GivenValues,
     /// Start each server first as the client would, and write nothing unless all of them work
     #[arg(long = "try")]
     try_first: bool,
@@ -114,33 +106,14 @@ impl Import {
             Some(file) => read_file(file).await?,
             None => read_stdin().await?,
         };
-        let mut answers = self.value.clone();
-        for given in &self.value_env {
-            let (name, variable) = given.split_once('=').unwrap_or((given, given));
-            let value = std::env::var(variable).unwrap_or_default();
-            answers.push(not_empty(name, &value, variable)?);
-        }
-        for Pair { name, value: file } in &self.value_file {
-            let value = read_file(file.as_ref()).await?;
-            answers.push(not_empty(name, value.trim_end_matches(['\r', '\n']), file)?);
-        }
         Ok(ImportRequest {
             sources: vec![self.place.source()],
             text,
             name: self.name.clone(),
             ways: self.way.clone(),
-            answers: answers.into_iter().map(|pair| (pair.name, pair.value)).collect(),
+            answers: self.values.read().await?,
         })
     }
-}
-
-/// An empty answer would leave the value out, which a missing secret must not do unnoticed.
-fn not_empty(name: &str, value: &str, origin: &str) -> Result<Pair> {
-    if value.is_empty() {
-        let message = text!("{origin} has no value for {name}.", "{origin} 中没有 {name} 的值。");
-        return Err(Problem::new(Code::BadInput, message));
-    }
-    Ok(Pair::new(name, value))
 }
 
 fn check_every_answer_is_wanted(request: &ImportRequest, reading: &ImportReading) -> Result<()> {
@@ -248,11 +221,6 @@ async fn ask_for_value(
             _ => {}
         }
     }
-}
-
-async fn agrees(out: &Output, terminal: &Terminal, question: &Text) -> Result<bool> {
-    let answer = terminal.line(question.get(out.language)).await?.to_lowercase();
-    Ok(["y", "yes", "是"].contains(&answer.as_str()))
 }
 
 /// After a trial that failed.

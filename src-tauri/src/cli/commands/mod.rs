@@ -17,6 +17,7 @@ mod profiles;
 mod saved;
 mod secrets;
 mod sets;
+mod setup;
 mod tools;
 
 use clap::Subcommand;
@@ -40,6 +41,9 @@ pub enum Command {
     /// Show where secrets are used, or replace one everywhere
     #[command(subcommand)]
     Secret(secrets::Command),
+    /// Take your setup to a new machine, or give it to a teammate
+    #[command(subcommand)]
+    Setup(setup::Command),
     #[command(flatten)]
     History(history::Command),
     /// Start a server and list its tools. Without a target, every enabled server, side by side
@@ -73,6 +77,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::Diff { address } => differences::run(context, address).await,
         Command::Set(command) => sets::run(context, command).await,
         Command::Secret(command) => secrets::run(context, command).await,
+        Command::Setup(command) => setup::run(context, command).await,
         Command::History(command) => history::run(context, command).await,
         Command::Probe(probe) => probe::run(context, probe).await,
         Command::Doctor(command) => doctor::run(context, command).await,

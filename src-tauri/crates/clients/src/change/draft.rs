@@ -77,6 +77,11 @@ impl Draft {
         }
     }
 
+    /// For trying an edit on the files as this draft has them.
+    pub(crate) fn scratch(&self) -> Self {
+        Self::never_written(self.catalog.clone()).with_tap(self.tap.clone())
+    }
+
     pub(crate) fn with_tap(self, tap: TapSite) -> Self {
         Self { tap, ..self }
     }

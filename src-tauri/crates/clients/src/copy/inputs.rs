@@ -30,7 +30,7 @@ fn location_in(source: &Source) -> Option<Location> {
 }
 
 impl Catalog {
-    pub(super) fn inputs_of(&self, source: &Source) -> Vec<Value> {
+    pub(crate) fn inputs_of(&self, source: &Source) -> Vec<Value> {
         let list = location_in(source).and_then(|at| self.files.value(&at.file, &at.path));
         if let Some(Value::Array(inputs)) = list { inputs } else { Vec::new() }
     }
@@ -103,7 +103,7 @@ impl Draft {
 }
 
 /// Whether it had one.
-fn remove_secret_default(input: &mut Value, id: &str) -> bool {
+pub(crate) fn remove_secret_default(input: &mut Value, id: &str) -> bool {
     let Some(default) = input["default"].as_str() else { return false };
     let is_secret = input["password"] == true || mask::is_secret(id, default);
     !default.is_empty()
@@ -111,7 +111,7 @@ fn remove_secret_default(input: &mut Value, id: &str) -> bool {
         && input.as_object_mut().is_some_and(|members| members.shift_remove("default").is_some())
 }
 
-fn ids_in(server: &mut Server) -> Vec<String> {
+pub(crate) fn ids_in(server: &mut Server) -> Vec<String> {
     let mut ids: Vec<String> = Vec::new();
     for value in server.values_mut() {
         Syntax::Editor.replace(value, |_, written| {

@@ -99,8 +99,10 @@ impl Spot {
             for range in places_of(&secret, text) {
                 let is_credential = Credential::judge(*slot, text, range.clone(), name).is_some();
                 let is_named = matches!(slot, Slot::Variable(_) | Slot::Header(_));
-                let inner = name_before(&text[..range.start]).filter(|_| !is_named);
-                let inner = inner.filter(|_| !text[range.end..].starts_with('@'));
+                let is_login = text[range.end..].starts_with('@');
+                let inner =
+                    if is_login { Some("password") } else { name_before(&text[..range.start]) };
+                let inner = inner.filter(|_| !is_named);
                 let name = inner.map_or(&*spot.name, |it| it.trim_start_matches('-'));
                 spot.found.push(spot.secret_at(range, name, is_credential));
             }

@@ -34,6 +34,7 @@ use crate::secrets::SecretRow;
 use crate::servers::{EditableFile, EntryDetail, Overview, ServerRow};
 use crate::sets::SetRow;
 use crate::settings::{Settings, Theme};
+use crate::setup::{ExportedSetup, SetupReading, SetupRequest};
 use crate::target::Target;
 use crate::traffic::{
     Comparison, Copied, CopyAs, ExchangeDetail, ExportSummary, ImportSummary, Slice, Storage,
@@ -58,6 +59,9 @@ commands! {
 
     imports.read(request: ImportRequest).await -> ImportReading;
     imports.try_out(request: ImportRequest, server: String).await -> ImportTrial;
+    setups.export(path: Option<PathBuf>).await -> ExportedSetup;
+    setups.text_of(path: PathBuf).await -> String;
+    setups.read(request: SetupRequest).await -> SetupReading;
     changes.preview(action: Action).await -> Preview;
     changes.apply(preview: i64).await -> Option<i64>;
     journal.history().await -> Vec<HistoryItem>;

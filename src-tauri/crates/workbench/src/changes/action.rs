@@ -5,6 +5,8 @@ use mcplumb_clients::{Server, ServerEdit};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::setup::SetupRequest;
+
 /// Everything that can be asked of the write path. An `id` names an entry, and a `source` is
 /// `CLIENT` or `CLIENT:SCOPE`.
 #[derive(Clone, Serialize, Deserialize, TS)]
@@ -95,6 +97,7 @@ pub enum Action {
         name: Option<String>,
     },
     Import(ImportRequest),
+    ImportSetup(SetupRequest),
     SaveFile {
         source: String,
         /// The text that the user began with.
@@ -164,6 +167,7 @@ impl Action {
             Self::Copy { sources, .. }
             | Self::ReplaceCopies { sources, .. }
             | Self::Import(ImportRequest { sources, .. })
+            | Self::ImportSetup(SetupRequest { sources, .. })
             | Self::ForEach { job: Job::Copy { sources }, .. } => sources,
             _ => &[],
         }

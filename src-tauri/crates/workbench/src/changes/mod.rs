@@ -26,7 +26,7 @@ pub(crate) use bridge_check::BridgeCheck;
 pub use imports::{ImportTrial, Imports};
 pub(crate) use own::{OwnChange, OwnThings};
 use planner::Plan;
-pub(crate) use planner::Planner;
+pub(crate) use planner::{Planner, projects_of};
 pub(crate) use tools::ToolNames;
 
 use crate::acceptance::Acceptance;

@@ -25,8 +25,8 @@ enum Progress {
 }
 
 pub struct OwnThings {
-    pub(super) store: Arc<UserStore>,
-    pub(super) profiles: Arc<Profiles>,
+    pub store: Arc<UserStore>,
+    pub profiles: Arc<Profiles>,
 }
 
 impl OwnThings {

@@ -19,6 +19,7 @@ use crate::journal::Journal;
 use crate::models::Models;
 use crate::profiles::KeyedProfile;
 use crate::repairs::Repairs;
+use crate::setup::Incoming;
 use crate::target::client_and_project;
 
 pub struct Plan {
@@ -154,6 +155,11 @@ impl Planner {
                 self.replace_copies(draft, id, sources, name.as_deref()).await
             }
             Action::Import(request) => import(draft, request),
+            Action::ImportSetup(request) => {
+                let incoming = Incoming::of(&draft.catalog, &self.own, request).await?;
+                let own = incoming.add_to(draft, request)?;
+                Ok(Effects { own, ..Effects::only(text!("Import a setup", "导入设置文件")) })
+            }
             Action::SaveFile { source, opened, text, plain_utf8 } => {
                 save_file(draft, source, opened, text, *plain_utf8)
             }
@@ -391,7 +397,7 @@ fn note_left_alone(draft: &mut Draft, entry: &Entry, reason: &Text) {
 }
 
 /// Those that a source names by their full path, and that may not be known yet.
-pub(super) fn projects_of(sources: &[String]) -> Vec<PathBuf> {
+pub(crate) fn projects_of(sources: &[String]) -> Vec<PathBuf> {
     sources.iter().filter_map(|source| project_of_address(&format!("{source}/"))).collect()
 }
 
