@@ -88,6 +88,9 @@ fn run() -> ExitCode {
         tracing::info!("the data stays where it is until the next start: {problem}");
     }
     let status = match mode {
+        Some(Mode::Command(commands::Command::Mcp { add_to, .. })) if add_to.is_empty() => {
+            runtime.block_on(run_agent(surroundings))
+        }
         Some(Mode::Command(command)) => runtime.block_on(run_command(command, surroundings, json)),
         Some(Mode::Tap(tap)) => runtime.block_on(run_tap(tap, &surroundings)),
         Some(Mode::Trace(trace)) => runtime.block_on(trace::run(trace, surroundings, json)),
@@ -141,6 +144,17 @@ async fn run_tap(tap: tap::Tap, surroundings: &Surroundings) -> ExitCode {
             Output { json: false, language: Language::En }.failure(&problem);
             ExitCode::from(if problem.code == Code::CommandNotFound { 127 } else { 1 })
         }
+    }
+}
+
+async fn run_agent(surroundings: Surroundings) -> ExitCode {
+    let mut signals = Signals::catch();
+    tokio::select! {
+        served = mcplumb_workbench::serve_agent(surroundings) => match served {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(problem) => Output { json: false, language: Language::En }.failure(&problem),
+        },
+        signal = signals.next() => Ending::Signal(signal).exit(),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::document::{check_size, same};
 use crate::location::Location;
 use crate::off_switch::OffSwitch;
 use crate::recording::is_tap_variable;
-use crate::{Draft, Entry, LocalCommand, Server, ServerEdit, Source, Wrapper};
+use crate::{Draft, Entry, LocalCommand, Server, ServerEdit, Source, TapSite, Wrapper};
 
 impl Draft {
     pub fn add(&mut self, source: &Source, name: &str, server: &Server) -> Result<()> {
@@ -18,6 +18,20 @@ impl Draft {
         self.note_reload(source);
         self.written_entries.push(source.entry_id(name));
         self.set(&Location::of(source, name), &value)
+    }
+
+    /// `mcplumb mcp`, run from the copy that recorded entries start. Returns its full address.
+    pub fn add_own_server(&mut self, source: &Source) -> Result<String> {
+        const NAME: &str = "mcplumb";
+        let TapSite { program, data_dir } = self.use_tap(source);
+        let [program, data_dir] =
+            [program, data_dir].map(|path| path.to_string_lossy().into_owned());
+        let server = Server::stdio(&[program, "mcp".into(), "--data-dir".into(), data_dir]);
+        let id = source.entry_id(NAME);
+        if !self.catalog.entry(&id).is_ok_and(|there| there.server.kind == server.kind) {
+            self.add(source, NAME, &server)?;
+        }
+        Ok(id)
     }
 
     pub(crate) fn with_quotes_for(&mut self, source: &Source, server: &Server) -> Server {

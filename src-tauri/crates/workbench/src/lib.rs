@@ -2,6 +2,7 @@
 //! knows no front. `workbench.rs` shows its parts, and what each is handed.
 
 mod acceptance;
+mod agent;
 pub mod api;
 mod ask_client;
 mod changes;
@@ -63,6 +64,7 @@ mod watch;
 mod workbench;
 
 pub use acceptance::CommandToAccept;
+pub use agent::serve_agent;
 pub use ask_client::{ClientAnswer, ClientAsker};
 pub use changes::{Action, ImportTrial, Job, MadeChange};
 pub use checkup::{Checkup, CheckupOptions};

@@ -68,6 +68,15 @@ impl Surroundings {
         }
         self
     }
+
+    /// For a front that a client started. Codex hands a server only a few variables, and the other
+    /// servers would seem to lack theirs.
+    pub(crate) async fn with_shells_variables(mut self) -> Self {
+        for (name, value) in ask(&self.host).await.unwrap_or_default() {
+            self.host.env.entry(name).or_insert(value);
+        }
+        self
+    }
 }
 
 async fn ask(host: &Host) -> Option<Variables> {

@@ -21,8 +21,10 @@ mod setup;
 mod tools;
 
 use clap::Subcommand;
+use mcplumb_workbench::Action;
 
 use crate::context::{Context, Success};
+use crate::writing::{WriteFlags, change};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -66,6 +68,14 @@ pub enum Command {
     /// Keep gateways as profiles, and switch clients between them
     #[command(subcommand)]
     Profile(profiles::Command),
+    /// Serve a coding agent over stdio: it can read your setup, and apply the doctor's fixes
+    Mcp {
+        /// Add that server to these clients, in place of running it
+        #[arg(long, value_name = "CLIENT[:SCOPE]", value_delimiter = ',')]
+        add_to: Vec<String>,
+        #[command(flatten)]
+        write: WriteFlags,
+    },
     /// Put this program on your PATH, or take it off
     Path(path::Path),
 }
@@ -88,6 +98,9 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::Login(command) => logins::run(context, command).await,
         Command::Log(command) => log::run(context, command).await,
         Command::Profile(command) => profiles::run(context, command).await,
+        Command::Mcp { add_to, write } => {
+            change(context, Action::AddOwnServer { sources: add_to }, write).await
+        }
         Command::Path(arguments) => path::run(context, arguments).await,
     }
 }

@@ -96,6 +96,10 @@ pub enum Action {
         sources: Vec<String>,
         name: Option<String>,
     },
+    /// `mcplumb mcp`, for a coding agent.
+    AddOwnServer {
+        sources: Vec<String>,
+    },
     Import(ImportRequest),
     ImportSetup(SetupRequest),
     SaveFile {
@@ -167,6 +171,7 @@ impl Action {
             Self::Copy { sources, .. }
             | Self::ReplaceCopies { sources, .. }
             | Self::Import(ImportRequest { sources, .. })
+            | Self::AddOwnServer { sources }
             | Self::ImportSetup(SetupRequest { sources, .. })
             | Self::ForEach { job: Job::Copy { sources }, .. } => sources,
             _ => &[],

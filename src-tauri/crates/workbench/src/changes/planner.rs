@@ -154,6 +154,7 @@ impl Planner {
             Action::ReplaceCopies { id, sources, name } => {
                 self.replace_copies(draft, id, sources, name.as_deref()).await
             }
+            Action::AddOwnServer { sources } => add_own_server(draft, sources),
             Action::Import(request) => import(draft, request),
             Action::ImportSetup(request) => {
                 let incoming = Incoming::of(&draft.catalog, &self.own, request).await?;
@@ -330,6 +331,17 @@ fn add(draft: &mut Draft, source: &str, name: &str, server: &Server) -> Result<E
     let label = source.client.label;
     let summary = text!("Add {name} to {label}", "向 {label} 添加 {name}");
     Ok(Effects { trusted_entries: vec![source.entry_id(name)], ..Effects::only(summary) })
+}
+
+fn add_own_server(draft: &mut Draft, sources: &[String]) -> Result<Effects> {
+    let sources = find_sources(draft, sources)?;
+    let mut trusted_entries = Vec::new();
+    for source in &sources {
+        trusted_entries.push(draft.add_own_server(source)?);
+    }
+    let clients = client_labels(&sources);
+    let summary = text!("Add mcplumb to {clients}", "向 {clients} 添加 mcplumb");
+    Ok(Effects { trusted_entries, ..Effects::only(summary) })
 }
 
 pub(super) fn remove(draft: &mut Draft, id: &str) -> Result<Effects> {

@@ -48,14 +48,7 @@ impl TrafficView {
             frames.truncate(1);
         }
         let mut notes = notes_on(&frames);
-        let mut masker = self
-            .log
-            .reader()
-            .await?
-            .masker_after(frames.first().map_or(0, |first| first.id - 1))
-            .await?;
-        let mut frames: Vec<_> =
-            blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await;
+        let mut frames = self.masked(frames).await?;
         let text = match format {
             CopyAs::Json => blocking(move || as_json(&frames)).await,
             CopyAs::Curl => as_curl(frames.pop())?,
@@ -65,6 +58,18 @@ impl TrafficView {
             notes.push(text!("Secrets in it are masked.", "其中的密钥已遮盖。"));
         }
         Ok(Copied { text, notes })
+    }
+
+    /// The caller has had the mask learn the secrets.
+    pub(crate) async fn masked_messages(&self, id: i64) -> Result<String> {
+        let frames = self.masked(self.whole_exchange(id).await?).await?;
+        Ok(blocking(move || as_json(&frames)).await)
+    }
+
+    async fn masked(&self, frames: Vec<StoredFrame>) -> Result<Vec<StoredFrame>> {
+        let before = frames.first().map_or(0, |first| first.id - 1);
+        let mut masker = self.log.reader().await?.masker_after(before).await?;
+        Ok(blocking(move || frames.into_iter().map(|frame| masker.mask(frame)).collect()).await)
     }
 
     pub async fn compare(&self, first: i64, second: i64) -> Result<Comparison> {
