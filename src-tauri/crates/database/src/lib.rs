@@ -1,6 +1,7 @@
 //! Opens one of our databases: owner-only, at a known format version, and never overwriting what it
 //! cannot read.
 
+mod read_only;
 mod write_lock;
 
 use std::fs::{DirBuilder, File, OpenOptions};
@@ -18,6 +19,7 @@ pub const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
 // SQLite's primary result codes, which are the low byte of its extended ones.
 const SQLITE_BUSY: u32 = 5;
 const SQLITE_LOCKED: u32 = 6;
+const SQLITE_READONLY: u32 = 8;
 const SQLITE_IOERR: u32 = 10;
 const SQLITE_CORRUPT: u32 = 11;
 const SQLITE_FULL: u32 = 13;
@@ -58,6 +60,9 @@ impl Database {
     }
 
     pub async fn pool(&self, folder: &Path) -> Result<SqlitePool> {
+        if self.is_read_only(folder) {
+            return self.pool_for_reading(folder).await;
+        }
         // The pool connects lazily, so this is what creates and migrates the database.
         let connection = self.connect(folder, WRITE_TIMEOUT).await?;
         if let Err(error) = connection.close().await {
@@ -76,7 +81,14 @@ impl Database {
     }
 
     pub async fn lock_for_writing_within(&self, folder: &Path, timeout: Duration) -> Result<File> {
-        write_lock::acquire(&self.path(folder).with_extension("lock"), timeout).await
+        match write_lock::acquire(&self.lock_file(folder), timeout).await {
+            Err(_) if self.is_read_only(folder) => Err(read_only::refusal(folder)),
+            outcome => outcome,
+        }
+    }
+
+    fn lock_file(&self, folder: &Path) -> PathBuf {
+        self.path(folder).with_extension("lock")
     }
 
     /// None if there is no such file.
@@ -120,6 +132,7 @@ impl Database {
         let path = path.display();
         let problem = match primary_code(&error) {
             Some(SQLITE_BUSY | SQLITE_LOCKED) => self.locked(folder),
+            Some(SQLITE_READONLY) => read_only::refusal(folder),
             Some(SQLITE_CORRUPT | SQLITE_NOTADB) => Problem::new(
                 Code::DatabaseDamaged,
                 text!(

@@ -76,7 +76,9 @@ impl Journal {
     /// Newest first.
     pub async fn history(&self) -> Result<Vec<HistoryItem>> {
         // Taking the lock settles what a crash left.
-        drop(self.lock().await?);
+        if !self.store.is_read_only() {
+            drop(self.lock().await?);
+        }
         let changes = self.written_changes().await?;
         let catalog = self.files.catalog().await;
         let records = self.records_in_force(&changes).await;

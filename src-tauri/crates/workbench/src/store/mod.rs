@@ -53,6 +53,10 @@ impl UserStore {
         DATABASE.path(&self.folder)
     }
 
+    pub fn is_read_only(&self) -> bool {
+        DATABASE.is_read_only(&self.folder)
+    }
+
     /// Keeps every other mcplumb from changing files, until the result is dropped.
     pub async fn lock(&self) -> Result<File> {
         self.pool().await?;

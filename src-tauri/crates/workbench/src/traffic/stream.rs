@@ -38,7 +38,8 @@ pub struct FrameStream<'a> {
     log: &'a Log,
     filter: Filter,
     options: FrameStreamOptions,
-    changes: LogChanges,
+    /// None unless it follows the log.
+    changes: Option<LogChanges>,
     cursor: i64,
     page: VecDeque<StoredFrame>,
     places: Arc<ServerPlaces>,
@@ -56,7 +57,7 @@ impl TrafficView {
         let filter = Filter::parse(filter)?;
         let log = self.log.reader().await?;
         // Before the cursor is placed, so that no frame slips in between.
-        let changes = log.changes().await?;
+        let changes = if options.follow { Some(log.changes().await?) } else { None };
         let cursor = match options.last {
             Some(last) => log.cursor_before_last(&filter, last).await?,
             None if options.follow => log.cursor_before_last(&filter, FOLLOW_FROM).await?,
@@ -91,7 +92,7 @@ impl FrameStream<'_> {
                 return Ok(Some(self.prepare(frame)));
             }
             let read = self.read_page().await;
-            if self.options.follow && self.changes.is_gone() {
+            if self.changes.as_ref().is_some_and(LogChanges::is_gone) {
                 // The cursor means nothing in the log that takes its place.
                 self.page.clear();
             } else {
@@ -113,8 +114,9 @@ impl FrameStream<'_> {
     }
 
     async fn wait_for_more(&mut self) {
-        self.changes.next().await;
-        if self.changes.is_new_log() {
+        let Some(changes) = &mut self.changes else { return };
+        changes.next().await;
+        if changes.is_new_log() {
             self.cursor = 0;
             self.masker = Masker::default();
         }
