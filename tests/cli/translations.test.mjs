@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { TESTS } from "../support/scratch.mjs";
+import { scratch, TESTS } from "../support/scratch.mjs";
 
 const STRING = String.raw`("(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|\x60[^\x60]*\x60)`;
 const VALUES = /\$\{[^}]*\}|\{[\w:.?]*\}/g;
@@ -45,4 +45,25 @@ test("no words stand in the markup outside a translation", () => {
     found.map(([, text, attribute]) => text ?? attribute),
     [],
   );
+});
+
+test("every line of every help is in the user's language", async (t) => {
+  const box = scratch(t);
+  const commands = [[]];
+  for (const words of commands) {
+    const english = await box.ok([...words, "--help"]);
+    const chinese = await box.ok([...words, "--help"], { env: { LANG: "zh_CN.UTF-8" } });
+    assert.doesNotMatch(english, /[一-龥]/);
+    assert.match(chinese, /^.*[一-龥].*\n\n用法：mcplumb/);
+    const sentences = english.split(/\n| {2,}/).filter((text) => /^[A-Z][a-z]/.test(text));
+    assert.deepEqual(
+      sentences.filter((text) => chinese.includes(text)),
+      [],
+      chinese,
+    );
+    const listed = english.match(/^Commands:\n((?: .*\n)*)/m)?.[1] ?? "";
+    for (const [, name] of listed.matchAll(/^ {2}(?!help)([a-z-]+)/gm))
+      commands.push([...words, name]);
+  }
+  assert.ok(commands.some((words) => words.join(" ") === "set use"));
 });

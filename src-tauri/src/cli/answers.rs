@@ -16,12 +16,18 @@ use crate::terminal::inert;
 #[derive(Args)]
 pub struct AnswerArguments {
     /// The value of an input that the entry asks for, such as VS Code's ${input:ID}
+    ///
+    /// 条目所需输入项的值，例如 VS Code 的 ${input:ID}
     #[arg(long, value_name = "ID=VALUE")]
     input: Vec<String>,
     /// Take an input's value from a variable
+    ///
+    /// 从变量中取得输入项的值
     #[arg(long, value_name = "ID=VARIABLE")]
     input_env: Vec<String>,
     /// Read an input's value from stdin. Several get a line each
+    ///
+    /// 从标准输入读取输入项的值；有多个时每行一个
     #[arg(long, value_name = "ID")]
     input_stdin: Vec<String>,
 }

@@ -12,12 +12,18 @@ use crate::values::assignment;
 #[derive(Args)]
 pub struct GivenValues {
     /// A value that the text asks for. For `import`, an empty one leaves its variable, header or argument out
+    ///
+    /// 文本要求提供的值；对 `import` 而言，空值表示不使用对应的变量、请求头或参数
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     value: Vec<Pair>,
     /// The same for a secret: take it from the variable NAME, or from VARIABLE
+    ///
+    /// 同上，用于密钥：从变量 NAME 或 VARIABLE 中取值
     #[arg(long, value_name = "NAME[=VARIABLE]")]
     value_env: Vec<String>,
     /// The same, from a file, or from stdin with -
+    ///
+    /// 同上，从文件读取；用 - 则从标准输入读取
     #[arg(long, value_name = "NAME=FILE", value_parser = assignment)]
     value_file: Vec<Pair>,
 }

@@ -8,6 +8,7 @@ mod commands;
 mod context;
 mod given_values;
 mod health;
+mod help;
 mod input;
 mod output;
 mod server_arguments;
@@ -20,25 +21,33 @@ mod writing;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use mcplumb_findings::{Code, Language, Problem, Result, text};
 use mcplumb_mcp::relay::{Ending, Signals};
 use mcplumb_workbench::{Surroundings, Workbench};
+use tokio::runtime::Runtime;
 
 use context::Context;
 use output::Output;
 
 /// Find, edit, probe and record the MCP servers of your AI clients. Without a command, opens the
 /// window.
+///
+/// 查找、编辑、探测并记录你的 AI 客户端的 MCP 服务器；不带命令则打开窗口
 #[derive(Parser)]
 #[command(name = "mcplumb", version)]
 struct Arguments {
     #[command(subcommand)]
     mode: Option<Mode>,
     /// Keep mcplumb's own data in this folder
+    ///
+    /// 把 mcplumb 自己的数据存放在此文件夹
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// Print JSON
+    ///
+    /// 输出 JSON
     #[arg(long, global = true)]
     json: bool,
 }
@@ -49,10 +58,16 @@ enum Mode {
     #[command(flatten)]
     Command(commands::Command),
     /// Run a server, or bridge to a remote one, and record all that passes
+    ///
+    /// 运行服务器或桥接到远程服务器，并记录经过的一切
     Tap(tap::Tap),
     /// Run a client once, and record its requests to the model and to its servers
+    ///
+    /// 运行一次客户端，并记录它对模型和服务器的请求
     Trace(trace::Trace),
     /// Print a completion script
+    ///
+    /// 输出命令补全脚本
     Completions { shell: clap_complete::Shell },
 }
 
@@ -69,11 +84,11 @@ fn main() -> ExitCode {
 }
 
 fn run() -> ExitCode {
-    let Arguments { mode, data_dir, json } = Arguments::parse_from(tap::own_arguments());
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .expect("a runtime can be started");
+    let Arguments { mode, data_dir, json } = parse_arguments(&runtime);
     let in_english = Output { json, language: Language::En };
     let mut surroundings = match Surroundings::current(data_dir) {
         Ok(surroundings) => surroundings,
@@ -96,10 +111,11 @@ fn run() -> ExitCode {
         Some(Mode::Trace(trace)) => runtime.block_on(trace::run(trace, surroundings, json)),
         Some(Mode::Completions { shell }) => {
             let mut stdout = std::io::stdout();
-            clap_complete::generate(shell, &mut Arguments::command(), "mcplumb", &mut stdout);
+            let mut command = help::in_language(Arguments::command(), Language::En);
+            clap_complete::generate(shell, &mut command, "mcplumb", &mut stdout);
             ExitCode::SUCCESS
         }
-        None => match open_window(&surroundings) {
+        None => match open_window(&runtime, &surroundings) {
             Ok(()) => ExitCode::SUCCESS,
             Err(problem) => in_english.failure(&problem),
         },
@@ -107,6 +123,23 @@ fn run() -> ExitCode {
     // A thread that still waits for input or for a lock must not keep us.
     runtime.shutdown_background();
     status
+}
+
+/// Only help needs the language, which is in the settings.
+fn parse_arguments(runtime: &Runtime) -> Arguments {
+    Arguments::try_parse_from(tap::own_arguments()).unwrap_or_else(|error| {
+        let helps = [ErrorKind::DisplayHelp, ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand];
+        if helps.contains(&error.kind()) {
+            command_for_help(runtime, Surroundings::current(None))
+                .get_matches_from(tap::own_arguments());
+        }
+        error.exit()
+    })
+}
+
+fn command_for_help(runtime: &Runtime, surroundings: Result<Surroundings>) -> clap::Command {
+    let chosen = async { Some(Workbench::new(surroundings.ok()?).preferences.language().await) };
+    help::in_language(Arguments::command(), runtime.block_on(chosen).unwrap_or(Language::En))
 }
 
 async fn run_command(
@@ -158,11 +191,11 @@ async fn run_agent(surroundings: Surroundings) -> ExitCode {
     }
 }
 
-fn open_window(surroundings: &Surroundings) -> Result<()> {
+fn open_window(runtime: &Runtime, surroundings: &Surroundings) -> Result<()> {
     let app = mcplumb_workbench::own_command_line()?
         .with_file_name(format!("mcplumb-app{}", std::env::consts::EXE_SUFFIX));
     if !surroundings.has_display() || !app.exists() {
-        if let Err(error) = Arguments::command().print_help() {
+        if let Err(error) = command_for_help(runtime, Ok(surroundings.clone())).print_help() {
             tracing::debug!("the help was not printed: {error}");
         }
         return Ok(());

@@ -10,16 +10,22 @@ use crate::values::{assignment, header, transport};
 #[derive(Args)]
 pub struct ServerArguments {
     /// A remote server's address
+    ///
+    /// 远程服务器的地址
     #[arg(long, conflicts_with_all = ["command", "env"])]
     url: Option<String>,
     #[arg(long, value_name = "K: V", value_parser = header, conflicts_with = "command")]
     header: Vec<Pair>,
     /// http or sse. By default, sse for a URL that ends in /sse
+    ///
+    /// http 或 sse；URL 以 /sse 结尾时默认为 sse
     #[arg(long, value_parser = transport, conflicts_with = "command")]
     transport: Option<RemoteTransport>,
     #[arg(long, value_name = "K=V", value_parser = assignment)]
     env: Vec<Pair>,
     /// A local server's command and its arguments
+    ///
+    /// 本地服务器的命令及其参数
     #[arg(last = true)]
     command: Vec<String>,
 }

@@ -13,6 +13,8 @@ use crate::output::Output;
 #[derive(Args)]
 pub struct Trace {
     /// claude, codex, opencode or kilo, and its arguments
+    ///
+    /// claude、codex、opencode 或 kilo，及其参数
     #[arg(last = true, required = true)]
     command: Vec<String>,
 }

@@ -12,9 +12,13 @@ use crate::output::Output;
 #[derive(Args, Clone, Copy)]
 pub struct WriteFlags {
     /// Only print the diff
+    ///
+    /// 只输出差异
     #[arg(long)]
     pub dry_run: bool,
     /// Go ahead despite a warning, such as a running client
+    ///
+    /// 即使有警告（例如客户端正在运行）也继续
     #[arg(long)]
     pub force: bool,
 }

@@ -13,22 +13,32 @@ use crate::values::{revision, seconds};
 #[derive(Subcommand)]
 pub enum Command {
     /// Call a tool
+    ///
+    /// 调用工具
     #[command(override_usage = "mcplumb call (CLIENT/NAME | --url URL) TOOL \
         [OPTIONS]\n       mcplumb call TOOL [OPTIONS] -- COMMAND...")]
     Call(WithArguments),
     /// Read a resource
+    ///
+    /// 读取资源
     #[command(override_usage = "mcplumb read (CLIENT/NAME | --url URL) URI \
         [OPTIONS]\n       mcplumb read URI [OPTIONS] -- COMMAND...")]
     Read(Request),
     /// Get a prompt
+    ///
+    /// 获取提示词
     #[command(override_usage = "mcplumb prompt (CLIENT/NAME | --url URL) NAME \
         [OPTIONS]\n       mcplumb prompt NAME [OPTIONS] -- COMMAND...")]
     Prompt(WithArguments),
     /// List a server's tools, resources, templates and prompts
+    ///
+    /// 列出服务器的工具、资源、模板和提示词
     Show {
         #[arg(value_name = "CLIENT/NAME")]
         address: Option<String>,
         /// Speak all that mcplumb can, and not as the entry's client does
+        ///
+        /// 使用 mcplumb 支持的全部协议功能，而不模仿条目所属的客户端
         #[arg(long)]
         full_protocol: bool,
         #[command(flatten)]
@@ -41,6 +51,8 @@ pub enum Command {
 #[derive(Args)]
 pub struct WithArguments {
     /// A JSON object, or - to read one from stdin
+    ///
+    /// 一个 JSON 对象；用 - 则从标准输入读取
     #[arg(long, value_name = "JSON", default_value = "{}")]
     args: String,
     #[command(flatten)]
@@ -52,18 +64,28 @@ pub struct Request {
     #[arg(num_args = 1..=2, required = true, hide = true)]
     words: Vec<String>,
     /// Seconds to wait without an answer or progress
+    ///
+    /// 在没有应答或进度时等待的秒数
     #[arg(long, value_parser = seconds)]
     timeout: Option<f64>,
     /// Speak only this revision
+    ///
+    /// 只使用此协议版本
     #[arg(long, value_parser = revision())]
     protocol: Option<String>,
     /// Speak all that mcplumb can, and not as the entry's client does
+    ///
+    /// 使用 mcplumb 支持的全部协议功能，而不模仿条目所属的客户端
     #[arg(long)]
     full_protocol: bool,
     /// Keep the call under this name
+    ///
+    /// 以此名称保存该调用
     #[arg(long, value_name = "NAME")]
     save: Option<String>,
     /// JSON that the result must contain when the saved call is run
+    ///
+    /// 运行已保存的调用时，结果必须包含的 JSON
     #[arg(long, value_name = "JSON", requires = "save")]
     expect: Option<String>,
     #[command(flatten)]

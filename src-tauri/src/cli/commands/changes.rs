@@ -14,6 +14,8 @@ use crate::writing::{WriteFlags, change};
 #[derive(Subcommand)]
 pub enum Command {
     /// Add a server to a client
+    ///
+    /// 向客户端添加服务器
     Add {
         name: String,
         #[command(flatten)]
@@ -24,31 +26,47 @@ pub enum Command {
         server: ServerArguments,
     },
     /// Change a server. What is not given stays
+    ///
+    /// 修改服务器；未指定的内容保持不变
     Edit {
         #[command(flatten)]
         entry: Named,
         /// Remove this variable or header
+        ///
+        /// 删除此变量或请求头
         #[arg(long, value_name = "K")]
         unset: Vec<String>,
         /// Seconds for a tool call
+        ///
+        /// 一次工具调用的超时秒数
         #[arg(long, value_parser = seconds)]
         timeout: Option<f64>,
         #[command(flatten)]
         server: ServerArguments,
     },
     /// Give a server another name
+    ///
+    /// 给服务器改名
     Rename {
         #[command(flatten)]
         entry: Named,
         name: String,
     },
     /// Remove a server
+    ///
+    /// 删除服务器
     Remove(Named),
     /// Switch servers, or a server's tools, on
+    ///
+    /// 开启服务器或其工具
     Enable(Switched),
     /// Switch servers, or a server's tools, off
+    ///
+    /// 关闭服务器或其工具
     Disable(Switched),
     /// Copy a server to other clients
+    ///
+    /// 把服务器复制到其他客户端
     Copy {
         #[command(flatten)]
         entry: Named,
@@ -62,22 +80,32 @@ pub enum Command {
         #[arg(long, requires = "to")]
         name: Option<String>,
         /// Make a server of that name match this one. Without --to, every copy that differs
+        ///
+        /// 让同名服务器与它一致；不加 --to 则针对所有不一致的副本
         #[arg(long)]
         replace: bool,
     },
     /// Add the servers in a README's snippet, read from a file or from stdin
+    ///
+    /// 从文件或标准输入读取 README 片段，并添加其中的服务器
     Import(Import),
     /// Edit a client's file in $EDITOR, or replace its text, with the client's rules checked
+    ///
+    /// 用 $EDITOR 编辑客户端的文件或替换其文本，并按该客户端的规则检查
     EditFile {
         #[command(flatten)]
         place: Place,
         /// Take the new text from this file, or from stdin with -
+        ///
+        /// 从此文件读取新文本；用 - 则从标准输入读取
         #[arg(long, value_name = "FILE")]
         from: Option<PathBuf>,
         #[command(flatten)]
         write: WriteFlags,
     },
     /// Have a client start a server through the tap, or stop that
+    ///
+    /// 让客户端通过 tap 启动服务器，或停止这样做
     Record {
         state: OnOrOff,
         #[arg(value_name = "CLIENT/NAME", required_unless_present = "all", conflicts_with = "all")]
@@ -108,9 +136,13 @@ pub struct Switched {
     #[arg(value_name = "CLIENT/NAME", required = true)]
     ids: Vec<String>,
     /// Only for the project in this folder
+    ///
+    /// 只针对此文件夹中的项目
     #[arg(long, value_name = "DIR", conflicts_with = "tool")]
     project: Option<PathBuf>,
     /// Only these tools. In a name, * stands for any text and ? for one character
+    ///
+    /// 只针对这些工具；名称中 * 代表任意文本，? 代表一个字符
     #[arg(long, value_name = "PATTERN")]
     tool: Vec<String>,
     #[command(flatten)]
@@ -122,6 +154,8 @@ pub struct Place {
     #[arg(long)]
     client: String,
     /// user, project, local, or another that `mcplumb places` lists
+    ///
+    /// user、project、local，或 `mcplumb places` 列出的其他作用域
     #[arg(long)]
     scope: Option<String>,
 }

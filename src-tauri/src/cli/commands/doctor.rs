@@ -16,6 +16,8 @@ use crate::writing::{WriteFlags, change_json, print_change};
 #[derive(Subcommand)]
 pub enum Command {
     /// Follow each failure to its layer, its cause and its fix
+    ///
+    /// 追查每个故障所在的环节、原因和解决办法
     Doctor(Box<Doctor>),
 }
 
@@ -24,18 +26,28 @@ pub struct Doctor {
     #[arg(value_name = "CLIENT/NAME")]
     address: Option<String>,
     /// Apply the fixes that were tried and lose nothing, and check again
+    ///
+    /// 应用已经试过且不会丢失内容的修复，然后重新检查
     #[arg(long)]
     fix: bool,
     /// Also apply the fix that is only offered for the finding with this code
+    ///
+    /// 同时应用此代码对应的、不会自动应用的修复
     #[arg(long, value_name = "CODE", value_parser = code, requires = "fix")]
     pick: Vec<Code>,
     /// Also send each client's gateway one tiny request, which costs tokens
+    ///
+    /// 同时向每个客户端的网关发送一个极小的请求（会消耗 token）
     #[arg(long)]
     models: bool,
     /// Also run each client's own listing command, and report where it disagrees
+    ///
+    /// 同时运行各客户端自己的列表命令，并报告不一致之处
     #[arg(long, conflicts_with = "dry_run")]
     ask_client: bool,
     /// Print masked Markdown for a bug report
+    ///
+    /// 输出已遮盖密钥的 Markdown，用于报告问题
     #[arg(long, conflicts_with = "json")]
     report: bool,
     #[arg(long, value_parser = seconds)]

@@ -10,14 +10,20 @@ use crate::writing::{WriteFlags, change, print_diffs};
 #[derive(Subcommand)]
 pub enum Command {
     /// List the changes that mcplumb has made, with their diffs
+    ///
+    /// 列出 mcplumb 做过的更改及其差异
     History { id: Option<i64> },
     /// Take a change back; by default, the latest
+    ///
+    /// 撤销一次更改；默认为最近一次
     Undo {
         id: Option<i64>,
         #[command(flatten)]
         write: WriteFlags,
     },
     /// Write again the servers of a change that a client has dropped
+    ///
+    /// 重新写入某次更改中被客户端丢弃的服务器
     BringBack {
         id: i64,
         #[command(flatten)]

@@ -29,14 +29,20 @@ pub struct Import {
     #[arg(long)]
     name: Option<String>,
     /// Where the text offers several ways to run a server, take this one, such as docker or http
+    ///
+    /// 文本提供多种运行方式时选用这一种，例如 docker 或 http
     #[arg(long)]
     way: Vec<String>,
     #[command(flatten)]
     values: GivenValues,
     /// Start each server first as the client would, and write nothing unless all of them work
+    ///
+    /// 先按客户端的方式启动每个服务器，全部正常才写入
     #[arg(long = "try")]
     try_first: bool,
     /// Ask nothing, even at a terminal
+    ///
+    /// 即使在终端中也不提问
     #[arg(long)]
     no_input: bool,
     #[command(flatten)]

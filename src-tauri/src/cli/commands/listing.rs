@@ -13,35 +13,53 @@ use crate::output::Output;
 #[derive(Subcommand)]
 pub enum Command {
     /// List every client's servers. Starts nothing
+    ///
+    /// 列出每个客户端的服务器，不启动任何程序
     List {
         #[arg(long)]
         client: Option<String>,
         /// Only what each client goes by when it is started in this folder
+        ///
+        /// 只显示各客户端在此文件夹中启动时采用的内容
         #[arg(long, value_name = "DIR")]
         project: Option<PathBuf>,
     },
     /// Show the files that are looked at, or add a project folder or a file
+    ///
+    /// 显示查找的文件，或添加项目文件夹或文件
     Places {
         /// A project folder or, with --client, a file in that client's format
+        ///
+        /// 项目文件夹；加上 --client 则是该客户端格式的文件
         #[arg(long, value_name = "PATH", conflicts_with = "remove")]
         add: Option<PathBuf>,
         #[arg(long, requires = "add")]
         client: Option<String>,
         /// Stop looking at what was added
+        ///
+        /// 不再查看之前添加的位置
         #[arg(long, value_name = "PATH")]
         remove: Option<PathBuf>,
         /// Do not look at a project that a client knows
+        ///
+        /// 不查看客户端已知的某个项目
         #[arg(long, value_name = "PATH", conflicts_with_all = ["add", "remove", "unhide"])]
         hide: Option<PathBuf>,
         /// Look at it again
+        ///
+        /// 重新查看它
         #[arg(long, value_name = "PATH", conflicts_with_all = ["add", "remove"])]
         unhide: Option<PathBuf>,
     },
     /// Allow a server from a project's file to be started, as its command now stands
+    ///
+    /// 允许按当前的命令启动项目文件中的服务器
     Accept {
         #[arg(value_name = "CLIENT/NAME")]
         address: String,
         /// Only show what it would run
+        ///
+        /// 只显示它会运行什么
         #[arg(long)]
         dry_run: bool,
     },

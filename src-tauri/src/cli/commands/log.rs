@@ -17,8 +17,12 @@ const OTHER_JOBS: [&str; 6] = ["models", "stats", "export", "import", "clear", "
 #[derive(Subcommand)]
 pub enum Command {
     /// Print recorded traffic, oldest first
+    ///
+    /// 按时间先后输出已记录的流量
     Log(LogArguments),
     /// Record a client's own HTTP behaviour through a loopback reverse proxy
+    ///
+    /// 通过本机反向代理记录客户端自己的 HTTP 行为
     Proxy {
         url: String,
         #[arg(long, default_value_t = 0, hide_default_value = true)]
@@ -31,34 +35,52 @@ pub enum Command {
 pub struct LogArguments {
     /// Free text, and client: server: server-id: method: tool: status: since: slower: via:
     /// is:pinned. A leading ! or - negates
+    ///
+    /// 任意文本，以及 client: server: server-id: method: tool: status: since: slower: via: is:pinned；以 ! 或 - 开头表示排除
     #[arg(allow_hyphen_values = true, value_parser = filter)]
     filter: Option<String>,
     /// Apart from the first word, so that a flag after it is still read as one.
     #[arg(hide = true)]
     more: Vec<String>,
     /// Keep printing new frames
+    ///
+    /// 持续输出新的帧
     #[arg(long, short)]
     follow: bool,
     /// Only the last N frames
+    ///
+    /// 只输出最后 N 帧
     #[arg(long, value_name = "N", conflicts_with_all = OTHER_JOBS)]
     limit: Option<u32>,
     /// Calls, errors and latency per tool
+    ///
+    /// 每个工具的调用次数、错误和延迟
     #[arg(long)]
     stats: bool,
     /// The latest 200 traced requests to a model: their tools, tokens, times and errors
+    ///
+    /// 最近 200 个被追踪的模型请求：工具、token、用时和错误
     #[arg(long)]
     models: bool,
     /// Write the frames, masked, as JSON Lines; as HAR if the name ends in .har; to stdout if it is
     /// -
+    ///
+    /// 把帧遮盖密钥后写为 JSON Lines；文件名以 .har 结尾则写为 HAR；用 - 则写到标准输出
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
     /// Read an export back in
+    ///
+    /// 导入之前导出的文件
     #[arg(long, value_name = "FILE", conflicts_with = "filter")]
     import: Option<PathBuf>,
     /// Delete all but the pinned exchanges
+    ///
+    /// 删除未固定的所有交互
     #[arg(long, conflicts_with = "filter")]
     clear: bool,
     /// Set the log's size limit
+    ///
+    /// 设置日志的大小上限
     #[arg(long, value_name = "MIB", conflicts_with = "filter")]
     max_size: Option<u32>,
 }

@@ -14,16 +14,24 @@ use crate::server_arguments::ServerArguments;
 #[derive(Subcommand)]
 pub enum Command {
     /// Sign in to a remote server through the browser
+    ///
+    /// 通过浏览器登录远程服务器
     Login {
         #[arg(value_name = "CLIENT/NAME")]
         address: Option<String>,
         /// A registered client id, or the address of a client metadata document
+        ///
+        /// 已注册的客户端 id，或客户端元数据文档的地址
         #[arg(long)]
         client_id: Option<String>,
         /// Read the client's secret from stdin
+        ///
+        /// 从标准输入读取客户端密钥
         #[arg(long, requires = "client_id")]
         secret_stdin: bool,
         /// The port of the redirect address, http://127.0.0.1:PORT/callback
+        ///
+        /// 回调地址 http://127.0.0.1:PORT/callback 的端口
         #[arg(long)]
         port: Option<u16>,
         #[command(flatten)]
@@ -32,6 +40,8 @@ pub enum Command {
         server: ServerArguments,
     },
     /// Forget the login of a remote server
+    ///
+    /// 删除远程服务器的登录信息
     Logout {
         #[arg(value_name = "CLIENT/NAME")]
         address: Option<String>,

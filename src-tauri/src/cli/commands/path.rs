@@ -8,8 +8,12 @@ use crate::context::{Context, Success};
 #[derive(Args)]
 pub struct Path {
     /// Without one, it only says how things stand
+    ///
+    /// 不指定则只显示现状
     change: Option<Change>,
     /// Change nothing
+    ///
+    /// 不做任何更改
     #[arg(long)]
     dry_run: bool,
 }

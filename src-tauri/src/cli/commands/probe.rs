@@ -18,12 +18,18 @@ pub struct Probe {
     #[arg(value_name = "CLIENT/NAME")]
     address: Option<String>,
     /// Seconds to wait, in place of the client's own limit
+    ///
+    /// 等待的秒数，代替客户端自己的时限
     #[arg(long, value_parser = seconds)]
     timeout: Option<f64>,
     /// Speak only this revision
+    ///
+    /// 只使用此协议版本
     #[arg(long, value_parser = revision())]
     protocol: Option<String>,
     /// Speak all that mcplumb can, and not as the entry's client does
+    ///
+    /// 使用 mcplumb 支持的全部协议功能，而不模仿条目所属的客户端
     #[arg(long)]
     full_protocol: bool,
     #[command(flatten)]

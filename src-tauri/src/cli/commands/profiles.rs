@@ -17,35 +17,57 @@ use crate::writing::{WriteFlags, change};
 #[derive(Subcommand)]
 pub enum Command {
     /// Save a gateway as a profile
+    ///
+    /// 把网关保存为配置
     Add(Box<Add>),
     /// Change some of a profile's settings, and keep the others
+    ///
+    /// 修改配置的部分设置，其余保持不变
     Edit(Box<Edit>),
     /// Show the profiles, and what each client uses now
+    ///
+    /// 显示各个配置，以及每个客户端当前使用什么
     List,
     /// Switch clients to a profile
+    ///
+    /// 把客户端切换到某个配置
     Use {
         name: String,
         #[command(flatten)]
         clients: Clients,
     },
     /// Return clients to their own login
+    ///
+    /// 让客户端恢复使用自己的登录
     Reset(Clients),
     /// Send one tiny request as the client would. Without a name, with what its files say now
+    ///
+    /// 按客户端的方式发送一个极小的请求；不指定名称则使用其文件中的当前设置
     Test {
         name: Option<String>,
         #[arg(long, required_unless_present = "all")]
         client: Option<String>,
         /// Every profile at once, the quickest first. Without a client, each as one that suits it
+        ///
+        /// 同时测试所有配置，最快的排在最前；不指定客户端则各自选用合适的客户端
         #[arg(long, conflicts_with = "name")]
         all: bool,
     },
     /// List the models that a profile's endpoint offers
+    ///
+    /// 列出配置的端点提供的模型
     Models { name: String },
     /// Remove a profile and its key
+    ///
+    /// 删除配置及其密钥
     Remove { name: String },
     /// Copy CC Switch's providers. Its files are only read
+    ///
+    /// 复制 CC Switch 的供应商；只读取它的文件
     Import {
         /// The folder of cc-switch.db, if that is not where CC Switch's settings say
+        ///
+        /// cc-switch.db 所在的文件夹（如果不在 CC Switch 设置所指的位置）
         #[arg(long, value_name = "FOLDER")]
         from: Option<PathBuf>,
     },
@@ -56,6 +78,8 @@ pub struct Clients {
     #[arg(long, value_delimiter = ',', required_unless_present = "all", conflicts_with = "all")]
     client: Vec<String>,
     /// Every installed client whose switch is verified
+    ///
+    /// 所有已安装且切换方式经过验证的客户端
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -68,14 +92,20 @@ pub struct Add {
     #[arg(long, value_name = "URL", required_unless_present_any = ["preset", "from"])]
     base_url: Option<String>,
     /// Read the gateway from a snippet, such as `export ANTHROPIC_BASE_URL=…` lines. `-` is stdin
+    ///
+    /// 从片段（例如几行 `export ANTHROPIC_BASE_URL=…`）中读取网关；`-` 表示标准输入
     #[arg(long, value_name = "FILE", conflicts_with_all = ["preset", "base_url"])]
     from: Option<PathBuf>,
     /// Anthropic, OpenAI, OpenRouter, DeepSeek, TaoToken or Ollama
+    ///
+    /// Anthropic、OpenAI、OpenRouter、DeepSeek、TaoToken 或 Ollama
     #[arg(long, value_parser = preset)]
     preset: Option<Profile>,
     #[command(flatten)]
     settings: Settings,
     /// Replace the profile of this name whole, but for its key
+    ///
+    /// 整个替换同名配置，但保留其密钥
     #[arg(long)]
     replace: bool,
 }
@@ -88,6 +118,8 @@ pub struct Edit {
     #[command(flatten)]
     settings: Settings,
     /// Remove an extra setting
+    ///
+    /// 删除一项附加设置
     #[arg(long, value_name = "CLIENT:NAME")]
     without: Vec<String>,
 }
@@ -95,24 +127,38 @@ pub struct Edit {
 #[derive(Args)]
 struct Settings {
     /// Without one, a client that has a default uses that
+    ///
+    /// 不指定时，有默认模型的客户端使用其默认模型
     #[arg(long)]
     model: Option<String>,
     /// Read the key from stdin
+    ///
+    /// 从标准输入读取密钥
     #[arg(long)]
     key_stdin: bool,
     /// The header that carries the key to the Anthropic API
+    ///
+    /// 向 Anthropic API 传递密钥所用的请求头
     #[arg(long)]
     key_header: Option<KeyHeaderName>,
     /// Another base URL for one API: anthropic, chat or responses
+    ///
+    /// 为某一种 API 另设 Base URL：anthropic、chat 或 responses
     #[arg(long, value_name = "API=URL", value_parser = assignment)]
     api_url: Vec<Pair>,
     /// Another model for one API
+    ///
+    /// 为某一种 API 另设模型
     #[arg(long, value_name = "API=MODEL", value_parser = assignment)]
     api_model: Vec<Pair>,
     /// The API for a client that speaks several
+    ///
+    /// 客户端支持多种 API 时选用哪一种
     #[arg(long, value_name = "API")]
     prefer: Option<String>,
     /// A client's setting that comes and goes with the profile
+    ///
+    /// 随配置一起写入和移除的客户端设置
     #[arg(long, value_name = "CLIENT:NAME=VALUE", value_parser = extra)]
     extra: Vec<Extra>,
 }

@@ -13,22 +13,31 @@ use crate::output::Output;
 #[derive(Subcommand)]
 pub enum Command {
     /// With --json, prints what `saved run --file` reads, with variables in place of secrets
+    ///
+    /// 列出已保存的调用；加上 --json 则输出 `saved run --file` 可读取的内容，密钥以变量代替
     List,
     /// Run them all, or those named. Exits with 1 if any fails
+    ///
+    /// 运行全部或指定的调用；有任何失败则以 1 退出
     Run {
         names: Vec<String>,
         /// Take the calls from this file
+        ///
+        /// 从此文件读取调用
         #[arg(long)]
         file: Option<PathBuf>,
         /// Run them on this server, in place of the one that each was saved for
+        ///
+        /// 在此服务器上运行，而不是各自保存时的服务器
         #[arg(long, value_name = "CLIENT/NAME")]
         target: Option<String>,
         #[command(flatten)]
         answers: AnswerArguments,
     },
-    Remove {
-        name: String,
-    },
+    /// Remove a saved call
+    ///
+    /// 删除已保存的调用
+    Remove { name: String },
 }
 
 pub async fn run(context: &Context, command: Command) -> Success {

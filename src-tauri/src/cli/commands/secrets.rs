@@ -14,25 +14,39 @@ use crate::writing::{WriteFlags, change_json, make_change, print_change};
 #[derive(Subcommand)]
 pub enum Command {
     /// Show every place where each secret is used, but not the secret
+    ///
+    /// 显示每个密钥的所有使用之处，但不显示密钥本身
     List,
     /// Replace a secret wherever it is used, and check those servers
+    ///
+    /// 在所有使用之处替换密钥，并检查相关服务器
     Replace(Replace),
 }
 
 #[derive(Args)]
 pub struct Replace {
     /// One of its places: a server, profile/NAME or gateway/CLIENT
+    ///
+    /// 它的某个使用之处：服务器、profile/NAME 或 gateway/CLIENT
     #[arg(value_name = "CLIENT/NAME")]
     address: String,
     /// Its name there, as `secret list` shows it. Not needed if it is the only one
+    ///
+    /// 它在那里的名称，见 `secret list`；只有一个密钥时可省略
     variable: Option<String>,
     /// Read the new value from stdin. Otherwise it is asked for
+    ///
+    /// 从标准输入读取新值；否则会提示输入
     #[arg(long)]
     value_stdin: bool,
     /// Also write it into a project's shared file that has the old one
+    ///
+    /// 同时写入含有旧密钥的项目共享文件
     #[arg(long)]
     shared: bool,
     /// Start no server afterwards
+    ///
+    /// 之后不启动任何服务器
     #[arg(long)]
     no_check: bool,
     #[command(flatten)]

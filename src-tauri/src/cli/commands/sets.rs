@@ -11,6 +11,8 @@ use crate::writing::{WriteFlags, change};
 #[derive(Subcommand)]
 pub enum Command {
     /// Name a set of servers. Without any, it gets those that are on
+    ///
+    /// 给一组服务器命名；不指定则取当前开启的服务器
     Save {
         name: String,
         #[arg(value_name = "CLIENT/NAME", conflicts_with_all = ["client", "project"])]
@@ -21,6 +23,8 @@ pub enum Command {
         write: WriteFlags,
     },
     /// Switch the servers of a set on, and the others off
+    ///
+    /// 开启组合中的服务器，关闭其余的
     #[command(group = clap::ArgGroup::new("where").args(["client", "project"]).required(true).multiple(true))]
     Use {
         name: String,
@@ -30,8 +34,12 @@ pub enum Command {
         write: WriteFlags,
     },
     /// Show the sets, and the clients that use each
+    ///
+    /// 显示各个组合，以及正在使用它们的客户端
     List,
     /// Remove a set. Its servers stay as they are
+    ///
+    /// 删除组合；其中的服务器保持不变
     Remove {
         name: String,
         #[command(flatten)]
@@ -42,9 +50,13 @@ pub enum Command {
 #[derive(Args)]
 pub struct Reach {
     /// Only in these clients
+    ///
+    /// 只针对这些客户端
     #[arg(long, value_delimiter = ',')]
     client: Vec<String>,
     /// Only for the project in this folder
+    ///
+    /// 只针对此文件夹中的项目
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
 }

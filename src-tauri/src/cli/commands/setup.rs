@@ -15,14 +15,22 @@ use crate::writing::{WriteFlags, change_json, make_change, print_change};
 #[derive(Subcommand)]
 pub enum Command {
     /// Write your servers, sets and profiles to a file, without secrets or your home's path
+    ///
+    /// 把你的服务器、组合和配置写入文件，不含密钥和主目录路径
     Export {
         /// Or - for stdout
+        ///
+        /// 用 - 则写到标准输出
         file: PathBuf,
         /// Only print what the file would hold
+        ///
+        /// 只输出文件将会包含的内容
         #[arg(long)]
         dry_run: bool,
     },
     /// Add what such a file has and this machine lacks. It starts nothing
+    ///
+    /// 添加该文件中有而本机没有的内容，不启动任何程序
     Import(Import),
 }
 
@@ -30,11 +38,15 @@ pub enum Command {
 pub struct Import {
     file: PathBuf,
     /// Put every server here, and not into the clients that the file names
+    ///
+    /// 把所有服务器放到这里，而不是文件中指定的客户端
     #[arg(long, value_name = "CLIENT[:SCOPE]", value_delimiter = ',')]
     to: Vec<String>,
     #[command(flatten)]
     values: GivenValues,
     /// Ask nothing, even at a terminal
+    ///
+    /// 即使在终端中也不提问
     #[arg(long)]
     no_input: bool,
     #[command(flatten)]
