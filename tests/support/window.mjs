@@ -143,7 +143,7 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     cancelDialogs: () =>
       evaluate(() => {
         for (const dialog of document.querySelectorAll("dialog[open]"))
-          dialog.dispatchEvent(new Event("cancel"));
+          dialog.querySelector("footer:last-of-type > .button:not([type=submit])").click();
       }),
     /** Runs a workbench command as the page does. */
     run: (name, input) =>

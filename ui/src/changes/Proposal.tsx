@@ -1,10 +1,12 @@
 import { listen } from "@tauri-apps/api/event";
+import { useEffect, useRef } from "react";
 import type { Action } from "../api/bindings";
 import { useAction, useCommand } from "../api/client";
 import { Dialog } from "../components/Dialog";
 import { Mark } from "../components/Mark";
 import { Note, ProblemNote } from "../components/Note";
 import { toast } from "../components/Toasts";
+import { useHasBeenSeen } from "../lib/hooks";
 import { say, t } from "../lib/i18n";
 import { createStore } from "../lib/store";
 import { Diffs } from "./Diffs";
@@ -46,8 +48,11 @@ function ProposalDialog({ id, action, settle }: Pending) {
     settle(applied);
   };
   const plan = preview.isError ? undefined : preview.data;
+  // The second half of a double click comes before the button is drawn as busy.
+  const sent = useRef<number>(null);
   const write = () => {
-    if (!plan) return;
+    if (!plan || sent.current === plan.id) return;
+    sent.current = plan.id;
     apply.mutate(
       { preview: plan.id },
       {
@@ -71,12 +76,14 @@ function ProposalDialog({ id, action, settle }: Pending) {
     <Dialog
       key={preview.status}
       wide
+      focus=".first-stop"
       title={plan ? say(plan.summary) : t("Review the change", "查看更改")}
       onClose={() => close(false)}
       submit={
         canApply ? { label, run: write, busy: preview.isFetching || apply.isPending } : undefined
       }
     >
+      <FirstStop leadsToApply={plan?.warnings.length === 0} />
       {preview.isPending && (
         <Mark tone="busy">{t("Working out the change…", "正在生成更改…")}</Mark>
       )}
@@ -95,4 +102,15 @@ function ProposalDialog({ id, action, settle }: Pending) {
       {plan?.diffs.length === 0 && <Note>{t("Nothing needs to change.", "无需更改。")}</Note>}
     </Dialog>
   );
+}
+
+/** Holds the focus until the change can have been seen, so that a second Enter does not apply it. */
+function FirstStop({ leadsToApply }: { leadsToApply: boolean }) {
+  const stop = useRef<HTMLSpanElement>(null);
+  const seen = useHasBeenSeen();
+  useEffect(() => {
+    if (seen && leadsToApply && document.activeElement === stop.current)
+      stop.current?.closest("form")?.querySelector<HTMLElement>("[type=submit]")?.focus();
+  }, [seen, leadsToApply]);
+  return <span ref={stop} className="first-stop" tabIndex={-1} />;
 }

@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useHasBeenSeen } from "../lib/hooks";
 import { t } from "../lib/i18n";
+import { isComposing } from "../lib/keyboard";
 import { Button } from "./Button";
 
 interface Props {
@@ -19,6 +20,8 @@ interface Props {
   selectsText?: boolean;
   /** Stays in view above what scrolls. */
   lead?: ReactNode;
+  /** Something has been typed, so Escape asks first. */
+  hasUnsaved?: boolean;
   children: ReactNode;
 }
 
@@ -27,6 +30,12 @@ function lastingFocus() {
   const focused = document.activeElement;
   const button = focused?.closest("[role=menu]")?.getAttribute("aria-labelledby");
   return button ? document.getElementById(button) : focused;
+}
+
+/** For when the change has taken away what opened the dialog. */
+function focusScreen() {
+  const stops = [...document.querySelectorAll<HTMLElement>("main [tabindex='0']")];
+  stops.find((stop) => stop.offsetParent !== null)?.focus();
 }
 
 const FIRST_FIELD = "input:not([type=checkbox]), textarea, [type=submit]";
@@ -44,27 +53,44 @@ export function Dialog(props: Props) {
     if (selectsText && field instanceof HTMLInputElement) field.select();
     return () => {
       element?.close();
-      if (opener instanceof HTMLElement) opener.focus();
+      if (opener instanceof HTMLElement && opener.isConnected) opener.focus();
+      else focusScreen();
     };
   }, [focus, selectsText]);
+  const [isAsking, setAsking] = useState(false);
+  const dismiss = () => (props.hasUnsaved ? setAsking(!isAsking) : onClose());
+  // A browser lets only the first of two Escapes be refused, unless the key itself is.
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== "Escape" || !props.hasUnsaved) return;
+    const isForInner = (event.target as Element).closest("dialog") !== event.currentTarget;
+    if (isForInner || event.defaultPrevented) return;
+    event.preventDefault();
+    if (!isComposing(event.nativeEvent)) dismiss();
+  };
   const usualCloseLabel = submit ? t("Cancel", "取消") : t("Close", "关闭");
   return (
     <dialog
       ref={dialog}
       className={wide ? "wide" : undefined}
       aria-label={title}
-      onCancel={onClose}
+      onKeyDown={onKeyDown}
+      onCancel={(event) => {
+        if (event.target !== event.currentTarget) return;
+        if (props.hasUnsaved) event.preventDefault();
+        dismiss();
+      }}
     >
       <form
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
+          setAsking(false);
           submit?.run();
         }}
       >
         <div className="toolbar">
           <h2 className="grow clip">{title}</h2>
-          <Button icon={X} label={t("Close", "关闭")} onClick={onClose} />
+          <Button icon={X} label={t("Close", "关闭")} onClick={dismiss} />
         </div>
         {lead && (
           <div className="lead" tabIndex={0}>
@@ -72,7 +98,18 @@ export function Dialog(props: Props) {
           </div>
         )}
         <div className="scroll padded stack">{children}</div>
-        <footer className="row">
+        {isAsking && (
+          <footer className="row discarding" role="alert">
+            <strong className="grow">
+              {t("Discard what you have typed?", "放弃已输入的内容吗？")}
+            </strong>
+            <Button onClick={onClose}>{t("Discard", "放弃")}</Button>
+            <Button look="primary" onClick={() => setAsking(false)}>
+              {t("Keep editing", "继续编辑")}
+            </Button>
+          </footer>
+        )}
+        <footer className="row" hidden={isAsking}>
           <div className="row grow">{extra}</div>
           <Button onClick={onClose}>{closeLabel ?? usualCloseLabel}</Button>
           {submit && (

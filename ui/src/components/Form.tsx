@@ -53,10 +53,12 @@ export function Input({ onChange, ...rest }: InputProps) {
   return <input {...VERBATIM} onChange={(event) => onChange(event.target.value)} {...rest} />;
 }
 
-export function TextArea({
-  onChange,
-  ...rest
-}: { onChange: (value: string) => void } & Omit<ComponentProps<"textarea">, "onChange">) {
+type TextAreaProps = { onChange: (value: string) => void } & Omit<
+  ComponentProps<"textarea">,
+  "onChange"
+>;
+
+export function TextArea({ onChange, ...rest }: TextAreaProps) {
   return <textarea {...VERBATIM} onChange={(event) => onChange(event.target.value)} {...rest} />;
 }
 
@@ -66,13 +68,26 @@ export function SecretInput({
   ...rest
 }: InputProps & { secret?: boolean; onReveal?: () => void }) {
   const [revealed, setRevealed] = useState(false);
+  const isHidden = secret && !revealed;
+  // A one-line field would drop the line breaks at the first key.
+  const [hasLines, setHasLines] = useState(false);
+  if (!hasLines && rest.value.includes("\n")) setHasLines(true);
   const toggle = () => {
     onReveal?.();
     setRevealed(!revealed);
   };
   return (
     <span className="row grow">
-      <Input className="grow mono" type={secret && !revealed ? "password" : "text"} {...rest} />
+      {hasLines && !isHidden ? (
+        <TextArea className="grow mono" rows={3} {...(rest as TextAreaProps)} />
+      ) : (
+        <Input
+          className="grow mono"
+          type={isHidden ? "password" : "text"}
+          readOnly={hasLines}
+          {...rest}
+        />
+      )}
       {secret && (
         <Button
           icon={revealed ? EyeOff : Eye}

@@ -63,6 +63,7 @@ export function ImportDialog({ overview, project, onClose }: Props) {
       wide
       title={t("Import servers", "导入服务器")}
       onClose={onClose}
+      hasUnsaved={text.trim() !== ""}
       extra={hint && <span className="muted">{t("Choose a client.", "请选择客户端。")}</span>}
       submit={{
         label: t("Review the change", "查看更改"),

@@ -21,7 +21,8 @@ export function ProfileDialog({
   existing: ProfileRow | undefined;
   onClose: () => void;
 }) {
-  const [profile, setProfile] = useState(existing?.profile ?? BLANK_PROFILE);
+  const [opened] = useState(existing?.profile ?? BLANK_PROFILE);
+  const [profile, setProfile] = useState(opened);
   const [typedKey, setKey] = useState<string | null>(null);
   const [dropsKey, setDropsKey] = useState(false);
   // Null leaves the stored key as it is, and an empty one removes it.
@@ -60,6 +61,7 @@ export function ProfileDialog({
       title={saved ? t(`Edit ${saved}`, `编辑 ${saved}`) : t("Add a profile", "添加配置")}
       onClose={onClose}
       focus="input"
+      hasUnsaved={profile !== opened || Boolean(typedKey)}
       submit={{
         label: t("Save", "保存"),
         run: submit,

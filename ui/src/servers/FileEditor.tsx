@@ -40,7 +40,9 @@ export default function FileEditor(props: Props) {
 }
 
 function Editor(props: Props & { title: string; file: EditableFile }) {
-  const { source, finding, title, file, onApplied, onClose } = props;
+  const { source, finding, title, onApplied, onClose } = props;
+  // What is written meanwhile is merged with the edit, which needs the text that it began with.
+  const [file] = useState(props.file);
   const [text, setText] = useState(file.text);
   const [plainUtf8, setPlainUtf8] = useState(false);
   const checked = useCommand(
@@ -70,6 +72,7 @@ function Editor(props: Props & { title: string; file: EditableFile }) {
       wide
       title={title}
       onClose={onClose}
+      hasUnsaved={text !== file.text}
       extra={encoding}
       focus={finding?.position ? ".cm-content" : undefined}
       submit={{
