@@ -12,7 +12,11 @@ import { say, t } from "../lib/i18n";
 
 export default function HistoryScreen() {
   const { data: changes, error } = useCommand("journal.history", {}, { topics: ["files"] });
-  const [selectedId, select] = useState<number>();
+  // A new change takes the selection, and so does not arrive out of sight.
+  const newest = changes?.[0]?.id;
+  const [choice, setChoice] = useState<{ id: number; newest?: number }>();
+  const select = (id: number) => setChoice({ id, newest });
+  const selectedId = choice?.newest === newest ? choice?.id : newest;
   const selected = changes?.find(({ id }) => id === selectedId) ?? changes?.[0];
   const dropped = selected?.dropped.join(", ");
   return (
@@ -31,7 +35,7 @@ export default function HistoryScreen() {
       )}
       {selected && (
         <Split name="history" percent={36}>
-          <div className="scroll">
+          <div key={newest} className="scroll">
             {changes?.map((change) => (
               <button
                 key={change.id}

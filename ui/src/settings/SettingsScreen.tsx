@@ -92,17 +92,28 @@ function editLink(source: SourceRow) {
   );
 }
 
+/** Another language draws the whole window anew, and the focus has to find its way back. */
+let hasChosenLanguage = false;
+
+function refocus(select: HTMLSelectElement | null) {
+  if (!select || !hasChosenLanguage) return;
+  hasChosenLanguage = false;
+  select.focus();
+}
+
 function Appearance({ settings: { language, theme } }: { settings: Settings }) {
   const system: ["", string] = ["", t("As the system", "跟随系统")];
   return (
     <section className="card row">
       <Field label={t("Language", "语言")}>
         <Select
+          ref={refocus}
           value={language ?? ""}
           options={[system, ["en", "English"], ["zh", "简体中文"]]}
-          onChange={(chosen) =>
-            attempt(run("preferences.set_appearance", { language: chosen || null, theme }))
-          }
+          onChange={(chosen) => {
+            hasChosenLanguage = true;
+            attempt(run("preferences.set_appearance", { language: chosen || null, theme }));
+          }}
         />
       </Field>
       <Field label={t("Theme", "主题")}>
