@@ -1071,6 +1071,7 @@ export interface Commands {
   "inputs.forget": { input: { id: string }; output: null };
   "imports.read": { input: { request: ImportRequest }; output: ImportReading };
   "imports.try_out": { input: { request: ImportRequest; server: string }; output: ImportTrial };
+  "imports.try_form": { input: { source: string; edited: string | null; server: Server }; output: ImportTrial };
   "setups.export": { input: { path: string | null }; output: ExportedSetup };
   "setups.text_of": { input: { path: string }; output: string };
   "setups.read": { input: { request: SetupRequest }; output: SetupReading };

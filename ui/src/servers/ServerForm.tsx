@@ -1,15 +1,17 @@
 import { useState } from "react";
 import type { EntryDetail, Finding, FormField, Overview, Server, ServerRow } from "../api/bindings";
-import { useCommand } from "../api/client";
+import { run, useCommand } from "../api/client";
 import { propose } from "../changes/Proposal";
 import { Dialog } from "../components/Dialog";
 import { Field, Input } from "../components/Form";
 import { Note, ProblemNote } from "../components/Note";
 import { t } from "../lib/i18n";
 import { openingAt, withoutUnusedRow } from "./formFocus";
+import { renamed } from "./openServer";
 import { BLANK_SERVER, ServerFields } from "./ServerFields";
 import { sourceName, usualTarget } from "./sources";
 import { TargetFields } from "./Targets";
+import { Trial } from "./Trial";
 
 interface Props {
   overview: Overview;
@@ -31,6 +33,7 @@ export function AddDialog({ overview, project, onClose }: Props & { project: str
     <Dialog
       title={t("Add a server", "添加服务器")}
       onClose={onClose}
+      hasUnsaved={name !== "" || server !== BLANK_SERVER}
       submit={reviewButton(name, server, review)}
     >
       <Field label={t("Name", "名称")}>
@@ -38,6 +41,7 @@ export function AddDialog({ overview, project, onClose }: Props & { project: str
       </Field>
       {source && <TargetFields overview={overview} target={source} onChange={setSource} />}
       {client && <ServerFields client={client} server={server} onChange={setServer} />}
+      {source && <FormTrial source={source.id} edited={null} server={server} />}
     </Dialog>
   );
 }
@@ -75,22 +79,25 @@ export function EditDialog(props: EditProps) {
 }
 
 function LoadedEditDialog(props: EditProps & { entry: EntryDetail }) {
-  const { overview, row, entry, complaint, onApplied, onClose } = props;
+  const { overview, row, complaint, onApplied, onClose } = props;
+  const [entry] = useState(props.entry);
   const client = overview.clients.find(({ id }) => id === row.client);
   const [opening] = useState(() =>
     openingAt(complaint?.field ?? { kind: "name" }, entry.server, client?.fields ?? []),
   );
   const [name, setName] = useState(entry.name);
   const [server, setServer] = useState(opening.server);
+  const typed = withoutUnusedRow(server, opening.server, entry.server);
+  const isGone = !overview.servers.some(({ id }) => id === row.id);
   const review = async () => {
-    const applied = await propose({
-      kind: "update",
-      id: row.id,
-      name,
-      server: withoutUnusedRow(server, opening.server, entry.server),
-      seen: entry.server,
-    });
-    if (applied) onApplied();
+    const applied = await propose(
+      isGone
+        ? { kind: "add", source: row.source, name, server: typed }
+        : { kind: "update", id: row.id, name, server: typed, seen: entry.server },
+    );
+    if (!applied) return;
+    if (name !== entry.name) renamed.set({ id: row.id, source: row.source, name });
+    onApplied();
   };
   const kept = entry.otherKeys.join(", ");
   return (
@@ -100,16 +107,26 @@ function LoadedEditDialog(props: EditProps & { entry: EntryDetail }) {
         `编辑 ${sourceName(overview, row)} 中的 ${row.name}`,
       )}
       onClose={onClose}
+      hasUnsaved={name !== entry.name || server !== opening.server}
       submit={reviewButton(name, server, review)}
       focus={`[data-field="${opening.focus}"]`}
       // A key that is pasted must not land after the old one, which is hidden.
       selectsText={complaint?.field.kind === "variable" || complaint?.field.kind === "header"}
       lead={complaint && <ProblemNote problem={{ ...complaint.finding, evidence: null }} />}
     >
+      {isGone && (
+        <Note severity="warning">
+          {t(
+            "This server is not in its file just now. Saving adds it again.",
+            "该服务器目前不在它的文件中。保存会重新添加它。",
+          )}
+        </Note>
+      )}
       <Field label={t("Name", "名称")}>
         <Input data-field="name" value={name} onChange={setName} />
       </Field>
       {client && <ServerFields client={client} server={server} onChange={setServer} />}
+      <FormTrial source={row.source} edited={row.id} server={typed} />
       {kept && (
         <Note>{t(`These keys are kept as they are: ${kept}`, `以下键会原样保留：${kept}`)}</Note>
       )}
@@ -117,11 +134,19 @@ function LoadedEditDialog(props: EditProps & { entry: EntryDetail }) {
   );
 }
 
+function FormTrial(form: { source: string; edited: string | null; server: Server }) {
+  const attempt = (signal: AbortSignal) => run("imports.try_form", form, signal);
+  return <Trial key={JSON.stringify(form)} attempt={isFilledIn(form.server) ? attempt : null} />;
+}
+
+function isFilledIn({ transport, command, url }: Server) {
+  return (transport === "stdio" ? command : url).trim() !== "";
+}
+
 function reviewButton(name: string, server: Server, run: () => unknown) {
-  const commandOrUrl = server.transport === "stdio" ? server.command : server.url;
   return {
     label: t("Review the change", "查看更改"),
     run,
-    disabled: !name.trim() || !commandOrUrl.trim(),
+    disabled: !name.trim() || !isFilledIn(server),
   };
 }

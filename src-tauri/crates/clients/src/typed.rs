@@ -6,7 +6,7 @@ use mcplumb_findings::{Result, mask, text};
 
 use crate::copy::notes_on_lacking_fields;
 use crate::launch::Quirk;
-use crate::{Draft, Entry, LocalCommand, Server, ServerKind, Source};
+use crate::{Draft, Entry, LocalCommand, Server, ServerKind, Source, free_name};
 
 impl Draft {
     pub fn add_typed(&mut self, source: &Source, name: &str, server: &Server) -> Result<()> {
@@ -26,6 +26,25 @@ impl Draft {
             ));
         }
         Ok(())
+    }
+
+    /// The entry that the form would make. The draft is of no use afterwards, since it may hold
+    /// secrets that must not be written.
+    pub fn into_typed_entry(
+        mut self,
+        source: &Source,
+        edited: Option<&Entry>,
+        server: &Server,
+    ) -> Result<Entry> {
+        self.restored_secrets.extend(server.secrets());
+        let is_taken = |name: &str| self.catalog.entry(&source.entry_id(name)).is_ok();
+        let name =
+            edited.map_or_else(|| free_name("trial", '-', is_taken), |entry| entry.name.clone());
+        match edited {
+            Some(entry) => self.update_typed(entry, &name, server)?,
+            None => self.add_typed(source, &name, server)?,
+        }
+        self.catalog.entry(&source.entry_id(&name))
     }
 
     /// What was there before is left as it is, and gets no remark.

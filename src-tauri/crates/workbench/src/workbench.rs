@@ -140,7 +140,7 @@ impl Workbench {
             &preferences,
             &events,
         );
-        let imports = Imports::new(&surroundings, &files, &launcher, &prober);
+        let imports = Imports::new(&surroundings, &files, &acceptance, &launcher, &prober);
         let servers = Servers::new(&surroundings, &files, &acceptance, &preferences, &health);
 
         let investigator = Investigator::new(&surroundings, &launcher, &prober, &log, &login_shell);

@@ -59,6 +59,7 @@ commands! {
 
     imports.read(request: ImportRequest).await -> ImportReading;
     imports.try_out(request: ImportRequest, server: String).await -> ImportTrial;
+    imports.try_form(source: String, edited: Option<String>, server: Server).await -> ImportTrial;
     setups.export(path: Option<PathBuf>).await -> ExportedSetup;
     setups.text_of(path: PathBuf).await -> String;
     setups.read(request: SetupRequest).await -> SetupReading;
