@@ -50,3 +50,21 @@ export function openPlayground(target: Target, operation?: Operation) {
   playgroundRequest.set({ target, operation });
   screen.set("playground");
 }
+
+/** The id of the server whose pane is open. */
+export const openServerId = createStore<string | null>(null);
+
+export type ServersDialog =
+  { kind: "add" | "import" | "secrets" | "setup" | "agent" } | { kind: "sets"; selected: string[] };
+export const serversDialog = createStore<ServersDialog | null>(null);
+
+export function openServer(id: string) {
+  narrowing.set(EVERYWHERE);
+  openServerId.set(id);
+  screen.set("servers");
+}
+
+export function openServersDialog(dialog: ServersDialog) {
+  screen.set("servers");
+  serversDialog.set(dialog);
+}

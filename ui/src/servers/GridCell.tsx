@@ -6,6 +6,7 @@ import { serverLook, tokensOf, toolCount } from "../health/status";
 import { dotted, duration, shortPath } from "../lib/format";
 import { count, t } from "../lib/i18n";
 import type { GridContext } from "./GridRows";
+import { focusPane } from "./openServer";
 import { differingCopies, sourceName, sourceOf } from "./sources";
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -46,9 +47,10 @@ export function GridCell({ context, server }: { context: GridContext; server: Se
       title={isCompact ? `${source}\n${inWords}\n${file}` : `${source}\n${file}`}
       aria-label={isCompact ? dotted(server.name, source, inWords) : undefined}
       aria-current={isSelected}
-      onClick={({ ctrlKey, metaKey, shiftKey }) => {
-        if (ctrlKey || metaKey || shiftKey) selection.toggle([server]);
-        else onSelect(server.id);
+      onClick={({ ctrlKey, metaKey, shiftKey, detail: mouseClicks }) => {
+        if (ctrlKey || metaKey || shiftKey) return selection.toggle([server]);
+        onSelect(server.id);
+        if (mouseClicks === 0) focusPane();
       }}
     >
       <span className="row">

@@ -5,6 +5,7 @@ import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
 import { checkAll } from "../health/checks";
 import { count, t } from "../lib/i18n";
+import { serversDialog } from "../lib/navigation";
 import { CopySeveralDialog } from "./CopyDialog";
 import { isUsers, realServer } from "./sources";
 
@@ -59,6 +60,9 @@ export function SelectionBar({ overview, servers, project, onDone }: Props) {
         <Button onClick={() => checkAll(servers)}>{t("Check these", "检查所选")}</Button>
       )}
       <Button onClick={() => setCopying(true)}>{t("Copy to…", "复制到…")}</Button>
+      <Button onClick={() => serversDialog.set({ kind: "sets", selected: idsOf(servers) })}>
+        {t("Save as a set…", "存为组合…")}
+      </Button>
       {button(t("Start recording", "开始记录"), unrecorded, { kind: "record", on: true })}
       {button(t("Stop recording", "停止记录"), recorded, { kind: "record", on: false })}
       {button(t("Remove", "删除"), editable, { kind: "remove" })}

@@ -1,6 +1,6 @@
 import { Activity, Copy, Ellipsis, FlaskConical, HeartPulse, Pencil, X } from "lucide-react";
 import { useState } from "react";
-import type { Checked, Health, Overview, Owner, ServerRow, ToolSummary } from "../api/bindings";
+import type { Checked, Health, Overview, Owner, ServerRow } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Button, Switch } from "../components/Button";
 import { Facts, Folded } from "../components/Layout";
@@ -20,8 +20,10 @@ import { inert } from "../lib/inert";
 import { TRANSPORTS } from "../lib/labels";
 import { openPlayground, openTraffic } from "../lib/navigation";
 import { CopyDialog } from "./CopyDialog";
+import { DifferingCopies } from "./DifferingCopies";
 import { editEntry, editFile } from "./Editors";
-import { differingCopies, isUsers, kindName, realServer, sourceName, sourceOf } from "./sources";
+import { isUsers, kindName, realServer, sourceOf } from "./sources";
+import { ToolList } from "./ToolList";
 
 interface Props {
   overview: Overview;
@@ -43,7 +45,7 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
   // In a project, these would seem to hold for that project alone.
   const offersAll = isEditable && (project === null || real.project !== null);
   return (
-    <section className="pane" aria-label={server.name}>
+    <section className="pane server-pane" aria-label={server.name}>
       <div className="toolbar">
         <h2 className="grow clip">{server.name}</h2>
         {isEditable ? (
@@ -125,17 +127,9 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
         {unread && <Note severity="warning">{say(unread)}</Note>}
         <Overriders scopes={server.overriddenBy} />
         {health && <ServerHealth overview={overview} server={server} health={health} />}
+        <DifferingCopies overview={overview} server={real} onOpen={onSelect} />
         <ServerFacts overview={overview} server={server} checked={health?.checked} />
-        {differingCopies(overview, server).map((other) => (
-          <DifferingCopy
-            key={other.id}
-            overview={overview}
-            server={server}
-            other={other}
-            onOpen={() => onSelect(other.id)}
-          />
-        ))}
-        {tools.length > 0 && <Tools server={server} tools={tools} />}
+        {tools.length > 0 && <ToolList server={real} tools={tools} />}
       </div>
       {isCopying && (
         <CopyDialog overview={overview} server={real} onClose={() => setCopying(false)} />
@@ -248,58 +242,5 @@ function ServerFacts({ overview, server, checked }: Subject & { checked?: Checke
         [t("Start-up", "启动用时"), checked?.protocol && duration((checked.startupMs ?? 0) * 1000)],
       ]}
     />
-  );
-}
-
-function DifferingCopy({
-  overview,
-  server,
-  other,
-  onOpen,
-}: Subject & { other: ServerRow; onOpen: () => void }) {
-  const source = sourceName(overview, other);
-  const hasSameSummary = other.summary === server.summary;
-  return (
-    <Note>
-      <button type="button" className="link" onClick={onOpen}>
-        {hasSameSummary
-          ? t(`${source} has other variables or headers`, `${source} 中的变量或请求头不同`)
-          : t(`${source} has instead:`, `${source} 中则是：`)}
-      </button>
-      {!hasSameSummary && <code>{inert(other.summary)}</code>}
-    </Note>
-  );
-}
-
-function Tools({ server, tools }: { server: ServerRow; tools: ToolSummary[] }) {
-  return (
-    <div className="stack tight">
-      <div className="row">
-        <h3 className="grow">{t("Tools", "工具")}</h3>
-        <span className="muted">{t("tokens in every request", "每次请求的 token 数")}</span>
-      </div>
-      {tools.map(({ name, description, tokens, left_out: leftOut }, index) => (
-        <div key={index} className="row" title={description}>
-          <button
-            type="button"
-            className="link mono clip"
-            onClick={() =>
-              openPlayground(
-                { kind: "entry", id: server.id },
-                { kind: "tool", name, arguments: "" },
-              )
-            }
-          >
-            {name}
-          </button>
-          {leftOut && (
-            <span className="tag" title={say(leftOut)}>
-              {t("off", "已关闭")}
-            </span>
-          )}
-          <span className="grow muted number">{tokens}</span>
-        </div>
-      ))}
-    </div>
   );
 }

@@ -1,5 +1,5 @@
 import { ClipboardPaste, FolderSearch, HeartPulse, Plus } from "lucide-react";
-import { startTransition, useRef, useState } from "react";
+import { startTransition, useEffect, useState } from "react";
 import type { Overview, ServerRow } from "../api/bindings";
 import { useCommand, useOverview } from "../api/client";
 import { Button } from "../components/Button";
@@ -11,14 +11,14 @@ import { CheckAllButton } from "../health/CheckAllButton";
 import { fileIssues } from "../health/fileIssues";
 import { useSetupIssues } from "../health/queries";
 import { SetupIssues } from "../health/SetupIssues";
-import { ImportDialog } from "../imports/ImportDialog";
 import { useWidth } from "../lib/hooks";
 import { t } from "../lib/i18n";
-import { openPlayground } from "../lib/navigation";
+import { openPlayground, openServerId, serversDialog } from "../lib/navigation";
 import { Grid } from "./Grid";
+import { useOpenServer, usePaneFocus } from "./openServer";
 import { NarrowingSelect, useNarrowing } from "./ProjectSelect";
 import { ServerDetail } from "./ServerDetail";
-import { AddDialog } from "./ServerForm";
+import { MoreMenu, ServersDialogs } from "./ServersDialogs";
 import { ClientFiles } from "./SourceList";
 import { useSelection } from "./selection";
 import { TryServer } from "./TryServer";
@@ -45,8 +45,7 @@ function FilterField({ initial, onChange }: { initial: string; onChange: (text: 
 export function ServersScreen() {
   const { data: overview, error } = useOverview();
   const [query, setQuery] = useState("");
-  const [selectedId, select] = useState<string | null>(null);
-  const [dialog, setDialog] = useState<"add" | "import" | null>(null);
+  const [selectedId, select] = [openServerId.useValue(), openServerId.set];
   const servers = overview?.servers ?? [];
   const narrowed = useNarrowing(overview);
   const { project } = narrowed;
@@ -59,6 +58,11 @@ export function ServersScreen() {
     project === null ? narrowed.servers : inProject.data?.map(withAddressAmong(servers));
   const selected = useOpenServer(project === null ? servers : shown, selectedId, project);
   const selection = useSelection(narrowed.value);
+  const onKeyDown = usePaneFocus(selected?.id, () => select(null));
+  // So that it can be followed to yet another name.
+  useEffect(() => {
+    if (selected && project === null) openServerId.set(selected.id);
+  }, [selected, project]);
   const [width, measured] = useWidth();
   return (
     <>
@@ -66,22 +70,24 @@ export function ServersScreen() {
         {servers.length > 0 && <FilterField initial={query} onChange={setQuery} />}
         {overview && <NarrowingSelect overview={overview} />}
         <span className="grow" />
-        <Button icon={ClipboardPaste} onClick={() => setDialog("import")}>
+        <Button icon={ClipboardPaste} onClick={() => serversDialog.set({ kind: "import" })}>
           {t("Import", "导入")}
         </Button>
-        <Button icon={Plus} onClick={() => setDialog("add")}>
+        <Button icon={Plus} onClick={() => serversDialog.set({ kind: "add" })}>
           {t("Add", "添加")}
         </Button>
         <CheckAllButton icon={HeartPulse} among={shown}>
           {t("Check all", "全部检查")}
         </CheckAllButton>
+        <MoreMenu />
       </Toolbar>
       <ProblemNote problem={error ?? inProject.error} />
       {!(overview && shown) && !error && !inProject.error && (
         <p className="muted padded">{t("Reading the files…", "正在读取文件…")}</p>
       )}
       {overview && shown && (
-        <div ref={measured} className="pane">
+        // biome-ignore lint/a11y/noStaticElementInteractions: the keys come from its buttons
+        <div ref={measured} className="pane" onKeyDown={onKeyDown}>
           <Split name="servers" percent={66}>
             {servers.length === 0 ? (
               <div className="scroll">
@@ -114,16 +120,7 @@ export function ServersScreen() {
           </Split>
         </div>
       )}
-      {overview && dialog === "add" && (
-        <AddDialog overview={overview} project={narrowed.project} onClose={() => setDialog(null)} />
-      )}
-      {overview && dialog === "import" && (
-        <ImportDialog
-          overview={overview}
-          project={narrowed.project}
-          onClose={() => setDialog(null)}
-        />
-      )}
+      {overview && <ServersDialogs overview={overview} project={project} />}
     </>
   );
 }
@@ -132,20 +129,6 @@ export function ServersScreen() {
 function withAddressAmong(all: ServerRow[]) {
   const addresses = new Map(all.map(({ id, address }) => [id, address]));
   return (row: ServerRow) => ({ ...row, address: addresses.get(row.id) ?? row.id });
-}
-
-/** A switch for one project may put another entry in force there, and the pane follows it. */
-function useOpenServer(
-  servers: ServerRow[] | undefined,
-  id: string | null,
-  project: string | null,
-) {
-  const last = useRef<ServerRow>(undefined);
-  const exact = servers?.find((server) => server.id === id);
-  if (exact) last.current = exact;
-  if (exact || project === null || last.current?.id !== id) return exact;
-  const { client, name } = last.current;
-  return servers?.find((server) => server.client === client && server.name === name);
 }
 
 function FileFindings({ overview }: { overview: Overview }) {
@@ -164,6 +147,9 @@ function FileFindings({ overview }: { overview: Overview }) {
 
 function NoServers({ overview }: { overview: Overview }) {
   const hasClient = overview.clients.some(({ installed }) => installed);
+  // What is wrong stands above, and the file may well have servers.
+  if (overview.findings.some(({ severity, file }) => severity === "error" && file !== null))
+    return <Empty icon={FolderSearch} title={t("No server can be read", "无法读取任何服务器")} />;
   const title = hasClient
     ? t("No MCP servers were found", "没有找到 MCP 服务器")
     : t("No AI client was found", "没有找到 AI 客户端");

@@ -23,8 +23,8 @@ export function useGridKeys() {
       buttons.find((button) => button === stop.current) ??
       buttons.find((button) => !button.matches(".select-box"));
     for (const button of buttons) {
-      const tabIndex = button === current ? 0 : -1;
-      if (button.tabIndex !== tabIndex) button.tabIndex = tabIndex;
+      const tabIndex = button === current ? "0" : "-1";
+      if (button.getAttribute("tabindex") !== tabIndex) button.setAttribute("tabindex", tabIndex);
     }
   };
   // Any drawing may bring new buttons, or take the stop away.

@@ -4,15 +4,13 @@ import { Dialog } from "../components/Dialog";
 import { t } from "../lib/i18n";
 import { inert } from "../lib/inert";
 import { type PaletteCommand, usePaletteCommands } from "./commands";
+import { ranked } from "./ranking";
 
 const SHOWN = 10;
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const [query, setQuery] = useState("");
-  const words = query.toLowerCase().split(" ");
-  const all = usePaletteCommands().filter(({ label, place }) =>
-    words.every((word) => `${label} ${place}`.toLowerCase().includes(word)),
-  );
+  const all = ranked(usePaletteCommands(), query);
   const matching = all.slice(0, SHOWN);
   const left = all.length - matching.length;
   const runCommand = (command: PaletteCommand | undefined) => {

@@ -5,7 +5,17 @@ import { checkAll } from "../health/checks";
 import { trafficFilter } from "../lib/filters";
 import { shortPath } from "../lib/format";
 import { t } from "../lib/i18n";
-import { openDoctor, openPlayground, openProject, openTraffic, screen } from "../lib/navigation";
+import {
+  openDoctor,
+  openPlayground,
+  openProject,
+  openServer,
+  openServersDialog,
+  openTraffic,
+  screen,
+} from "../lib/navigation";
+import { focusPane } from "../servers/openServer";
+import { moreJobs } from "../servers/ServersDialogs";
 import { folderName, sectionsOf } from "../servers/sections";
 import { placeOf, serverTitle } from "../servers/sources";
 import { SCREENS } from "./screens";
@@ -21,6 +31,7 @@ export interface PaletteCommand {
 export function usePaletteCommands() {
   const { data: overview } = useOverview();
   const profiles = useCommand("models.overview", {}).data?.profiles ?? [];
+  const sets = useCommand("sets.list", {}).data ?? [];
   const commands: PaletteCommand[] = [];
   const add = (label: string, run: () => void, place = "") => commands.push({ label, place, run });
   const addChange = (label: string, action: Action) => add(label, () => void propose(action));
@@ -28,6 +39,8 @@ export function usePaletteCommands() {
   for (const { id, name } of SCREENS) {
     add(t(`Go to ${name()}`, `前往${name()}`), () => screen.set(id));
   }
+  add(t("Add a server", "添加服务器"), () => openServersDialog({ kind: "add" }));
+  add(t("Import servers", "导入服务器"), () => openServersDialog({ kind: "import" }));
   add(t("Check all servers", "检查所有服务器"), () => {
     screen.set("servers");
     checkAll(overview?.servers ?? []);
@@ -39,6 +52,13 @@ export function usePaletteCommands() {
     const label = t(`Switch all clients to ${profile.name}`, `把所有客户端切换到 ${profile.name}`);
     addChange(label, { kind: "useProfile", profile: profile.name, clients: [] });
   }
+  for (const [label, run] of moreJobs()) add(label, run);
+  for (const { name, clients } of sets) {
+    for (const { id, label } of clients) {
+      const action: Action = { kind: "useSet", name, clients: [id], project: null };
+      addChange(t(`Use the set ${name} in ${label}`, `在 ${label} 中使用组合 ${name}`), action);
+    }
+  }
   if (!overview) return commands;
   for (const { project, servers } of sectionsOf(overview, overview.servers)) {
     if (project) {
@@ -49,6 +69,11 @@ export function usePaletteCommands() {
     for (const server of servers) {
       const [title, place] = [serverTitle(server), placeOf(overview, server)];
       const target = { kind: "entry", id: server.id } as const;
+      const open = () => {
+        openServer(server.id);
+        focusPane();
+      };
+      add(t(`Server: ${title}`, `服务器：${title}`), open, place);
       add(t(`Playground: ${title}`, `调试台：${title}`), () => openPlayground(target), place);
       add(t(`Doctor: ${title}`, `诊断：${title}`), () => openDoctor(server.id), place);
       add(
