@@ -132,6 +132,15 @@ impl Document {
             && let Some((index, start)) = find(below.trim_start())
         {
             let blanks = &below[..below.len() - below.trim_start().len()];
+            // The comment is beside an item that has come back meanwhile, and that followed this one.
+            if index > 0
+                && blanks.contains('\n')
+                && !text[line_start(text, start)..start].trim().is_empty()
+            {
+                return Some(
+                    object.insert(text, &self.style, Some(index - 1), |_| member.to_owned()),
+                );
+            }
             return Some(
                 object.insert_in_gap(text, index, start, member, |it| format!("{it}{blanks}")),
             );
