@@ -65,3 +65,27 @@ test("a project's command that is not accepted replaces none of the user's", asy
   const { error } = await box.json("copy claude-code/s --to cursor --replace");
   assert.equal(error.code, "not-accepted");
 });
+
+test("a reference that a client cannot fill in does not replace a value that works", async (t) => {
+  const box = scratch(t);
+  const s = (KEY, args) => ({ mcpServers: { s: { command: "one", args, env: { KEY } } } });
+  box.write(CURSOR, s(ref("workspaceFolderBasename"), ["v2"]));
+  box.write(CLINE, s("works", ["v1"]));
+  assert.match(await box.ok("copy cursor/s --replace"), /cline\/s keeps its own KEY/);
+  const { args, env } = box.readJson(CLINE).mcpServers.s;
+  assert.deepEqual([args, env], [["v2"], { KEY: "works" }]);
+});
+
+test("a transport differs, the case of a header's name does not, and a broken file is named", async (t) => {
+  const box = scratch(t);
+  const url = "http://127.0.0.1:9/mcp";
+  box.write(CLAUDE, { mcpServers: { s: { type: "http", url, headers: { "X-Team": "a" } } } });
+  box.write(CLINE, { mcpServers: { s: { type: "sse", url, headers: { "x-team": "a" } } } });
+  box.write(CURSOR, "{ broken");
+  const { copies, notes } = await box.json("diff");
+  assert.deepEqual(
+    copies.flatMap(({ differences }) => differences.map(({ field }) => field)),
+    ["transport"],
+  );
+  assert.match(notes.join(), /mcp\.json/);
+});

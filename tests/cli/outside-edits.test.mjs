@@ -44,3 +44,11 @@ test("where both change the same value, the editor's is written only when confir
   await editBeside(box, config("mine"), config("again"), "--force");
   assert.equal(box.read(CODEX), config("mine"));
 });
+
+test("a table that both have added is joined, and is not there twice", async (t) => {
+  const box = scratch(t);
+  const opened = '[mcp_servers.a]\ncommand = "one"\n';
+  box.write(CODEX, opened);
+  await editBeside(box, `${opened}env = { A = "1" }\n`, `${opened}env = { B = "2" }\n`);
+  assert.equal(box.read(CODEX), `${opened}env = { A = "1", B = "2" }\n`);
+});

@@ -151,3 +151,68 @@ test("what cannot be a rotation is refused, and nothing changes", async (t) => {
   }
   assert.deepEqual(box.readJson(CLAUDE).mcpServers.s.env, env);
 });
+
+test("a secret that was replaced stays masked in the traffic from before", async (t) => {
+  const box = scratch(t);
+  box.write(CURSOR, {
+    mcpServers: { s: entry(odd(), { env: { DB_PASSWORD: "Hunter2-blue77" } }) },
+  });
+  await box.ok(["call", "cursor/s", "echo", "--args", '{"m": "login with Hunter2-blue77 ok"}']);
+  await replace(box, "cursor/s --no-check");
+  const exported = await box.ok("log --export -");
+  assert.deepEqual([exported.includes("login with"), exported.includes("Hunter2")], [true, false]);
+});
+
+test("a user's name, and another server's placeholder, are not the secret", async (t) => {
+  const box = scratch(t);
+  const servers = (password, key) => ({
+    db: { command: "one", env: { DB_USER: "myapp_dev1", DB_PASS: password } },
+    search: { command: "one", env: { API_KEY: key } },
+    maps: { command: "one", env: { API_KEY: "YOUR_API_KEY_HERE" } },
+  });
+  box.write(CURSOR, { mcpServers: servers("myapp_dev1", "YOUR_API_KEY_HERE") });
+  await replace(box, "cursor/db DB_PASS --no-check", OLD);
+  await replace(box, "cursor/search API_KEY --no-check");
+  assert.deepEqual(box.readJson(CURSOR).mcpServers, servers(OLD, NEW));
+});
+
+test("a file that keeps the old secret, or cannot be read, is named", async (t) => {
+  const box = scratch(t);
+  box.write(CLINE, { mcpServers: { s: { command: "one", env: { API_KEY: OLD } } } });
+  box.write(SETTINGS, { env: { API_KEY: OLD } });
+  box.write(CURSOR, "{ broken");
+  assert.match((await box.run("secret list")).err, /mcp\.json cannot be read/);
+  const { out } = await box.fails("secret replace cline/s --value-stdin --no-check", {
+    input: NEW,
+  });
+  assert.match(out, /mcp\.json cannot be read[\s\S]*settings\.json still holds the old secret/);
+});
+
+test("a client stays on a profile whose extra has the secret too", async (t) => {
+  const box = scratch(t);
+  const extra = ["--extra", `claude-code:ANTHROPIC_CUSTOM_HEADERS=X-Key: ${OLD}`];
+  await box.ok(
+    [..."profile add p --base-url http://127.0.0.1:9 --key-stdin".split(" "), ...extra],
+    { input: OLD },
+  );
+  await box.ok("profile use p --client claude-code");
+  for (const [change, key] of [
+    [() => replace(box, "profile/p key"), NEW],
+    [() => box.ok("undo"), OLD],
+  ]) {
+    await change();
+    assert.equal(box.readJson(SETTINGS).env.ANTHROPIC_CUSTOM_HEADERS, `X-Key: ${key}`);
+    const { standing } = (await box.json("profile list")).clients.find(
+      ({ client }) => client === "claude-code",
+    );
+    assert.match(JSON.stringify(standing), /current/);
+  }
+});
+
+test("a value that a shell would read is not put into a script", async (t) => {
+  const box = scratch(t);
+  box.write(CLINE, {
+    mcpServers: { s: { command: "sh", args: ["-c", `API_TOKEN=${OLD} exec one`] } },
+  });
+  assert.match((await replace(box, "cline/s", "a b&c1234")).error.message, /stands in a script/);
+});

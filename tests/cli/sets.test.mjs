@@ -74,3 +74,15 @@ test("a set for a client leaves the switches of the current project alone", asyn
   await box.ok("set use lean --client claude-code");
   assert.deepEqual(box.readJson(CLAUDE), { mcpServers: { a: mcpServers.a }, projects });
 });
+
+test("a set follows a new name, and is never saved empty", async (t) => {
+  const box = scratch(t);
+  box.write(CLINE, { mcpServers });
+  await box.json("set save work a b");
+  await box.json("rename cline/a z");
+  assert.deepEqual((await box.json("set list")).sets[0].servers, ["b", "z"]);
+  await box.json("undo");
+  assert.deepEqual((await box.json("set list")).sets[0].servers, ["a", "b"]);
+  await box.json("disable cline/a cline/b cline/c");
+  assert.match((await box.fails("set save none")).err, /would be empty/);
+});

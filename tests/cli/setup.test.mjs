@@ -144,3 +144,44 @@ test("another file is neither read as a setup nor replaced by one", async (t) =>
   const newer = box.write("newer.json", { mcplumbSetup: 2 });
   assert.equal((await box.json(["setup", "import", newer])).error.code, "newer-format");
 });
+
+test("a server that lacks its secret is switched on by nothing, and a profile is completed in steps", async (t) => {
+  const box = scratch(t);
+  const extras = [
+    { client: "claude-code", name: "ANTHROPIC_CUSTOM_HEADERS", value: "<secret-HEADERS>" },
+  ];
+  const file = box.write("s.json", {
+    mcplumbSetup: 1,
+    servers: [{ name: "s", clients: ["codex"], command: "one", env: { TOKEN: "<secret-TOKEN>" } }],
+    sets: { lean: ["s"] },
+    profiles: [{ name: "p", baseUrl: "http://127.0.0.1:9", key: "<secret-KEY>", extras }],
+  });
+  await box.fails(["setup", "import", file, "--value", `KEY=${KEY}`]);
+  assert.equal((await box.json("enable codex/s")).error.code, "placeholder");
+  assert.match(await box.ok("set use lean --client codex"), /Not switched.*still needs: TOKEN/);
+  await box.ok([
+    "setup",
+    "import",
+    file,
+    "--value",
+    "HEADERS=X-Key: 1",
+    "--value",
+    `TOKEN=${TOKEN}`,
+  ]);
+  const [profile] = (await box.json("profile list")).profiles;
+  assert.deepEqual(
+    [profile.key_store, profile.extras.length, await on(box)],
+    ["file", 1, ["codex/s"]],
+  );
+});
+
+test("an export names a file that it cannot read, and takes out a key that has no name", async (t) => {
+  const box = scratch(t);
+  box.write(CURSOR, "{ broken");
+  box.write(CLINE, {
+    mcpServers: { s: { command: "one", args: ["-s", "Zx8Qw3Er5Ty7Ui9Op1As2Df4Gh6Jk0Lm"] } },
+  });
+  const { out, err } = await box.run("setup export -");
+  assert.match(err, /mcp\.json cannot be read/);
+  assert.deepEqual(JSON.parse(out).servers[0].args, ["-s", "<secret-s.s>"]);
+});

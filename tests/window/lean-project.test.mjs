@@ -59,14 +59,14 @@ test("with servers in three clients and one project", async (t) => {
     await window.sees("2 selected");
     await window.click("Select db");
     await window.click("Switch off in this project");
-    await window.sees(/These stay as they are.*cline\/db/);
+    await window.sees(/Not switched: .*cline\/db/);
     await window.apply();
     await window.lacks(".selection-bar");
     assert.deepEqual(offInProject(), ["notes", "db", "web"]);
     assert.match(box.read(`project/${CODEX}`), /enabled = false/);
   });
 
-  await t.test("outside it, what is selected and in sight is copied and removed", async () => {
+  await t.test("outside it, what is selected is copied and removed", async () => {
     await window.choose("Narrow to a project", "Outside projects");
     await window.find(cell("claude-code/notes"), "Not checked");
     await window.click("Select all");
@@ -80,6 +80,9 @@ test("with servers in three clients and one project", async (t) => {
     assert.deepEqual(Object.keys(box.readJson(CLINE).mcpServers), ["db", "notes", "web"]);
 
     await window.type("Filter servers", "db");
+    await window.sees("5 selected, 3 out of sight");
+    await window.click("Clear the selection");
+    await window.click("Select all");
     await window.sees("2 selected");
     await window.click("Remove");
     await window.apply();

@@ -189,6 +189,10 @@ impl Files {
         None
     }
 
+    pub fn is_loaded(&self, path: &Path) -> bool {
+        self.targets.contains_key(path)
+    }
+
     /// For a file that was loaded.
     pub fn get(&self, path: &Path) -> Result<&File> {
         self.by_target[self.target(path)].as_ref().map_err(Clone::clone)

@@ -25,7 +25,7 @@ pub(crate) enum ProjectSwitch {
 
 impl Entry {
     /// Whether it can be switched in one project, and stay as it is in the others.
-    pub fn has_project_switch(&self) -> bool {
+    fn has_project_switch(&self) -> bool {
         if self.source.project.is_some() && self.has_off_switch() {
             return true;
         }
@@ -93,6 +93,9 @@ impl Catalog {
     pub fn check_project_switch(&self, entry: &Entry, project: &Path, enabled: bool) -> Result<()> {
         if !entry.has_project_switch() {
             return Err(no_project_switch(entry));
+        }
+        if enabled {
+            entry.check_has_its_secrets()?;
         }
         if enabled && let Some(setting) = self.lasting_obstacle(entry) {
             return Err(setting.problem(entry));

@@ -88,7 +88,7 @@ pub use own_listing::{
 };
 pub use owner::Owner;
 pub use recording::{TapSite, Wrapper, unescaped_tap_arguments};
-pub use rotation::{FoundSecret, Secret, Spot, SpotKind, written_after};
+pub use rotation::{FoundSecret, Secret, Spot, SpotKind};
 pub use server::{
     LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerEdit, ServerKind, Transport,
 };

@@ -297,6 +297,7 @@ impl Draft {
         if !enabled {
             return self.set_own_switch(entry, false);
         }
+        entry.check_has_its_secrets()?;
         // Whatever else keeps it off, switching it off can be taken back.
         if entry.is_own_switch_off
             && entry.has_off_switch()

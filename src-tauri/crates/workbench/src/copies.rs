@@ -1,7 +1,7 @@
 //! Copies of one server that differ.
 
 use mcplumb_clients::{Difference, Entry};
-use mcplumb_findings::Result;
+use mcplumb_findings::{Result, Text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -17,9 +17,16 @@ pub struct DifferingCopy {
     pub differences: Vec<Difference>,
 }
 
+#[derive(Serialize, TS)]
+pub struct DifferingCopies {
+    pub copies: Vec<DifferingCopy>,
+    /// On the files that could not be compared.
+    pub notes: Vec<Text>,
+}
+
 impl Servers {
     /// Without an id, the copies of every name are compared with the first of them.
-    pub async fn differences(&self, id: Option<String>) -> Result<Vec<DifferingCopy>> {
+    pub async fn differences(&self, id: Option<String>) -> Result<DifferingCopies> {
         let catalog = self.files.catalog_for(id.as_deref().unwrap_or_default()).await;
         let all = catalog.entries();
         let mut chosen: Vec<Entry> = Vec::new();
@@ -27,8 +34,9 @@ impl Servers {
             chosen.push(catalog.entry(id)?);
         }
         for entry in all.iter().filter(|entry| id.is_none() && !entry.is_only_a_switch()) {
-            let is_copy =
-                |it: &Entry| it.name == entry.name && it.source.project == entry.source.project;
+            let is_copy = |it: &Entry| {
+                it.has_name_of_copy(entry) && it.source.project == entry.source.project
+            };
             if !chosen.iter().any(is_copy) {
                 chosen.push(entry.clone());
             }
@@ -45,6 +53,6 @@ impl Servers {
                 });
             }
         }
-        Ok(copies)
+        Ok(DifferingCopies { copies, notes: catalog.notes_on_unreadable_files() })
     }
 }

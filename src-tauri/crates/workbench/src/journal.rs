@@ -5,7 +5,8 @@ use std::fs::File;
 use std::sync::Arc;
 
 use mcplumb_clients::{Change, FileDiff, Record};
-use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_findings::{Code, Problem, Result, Text, mask, text};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -56,6 +57,8 @@ pub struct Journal {
     store: Arc<UserStore>,
     vault: Arc<Vault>,
     files: Arc<ClientFiles>,
+    /// The changes whose secrets the mask knows.
+    remembered: Mutex<HashSet<i64>>,
 }
 
 impl Journal {
@@ -70,6 +73,7 @@ impl Journal {
             store: store.clone(),
             vault: vault.clone(),
             files: files.clone(),
+            remembered: Mutex::default(),
         })
     }
 
@@ -99,6 +103,24 @@ impl Journal {
             });
         }
         Ok(items)
+    }
+
+    /// Traffic outlives the secrets that were replaced or removed since.
+    pub(crate) async fn remember_former_secrets(&self) -> Result<()> {
+        for change in self.store.changes_if_any().await? {
+            if self.remembered.lock().contains(&change.id) {
+                continue;
+            }
+            let json = self.vault.unseal(&change.record).await?;
+            from_json::<Record>(&json)?.remember_secrets();
+            for own in from_json::<OwnPart>(&json)?.own {
+                if let OwnChange::Profile { before: Some(before), .. } = own {
+                    before.key.iter().for_each(|key| mask::remember(key));
+                }
+            }
+            self.remembered.lock().insert(change.id);
+        }
+        Ok(())
     }
 
     /// With the lock held, whatever is still pending was cut off by a crash, and is settled here.

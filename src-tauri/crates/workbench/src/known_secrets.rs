@@ -7,6 +7,7 @@ use mcplumb_findings::Result;
 
 use crate::Surroundings;
 use crate::client_files::ClientFiles;
+use crate::journal::Journal;
 use crate::profiles::Profiles;
 use crate::traffic_log::TrafficLog;
 use crate::typed_in::TypedInServers;
@@ -16,6 +17,7 @@ pub struct KnownSecrets {
     files: Arc<ClientFiles>,
     typed_in: Arc<TypedInServers>,
     profiles: Arc<Profiles>,
+    journal: Arc<Journal>,
     log: Arc<TrafficLog>,
 }
 
@@ -25,6 +27,7 @@ impl KnownSecrets {
         files: &Arc<ClientFiles>,
         typed_in: &Arc<TypedInServers>,
         profiles: &Arc<Profiles>,
+        journal: &Arc<Journal>,
         log: &Arc<TrafficLog>,
     ) -> Arc<Self> {
         Arc::new(Self {
@@ -32,6 +35,7 @@ impl KnownSecrets {
             files: files.clone(),
             typed_in: typed_in.clone(),
             profiles: profiles.clone(),
+            journal: journal.clone(),
             log: log.clone(),
         })
     }
@@ -44,6 +48,9 @@ impl KnownSecrets {
         }
         if let Err(problem) = self.profiles.remember_secrets().await {
             tracing::debug!("profiles' secrets are not known to the mask: {problem}");
+        }
+        if let Err(problem) = self.journal.remember_former_secrets().await {
+            tracing::debug!("former secrets are not known to the mask: {problem}");
         }
     }
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mcplumb_clients::{Catalog, Client, Entry, Owner, Secret, Spot, SpotKind};
-use mcplumb_findings::{Code, Problem, Result, text};
+use mcplumb_clients::{Catalog, Client, Entry, FoundSecret, Owner, Secret, Spot, SpotKind};
+use mcplumb_findings::{Code, Problem, Result, Text, text};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -12,6 +12,14 @@ use crate::blocking;
 use crate::client_files::ClientFiles;
 use crate::models::switchable_clients;
 use crate::profiles::{KeyedProfile, Profiles, may_be_secret};
+
+#[derive(Serialize, TS)]
+pub struct SecretList {
+    /// The most used first.
+    pub secrets: Vec<SecretRow>,
+    /// Where it could not look.
+    pub notes: Vec<Text>,
+}
 
 /// One secret.
 #[derive(Serialize, TS)]
@@ -39,6 +47,12 @@ pub struct SecretPlace {
     pub writable: bool,
 }
 
+impl SecretPlace {
+    pub fn is_replaced(&self, in_shared_files: bool) -> bool {
+        self.writable && (in_shared_files || !self.shared)
+    }
+}
+
 pub(crate) enum HolderKind {
     Server(Box<Entry>),
     Profile(Box<KeyedProfile>),
@@ -61,17 +75,18 @@ impl Secrets {
         Arc::new(Self { files: files.clone(), profiles: profiles.clone() })
     }
 
-    /// The most used first.
-    pub async fn list(&self) -> Result<Vec<SecretRow>> {
-        let holders = holders(&mut self.files.catalog().await, &self.profiles).await?;
-        Ok(blocking(move || rows(&holders)).await)
+    pub async fn list(&self) -> Result<SecretList> {
+        let mut catalog = self.files.catalog().await;
+        let holders = holders(&mut catalog, &self.profiles).await?;
+        let secrets = blocking(move || rows(&holders)).await;
+        Ok(SecretList { secrets, notes: catalog.notes_on_unreadable_files() })
     }
 
     /// The one that stands under this name there.
     pub async fn find(&self, address: &str, name: Option<&str>) -> Result<SecretRow> {
         let mut catalog = self.files.catalog_for(address).await;
         let holders = holders(&mut catalog, &self.profiles).await?;
-        let secret = holder_at(&catalog, &holders, address)?.secret_named(name)?;
+        let (_, secret) = holder_at(&catalog, &holders, address)?.secret_named(name, &holders)?;
         Ok(row_of(&secret, &holders))
     }
 }
@@ -87,11 +102,7 @@ pub(crate) async fn holders(catalog: &mut Catalog, profiles: &Profiles) -> Resul
     }
     for stored in profiles.all().await? {
         let Some(profile) = profiles.whole(&stored.profile.name).await? else { continue };
-        let mut spots = Vec::new();
-        with_each_spot(&profile, |spot| {
-            spots.push(spot.clone());
-            spot.text.clone()
-        });
+        let spots = spots_of(&profile);
         holders.push(Holder { spots, kind: HolderKind::Profile(profile.into()) });
     }
     for (client, _) in switchable_clients() {
@@ -99,6 +110,15 @@ pub(crate) async fn holders(catalog: &mut Catalog, profiles: &Profiles) -> Resul
         holders.push(Holder { spots, kind: HolderKind::Gateway(client) });
     }
     Ok(holders)
+}
+
+pub(crate) fn spots_of(profile: &KeyedProfile) -> Vec<Spot> {
+    let mut spots = Vec::new();
+    with_each_spot(profile, |spot| {
+        spots.push(spot.clone());
+        spot.text.clone()
+    });
+    spots
 }
 
 /// A profile with a new text for each of its values that may hold a secret.
@@ -137,13 +157,18 @@ pub(crate) fn holder_at<'h>(
     })
 }
 
-fn rows(holders: &[Holder]) -> Vec<SecretRow> {
+fn distinct(all: impl Iterator<Item = Secret>) -> Vec<Secret> {
     let mut secrets: Vec<Secret> = Vec::new();
-    for (_, secret) in holders.iter().flat_map(Holder::named_secrets) {
+    for secret in all {
         if !secrets.iter().any(|known| known.is_same_as(&secret)) {
             secrets.push(secret);
         }
     }
+    secrets
+}
+
+fn rows(holders: &[Holder]) -> Vec<SecretRow> {
+    let secrets = distinct(holders.iter().flat_map(Holder::own_secrets));
     let mut rows: Vec<_> = secrets.iter().map(|secret| row_of(secret, holders)).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.places.len()));
     rows
@@ -178,65 +203,59 @@ impl Holder {
         }
     }
 
-    fn secret(&self, value: &str) -> Secret {
-        Secret { value: value.to_owned(), holder: self.name().to_owned(), stands_under: None }
+    fn own_secrets(&self) -> impl Iterator<Item = Secret> {
+        let found = self.spots.iter().flat_map(|spot| &spot.found);
+        found.filter(|found| found.is_credential).map(|found| Secret::of(found, self.name()))
     }
 
-    /// Where two share a name, the second has a number after it.
-    fn named_secrets(&self) -> Vec<(String, Secret)> {
-        let mut named: Vec<(String, Secret)> = Vec::new();
-        for found in self.spots.iter().flat_map(|spot| &spot.found).filter(|it| it.is_credential) {
-            let is_another = |name: &str| {
-                named.iter().any(|(taken, secret)| taken == name && secret.value != found.value)
-            };
-            let name = mcplumb_clients::free_name(&found.name, '-', is_another);
-            if named.iter().all(|(taken, _)| *taken != name) {
-                named.push((name, self.secret(&found.value)));
+    /// Where two secrets share a name, the second has a number after it.
+    fn name_of(&self, used: &FoundSecret) -> String {
+        let mut values: Vec<&str> = Vec::new();
+        for found in self.spots.iter().flat_map(|spot| &spot.found) {
+            if found.name == used.name && !values.contains(&found.value.as_str()) {
+                values.push(&found.value);
             }
         }
-        named
+        match values.iter().position(|value| *value == used.value).unwrap_or(values.len()) {
+            0 => used.name.clone(),
+            earlier => format!("{}-{}", used.name, earlier + 1),
+        }
     }
 
-    /// Without a name, its only one. With one, also a value that does not look like a secret.
-    pub fn secret_named(&self, wanted: Option<&str>) -> Result<Secret> {
-        let mut named = self.named_secrets();
-        let is_wanted = |name: &str| {
-            wanted.is_some_and(|wanted| wanted.trim_start_matches('-').eq_ignore_ascii_case(name))
+    /// With its name as it is spelt here. Without a name, its only secret. With one, also a
+    /// variable that does not look like a secret.
+    pub fn secret_named(&self, wanted: Option<&str>, all: &[Holder]) -> Result<(String, Secret)> {
+        let mut named = Vec::new();
+        for secret in distinct(self.own_secrets().chain(all.iter().flat_map(Holder::own_secrets))) {
+            named.extend(self.places_of(&secret).into_iter().map(|it| (it.name, secret.clone())));
+        }
+        let is_only_one = named.windows(2).all(|two| two[0].1.value == two[1].1.value);
+        let is_wanted = |name: &str| match wanted {
+            Some(wanted) => wanted.trim_start_matches('-').eq_ignore_ascii_case(name),
+            None => is_only_one,
         };
-        if let Some(index) = named.iter().position(|(name, _)| is_wanted(name)) {
-            return Ok(named.swap_remove(index).1);
+        if let Some(found) = named.iter().find(|(name, _)| is_wanted(name)) {
+            return Ok(found.clone());
         }
         let address = self.address();
-        if let Some(spot) = self.spots.iter().find(|spot| is_wanted(&spot.name)) {
-            let name = &spot.name;
-            return match spot.found.as_slice() {
-                [found] => Ok(self.secret(&found.value)),
-                _ if spot.is_plain_value() => {
-                    Ok(Secret { stands_under: Some(name.clone()), ..self.secret(&spot.text) })
-                }
-                _ => {
-                    let message = text!(
-                        "{name} of {address} holds no secret of its own.",
-                        "{address} 的 {name} 本身不含密钥。"
-                    );
-                    let fix = text!(
-                        "If it refers to a variable, change that where it is set. Otherwise edit the server.",
-                        "如果它引用了变量，请在设置该变量的地方修改；否则请编辑该服务器。"
-                    );
-                    Err(Problem::new(Code::NoSuchSecret, message).fix(fix))
-                }
-            };
-        }
-        if wanted.is_none()
-            && let Some((_, first)) = named.first()
-            && named.iter().all(|(_, secret)| secret.value == first.value)
+        if let Some(spot) = self.spots.iter().find(|spot| wanted.is_some() && is_wanted(&spot.name))
         {
-            return Ok(first.clone());
+            let name = spot.name.clone();
+            return match spot.found.as_slice() {
+                [found] => Ok((name, Secret::of(found, self.name()))),
+                _ if spot.is_plain_value() => {
+                    Ok((name, Secret::in_variable(&spot.name, &spot.text, self.name())))
+                }
+                _ => Err(no_secret_of_its_own(&name, &address)),
+            };
         }
         // What was typed may be the new secret itself, so it is not repeated.
         let names: Vec<_> = named.into_iter().map(|(name, _)| name).collect();
         let message = match names.join(", ").as_str() {
-            "" => text!("{address} holds no such secret.", "{address} 中没有这样的密钥。"),
+            "" => text!(
+                "Nothing in {address} looks like a secret. Name its variable or header.",
+                "{address} 中没有看起来像密钥的值。请指定它的变量或请求头。"
+            ),
             names => text!(
                 "Name one of the secrets of {address}: {names}.",
                 "请指定 {address} 的以下密钥之一：{names}。"
@@ -253,14 +272,10 @@ impl Holder {
         let mut places = Vec::new();
         for spot in &self.spots {
             for found in spot.uses_of(secret, self.name()) {
-                let is_it = |(name, own): &(String, Secret)| {
-                    own.value == secret.value && name.starts_with(&found.name)
-                };
-                let numbered = self.named_secrets().into_iter().find(is_it);
                 let place = SecretPlace {
                     id: self.id(),
                     address: self.address(),
-                    name: numbered.map_or(found.name, |(name, _)| name),
+                    name: self.name_of(&found),
                     kind: spot.kind,
                     file: entry.map(|entry| entry.source.file.clone()),
                     is_running: entry.is_some_and(|entry| entry.enabled),
@@ -275,4 +290,16 @@ impl Holder {
         }
         places
     }
+}
+
+fn no_secret_of_its_own(name: &str, address: &str) -> Problem {
+    let message = text!(
+        "{name} of {address} holds no secret of its own.",
+        "{address} 的 {name} 本身不含密钥。"
+    );
+    let fix = text!(
+        "If it refers to a variable, change that where it is set. Otherwise edit the server.",
+        "如果它引用了变量，请在设置该变量的地方修改；否则请编辑该服务器。"
+    );
+    Problem::new(Code::NoSuchSecret, message).fix(fix)
 }

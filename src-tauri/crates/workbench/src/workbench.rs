@@ -105,7 +105,9 @@ impl Workbench {
         let logins = Logins::new(&surroundings, &launcher, &events);
         let profiles = Profiles::new(&surroundings, &store, &vault, &events);
         let models = Models::new(&files, &profiles, &verdicts);
-        let secrets = KnownSecrets::new(&surroundings, &files, &typed_in, &profiles, &log);
+        let journal = Journal::new(&surroundings, &store, &vault, &files);
+        let secrets =
+            KnownSecrets::new(&surroundings, &files, &typed_in, &profiles, &journal, &log);
         let seen_tools = SeenTools::new(&store, &files, &log);
         let health = Healths::new(
             &surroundings,
@@ -119,7 +121,6 @@ impl Workbench {
         let prober = Prober::new(&surroundings, &launcher, &log, &seen_tools, &health);
 
         let repairs = Repairs::new(&surroundings);
-        let journal = Journal::new(&surroundings, &store, &vault, &files);
         let own = OwnThings::new(&store, &profiles);
         let planner = Arc::new(Planner {
             files: files.clone(),

@@ -70,6 +70,9 @@ pub enum Command {
     Copy {
         #[command(flatten)]
         entry: Named,
+        /// The clients that get the copy
+        ///
+        /// 接收副本的客户端
         #[arg(
             long,
             value_name = "CLIENT[:SCOPE]",
@@ -77,6 +80,9 @@ pub enum Command {
             value_delimiter = ','
         )]
         to: Vec<String>,
+        /// Another name for the copy
+        ///
+        /// 为副本另取一个名称
         #[arg(long, requires = "to")]
         name: Option<String>,
         /// Make a server of that name match this one. Without --to, every copy that differs
@@ -230,7 +236,10 @@ async fn edit_file(
     let saved = change(context, save(read_file(&copy).await?), write).await;
     if saved.is_err() {
         let copy = copy.display();
-        context.out.aside(&text!("Your text is kept in {copy}.", "你的文本保存在 {copy}。"));
+        context.out.aside(&text!(
+            "Your text is kept in {copy}. Give that to `--from` to save it as it is.",
+            "你的文本保存在 {copy}。把它交给 `--from` 即可原样保存。"
+        ));
     } else if let Err(error) = std::fs::remove_file(&copy) {
         tracing::warn!("{} was not removed: {error}", copy.display());
     }

@@ -1,11 +1,11 @@
 use mcplumb_findings::text;
-use mcplumb_workbench::DifferingCopy;
+use mcplumb_workbench::{DifferingCopies, DifferingCopy};
 use serde_json::{Value, json};
 
 use crate::context::{Context, Success};
 
 pub async fn run(Context { workbench, out }: &Context, address: Option<String>) -> Success {
-    let copies = workbench.servers.differences(address).await?;
+    let DifferingCopies { copies, notes } = workbench.servers.differences(address).await?;
     let mut values = Vec::new();
     for DifferingCopy { from, id, address, differences, .. } in &copies {
         out.line(format!("--- {from}\n+++ {address}"));
@@ -23,6 +23,9 @@ pub async fn run(Context { workbench, out }: &Context, address: Option<String>) 
         let fields: Value = fields.collect();
         values.push(json!({ "from": from, "id": id, "address": address, "differences": fields }));
     }
+    for note in &notes {
+        out.say(note);
+    }
     if copies.is_empty() {
         out.say(&text!("No copy differs.", "没有不一致的副本。"));
     } else {
@@ -31,6 +34,6 @@ pub async fn run(Context { workbench, out }: &Context, address: Option<String>) 
             "`mcplumb copy CLIENT/NAME --replace` 可让其他副本与它一致。"
         ));
     }
-    out.value(json!({ "copies": values }));
+    out.value(json!({ "copies": values, "notes": out.texts_json(&notes) }));
     Ok(true)
 }

@@ -1,7 +1,7 @@
 use clap::{Args, Subcommand};
 use mcplumb_clients::SpotKind;
 use mcplumb_findings::{Code, Problem, Result, Text, text};
-use mcplumb_workbench::{Action, SecretPlace, SecretRow};
+use mcplumb_workbench::{Action, SecretList, SecretPlace, SecretRow};
 use serde_json::{Value, json};
 
 use super::probe::{check_entries, report_json};
@@ -61,7 +61,10 @@ pub async fn run(context: &Context, command: Command) -> Success {
 }
 
 async fn list(Context { workbench, out }: &Context) -> Success {
-    let secrets = workbench.secrets.list().await?;
+    let SecretList { secrets, notes } = workbench.secrets.list().await?;
+    for note in &notes {
+        out.aside(note);
+    }
     let heading = [
         text!("SECRET", "密钥"),
         text!("USED BY", "使用者"),
@@ -99,10 +102,13 @@ async fn replace(context: &Context, arguments: Replace) -> Success {
         Action::ReplaceSecret { id: address, name: variable, value, in_shared_files: shared };
     let made = make_change(context, action, write).await?;
     print_change(out, &made);
-    let is_replaced = |place: &&SecretPlace| place.writable && (shared || !place.shared);
+    if !shared && secret.places.iter().any(|place| place.shared) {
+        out.say(&text!("--shared includes shared files.", "加上 --shared 可包含共享文件。"));
+    }
     let mut ids = Vec::new();
     if made.number.is_some() && !no_check {
-        let places = secret.places.iter().filter(is_replaced).filter(|place| place.is_running);
+        let places =
+            secret.places.iter().filter(|place| place.is_running && place.is_replaced(shared));
         ids.extend(places.map(|place| place.id.clone()));
         ids.dedup();
     }
@@ -110,7 +116,7 @@ async fn replace(context: &Context, arguments: Replace) -> Success {
     let checked: Value = reports.iter().map(|report| report_json(out, report)).collect();
     let more = json!({ "places": places_json(&secret), "checked": checked });
     out.value(merged(change_json(out, &made), more));
-    Ok(reports.iter().all(|it| it.ok) && secret.places.iter().all(|place| is_replaced(&place)))
+    Ok(reports.iter().all(|it| it.ok) && made.report.omissions.is_empty())
 }
 
 async fn ask_for_value(out: &Output) -> Result<String> {

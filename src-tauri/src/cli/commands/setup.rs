@@ -111,7 +111,7 @@ async fn import(context: &Context, arguments: Import) -> Success {
     }
     let more = json!({ "servers": reading.servers, "missing": missing });
     out.value(merged(change_json(out, &made), more));
-    Ok(write.dry_run || missing.is_empty())
+    Ok(write.dry_run || made.report.omissions.iter().all(|it| reading.kept.contains(it)))
 }
 
 fn print_what_it_adds(out: &Output, reading: &SetupReading) {

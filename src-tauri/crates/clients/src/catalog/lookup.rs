@@ -1,6 +1,6 @@
 //! Finding an entry or a source by what the user or stored data calls it.
 
-use mcplumb_findings::{Code, Problem, Result, ServerId, text};
+use mcplumb_findings::{Code, Problem, Result, ServerId, Text, text};
 
 use crate::address::{Address, client_id_in};
 use crate::elsewhere::listed;
@@ -37,6 +37,24 @@ impl Catalog {
             text!("These have that name: {}", "以下服务器使用该名称：{}", listed(&elsewhere))
         };
         Err(Problem::new(Code::NoSuchServer, message).fix(fix))
+    }
+
+    /// For a job about all servers: a note for each file whose servers it cannot see.
+    pub fn notes_on_unreadable_files(&self) -> Vec<Text> {
+        let mut notes = Vec::new();
+        for Source { file, .. } in self.listed_sources().filter(|source| source.unread.is_none()) {
+            let shown = file.display();
+            let note = text!(
+                "{shown} cannot be read, so its servers are passed over. The doctor says why.",
+                "无法读取 {shown}，因此跳过了其中的服务器。诊断会说明原因。"
+            );
+            if self.files.get(file).and_then(|read| read.check_syntax(file)).is_err()
+                && !notes.contains(&note)
+            {
+                notes.push(note);
+            }
+        }
+        notes
     }
 
     /// Every entry of the address's client with its name, whatever its scope.

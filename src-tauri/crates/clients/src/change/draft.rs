@@ -93,7 +93,9 @@ impl Draft {
     }
 
     pub fn note_omission(&mut self, omission: Text) {
-        self.omissions.push(omission);
+        if !self.omissions.contains(&omission) {
+            self.omissions.push(omission);
+        }
     }
 
     /// The user has to agree to it first.

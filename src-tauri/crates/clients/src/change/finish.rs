@@ -23,6 +23,7 @@ impl Draft {
             record: Record { files: Vec::new(), indivisible: self.indivisible },
             diffs: Vec::new(),
             notes: Vec::new(),
+            omissions: self.omissions.clone(),
             warnings: [self.warnings.clone(), self.check_shared_files()?].concat(),
             clients: Vec::new(),
             uses_tap: !self.tapped.is_empty(),

@@ -1,6 +1,9 @@
 //! Joining what the user has typed with what was written to the file meanwhile.
 
+use std::collections::VecDeque;
+
 use mcplumb_findings::{Code, Problem, Result, text};
+use serde_json::{Map, Value};
 
 use super::Draft;
 use super::values::{ValueChange, equal};
@@ -17,11 +20,16 @@ impl Draft {
             return self.replace_file(source, typed, fingerprint.as_deref());
         }
         let shown = source.file.display();
-        let merged = match by_lines(opened, typed, &now, source.format) {
-            Some(text) => Merged { text, is_whole: true },
-            None => by_values(opened, typed, &now, source.format)?,
-        };
-        if merged.is_whole {
+        let mut merged = by_values(opened, typed, &now, source.format)?;
+        // Lines keep more comments, but two that add one key at different places would double it.
+        let value_of = |text: &str| Document::new(text.to_owned(), source.format).get(&[]);
+        if let Some(text) = by_lines(opened, typed, &now, source.format)
+            && merged.has_no_clash
+            && equal(&value_of(&text), &value_of(&merged.text))
+        {
+            merged = Merged { text, has_no_clash: true, has_all_comments: true };
+        }
+        if merged.has_no_clash && merged.has_all_comments {
             self.note(text!(
                 "{shown} was changed elsewhere since you opened it. Those changes are kept with yours.",
                 "在你打开之后，{shown} 在别处被修改过。那些修改会与你的修改一并保留。"
@@ -40,8 +48,9 @@ impl Draft {
 
 struct Merged {
     text: String,
-    /// Nothing of the other's is lost.
-    is_whole: bool,
+    /// No value of the other's is lost.
+    has_no_clash: bool,
+    has_all_comments: bool,
 }
 
 /// None where the two touch, or the result does not parse.
@@ -67,14 +76,25 @@ fn by_lines(opened: &str, typed: &str, now: &str, format: Format) -> Option<Stri
 fn by_values(opened: &str, typed: &str, now: &str, format: Format) -> Result<Merged> {
     let [opened, mut typed, now] = [opened, typed, now].map(|it| Document::new(it.into(), format));
     if [&opened, &typed, &now].iter().any(|document| document.error().is_some()) {
-        return Ok(Merged { text: typed.text().to_owned(), is_whole: false });
+        return Ok(Merged {
+            text: typed.text().to_owned(),
+            has_no_clash: false,
+            has_all_comments: false,
+        });
     }
     let theirs = ValueChange { path: Vec::new(), before: opened.get(&[]), after: now.get(&[]) };
-    let mut is_whole = true;
-    for ValueChange { path, before, after } in theirs.leaves() {
+    let mut has_no_clash = true;
+    let mut waiting = VecDeque::from(theirs.leaves());
+    while let Some(ValueChange { path, before, after }) = waiting.pop_front() {
         let own = typed.get(&path);
-        if !equal(&own, &before) || typed.keys(&path[..path.len().saturating_sub(1)]).is_none() {
-            is_whole &= equal(&own, &after);
+        let is_object = |value: &Option<Value>| value.as_ref().is_some_and(Value::is_object);
+        if before.is_none() && is_object(&own) && is_object(&after) {
+            // Both have added it.
+            waiting.extend(ValueChange { path, before: Some(Map::new().into()), after }.leaves());
+        } else if !equal(&own, &before)
+            || typed.keys(&path[..path.len().saturating_sub(1)]).is_none()
+        {
+            has_no_clash &= equal(&own, &after);
         } else if let Some(value) = &after {
             let snippets = if own.is_none() { now.snippets(&path) } else { Vec::new() };
             typed.restore(&path, value, &snippets)?;
@@ -86,6 +106,6 @@ fn by_values(opened: &str, typed: &str, now: &str, format: Format) -> Result<Mer
     let has_comment =
         |line: &&str| line.contains('#') || line.contains("// ") || line.contains("/*");
     let is_lost = |line: &str| !opened.text().contains(line) && !typed.text().contains(line);
-    is_whole &= !now.text().lines().map(str::trim).filter(has_comment).any(is_lost);
-    Ok(Merged { text: typed.text().to_owned(), is_whole })
+    let has_all_comments = !now.text().lines().map(str::trim).filter(has_comment).any(is_lost);
+    Ok(Merged { text: typed.text().to_owned(), has_no_clash, has_all_comments })
 }

@@ -14,7 +14,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use mcplumb_findings::{Code, Problem, Text, text};
+use mcplumb_findings::{Code, Problem, Text, mask, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -24,18 +24,22 @@ pub(crate) use lock::Lock;
 pub use staged::{create_private_dir, write_private};
 use values::{Removed, ValueChange};
 
-use crate::Client;
 use crate::document::{Format, Splice};
 use crate::file::{Version, resolve};
 use crate::import::config::collect;
 use crate::location::Location;
+use crate::shared_file::known_secrets::strings_in;
 use crate::variables::Syntax;
+use crate::{Client, Pair};
 
 /// A checked plan. Nothing has been written yet.
 pub struct Change {
     pub record: Record,
     pub diffs: Vec<FileDiff>,
+    /// The omissions are among them.
     pub notes: Vec<Text>,
+    /// What was asked for and not done.
+    pub omissions: Vec<Text>,
     /// What the user has to agree to first.
     pub warnings: Vec<Problem>,
     /// The clients whose files it touches.
@@ -114,6 +118,12 @@ impl Record {
                 for value in change.before.iter().chain(&change.after) {
                     for entry in collect(None, value, Syntax::None, file.format) {
                         entry.server.remember_secrets();
+                    }
+                    // A gateway's key, or a single value that the file editor has changed.
+                    for Pair { name, value } in
+                        strings_in(change.path.last().map_or("", String::as_str), value)
+                    {
+                        mask::secrets_in(&name, &value).into_iter().for_each(mask::remember);
                     }
                 }
             }

@@ -5,7 +5,7 @@ use mcplumb_system::shell;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Entry, Field, Owner, Pair, Server};
+use crate::{Entry, Field, Owner, Pair, RemoteTransport, Server};
 
 #[derive(Clone, PartialEq, Serialize, TS)]
 pub struct Difference {
@@ -28,7 +28,7 @@ impl Entry {
     /// Those of its name in the same project, or outside any, that differ from it.
     pub fn differing_copies(&self, all: &[Self]) -> Vec<(Self, Vec<Difference>)> {
         let is_copy = |other: &&Entry| {
-            other.name == self.name
+            self.has_name_of_copy(other)
                 && other.source.project == self.source.project
                 && !other.is_only_a_switch()
                 && !matches!(other.source.owner, Owner::Client { .. })
@@ -43,13 +43,22 @@ impl Entry {
         copies
     }
 
+    /// A copy has another name in a client that refuses the first.
+    pub fn has_name_of_copy(&self, other: &Self) -> bool {
+        let is_renamed = |first: &Self, copy: &Self| {
+            copy.source.client.better_name(&first.name, &copy.server).as_ref() == Some(&copy.name)
+        };
+        other.name == self.name || is_renamed(self, other) || is_renamed(other, self)
+    }
+
     /// However their clients spell them. A setting that only one client has does not count.
     fn differences_from(&self, other: &Self) -> Vec<Difference> {
         let (here, there) = (self.fields_beside(other), other.fields_beside(self));
         let mut differences: Vec<Difference> = Vec::new();
         for FieldValue { field, label, .. } in here.iter().chain(&there) {
-            let [here, there] = [&here, &there].map(|all| all.iter().find(|it| it.field == *field));
-            let is_known = differences.iter().any(|known| known.field == *field);
+            let [here, there] =
+                [&here, &there].map(|all| all.iter().find(|it| is_same_field(&it.field, field)));
+            let is_known = differences.iter().any(|known| is_same_field(&known.field, field));
             if is_known || here.map(|it| &it.value) == there.map(|it| &it.value) {
                 continue;
             }
@@ -75,6 +84,15 @@ impl Entry {
     fn fields_beside(&self, other: &Self) -> Vec<FieldValue> {
         let server = self.in_comparable_form();
         let mut fields = what_runs(&server);
+        // Without a type, a client may find the transport by itself.
+        if let Some(remote) = self.server.as_remote()
+            && [self, other]
+                .iter()
+                .all(|it| it.server.url().is_some() && it.value.get("type").is_some())
+        {
+            let name = if remote.transport == RemoteTransport::Sse { "sse" } else { "http" };
+            fields.push(FieldValue::new("transport", text!("Transport", "传输方式"), name.into()));
+        }
         let mut add = |field: Field, name: &str, label: Text, value: Option<String>| {
             if let Some(value) = value.filter(|_| self.shares_field(other, field)) {
                 fields.push(FieldValue::new(name, label, value));
@@ -88,6 +106,11 @@ impl Entry {
         add(Field::StartupTimeout, "startup_timeout", label, seconds(self.server.startup_timeout));
         fields
     }
+}
+
+/// Case means nothing in the name of a header.
+fn is_same_field(one: &str, other: &str) -> bool {
+    one == other || (one.starts_with("headers.") && one.eq_ignore_ascii_case(other))
 }
 
 fn what_runs(server: &Server) -> Vec<FieldValue> {

@@ -19,7 +19,7 @@ use crate::adapters::other_clients;
 use crate::dialect::{Field, any_client, is_empty};
 use crate::launch::Quirk;
 use crate::location::Location;
-use crate::{Draft, Entry, Host, Imported, RemoteTransport, Server, Source};
+use crate::{Draft, Entry, Host, Imported, RemoteTransport, Server, ServerKind, Source};
 
 impl Imported {
     /// Reads the keys that switch tools off and that no field of the server stands for.
@@ -82,9 +82,15 @@ impl Draft {
         {
             new.cwd = old.cwd.clone();
         }
-        let losses = losses.iter().filter_map(|loss| loss.note(name, to.client.label));
-        for note in copied.notes.iter().cloned().chain(losses) {
-            self.note(note);
+        for note in &copied.notes {
+            self.note(note.clone());
+        }
+        for loss in &losses {
+            let Some(note) = loss.note(name, to.client.label) else { continue };
+            match loss {
+                Loss::Reference { written } => self.spare_value(&mut wanted, other, written, note),
+                _ => self.note(note),
+            }
         }
         self.update(other, name, &wanted)?;
         let now = self.catalog.entry(&other.id())?;
@@ -92,6 +98,26 @@ impl Draft {
             self.note(note);
         }
         Ok(())
+    }
+
+    /// A reference that means nothing to the client must not take the place of a value that works.
+    fn spare_value(&mut self, wanted: &mut Server, other: &Entry, reference: &str, loss: Text) {
+        let (pairs, own) = match &mut wanted.kind {
+            ServerKind::Local(local) => (&mut local.env, other.server.env()),
+            ServerKind::Remote(remote) => (&mut remote.headers, other.server.headers()),
+        };
+        for pair in pairs.iter_mut().filter(|pair| pair.value.contains(reference)) {
+            let Some(own) = own.iter().find(|own| own.name == pair.name) else { continue };
+            pair.value = own.value.clone();
+            let (address, name, reference) = (&other.address, &pair.name, mask::text(reference));
+            self.note_omission(text!(
+                "{address} keeps its own {name}, since its client does not fill in {reference}.",
+                "{address} 保留自己的 {name}，因为它的客户端不会填入 {reference}。"
+            ));
+        }
+        if wanted.values_mut().any(|value| value.contains(reference)) {
+            self.warn(Problem::new(Code::BadInput, loss));
+        }
     }
 
     /// The entry as it leaves for that source.

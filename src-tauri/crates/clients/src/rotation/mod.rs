@@ -1,13 +1,17 @@
 //! Finding a secret wherever a client's files use it, and putting another in its place.
 
+mod secret;
+pub(crate) mod spelling;
 mod spot;
+
+use std::path::PathBuf;
 
 use mcplumb_findings::Result;
 use serde_json::Value;
 
-pub use spot::{FoundSecret, Secret, Spot, SpotKind, written_after};
+pub use secret::Secret;
+pub use spot::{FoundSecret, Spot, SpotKind};
 
-use crate::copy::values::check_arrives;
 use crate::shared_file::known_secrets::strings_in;
 use crate::{Catalog, Client, Draft, Entry, Pair};
 
@@ -35,6 +39,24 @@ impl Entry {
 }
 
 impl Catalog {
+    /// The clients' files that have it anywhere in their text, even in a comment.
+    pub fn files_holding(&self, secret: &Secret) -> Vec<PathBuf> {
+        let holds_it = |file: &&PathBuf| {
+            self.files.document(file).is_some_and(|document| {
+                !Spot::unexamined(document.text()).uses_of(secret, "").is_empty()
+            })
+        };
+        let all = self
+            .files
+            .paths()
+            .filter(|file| !file.starts_with(&self.data_dir) && self.files.is_loaded(file));
+        let mut files: Vec<PathBuf> =
+            all.filter(holds_it).map(|it| self.files.target(it).into()).collect();
+        files.sort();
+        files.dedup();
+        files
+    }
+
     /// The keys and the extra settings of the gateways in its files.
     pub fn gateway_spots(&mut self, client: &Client) -> Vec<Spot> {
         let mut spots = Vec::new();
@@ -78,10 +100,7 @@ impl Draft {
                 self.set(&entry.location.child(key), &value)?;
             }
         }
-        if new.contains('$') && server.clone().values_mut().any(|value| value.contains(new)) {
-            check_arrives(new, &self.catalog.entry(&entry.id())?, &self.catalog.host)?;
-        }
-        Ok(())
+        spelling::check_stays_whole(new, &self.catalog.entry(&entry.id())?, &self.catalog.host)
     }
 
     /// In the settings that a switch of that client would write or clear.

@@ -2,18 +2,14 @@
 
 use std::ops::Range;
 
-use mcplumb_findings::mask;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::shared_file::credentials::{
-    Credential, Slot, SlotValue, is_distinctive, name_before, places_of,
-};
+use super::secret::{Reach, Secret};
+use super::spelling::{as_typed, percent_encoded, written_after};
+use crate::setup::stand_ins_in;
+use crate::shared_file::credentials::{Credential, Slot, SlotValue, name_before, places_of};
 use crate::{LocalCommand, Pair, Server};
-
-/// What could end a part of a URL, or change it.
-const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -45,28 +41,8 @@ pub struct FoundSecret {
     pub value: String,
     /// False for what is masked, but is plainly a setting.
     pub is_credential: bool,
+    pub(super) is_password: bool,
     range: Range<usize>,
-}
-
-/// A value, with the name of the server or profile that it was found in.
-#[derive(Clone)]
-pub struct Secret {
-    pub value: String,
-    pub holder: String,
-    /// For one that does not look like a secret, and that the user has pointed out.
-    pub stands_under: Option<String>,
-}
-
-impl Secret {
-    /// Two databases may well have the password `postgres`, and that does not make it one secret.
-    pub fn is_telling(&self) -> bool {
-        let has_digit = self.value.contains(|letter: char| letter.is_ascii_digit());
-        is_distinctive(&self.value) || self.value.len() >= if has_digit { 8 } else { 12 }
-    }
-
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.value == other.value && (self.is_telling() || self.holder == other.holder)
-    }
 }
 
 impl Spot {
@@ -74,6 +50,11 @@ impl Spot {
         let env = vec![Pair::new(name, text)];
         let alone = LocalCommand { env, ..LocalCommand::default() }.into();
         Self::of(kind, &SlotValue { slot: Slot::Variable(0), text, name, alone })
+    }
+
+    /// Only an unmistakable secret is found in it.
+    pub(super) fn unexamined(text: &str) -> Self {
+        Self { kind: SpotKind::Setting, name: String::new(), text: text.into(), found: Vec::new() }
     }
 
     /// All of it is secret.
@@ -95,7 +76,8 @@ impl Spot {
             _ => (*name).to_owned(),
         };
         let mut spot = Self { kind, name: own_name, text: (*text).into(), found: Vec::new() };
-        for secret in alone.secrets() {
+        // A setup's stand-in is none.
+        for secret in alone.secrets().into_iter().filter(|it| stand_ins_in(it).is_empty()) {
             for range in places_of(&secret, text) {
                 let is_credential = Credential::judge(*slot, text, range.clone(), name).is_some();
                 let is_named = matches!(slot, Slot::Variable(_) | Slot::Header(_));
@@ -114,12 +96,14 @@ impl Spot {
 
     fn secret_at(&self, range: Range<usize>, name: &str, is_credential: bool) -> FoundSecret {
         let written = &self.text[range.clone()];
-        let value = if is_in_url(&self.text[..range.start]) {
-            percent_decode_str(written).decode_utf8_lossy().into_owned()
-        } else {
-            written.to_owned()
-        };
-        FoundSecret { name: name.to_owned(), value, is_credential, range }
+        let value = as_typed(&self.text[..range.start], written);
+        let lower =
+            format!("{name} {}", name_before(&self.text[..range.start]).unwrap_or_default())
+                .to_lowercase();
+        let is_password = lower.contains("pass")
+            || lower.contains("pw")
+            || self.text[range.end..].starts_with('@');
+        FoundSecret { name: name.to_owned(), value, is_credential, is_password, range }
     }
 
     /// A variable or a header that is written out, and so can be replaced whole.
@@ -133,20 +117,24 @@ impl Spot {
 
     /// Each place in it where this secret stands. `holder` is whose value this is.
     pub fn uses_of(&self, secret: &Secret, holder: &str) -> Vec<FoundSecret> {
-        if !secret.is_telling() && secret.holder != holder {
-            return Vec::new();
-        }
+        let is_namesake = secret.holder == holder;
         let mut uses = self.found.clone();
         uses.retain(|found| found.value == secret.value);
-        if uses.is_empty()
-            && self.is_plain_value()
-            && self.text == secret.value
-            && secret.stands_under.as_ref() == Some(&self.name)
-        {
-            uses.push(self.secret_at(0..self.text.len(), &self.name, true));
+        match &secret.reach {
+            Reach::Anywhere => {}
+            Reach::AmongKeys => uses.retain(|found| is_namesake || !found.is_password),
+            Reach::Namesakes => uses.retain(|_| is_namesake),
+            Reach::Variable(name) => {
+                uses.clear();
+                if is_namesake && self.name == *name && self.text == secret.value {
+                    uses.push(self.secret_at(0..self.text.len(), name, true));
+                }
+            }
         }
-        if secret.is_telling() {
-            let encoded = utf8_percent_encode(&secret.value, IN_URL).to_string();
+        if secret.reach == Reach::Anywhere
+            && (self.text.contains(&secret.value) || self.text.contains('%'))
+        {
+            let encoded = percent_encoded(&secret.value);
             for range in [&secret.value, &encoded].into_iter().flat_map(|it| self.words_like(it)) {
                 let overlaps =
                     |it: &FoundSecret| it.range.start < range.end && range.start < it.range.end;
@@ -191,24 +179,6 @@ impl Spot {
     }
 }
 
-/// A secret as it has to be written after this text. The mask then knows it.
-pub fn written_after(before: &str, secret: &str) -> String {
-    let written = if is_in_url(before) {
-        utf8_percent_encode(secret, IN_URL).to_string()
-    } else if before.ends_with("Bearer ") {
-        secret.trim_start_matches("Bearer ").to_owned()
-    } else {
-        secret.to_owned()
-    };
-    mask::remember(&written);
-    written
-}
-
-/// A connection string may go on after its URL, with `;password=`.
-fn is_in_url(before: &str) -> bool {
-    before.rsplit([' ', '"', '\'', ';']).next().is_some_and(|word| word.contains("://"))
-}
-
 impl Server {
     pub(crate) fn spots(&self) -> Vec<(Slot, Spot)> {
         let spot = |value: &SlotValue| {
@@ -238,20 +208,40 @@ impl Server {
 mod tests {
     use super::*;
 
-    fn replaced(text: &str, old: &str, new: &str) -> String {
-        let old = Secret { value: old.into(), holder: "one".into(), stands_under: None };
+    /// `old` is the value of the variable `name` in another server.
+    fn replaced(text: &str, name: &str, old: &str, new: &str) -> String {
+        let old = Secret::of(&Spot::whole(SpotKind::Variable, name, old).found[0], "one");
         Spot::setting(SpotKind::Variable, "X", text).with_secret_replaced(&old, "other", new)
     }
 
     #[test]
-    fn a_secret_is_escaped_in_a_url_and_nowhere_else() {
-        assert_eq!(replaced("pg://me:Old%40pass1@db", "Old@pass1", "a/b%"), "pg://me:a%2Fb%25@db");
-        assert_eq!(replaced("x://h;password=Old@pass1", "Old@pass1", "a/b"), "x://h;password=a/b");
+    fn a_secret_is_escaped_for_what_it_stands_in() {
+        for (text, result) in [
+            ("pg://me:Old%40password1@db", "pg://me:a%2F%22b@db"),
+            ("x://h;password=Old@password1", "x://h;password=a/\"b"),
+            (r#"{"apiKey": "Old@password1"}"#, r#"{"apiKey": "a/\"b"}"#),
+        ] {
+            assert_eq!(replaced(text, "PASSWORD", "Old@password1", "a/\"b"), result);
+        }
     }
 
     #[test]
-    fn a_longer_key_and_a_common_password_are_other_secrets() {
-        assert_eq!(replaced("tok-1234-2 tok-1234", "tok-1234", "new"), "tok-1234-2 new");
-        assert_eq!(replaced("pg://me:postgres@db", "postgres", "new"), "pg://me:postgres@db");
+    fn only_what_looks_like_a_key_is_replaced_under_any_name() {
+        assert_eq!(
+            replaced("Tok-12345678-2 Tok-12345678", "KEY", "Tok-12345678", "new"),
+            "Tok-12345678-2 new"
+        );
+        assert_eq!(
+            replaced("http://h?token=tok-old-1", "KEY", "tok-old-1", "new"),
+            "http://h?token=new"
+        );
+        for (text, old) in [
+            ("pg://me:password123@db", "password123"),
+            ("registry/elasticsearch", "elasticsearch"),
+            ("myapp_dev1", "myapp_dev1"),
+            ("12345678", "12345678"),
+        ] {
+            assert_eq!(replaced(text, "PASSWORD", old, "new"), text);
+        }
     }
 }

@@ -7,11 +7,12 @@ use mcplumb_system::shell;
 use serde_json::Value;
 
 use super::{Answers, SetupServer, filled_in, stand_ins_in, with_home};
-use crate::copy::values::check_arrives;
+use crate::copy::paths::{is_container, runs_elsewhere};
 use crate::launch::is_script_for_cmd;
 use crate::names::{base_name, is_launcher};
+use crate::rotation::spelling::check_stays_whole;
 use crate::rotation::with_each_setting;
-use crate::{Catalog, Draft, Entry, Host, Imported, LocalCommand, Os, Source, client};
+use crate::{Catalog, Draft, Entry, Host, Imported, LocalCommand, Os, Server, Source, client};
 
 /// One server for one client.
 pub struct Arrival {
@@ -25,8 +26,10 @@ pub struct Arrival {
 #[derive(Default)]
 pub struct Arrivals {
     pub arrivals: Vec<Arrival>,
-    /// What will not be added, and why.
+    /// What cannot be added, and why.
     pub omissions: Vec<Text>,
+    /// What is there already, and differs.
+    pub kept: Vec<Text>,
 }
 
 impl Catalog {
@@ -34,6 +37,14 @@ impl Catalog {
     pub fn arrivals(&self, servers: &[SetupServer], sources: &[Source]) -> Arrivals {
         let mut found = Arrivals::default();
         for server in servers {
+            if server.url.is_none() && server.command.trim().is_empty() {
+                let name = &server.name;
+                found.omissions.push(text!(
+                    "{name} has neither a command nor a URL.",
+                    "{name} 既没有命令也没有 URL。"
+                ));
+                continue;
+            }
             let mut targets = sources.to_vec();
             for id in server.clients.iter().filter(|_| sources.is_empty()) {
                 match self.source(id) {
@@ -63,23 +74,36 @@ impl Catalog {
         let Ok(entry) = there else {
             return found.arrivals.push(Arrival { imported, to, waiting: None });
         };
-        if entry.spots().iter().any(|spot| !stand_ins_in(&spot.text).is_empty()) {
-            let keys = entry.other_keys.iter().map(|key| (key.clone(), entry.value[key].clone()));
-            (imported.server, imported.other_keys) = (entry.server.clone(), keys.collect());
-            return found.arrivals.push(Arrival { imported, to, waiting: Some(entry.into()) });
-        }
-        let is_same =
-            |(wanted, own): (&String, &String)| wanted == own || !stand_ins_in(wanted).is_empty();
-        let [wanted, own] = [&imported.server, &entry.server]
-            .map(|server| server.clone().values_mut().map(std::mem::take).collect::<Vec<String>>());
-        if wanted.len() != own.len() || !wanted.iter().zip(&own).all(is_same) {
+        if !is_same_but_for_secrets(&imported.server, &entry.server) {
             let address = &entry.address;
-            found.omissions.push(text!(
-                "{address} is there already with other settings, and stays as it is.",
-                "{address} 已存在且设置不同，因此保持不变。"
+            found.kept.push(text!(
+                "{address} is there already with other settings, and keeps them.",
+                "{address} 已存在且设置不同，这些设置保持不变。"
             ));
         }
+        if entry.check_has_its_secrets().is_err() {
+            let keys = entry.other_keys.iter().map(|key| (key.clone(), entry.value[key].clone()));
+            (imported.server, imported.other_keys) = (entry.server.clone(), keys.collect());
+            found.arrivals.push(Arrival { imported, to, waiting: Some(entry.into()) });
+        }
     }
+}
+
+fn is_same_but_for_secrets(wanted: &Server, own: &Server) -> bool {
+    let [wanted, own] = [wanted, own].map(|server| {
+        let mut pairs = [server.env(), server.headers()].concat();
+        pairs.sort();
+        let pairs = pairs.into_iter().flat_map(|pair| [pair.name, pair.value]);
+        server
+            .words()
+            .into_iter()
+            .chain(server.url().map(String::from))
+            .chain(pairs)
+            .collect::<Vec<_>>()
+    });
+    let fits =
+        |(wanted, own): (&String, &String)| wanted == own || !stand_ins_in(wanted).is_empty();
+    wanted.len() == own.len() && wanted.iter().zip(&own).all(fits)
 }
 
 impl Arrival {
@@ -140,9 +164,9 @@ impl Draft {
             imported.enabled = false;
             let ids = missing.join(", ");
             self.note_omission(text!(
-                "{name} is off in {label}, since it still needs: {ids}. Import the file again to \
+                "{name} stays off, since it still needs: {ids}. Import the file again to \
                  fill that in.",
-                "{name} 在 {label} 中处于关闭状态，因为它还缺少：{ids}。再次导入该文件即可补填。"
+                "{name} 保持关闭，因为它还缺少：{ids}。再次导入该文件即可补填。"
             ));
         }
         let trial = |imported: &Imported| self.scratch().write_arrival(arrival, imported, &given);
@@ -193,10 +217,8 @@ impl Draft {
             }
         };
         let entry = self.catalog.entry(&id)?;
-        for secret in secrets.iter().filter(|secret| secret.contains('$') && !entry.source.shared) {
-            if entry.server.clone().values_mut().any(|value| value.contains(secret.as_str())) {
-                check_arrives(secret, &entry, &self.catalog.host)?;
-            }
+        for secret in secrets {
+            check_stays_whole(secret, &entry, &self.catalog.host)?;
         }
         match entry.findings().into_iter().find(|finding| finding.is_error()) {
             Some(error) => Err(error.problem),
@@ -271,15 +293,18 @@ fn find_program(local: &mut LocalCommand, name: &str) -> Option<Text> {
 fn note_on_paths(local: &LocalCommand, name: &str) -> Option<Text> {
     let mut paths = vec![&local.command];
     paths.extend(&local.cwd);
-    if !crate::copy::paths::runs_elsewhere(local)
-        && !crate::copy::paths::is_container(&local.command)
-    {
+    if !runs_elsewhere(local) && !is_container(&local.command) {
         paths.extend(local.args.iter().filter(|word| word.len() > 2));
+        // A list of paths is one only on the system that it was written for.
+        let is_own_list = |value: &str| cfg!(unix) && value.starts_with('/') && value.contains(':');
+        paths.extend(local.env.iter().map(|it| &it.value).filter(|value| !is_own_list(value)));
     }
-    let path = paths.into_iter().find(|path| is_missing_path(path))?;
+    let missing: Vec<&str> =
+        paths.into_iter().map(String::as_str).filter(|it| is_missing_path(it)).collect();
+    let paths = Some(missing.join(", ")).filter(|all| !all.is_empty())?;
     Some(text!(
-        "{name} names {path}, which is not on this machine.",
-        "{name} 用到的 {path} 在本机不存在。"
+        "{name} names what is not on this machine: {paths}",
+        "{name} 用到的以下路径在本机不存在：{paths}"
     ))
 }
 

@@ -15,7 +15,8 @@ impl Catalog {
         let mut entries = self.entries_of_no_project();
         entries.retain(|entry| entry.source.owner == Owner::User);
         entries.sort_by(|one, other| one.name.cmp(&other.name));
-        let (mut servers, mut notes) = (Vec::<SetupServer>::new(), Vec::new());
+        let (mut servers, mut notes) =
+            (Vec::<SetupServer>::new(), self.notes_on_unreadable_files());
         for entry in &entries {
             let (client, address) = (entry.source.client.id.to_owned(), &entry.address);
             if !self.can_leave(entry) {

@@ -16,9 +16,11 @@ static WHOLE_PATH: LazyLock<Regex> = LazyLock::new(|| {
 /// A path of its own gets slashes, which every system reads.
 pub fn from_home(text: &str, host: &Host) -> String {
     let home = host.home.to_string_lossy();
-    let parts: Vec<String> =
-        home.trim_end_matches(['/', '\\']).split(['/', '\\']).map(regex::escape).collect();
-    if parts.len() < 2 {
+    let names = home.trim_end_matches(['/', '\\']).split(['/', '\\']);
+    let parts: Vec<String> = names.clone().map(regex::escape).collect();
+    let last = names.last().unwrap_or_default().to_lowercase();
+    // Most values have no such path, and a pattern is dear to build.
+    if parts.len() < 2 || !text.to_lowercase().contains(&last) {
         return text.to_owned();
     }
     let (flags, separator) =

@@ -60,7 +60,7 @@ pub async fn read(workbench: &Workbench, Reading { id, cursor }: Reading) -> Res
 impl Search {
     fn words(&self) -> impl Iterator<Item = &str> {
         let text = self.text.as_deref().unwrap_or_default();
-        text.split(|letter: char| letter.is_whitespace() || letter == '"')
+        text.split(|letter: char| letter.is_whitespace() || matches!(letter, '"' | '\\'))
             .filter(|word| !word.is_empty())
     }
 

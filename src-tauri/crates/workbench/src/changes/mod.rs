@@ -58,7 +58,10 @@ pub struct ChangeReport {
     pub summary: Text,
     /// Empty if nothing would change.
     pub diffs: Vec<FileDiff>,
+    /// The omissions are among them.
     pub notes: Vec<Text>,
+    /// What was asked for and not done.
+    pub omissions: Vec<Text>,
     /// What the user has to agree to first.
     pub warnings: Vec<Problem>,
 }
@@ -166,6 +169,7 @@ impl Changes {
             summary: summary.clone(),
             diffs: change.diffs.clone(),
             notes: change.notes.clone(),
+            omissions: change.omissions.clone(),
             warnings,
         }
     }

@@ -108,7 +108,7 @@ impl OwnThings {
                 progress(&self.store.sets().await?.remove(name), before, after)
             }
             OwnChange::Profile { name, before, after } => {
-                progress(&self.profiles.whole(name).await?.map(Box::new), before, after)
+                progress(&self.profiles.for_change(name).await?, before, after)
             }
         })
     }

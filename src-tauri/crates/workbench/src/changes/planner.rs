@@ -158,7 +158,7 @@ impl Planner {
             Action::Import(request) => import(draft, request),
             Action::ImportSetup(request) => {
                 let incoming = Incoming::of(&draft.catalog, &self.own, request).await?;
-                let own = incoming.add_to(draft, request)?;
+                let own = incoming.add_to(draft, &self.own, request).await?;
                 Ok(Effects { own, ..Effects::only(text!("Import a setup", "导入设置文件")) })
             }
             Action::SaveFile { source, opened, text, plain_utf8 } => {
@@ -200,7 +200,8 @@ impl Planner {
         } else {
             text!("Rename {old} to {name} in {label}", "把 {label} 中的 {old} 改名为 {name}")
         };
-        Ok(Effects { trusted_entries, ..Effects::only(summary) })
+        let own = self.follow_name_in_sets(draft, old, name).await?;
+        Ok(Effects { trusted_entries, own, ..Effects::only(summary) })
     }
 
     async fn edit(&self, draft: &mut Draft, id: &str, edit: &ServerEdit) -> Result<Effects> {
@@ -291,6 +292,7 @@ impl Planner {
 
     async fn undo(&self, draft: &mut Draft, id: Option<i64>) -> Result<Effects> {
         let change = self.journal.change_to_undo(id).await?;
+        change.record.remember_secrets();
         draft.undo(&change.record)?;
         let summary = text!("Undo:", "撤销：").followed_by(&change.summary);
         let own = self.own.undo(change.own).await?;

@@ -1,7 +1,10 @@
 //! Replacing a secret wherever it is used.
 
+use std::path::PathBuf;
+
 use mcplumb_clients::{Client, Draft, Secret, fingerprint};
 use mcplumb_findings::{Code, Problem, Result, mask, text};
+use mcplumb_models::Profile;
 
 use super::OwnChange;
 use super::planner::{Effects, Planner};
@@ -21,9 +24,8 @@ impl Planner {
     ) -> Result<Effects> {
         let holders = holders(&mut draft.catalog, &self.own.profiles).await?;
         let named = holder_at(&draft.catalog, &holders, address)?;
-        let old = named.secret_named(name)?;
+        let (label, old) = named.secret_named(name, &holders)?;
         let new = cleaned(value, &old)?;
-        let label = named.places_of(&old).into_iter().next().map(|it| it.name).unwrap_or_default();
         let address = named.address();
         let mut effects = Effects::only(text!(
             "Replace {label} of {address} wherever it is used",
@@ -32,6 +34,7 @@ impl Planner {
         if new == old.value {
             return Ok(effects);
         }
+        let mut left_files = Vec::new();
         for holder in &holders {
             let places = holder.places_of(&old);
             let Some(place) = places.first() else { continue };
@@ -39,6 +42,9 @@ impl Planner {
                 mask::remember_under(&place.name, secret);
             }
             let address = &place.address;
+            if !place.is_replaced(in_shared_files) {
+                left_files.extend(place.file.clone());
+            }
             if !place.writable {
                 draft.note_omission(text!(
                     "{address} keeps the old secret, since its file is not yours to change.",
@@ -49,8 +55,8 @@ impl Planner {
             if place.shared && !in_shared_files {
                 draft.note_omission(text!(
                     "{address} keeps the old secret, since its file is shared with the project. \
-                     Refer to a variable there, or include shared files (--shared).",
-                    "{address} 仍使用旧密钥，因为它的文件是项目的共享文件。请在那里改为引用变量，或选择包含共享文件（--shared）。"
+                     Refer to a variable there, or include shared files.",
+                    "{address} 仍使用旧密钥，因为它的文件是项目的共享文件。请在那里改为引用变量，或选择包含共享文件。"
                 ));
                 continue;
             }
@@ -64,14 +70,16 @@ impl Planner {
                     let name = before.profile.name.clone();
                     let after =
                         with_each_spot(before, |spot| spot.with_secret_replaced(&old, &name, &new));
-                    let (before, after) = (Some(before.clone()), Some(after.into()));
+                    let before = self.own.profiles.for_change(&name).await?;
+                    let after = Some(self.own.profiles.sealed_for_change(after).await?);
                     effects.own.push(OwnChange::Profile { name, before, after });
                 }
                 HolderKind::Gateway(client) => {
-                    self.replace_in_gateway(draft, client, &old, &new).await?;
+                    self.replace_in_gateway(draft, client, &effects.own, &old, &new).await?;
                 }
             }
         }
+        note_what_is_left(draft, &old, &left_files);
         Ok(effects)
     }
 
@@ -80,33 +88,41 @@ impl Planner {
         &self,
         draft: &mut Draft,
         client: &'static Client,
+        own: &[OwnChange],
         old: &Secret,
         new: &str,
     ) -> Result<()> {
         let profiles = &self.own.profiles;
         let standing = standing_of(&mut draft.catalog, client, &profiles.all().await?)?;
-        if let Standing::Current { profile: name } = standing
-            && draft.catalog.applied_profile(client)?.is_some()
-        {
-            let (stored, keyed) = (profiles.get(&name).await?, profiles.with_key(&name).await?);
-            let after = with_each_spot(&keyed, |spot| spot.with_secret_replaced(old, &name, new));
-            if after.profile == keyed.profile {
-                let key_fingerprint = after.key.as_deref().map(fingerprint);
-                let mark = client.mark_of(&stored.profile, key_fingerprint.as_deref())?;
-                return draft.use_profile(client, &after.profile, after.key, mark);
+        for change in own {
+            if let OwnChange::Profile { name, after: Some(after), .. } = change
+                && standing == (Standing::Current { profile: name.clone() })
+                && draft.catalog.applied_profile(client)?.is_some()
+            {
+                let keyed = profiles.with_key(name).await?;
+                let sealed = Profile { id: keyed.profile.id.clone(), ..after.profile.clone() };
+                let mark =
+                    client.mark_of(&sealed, after.key.as_deref().map(fingerprint).as_deref())?;
+                let clear =
+                    with_each_spot(&keyed, |spot| spot.with_secret_replaced(old, name, new));
+                return draft.use_profile(client, &clear.profile, clear.key, mark);
             }
         }
-        draft.replace_gateway_secret(client, old, new)?;
-        let spots = draft.catalog.gateway_spots(client);
-        if spots.iter().any(|spot| !spot.uses_of(old, client.id).is_empty()) {
-            let label = client.label;
-            draft.note_omission(text!(
-                "The gateway of {label} keeps the old key, which is not in its settings. Change it \
-                 where it is set.",
-                "{label} 的网关仍使用旧密钥，因为它不在其设置中。请在设置它的地方修改。"
-            ));
-        }
-        Ok(())
+        draft.replace_gateway_secret(client, old, new)
+    }
+}
+
+/// `named` are the files of the places that are known to keep it.
+fn note_what_is_left(draft: &mut Draft, old: &Secret, named: &[PathBuf]) {
+    for note in draft.catalog.notes_on_unreadable_files() {
+        draft.note_omission(note);
+    }
+    for file in draft.catalog.files_holding(old).iter().filter(|file| !named.contains(file)) {
+        let file = file.display();
+        draft.note_omission(text!(
+            "{file} still holds the old secret, outside its servers. Change it there by hand.",
+            "{file} 在服务器条目之外仍含有旧密钥。请在那里手动修改。"
+        ));
     }
 }
 

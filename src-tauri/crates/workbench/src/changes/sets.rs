@@ -25,6 +25,14 @@ impl Planner {
             let entries = of_clients(own_servers(&draft.catalog), clients)?;
             servers.extend(entries.into_iter().filter(|entry| entry.enabled).map(|it| it.name));
         }
+        if servers.is_empty() {
+            let message = text!(
+                "No server is on there, so the set would be empty.",
+                "那里没有已开启的服务器，因此该组合会是空的。"
+            );
+            let fix = text!("Name the servers that it should have.", "请指定它应包含的服务器。");
+            return Err(Problem::new(Code::BadInput, message).fix(fix));
+        }
         servers.sort();
         servers.dedup();
         let before = self.own.store.sets().await?.remove(name);
@@ -33,6 +41,33 @@ impl Planner {
             effects.own.push(OwnChange::Set { name: name.into(), before, after: Some(servers) });
         }
         Ok(effects)
+    }
+
+    /// The draft has the new name already. The old one stays while another copy has it.
+    pub(super) async fn follow_name_in_sets(
+        &self,
+        draft: &Draft,
+        old: &str,
+        new: &str,
+    ) -> Result<Vec<OwnChange>> {
+        let mut changes = Vec::new();
+        if old == new {
+            return Ok(changes);
+        }
+        for (name, before) in self.own.store.sets().await? {
+            if !before.iter().any(|server| server == old) {
+                continue;
+            }
+            let is_in_use = draft.catalog.entries().iter().any(|entry| entry.name == old);
+            let mut after = before.clone();
+            after.retain(|server| server != new && (is_in_use || server != old));
+            after.push(new.to_owned());
+            after.sort();
+            if after != before {
+                changes.push(OwnChange::Set { name, before: Some(before), after: Some(after) });
+            }
+        }
+        Ok(changes)
     }
 
     pub(super) async fn remove_set(&self, name: &str) -> Result<Effects> {
@@ -95,14 +130,14 @@ impl Planner {
     }
 }
 
-struct Sorted {
-    possible: Vec<Entry>,
+pub(super) struct Sorted {
+    pub possible: Vec<Entry>,
     /// Each reason with the addresses that it holds for.
-    left: Vec<(Problem, Vec<String>)>,
+    pub left: Vec<(Problem, Vec<String>)>,
 }
 
 /// For entries that are to be switched the other way.
-fn sort_out(catalog: &Catalog, entries: Vec<Entry>) -> Sorted {
+pub(super) fn sort_out(catalog: &Catalog, entries: Vec<Entry>) -> Sorted {
     let mut sorted = Sorted { possible: Vec::new(), left: Vec::new() };
     for entry in entries {
         let checked = match catalog.current_folder() {
@@ -132,11 +167,12 @@ fn check_own_switch(entry: &Entry) -> Result<()> {
     }
     match &entry.off_by {
         Some(setting) if !setting.can_switch_on => Err(setting.problem(entry)),
-        _ => Ok(()),
+        Some(_) => entry.check_has_its_secrets(),
+        None => Ok(()),
     }
 }
 
-fn left_as_they_are(addresses: &[String], problem: &Problem) -> Text {
+pub(super) fn left_as_they_are(addresses: &[String], problem: &Problem) -> Text {
     let addresses = addresses.join(", ");
     let note = text!("Not switched: {addresses}.", "未切换：{addresses}。");
     let note = note.followed_by(&problem.message);

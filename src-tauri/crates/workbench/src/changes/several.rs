@@ -7,6 +7,7 @@ use mcplumb_findings::{Problem, Result, Text, text};
 
 use super::Job;
 use super::planner::{self, Effects, Planner, client_labels, find_sources};
+use super::sets::{Sorted, left_as_they_are, sort_out};
 
 impl Planner {
     pub(super) async fn for_each(
@@ -89,16 +90,15 @@ impl Planner {
                 wanted.push(entry);
             }
         }
-        if where_possible && wanted.iter().any(Entry::has_project_switch) {
-            let without = wanted.extract_if(.., |entry| !entry.has_project_switch());
-            let addresses: Vec<String> = without.map(|entry| entry.address).collect();
-            if !addresses.is_empty() {
-                let addresses = addresses.join(", ");
-                draft.note_omission(text!(
-                    "These stay as they are, since their clients cannot switch them for one \
-                     project: {addresses}.",
-                    "以下服务器保持不变，因为它们的客户端无法只针对某个项目开关：{addresses}。"
-                ));
+        if where_possible {
+            let to_switch = wanted.iter().filter(|entry| entry.enabled != enabled).cloned();
+            let Sorted { possible, left } = sort_out(&draft.catalog, to_switch.collect());
+            // Where none can be switched, the first reason is the answer.
+            if !possible.is_empty() {
+                wanted = possible;
+                for (problem, addresses) in left {
+                    draft.note_omission(left_as_they_are(&addresses, &problem));
+                }
             }
         }
         let trusted_entries = self.switch_in_project(draft, project, &wanted, enabled).await?;

@@ -50,24 +50,32 @@ impl ToolNames {
         }
         let resolved = Box::pin(self.launcher.resolve(&Target::Entry { id: entry.id() })).await?;
         let run = self.prober.run_speaking(&resolved, None, &Speaking::as_client(&resolved)).await;
-        if run.works() {
-            self.seen_tools.remember(&ListedTools::new(entry, &run)).await?;
+        if !(run.was_started() && run.works()) {
+            return Ok(known);
         }
-        let known = self.as_last_seen(entry).await?;
-        Ok(KnownTools { is_whole: known.is_whole || (run.was_started() && run.works()), ..known })
+        // The data folder may be one that cannot be written.
+        if let Err(problem) = self.seen_tools.remember(&ListedTools::new(entry, &run)).await {
+            tracing::warn!("the tools will be listed again: {problem}");
+        }
+        let listed = run.tools.iter().filter_map(|tool| tool["name"].as_str());
+        Ok(KnownTools::new(entry, listed.map(str::to_owned).collect(), true))
     }
 
     async fn as_last_seen(&self, entry: &Entry) -> Result<KnownTools> {
-        let mut names = self.seen_tools.names(entry).await?;
+        let names = self.seen_tools.names(entry).await?;
         let is_whole = !names.is_empty();
-        names.extend(entry.disabled_tools());
-        names.sort();
-        names.dedup();
-        Ok(KnownTools { names, is_whole })
+        Ok(KnownTools::new(entry, names, is_whole))
     }
 }
 
 impl KnownTools {
+    fn new(entry: &Entry, mut names: Vec<String>, is_whole: bool) -> Self {
+        names.extend(entry.disabled_tools());
+        names.sort();
+        names.dedup();
+        Self { names, is_whole }
+    }
+
     /// A tool may have a star in its own name.
     fn matching(&self, pattern: &String) -> Vec<String> {
         if self.names.contains(pattern) {

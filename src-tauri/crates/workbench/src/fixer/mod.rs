@@ -200,7 +200,13 @@ impl Fixer {
             return Err(warnings::refusal(warning, advice));
         }
         *catalog = after.as_if_written(&change)?;
-        let report = ChangeReport { summary, diffs: change.diffs, notes: change.notes, warnings };
+        let report = ChangeReport {
+            summary,
+            diffs: change.diffs,
+            notes: change.notes,
+            omissions: change.omissions,
+            warnings,
+        };
         Ok(MadeChange { number: None, report })
     }
 }

@@ -50,7 +50,7 @@ impl KeyedProfile {
         }
         lines.extend(self.key.as_deref().map(|key| format!("  key {}\n", hidden(key))));
         for extra in extras {
-            let value = if may_be_secret(extra) { &hidden(&extra.value) } else { &extra.value };
+            let value = if is_sealed(&extra.value) { &hidden(&extra.value) } else { &extra.value };
             lines += &format!("  {} {} {value}\n", extra.client, extra.name);
         }
         lines
@@ -148,7 +148,34 @@ impl Profiles {
         Ok(opened)
     }
 
-    /// All that a change keeps of it, which is not its id.
+    /// What a change keeps of it. Its secret extras stay sealed as they are, since a client's mark
+    /// of the profile goes by that text.
+    pub(crate) async fn for_change(&self, name: &str) -> Result<Option<Box<KeyedProfile>>> {
+        let Some(stored) = self.find(name).await? else { return Ok(None) };
+        let profile = Profile { id: String::new(), ..stored.profile.clone() };
+        Ok(Some(Box::new(KeyedProfile { profile, key: self.open(stored).await?.key })))
+    }
+
+    /// The same for what is to take its place.
+    pub(crate) async fn sealed_for_change(
+        &self,
+        mut keyed: KeyedProfile,
+    ) -> Result<Box<KeyedProfile>> {
+        let old = self.find(&keyed.profile.name).await?;
+        self.seal_extras(&mut keyed.profile, old.as_ref()).await?;
+        Ok(Box::new(keyed))
+    }
+
+    async fn seal_extras(&self, profile: &mut Profile, old: Option<&StoredProfile>) -> Result<()> {
+        for extra in &mut profile.extras {
+            if !is_sealed(&extra.value) && may_be_secret(extra) {
+                extra.value = self.sealed(extra, old).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With its secrets, and without its id.
     pub(crate) async fn whole(&self, name: &str) -> Result<Option<KeyedProfile>> {
         let Some(stored) = self.find(name).await? else { return Ok(None) };
         let mut opened = self.open(stored).await?;
@@ -202,11 +229,7 @@ impl Profiles {
             Some(old) => old.profile.id.clone(),
             None => uuid::Uuid::new_v4().to_string(),
         };
-        for extra in &mut profile.extras {
-            if !is_sealed(&extra.value) && may_be_secret(extra) {
-                extra.value = self.sealed(extra, old.as_ref()).await?;
-            }
-        }
+        self.seal_extras(&mut profile, old.as_ref()).await?;
         let mut new = StoredProfile { profile, key_reference: None, key_fingerprint: None };
         if let Some(key) = key {
             new.key_fingerprint = Some(fingerprint(&key));

@@ -58,6 +58,16 @@ impl SetupFile {
         }
         let mut whole = document.get(&[]).unwrap_or_default();
         check_version(whole.as_object_mut().and_then(|keys| keys.shift_remove(VERSION_KEY)))?;
+        for server in whole["servers"].as_array().into_iter().flatten() {
+            if let Err(error) = SetupServer::deserialize(server) {
+                let name = &server["name"];
+                let message = text!(
+                    "The setup's server {name} cannot be read.",
+                    "无法读取设置文件中的服务器 {name}。"
+                );
+                return Err(Problem::new(Code::BadInput, message).evidence(&error.to_string()));
+            }
+        }
         let file: Self = serde_json::from_value(whole).map_err(|error| {
             let message =
                 text!("A part of the setup cannot be read.", "设置文件中有一部分无法读取。");

@@ -10,7 +10,7 @@ use ts_rs::TS;
 use super::file::SetupFile;
 use crate::changes::{OwnChange, OwnThings};
 use crate::profiles::KeyedProfile;
-use crate::secrets::with_each_spot;
+use crate::secrets::{spots_of, with_each_spot};
 use crate::sets::check_set_name;
 
 #[derive(Clone, Serialize, Deserialize, TS)]
@@ -28,8 +28,10 @@ pub struct SetupReading {
     pub profiles: Vec<IncomingProfile>,
     pub sets: Vec<String>,
     pub secrets: Vec<NeededSecret>,
-    /// What will not be added, and why.
+    /// What cannot be added, and why.
     pub omissions: Vec<Text>,
+    /// What is there already, and differs.
+    pub kept: Vec<Text>,
 }
 
 #[derive(Serialize, TS)]
@@ -68,6 +70,7 @@ pub(crate) struct Incoming {
     profiles: Vec<NewProfile>,
     sets: Vec<(String, Vec<String>)>,
     omissions: Vec<Text>,
+    kept: Vec<Text>,
 }
 
 impl Incoming {
@@ -75,15 +78,16 @@ impl Incoming {
         let file = SetupFile::parse(&request.text)?;
         let sources: Result<Vec<_>> =
             request.sources.iter().map(|id| catalog.source(id).cloned()).collect();
-        let Arrivals { arrivals, omissions } = catalog.arrivals(&file.servers, &sources?);
-        let mut incoming = Self { arrivals, profiles: Vec::new(), sets: Vec::new(), omissions };
+        let Arrivals { arrivals, omissions, kept } = catalog.arrivals(&file.servers, &sources?);
+        let mut incoming =
+            Self { arrivals, profiles: Vec::new(), sets: Vec::new(), omissions, kept };
         let sets = own.store.sets().await?;
         for (name, servers) in file.sets {
             check_set_name(&name)?;
             match sets.get(&name) {
                 None => incoming.sets.push((name, servers)),
                 Some(known) if *known == servers => {}
-                Some(_) => incoming.omissions.push(text!(
+                Some(_) => incoming.kept.push(text!(
                     "The set {name} is there already with other servers, and stays as it is.",
                     "组合 {name} 已存在且内容不同，因此保持不变。"
                 )),
@@ -96,19 +100,21 @@ impl Incoming {
             if incoming.profiles.iter().any(|new| new.wanted.profile.name == *name) {
                 continue;
             }
-            let bare = without_unfilled(wanted.clone());
-            match own.profiles.whole(name).await? {
-                None => incoming.profiles.push(NewProfile { wanted, waiting: None }),
-                Some(known) if known == bare && bare != wanted => {
-                    incoming.profiles.push(NewProfile { wanted, waiting: Some(known) });
-                }
-                Some(known)
-                    if known.profile.base_url == bare.profile.base_url
-                        && known.profile.model == bare.profile.model => {}
-                Some(_) => incoming.omissions.push(text!(
-                    "The profile {name} is there already with other settings, and stays as it is.",
-                    "配置 {name} 已存在且设置不同，因此保持不变。"
-                )),
+            let Some(known) = own.profiles.whole(name).await? else {
+                incoming.profiles.push(NewProfile { wanted, waiting: None });
+                continue;
+            };
+            let is_elsewhere = known.profile.base_url != wanted.profile.base_url;
+            if is_elsewhere || known.profile.model != wanted.profile.model {
+                incoming.kept.push(text!(
+                    "The profile {name} is there already with other settings, and keeps them.",
+                    "配置 {name} 已存在且设置不同，这些设置保持不变。"
+                ));
+                continue;
+            }
+            let completed = with_lacking_secrets(known.clone(), &wanted);
+            if completed != known {
+                incoming.profiles.push(NewProfile { wanted: completed, waiting: Some(known) });
             }
         }
         Ok(incoming)
@@ -130,6 +136,7 @@ impl Incoming {
             sets: self.sets.iter().map(|(name, _)| name.clone()).collect(),
             secrets: self.secrets(),
             omissions: self.omissions.clone(),
+            kept: self.kept.clone(),
         }
     }
 
@@ -151,9 +158,14 @@ impl Incoming {
     }
 
     /// The servers go into the draft, and the rest is returned.
-    pub fn add_to(self, draft: &mut Draft, request: &SetupRequest) -> Result<Vec<OwnChange>> {
+    pub async fn add_to(
+        self,
+        draft: &mut Draft,
+        things: &OwnThings,
+        request: &SetupRequest,
+    ) -> Result<Vec<OwnChange>> {
         let answers = cleaned(&request.answers, &request.text)?;
-        for omission in self.omissions {
+        for omission in self.omissions.into_iter().chain(self.kept) {
             draft.note_omission(omission);
         }
         for arrival in &self.arrivals {
@@ -181,7 +193,8 @@ impl Incoming {
                 after.key = clean_key(&key, &mut Vec::new())?;
             }
             if waiting.as_ref() != Some(&after) {
-                let (before, after) = (waiting.map(Box::new), Some(after.into()));
+                let before = things.profiles.for_change(&name).await?;
+                let after = Some(things.profiles.sealed_for_change(after).await?);
                 own.push(OwnChange::Profile { name, before, after });
             }
         }
@@ -193,20 +206,31 @@ impl NewProfile {
     fn shown(&self) -> IncomingProfile {
         let profile = &self.wanted.profile;
         let mut lines = vec![format!("{} {}", profile.base_url, profile.model)];
-        lines.extend(
-            profile.extras.iter().map(|it| format!("{}: {}={}", it.client, it.name, it.value)),
-        );
+        // One that is there already has its secrets in it.
+        let new = profile.extras.iter().filter(|_| self.waiting.is_none());
+        lines.extend(new.map(|it| format!("{}: {}={}", it.client, it.name, it.value)));
         IncomingProfile { name: profile.name.clone(), settings: lines.join("\n") }
     }
 }
 
 fn secrets_of(profile: &KeyedProfile) -> Vec<String> {
-    let mut ids = Vec::new();
-    with_each_spot(profile, |spot| {
-        ids.extend(stand_ins_in(&spot.text));
-        spot.text.clone()
-    });
-    ids
+    spots_of(profile).iter().flat_map(|spot| stand_ins_in(&spot.text)).collect()
+}
+
+/// With a stand-in for each secret of the file's profile that it does not have.
+fn with_lacking_secrets(mut known: KeyedProfile, wanted: &KeyedProfile) -> KeyedProfile {
+    known.key = known.key.or(wanted.key.clone());
+    for extra in wanted.profile.extras.iter().filter(|it| !stand_ins_in(&it.value).is_empty()) {
+        if known
+            .profile
+            .extras
+            .iter()
+            .all(|it| (&it.client, &it.name) != (&extra.client, &extra.name))
+        {
+            known.profile.extras.push(extra.clone());
+        }
+    }
+    known
 }
 
 /// A stand-in must not be sent to a gateway as a key.

@@ -79,8 +79,9 @@ impl Setups {
         }
         let (servers, sets, profiles) = (file.servers.len(), file.sets.len(), file.profiles.len());
         let summary = text!(
-            "Exported without secrets. Servers: {servers}. Sets: {sets}. Profiles: {profiles}.",
-            "已导出，不含密钥。服务器：{servers}。组合：{sets}。配置：{profiles}。"
+            "Servers: {servers}. Sets: {sets}. Profiles: {profiles}. The secrets that were recognised are \
+             left out; read the file before you share it.",
+            "服务器：{servers}。组合：{sets}。配置：{profiles}。已识别的密钥均未导出；分享之前请先检查文件。"
         );
         Ok(ExportedSetup { summary, notes, text })
     }

@@ -40,6 +40,11 @@ impl UserStore {
         self.rows(sqlx::query_as("SELECT * FROM changes ORDER BY id DESC")).await
     }
 
+    /// The same, but it creates no database.
+    pub async fn changes_if_any(&self) -> Result<Vec<StoredChange>> {
+        self.rows_if_any(sqlx::query_as("SELECT * FROM changes ORDER BY id DESC")).await
+    }
+
     /// Newest first.
     pub async fn pending_changes(&self) -> Result<Vec<StoredChange>> {
         self.rows(sqlx::query_as("SELECT * FROM changes WHERE pending ORDER BY id DESC")).await
