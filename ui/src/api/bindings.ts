@@ -186,6 +186,12 @@ field: string, label: Text,
  */
 here: string | null, there: string | null, };
 
+export type DifferingCopies = { copies: Array<DifferingCopy>, 
+/**
+ * On the files that could not be compared.
+ */
+notes: Array<Text>, };
+
 export type DifferingCopy = { 
 /**
  * The address of the entry that it is compared with.
@@ -572,7 +578,15 @@ id: number, summary: Text,
 /**
  * Empty if nothing would change.
  */
-diffs: Array<FileDiff>, notes: Array<Text>, 
+diffs: Array<FileDiff>, 
+/**
+ * The omissions are among them.
+ */
+notes: Array<Text>, 
+/**
+ * What was asked for and not done.
+ */
+omissions: Array<Text>, 
 /**
  * What the user has to agree to first.
  */
@@ -697,6 +711,16 @@ server: string | null,
 failure: Problem | null, };
 
 export type SavedRuns = { "kind": "ran", runs: Array<SavedRun>, } | { "kind": "unapproved", names: Array<string>, };
+
+export type SecretList = { 
+/**
+ * The most used first.
+ */
+secrets: Array<SecretRow>, 
+/**
+ * Where it could not look.
+ */
+notes: Array<Text>, };
 
 export type SecretPlace = { 
 /**
@@ -860,9 +884,13 @@ language: Language | null, theme: Theme | null, places: Places, };
 
 export type SetupReading = { servers: Array<IncomingServer>, profiles: Array<IncomingProfile>, sets: Array<string>, secrets: Array<NeededSecret>, 
 /**
- * What will not be added, and why.
+ * What cannot be added, and why.
  */
-omissions: Array<Text>, };
+omissions: Array<Text>, 
+/**
+ * What is there already, and differs.
+ */
+kept: Array<Text>, };
 
 export type SetupRequest = { text: string, 
 /**
@@ -1057,13 +1085,13 @@ export interface Commands {
   "servers.overview": { input: {  }; output: Overview };
   "servers.in_project": { input: { folder: string }; output: Array<ServerRow> };
   "servers.entry": { input: { id: string }; output: EntryDetail };
-  "servers.differences": { input: { id: string | null }; output: Array<DifferingCopy> };
+  "servers.differences": { input: { id: string | null }; output: DifferingCopies };
   "servers.secrets_among": { input: { pairs: Array<Pair> }; output: Array<boolean> };
   "servers.parse": { input: { text: string }; output: Server };
   "servers.file_text": { input: { source: string }; output: EditableFile };
   "servers.check_text": { input: { source: string; text: string; utf8: boolean }; output: Array<Finding> };
   "sets.list": { input: {  }; output: Array<SetRow> };
-  "secrets.list": { input: {  }; output: Array<SecretRow> };
+  "secrets.list": { input: {  }; output: SecretList };
   "acceptance.command_to_accept": { input: { id: string }; output: CommandToAccept };
   "acceptance.accept": { input: { fingerprint: string }; output: null };
   "inputs.of_server": { input: { id: string }; output: InputRequest };

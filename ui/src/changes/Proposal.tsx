@@ -1,8 +1,9 @@
 import { listen } from "@tauri-apps/api/event";
 import { useEffect, useRef } from "react";
-import type { Action } from "../api/bindings";
+import type { Action, Preview, Text } from "../api/bindings";
 import { useAction, useCommand } from "../api/client";
 import { Dialog } from "../components/Dialog";
+import { Folded } from "../components/Layout";
 import { Mark } from "../components/Mark";
 import { Note, ProblemNote } from "../components/Note";
 import { toast } from "../components/Toasts";
@@ -61,7 +62,7 @@ function ProposalDialog({ id, action, settle }: Pending) {
           // Without a number, an undo would take back some other change.
           if (change === null) return;
           toast({
-            lines: [plan.summary, ...plan.notes].map(say),
+            lines: [plan.summary, ...plan.omissions, ...otherNotes(plan)].map(say),
             action: { label: t("Undo", "撤销"), run: () => void propose({ kind: "undo", change }) },
           });
         },
@@ -91,16 +92,38 @@ function ProposalDialog({ id, action, settle }: Pending) {
       {plan?.warnings.map((warning, index) => (
         <ProblemNote key={index} problem={warning} severity="warning" />
       ))}
-      {plan && plan.notes.length > 0 && (
-        <Note>
-          {plan.notes.map((note) => (
-            <p key={note.en}>{say(note)}</p>
-          ))}
-        </Note>
-      )}
+      {plan && <Remarks plan={plan} />}
       {plan && <Diffs diffs={plan.diffs} />}
       {plan?.diffs.length === 0 && <Note>{t("Nothing needs to change.", "无需更改。")}</Note>}
     </Dialog>
+  );
+}
+
+function otherNotes({ notes, omissions }: Preview) {
+  return notes.filter((note) => !omissions.some(({ en }) => en === note.en));
+}
+
+const NOTES_IN_SIGHT = 5;
+
+/** What was asked for and is not done comes first. Many notes would push the diffs out of sight. */
+function Remarks({ plan }: { plan: Preview }) {
+  const paragraphs = (texts: Text[]) => texts.map((text) => <p key={text.en}>{say(text)}</p>);
+  const notes = otherNotes(plan);
+  const rest = notes.slice(NOTES_IN_SIGHT);
+  return (
+    <>
+      {plan.omissions.length > 0 && <Note severity="warning">{paragraphs(plan.omissions)}</Note>}
+      {notes.length > 0 && (
+        <Note>
+          {paragraphs(notes.slice(0, NOTES_IN_SIGHT))}
+          {rest.length > 0 && (
+            <Folded summary={t(`${rest.length} more`, `另有 ${rest.length} 条`)}>
+              {paragraphs(rest)}
+            </Folded>
+          )}
+        </Note>
+      )}
+    </>
   );
 }
 

@@ -32,12 +32,6 @@ function lastingFocus() {
   return button ? document.getElementById(button) : focused;
 }
 
-/** For when the change has taken away what opened the dialog. */
-function focusScreen() {
-  const stops = [...document.querySelectorAll<HTMLElement>("main [tabindex='0']")];
-  stops.find((stop) => stop.offsetParent !== null)?.focus();
-}
-
 const FIRST_FIELD = "input:not([type=checkbox]), textarea, [type=submit]";
 
 export function Dialog(props: Props) {
@@ -53,12 +47,21 @@ export function Dialog(props: Props) {
     if (selectsText && field instanceof HTMLInputElement) field.select();
     return () => {
       element?.close();
-      if (opener instanceof HTMLElement && opener.isConnected) opener.focus();
-      else focusScreen();
+      if (opener instanceof HTMLElement) opener.focus();
     };
   }, [focus, selectsText]);
   const [isAsking, setAsking] = useState(false);
-  const dismiss = () => (props.hasUnsaved ? setAsking(!isAsking) : onClose());
+  const typedIn = useRef<Element>(null);
+  const keepEditing = () => {
+    setAsking(false);
+    if (typedIn.current instanceof HTMLElement) typedIn.current.focus();
+  };
+  const dismiss = () => {
+    if (!props.hasUnsaved) return onClose();
+    if (isAsking) return keepEditing();
+    typedIn.current = document.activeElement;
+    setAsking(true);
+  };
   // A browser lets only the first of two Escapes be refused, unless the key itself is.
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key !== "Escape" || !props.hasUnsaved) return;
@@ -104,7 +107,7 @@ export function Dialog(props: Props) {
               {t("Discard what you have typed?", "放弃已输入的内容吗？")}
             </strong>
             <Button onClick={onClose}>{t("Discard", "放弃")}</Button>
-            <Button look="primary" onClick={() => setAsking(false)}>
+            <Button look="primary" autoFocus onClick={keepEditing}>
               {t("Keep editing", "继续编辑")}
             </Button>
           </footer>

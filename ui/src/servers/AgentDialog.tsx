@@ -7,6 +7,8 @@ import { t } from "../lib/i18n";
 
 export function AgentDialog({ overview, onClose }: { overview: Overview; onClose: () => void }) {
   const installed = overview.clients.filter((client) => client.installed);
+  const hasIt = (id: string) =>
+    overview.servers.some(({ client, name }) => client === id && name === "mcplumb");
   const addTo = async (source: string) => {
     if (await propose({ kind: "addOwnServer", sources: [source] })) onClose();
   };
@@ -14,7 +16,7 @@ export function AgentDialog({ overview, onClose }: { overview: Overview; onClose
     <Dialog
       title={t("Let an agent use mcplumb", "让智能体使用 mcplumb")}
       onClose={onClose}
-      focus=".scroll button"
+      focus=".scroll button:enabled"
     >
       <p>
         {t(
@@ -31,8 +33,15 @@ export function AgentDialog({ overview, onClose }: { overview: Overview; onClose
       <div className="row wraps">
         {(installed.length > 0 ? installed : overview.clients).map(
           ({ id, label, defaultSource }) => (
-            <Button key={id} icon={Plus} onClick={() => void addTo(defaultSource)}>
-              {t(`Add to ${label}`, `添加到 ${label}`)}
+            <Button
+              key={id}
+              icon={Plus}
+              disabled={hasIt(id)}
+              onClick={() => void addTo(defaultSource)}
+            >
+              {hasIt(id)
+                ? t(`${label} has it`, `${label} 已添加`)
+                : t(`Add to ${label}`, `添加到 ${label}`)}
             </Button>
           ),
         )}

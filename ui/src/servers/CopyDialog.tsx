@@ -18,6 +18,7 @@ export function CopyDialog({ server, ...props }: Props & { server: ServerRow }) 
       {...props}
       title={t(`Copy ${server.name}`, `复制 ${server.name}`)}
       project={server.project}
+      hasUnsaved={name !== server.name}
       copyTo={(sources) => ({ kind: "copy", id: server.id, sources, name })}
     >
       <Field label={t("Name", "名称")}>
@@ -51,6 +52,7 @@ interface DestinationProps extends Props {
   /** The one that is chosen at first. */
   project: string | null;
   copyTo: (sources: string[]) => Action;
+  hasUnsaved?: boolean;
   children: ReactNode;
 }
 
@@ -64,6 +66,7 @@ function DestinationDialog(props: DestinationProps) {
   return (
     <Dialog
       title={title}
+      hasUnsaved={props.hasUnsaved}
       onClose={onClose}
       submit={{
         label: t("Review the change", "查看更改"),

@@ -74,7 +74,7 @@ function Editor(props: Props & { title: string; file: EditableFile }) {
       onClose={onClose}
       hasUnsaved={text !== file.text}
       extra={encoding}
-      focus={finding?.position ? ".cm-content" : undefined}
+      focus=".cm-content"
       submit={{
         label: t("Review the change", "查看更改"),
         run: review,

@@ -53,7 +53,7 @@ export function Grid(props: Props) {
   const folds = useFolds(filter.trim() !== "" || projects.length <= FEW_PROJECTS, filter);
   const classes = ["grid", isCompact && "compact", room < ROOM_FOR_LEVEL_HEADING && "upright"];
   const inSight = sections.filter(folds.isOpen).flatMap((section) => section.servers);
-  const ticked = inSight.filter(selection.has);
+  const ticked = servers.filter(selection.has);
   const context = {
     overview,
     project,
@@ -128,6 +128,7 @@ export function Grid(props: Props) {
         <SelectionBar
           overview={overview}
           servers={ticked}
+          hidden={ticked.filter((server) => !inSight.includes(server)).length}
           project={project}
           onDone={selection.clear}
         />

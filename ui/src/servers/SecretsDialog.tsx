@@ -6,12 +6,12 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Checkbox, Field, Input, SecretInput } from "../components/Form";
 import { Mark } from "../components/Mark";
-import { ProblemNote } from "../components/Note";
+import { Note, ProblemNote } from "../components/Note";
 import { checkAll, useRunningChecks } from "../health/checks";
 import { useHealths } from "../health/queries";
 import { serverLook } from "../health/status";
 import { dotted } from "../lib/format";
-import { count, t } from "../lib/i18n";
+import { count, say, t } from "../lib/i18n";
 import { inert } from "../lib/inert";
 
 interface Props {
@@ -22,7 +22,8 @@ interface Props {
 const FEW_SECRETS = 4;
 
 export function SecretsDialog({ overview, onClose }: Props) {
-  const { data: secrets, error } = useCommand("secrets.list", {}, { topics: ["files"], gcTime: 0 });
+  const { data, error } = useCommand("secrets.list", {}, { topics: ["files"], gcTime: 0 });
+  const secrets = data?.secrets;
   const [filter, setFilter] = useState("");
   const [replacing, setReplacing] = useState<SecretRow | null>(null);
   const matches = ({ address, name }: SecretPlace) =>
@@ -36,6 +37,11 @@ export function SecretsDialog({ overview, onClose }: Props) {
         focus="footer button"
       >
         <ProblemNote problem={error} />
+        {data?.notes.map((note) => (
+          <Note key={note.en} severity="warning">
+            {say(note)}
+          </Note>
+        ))}
         {!secrets && !error && <Mark tone="busy">{t("Reading the files…", "正在读取文件…")}</Mark>}
         {secrets && secrets.length > FEW_SECRETS && (
           <Input

@@ -12,6 +12,8 @@ import { isUsers, realServer } from "./sources";
 interface Props {
   overview: Overview;
   servers: ServerRow[];
+  /** How many of them the filter or a fold keeps out of sight. */
+  hidden: number;
   /** The project that the screen shows. A switch then holds for it alone. */
   project: string | null;
   onDone: () => void;
@@ -20,7 +22,7 @@ interface Props {
 const idsOf = (servers: ServerRow[]) => servers.map(({ id }) => id);
 
 /** What can be done to the selected servers, each as one change. */
-export function SelectionBar({ overview, servers, project, onDone }: Props) {
+export function SelectionBar({ overview, servers, hidden, project, onDone }: Props) {
   const [isCopying, setCopying] = useState(false);
   const change = async (action: Action) => {
     if (await propose(action)) onDone();
@@ -53,6 +55,7 @@ export function SelectionBar({ overview, servers, project, onDone }: Props) {
       <Button icon={X} label={t("Clear the selection", "清除选择")} onClick={onDone} />
       <strong role="status">
         {count(servers.length, "{n} selected", "{n} selected", "已选 {n} 个")}
+        {hidden > 0 && t(`, ${hidden} out of sight`, `，其中 ${hidden} 个未显示`)}
       </strong>
       {switchTo(true, t("Switch on", "开启"), t("Switch on in this project", "在此项目中开启"))}
       {switchTo(false, t("Switch off", "关闭"), t("Switch off in this project", "在此项目中关闭"))}

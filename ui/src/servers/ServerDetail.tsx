@@ -43,7 +43,8 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
   const real = realServer(overview, server);
   const isEditable = isUsers(real);
   // In a project, these would seem to hold for that project alone.
-  const offersAll = isEditable && (project === null || real.project !== null);
+  const isWithinView = project === null || real.project !== null;
+  const offersAll = isEditable && isWithinView;
   return (
     <section className="pane server-pane" aria-label={server.name}>
       <div className="toolbar">
@@ -127,9 +128,9 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
         {unread && <Note severity="warning">{say(unread)}</Note>}
         <Overriders scopes={server.overriddenBy} />
         {health && <ServerHealth overview={overview} server={server} health={health} />}
-        <DifferingCopies overview={overview} server={real} onOpen={onSelect} />
+        {isWithinView && <DifferingCopies overview={overview} server={real} onOpen={onSelect} />}
         <ServerFacts overview={overview} server={server} checked={health?.checked} />
-        {tools.length > 0 && <ToolList server={real} tools={tools} />}
+        {tools.length > 0 && <ToolList server={real} tools={tools} canSwitch={isWithinView} />}
       </div>
       {isCopying && (
         <CopyDialog overview={overview} server={real} onClose={() => setCopying(false)} />

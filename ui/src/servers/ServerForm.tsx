@@ -88,16 +88,19 @@ function LoadedEditDialog(props: EditProps & { entry: EntryDetail }) {
   const [name, setName] = useState(entry.name);
   const [server, setServer] = useState(opening.server);
   const typed = withoutUnusedRow(server, opening.server, entry.server);
-  const isGone = !overview.servers.some(({ id }) => id === row.id);
+  const isUnreadable = overview.findings.some(
+    ({ code, file }) => code === "syntax" && file === row.file,
+  );
+  const isGone = !isUnreadable && !overview.servers.some(({ id }) => id === row.id);
   const review = async () => {
+    // The grid may hear of the change before this does.
+    if (name !== entry.name) renamed.set({ id: row.id, source: row.source, name });
     const applied = await propose(
       isGone
         ? { kind: "add", source: row.source, name, server: typed }
         : { kind: "update", id: row.id, name, server: typed, seen: entry.server },
     );
-    if (!applied) return;
-    if (name !== entry.name) renamed.set({ id: row.id, source: row.source, name });
-    onApplied();
+    if (applied) onApplied();
   };
   const kept = entry.otherKeys.join(", ");
   return (
@@ -127,7 +130,7 @@ function LoadedEditDialog(props: EditProps & { entry: EntryDetail }) {
       </Field>
       {client && <ServerFields client={client} server={server} onChange={setServer} />}
       <FormTrial source={row.source} edited={row.id} server={typed} />
-      {kept && (
+      {kept && !isGone && (
         <Note>{t(`These keys are kept as they are: ${kept}`, `以下键会原样保留：${kept}`)}</Note>
       )}
     </Dialog>

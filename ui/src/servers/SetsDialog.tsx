@@ -44,6 +44,7 @@ export function SetsDialog({ overview, selected, onClose, ...initial }: Props) {
       title={t("Sets", "组合")}
       onClose={onClose}
       closeLabel={t("Close", "关闭")}
+      hasUnsaved={name !== ""}
       focus={selected.length > 0 ? "input" : "select"}
       submit={{ label: t("Save the set", "保存组合"), run: save, disabled: !name.trim() }}
     >
@@ -75,7 +76,12 @@ export function SetsDialog({ overview, selected, onClose, ...initial }: Props) {
       </div>
       <ProblemNote problem={error} />
       {sets?.map((set) => (
-        <SetCard key={set.name} set={set} onUse={() => void use(set.name)} />
+        <SetCard
+          key={set.name}
+          set={set}
+          showsUse={project === null}
+          onUse={() => void use(set.name)}
+        />
       ))}
       <Field
         label={
@@ -91,7 +97,14 @@ export function SetsDialog({ overview, selected, onClose, ...initial }: Props) {
   );
 }
 
-function SetCard({ set: { name, servers, clients }, onUse }: { set: SetRow; onUse: () => void }) {
+interface CardProps {
+  set: SetRow;
+  /** Its use is known only outside projects. */
+  showsUse: boolean;
+  onUse: () => void;
+}
+
+function SetCard({ set: { name, servers, clients }, showsUse, onUse }: CardProps) {
   const users = clients
     .filter(({ inUse }) => inUse)
     .map(({ label }) => label)
@@ -102,7 +115,7 @@ function SetCard({ set: { name, servers, clients }, onUse }: { set: SetRow; onUs
         <strong className="clip">{inert(name)}</strong>
         <span className="muted grow clip">
           {count(servers.length, "{n} server", "{n} servers", "{n} 个服务器")}
-          {users && t(` · in use in ${users}`, ` · ${users} 正在使用`)}
+          {showsUse && users && t(` · in use in ${users}`, ` · ${users} 正在使用`)}
         </span>
         <Button aria-label={t(`Use ${name}`, `使用 ${name}`)} onClick={onUse}>
           {t("Use", "使用")}

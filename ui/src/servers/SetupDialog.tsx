@@ -2,7 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { FolderOpen } from "lucide-react";
 import { useState } from "react";
-import type { Overview, SetupReading } from "../api/bindings";
+import type { NeededSecret, Overview, SetupReading } from "../api/bindings";
 import { run, useCommand, useJob } from "../api/client";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
@@ -37,17 +37,17 @@ export function SetupDialog({ overview, onClose }: { overview: Overview; onClose
     { enabled: hasText, placeholderData: keepPreviousData, gcTime: 0 },
   );
   const reading = hasText ? read.data : undefined;
-  // A key that was typed for one file must not go to the servers of another.
-  const replaceText = (next: string) => {
-    setText(next);
-    setTyped({});
-  };
+  // A key that was typed for some commands must not go to others, such as those of another file.
+  const keyOf = ({ id }: NeededSecret) =>
+    JSON.stringify([id, reading?.servers.map(({ command }) => command), reading?.profiles]);
   const picking = useJob(async () => {
     const path = await open();
-    if (path) replaceText(await run("setups.text_of", { path }));
+    if (path) setText(await run("setups.text_of", { path }));
   });
   const review = async () => {
-    if (await propose({ kind: "importSetup", ...toRead, answers: typed })) onClose();
+    const given = reading?.secrets.filter((secret) => typed[keyOf(secret)]) ?? [];
+    const answers = Object.fromEntries(given.map((it) => [it.id, typed[keyOf(it)] ?? ""]));
+    if (await propose({ kind: "importSetup", ...toRead, answers })) onClose();
   };
   const isCurrent = reading && text === settled && !read.isPlaceholderData;
   return (
@@ -71,7 +71,7 @@ export function SetupDialog({ overview, onClose }: { overview: Overview; onClose
             </Button>
           </div>
           <Field label={t("Or paste its text", "或粘贴其内容")}>
-            <TextArea className="mono" rows={3} value={text} onChange={replaceText} />
+            <TextArea className="mono" rows={3} value={text} onChange={setText} />
           </Field>
           <Checkbox checked={chosen === null} onChange={(byFile) => setChosen(byFile ? null : [])}>
             {t("Into the clients that the file names", "放入文件中指定的客户端")}
@@ -79,16 +79,16 @@ export function SetupDialog({ overview, onClose }: { overview: Overview; onClose
           {chosen && (
             <Destinations overview={overview} project={null} chosen={chosen} onChange={setChosen} />
           )}
-          {reading?.secrets.map(({ id, usedBy }) => (
+          {reading?.secrets.map((secret) => (
             <Field
-              key={id}
-              label={inert(id)}
-              hint={inert(t(`For ${usedBy.join(", ")}`, `用于 ${usedBy.join(", ")}`))}
+              key={secret.id}
+              label={inert(secret.id)}
+              hint={inert(t("For ", "用于 ") + secret.usedBy.join(", "))}
             >
               <SecretInput
                 placeholder={t("Empty leaves them off", "留空则保持关闭")}
-                value={typed[id] ?? ""}
-                onChange={(value) => setTyped({ ...typed, [id]: value })}
+                value={typed[keyOf(secret)] ?? ""}
+                onChange={(value) => setTyped({ ...typed, [keyOf(secret)]: value })}
               />
             </Field>
           ))}
@@ -111,13 +111,14 @@ export function SetupDialog({ overview, onClose }: { overview: Overview; onClose
   );
 }
 
-function Additions({ reading: { servers, profiles, sets, omissions } }: { reading: SetupReading }) {
+function Additions({ reading }: { reading: SetupReading }) {
+  const { servers, profiles, sets } = reading;
+  const omissions = [...reading.omissions, ...reading.kept];
   const item = (name: string, kind: string, lines: string) => (
     <div key={`${name} ${kind}`} className="stack tight">
-      <div className="row">
-        <strong className="clip">{inert(name)}</strong>
-        <span className="muted clip">{kind}</span>
-      </div>
+      <p className="wrap">
+        <strong>{inert(name)}</strong> <span className="muted">{kind}</span>
+      </p>
       <Payload text={inert(lines)} />
     </div>
   );

@@ -3,11 +3,18 @@ import type { ServerRow, ToolSummary } from "../api/bindings";
 import { propose } from "../changes/Proposal";
 import { Button } from "../components/Button";
 import { Input } from "../components/Form";
+import { checkServer } from "../health/checks";
 import { say, t } from "../lib/i18n";
 import { toggled } from "../lib/lists";
 import { openPlayground } from "../lib/navigation";
 
-export function ToolList({ server: { id }, tools }: { server: ServerRow; tools: ToolSummary[] }) {
+interface Props {
+  server: ServerRow;
+  tools: ToolSummary[];
+  canSwitch: boolean;
+}
+
+export function ToolList({ server: { id }, tools, canSwitch }: Props) {
   const [ticked, setTicked] = useState<string[]>([]);
   const [patterns, setPatterns] = useState("");
   const wanted = [...ticked, ...patterns.split(/[\s,，]+/).filter(Boolean)];
@@ -15,6 +22,7 @@ export function ToolList({ server: { id }, tools }: { server: ServerRow; tools: 
     if (!(await propose({ kind: "setToolsEnabled", ids: [id], tools: wanted, enabled }))) return;
     setTicked([]);
     setPatterns("");
+    void checkServer(id);
   };
   return (
     <div className="stack tight">
@@ -22,7 +30,7 @@ export function ToolList({ server: { id }, tools }: { server: ServerRow; tools: 
         <h3 className="grow">{t("Tools", "工具")}</h3>
         <span className="muted">{t("tokens in every request", "每次请求的 token 数")}</span>
       </div>
-      <div className="row tool-switches">
+      <div className="row tool-switches" hidden={!canSwitch}>
         <Input
           className="grow"
           aria-label={t("Tools by pattern", "按模式选择工具")}
@@ -49,6 +57,7 @@ export function ToolList({ server: { id }, tools }: { server: ServerRow; tools: 
         <div key={index} className="row" title={description}>
           <input
             type="checkbox"
+            hidden={!canSwitch}
             aria-label={t(`Select the tool ${name}`, `选择工具 ${name}`)}
             checked={ticked.includes(name)}
             onChange={() => setTicked(toggled(ticked, name))}

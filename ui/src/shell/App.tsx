@@ -1,5 +1,5 @@
 import { Search } from "lucide-react";
-import { Activity, Suspense, useState, useSyncExternalStore } from "react";
+import { Activity, Suspense, useEffect, useState, useSyncExternalStore } from "react";
 import { useCommand } from "../api/client";
 import { Proposal } from "../changes/Proposal";
 import { Toasts } from "../components/Toasts";
@@ -9,6 +9,7 @@ import { MODIFIER } from "../lib/keyboard";
 import { type Screen, screen } from "../lib/navigation";
 import { Editors } from "../servers/Editors";
 import { Crash } from "./Crash";
+import { rescueFocus } from "./focusRescue";
 import { Palette } from "./Palette";
 import { SCREENS } from "./screens";
 import { useShortcuts } from "./shortcuts";
@@ -38,6 +39,7 @@ function Shell() {
   if (!visited.includes(current)) setVisited([...visited, current]);
 
   useShortcuts(() => setPaletteOpen(true));
+  useEffect(rescueFocus, []);
 
   return (
     <div className="shell">

@@ -2,8 +2,9 @@
 export function ranked<T extends { label: string; place: string }>(commands: T[], query: string) {
   const typed = query.toLowerCase().split(" ").filter(Boolean);
   const wholeWords = ({ label }: T) => {
-    const lower = label.toLowerCase();
-    const words = [...lower.split(/[\s：]/), ...lower.split(/[\s：:/]/)];
+    // An address is a word, and so is each part of it.
+    const phrases = label.toLowerCase().split(/[\s：]/);
+    const words = phrases.flatMap((phrase) => [phrase, ...phrase.split(/[:/]/)]);
     return typed.filter((word) => words.includes(word)).length;
   };
   return commands
