@@ -240,8 +240,9 @@ test("the palette", async (t) => {
   await t.test("is a combobox whose commands are walked with the arrow keys", async () => {
     await openPalette(window);
     await assertCombobox(window, { roles: ["combobox", "listbox"], active: "Go to Servers" });
+    const { options } = await combobox(window);
     for (const [key, active] of [
-      [KEYS.up, "Record every server"],
+      [KEYS.up, options.at(-1)],
       [KEYS.down, "Go to Servers"],
       [KEYS.down, "Go to Playground"],
     ]) {

@@ -95,7 +95,7 @@ impl Document {
     }
 
     fn paste_all(&mut self, path: &[String], value: &Value, snippets: &[Snippet]) -> Result<()> {
-        for snippet in snippets.iter().rev() {
+        for snippet in snippets {
             let is_section = value.is_object() && snippet.text.starts_with('[');
             match self.parsed()? {
                 Tree::Json(_) => self.paste(path, snippet)?,
@@ -178,6 +178,8 @@ impl Document {
             let from = if text[..start].trim().is_empty() { 0 } else { start };
             return (from..start, format!("{section}{blanks}"));
         }
-        layout.add_section(text, &self.style, &path[..path.len() - 1], section)
+        // A section such as `env` follows the one that it belongs to.
+        let parent = if self.contains(path) { path } else { &path[..path.len() - 1] };
+        layout.add_section(text, &self.style, parent, section)
     }
 }

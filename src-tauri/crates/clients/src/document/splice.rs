@@ -51,6 +51,12 @@ impl Splice {
     fn find_in(&self, text: &str) -> Option<usize> {
         let surrounded = format!("{}{}{}", self.leading, self.new, self.trailing);
         let from_old_place = text.get(self.at - self.leading.len()..);
+        // The end of a file looks like the end of any line, and another entry may be under it by now.
+        let was_cut_at_end = self.new.is_empty() && self.trailing.trim().is_empty();
+        let is_taken = |rest: &str| rest.starts_with(|next: char| !next.is_whitespace());
+        if was_cut_at_end && text.split_once(&surrounded).is_some_and(|(_, rest)| is_taken(rest)) {
+            return None;
+        }
         if from_old_place.is_some_and(|rest| rest.starts_with(&surrounded)) {
             return Some(self.at);
         }
