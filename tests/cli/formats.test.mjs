@@ -153,7 +153,7 @@ test("an entry that format-2 set aside goes back", async (t) => {
   });
 });
 
-for (const format of ["format-1", "format-2", "format-3"]) {
+for (const format of ["format-1", "format-2", "format-3", "format-4"]) {
   test(`the log and the export of ${format} open whole`, async (t) => {
     const box = scratch(t);
     const sample = (name) => join(TESTS, "samples", format, name);
@@ -168,9 +168,10 @@ for (const format of ["format-1", "format-2", "format-3"]) {
       method,
       raw,
       http,
+      by_mcplumb,
     }) => [
       [time, client, server, identity],
-      [direction, kind, method, raw, http],
+      [direction, kind, method, raw, http, by_mcplumb],
     ];
     const [, ...written] = lines(fs.readFileSync(sample("export.jsonl"), "utf8")).map((line) =>
       JSON.parse(line),

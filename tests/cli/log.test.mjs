@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { lines } from "../support/exports.mjs";
+import { draftServer } from "../support/reload.mjs";
 import { CLAUDE, eventually, MCPLUMB, scratch } from "../support/scratch.mjs";
-import { entry, odd } from "../support/servers.mjs";
+import { entry, greeting, NODE, odd } from "../support/servers.mjs";
 import { someTraffic } from "../support/traffic.mjs";
 
 test("the filter language", async (t) => {
@@ -111,4 +112,17 @@ test("namesakes stay apart in the log, its statistics, its filter and an import"
   await box.ok("log --clear");
   await box.ok("log --import all.jsonl");
   await check();
+});
+
+test("a refused discovery before a good handshake is no error, even in a process of its own", async (t) => {
+  const box = scratch(t);
+  const request = (method) => `${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params: {} })}\n`;
+  const tap = (method) =>
+    box.ok(["tap", "--", NODE, draftServer(box).file], { input: request(method) });
+  await tap("server/discover");
+  assert.equal((await box.frames("status:error")).length, 2);
+  await tap("initialize");
+  await box.ok(["show", "--", ...greeting()]);
+  assert.deepEqual(await box.frames("status:error"), []);
+  assert.equal((await box.frames("status:negotiation")).length, 4);
 });

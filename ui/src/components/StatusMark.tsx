@@ -12,6 +12,7 @@ export function StatusMark({ status }: { status: Status }) {
     pending: ["unknown", t("Pending", "等待中")],
     unanswered: ["bad", t("Never answered", "未应答")],
     unexpected: ["warn", t("Unasked answer", "多余的应答")],
+    negotiation: ["info", t("Negotiation", "协商")],
     junk: ["warn", t("Not JSON-RPC", "非 JSON-RPC")],
     notification: ["info", t("Notification", "通知")],
     stderr: ["info", "stderr"],

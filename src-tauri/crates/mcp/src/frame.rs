@@ -72,6 +72,8 @@ pub struct Frame {
     pub http_exchange: u64,
     /// Tells apart the sessions that share a proxy; zero elsewhere.
     pub session: u64,
+    /// A relay said this itself, in the name of one side.
+    pub by_mcplumb: bool,
 }
 
 impl Frame {
@@ -84,7 +86,13 @@ impl Frame {
             head: None,
             http_exchange: 0,
             session: 0,
+            by_mcplumb: false,
         }
+    }
+
+    /// A message that a relay says itself.
+    pub(crate) fn own(direction: Direction, message: impl Into<Vec<u8>>) -> Self {
+        Self { by_mcplumb: true, ..Self::new(direction, Content::Message, message) }
     }
 
     pub fn failure(problem: &Problem) -> Self {

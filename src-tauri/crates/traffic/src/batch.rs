@@ -11,7 +11,7 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use crate::model::direction_name;
 use crate::pairing::{ExchangeEnd, ExchangeStart, PairedFrame};
 use crate::row_id::RowId;
-use crate::{FrameKind, Label, Status, gaps};
+use crate::{FrameKind, Label, Status, gaps, negotiation};
 
 const ROWS_PER_STATEMENT: usize = 100;
 
@@ -112,6 +112,9 @@ impl Batch {
         for (frames, ids) in frame_chunks.zip(exchange_ids.chunks(ROWS_PER_STATEMENT)) {
             insert_frames(database, frames, ids).await?;
         }
+        if exchanges.iter().any(|row| negotiation::may_settle(&row.start, row.status)) {
+            negotiation::mark(database, connection_id).await?;
+        }
         Ok(UncommittedRows {
             generation: writer.generation,
             connection: self.connection.clone(),
@@ -154,6 +157,7 @@ impl Batch {
         for paired in &self.frames {
             let row = table.row_of(&paired.exchange);
             row.size += paired.frame.bytes.len() as i64;
+            row.by_mcplumb |= paired.frame.by_mcplumb;
             exchange_ids.push(row.id);
             for end in &paired.ends {
                 table.row_of(&end.exchange).end(end.status, Some(paired.frame.time));
@@ -175,6 +179,7 @@ struct ExchangeRow {
     size: i64,
     status: Status,
     duration: Option<i64>,
+    by_mcplumb: bool,
 }
 
 impl ExchangeRow {
@@ -213,6 +218,7 @@ impl ExchangeRows {
                 size: 0,
                 status,
                 duration: None,
+                by_mcplumb: false,
             });
         }
         &mut self.rows[index]
@@ -232,7 +238,7 @@ async fn upsert_exchanges(
 ) -> sqlx::Result<()> {
     let mut insert = QueryBuilder::new(
         "INSERT INTO exchanges
-         (id, connection_id, time, direction, method, subject, status, duration, size) ",
+         (id, connection_id, time, direction, method, subject, status, duration, size, by_mcplumb) ",
     );
     insert.push_values(rows, |mut values, row| {
         values
@@ -244,13 +250,17 @@ async fn upsert_exchanges(
             .push_bind(&row.start.subject)
             .push_bind(row.status)
             .push_bind(row.duration)
-            .push_bind(row.size);
+            .push_bind(row.size)
+            .push_bind(row.by_mcplumb);
     });
     insert.push(
         " ON CONFLICT DO UPDATE SET size = size + excluded.size,
           duration = coalesce(excluded.duration, duration),
+          by_mcplumb = max(by_mcplumb, excluded.by_mcplumb),
           status = iif(
-              excluded.status IN ('pending', 'notification', 'event'), status, excluded.status
+              excluded.status IN ('pending', 'notification', 'event') OR status = 'negotiation',
+              status,
+              excluded.status
           )",
     );
     insert.build().persistent(is_worth_caching(rows.len())).execute(database).await?;
@@ -263,7 +273,8 @@ async fn insert_frames(
     exchange_ids: &[i64],
 ) -> sqlx::Result<()> {
     let mut insert = QueryBuilder::new(
-        "INSERT INTO frames (exchange_id, time, direction, kind, method, head, decoded, raw) ",
+        "INSERT INTO frames
+         (exchange_id, time, direction, kind, method, head, decoded, raw, by_mcplumb) ",
     );
     insert.push_values(frames.iter().zip(exchange_ids), |mut values, (paired, exchange_id)| {
         let frame = &paired.frame;
@@ -276,7 +287,8 @@ async fn insert_frames(
             .push_bind(&paired.method)
             .push_bind(head)
             .push_bind(code_page::decode(&frame.bytes).or_else(|| decoded_strings(&frame.bytes)))
-            .push_bind(&frame.bytes);
+            .push_bind(&frame.bytes)
+            .push_bind(frame.by_mcplumb);
     });
     insert.build().persistent(is_worth_caching(frames.len())).execute(database).await?;
     Ok(())

@@ -40,6 +40,14 @@ impl Filter {
         if self.terms.is_empty() { None } else { Some(&self.typed) }
     }
 
+    /// The texts that an exchange must hold.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().filter_map(|term| match term.alternatives.as_slice() {
+            [Condition::Search(text)] if !term.is_negated => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
     /// Continues a WHERE clause in which `e` is the exchange.
     pub(crate) fn push_to(&self, query: &mut QueryBuilder<Sqlite>) {
         for term in &self.terms {

@@ -46,6 +46,9 @@ pub struct FrameLine {
     /// On the note that stands for a frame too large for the log.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unstored: Option<Unstored>,
+    /// A relay said it itself, in the name of one side.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_mcplumb: bool,
     pub via: Origin,
     pub connection: i64,
     pub exchange: i64,
@@ -73,6 +76,7 @@ impl From<StoredFrame> for FrameLine {
             raw_base64,
             http: frame.head,
             unstored: frame.unstored,
+            by_mcplumb: frame.by_mcplumb,
             via: frame.label.origin,
             connection: frame.connection_id,
             exchange: frame.exchange_id,

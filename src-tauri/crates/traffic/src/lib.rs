@@ -17,11 +17,13 @@ mod log_writer;
 mod masker;
 mod model;
 mod namesakes;
+mod negotiation;
 mod never_stored;
 mod pairing;
 mod recorder;
 mod recovery;
 mod row_id;
+mod search;
 mod sessions;
 mod stats;
 mod upkeep;
@@ -47,6 +49,7 @@ const DATABASE: mcplumb_database::Database = mcplumb_database::Database {
         include_str!("../migrations/1.sql"),
         include_str!("../migrations/2.sql"),
         include_str!("../migrations/3.sql"),
+        include_str!("../migrations/4.sql"),
     ],
     durable: false,
 };

@@ -16,7 +16,9 @@ use crate::namesakes::{Namesakes, ServerPlaces};
 use crate::{ConnectionRow, DATABASE, Exchange, Filter, Label, LogChanges, StoredFrame};
 
 /// Most pages fill from this many exchanges.
-const RECENT: i64 = 20_000;
+const RECENT: i64 = 2000;
+/// A follower that is fewer frames behind reads them all.
+const FAR_BEHIND: i64 = 20_000;
 const FRAMES_PER_PAGE: usize = 200;
 
 /// How many frames of each end of an exchange [`Log::frames_of`] gives.
@@ -87,12 +89,23 @@ impl Log {
         let end = before.unwrap_or(newest + 1);
         let recent = end.saturating_sub(RECENT);
         let mut found = self.exchanges_in(filter, recent..end, limit).await?;
-        // What is rare takes a scan of all the rest, which two cores share.
+        let mut older = Vec::new();
         if found.len() < limit as usize && oldest < recent {
-            let middle = oldest.midpoint(recent);
+            let candidates = self.candidates(filter).await?;
+            older = candidates.map_or(Vec::from_iter(std::iter::once(oldest..recent)), |it| it.0);
+        }
+        while found.len() < limit as usize
+            && let Some(range) = older.pop()
+        {
+            let (start, end) = (range.start, range.end.min(recent));
+            if start >= end {
+                continue;
+            }
+            // What is rare takes a scan of all of it, which two cores share.
+            let middle = start.midpoint(end);
             let (newer, older) = tokio::try_join!(
-                self.exchanges_in(filter, middle..recent, limit),
-                self.exchanges_in(filter, oldest..middle, limit)
+                self.exchanges_in(filter, middle..end, limit),
+                self.exchanges_in(filter, start..middle, limit)
             )?;
             found.extend(newer.into_iter().chain(older).take(limit as usize - found.len()));
         }
@@ -161,6 +174,11 @@ impl Log {
         let newest: i64 = self.checked(newest.fetch_one(&self.pool().await?).await)?;
         let mut query = select_frames(WHOLE);
         query.push(" f.id > ").push_bind(*cursor).push(" AND f.id <= ").push_bind(newest);
+        if newest - *cursor > FAR_BEHIND
+            && let Some(candidates) = self.candidates(filter).await?
+        {
+            candidates.push_to(&mut query);
+        }
         filter.push_to(&mut query);
         query.push(format!(" ORDER BY f.id LIMIT {FRAMES_PER_PAGE}"));
         let frames: Vec<StoredFrame> =
@@ -178,6 +196,9 @@ impl Log {
         let mut query = QueryBuilder::new(
             "SELECT f.id FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id WHERE 1",
         );
+        if let Some(candidates) = self.candidates(filter).await? {
+            candidates.push_to(&mut query);
+        }
         filter.push_to(&mut query);
         query.push(" ORDER BY f.id DESC LIMIT 1 OFFSET ").push_bind(count);
         let found = query.build_query_scalar().fetch_optional(&self.pool().await?).await;
@@ -293,7 +314,7 @@ pub fn select_frames_of(exchange: i64) -> QueryBuilder<Sqlite> {
 pub fn select_frames(byte_limit: i64) -> QueryBuilder<Sqlite> {
     let mut query = QueryBuilder::new(
         "SELECT f.id, f.exchange_id, f.time, f.direction, f.kind, f.method, \
-         f.head, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",
+         f.head, f.by_mcplumb, length(f.raw) AS size, coalesce(substr(f.raw, 1, ",
     );
     query.push_bind(byte_limit).push(
         "), x'') AS raw, e.connection_id, e.status, e.subject,

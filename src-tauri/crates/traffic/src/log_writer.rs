@@ -9,6 +9,7 @@ use sqlx::{Connection, SqliteConnection};
 
 use crate::batch::{Batch, WriterId};
 use crate::recovery::WriterLock;
+use crate::search::blocks;
 use crate::{DATABASE, gaps, upkeep};
 
 /// Short, because the recorder reports a failure and tries again.
@@ -18,6 +19,8 @@ pub struct LogWriter<'f> {
     folder: &'f Path,
     database: Option<OpenDatabase>,
     generation: u32,
+    /// Stored since it last looked for a block to sum up.
+    unindexed_bytes: usize,
 }
 
 struct OpenDatabase {
@@ -38,7 +41,7 @@ impl OpenDatabase {
 
 impl<'f> LogWriter<'f> {
     pub fn new(folder: &'f Path) -> Self {
-        Self { folder, database: None, generation: 0 }
+        Self { folder, database: None, generation: 0, unindexed_bytes: blocks::BLOCK_BYTES }
     }
 
     /// After a failure it can be called again with the same batches.
@@ -62,7 +65,15 @@ impl<'f> LogWriter<'f> {
         for batch in batches {
             add_gap_if_log_was_deleted(batch, self.generation);
             batch.drop_oversized(size_limit);
+            for paired in &batch.frames {
+                self.unindexed_bytes += paired.frame.bytes.len() + blocks::FRAME_BYTES;
+            }
             written.push(batch.write(&mut transaction, &writer).await.map_err(explain)?);
+        }
+        if self.unindexed_bytes >= blocks::BLOCK_BYTES / 2 {
+            // Its own share, and a little of what others have left.
+            let most = std::mem::take(&mut self.unindexed_bytes) * 2 / blocks::BLOCK_BYTES + 1;
+            blocks::index(&mut transaction, most).await.map_err(explain)?;
         }
         upkeep::prune(&mut transaction).await.map_err(explain)?;
         transaction.commit().await.map_err(explain)?;

@@ -63,6 +63,8 @@ pub enum Status {
     Unanswered,
     /// An answer to no request.
     Unexpected,
+    /// A `server/discover` that came to nothing, before a good handshake.
+    Negotiation,
     /// Not JSON-RPC.
     Junk,
     Notification,
@@ -167,6 +169,8 @@ pub struct Exchange {
     pub duration: Option<i64>,
     pub size: i64,
     pub pinned: bool,
+    /// A relay said one of its frames itself.
+    pub by_mcplumb: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS, FromRow)]
@@ -197,6 +201,7 @@ pub struct StoredFrame {
     /// Only its start, where the reader set a limit.
     pub raw: Vec<u8>,
     pub size: i64,
+    pub by_mcplumb: bool,
     /// Set on the note that stands for a frame too large for the log.
     pub unstored: Option<Unstored>,
 }
@@ -229,6 +234,7 @@ impl FromRow<'_, SqliteRow> for StoredFrame {
             head: head_in(row)?,
             raw: row.try_get("raw")?,
             size: row.try_get("size")?,
+            by_mcplumb: row.try_get("by_mcplumb")?,
             unstored,
         })
     }

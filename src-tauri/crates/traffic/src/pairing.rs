@@ -20,8 +20,13 @@ use crate::{FrameKind, Status, Unstored};
 const MAX_OPEN_REQUESTS: usize = 100_000;
 /// How many of the latest HTTP exchanges are remembered.
 const MAX_HTTP_EXCHANGES: usize = 4096;
+/// The longest pause between two lines of one burst.
 const BURST_MICROS: i64 = 100_000;
-const BURST_LINES: usize = 200;
+/// A busy machine may pause longer inside a traceback, whose lines are indented.
+const INDENTED_MICROS: i64 = 2_000_000;
+/// A server that logs without pause still gets a new row now and then.
+const LONGEST_BURST_MICROS: i64 = 3_000_000;
+const BURST_LINES: usize = 1000;
 
 /// A frame, with its place in the log.
 pub struct PairedFrame {
@@ -58,6 +63,8 @@ pub struct Pairing {
 struct StderrBurst {
     exchange: Arc<ExchangeStart>,
     lines: usize,
+    last_time: i64,
+    was_indented: bool,
 }
 
 impl Pairing {
@@ -70,6 +77,10 @@ impl Pairing {
         let mut ends = Vec::new();
         let (kind, exchange) = match frame.content {
             Content::Message => {
+                // What a server logs for one call does not run into what it logs for the next.
+                if frame.direction == Direction::ToServer {
+                    self.stderr_burst.take_if(|burst| frame.time - burst.last_time > BURST_MICROS);
+                }
                 let message = Envelope::parse(&frame.bytes);
                 let exchange = self.exchange_of_message(&frame, &message, &mut ends);
                 method = message.method.or_else(|| exchange.method.clone());
@@ -182,15 +193,26 @@ impl Pairing {
     }
 
     fn exchange_of_stderr(&mut self, line: &Frame) -> Arc<ExchangeStart> {
-        if let Some(burst) = &mut self.stderr_burst
-            && line.time - burst.exchange.time <= BURST_MICROS
-            && burst.lines < BURST_LINES
-        {
-            burst.lines += 1;
-            return burst.exchange.clone();
+        let is_indented = matches!(line.bytes.first(), Some(b' ' | b'\t'));
+        if let Some(burst) = &mut self.stderr_burst {
+            let pause =
+                if is_indented || burst.was_indented { INDENTED_MICROS } else { BURST_MICROS };
+            if line.time - burst.last_time <= pause
+                && line.time - burst.exchange.time <= LONGEST_BURST_MICROS
+                && burst.lines < BURST_LINES
+            {
+                burst.lines += 1;
+                (burst.last_time, burst.was_indented) = (line.time, is_indented);
+                return burst.exchange.clone();
+            }
         }
         let exchange = ExchangeStart::of_lone_frame(line, Status::Stderr);
-        self.stderr_burst = Some(StderrBurst { exchange: exchange.clone(), lines: 1 });
+        self.stderr_burst = Some(StderrBurst {
+            exchange: exchange.clone(),
+            lines: 1,
+            last_time: line.time,
+            was_indented: is_indented,
+        });
         exchange
     }
 
@@ -351,7 +373,8 @@ mod tests {
                 .exchange
                 .time
         };
-        assert_eq!([line(0), line(5), line(BURST_MICROS + 1)], [0, 0, BURST_MICROS + 1]);
+        let times = [0, BURST_MICROS, 2 * BURST_MICROS, 3 * BURST_MICROS + 1];
+        assert_eq!(times.map(&mut line), [0, 0, 0, times[3]]);
     }
 
     #[test]

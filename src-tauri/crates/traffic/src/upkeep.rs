@@ -6,6 +6,7 @@ use sqlx::{Executor, SqliteConnection};
 use ts_rs::TS;
 
 use crate::Log;
+use crate::search::blocks;
 
 const SMALLEST_LIMIT: i64 = 1 << 20;
 /// Pruning frees a tenth of the limit, or this much if that is less.
@@ -92,6 +93,7 @@ async fn delete_through(database: &mut SqliteConnection, last: i64) -> sqlx::Res
     let frames = "DELETE FROM frames WHERE exchange_id <= ?1
         AND exchange_id NOT IN (SELECT id FROM exchanges WHERE id <= ?1 AND pinned)";
     sqlx::query(frames).bind(last).execute(&mut *database).await?;
+    blocks::remove_empty(database, last).await?;
     let exchanges = "DELETE FROM exchanges WHERE id <= ? AND NOT pinned";
     sqlx::query(exchanges).bind(last).execute(&mut *database).await?;
     let empty_connections = "DELETE FROM connections WHERE recorder IS NULL

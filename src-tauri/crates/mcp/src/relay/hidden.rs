@@ -1,9 +1,9 @@
-//! Tools that the user has switched off. This is the one case in which a relay changes a message.
+//! Tools that the user has switched off.
 
 use serde_json::value::RawValue;
 
 use crate::message::{INVALID_PARAMS, batch_of, error_answer};
-use crate::{Content, Direction, Envelope, Frame, Kind, Note, Observer, RawObject, RpcError};
+use crate::{Direction, Envelope, Frame, Kind, Note, Observer, RawObject, RpcError};
 
 #[derive(Clone, Default)]
 pub struct HiddenTools(pub Vec<String>);
@@ -23,7 +23,7 @@ impl Refused {
     pub fn record_answer(&self, observer: &Observer) {
         observer(Note::CallRefused.frame(Direction::ToServer, &self.tools.join(", ")));
         if let Some(answer) = &self.answer {
-            observer(Frame::new(Direction::ToClient, Content::Message, answer.clone()));
+            observer(Frame::own(Direction::ToClient, answer.clone()));
         }
     }
 }

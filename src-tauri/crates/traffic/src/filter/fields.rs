@@ -4,7 +4,7 @@ use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::condition::{Condition, like_pattern};
 
-pub const STATUSES: [&str; 14] = [
+pub const STATUSES: [&str; 15] = [
     "ok",
     "error",
     "tool-error",
@@ -14,6 +14,7 @@ pub const STATUSES: [&str; 14] = [
     "pending",
     "unanswered",
     "unexpected",
+    "negotiation",
     "junk",
     "notification",
     "stderr",

@@ -170,6 +170,7 @@ fn take_frame(line: &mut FrameLine) -> Option<Frame> {
         time,
         head,
         http_exchange: line.exchange as u64,
+        by_mcplumb: line.by_mcplumb,
         ..Frame::new(line.direction, line.kind.content_of(&bytes), bytes)
     })
 }
