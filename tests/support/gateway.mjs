@@ -8,12 +8,19 @@ const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
 const STREAMS = {
   "/messages": ({ text, call }, model) => [
     named("message_start", {
-      message: { id: "msg_1", type: "message", role: "assistant", model, content: [], usage },
+      message: {
+        id: `msg_${call?.id ?? 1}`,
+        type: "message",
+        role: "assistant",
+        model,
+        content: [],
+        usage,
+      },
     }),
     named("content_block_start", {
       index: 0,
       content_block: call
-        ? { type: "tool_use", id: "call_1", name: call.name, input: {} }
+        ? { type: "tool_use", id: call.id ?? "call_1", name: call.name, input: {} }
         : { type: "text", text: "" },
     }),
     named("content_block_delta", {
@@ -34,7 +41,7 @@ const STREAMS = {
           tool_calls: [
             {
               index: 0,
-              id: "call_1",
+              id: call.id ?? "call_1",
               type: "function",
               function: { name: call.name, arguments: call.arguments },
             },
@@ -50,7 +57,13 @@ const STREAMS = {
   "/responses": ({ text, call }, model) => {
     const content = [{ type: "output_text", text, annotations: [] }];
     const item = call
-      ? { type: "function_call", id: "f", call_id: "call_1", status: "completed", ...call }
+      ? {
+          type: "function_call",
+          id: "f",
+          call_id: call.id ?? "call_1",
+          status: "completed",
+          ...call,
+        }
       : { type: "message", id: "m", role: "assistant", status: "completed", content };
     const begun = call ? { ...item, arguments: "" } : { ...item, content: [] };
     const place = { item_id: item.id, output_index: 0, content_index: 0 };
@@ -85,8 +98,8 @@ export function stream(response, parts) {
   reply(response, 200, parts.join(""), { "content-type": "text/event-stream" });
 }
 
-/** With `call`, the model makes that call until it has been sent a result. */
-export function gateway(box, { prefix = "/v1", call } = {}) {
+/** With `call`, the model makes that call until it has been sent a result. If it `goesOn`, until `call` gives none. */
+export function gateway(box, { prefix = "/v1", call, goesOn } = {}) {
   return serve(box, (request, response) => {
     if (request.url === `${prefix}/models`)
       return reply(response, 200, { data: [{ id: "model-b" }, { id: "model-a" }] });
@@ -95,6 +108,7 @@ export function gateway(box, { prefix = "/v1", call } = {}) {
       request.method === "POST" &&
       Object.keys(STREAMS).some((path) => request.url.split("?")[0] === prefix + path);
     if (!isApi) return reply(response, 404, { error: { message: "no such route" } });
-    stream(response, events(request, call && !hasResult ? { call: call(request) } : undefined));
+    const next = goesOn || !hasResult ? call?.(request) : undefined;
+    stream(response, events(request, next && { call: next }));
   });
 }

@@ -11,6 +11,7 @@ mod health;
 mod help;
 mod input;
 mod output;
+mod reload;
 mod server_arguments;
 mod tap;
 mod terminal;

@@ -6,6 +6,7 @@ use clap::Args;
 use mcplumb_clients::{Pair, RemoteTransport};
 use mcplumb_workbench::TapRequest;
 
+use crate::reload::ReloadFlags;
 use crate::values::{assignment, header, transport};
 
 #[derive(Args)]
@@ -66,6 +67,8 @@ pub struct Tap {
     /// 对客户端隐藏此工具，并拒绝对它的调用
     #[arg(long, value_name = "TOOL")]
     hide_tool: Vec<String>,
+    #[command(flatten)]
+    reload: ReloadFlags,
     /// Record nothing
     ///
     /// 不做任何记录
@@ -99,6 +102,7 @@ impl From<Tap> for TapRequest {
             file: tap.file,
             project: tap.project,
             hidden_tools: tap.hide_tool,
+            reload: tap.reload.into_reload(),
             no_log: tap.no_log,
             command: tap.command,
             url: tap.url,

@@ -12,7 +12,7 @@ wherePossible: boolean, } | { "kind": "forEach", ids: Array<string>, job: Job, }
 /**
  * The text that the user began with.
  */
-opened: string, text: string, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
+opened: string, text: string, plainUtf8: boolean, } | { "kind": "record", id: string | null, on: boolean, } | { "kind": "setReload", id: string, reload: Reload | null, } | { "kind": "useProfile", profile: string, clients: Array<string>, } | { "kind": "resetModel", clients: Array<string>, } | { "kind": "fix", repair: number, } | { "kind": "undo", change: number | null, } | { "kind": "bringBack", change: number, };
 
 export type Api = "anthropic" | "chat" | "responses";
 
@@ -124,7 +124,7 @@ installed: boolean, fields: Array<Field>,
  */
 transports: Array<Transport>, defaultSource: string, };
 
-export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "percent-variable" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unix-path" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cut-by-cmd" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "script-as-command" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "wsl-node" | "wsl-variables" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "misplaced-gateway" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "not-offered" | "other-header" | "placeholder-key" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-secret" | "no-such-server" | "no-such-set" | "no-such-tool" | "not-an-export" | "not-recordable" | "not-reusable" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
+export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "percent-variable" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unix-path" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cut-by-cmd" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "script-as-command" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "wsl-node" | "wsl-variables" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "misplaced-gateway" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "not-offered" | "other-header" | "placeholder-key" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-secret" | "no-such-server" | "no-such-set" | "no-such-tool" | "not-an-export" | "not-recordable" | "not-reusable" | "not-running" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
 
 export type CommandToAccept = { 
 /**
@@ -218,7 +218,11 @@ place: string | null,
 /**
  * Microseconds, as is the duration.
  */
-time: number, fromServer: boolean, method: string | null, subject: string | null, status: Status, duration: number | null, size: number, pinned: boolean, origin: Origin, client: string | null, server: string, 
+time: number, fromServer: boolean, method: string | null, subject: string | null, status: Status, duration: number | null, size: number, pinned: boolean, 
+/**
+ * A relay said one of its frames itself.
+ */
+byMcplumb: boolean, origin: Origin, client: string | null, server: string, 
 /**
  * None where only the name is known.
  */
@@ -660,6 +664,8 @@ export type Question = { id: number, method: string, params: string, };
 
 export type QuestionKind = "text" | "path" | "folder";
 
+export type Reload = { watch: Array<string>, afterCrash: boolean, };
+
 export type Repair = { 
 /**
  * For [`crate::Action::Fix`]. Issues that are mended together have the same one.
@@ -681,6 +687,12 @@ problem: Problem | null,
  * The setting for this API that was seen to work instead.
  */
 workingBase: string | null, workingHeader: KeyHeader | null, };
+
+export type Restarted = { summary: Text, 
+/**
+ * Each of a client's conversations has a server of its own.
+ */
+sessions: number, };
 
 export type SavedCall = { name: string, 
 /**
@@ -804,7 +816,7 @@ offBy: OffSetting | null,
 /**
  * For one that is on: the folders in which its client does not start it.
  */
-offInProjects: Array<OffSetting>, recording: boolean, 
+offInProjects: Array<OffSetting>, recording: boolean, reload: Reload | null, 
 /**
  * Runs through the bridge because the client lacks its transport.
  */
@@ -932,7 +944,7 @@ export type SpotKind = "variable" | "argument" | "header" | "address" | "setting
 
 export type Standing = { "state": "own-login" } | { "state": "current", profile: string, } | { "state": "out-of-date", profile: string, } | { "state": "changed-outside", profile: string, } | { "state": "removed", profile: string, } | { "state": "by-hand" } | { "state": "unreadable" };
 
-export type Status = "ok" | "tool-error" | "protocol-error" | "failed" | "cancelled" | "pending" | "unanswered" | "unexpected" | "junk" | "notification" | "stderr" | "event" | "gap";
+export type Status = "ok" | "tool-error" | "protocol-error" | "failed" | "cancelled" | "pending" | "unanswered" | "unexpected" | "negotiation" | "junk" | "notification" | "stderr" | "event" | "gap";
 
 export type Storage = { usage: Usage, 
 /**
@@ -1090,6 +1102,7 @@ export interface Commands {
   "servers.parse": { input: { text: string }; output: Server };
   "servers.file_text": { input: { source: string }; output: EditableFile };
   "servers.check_text": { input: { source: string; text: string; utf8: boolean }; output: Array<Finding> };
+  "restarts.restart": { input: { id: string }; output: Restarted };
   "sets.list": { input: {  }; output: Array<SetRow> };
   "secrets.list": { input: {  }; output: SecretList };
   "acceptance.command_to_accept": { input: { id: string }; output: CommandToAccept };

@@ -22,6 +22,7 @@ export function serverRow(differences: Partial<ServerRow> = {}): ServerRow {
     offBy: null,
     offInProjects: [],
     recording: false,
+    reload: null,
     bridged: false,
     needsAcceptance: false,
     asksForInput: false,

@@ -87,7 +87,7 @@ pub use own_listing::{
     ListedServer, ListedState, ListingCommand, ListingOutput, OwnListing, Reach,
 };
 pub use owner::Owner;
-pub use recording::{TapSite, Wrapper, unescaped_tap_arguments};
+pub use recording::{Reload, TapSite, Wrapper, unescaped_tap_arguments};
 pub use rotation::{FoundSecret, Secret, Spot, SpotKind};
 pub use server::{
     LocalCommand, Pair, RemoteAddress, RemoteTransport, Server, ServerEdit, ServerKind, Transport,

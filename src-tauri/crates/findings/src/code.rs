@@ -602,6 +602,8 @@ codes! {
         NotRecordable = "not-recordable",
         /// The exchange cannot be sent again or copied.
         NotReusable = "not-reusable",
+        /// No client is running the server through a tap that can restart it.
+        NotRunning = "not-running",
         /// The text holds no server.
         NothingToImport = "nothing-to-import",
         /// A key would go to another origin than the one it was entered for.

@@ -18,6 +18,7 @@ mod program;
 pub mod relay;
 mod revision;
 mod run;
+mod watched;
 
 pub use connection::{
     Connection, Failure, Greeting, Listing, Manner, Options, Peer, RpcError, Silent,
@@ -37,3 +38,4 @@ pub use oauth::{Browser, Identity, LoginStore, OAuth};
 pub use program::Program;
 pub use revision::{MODERN, NEWEST_LEGACY, REVISIONS};
 pub use run::Printed;
+pub use watched::Watched;

@@ -12,6 +12,12 @@ pub enum Note {
     ToolsHidden,
     /// A call to such a tool was not passed on.
     CallRefused,
+    /// The tap stops its server, to start it anew.
+    Restarting,
+    /// The client was told that lists may change, which the server did not say.
+    ListsMayChange,
+    /// A message of the server's was for a conversation that the client knows nothing of.
+    NotPassedOn,
     SignInPageOpened,
     BrowserReturned,
     /// Stands for frames that an observer could not keep. The observer chooses its words.
@@ -21,11 +27,14 @@ pub enum Note {
 }
 
 /// How each note begins. Logs and exports hold these words, so they cannot change.
-const FIRST_WORDS: [(Note, &str); 6] = [
+const FIRST_WORDS: [(Note, &str); 9] = [
     (Note::OutlivedInput, "The server was still running after its input closed, and was stopped."),
     (Note::LeftUnasked, "The server stopped by itself, while its client was still connected."),
     (Note::ToolsHidden, "Hidden from the client: "),
     (Note::CallRefused, "Refused, because it is switched off: "),
+    (Note::Restarting, "Restarting the server: "),
+    (Note::ListsMayChange, "Told the client that these lists may change: "),
+    (Note::NotPassedOn, "Not passed on, since the server has restarted: "),
     (Note::SignInPageOpened, "Sign-in page: "),
     (Note::BrowserReturned, "The browser came back: "),
 ];

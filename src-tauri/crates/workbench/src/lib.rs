@@ -42,6 +42,7 @@ mod proxies;
 mod recorded;
 mod repairs;
 mod replay;
+mod restarts;
 mod saved_calls;
 mod secrets;
 mod seen_tools;
@@ -83,6 +84,7 @@ pub use playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, re
 pub use probe::{ProbeOptions, ProbeReport};
 pub use profiles::{PastedProfile, ProfileNotes};
 pub use repairs::Repair;
+pub use restarts::Restarted;
 pub use saved_calls::{SavedCall, SavedRun};
 pub use secrets::{SecretList, SecretPlace, SecretRow};
 pub use servers::{Overview, ProjectRow, ServerRow, SourceRow};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use mcplumb_clients::document::Format;
 use mcplumb_clients::{
     CLIENTS, Catalog, Client, Encoding, Entry, Field, FileText, FoundProject, OffSetting, Owner,
-    Pair, Server, Source, Transport, create_private_dir, write_private,
+    Pair, Reload, Server, Source, Transport, create_private_dir, write_private,
 };
 use mcplumb_findings::{Code, Finding, Layer, Problem, Result, Text, mask, text};
 use mcplumb_mcp::Program;
@@ -117,6 +117,7 @@ pub struct ServerRow {
     /// For one that is on: the folders in which its client does not start it.
     pub off_in_projects: Vec<OffSetting>,
     pub recording: bool,
+    pub reload: Option<Reload>,
     /// Runs through the bridge because the client lacks its transport.
     pub bridged: bool,
     /// From a file that others may have written, or sandboxed by its client, and not yet accepted.
@@ -389,6 +390,7 @@ fn server_row(
         off_by: entry.off_by.clone(),
         off_in_projects: entry.off_in_projects.clone(),
         recording: entry.is_logged(),
+        reload: entry.reload().cloned(),
         bridged: entry.is_bridged(),
         needs_acceptance: entry.needs_acceptance() && !accepted.contains(&fingerprint),
         sandboxed: entry.is_sandboxed(),

@@ -7,15 +7,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use mcplumb_clients::{Host, Pair, RemoteTransport, Server};
+use mcplumb_clients::{Host, Pair, Reload, RemoteTransport, Server};
 use mcplumb_findings::{Code, Problem, Result, ServerId, text};
-use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools};
-use mcplumb_mcp::{Frame, Observer, Program, Remote, Route};
+use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools, Reloading};
+use mcplumb_mcp::{Frame, Observer, Program, Remote, Route, Watched};
 use mcplumb_traffic::{Label, Origin, Recorder};
 
 use crate::Surroundings;
 use crate::login_file::LoginFile;
 use crate::recorded::SessionSetup;
+use crate::restarts;
 
 /// How long an ending tap waits for a log that nobody writes to.
 const STALL_LIMIT: Duration = Duration::from_secs(3);
@@ -31,6 +32,7 @@ pub struct TapRequest {
     pub file: Option<String>,
     pub project: Option<String>,
     pub hidden_tools: Vec<String>,
+    pub reload: Option<Reload>,
     pub no_log: bool,
     /// Empty for a remote server.
     pub command: Vec<OsString>,
@@ -124,12 +126,13 @@ async fn relay(
         ));
     };
     let cwd = current_dir.clone().unwrap_or_else(|| ".".into());
-    relay::tap(
-        &Program { command: command.clone(), args: args.to_vec(), env: None, cwd },
-        hidden,
-        observer,
-    )
-    .await
+    let program = Program { command: command.clone(), args: args.to_vec(), env: None, cwd };
+    let Some(Reload { watch, after_crash }) = request.reload.clone() else {
+        return relay::tap(&program, hidden, observer).await;
+    };
+    let (requests, _listening) = restarts::listen(data_dir, request.label(surroundings).identity);
+    let reloading = Reloading { watched: Watched::new(watch), after_crash, requests };
+    relay::reloading_tap(&program, hidden, reloading, observer).await
 }
 
 /// A client may show its servers' stderr nowhere, so this is logged too.

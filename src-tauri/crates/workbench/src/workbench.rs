@@ -31,6 +31,7 @@ use crate::profiles::Profiles;
 use crate::proxies::Proxies;
 use crate::repairs::Repairs;
 use crate::replay::Replays;
+use crate::restarts::Restarts;
 use crate::saved_calls::SavedCalls;
 use crate::secrets::Secrets;
 use crate::seen_tools::SeenTools;
@@ -66,6 +67,7 @@ pub struct Workbench {
     pub imports: Arc<Imports>,
     pub servers: Arc<Servers>,
     pub sets: Arc<Sets>,
+    pub restarts: Arc<Restarts>,
     pub secrets: Arc<Secrets>,
     pub setups: Arc<Setups>,
     pub asker: Arc<ClientAsker>,
@@ -177,6 +179,7 @@ impl Workbench {
             secrets: Secrets::new(&files, &profiles),
             setups: Setups::new(&surroundings, &files, &own),
             sets: Sets::new(&store, &files),
+            restarts: Restarts::new(&surroundings, &files),
             events,
             preferences,
             log,

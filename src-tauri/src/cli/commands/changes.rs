@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 use mcplumb_findings::text;
-use mcplumb_workbench::{Action, Job};
+use mcplumb_workbench::{Action, Job, Restarted};
 
 use super::import::{self, Import};
 use crate::context::{Context, Success};
 use crate::input::read_file;
+use crate::reload::ReloadFlags;
 use crate::server_arguments::{ServerArguments, no_target};
 use crate::values::seconds;
 use crate::writing::{WriteFlags, change};
@@ -116,10 +117,19 @@ pub enum Command {
         state: OnOrOff,
         #[arg(value_name = "CLIENT/NAME", required_unless_present = "all", conflicts_with = "all")]
         address: Option<String>,
-        #[arg(long)]
+        #[arg(long, conflicts_with = "ReloadFlags")]
         all: bool,
         #[command(flatten)]
+        reload: ReloadFlags,
+        #[command(flatten)]
         write: WriteFlags,
+    },
+    /// Restart a server behind its running client. It must be recorded with --watch or --restartable
+    ///
+    /// 在客户端保持运行的情况下重启服务器；它必须以 --watch 或 --restartable 方式记录
+    Restart {
+        #[arg(value_name = "CLIENT/NAME")]
+        address: String,
     },
 }
 
@@ -203,8 +213,19 @@ pub async fn run(context: &Context, command: Command) -> Success {
         Command::EditFile { place, from, write } => {
             edit_file(context, place.source(), from, write).await
         }
-        Command::Record { state, address, write, .. } => {
-            change(context, Action::Record { id: address, on: state == OnOrOff::On }, write).await
+        Command::Record { state, address, reload, write, .. } => {
+            let action = match (state, address, reload.into_reload()) {
+                (OnOrOff::On, Some(id), reload @ Some(_)) => Action::SetReload { id, reload },
+                (_, id, _) => Action::Record { id, on: state == OnOrOff::On },
+            };
+            change(context, action, write).await
+        }
+        Command::Restart { address } => {
+            let Restarted { summary, sessions } =
+                context.workbench.restarts.restart(address).await?;
+            context.out.say(&summary);
+            context.out.value(serde_json::json!({ "sessions": sessions }));
+            Ok(true)
         }
     }
 }

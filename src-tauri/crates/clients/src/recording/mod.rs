@@ -4,6 +4,7 @@ mod for_cmd;
 mod keys;
 mod network;
 mod recordable;
+mod reload;
 mod rewrite;
 mod wrapper;
 
@@ -14,6 +15,7 @@ use mcplumb_findings::{Code, Problem, Result, text};
 pub use for_cmd::unescaped_tap_arguments;
 pub(crate) use keys::prefixed_name;
 pub(crate) use recordable::{allowed_only_as_it_is, not_recordable};
+pub use reload::Reload;
 pub use wrapper::Wrapper;
 pub(crate) use wrapper::{Purpose, is_tap_variable};
 
@@ -97,7 +99,7 @@ impl Draft {
         let site = self.use_tap(&Source { shared: false, ..entry.source.clone() });
         let program = site.program.to_string_lossy().into();
         let purpose = Purpose::HidingToolsUnlogged;
-        self.wrap(entry, Wrapper { program, purpose, ..wrapper.clone() })
+        self.wrap(entry, Wrapper { program, purpose, reload: None, ..wrapper.clone() })
     }
 
     pub(crate) fn wrapper_for(&mut self, source: &Source, name: &str) -> Wrapper {
@@ -131,6 +133,7 @@ impl Draft {
         if let Some(old) = &entry.wrapper {
             wrapper.hidden_tools = old.hidden_tools.clone();
             wrapper.purpose = old.purpose;
+            wrapper.reload = old.reload.clone();
             wrapper
                 .bridge_env
                 .retain(|new| !old.bridge_env.iter().any(|kept| kept.name == new.name));

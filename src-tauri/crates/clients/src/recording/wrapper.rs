@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mcplumb_findings::ServerId;
 
-use super::{for_cmd, network};
+use super::{Reload, for_cmd, network};
 use crate::{LocalCommand, Pair, RemoteAddress, Server, ServerKind, Transport};
 
 const ENV_PROGRAM: &str = "/usr/bin/env";
@@ -30,6 +30,7 @@ pub struct Wrapper {
     pub project: Option<String>,
     pub data_dir: Option<String>,
     pub hidden_tools: Vec<String>,
+    pub(crate) reload: Option<Reload>,
     pub(crate) purpose: Purpose,
     /// Variables for the bridge itself, such as a proxy.
     pub(crate) bridge_env: Vec<Pair>,
@@ -103,6 +104,16 @@ impl Wrapper {
         for tool in &self.hidden_tools {
             push_option(&mut args, "--hide-tool", tool);
         }
+        if let Some(Reload { watch, after_crash }) = &self.reload {
+            for path in watch {
+                push_option(&mut args, "--watch", &path.to_string_lossy());
+            }
+            if *after_crash {
+                args.push("--restart-on-crash".into());
+            } else if watch.is_empty() {
+                args.push("--restartable".into());
+            }
+        }
         match self.purpose {
             Purpose::Recording => {}
             Purpose::HidingTools => args.push("--for-tools".into()),
@@ -135,6 +146,8 @@ impl Wrapper {
                     let real = LocalCommand { command, args, ..tap.clone() };
                     return Some((written.with_kind(real), wrapper));
                 }
+                "--restartable" => wrapper.reload = Some(wrapper.reload.unwrap_or_default()),
+                "--restart-on-crash" => wrapper.reload.get_or_insert_default().after_crash = true,
                 "--for-tools" => wrapper.purpose = Purpose::HidingTools,
                 "--no-log" => wrapper.purpose = Purpose::HidingToolsUnlogged,
                 _ => {
@@ -163,6 +176,7 @@ impl Wrapper {
             "--project" => self.project = Some(value.into()),
             "--data-dir" => self.data_dir = Some(value.into()),
             "--hide-tool" => self.hidden_tools.push(value.into()),
+            "--watch" => self.reload.get_or_insert_default().watch.push(value.into()),
             "--was" => self.was.push(Pair::parse(value, '=')?),
             _ => return None,
         }

@@ -1,6 +1,6 @@
 //! The stdio tap: forwards every byte at once, and hands a copy to the observer.
 
-mod parent;
+pub(super) mod parent;
 mod stream;
 
 use std::fs::File;
@@ -19,8 +19,8 @@ use crate::process::Process;
 use crate::{Content, Direction, Frame, Note, Observer, Program};
 
 /// How long a server may take to leave after a signal, or after its client has gone.
-const GRACE: Duration = Duration::from_secs(3);
-const CLIENT_POLL: Duration = Duration::from_millis(250);
+pub(super) const GRACE: Duration = Duration::from_secs(3);
+pub(super) const CLIENT_POLL: Duration = Duration::from_millis(250);
 
 /// Runs the server on this process's own standard streams until it ends.
 pub async fn tap(program: &Program, hidden: HiddenTools, observer: Observer) -> Result<Ending> {
@@ -96,7 +96,7 @@ async fn pass_on(signal: i32, process: &mut Process) -> Option<ExitStatus> {
     process.wait_or_terminate(GRACE).await
 }
 
-fn no_pipe(error: io::Error) -> Problem {
+pub(super) fn no_pipe(error: io::Error) -> Problem {
     Problem::new(
         Code::SpawnFailed,
         text!("No pipe could be opened: {error}", "无法创建管道：{error}"),
@@ -104,7 +104,7 @@ fn no_pipe(error: io::Error) -> Problem {
 }
 
 /// Without the buffering of `std::io::stdout`, which would hold back half a line.
-fn own_streams() -> io::Result<[File; 3]> {
+pub(super) fn own_streams() -> io::Result<[File; 3]> {
     #[cfg(unix)]
     let unbuffered =
         |stream: &dyn std::os::fd::AsFd| stream.as_fd().try_clone_to_owned().map(File::from);

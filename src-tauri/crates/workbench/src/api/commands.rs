@@ -29,6 +29,7 @@ use crate::playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation,
 use crate::profiles::{PastedProfile, ProfileNotes};
 use crate::proxies::ProxyRow;
 use crate::replay::Replay;
+use crate::restarts::Restarted;
 use crate::saved_calls::{SavedCall, SavedRow, SavedRuns};
 use crate::secrets::SecretList;
 use crate::servers::{EditableFile, EntryDetail, Overview, ServerRow};
@@ -49,6 +50,7 @@ commands! {
     servers.parse(text: String) -> Server;
     servers.file_text(source: String).await -> EditableFile;
     servers.check_text(source: String, text: String, utf8: bool).await -> Vec<Finding>;
+    restarts.restart(id: String).await -> Restarted;
     sets.list().await -> Vec<SetRow>;
     secrets.list().await -> SecretList;
     acceptance.command_to_accept(id: String).await -> CommandToAccept;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use mcplumb_clients::import::ImportRequest;
-use mcplumb_clients::{Server, ServerEdit};
+use mcplumb_clients::{Reload, Server, ServerEdit};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -114,6 +114,11 @@ pub enum Action {
         id: Option<String>,
         on: bool,
     },
+    /// Records it too.
+    SetReload {
+        id: String,
+        reload: Option<Reload>,
+    },
     /// Without clients, every one that is installed and whose switch is verified.
     UseProfile {
         profile: String,
@@ -184,6 +189,7 @@ impl Action {
             Self::Update { id, .. }
             | Self::Edit { id, .. }
             | Self::Remove { id }
+            | Self::SetReload { id, .. }
             | Self::ReplaceSecret { id, .. }
             | Self::SetEnabled { id, .. }
             | Self::ReplaceCopies { id, .. }

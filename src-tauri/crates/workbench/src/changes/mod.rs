@@ -6,6 +6,7 @@ mod copies;
 mod imports;
 mod own;
 mod planner;
+mod reload;
 mod rotation;
 mod sets;
 mod several;

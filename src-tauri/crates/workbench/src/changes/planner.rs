@@ -11,6 +11,7 @@ use mcplumb_clients::{
 use mcplumb_findings::{Code, Problem, Result, Text, text};
 
 use super::bridge_check::note_on_login;
+use super::reload::set_reload;
 use super::{Action, BridgeCheck, OwnChange, OwnThings, ToolNames};
 use crate::acceptance::Acceptance;
 use crate::blocking;
@@ -168,6 +169,7 @@ impl Planner {
             Action::Record { id: Some(id), on: false } => stop_recording(draft, id),
             Action::Record { id: None, on: true } => Ok(self.start_recording_all(draft).await),
             Action::Record { id: None, on: false } => Ok(stop_recording_all(draft)),
+            Action::SetReload { id, reload } => set_reload(draft, id, reload.clone()),
             Action::UseProfile { profile, clients } => {
                 self.switch_model(draft, Some(profile), clients).await
             }
