@@ -53,6 +53,24 @@ impl HttpBehavior {
 
 impl ClientIdKey {
     pub fn is_set_in(&self, entry: &Value) -> bool {
-        entry[self.table][self.key].is_string()
+        self.id_in(entry).is_some()
+    }
+
+    pub fn id_in<'e>(&self, entry: &'e Value) -> Option<&'e str> {
+        entry[self.table][self.key].as_str()
+    }
+
+    /// Each client spells this as it spells the id.
+    pub fn secret_in<'e>(&self, entry: &'e Value) -> Option<&'e str> {
+        ["clientSecret", "client_secret", "CLIENT_SECRET"]
+            .iter()
+            .find_map(|key| entry[self.table][key].as_str())
+    }
+
+    pub fn callback_port_in(&self, entry: &Value) -> Option<u16> {
+        let port = ["callbackPort", "callback_port"]
+            .iter()
+            .find_map(|key| entry[self.table][key].as_u64());
+        port?.try_into().ok()
     }
 }

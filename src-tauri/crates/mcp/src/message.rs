@@ -17,6 +17,8 @@ pub(crate) const SERVER_ERROR: i64 = -32000;
 pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 pub(crate) const INVALID_PARAMS: i64 = -32602;
 pub(crate) const INTERNAL_ERROR: i64 = -32603;
+/// The modern revision's, for a request whose headers do not mirror its body.
+pub(crate) const HEADER_MISMATCH: i64 = -32020;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Connection, Failure, RpcError};
-use crate::message::METHOD_NOT_FOUND;
+use crate::message::{HEADER_MISMATCH, METHOD_NOT_FOUND};
 use crate::{RawObject, Wire, invalid_annotation};
 
 const MAX_PAGES: usize = 1000;
@@ -113,7 +113,18 @@ impl Connection {
         if !self.is_modern() && tool["execution"]["taskSupport"] == "required" {
             params = params.with("task", &json!({}));
         }
-        self.complete("tools/call", params).await
+        match self.complete("tools/call", params.clone()).await {
+            // It was refused unread. The tool's definition, which names the headers, may have changed.
+            Err(Failure::Refused(error))
+                if self.is_modern()
+                    && self.wire() == Wire::Http
+                    && error.value()["code"] == HEADER_MISMATCH =>
+            {
+                self.list(Listing::Tools).await?;
+                self.complete("tools/call", params).await
+            }
+            outcome => outcome,
+        }
     }
 
     /// A request through to its final result, however many rounds that takes.

@@ -3,7 +3,7 @@
 mod callback;
 mod login;
 pub mod metadata;
-mod observed;
+pub(crate) mod observed;
 
 use std::sync::Arc;
 
@@ -233,6 +233,7 @@ impl OAuth {
             .await
             .map_err(|(_, error)| explain(error))?;
         let returned = self.show_page(session.get_authorization_url(), browser, callback).await?;
+        check_not_refused(&returned)?;
         session.handle_callback_url(&returned).await.map_err(explain)?;
         self.save(&memory, client.secret, challenge).await
     }
@@ -273,7 +274,39 @@ impl OAuth {
     }
 }
 
+fn check_not_refused(returned: &str) -> Result<()> {
+    let returned = mcplumb_web::parse_url(returned)?;
+    let member =
+        |name: &str| returned.query_pairs().find(|(own, _)| own == name).map(|(_, value)| value);
+    let Some(error) = member("error") else { return Ok(()) };
+    let problem = if error == "access_denied" {
+        let message =
+            text!("Access was refused on the sign-in page.", "在登录页面上，访问被拒绝了。");
+        Problem::new(Code::SignIn, message).fix(text!(
+            "Sign in again and allow it, or ask who runs the server for access.",
+            "请重新登录并允许访问，或向服务器的管理者申请权限。"
+        ))
+    } else {
+        Problem::new(
+            Code::SignIn,
+            text!("The sign-in page returned an error.", "登录页面返回了错误。"),
+        )
+    };
+    Err(problem.evidence(&format!("{error} {}", member("error_description").unwrap_or_default())))
+}
+
 fn explain(error: AuthError) -> Problem {
+    if let AuthError::TokenExchangeFailed(_) = error {
+        let message = text!(
+            "You signed in, but the provider's token endpoint gave no token.",
+            "你已登录，但提供方的令牌端点没有给出令牌。"
+        );
+        let fix = text!("Traffic has its status and its answer.", "流量页中有它的状态码和应答。");
+        let words = error.to_string();
+        // Where the answer is no JSON, the words are only the parser's.
+        let words = if words.contains("at line ") { "" } else { &words };
+        return Problem::new(Code::SignIn, message).fix(fix).evidence(words);
+    }
     let fix = match error {
         AuthError::RegistrationFailed(_) => {
             text!(

@@ -1,5 +1,6 @@
 //! A loopback reverse proxy that changes nothing but the address.
 
+mod oauth;
 mod recording;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -19,6 +20,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use self::oauth::{OAuthFront, Route};
 use self::recording::{ResponseRecorder, as_stored};
 use crate::link::Tracer;
 use crate::{Content, HttpHead, Observer};
@@ -49,6 +51,7 @@ struct Forwarder {
     server_url: Url,
     own_origin: String,
     client: HyperClient,
+    oauth: OAuthFront,
     observer: Observer,
     stopped: CancellationToken,
 }
@@ -70,6 +73,7 @@ impl Proxy {
         let url = mcplumb_web::parse_url(&format!("{own_origin}{}", upstream.path()))?;
         let forwarder = Forwarder {
             client: hyper_client(&upstream)?,
+            oauth: OAuthFront::new(&upstream, &own_origin, &observer),
             server_url: upstream,
             own_origin,
             observer,
@@ -111,21 +115,36 @@ pub fn set_nodelay(stream: &mut TcpStream) {
 
 async fn forward(State(forwarder): State<Arc<Forwarder>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
-    let url = forwarder.server_url_for(&parts.uri);
+    let mut url = forwarder.server_url_for(&parts.uri);
     let method = parts.method.clone();
-    let head =
-        |status, headers: &HeaderMap| HttpHead::new(method.as_str(), url.as_str(), status, headers);
+    let head = |url: &Url, status, headers: &HeaderMap| {
+        HttpHead::new(method.as_str(), url.as_str(), status, headers)
+    };
     let mut tracer = Tracer::new(&forwarder.observer);
     if is_foreign(&parts.headers) {
-        tracer.request(head(None, &parts.headers), Content::Http, &[]);
+        tracer.request(head(&url, None, &parts.headers), Content::Http, &[]);
         return own_response(StatusCode::FORBIDDEN, &tracer.failed(foreign_origin()));
     }
-    let Ok(body) = axum::body::to_bytes(body, MAX_MESSAGE_BYTES).await else {
+    let Ok(mut body) = axum::body::to_bytes(body, MAX_MESSAGE_BYTES).await else {
         return StatusCode::PAYLOAD_TOO_LARGE.into_response();
     };
+    let mut is_resource_metadata = false;
+    match forwarder.oauth.route(&parts.uri, &url, &body).await {
+        Ok(Route::Untouched) => {}
+        Ok(Route::Answered(response)) => return response,
+        Ok(Route::ResourceMetadata(real)) => {
+            parts.headers.remove(header::ACCEPT_ENCODING);
+            (url, is_resource_metadata) = (real, true);
+        }
+        Ok(Route::Token { url: real, body: form }) => {
+            parts.headers.remove(header::CONTENT_LENGTH);
+            (url, body) = (real, form.into());
+        }
+        Err(problem) => return own_response(StatusCode::BAD_GATEWAY, &tracer.failed(problem)),
+    }
     tracer.session = session_number(&parts.headers);
     let (content, stored) = as_stored(&body);
-    tracer.request(head(None, &parts.headers), content, &stored);
+    tracer.request(head(&url, None, &parts.headers), content, &stored);
 
     remove_hop_by_hop(&mut parts.headers);
     parts.headers.remove(header::HOST);
@@ -134,8 +153,13 @@ async fn forward(State(forwarder): State<Arc<Forwarder>>, request: Request) -> R
     parts.uri = uri;
     match forwarder.client.request(Request::from_parts(parts, Body::from(body))).await {
         Ok(response) => {
-            tracer.response(head(Some(response.status().as_u16()), response.headers()));
-            forwarder.pass_response_on(response.map(Body::new), &method, tracer)
+            tracer.response(head(&url, Some(response.status().as_u16()), response.headers()));
+            let response = forwarder.pass_response_on(response.map(Body::new), &method, tracer);
+            if is_resource_metadata {
+                forwarder.with_own_resource(response).await
+            } else {
+                response
+            }
         }
         Err(error) => {
             let problem = tracer.failed(mcplumb_web::explain(&url, &error));
@@ -155,9 +179,22 @@ impl Forwarder {
         url
     }
 
+    async fn with_own_resource(&self, response: Response) -> Response {
+        let (mut parts, body) = response.into_parts();
+        let Ok(body) = axum::body::to_bytes(body, MAX_MESSAGE_BYTES).await else {
+            return StatusCode::BAD_GATEWAY.into_response();
+        };
+        parts.headers.remove(header::CONTENT_LENGTH);
+        Response::from_parts(
+            parts,
+            self.oauth.resource_metadata(&body).map_or(body, Bytes::from).into(),
+        )
+    }
+
     fn pass_response_on(&self, response: Response, method: &Method, tracer: Tracer) -> Response {
         let (mut parts, body) = response.into_parts();
         remove_hop_by_hop(&mut parts.headers);
+        self.oauth.rewrite_challenge(&mut parts.headers);
         let mut rewrite = OriginRewrite {
             server: format!("{}/", self.server_url.origin().ascii_serialization()),
             proxy: format!("{}/", self.own_origin),

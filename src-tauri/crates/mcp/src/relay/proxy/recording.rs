@@ -5,10 +5,11 @@ use std::io::Write;
 
 use axum::http::{HeaderMap, HeaderName, header};
 use flate2::write::GzDecoder;
-use mcplumb_findings::mask;
+
 use mcplumb_web::{EventParser, MAX_MESSAGE_BYTES};
 
 use crate::link::Tracer;
+use crate::oauth::observed::masked;
 use crate::{Content, Envelope, Kind};
 
 /// Reads a copy of a response as it streams past. What is left is recorded when this is dropped.
@@ -87,7 +88,7 @@ impl Drop for ResponseRecorder {
 /// origin.
 pub fn as_stored(body: &[u8]) -> (Content, Cow<'_, [u8]>) {
     if Envelope::parse(body).kind == Kind::Junk {
-        (Content::Http, mask::text(&String::from_utf8_lossy(body)).into_bytes().into())
+        (Content::Http, masked(&String::from_utf8_lossy(body)).into_bytes().into())
     } else {
         (Content::Message, body.into())
     }
