@@ -39,7 +39,7 @@ test("a profile of format-1 still has its key", async (t) => {
 test("the saved calls of format-1 open", async (t) => {
   const box = scratch(t);
   installSample(box, "format-1");
-  assert.equal((await box.json("saved list"))[0].name, "sample");
+  assert.equal((await box.json("saved list")).calls[0].name, "sample");
 });
 
 /** For a sample that names files by their full path. */
@@ -111,7 +111,7 @@ async function checkout(box) {
   await box.ok("accept claude-code/db");
 }
 
-for (const format of ["format-1", "format-2"]) {
+for (const format of ["format-1", "format-2", "format-3"]) {
   test(`a file of saved calls of ${format} runs, with its arguments as they were`, async (t) => {
     const box = scratch(t, { API_KEY: "fake-sample-key", NOT_A_VARIABLE: "filled in" });
     await checkout(box);
@@ -130,10 +130,10 @@ for (const format of ["format-1", "format-2"]) {
 
 test("the saved calls of format-2 open whole", async (t) => {
   const box = scratch(t);
-  const sample = installSample(box, "format-2");
-  assert.deepEqual(
-    await box.json("saved list"),
-    JSON.parse(fs.readFileSync(join(sample, "saved-calls.json"))),
+  installSample(box, "format-2");
+  assert.equal(
+    await box.ok("saved list --json"),
+    fs.readFileSync(join(TESTS, "samples/format-3/saved-calls.json"), "utf8"),
   );
 });
 
@@ -238,4 +238,12 @@ test("our JSON files are neither read nor written when a newer mcplumb made them
     assert.equal((await box.json(args)).error.code, "newer-format");
   assert.equal((await box.json("list")).findings[0].code, "newer-format");
   assert.deepEqual(files(), before);
+});
+
+test("a snapshot of format-1 is compared", async (t) => {
+  const file = join(TESTS, "samples/format-1/snapshot.json");
+  assert.deepEqual(
+    (await scratch(t).json(["show", "--snapshot", file, "--", ...odd()])).changes,
+    [],
+  );
 });

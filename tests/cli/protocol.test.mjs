@@ -158,3 +158,33 @@ test("credentials follow a redirect only within their origin, and are never stor
     [[], "hunter2", []],
   );
 });
+
+test("a modern server's refusal of the headers is tried again with the new definition, and hidden by no fallback", async (t) => {
+  const box = scratch(t);
+  let [lists, refusesAll] = [0, false];
+  const { url, seen } = await serve(box, (request, response) => {
+    const { id, method } = JSON.parse(request.body);
+    const answer = (status, part) => reply(response, status, { jsonrpc: "2.0", id, ...part });
+    if (refusesAll || (method === "tools/call" && !request.headers["mcp-param-zone"]))
+      return answer(400, { error: { code: -32020, message: "Header mismatch" } });
+    const zone = {
+      type: "string",
+      ...(method === "tools/list" && lists++ && { "x-mcp-header": "Zone" }),
+    };
+    const tools = [{ name: "t", inputSchema: { type: "object", properties: { zone } } }];
+    answer(200, {
+      result: {
+        supportedVersions: ["2026-07-28"],
+        capabilities: { tools: {} },
+        tools,
+        content: [],
+      },
+    });
+  });
+  const methods = () => seen.splice(0).map(({ body }) => JSON.parse(body).method);
+  await box.ok(`call --url ${url} t zone=eu`);
+  assert.deepEqual(methods().slice(1), ["tools/list", "tools/call", "tools/list", "tools/call"]);
+  refusesAll = true;
+  assert.match((await box.fails(`show --url ${url}`)).err, /Header mismatch/);
+  assert.deepEqual(methods(), ["server/discover"]);
+});

@@ -27,7 +27,7 @@ async function drafting(t, flags = "--watch src") {
 
 test("a call right after a save runs the new code, in the state that the client set up", async (t) => {
   const { box, server, client, greeted } = await drafting(t);
-  assert.deepEqual(greeted.result.capabilities, { tools: { listChanged: true } });
+  assert.deepEqual(greeted.result.capabilities, { tools: { listChanged: true }, logging: {} });
   await client.request("logging/setLevel", { level: "error" });
   for (const uri of ["a://1", "a://2"]) await client.request("resources/subscribe", { uri });
   await client.request("resources/unsubscribe", { uri: "a://1" });

@@ -12,7 +12,7 @@ const TOKEN = "fake-7f3k2m9q1x";
 test("saved calls run together, from the store or from a file, with an exit status for CI", async (t) => {
   const box = scratch(t);
   const save = (name, text) =>
-    box.ok([
+    box.run([
       "call",
       ...GREET,
       "--save",
@@ -22,8 +22,8 @@ test("saved calls run together, from the store or from a file, with an exit stat
       "--",
       ...greeting(),
     ]);
-  await save("right", "你好，小明");
-  await save("wrong", "hello");
+  assert.equal((await save("right", "你好，小明")).status, 0);
+  assert.equal((await save("wrong", "hello")).status, 1);
   await box.ok("saved run right");
   const failed = await box.run(
     `saved run --file ${box.write("calls.json", await box.ok("--json saved list"))} --data-dir ${box.path("other")}`,
@@ -152,10 +152,13 @@ test("a file of saved calls replaces the secret, and not the text around it", as
     ...odd(),
     "postgresql://postgres:postgres@db/app",
   ]);
-  const [{ target, operation }] = await box.json("saved list");
-  assert.match(target.server.args.at(-1), /^postgresql:\/\/postgres:\$\{\w+\}@db\/app$/);
+  const { servers, calls } = await box.json("saved list");
+  assert.match(
+    Object.values(servers)[0].args.at(-1),
+    /^postgresql:\/\/postgres:\$\{\w+\}@db\/app$/,
+  );
   assert.equal(
-    operation.arguments.replace(/\$\{\w+\}/g, "…"),
+    calls[0].arguments.replace(/\$\{\w+\}/g, "…"),
     args.replace(/fake-pw-1|918273/g, "…"),
   );
 });
@@ -178,7 +181,7 @@ test("a file of saved calls holds variables, and runs once they are set", async 
   ]);
   const calls = await box.ok("saved list --json");
   assert.doesNotMatch(calls, /fake-/);
-  assert.deepEqual(JSON.parse(calls)[0].variables, ["MCP_TOKEN", "PASSWORD"]);
+  assert.deepEqual(JSON.parse(calls).variables, ["MCP_TOKEN", "PASSWORD"]);
   assert.deepEqual(box.holding(DATA, TOKEN), []);
 
   const run = `saved run --file ${box.write("calls.json", calls)}`;

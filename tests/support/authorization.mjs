@@ -34,12 +34,21 @@ export async function protectedServer(box) {
       "/register": () =>
         reply(response, 201, { ...JSON.parse(request.body), client_id: "registered" }),
       "/authorize"() {
+        if (state.refuses) {
+          const query = `error=access_denied&state=${searchParams.get("state")}`;
+          return reply(response, 302, "", {
+            location: `${searchParams.get("redirect_uri")}?${query}`,
+          });
+        }
+        state.asked = Object.fromEntries(searchParams);
         state.challenge = searchParams.get("code_challenge");
         reply(response, 302, "", {
           location: `${searchParams.get("redirect_uri")}?code=secret-code&state=${searchParams.get("state")}`,
         });
       },
       "/token"() {
+        if (state.isBroken) return reply(response, 500, "<html>down</html>");
+        state.resource = form.get("resource");
         const isProven =
           createHash("sha256")
             .update(form.get("code_verifier") ?? "")

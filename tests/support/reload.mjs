@@ -20,7 +20,7 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   const results = {
     initialize: {
       protocolVersion: params?.protocolVersion,
-      capabilities: { tools: {} },
+      capabilities: { tools: {}, logging: {} },
       serverInfo: { name: "draft", version: "1" },
     },
     "tools/list": {

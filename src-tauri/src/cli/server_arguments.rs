@@ -63,10 +63,13 @@ impl ServerArguments {
         self.or_entry(address)?.ok_or_else(no_target)
     }
 
-    /// For `[TARGET] SUBJECT`, where a spelled-out server takes the place of the first word.
-    pub fn with_subject(self, mut words: Vec<String>) -> Result<(Target, String)> {
-        let subject = words.pop().ok_or_else(no_target)?;
-        Ok((self.target(words.pop())?, subject))
+    /// For `[TARGET] SUBJECT REST…`, where a spelled-out server takes the place of the first word.
+    pub fn with_subject(self, words: Vec<String>) -> Result<(Target, String, Vec<String>)> {
+        let mut words = words.into_iter();
+        let is_spelled_out = self.url.is_some() || !self.command.is_empty();
+        let address = if is_spelled_out { None } else { words.next() };
+        let subject = words.next().ok_or_else(no_target)?;
+        Ok((self.target(address)?, subject, words.collect()))
     }
 }
 

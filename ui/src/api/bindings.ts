@@ -62,6 +62,14 @@ failed: boolean, durationMs: number, findings: Array<Finding>,
  */
 exchange: number | null, };
 
+export type CallPair = { first: Exchange | null, second: Exchange | null, 
+/**
+ * Ids and progress tokens do not count. Both are false for a call that only one has.
+ */
+requestsDiffer: boolean, answersDiffer: boolean, };
+
+export type CallPreview = { id: number, arguments: string, result: string, };
+
 export type Candidate = { target: Target, 
 /**
  * Stands for its identity.
@@ -124,7 +132,7 @@ installed: boolean, fields: Array<Field>,
  */
 transports: Array<Transport>, defaultSource: string, };
 
-export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "percent-variable" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unix-path" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cut-by-cmd" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "script-as-command" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "wsl-node" | "wsl-variables" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "misplaced-gateway" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "not-offered" | "other-header" | "placeholder-key" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-secret" | "no-such-server" | "no-such-set" | "no-such-tool" | "not-an-export" | "not-recordable" | "not-reusable" | "not-running" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
+export type Code = "bom" | "comment" | "duplicate-key" | "empty-file" | "fatal-setting" | "file-refused" | "never-read" | "not-approved" | "not-a-file" | "not-a-table" | "not-unicode" | "set-up-elsewhere" | "syntax" | "too-large" | "trailing-comma" | "utf-16" | "bad-header" | "bad-name" | "bad-url" | "client-disagrees" | "control-character" | "entry-shape" | "ignored-key" | "env-file" | "literal-tilde" | "mixed-transports" | "no-command" | "percent-variable" | "placeholder" | "remote-unsupported" | "shadowed" | "shared-secret" | "stale-tap" | "switched-off" | "type-missing" | "type-spelling" | "undeclared-input" | "unix-path" | "unresolved-variable" | "value-type" | "backend-unreachable" | "bad-setting" | "broken-cache" | "command-not-found" | "command-off-path" | "cut-by-cmd" | "cwd-missing" | "dependency-conflict" | "docker-daemon" | "docker-flags" | "docker-image" | "docker-run" | "download-failed" | "exited" | "exits-at-once" | "failed-in-client" | "interpreter-missing" | "key-refused" | "listens-on-http" | "missing-module" | "missing-path" | "missing-program" | "missing-setting" | "missing-variable" | "native-module" | "needs-input" | "unknown-command" | "no-executable" | "not-a-program" | "not-accepted" | "not-as-client" | "not-executable" | "outlives-input" | "package-not-found" | "packed-command" | "permission-denied" | "port-in-use" | "python-sdk-2" | "relative-path" | "reports-error" | "resource-locked" | "runtime-version" | "script-as-command" | "shadowed-module" | "slow-start" | "spawn-failed" | "text-encoding" | "untrusted-certificate" | "waits-for-user" | "windows-wrapper" | "wrong-arguments" | "wrong-interpreter" | "wrong-runtime" | "wsl-node" | "wsl-variables" | "accept-header" | "bridged-server" | "buffered-stream" | "closed" | "connection-broken" | "credentials-refused" | "foreign-endpoint" | "host-refused" | "http-bad-request" | "http-forbidden" | "http-framing" | "http-gateway" | "http-method" | "http-not-acceptable" | "http-not-found" | "http-redirect" | "http-status" | "http-unauthorized" | "input-unread" | "length-framing" | "message-too-large" | "needs-sign-in" | "no-client-registration" | "not-listening" | "not-mcp" | "notification-status" | "oauth-metadata" | "proxy-intercepts" | "reply-garbled" | "reply-id-type" | "reply-not-utf8" | "revision-header" | "rpc-misuse" | "session-expired" | "session-not-kept" | "sign-in" | "sse-closed" | "stdout-junk" | "stream-cut" | "stream-refused" | "tls" | "too-many-requests" | "unreachable" | "web-page" | "wrong-address" | "bad-greeting" | "dies-on-discover" | "era-mismatch" | "fails-on-request" | "needs-capability" | "no-answer" | "revision-refused" | "rpc-error" | "undeclared-tools" | "unknown-revision" | "endless-pages" | "header-annotation" | "invalid-schema" | "list-shape" | "no-tools" | "openai-schema" | "output-dialect" | "root-union" | "too-many-tools" | "tool-changed" | "tool-name-characters" | "tool-name-collision" | "tool-name-length" | "untyped-parameter" | "bad-arguments" | "call-cancelled" | "call-failed" | "call-http-failure" | "call-timeout" | "exited-in-call" | "request-refused" | "result-shape" | "result-too-large" | "tool-always-fails" | "unwritable-folder" | "api-not-served" | "bad-key" | "cannot-tell" | "doubled-v1" | "gateway-busy" | "gateway-proxy" | "ignored-setting" | "key-variable" | "login-leak" | "misplaced-gateway" | "model-override" | "model-stream-cut" | "not-a-model" | "not-allowed" | "not-offered" | "other-header" | "placeholder-key" | "quota" | "refused-feature" | "unknown-model" | "wrong-path" | "already-undone" | "ambiguous" | "bad-input" | "cancelled" | "changed-meanwhile" | "client-running" | "database" | "database-damaged" | "database-locked" | "disk-full" | "endless-rounds" | "foreign-origin" | "holds-login" | "in-data-folder" | "input-not-given" | "io" | "key-needed" | "keychain" | "locked" | "log-full" | "moved" | "name-taken" | "not-yours" | "no-switch" | "needs-bridge" | "newer-format" | "no-cc-switch" | "no-home" | "no-model-list" | "no-such-call" | "no-such-change" | "no-such-exchange" | "no-such-fix" | "no-such-profile" | "no-such-secret" | "no-such-server" | "no-such-set" | "no-such-tool" | "not-an-export" | "not-recordable" | "not-reusable" | "not-running" | "nothing-to-import" | "other-origin" | "other-users-home" | "own-login" | "port-taken" | "read-only" | "shared-file" | "stale-edit" | "stale-code" | "stale-fix" | "tools-would-be-on" | "undo-conflict" | "unexpected-result" | "unset-variable" | "usage";
 
 export type CommandToAccept = { 
 /**
@@ -150,7 +158,13 @@ fullProtocol: boolean,
 /**
  * Set to sign in through the browser if the server asks.
  */
-signIn: Identity | null, timeoutSeconds: number | null, };
+signIn: Identity | null, timeoutSeconds: number | null, 
+/**
+ * A change to this file, or to code in this folder, restarts the server.
+ */
+watch: string | null, };
+
+export type ConnectionComparison = { pairs: Array<CallPair>, notes: Array<Text>, };
 
 export type ConnectionRow = { id: number, started: number, 
 /**
@@ -294,7 +308,7 @@ chosen: string, };
 
 export type FrameKind = "request" | "notification" | "response" | "error" | "batch" | "junk" | "fragment" | "stderr" | "http" | "start" | "exit" | "failure" | "note" | "gap" | "model-request" | "first-token" | "model-reply" | "model-error" | "model-abandoned";
 
-export type FrameView = { id: number, time: number, direction: Direction, kind: FrameKind, head: HttpHead | null, size: number, 
+export type FrameView = { id: number, time: number, direction: Direction, kind: FrameKind, head: HttpHead | null, size: number, byMcplumb: boolean, 
 /**
  * None if it is too large, or not UTF-8.
  */
@@ -720,7 +734,7 @@ server: string | null,
 /**
  * None if it passed.
  */
-failure: Problem | null, };
+failure: Problem | null, durationMs: number, };
 
 export type SavedRuns = { "kind": "ran", runs: Array<SavedRun>, } | { "kind": "unapproved", names: Array<string>, };
 
@@ -870,7 +884,19 @@ ended: Problem | null,
 /**
  * Rises whenever its lists may have changed.
  */
-generation: number, stderr: string, notices: Array<Notice>, questions: Array<Question>, progress: Progress | null, subscriptions: Array<string>, canSubscribe: boolean, toolChanges: Array<ToolChange>, };
+generation: number, stderr: string, notices: Array<Notice>, questions: Array<Question>, progress: Progress | null, subscriptions: Array<string>, canSubscribe: boolean, toolChanges: Array<ToolChange>, logLevel: string | null, 
+/**
+ * Where its code is. Empty if that is not known.
+ */
+code: Array<string>, 
+/**
+ * A change to the code restarts it.
+ */
+isWatching: boolean, 
+/**
+ * A file that has changed since the process started.
+ */
+stale: string | null, };
 
 export type SetInClient = { id: string, label: string, 
 /**
@@ -1121,6 +1147,7 @@ export interface Commands {
   "journal.history": { input: {  }; output: Array<HistoryItem> };
   "playground.connect": { input: { target: Target; options: ConnectOptions }; output: number };
   "playground.restart": { input: { session: number; options: ConnectOptions | null }; output: null };
+  "playground.set_watching": { input: { session: number; on: boolean }; output: null };
   "playground.disconnect": { input: { session: number }; output: null };
   "playground.sessions": { input: {  }; output: Array<SessionView> };
   "playground.offerings": { input: { session: number }; output: Offerings };
@@ -1144,6 +1171,7 @@ export interface Commands {
   "traffic.page": { input: { filter: string; before: number | null }; output: Array<Exchange> };
   "traffic.exchange": { input: { id: number }; output: ExchangeDetail };
   "traffic.flagged": { input: { ids: Array<number> }; output: Array<number> };
+  "traffic.previews": { input: { ids: Array<number> }; output: Array<CallPreview> };
   "traffic.frame_slice": { input: { frame: number; offset: number }; output: Slice };
   "traffic.connections": { input: {  }; output: Array<ConnectionRow> };
   "traffic.tool_stats": { input: { filter: string }; output: Array<ToolStats> };
@@ -1152,6 +1180,7 @@ export interface Commands {
   "replays.of_exchange": { input: { id: number }; output: Replay };
   "traffic.copy": { input: { id: number; format: CopyAs }; output: Copied };
   "traffic.compare": { input: { first: number; second: number }; output: Comparison };
+  "traffic.compare_connections": { input: { first: number; second: number }; output: ConnectionComparison };
   "traffic.storage": { input: {  }; output: Storage };
   "traffic.set_limit": { input: { bytes: number }; output: null };
   "traffic.clear": { input: {  }; output: null };

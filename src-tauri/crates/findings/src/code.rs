@@ -620,6 +620,8 @@ codes! {
         SharedFile = "shared-file",
         /// The entry or file has changed since it was opened.
         StaleEdit = "stale-edit",
+        /// The server's code has changed since its process started.
+        StaleCode = "stale-code",
         /// The server or file has changed since the fix was proposed.
         StaleFix = "stale-fix",
         /// A copy would switch on tools that are off.

@@ -25,7 +25,7 @@ const CODE: [&str; 27] = [
 
 type Stamps = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
 
-#[derive(Clone)]
+#[derive(Default)]
 pub struct Watched {
     paths: Vec<PathBuf>,
     stamps: Stamps,
@@ -35,14 +35,14 @@ pub struct Watched {
 impl Watched {
     /// As the files are now. A path may be missing, as a build's output is for a while.
     pub fn new(paths: Vec<PathBuf>) -> Self {
-        Self { stamps: stamps(&paths), paths, pause: SHORTEST_PAUSE }
+        Self { stamps: stamps(&paths), paths, pause: Duration::ZERO }
     }
 
     /// For a path that the user has just typed.
     pub fn check(path: &Path) -> Result<()> {
         path.metadata().map_err(|error| Problem::io(path, &error))?;
         let shown = path.display();
-        let message = if files_under(path).nth(MAX_FILES).is_some() {
+        let message = if !Self::has_at_most(path, MAX_FILES) {
             text!(
                 "{shown} has more than {MAX_FILES} files.",
                 "{shown} 中的文件超过 {MAX_FILES} 个。"
@@ -59,21 +59,30 @@ impl Watched {
         Err(Problem::new(Code::BadInput, message).fix(fix))
     }
 
+    pub fn has_at_most(folder: &Path, files: usize) -> bool {
+        files_under(folder).nth(files).is_none()
+    }
+
+    /// By its extension.
+    pub fn is_code(file: &Path) -> bool {
+        file.extension().is_some_and(|own| CODE.iter().any(|known| own.eq_ignore_ascii_case(known)))
+    }
+
     /// How long to wait before the next look.
     pub fn pause(&self) -> Duration {
-        self.pause
+        self.pause.max(SHORTEST_PAUSE)
     }
 
     /// A file that is not as it was.
-    pub fn changed_file(&self) -> Option<PathBuf> {
-        first_difference(&self.stamps, &stamps(&self.paths))
+    pub async fn changed_file(&self) -> Option<PathBuf> {
+        first_difference(&self.stamps, &self.look().await?)
     }
 
     /// The same, but it waits until the files are at rest, and then takes them as they are.
     pub async fn take_change(&mut self) -> Option<PathBuf> {
         let started = Instant::now();
         let mut now = self.look().await?;
-        self.pause = SHORTEST_PAUSE.max(started.elapsed() * PAUSE_PER_LOOK);
+        self.pause = started.elapsed() * PAUSE_PER_LOOK;
         first_difference(&self.stamps, &now)?;
         for _ in 0..SETTLE_ROUNDS {
             tokio::time::sleep(SETTLE).await;
@@ -103,10 +112,9 @@ fn first_difference(old: &Stamps, new: &Stamps) -> Option<PathBuf> {
 fn stamps(paths: &[PathBuf]) -> Stamps {
     let mut stamps = Stamps::new();
     for file in paths.iter().flat_map(|path| files_under(path).take(MAX_FILES)) {
-        let extension = file.path().extension().map(|it| it.to_string_lossy().to_lowercase());
         let is_named = file.depth() == 0 || file.file_name() == ".env";
-        let is_code = is_named || extension.as_deref().is_some_and(|it| CODE.contains(&it));
-        if (is_code || extension.is_none())
+        let is_code = is_named || Watched::is_code(file.path());
+        if (is_code || file.path().extension().is_none())
             && let Ok(metadata) = file.path().metadata()
             && metadata.is_file()
             && (is_code || is_program(&metadata))
@@ -143,8 +151,8 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn in_a_folder_code_counts_and_data_does_not() {
+    #[tokio::test]
+    async fn in_a_folder_code_counts_and_data_does_not() {
         let folder = tempfile::tempdir().unwrap();
         let write = |name: &str| {
             let file = folder.path().join(name);
@@ -156,11 +164,11 @@ mod tests {
         for data in ["memory.json", "a.log", ".a.py.swp", "node_modules/a.js", ".git/a.py", "4913"]
         {
             write(data);
-            assert_eq!(watched.changed_file(), None, "{data}");
+            assert_eq!(watched.changed_file().await, None, "{data}");
         }
         for code in ["src/工具.py", ".env", "named.json"] {
             let file = write(code);
-            assert_eq!(watched.changed_file().as_ref(), Some(&file));
+            assert_eq!(watched.changed_file().await.as_ref(), Some(&file));
             fs::remove_file(file).unwrap();
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcplumb_doctor::Seen;
-use mcplumb_mcp::{Frame, Observer};
+use mcplumb_mcp::{Content, Frame, Observer};
 use mcplumb_traffic::Recording;
 use parking_lot::Mutex;
 
@@ -34,6 +34,10 @@ impl FrameCapture {
             kept.add_if_it_fits(&frame);
             record(frame);
         })
+    }
+
+    pub fn forget_stderr(&self) {
+        self.kept.lock().frames.retain(|seen| seen.frame.content != Content::Stderr);
     }
 
     /// The frames since the last time.

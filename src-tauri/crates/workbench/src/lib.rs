@@ -44,12 +44,14 @@ mod repairs;
 mod replay;
 mod restarts;
 mod saved_calls;
+mod schema;
 mod secrets;
 mod seen_tools;
 mod servers;
 mod sets;
 mod settings;
 mod setup;
+mod snapshot;
 mod store;
 mod surroundings;
 mod tap;
@@ -80,21 +82,27 @@ pub use journal::HistoryItem;
 pub use models::{ClientModel, ModelsOverview, ProfileTest, Standing};
 pub use own_log::start_own_log;
 pub use path_setup::{PathStanding, PathStatus};
-pub use playground::{Call, CallOutcome, ConnectOptions, Offerings, Operation, result_as_text};
+pub use playground::{
+    Call, CallOutcome, CalledOnce, ConnectOptions, Offerings, Operation, result_as_text,
+};
 pub use probe::{ProbeOptions, ProbeReport};
 pub use profiles::{PastedProfile, ProfileNotes};
 pub use repairs::Repair;
 pub use restarts::Restarted;
-pub use saved_calls::{SavedCall, SavedRun};
+pub use saved_calls::{Expectation, SavedCall, SavedRun, junit_report};
 pub use secrets::{SecretList, SecretPlace, SecretRow};
 pub use servers::{Overview, ProjectRow, ServerRow, SourceRow};
 pub use sets::SetRow;
 pub use setup::{SetupReading, SetupRequest};
+pub use snapshot::{Snapshot, SnapshotChange};
 pub use surroundings::Surroundings;
 pub use tap::{TapRequest, run_tap};
 pub use target::Target;
 pub use trace::TraceSummary;
-pub use traffic::{ExportSummary, FrameStreamOptions, ImportSummary, StreamedFrame, TracedRequest};
+pub use traffic::{
+    CallPair, ConnectionComparison, ExportSummary, FrameStreamOptions, ImportSummary,
+    StreamedFrame, TracedRequest,
+};
 pub use workbench::Workbench;
 
 /// For file I/O and long computation, which must not hold up other requests.

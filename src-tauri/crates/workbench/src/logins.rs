@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcplumb_findings::Result;
-use mcplumb_mcp::Browser;
+use mcplumb_mcp::{Browser, Identity};
 
 use crate::Surroundings;
 use crate::events::{Events, Topic};
@@ -55,6 +55,23 @@ impl Logins {
 
     fn file_of(&self, server: &ResolvedServer) -> Option<LoginFile> {
         Some(LoginFile::of(&self.surroundings.data_dir, server.launch.server.url()?))
+    }
+}
+
+/// Where the user names no client, the one that the entry names.
+pub(crate) fn or_entrys_own(given: Identity, server: &ResolvedServer) -> Identity {
+    let Some(entry) = server.entry.as_ref().filter(|_| given.client_id.is_none()) else {
+        return given;
+    };
+    let Some(key) = &entry.source.client.http.client_id else { return given };
+    // A reference is for the client to fill in.
+    let literal =
+        |value: Option<&str>| value.filter(|it| !it.contains(['$', '{'])).map(str::to_owned);
+    let Some(client_id) = literal(key.id_in(&entry.value)) else { return given };
+    Identity {
+        client_id: Some(client_id),
+        client_secret: given.client_secret.or(literal(key.secret_in(&entry.value))),
+        callback_port: given.callback_port.or(key.callback_port_in(&entry.value)),
     }
 }
 

@@ -1,8 +1,11 @@
 use clap::{Args, Subcommand};
-use mcplumb_findings::{Result, Text, text};
-use mcplumb_workbench::{Call, CallOutcome, ConnectOptions, Operation, Target, result_as_text};
-use serde_json::Value;
+use mcplumb_clients::Pair;
+use mcplumb_findings::{Code, Problem, Result, Text, text};
+use mcplumb_workbench::{
+    Call, CallOutcome, CalledOnce, ConnectOptions, Expectation, Operation, result_as_text,
+};
 
+use super::show;
 use crate::answers::AnswerArguments;
 use crate::context::{Context, Success};
 use crate::input::read_stdin;
@@ -15,8 +18,8 @@ pub enum Command {
     /// Call a tool
     ///
     /// 调用工具
-    #[command(override_usage = "mcplumb call (CLIENT/NAME | --url URL) TOOL \
-        [OPTIONS]\n       mcplumb call TOOL [OPTIONS] -- COMMAND...")]
+    #[command(override_usage = "mcplumb call (CLIENT/NAME | --url URL) TOOL [NAME=VALUE]... \
+        [OPTIONS]\n       mcplumb call TOOL [NAME=VALUE]... [OPTIONS] -- COMMAND...")]
     Call(WithArguments),
     /// Read a resource
     ///
@@ -27,25 +30,13 @@ pub enum Command {
     /// Get a prompt
     ///
     /// 获取提示词
-    #[command(override_usage = "mcplumb prompt (CLIENT/NAME | --url URL) NAME \
-        [OPTIONS]\n       mcplumb prompt NAME [OPTIONS] -- COMMAND...")]
+    #[command(override_usage = "mcplumb prompt (CLIENT/NAME | --url URL) NAME [NAME=VALUE]... \
+        [OPTIONS]\n       mcplumb prompt NAME [NAME=VALUE]... [OPTIONS] -- COMMAND...")]
     Prompt(WithArguments),
     /// List a server's tools, resources, templates and prompts
     ///
     /// 列出服务器的工具、资源、模板和提示词
-    Show {
-        #[arg(value_name = "CLIENT/NAME")]
-        address: Option<String>,
-        /// Speak all that mcplumb can, and not as the entry's client does
-        ///
-        /// 使用 mcplumb 支持的全部协议功能，而不模仿条目所属的客户端
-        #[arg(long)]
-        full_protocol: bool,
-        #[command(flatten)]
-        answers: AnswerArguments,
-        #[command(flatten)]
-        server: ServerArguments,
-    },
+    Show(show::Show),
 }
 
 #[derive(Args)]
@@ -61,7 +52,7 @@ pub struct WithArguments {
 
 #[derive(Args)]
 pub struct Request {
-    #[arg(num_args = 1..=2, required = true, hide = true)]
+    #[arg(num_args = 1.., required = true, hide = true)]
     words: Vec<String>,
     /// Seconds to wait without an answer or progress
     ///
@@ -83,10 +74,10 @@ pub struct Request {
     /// 以此名称保存该调用
     #[arg(long, value_name = "NAME")]
     save: Option<String>,
-    /// JSON that the result must contain when the saved call is run
+    /// JSON that the result must contain, or the exit status is 1. It is saved with the call
     ///
-    /// 运行已保存的调用时，结果必须包含的 JSON
-    #[arg(long, value_name = "JSON", requires = "save")]
+    /// 结果必须包含的 JSON，否则以 1 退出；它会随调用一起保存
+    #[arg(long, value_name = "JSON")]
     expect: Option<String>,
     #[command(flatten)]
     answers: AnswerArguments,
@@ -105,11 +96,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
             call(context, request, |name| Operation::Prompt { name, arguments }).await
         }
         Command::Read(request) => call(context, request, |uri| Operation::Resource { uri }).await,
-        Command::Show { address, full_protocol, answers, server } => {
-            answers.hand_over(context).await?;
-            let options = ConnectOptions { full_protocol, ..ConnectOptions::default() };
-            show(context, server.target(address)?, options).await
-        }
+        Command::Show(arguments) => show::run(context, arguments).await,
     }
 }
 
@@ -123,21 +110,59 @@ async fn call(
     operation: impl FnOnce(String) -> Operation,
 ) -> Success {
     let Context { workbench, out } = context;
-    let (target, subject) = request.server.with_subject(request.words)?;
-    request.answers.hand_over(context).await?;
-    let call = Call { target, operation: operation(subject) };
-    if let Some(name) = request.save {
-        workbench.saved_calls.save(name, call.clone(), request.expect).await?;
+    let (target, subject, rest) = request.server.with_subject(request.words)?;
+    let mut call = Call { target, operation: operation(subject) };
+    let takes_assignments = !matches!(call.operation, Operation::Resource { .. });
+    let mut assignments = Vec::new();
+    for word in &rest {
+        assignments
+            .push(Pair::parse(word, '=').filter(|_| takes_assignments).ok_or_else(|| stray(word))?);
     }
+    let expectation = Expectation::parse(request.expect.as_deref())?;
+    request.answers.hand_over(context).await?;
     let options = ConnectOptions {
         revision: request.protocol,
         full_protocol: request.full_protocol,
         timeout_seconds: request.timeout,
-        sign_in: None,
+        ..ConnectOptions::default()
     };
-    let outcome = workbench.playground.call_once(call, options).await?;
+    let called = workbench.playground.call_once(call.clone(), &assignments, options).await;
+    // The arguments' types are known only once the server has been asked.
+    if let Some(name) = request.save.filter(|_| called.is_ok() || assignments.is_empty()) {
+        if let Ok(called) = &called {
+            call.operation = called.operation.clone();
+        }
+        workbench.saved_calls.save(name, call, request.expect.clone()).await?;
+    }
+    let CalledOnce { outcome, stderr, .. } = called?;
+    let outcome = outcome.map_err(|problem| match problem.evidence {
+        Some(_) => problem,
+        None => problem.evidence(&stderr),
+    })?;
     print_outcome(out, &outcome);
-    Ok(outcome.is_usable())
+    let has_passed = match request.expect.map(|_| expectation.judge(&outcome)) {
+        Some(Ok(())) => outcome.failed || outcome.is_usable(),
+        Some(Err(mismatch)) => {
+            out.aside(&Text::same(&out.describe(&mismatch)));
+            false
+        }
+        None => outcome.is_usable(),
+    };
+    if !has_passed && !stderr.is_empty() {
+        out.aside(&text!("The server's stderr:", "服务器的 stderr："));
+        stderr.lines().for_each(|line| out.aside(&Text::same(&format!("  | {line}"))));
+    }
+    Ok(has_passed)
+}
+
+fn stray(word: &str) -> Problem {
+    let word = mcplumb_findings::mask::text(word);
+    let message = text!("{word} is one word too many.", "{word} 是多余的参数。");
+    let fix = text!(
+        "Name the server, then the tool or the prompt, then each argument as name=value.",
+        "请依次给出服务器、工具或提示词，然后以 name=value 的形式给出各个参数。"
+    );
+    Problem::new(Code::Usage, message).fix(fix)
 }
 
 fn print_outcome(out: &Output, outcome: &CallOutcome) {
@@ -160,41 +185,4 @@ fn print_outcome(out: &Output, outcome: &CallOutcome) {
     for finding in &outcome.findings {
         out.aside(&Text::same(&out.describe_finding(finding)));
     }
-}
-
-async fn show(
-    Context { workbench, out }: &Context,
-    target: Target,
-    options: ConnectOptions,
-) -> Success {
-    let offerings = workbench.playground.offerings_once(target, options).await?;
-    let lists = [
-        ("tools", &offerings.tools, "name"),
-        ("resources", &offerings.resources, "uri"),
-        ("resourceTemplates", &offerings.templates, "uriTemplate"),
-        ("prompts", &offerings.prompts, "name"),
-    ];
-    let mut rows = Vec::new();
-    // Joined as text, so that each item stays as the server wrote it.
-    let mut members = Vec::new();
-    for (kind, items, name_key) in lists {
-        rows.extend(items.iter().map(|item| offering_row(kind, item, name_key)));
-        members.push(format!("\"{kind}\":[{}]", items.join(",")));
-    }
-    out.table(&rows);
-    if out.json {
-        out.raw_json(&format!("{{{}}}", members.join(",")));
-    }
-    for problem in &offerings.problems {
-        out.aside(&Text::same(&out.describe(problem)));
-    }
-    Ok(offerings.problems.is_empty())
-}
-
-fn offering_row(kind: &str, json: &str, name_key: &str) -> Vec<String> {
-    let item: Value = serde_json::from_str(json).unwrap_or_default();
-    let name = item[name_key].as_str().unwrap_or("?");
-    let description = item["description"].as_str().unwrap_or_default();
-    let first_line = description.lines().next().unwrap_or_default();
-    vec![kind.to_owned(), name.to_owned(), first_line.to_owned()]
 }

@@ -12,7 +12,8 @@ use crate::output::{Output, json_name, local_time, merged};
 use crate::terminal::reader_is_gone;
 
 /// The flags that print no frames.
-const OTHER_JOBS: [&str; 6] = ["models", "stats", "export", "import", "clear", "max_size"];
+const OTHER_JOBS: [&str; 7] =
+    ["compare", "models", "stats", "export", "import", "clear", "max_size"];
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -57,6 +58,11 @@ pub struct LogArguments {
     /// 每个工具的调用次数、错误和延迟
     #[arg(long)]
     stats: bool,
+    /// Two connections, call by call. `log --json` has their numbers
+    ///
+    /// 逐个调用地比较两个连接；它们的编号见 `log --json`
+    #[arg(long, value_name = "CONNECTION", num_args = 2, conflicts_with = "filter")]
+    compare: Vec<i64>,
     /// The latest 200 traced requests to a model: their tools, tokens, times and errors
     ///
     /// 最近 200 个被追踪的模型请求：工具、token、用时和错误
@@ -120,6 +126,8 @@ async fn log(context: &Context, request: LogArguments) -> Success {
     } else if let Some(mebibytes) = request.max_size {
         traffic.set_limit(i64::from(mebibytes) << 20).await?;
         print_usage(context).await?;
+    } else if let [first, second] = request.compare[..] {
+        super::comparison::run(context, first, second).await?;
     } else if request.clear {
         traffic.clear().await?;
         print_usage(context).await?;
@@ -243,7 +251,11 @@ fn print_frame(out: &Output, StreamedFrame { line: frame, time, cut_from, place 
     };
     let arrow = if frame.direction == Direction::ToServer { '→' } else { '←' };
     let kind = json_name(&frame.kind);
-    out.line(format!("{time} {who} {arrow} {kind:<12} {http}{}{rest}", shown.replace('\n', " ")));
+    let sayer = if frame.by_mcplumb { "[mcplumb] " } else { "" };
+    out.line(format!(
+        "{time} {who} {arrow} {kind:<12} {sayer}{http}{}{rest}",
+        shown.replace('\n', " ")
+    ));
 }
 
 /// `claude-code/db (shop)`.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod changes;
+mod comparison;
 mod differences;
 mod doctor;
 mod explain;
@@ -18,6 +19,7 @@ mod saved;
 mod secrets;
 mod sets;
 mod setup;
+mod show;
 mod tools;
 
 use clap::Subcommand;

@@ -1,14 +1,16 @@
 use std::path::PathBuf;
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use mcplumb_findings::{Code, Problem, text};
-use mcplumb_workbench::{SavedRun, Target};
+use mcplumb_workbench::{ConnectOptions, SavedRun, junit_report};
 use serde_json::{Value, json};
 
 use crate::answers::AnswerArguments;
 use crate::context::{Context, Success};
 use crate::input::read_file;
 use crate::output::Output;
+use crate::server_arguments::ServerArguments;
+use crate::values::seconds;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -19,34 +21,51 @@ pub enum Command {
     /// Run them all, or those named. Exits with 1 if any fails
     ///
     /// 运行全部或指定的调用；有任何失败则以 1 退出
-    Run {
-        names: Vec<String>,
-        /// Take the calls from this file
-        ///
-        /// 从此文件读取调用
-        #[arg(long)]
-        file: Option<PathBuf>,
-        /// Run them on this server, in place of the one that each was saved for
-        ///
-        /// 在此服务器上运行，而不是各自保存时的服务器
-        #[arg(long, value_name = "CLIENT/NAME")]
-        target: Option<String>,
-        #[command(flatten)]
-        answers: AnswerArguments,
-    },
+    Run(Box<Run>),
     /// Remove a saved call
     ///
     /// 删除已保存的调用
     Remove { name: String },
 }
 
+#[derive(Args)]
+pub struct Run {
+    names: Vec<String>,
+    /// Take the calls from this file, and run them in its order
+    ///
+    /// 从此文件读取调用，并按其中的顺序运行
+    #[arg(long)]
+    file: Option<PathBuf>,
+    /// Write a JUnit report to this file
+    ///
+    /// 把 JUnit 报告写入此文件
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Run them on this server, in place of their own. So do --url and a command
+    ///
+    /// 在此服务器上运行，而不是各自的服务器；--url 和命令也有同样的作用
+    #[arg(long, value_name = "CLIENT/NAME")]
+    target: Option<String>,
+    /// Seconds to wait for each call without an answer or progress
+    ///
+    /// 每个调用在没有应答或进度时等待的秒数
+    #[arg(long, value_parser = seconds)]
+    timeout: Option<f64>,
+    /// Speak all that mcplumb can, and not as the entry's client does
+    ///
+    /// 使用 mcplumb 支持的全部协议功能，而不模仿条目所属的客户端
+    #[arg(long)]
+    full_protocol: bool,
+    #[command(flatten)]
+    answers: AnswerArguments,
+    #[command(flatten)]
+    server: ServerArguments,
+}
+
 pub async fn run(context: &Context, command: Command) -> Success {
     match command {
         Command::List => list(context).await,
-        Command::Run { names, file, target, answers } => {
-            answers.hand_over(context).await?;
-            run_calls(context, &names, file, target).await
-        }
+        Command::Run(run) => run_calls(context, *run).await,
         Command::Remove { name } => {
             context.workbench.saved_calls.remove(name).await?;
             Ok(true)
@@ -56,7 +75,7 @@ pub async fn run(context: &Context, command: Command) -> Success {
 
 async fn list(Context { workbench, out }: &Context) -> Success {
     if out.json {
-        out.value(json!(workbench.saved_calls.for_file().await?));
+        out.raw_json(&workbench.saved_calls.as_file().await?);
     } else {
         for name in workbench.saved_calls.names().await? {
             out.line(name);
@@ -65,24 +84,28 @@ async fn list(Context { workbench, out }: &Context) -> Success {
     Ok(true)
 }
 
-async fn run_calls(
-    Context { workbench, out }: &Context,
-    names: &[String],
-    file: Option<PathBuf>,
-    target: Option<String>,
-) -> Success {
+async fn run_calls(context @ Context { workbench, out }: &Context, run: Run) -> Success {
+    let Run { names, file, junit, target, timeout, full_protocol, answers, server } = run;
+    let (saved, target) = (&workbench.saved_calls, server.or_entry(target)?);
+    answers.hand_over(context).await?;
     let calls = match file {
-        Some(file) => workbench.saved_calls.read_file(&read_file(&file).await?, names).await?,
-        None => workbench.saved_calls.stored_calls(names).await?,
+        Some(file) => saved.read_file(&read_file(&file).await?, &names, target.as_ref()).await?,
+        None => saved.stored_calls(&names).await?,
     };
     // Passing with nothing run would hide a typing mistake from a server's CI.
-    if calls.is_empty() || calls.len() < names.len() {
+    if calls.is_empty() || names.iter().any(|name| calls.iter().all(|call| call.name != *name)) {
         let message = text!("There is no such saved call.", "没有这样的已保存调用。");
         return Err(Problem::new(Code::NoSuchCall, message));
     }
-    let target = target.map(|id| Target::Entry { id });
-    let runs = workbench.saved_calls.run_unattended(calls, target).await;
+    let options =
+        ConnectOptions { timeout_seconds: timeout, full_protocol, ..ConnectOptions::default() };
+    let runs = saved.run_unattended(&calls, target, options).await;
     print_runs(out, &runs);
+    if let Some(file) = junit {
+        let written = std::fs::create_dir_all(file.with_file_name(""))
+            .and_then(|()| std::fs::write(&file, junit_report(&runs)));
+        written.map_err(|error| Problem::io(&file, &error))?;
+    }
     let entries: Value = runs.iter().map(|run| run_json(out, run)).collect();
     out.value(json!({ "calls": entries }));
     Ok(runs.iter().all(|run| run.failure.is_none()))

@@ -24,6 +24,7 @@ use channel::Channel;
 pub use length_framing::answers_length_framing;
 pub use manner::Manner;
 
+use crate::link::Link;
 use crate::message::METHOD_NOT_FOUND;
 use crate::revision::MODERN;
 use crate::{Envelope, Observer, RawObject, Wire};
@@ -132,6 +133,7 @@ pub struct Greeting {
 
 pub struct Connection {
     pub greeting: Greeting,
+    has_negotiated: bool,
     channel: Channel,
     peer: Arc<dyn Peer>,
     manner: Manner,
@@ -161,6 +163,16 @@ impl Connection {
     /// The end of a local server's stderr.
     pub fn output(&self) -> String {
         self.channel.link.output()
+    }
+
+    /// The same, without what an older server has logged about `server/discover`.
+    pub fn output_since_handshake(&self) -> String {
+        if let Link::Stdio(stdio) = &*self.channel.link { stdio.evidence() } else { String::new() }
+    }
+
+    /// Its server was first asked in the modern way, and then greeted in the older one.
+    pub fn has_negotiated(&self) -> bool {
+        self.has_negotiated
     }
 
     /// One request and its answer. Dropping it cancels the request.

@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::channel::Channel;
 use super::{Connection, Failure, Greeting, Options};
 use crate::link::{self, Link, Listening};
+use crate::message::HEADER_MISMATCH;
 use crate::revision::{MODERN, REVISIONS, is_legacy};
 use crate::{Frame, LinkTarget, Observer, RawObject, Wire, no_answer};
 
@@ -22,6 +23,7 @@ use crate::{Frame, LinkTarget, Observer, RawObject, Wire, no_answer};
 const DISCOVERY_WAIT: Duration = Duration::from_secs(2);
 /// After this share of the time limit without an answer, a second process is tried.
 const SECOND_PROCESS_SHARE: f64 = 0.8;
+const MISSING_CAPABILITY: i64 = -32021;
 const UNSUPPORTED_REVISION: i64 = -32022;
 
 type Greeted = std::result::Result<Greeting, Failure>;
@@ -37,7 +39,14 @@ impl Connection {
             Ok(Ok((channel, greeting))) => {
                 links.retain(|link| !Arc::ptr_eq(link, &channel.link));
                 join_all(links.iter().map(|link| link.close())).await;
+                let has_negotiated = options.manner.discovers
+                    && options.revision.is_none()
+                    && greeting.revision != MODERN;
+                if let (true, Link::Stdio(stdio)) = (has_negotiated, &*channel.link) {
+                    stdio.discount_output_so_far();
+                }
                 return Ok(Self {
+                    has_negotiated,
                     greeting,
                     channel,
                     peer: options.peer,
@@ -113,6 +122,9 @@ impl Connector<'_> {
         match timeout(self.options.startup_limit / 2, self.discover(channel)).await {
             Ok(Ok(greeting)) => Ok(greeting),
             Ok(Err(Failure::Broken(problem))) if fails_in_any_era(&problem) => Err(problem.into()),
+            Ok(Err(Failure::Refused(error))) if is_only_modern(&error.value()) => {
+                Err(Failure::Refused(error))
+            }
             _ => self.initialize(channel).await,
         }
     }
@@ -218,6 +230,16 @@ impl Connector<'_> {
 
 fn fails_in_any_era(problem: &Problem) -> bool {
     matches!(problem.code, Code::Unreachable | Code::Tls | Code::HttpUnauthorized | Code::SignIn)
+}
+
+/// Only a modern server gives such an error, and `initialize` would hide what it has said.
+fn is_only_modern(error: &Value) -> bool {
+    let offers_legacy = error["data"]["supported"]
+        .as_array()
+        .is_none_or(|revisions| revisions.iter().filter_map(Value::as_str).any(is_legacy));
+    error["code"] == HEADER_MISMATCH
+        || error["code"] == MISSING_CAPABILITY
+        || (error["code"] == UNSUPPORTED_REVISION && !offers_legacy)
 }
 
 /// Whether an error refuses a revision, and names the modern one as the one to try.

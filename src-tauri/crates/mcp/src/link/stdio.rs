@@ -49,11 +49,16 @@ enum ServerInput {
 
 /// The last bytes that a server has written to stderr.
 #[derive(Clone, Default)]
-struct StderrTail(Arc<Mutex<Vec<u8>>>);
+struct StderrTail {
+    kept: Arc<Mutex<Vec<u8>>>,
+    /// How many of the last bytes may tell why the server failed.
+    telling: Arc<AtomicUsize>,
+}
 
 impl StderrTail {
     fn push(&self, bytes: &[u8]) {
-        let mut kept = self.0.lock();
+        let mut kept = self.kept.lock();
+        self.telling.fetch_add(bytes.len(), Ordering::Relaxed);
         kept.extend_from_slice(bytes);
         let mut excess = kept.len().saturating_sub(KEPT_STDERR_BYTES);
         // After half a letter of UTF-8, the whole line would be read in the code page.
@@ -64,7 +69,14 @@ impl StderrTail {
     }
 
     fn text(&self) -> String {
-        code_page::readable(&self.0.lock())
+        code_page::readable(&self.kept.lock())
+    }
+
+    fn evidence(&self) -> String {
+        let kept = self.kept.lock();
+        code_page::readable(
+            &kept[kept.len().saturating_sub(self.telling.load(Ordering::Relaxed))..],
+        )
     }
 }
 
@@ -121,6 +133,14 @@ impl Stdio {
         self.stderr.text()
     }
 
+    pub fn evidence(&self) -> String {
+        self.stderr.evidence()
+    }
+
+    pub fn discount_output_so_far(&self) {
+        self.stderr.telling.store(0, Ordering::Relaxed);
+    }
+
     pub async fn close(&self) {
         self.begin_closing();
         self.stopped.cancelled().await;
@@ -174,8 +194,9 @@ impl Supervisor {
             "Run the command in a terminal, and check the entry against the server's instructions.",
             "请在终端中运行该命令，并对照服务器的说明检查条目。"
         );
-        let problem =
-            Problem::new(Code::Exited, exit_message(status)).fix(fix).evidence(&self.stderr.text());
+        let problem = Problem::new(Code::Exited, exit_message(status))
+            .fix(fix)
+            .evidence(&self.stderr.evidence());
         // First, because whoever waits in `close` may not be reading the inbox.
         drop(self.stopped);
         self.inbox.close(problem).await;

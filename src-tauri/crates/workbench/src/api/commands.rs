@@ -38,7 +38,8 @@ use crate::settings::{Settings, Theme};
 use crate::setup::{ExportedSetup, SetupReading, SetupRequest};
 use crate::target::Target;
 use crate::traffic::{
-    Comparison, Copied, CopyAs, ExchangeDetail, ExportSummary, ImportSummary, Slice, Storage,
+    CallPreview, Comparison, ConnectionComparison, Copied, CopyAs, ExchangeDetail, ExportSummary,
+    ImportSummary, Slice, Storage,
 };
 
 commands! {
@@ -71,6 +72,7 @@ commands! {
 
     playground.connect(target: Target, options: ConnectOptions).await -> u64;
     playground.restart(session: u64, options: Option<ConnectOptions>).await -> ();
+    playground.set_watching(session: u64, on: bool).await -> ();
     playground.disconnect(session: u64).await -> ();
     playground.sessions() -> Vec<SessionView>;
     playground.offerings(session: u64).await -> Offerings;
@@ -96,6 +98,7 @@ commands! {
     traffic.page(filter: String, before: Option<i64>).await -> Vec<Exchange>;
     traffic.exchange(id: i64).await -> ExchangeDetail;
     traffic.flagged(ids: Vec<i64>).await -> Vec<i64>;
+    traffic.previews(ids: Vec<i64>).await -> Vec<CallPreview>;
     traffic.frame_slice(frame: i64, offset: i64).await -> Slice;
     traffic.connections().await -> Vec<ConnectionRow>;
     traffic.tool_stats(filter: String).await -> Vec<ToolStats>;
@@ -104,6 +107,7 @@ commands! {
     replays.of_exchange(id: i64).await -> Replay;
     traffic.copy(id: i64, format: CopyAs).await -> Copied;
     traffic.compare(first: i64, second: i64).await -> Comparison;
+    traffic.compare_connections(first: i64, second: i64).await -> ConnectionComparison;
     traffic.storage().await -> Storage;
     traffic.set_limit(bytes: i64).await -> ();
     traffic.clear().await -> ();

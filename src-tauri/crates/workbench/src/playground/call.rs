@@ -13,6 +13,7 @@ use super::operation::{CallOutcome, Operation, parse_arguments};
 use crate::time_limit::{no_answer, seconds};
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
+const TICK: Duration = Duration::from_millis(50);
 
 impl Session {
     pub async fn run(&self, operation: &Operation) -> Result<CallOutcome> {
@@ -47,6 +48,8 @@ impl Session {
                 outcome.error = Some(error.0.get().to_owned());
             }
             Err(Failure::Broken(problem)) => {
+                // We may have stopped the server ourselves.
+                let problem = self.events.state().ended.clone().unwrap_or(problem);
                 let is_for_lack_of_answer =
                     matches!(problem.code, Code::NoAnswer | Code::InputNotGiven);
                 return match unmet.into_iter().next() {
@@ -80,14 +83,13 @@ impl Session {
     /// Time that the server reports progress in, or that the user takes to answer it, does not
     /// count.
     async fn silence_of(&self, limit: Duration) {
-        let mut progress_before = None;
-        loop {
-            tokio::time::sleep(limit).await;
+        let (mut progress_before, mut since) = (None, Instant::now());
+        while since.elapsed() < limit {
+            tokio::time::sleep(TICK.min(limit)).await;
             let progress = self.events.state().progress.as_ref().map(|progress| progress.done);
-            if progress == progress_before && !self.events.is_waiting_for_user() {
-                return;
+            if progress != progress_before || self.events.is_waiting_for_user() {
+                (progress_before, since) = (progress, Instant::now());
             }
-            progress_before = progress;
         }
     }
 

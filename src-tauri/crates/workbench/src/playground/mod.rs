@@ -1,7 +1,11 @@
 //! Live connections to servers, and calls on them.
 
+mod assignments;
 mod call;
+mod code;
+mod once;
 mod operation;
+mod restarting;
 mod session;
 mod session_events;
 
@@ -12,13 +16,15 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcplumb_doctor::Violation;
-use mcplumb_findings::{Code, Layer, Problem, Result, mask, text};
-use mcplumb_mcp::{Browser, Identity, Listing};
+use mcplumb_findings::{Code, Layer, Problem, Result, text};
+use mcplumb_mcp::{Browser, Envelope, Identity, Listing, Watched};
 use mcplumb_traffic::{Filter, Origin};
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 
+pub use once::CalledOnce;
 pub use operation::{Call, CallOutcome, Operation, result_as_text};
+use restarting::Lasting;
 pub(crate) use session::Session;
 pub use session::{ConnectOptions, Offerings, SessionView};
 use session_events::SessionEvents;
@@ -28,7 +34,7 @@ use crate::events::{Events, Topic};
 use crate::frame_capture::FrameCapture;
 use crate::launcher::Launcher;
 use crate::login_file::SignIn;
-use crate::logins::Logins;
+use crate::logins::{Logins, or_entrys_own};
 use crate::probe::Prober;
 use crate::target::{Speaking, Target};
 use crate::time_limit::{seconds, within};
@@ -86,39 +92,39 @@ impl Playground {
     }
 
     /// Opens a session in which the user answers the server's questions.
-    pub async fn connect(&self, target: Target, options: ConnectOptions) -> Result<u64> {
-        let session = self.open(target, options, self.logins.browser(), Answerer::User).await?;
+    pub async fn connect(self: &Arc<Self>, target: Target, options: ConnectOptions) -> Result<u64> {
+        let lasting = self.lasting_for(&target, &options).await?;
+        let mut session = self.open(target, options, self.logins.browser(), Answerer::User).await?;
+        session.lasting = lasting;
         if let Target::Direct { server } = &session.target
             && let Err(problem) = self.typed_in.keep(server).await
         {
             tracing::warn!("a typed-in server was not kept: {problem}");
         }
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
-        self.keep_open(id, session).await;
+        let session = Arc::new(session);
+        self.sessions.lock().insert(id, session.clone());
+        tokio::spawn(Self::follow_code(Arc::downgrade(self), id));
+        self.begin(&session, Vec::new()).await;
         Ok(id)
     }
 
-    /// Starts the server again as its entry now stands. With `options`, also as another revision or
-    /// signed in.
-    pub async fn restart(&self, session: u64, options: Option<ConnectOptions>) -> Result<()> {
-        let old = self.session(session)?;
-        old.close().await;
-        let options = options.unwrap_or_else(|| old.options.clone());
-        let new = match self
-            .open(old.target.clone(), options, self.logins.browser(), Answerer::User)
-            .await
-        {
-            Ok(new) => new,
-            Err(problem) => {
-                old.events.end(&problem);
-                return Err(problem);
-            }
-        };
-        // So that the next list is compared with the old server's.
-        *new.tools.lock() = old.tools();
-        new.events.state().generation = old.events.state().generation + 1;
-        self.keep_open(session, new).await;
-        Ok(())
+    /// Before the server starts, so that a save during its start counts.
+    async fn lasting_for(&self, target: &Target, options: &ConnectOptions) -> Result<Arc<Lasting>> {
+        let (server, home) =
+            (self.launcher.resolve(target).await?, self.surroundings.host.home.clone());
+        let chosen = options.watch.as_ref().map(|path| match path.strip_prefix("~") {
+            Ok(rest) => home.join(rest),
+            Err(_) => server.launch.cwd.join(path),
+        });
+        let is_watched_in_client =
+            server.entry.as_ref().and_then(|it| it.reload()).is_some_and(|it| !it.watch.is_empty());
+        let is_watching = chosen.is_some() || is_watched_in_client;
+        let paths = blocking(move || match chosen {
+            Some(path) => Watched::check(&path).map(|()| vec![path]),
+            None => Ok(code::paths_of(&server, &home)),
+        });
+        Ok(Lasting::new(paths.await?, is_watching).await)
     }
 
     pub async fn disconnect(&self, session: u64) {
@@ -142,8 +148,11 @@ impl Playground {
     }
 
     pub async fn call(&self, session: u64, operation: Operation) -> Result<CallOutcome> {
+        self.look_at_code(session).await?;
         let session = self.session(session)?;
+        let stale = session.lasting.finding();
         let mut outcome = session.run(&operation).await?;
+        outcome.findings.splice(..0, stale);
         if outcome.result.as_ref().is_some_and(|result| result.len() > MAX_SHOWN_BYTES) {
             outcome.result = None;
             let message =
@@ -152,7 +161,7 @@ impl Playground {
             let problem = Problem::new(Code::ResultTooLarge, message).fix(fix);
             outcome.findings.insert(0, problem.warning(Layer::Results));
         }
-        match self.latest_call_in_log(&session).await {
+        match self.latest_call_in_log(&session, &operation).await {
             Ok(exchange) => outcome.exchange = exchange,
             Err(problem) => tracing::debug!("a call is not linked to its frames: {problem}"),
         }
@@ -176,7 +185,11 @@ impl Playground {
     }
 
     pub async fn set_log_level(&self, session: u64, level: String) -> Result<()> {
-        self.session(session)?.set_log_level(&level).await
+        let session = self.session(session)?;
+        session.set_log_level(&level).await?;
+        session.lasting.view.lock().log_level = Some(level);
+        self.events.announce(Topic::Playground);
+        Ok(())
     }
 
     /// Answers a server's question with a result as JSON text, or declines it.
@@ -200,44 +213,6 @@ impl Playground {
             mcplumb_doctor::violations(&schema, &value).unwrap_or_default()
         })
         .await
-    }
-
-    /// Connects, calls and disconnects.
-    pub async fn call_once(
-        &self,
-        Call { target, operation }: Call,
-        options: ConnectOptions,
-    ) -> Result<CallOutcome> {
-        // Bad arguments are refused before anything starts.
-        if let Operation::Tool { arguments, .. } | Operation::Prompt { arguments, .. } = &operation
-        {
-            operation::parse_arguments(arguments)?;
-        }
-        let session = self.open_unattended(target, options).await?;
-        let outcome = session.run_after_listing(&operation).await;
-        // Gives a cancellation the chance to go out first.
-        tokio::task::yield_now().await;
-        session.close().await;
-        let mut outcome = outcome?;
-        // A result is what was asked for, and stays exact. An error may repeat the key that it refuses.
-        outcome.error = outcome.error.as_deref().map(mask::known_values);
-        Ok(outcome)
-    }
-
-    /// Connects, lists and disconnects. A server may put its key into a list, so they are masked.
-    pub async fn offerings_once(
-        &self,
-        target: Target,
-        options: ConnectOptions,
-    ) -> Result<Offerings> {
-        let session = self.open_unattended(target, options).await?;
-        let mut offerings = session.offerings().await;
-        session.close().await;
-        let Offerings { tools, resources, templates, prompts, .. } = &mut offerings;
-        for item in [tools, resources, templates, prompts].into_iter().flatten() {
-            *item = mask::known_values(item);
-        }
-        Ok(offerings)
     }
 
     /// Signs in, if the server asks for it. Returns whether there is a login now.
@@ -293,7 +268,10 @@ impl Playground {
         let is_attended = answerer == Answerer::User;
         let speaking = Speaking::chosen(&resolved, options.full_protocol, options.revision.clone());
         let events = SessionEvents::new(self.events.clone(), answerer, &resolved, &speaking);
-        let sign_in = options.sign_in.clone().map(|identity| SignIn { browser, identity });
+        let sign_in = options
+            .sign_in
+            .clone()
+            .map(|identity| SignIn { browser, identity: or_entrys_own(identity, &resolved) });
         let limit =
             if sign_in.is_some() { Some(SIGN_IN_LIMIT) } else { seconds(options.timeout_seconds) };
         let mut opening = speaking.options(&resolved, events.watching(capture.observer()), limit);
@@ -308,6 +286,10 @@ impl Playground {
         };
         // A first process may have ended while the era was being found.
         events.state().ended = None;
+        // What an older server logs about `server/discover` is the cause of nothing.
+        if connection.has_negotiated() {
+            capture.forget_stderr();
+        }
         let server = match &resolved.entry {
             Some(entry) => Candidate::of_entry(entry, &self.surroundings),
             None => Candidate::of_typed_in(resolved.server.clone(), &self.surroundings),
@@ -324,25 +306,45 @@ impl Playground {
             tools: Mutex::default(),
             tool_changes: Mutex::default(),
             subscription: Mutex::default(),
+            lasting: Arc::default(),
         })
     }
 
-    async fn keep_open(&self, id: u64, session: Session) {
-        let session = Arc::new(session);
-        self.sessions.lock().insert(id, session.clone());
+    /// For a session that has just been listed.
+    async fn begin(&self, session: &Session, subscriptions: Vec<String>) {
         self.events.announce(Topic::Playground);
+        let level = session.lasting.view.lock().log_level.clone();
+        if let Some(level) = level
+            && let Err(problem) = session.set_log_level(&level).await
+        {
+            tracing::debug!("the new process did not take the log level: {problem}");
+            session.lasting.view.lock().log_level = None;
+        }
         // Even with no resource named, this is how a modern server tells of changed lists.
-        if let Err(problem) = session.subscribe(Vec::new()).await {
+        if let Err(problem) = session.subscribe(subscriptions).await {
             tracing::debug!("the server will not report changes: {problem}");
         }
     }
 
-    async fn latest_call_in_log(&self, session: &Session) -> Result<Option<i64>> {
+    async fn latest_call_in_log(
+        &self,
+        session: &Session,
+        operation: &Operation,
+    ) -> Result<Option<i64>> {
         self.log.flush(FLUSH_LIMIT).await;
         let Some(connection) = session.capture.recording.id() else { return Ok(None) };
-        let filter =
-            format!("connection:{connection} method:tools/call,resources/read,prompts/get");
-        let latest = self.log.reader().await?.exchanges(&Filter::parse(&filter)?, None, 1).await?;
-        Ok(latest.first().map(|exchange| exchange.id))
+        let method = match operation {
+            Operation::Tool { .. } => Some("tools/call".to_owned()),
+            Operation::Resource { .. } => Some("resources/read".to_owned()),
+            Operation::Prompt { .. } => Some("prompts/get".to_owned()),
+            Operation::Raw { message } => Envelope::parse(message.as_bytes()).method,
+        };
+        let which = match method {
+            Some(method) => format!("method:\"{}\"", method.replace('"', "*")),
+            None => "-status:ok,stderr,event".to_owned(),
+        };
+        let filter = Filter::parse(&format!("connection:{connection} {which}"))?;
+        let latest = self.log.reader().await?.exchanges(&filter, None, 20).await?;
+        Ok(latest.iter().find(|exchange| !exchange.from_server).map(|exchange| exchange.id))
     }
 }

@@ -1,10 +1,11 @@
 //! One live connection, and what the server has listed on it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcplumb_doctor::ToolChange;
-use mcplumb_findings::{Problem, Result};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_mcp::{Connection, Identity, Listing, RawObject};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ use tokio::task::AbortHandle;
 use ts_rs::TS;
 
 use super::Operation;
+use super::assignments::nearest;
+use super::restarting::{Lasting, LastingView};
 use super::session_events::{Notice, Progress, Question, SessionEvents};
 use crate::destination::Candidate;
 use crate::frame_capture::FrameCapture;
@@ -32,6 +35,8 @@ pub struct ConnectOptions {
     /// Set to sign in through the browser if the server asks.
     pub sign_in: Option<Identity>,
     pub timeout_seconds: Option<f64>,
+    /// A change to this file, or to code in this folder, restarts the server.
+    pub watch: Option<PathBuf>,
 }
 
 pub(crate) struct Session {
@@ -48,6 +53,7 @@ pub(crate) struct Session {
     /// What differed when the tools were last listed anew.
     pub(super) tool_changes: Mutex<Vec<ToolChange>>,
     pub(super) subscription: Mutex<Subscription>,
+    pub(super) lasting: Arc<Lasting>,
 }
 
 #[derive(Default)]
@@ -90,6 +96,8 @@ pub struct SessionView {
     pub progress: Option<Progress>,
     pub subscriptions: Vec<String>,
     pub can_subscribe: bool,
+    #[serde(flatten)]
+    pub lasting: LastingView,
     pub tool_changes: Vec<ToolChange>,
 }
 
@@ -129,7 +137,8 @@ impl Session {
             notices: state.notices.iter().cloned().collect(),
             questions,
             progress: state.progress.clone(),
-            subscriptions: self.subscription.lock().uris.clone(),
+            subscriptions: self.subscriptions(),
+            lasting: self.lasting.view.lock().clone(),
             can_subscribe: greeting.capabilities["resources"]["subscribe"] == true,
             tool_changes: self.tool_changes.lock().clone(),
         }
@@ -137,6 +146,39 @@ impl Session {
 
     pub fn tools(&self) -> Vec<Value> {
         self.tools.lock().clone()
+    }
+
+    pub fn subscriptions(&self) -> Vec<String> {
+        self.subscription.lock().uris.clone()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.events.state().ended.is_some()
+    }
+
+    /// Closes it, and gives `why` as the reason in place of its server's exit.
+    pub async fn end(&self, why: &Problem) {
+        self.events.end(why);
+        self.close().await;
+    }
+
+    /// For a call of a tool that the server does not list.
+    pub fn unlisted_tool(&self, operation: &Operation) -> Option<Problem> {
+        let (Operation::Tool { name, .. }, tools) = (operation, self.tools()) else { return None };
+        let listed = tools.iter().filter_map(|tool| tool["name"].as_str());
+        if tools.is_empty() || listed.clone().any(|listed| listed == name) {
+            return None;
+        }
+        let names = nearest(name, listed).join(", ");
+        let message = text!("The server lists no tool {name}.", "服务器没有列出工具 {name}。");
+        let mut fix = text!("The nearest names are: {names}.", "最接近的名称有：{names}。");
+        if ["sampl", "elicit", "root"].iter().any(|need| name.to_lowercase().contains(need)) {
+            fix = fix.followed_by(&text!(
+                "It may be offered only to a client that answers the server's questions, as the window's playground does.",
+                "它可能只提供给能回答服务器提问的客户端，例如窗口中的调试台。"
+            ));
+        }
+        Some(Problem::new(Code::NoSuchTool, message).fix(fix))
     }
 
     /// A faulty server may list several.

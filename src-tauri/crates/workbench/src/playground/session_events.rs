@@ -99,7 +99,13 @@ impl SessionEvents {
         self.events.announce(Topic::Playground);
     }
 
+    /// The first reason stays.
     pub fn end(&self, why: &Problem) {
+        self.state().ended.get_or_insert_with(|| why.clone());
+        self.changed();
+    }
+
+    pub fn replace_end(&self, why: &Problem) {
         self.state().ended = Some(why.clone());
         self.changed();
     }
@@ -216,7 +222,7 @@ impl Peer for SessionEvents {
             let Ok(Some(answer)) = replied.await else {
                 return Err(RpcError::new(-1, "The user declined"));
             };
-            Ok(with_defaults(&answer, &params).unwrap_or(answer))
+            Ok(answer)
         })
     }
 
@@ -255,21 +261,4 @@ impl Peer for SessionEvents {
     fn closed(&self, why: &Problem) {
         self.end(why);
     }
-}
-
-/// An accepted form gets the default of each field that the user left alone. None for any other
-/// answer.
-fn with_defaults(answer: &RawValue, asked: &RawObject) -> Option<Box<RawValue>> {
-    let answer = RawObject::parse(answer.get()).ok()?;
-    if answer.get::<String>("action")? != "accept" {
-        return None;
-    }
-    let mut content: RawObject = answer.get("content").unwrap_or_default();
-    let fields: RawObject = asked.get::<RawObject>("requestedSchema")?.get("properties")?;
-    for (name, field) in fields.0 {
-        if let Some(default) = RawObject::parse(field.get()).ok()?.0.swap_remove("default") {
-            content.0.entry(name).or_insert(default);
-        }
-    }
-    serde_json::value::to_raw_value(&answer.with("content", &content)).ok()
 }

@@ -4,59 +4,55 @@
 use std::path::Path;
 
 use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
-use serde::{Deserialize, Serialize};
 
-use super::references::{References, fill_in};
-use super::{SavedCall, SavedCalls};
+use super::format::{self, FileCall};
+use super::references::{References, fill_in, refers_to};
+use super::{Expectation, SavedCall, SavedCalls};
 use crate::target::Target;
 
-#[derive(Serialize, Deserialize)]
-pub struct FileCall {
-    #[serde(flatten)]
-    call: SavedCall,
-    /// `${NAME}` is filled in from the environment for these names, and is plain text for any
-    /// other.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    variables: Vec<String>,
-}
-
 impl SavedCalls {
-    pub async fn for_file(&self) -> Result<Vec<FileCall>> {
+    pub async fn as_file(&self) -> Result<String> {
         self.secrets.remember_all().await;
         let mut references = References::default();
-        let mut calls = Vec::new();
-        for mut call in self.stored_calls(&[]).await? {
-            let variables = references.put_into(&mut call);
-            calls.push(FileCall { call, variables });
+        let (mut calls, mut variables) = (self.stored_calls(&[]).await?, Vec::new());
+        for call in &mut calls {
+            variables.extend(references.put_into(call));
         }
-        Ok(calls)
+        variables.sort();
+        variables.dedup();
+        Ok(format::write(calls, variables))
     }
 
-    /// The calls with these names, or all, ready to run on this machine.
-    pub async fn read_file(&self, text: &str, names: &[String]) -> Result<Vec<SavedCall>> {
-        let listed: Vec<FileCall> = serde_json::from_str(text).map_err(|error| {
-            let message = text!(
-                "The file is not a list of saved calls: {error}",
-                "该文件不是已保存调用的列表：{error}"
-            );
-            Problem::new(Code::BadInput, message)
-        })?;
-
+    /// The calls with these names, or all, ready to run on this machine. `instead` takes the place of
+    /// their own servers, whose secrets are then not needed.
+    pub async fn read_file(
+        &self,
+        text: &str,
+        names: &[String],
+        instead: Option<&Target>,
+    ) -> Result<Vec<SavedCall>> {
         let mut calls = Vec::new();
-        for FileCall { mut call, variables } in listed {
+        for FileCall { mut call, variables } in format::read(text, instead)? {
             if !names.is_empty() && !names.contains(&call.name) {
                 continue;
             }
+            if let Some(target) = instead {
+                call.call.target = target.clone();
+            }
             for variable in &variables {
-                let value = self
-                    .surroundings
-                    .host
-                    .var(variable)
-                    .ok_or_else(|| unset(&call.name, variable))?;
+                if !refers_to(&call, variable) {
+                    continue;
+                }
+                let value = self.surroundings.host.var(variable);
+                let value = value.ok_or_else(|| unset(&call.name, variable))?;
                 mask::remember(value);
                 fill_in(&mut call, variable, value);
             }
-            if may_be_from_elsewhere(&call) && !self.was_saved_here(&call).await? {
+            Expectation::parse(call.expected.as_deref())?;
+            if instead.is_none()
+                && may_be_from_elsewhere(&call)
+                && !self.was_saved_here(&call).await?
+            {
                 self.bind_to_this_checkout(&mut call).await;
             }
             calls.push(call);

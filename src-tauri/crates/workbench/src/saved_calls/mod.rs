@@ -2,6 +2,8 @@
 
 mod expectation;
 mod file;
+mod format;
+mod junit;
 mod references;
 mod running;
 
@@ -13,6 +15,8 @@ use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use expectation::Expectation;
+pub use junit::junit_report;
 pub use running::{SavedRun, SavedRuns};
 
 use crate::Surroundings;
@@ -99,9 +103,7 @@ impl SavedCalls {
                 text!("A saved call needs a name.", "保存的调用需要一个名称。"),
             ));
         }
-        if let Some(expected) = &expected {
-            expectation::parse_expected(expected)?;
-        }
+        Expectation::parse(expected.as_deref())?;
         let mut saved = SavedCall { name, call, expected, server: None, folder: None };
         match &mut saved.call.target {
             Target::Entry { id } => {

@@ -99,6 +99,10 @@ pub fn holds_a_secret(saved: &SavedCall) -> bool {
     !References::default().put_into(&mut saved.clone()).is_empty()
 }
 
+pub fn refers_to(saved: &SavedCall, variable: &str) -> bool {
+    serde_json::to_string(saved).is_ok_and(|json| json.contains(&format!("${{{variable}}}")))
+}
+
 pub fn fill_in(saved: &mut SavedCall, variable: &str, secret: &str) {
     let reference = format!("${{{variable}}}");
     if let Target::Direct { server } = &mut saved.call.target {

@@ -1,8 +1,10 @@
 //! The traffic log as the fronts ask for it.
 
+mod connections;
 mod files;
 mod layout;
 mod model_requests;
+mod previews;
 mod reuse;
 mod stream;
 
@@ -21,8 +23,10 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use connections::{CallPair, ConnectionComparison};
 pub use files::{ExportSummary, ImportSummary};
 pub use model_requests::TracedRequest;
+pub use previews::CallPreview;
 pub use reuse::{Comparison, Copied, CopyAs};
 pub use stream::{FrameStreamOptions, StreamedFrame};
 
@@ -54,6 +58,7 @@ pub struct Omitted {
 }
 
 #[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct FrameView {
     pub id: i64,
     pub time: i64,
@@ -61,6 +66,7 @@ pub struct FrameView {
     pub kind: FrameKind,
     pub head: Option<HttpHead>,
     pub size: i64,
+    pub by_mcplumb: bool,
     /// None if it is too large, or not UTF-8.
     pub text: Option<String>,
 }
@@ -230,6 +236,7 @@ impl From<StoredFrame> for FrameView {
             kind: frame.kind,
             head: frame.head,
             size: frame.size,
+            by_mcplumb: frame.by_mcplumb,
             text: if is_whole { decoded.or(String::from_utf8(frame.raw).ok()) } else { None },
         }
     }
