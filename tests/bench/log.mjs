@@ -94,8 +94,16 @@ export async function log(box) {
     pages.push(await measure(31, "", null, 200));
     report("  the newest page", pages.at(-1), "ms", 10);
     report("  the oldest page", await measure(31, "", 300, 200), "ms", 10);
-    report("  a rare two-character word", await measure(5, "天气", null, 1), "ms", 1000);
-    report("  a word that is nowhere", await measure(5, "tiger", null, 0), "ms", 1000);
+    report("  a rare two-character word", await measure(5, "天气", null, 1), "ms", 100);
+    report("  a word that is nowhere", await measure(5, "tiger", null, 0), "ms", 100);
+    const share =
+      "SELECT 100.0 * sum(length(bits)) / (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) FROM search_blocks";
+    report(
+      "  the search filters' share of the file",
+      Number(await box.sql("traffic", share)),
+      "%",
+      20,
+    );
     await window.close();
   }
   report("a page at a million ÷ at 100,000", pages[1] / pages[0], "×");

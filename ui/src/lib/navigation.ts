@@ -5,9 +5,19 @@ export type Screen =
   "servers" | "playground" | "traffic" | "models" | "doctor" | "history" | "settings";
 
 export const screen = createStore<Screen>("servers");
-export const traffic = createStore<{ filter: string; selected: number | null }>({
+
+interface TrafficState {
+  filter: string;
+  selected: number | null;
+  view: "exchanges" | "connections" | "tools";
+  paused: boolean;
+}
+
+export const traffic = createStore<TrafficState>({
   filter: "",
   selected: null,
+  view: "exchanges",
+  paused: false,
 });
 /** Taken up by the playground when it is shown. */
 export const playgroundRequest = createStore<{ target: Target; operation?: Operation } | null>(
@@ -38,7 +48,7 @@ export function openDoctor(id: string | null) {
 }
 
 export function openTraffic(filter: string, selected: number | null = null) {
-  traffic.set({ filter, selected });
+  traffic.set({ filter, selected, view: "exchanges", paused: false });
   screen.set("traffic");
 }
 

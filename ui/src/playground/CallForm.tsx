@@ -1,21 +1,20 @@
-import { keepPreviousData } from "@tanstack/react-query";
 import { BookmarkPlus, Play } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import type { Operation, SessionView } from "../api/bindings";
-import { run, useCommand } from "../api/client";
+import { run } from "../api/client";
 import { Button, Switch } from "../components/Button";
 import { TextArea } from "../components/Form";
 import { JsonTree } from "../components/JsonTree";
 import { Note } from "../components/Note";
 import { Tabs } from "../components/Tabs";
 import { attempt } from "../components/Toasts";
-import { useDebounced } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { asObject, asText, isObject, type JsonObject, readJson, writeJson } from "../lib/json";
 import { toggled } from "../lib/lists";
 import type { Complete } from "./form/fields";
 import { SchemaForm } from "./form/SchemaForm";
 import type { Item } from "./items";
+import { Violations } from "./Violations";
 
 interface Props {
   session: SessionView;
@@ -53,7 +52,7 @@ export function CallForm({ session, item, text, onText, running, onRun, onCancel
       aria-label={item.name || t("Raw message", "原始消息")}
       onSubmit={(event) => {
         event.preventDefault();
-        if (!running) onRun();
+        if (!running && session.ended === null) onRun();
       }}
       onKeyDown={submitOnShortcut}
     >
@@ -129,31 +128,6 @@ function completerOf(
 function takesNoArguments({ kind, schema }: Item, value: JsonObject) {
   const names = [...Object.keys(asObject(schema.properties)), ...Object.keys(value)];
   return kind !== "resource" && names.length === 0;
-}
-
-function Violations({ schema, text }: { schema: JsonObject; text: string }) {
-  const [untouched] = useState(text);
-  const settled = useDebounced(text, 250);
-  const { data: violations = [] } = useCommand(
-    "playground.validate",
-    { schema: writeJson(schema, 0), value: settled },
-    { placeholderData: keepPreviousData },
-  );
-  // A form is not told off before anything has been entered.
-  if (settled === untouched || violations.length === 0) return null;
-  return (
-    <Note severity="warning">
-      {violations.map(({ path, message }, index) => (
-        <code key={index}>{path ? `${path}: ${message}` : message}</code>
-      ))}
-      <p>
-        {t(
-          "This does not fit the schema. You can send it all the same.",
-          "这不符合 schema，但你仍然可以发送。",
-        )}
-      </p>
-    </Note>
-  );
 }
 
 function Heading({ item }: { item: Item }) {

@@ -2,9 +2,10 @@ import { useState } from "react";
 import type { ConnectOptions, Overview, Target } from "../api/bindings";
 import { REVISIONS } from "../api/bindings";
 import { Confirm } from "../components/Dialog";
-import { Field, Select } from "../components/Form";
+import { Field, Input, Select } from "../components/Form";
 import { dotted } from "../lib/format";
 import { t } from "../lib/i18n";
+import { PathPicker } from "../servers/PathPicker";
 import { ProjectSelect } from "../servers/ProjectSelect";
 import { BLANK_SERVER, ServerFields } from "../servers/ServerFields";
 import { inSectionOrder, projectsOf } from "../servers/sections";
@@ -32,9 +33,16 @@ export function ConnectDialog({ overview, onConnect, onClose }: Props) {
   const [server, setServer] = useState(BLANK_SERVER);
   const [revision, setRevision] = useState("");
   const [fullProtocol, setFullProtocol] = useState(false);
+  const [watch, setWatch] = useState("");
+  const isLocal = (servers.find((row) => row.id === id) ?? server).transport === "stdio";
   const clientId = servers.find((row) => row.id === id)?.client;
   const client = overview.clients.find((known) => known.id === clientId)?.label;
-  const options = { ...DEFAULT_OPTIONS, revision: revision || null, fullProtocol };
+  const options = {
+    ...DEFAULT_OPTIONS,
+    revision: revision || null,
+    fullProtocol,
+    watch: (isLocal && watch.trim()) || null,
+  };
   const usualRevision =
     client && !fullProtocol
       ? t("The client's", "客户端所用的版本")
@@ -88,6 +96,19 @@ export function ConnectDialog({ overview, onConnect, onClose }: Props) {
           server={server}
           onChange={setServer}
         />
+      )}
+      {isLocal && (
+        <Field label={t("Restart it when this changes", "此处变化时重启它")}>
+          <div className="row">
+            <Input
+              className="mono grow"
+              placeholder={t("A file or a folder, if any", "文件或文件夹，可不填")}
+              value={watch}
+              onChange={setWatch}
+            />
+            <PathPicker kind="either" value={watch} onChange={setWatch} />
+          </div>
+        </Field>
       )}
       {!id && (
         <TypedInServers

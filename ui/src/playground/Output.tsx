@@ -12,11 +12,16 @@ import { t } from "../lib/i18n";
 import { openTraffic } from "../lib/navigation";
 import { ResultView } from "../results/ResultView";
 import { CallHistory } from "./CallHistory";
+import { describe } from "./items";
 import { ServerLog } from "./ServerLog";
 
 interface Props {
   session: SessionView;
   running: boolean;
+  /** The last call, which the result is of. */
+  operation: Operation | undefined;
+  /** The form still holds that call. */
+  isOfForm: boolean;
   outcome: CallOutcome | undefined;
   problem: Problem | null;
   onRecall: (operation: Operation) => void;
@@ -28,7 +33,7 @@ export function Output(props: Props) {
   const [wasRunning, setWasRunning] = useState(running);
   if (running !== wasRunning) {
     setWasRunning(running);
-    if (running && tab === "history") setTab("result");
+    if (running && tab !== "json") setTab("result");
   }
   return (
     <section className="pane" aria-label={t("Result", "结果")}>
@@ -52,6 +57,8 @@ export function Output(props: Props) {
 function Result({
   session,
   running,
+  operation,
+  isOfForm,
   outcome,
   problem,
   onRecall,
@@ -61,6 +68,14 @@ function Result({
   const value = useJson(text);
   return (
     <div className="scroll padded stack" aria-live="polite" tabIndex={0}>
+      {operation && (
+        <div className="row result-of">
+          <code className="grow clip" title={describe(operation)}>
+            {describe(operation)}
+          </code>
+          {!isOfForm && <span className="tag">{t("an earlier call", "之前的调用")}</span>}
+        </div>
+      )}
       {running && <Running progress={session.progress} />}
       <ProblemNote problem={problem} />
       {!running && !outcome && !problem && (
@@ -71,8 +86,10 @@ function Result({
       {outcome && (
         <>
           <div className="row">
-            <Mark tone={outcome.failed ? "bad" : "good"}>{verdictOf(outcome)}</Mark>
-            <span className="muted grow">{duration(outcome.durationMs * 1000)}</span>
+            <Verdict outcome={outcome} />
+            <span className="muted grow">
+              {outcome.result !== null || outcome.error ? duration(outcome.durationMs * 1000) : ""}
+            </span>
             <button
               type="button"
               className="link"
@@ -93,10 +110,12 @@ function Result({
   );
 }
 
-function verdictOf({ error, failed }: CallOutcome) {
-  if (error) return t("Protocol error", "协议错误");
-  if (failed) return t("Tool error", "工具错误");
-  return t("OK", "成功");
+function Verdict({ outcome: { error, failed, result, findings } }: { outcome: CallOutcome }) {
+  if (error) return <Mark tone="bad">{t("Protocol error", "协议错误")}</Mark>;
+  if (failed) return <Mark tone="bad">{t("Tool error", "工具错误")}</Mark>;
+  if (result === null && !findings.some(({ code }) => code === "result-too-large"))
+    return <Mark tone="info">{t("Sent. No answer is awaited.", "已发送，不等待应答。")}</Mark>;
+  return <Mark tone="good">{t("OK", "成功")}</Mark>;
 }
 
 function Running({ progress }: { progress: Progress | null }) {

@@ -56,6 +56,13 @@ export default function PlaygroundScreen() {
   }, [requested]);
 
   const current = sessions.find(({ id }) => id === shown?.id) ?? sessions.at(-1);
+  const currentId = current?.id;
+  useEffect(() => {
+    if (currentId === undefined) return;
+    document
+      .querySelector(".sessions [aria-pressed=true]")
+      ?.scrollIntoView({ inline: "nearest", block: "nearest" });
+  }, [currentId]);
   const asking = sessions.find(({ questions }) => questions.length > 0);
   const attempted = connect.variables;
   const unaccepted =

@@ -12,6 +12,7 @@ import { ResultView } from "../results/ResultView";
 import { SchemaForm } from "./form/SchemaForm";
 import { initial } from "./form/schema";
 import { rootsOf } from "./roots";
+import { Violations } from "./Violations";
 
 interface Props {
   server: string;
@@ -47,9 +48,17 @@ export function QuestionDialog({
   }
 }
 
+/** The form shows all that will be sent, so the defaults are filled in. */
+function withDefaults(schema: JsonObject): JsonObject {
+  const content = asObject(initial(schema, schema));
+  for (const [name, property] of Object.entries(asObject(schema.properties)))
+    content[name] = asObject(property).default ?? content[name];
+  return content;
+}
+
 function Elicitation({ server, params, answer }: Props) {
   const schema = asObject(params.requestedSchema);
-  const [content, setContent] = useState(() => asObject(initial(schema, schema)));
+  const [content, setContent] = useState(() => withDefaults(schema));
   const url = params.mode === "url" ? asText(params.url) : undefined;
   const accept = () => {
     if (url) attempt(run("logins.open_page", { url }));
@@ -69,7 +78,10 @@ function Elicitation({ server, params, answer }: Props) {
       {url ? (
         <Payload text={url} />
       ) : (
-        <SchemaForm root={schema} value={content} onChange={setContent} />
+        <>
+          <SchemaForm root={schema} value={content} onChange={setContent} />
+          <Violations schema={schema} text={writeJson(content)} />
+        </>
       )}
     </Dialog>
   );

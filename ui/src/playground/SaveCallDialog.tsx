@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Call, CallOutcome } from "../api/bindings";
-import { useAction } from "../api/client";
+import { useAction, useCommand } from "../api/client";
 import { Dialog } from "../components/Dialog";
 import { Field, Input, TextArea } from "../components/Form";
 import { ProblemNote } from "../components/Note";
@@ -15,10 +15,16 @@ export function SaveCallDialog({
 }: {
   call: Call;
   name: string;
+  server: string;
   outcome: CallOutcome | undefined;
   onClose: () => void;
 }) {
-  const [name, setName] = useState(suggested.name);
+  const taken = useCommand("saved_calls.list", {}, { gcTime: 0 }).data?.map(
+    ({ call }) => call.name,
+  );
+  const [typed, setName] = useState<string>();
+  const name = typed ?? freeName(suggested.name, suggested.server, taken ?? []);
+  const replaces = taken?.includes(name);
   const [expected, setExpected] = useState(() => suggestedExpectation(outcome));
   const save = useAction("saved_calls.save");
   const submit = () =>
@@ -31,11 +37,17 @@ export function SaveCallDialog({
     <Dialog
       title={t("Save this call", "保存此调用")}
       onClose={onClose}
-      submit={{ label: t("Save", "保存"), run: submit, disabled: !name.trim() }}
+      submit={{
+        label: replaces ? t("Replace", "替换") : t("Save", "保存"),
+        run: submit,
+        disabled: !name.trim(),
+      }}
     >
       <Field
         label={t("Name", "名称")}
-        hint={t("A saved call of this name is replaced.", "同名的已存调用会被替换。")}
+        hint={
+          replaces ? t("There is a saved call of this name.", "已有同名的已存调用。") : undefined
+        }
       >
         <Input value={name} onChange={setName} />
       </Field>
@@ -45,6 +57,13 @@ export function SaveCallDialog({
       <ProblemNote problem={save.error} />
     </Dialog>
   );
+}
+
+function freeName(name: string, server: string, taken: string[]) {
+  let free = name;
+  for (let number = 1; taken.includes(free); number++)
+    free = number === 1 ? `${server} ${name}` : `${server} ${name} ${number}`;
+  return free;
 }
 
 function suggestedExpectation(outcome: CallOutcome | undefined) {

@@ -24,6 +24,7 @@ export function SavedCallsDialog({
   const servers = useOverview().data?.servers ?? [];
   const runAll = useAction("saved_calls.run");
   const [choosing, setChoosing] = useState<SavedRow>();
+  const [removing, setRemoving] = useState<string>();
   const close = () => {
     runAll.cancel();
     onClose();
@@ -93,7 +94,7 @@ export function SavedCallsDialog({
                 <Button
                   icon={Trash2}
                   label={t(`Remove ${name}`, `删除 ${name}`)}
-                  onClick={() => attempt(run("saved_calls.remove", { name }))}
+                  onClick={() => setRemoving(name)}
                 />
               </div>
               <ProblemNote problem={result?.failure} />
@@ -101,6 +102,17 @@ export function SavedCallsDialog({
           );
         })}
       </Dialog>
+      {removing !== undefined && (
+        <Confirm
+          title={t(`Remove ${removing}?`, `删除 ${removing}？`)}
+          label={t("Remove", "删除")}
+          guarded
+          onConfirm={() => attempt(run("saved_calls.remove", { name: removing }))}
+          onClose={() => setRemoving(undefined)}
+        >
+          <p>{t("This cannot be undone.", "此操作无法撤销。")}</p>
+        </Confirm>
+      )}
       {choosing?.destination.kind === "unclear" && (
         <ChooseServer
           reason={choosing.destination.reason}

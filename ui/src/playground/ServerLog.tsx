@@ -1,4 +1,3 @@
-import { useState } from "react";
 import type { SessionView } from "../api/bindings";
 import { run } from "../api/client";
 import { Select } from "../components/Form";
@@ -10,13 +9,9 @@ import { t } from "../lib/i18n";
 const LOG_LEVELS = ["debug", "info", "notice", "warning", "error"];
 
 export function ServerLog({ session }: { session: SessionView }) {
-  const [level, setLevel] = useState("");
+  const level = session.logLevel ?? "";
   const change = (chosen: string) =>
-    attempt(
-      run("playground.set_log_level", { session: session.id, level: chosen }).then(() =>
-        setLevel(chosen),
-      ),
-    );
+    attempt(run("playground.set_log_level", { session: session.id, level: chosen }));
   const levels = LOG_LEVELS.map((name): [string, string] => [name, name]);
   const notices = session.notices.map(
     ({ time, method, params }) => `${clock(time)} ${method} ${params}`,

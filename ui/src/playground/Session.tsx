@@ -1,5 +1,5 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { useEffect, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import type { CallOutcome, Operation, SessionView } from "../api/bindings";
 import { run, useCommand, useJob } from "../api/client";
 import { Confirm } from "../components/Dialog";
@@ -37,30 +37,33 @@ export function Session({
   const [texts, setTexts] = useState<Record<string, string>>({});
   const [ran, setRan] = useState<string[]>([]);
   const [dialog, setDialog] = useState<"confirm" | "save" | null>(null);
-  const [loaded, load] = useState(recalled);
-  useEffect(() => load(recalled), [recalled]);
-  useEffect(() => {
-    if (!loaded) return;
-    const { chosen, text } = recall(loaded);
+  const load = (operation: Operation) => {
+    const { chosen, text } = recall(operation);
     choose(chosen);
-    if (text) {
-      setTexts((texts) => ({ ...texts, [keyOf(chosen)]: text }));
-      // It has run before, so a destructive tool asks first.
-      setRan((ran) => [...ran, keyOf(chosen)]);
-    }
-    load(undefined);
-  }, [loaded]);
+    if (!text) return;
+    setTexts({ ...texts, [keyOf(chosen)]: text });
+    // It has run before, so a destructive tool asks first.
+    setRan([...ran, keyOf(chosen)]);
+  };
+  // Not in an effect, which runs again whenever the screen is shown.
+  const [loaded, setLoaded] = useState<Operation>();
+  if (recalled && recalled !== loaded) {
+    setLoaded(recalled);
+    load(recalled);
+  }
 
   const item = chosen ? findItem(items, chosen) : items[0];
   const text = item ? (texts[keyOf(item)] ?? initialText(item, session.revision)) : "";
-  const call = useJob<{ key: string; operation: Operation }, CallOutcome>(({ operation }, signal) =>
+  const call = useJob<Operation, CallOutcome>((operation, signal) =>
     run("playground.call", { session: session.id, operation }, signal),
   );
   const start = () => {
     if (!item) return;
     setRan([...ran, keyOf(item)]);
-    call.mutate({ key: keyOf(item), operation: operationOf(item, text) });
+    call.mutate(operationOf(item, text));
   };
+  const isOfForm =
+    item && JSON.stringify(call.variables) === JSON.stringify(operationOf(item, text));
   const needsConfirmation =
     item &&
     asObject(item.definition.annotations).destructiveHint === true &&
@@ -101,6 +104,8 @@ export function Session({
           <Output
             session={session}
             running={call.isPending}
+            operation={call.variables}
+            isOfForm={Boolean(isOfForm)}
             outcome={call.data}
             problem={call.error}
             onRecall={load}
@@ -124,7 +129,8 @@ export function Session({
         <SaveCallDialog
           call={{ target: session.target, operation: operationOf(item, text) }}
           name={item.name}
-          outcome={call.variables?.key === keyOf(item) ? call.data : undefined}
+          server={session.name}
+          outcome={isOfForm ? call.data : undefined}
           onClose={() => setDialog(null)}
         />
       )}

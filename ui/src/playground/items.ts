@@ -1,7 +1,15 @@
 import { parseTemplate } from "url-template";
 import type { Offerings, Operation } from "../api/bindings";
 import { MODERN_REVISION } from "../api/bindings";
-import { asList, asObject, asText, type JsonObject, readObject, writeJson } from "../lib/json";
+import {
+  asList,
+  asObject,
+  asText,
+  type JsonObject,
+  readJson,
+  readObject,
+  writeJson,
+} from "../lib/json";
 import { initial } from "./form/schema";
 
 /** Something that can be called. Prompts and templates get a schema too, so one form serves all. */
@@ -112,4 +120,12 @@ export function recall(operation: Operation): {
   if (operation.kind === "resource")
     return { chosen: { kind: "resource", name: operation.uri }, text: "" };
   return { chosen: { kind: operation.kind, name: operation.name }, text: operation.arguments };
+}
+
+/** On one line. */
+export function describe(operation: Operation) {
+  const compact = (text: string) => writeJson(readJson(text), 0) || text;
+  if (operation.kind === "raw") return compact(operation.message);
+  if (operation.kind === "resource") return operation.uri;
+  return `${operation.name} ${compact(operation.arguments)}`;
 }

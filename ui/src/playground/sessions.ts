@@ -5,6 +5,7 @@ export const DEFAULT_OPTIONS: ConnectOptions = {
   fullProtocol: false,
   signIn: null,
   timeoutSeconds: null,
+  watch: null,
 };
 
 /** The name, with its place where another session has the same name. */

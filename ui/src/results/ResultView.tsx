@@ -95,5 +95,16 @@ function Media({ block, data }: { block: JsonObject; data: string }) {
     return <img className="media" src={source} alt={t(`An image (${type})`, `图片（${type}）`)} />;
   // biome-ignore lint/a11y/useMediaCaption: a server sends none
   if (type.startsWith("audio/")) return <audio controls preload="none" src={source} />;
-  return <Payload text={data} />;
+  const text = /^text\/|[/+](json|xml|yaml)$/.test(type) ? decoded(data) : undefined;
+  return text === undefined ? <Payload text={data} /> : <TextBlock text={text} />;
+}
+
+/** Undefined for what is not UTF-8 in base64. */
+function decoded(base64: string) {
+  try {
+    const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
 }

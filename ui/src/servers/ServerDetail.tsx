@@ -22,6 +22,7 @@ import { openPlayground, openTraffic } from "../lib/navigation";
 import { CopyDialog } from "./CopyDialog";
 import { DifferingCopies } from "./DifferingCopies";
 import { editEntry, editFile } from "./Editors";
+import { ReloadDialog, Reloading } from "./Reloading";
 import { isUsers, kindName, realServer, sourceOf } from "./sources";
 import { ToolList } from "./ToolList";
 
@@ -35,6 +36,7 @@ interface Props {
 
 export function ServerDetail({ overview, server, project, onSelect }: Props) {
   const [isCopying, setCopying] = useState(false);
+  const [isChoosingReload, setChoosingReload] = useState(false);
   const { id } = server;
   const health = useHealths().healths.get(id);
   const isChecking = useRunningChecks().has(id);
@@ -65,6 +67,11 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
           {isEditable && (
             <MenuItem onSelect={() => void editFile(server.source)}>
               {t("Edit the file…", "编辑文件…")}
+            </MenuItem>
+          )}
+          {offersAll && real.transport === "stdio" && (
+            <MenuItem onSelect={() => setChoosingReload(true)}>
+              {t("Reload on save…", "保存时重新加载…")}
             </MenuItem>
           )}
           <MenuItem onSelect={() => copyReport(id)}>{t("Copy report", "复制报告")}</MenuItem>
@@ -125,6 +132,7 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
             {t("Traffic", "流量")}
           </Button>
         </div>
+        <Reloading server={real} />
         {unread && <Note severity="warning">{say(unread)}</Note>}
         <Overriders scopes={server.overriddenBy} />
         {health && <ServerHealth overview={overview} server={server} health={health} />}
@@ -132,6 +140,7 @@ export function ServerDetail({ overview, server, project, onSelect }: Props) {
         <ServerFacts overview={overview} server={server} checked={health?.checked} />
         {tools.length > 0 && <ToolList server={real} tools={tools} canSwitch={isWithinView} />}
       </div>
+      {isChoosingReload && <ReloadDialog server={real} onClose={() => setChoosingReload(false)} />}
       {isCopying && (
         <CopyDialog overview={overview} server={real} onClose={() => setCopying(false)} />
       )}

@@ -2,6 +2,8 @@ import { Search } from "lucide-react";
 import { Activity, Suspense, useEffect, useState, useSyncExternalStore } from "react";
 import { useCommand } from "../api/client";
 import { Proposal } from "../changes/Proposal";
+import { Button } from "../components/Button";
+import { Mark } from "../components/Mark";
 import { Toasts } from "../components/Toasts";
 import { InputsDialog } from "../inputs/InputsDialog";
 import { setLanguage, t } from "../lib/i18n";
@@ -38,6 +40,9 @@ function Shell() {
   const [isPaletteOpen, setPaletteOpen] = useState(false);
   if (!visited.includes(current)) setVisited([...visited, current]);
 
+  const sessions = useCommand("playground.sessions", {}, { topics: ["playground"] }).data;
+  const isAsked =
+    current !== "playground" && sessions?.some(({ questions }) => questions.length > 0);
   useShortcuts(() => setPaletteOpen(true));
   useEffect(rescueFocus, []);
 
@@ -63,6 +68,17 @@ function Shell() {
         </button>
       </nav>
       <main className="pane">
+        {isAsked && (
+          <div className="toolbar" role="alert">
+            <Mark tone="warn">
+              {t(
+                "A server in the playground is waiting for your answer.",
+                "调试台中有服务器正在等待你的回答。",
+              )}
+            </Mark>
+            <Button onClick={() => screen.set("playground")}>{t("Answer it", "去回答")}</Button>
+          </div>
+        )}
         {SCREENS.filter(({ id }) => visited.includes(id)).map(({ id, View }) => (
           <Activity key={id} mode={id === current ? "visible" : "hidden"}>
             <div className="pane">

@@ -4,6 +4,10 @@ import { Mark } from "../components/Mark";
 import { Note, ProblemNote } from "../components/Note";
 import { Diff } from "../components/Payload";
 import { say, t } from "../lib/i18n";
+import { createStore } from "../lib/store";
+
+/** The exchange that is chosen for comparing. */
+export const baseline = createStore<number | undefined>(undefined);
 
 export function Comparison({
   first,

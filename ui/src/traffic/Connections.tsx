@@ -1,28 +1,46 @@
 import { Cable } from "lucide-react";
+import { useState } from "react";
 import { useCommand } from "../api/client";
+import { Button } from "../components/Button";
 import { Empty } from "../components/Layout";
 import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
 import { dateTime } from "../lib/format";
 import { t } from "../lib/i18n";
 import { originName } from "../lib/labels";
+import { toggled } from "../lib/lists";
 import { openTraffic } from "../lib/navigation";
+import { ConnectionComparison } from "./ConnectionComparison";
 import { ServerName } from "./ServerName";
 
-export function Connections() {
-  const { data: connections, error } = useCommand(
-    "traffic.connections",
-    {},
-    { refetchInterval: 2000 },
+export function Connections({ hidesOwn }: { hidesOwn: boolean }) {
+  const [ticked, setTicked] = useState<number[]>([]);
+  const [isComparing, setComparing] = useState(false);
+  const { data, error } = useCommand("traffic.connections", {}, { refetchInterval: 2000 });
+  const connections = data?.filter(
+    ({ origin }) => !hidesOwn || (origin !== "probe" && origin !== "playground"),
   );
+  const [first, second] = [...ticked].sort((a, b) => a - b);
   if (connections?.length === 0)
     return <Empty icon={Cable} title={t("No connections yet", "还没有连接")} />;
   return (
     <div className="scroll">
       <ProblemNote problem={error} />
+      <div className="toolbar">
+        <span className="muted grow">
+          {t("Tick two to compare them call by call.", "勾选两个连接，即可逐个调用地比较。")}
+        </span>
+        <Button disabled={second === undefined} onClick={() => setComparing(true)}>
+          {t("Compare", "比较")}
+        </Button>
+      </div>
+      {isComparing && first !== undefined && second !== undefined && (
+        <ConnectionComparison first={first} second={second} onClose={() => setComparing(false)} />
+      )}
       <table>
         <thead>
           <tr>
+            <th>{t("No.", "编号")}</th>
             <th>{t("Server", "服务器")}</th>
             <th>{t("Client", "客户端")}</th>
             <th>{t("Through", "来源")}</th>
@@ -34,6 +52,17 @@ export function Connections() {
         <tbody>
           {connections?.map(({ id, server, place, client, origin, started, open, exchanges }) => (
             <tr key={id}>
+              <td>
+                <label className="row">
+                  <input
+                    type="checkbox"
+                    aria-label={t(`Select connection ${id}`, `选择连接 ${id}`)}
+                    checked={ticked.includes(id)}
+                    onChange={() => setTicked(toggled(ticked, id).slice(-2))}
+                  />
+                  {id}
+                </label>
+              </td>
               <td>
                 <button
                   type="button"

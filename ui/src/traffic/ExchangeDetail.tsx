@@ -12,7 +12,7 @@ import { dateTime, dotted, duration, size } from "../lib/format";
 import { t } from "../lib/i18n";
 import { originName } from "../lib/labels";
 import { sum } from "../lib/lists";
-import { Comparison } from "./Comparison";
+import { baseline, Comparison } from "./Comparison";
 import { ExchangeMenu } from "./ExchangeMenu";
 import { setPinned } from "./exchanges";
 import { Frame, type FrameLook } from "./Frame";
@@ -30,12 +30,14 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
     },
   );
   const [chosenLook, setLook] = useState<FrameLook>("rendered");
-  const [baseline, setBaseline] = useState<number>();
+  const first = baseline.useValue();
   const [comparing, setComparing] = useState(false);
   if (error || !data) {
     return (
       <div className="padded">
-        <ProblemNote problem={error} />
+        <ProblemNote problem={error}>
+          <Button onClick={onClose}>{t("Close", "关闭")}</Button>
+        </ProblemNote>
       </div>
     );
   }
@@ -44,7 +46,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
   const isRequest = frames[0]?.kind === "request" && !exchange.fromServer;
   const look = chosenLook === "headers" && !isHttp ? "rendered" : chosenLook;
   const summary = look === "rendered" ? model : null;
-  const shownFrames = omitted ? frames : joinedLines(frames);
+  const shownFrames = joinedLines(frames, omitted?.after);
   const looks: [FrameLook, string][] = [
     ["rendered", t("Result", "结果")],
     ["tree", "JSON"],
@@ -68,8 +70,8 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
           id={id}
           exchange={exchange}
           isHttp={isHttp}
-          baseline={baseline}
-          onBaseline={setBaseline}
+          baseline={first}
+          onBaseline={baseline.set}
           onCompare={() => setComparing(true)}
         />
         <Button icon={X} label={t("Close", "关闭")} onClick={onClose} />
@@ -94,7 +96,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
         </div>
         <p className="muted wrap">{model ? frames[0]?.head?.url : serverInFull(exchange)}</p>
         <Findings findings={findings} />
-        {isRefusedDiscovery(exchange) && (
+        {exchange.status === "negotiation" && (
           <Note>
             {t(
               "A server older than 2026-07-28 refuses this, and the client goes on with initialize. That is no fault.",
@@ -112,9 +114,9 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
         )}
         {summary && <ModelRequest traced={summary} />}
         {!summary &&
-          shownFrames.map((frame, index) => (
+          shownFrames.map((frame) => (
             <Fragment key={frame.id}>
-              {index === omitted?.after && (
+              {frames[omitted?.after ?? -1]?.id === frame.id && omitted && (
                 <Note>
                   {t(
                     `Frames not shown here: ${omitted.frames}. “mcplumb log id:${id}” prints them.`,
@@ -126,15 +128,11 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
             </Fragment>
           ))}
       </div>
-      {comparing && baseline !== undefined && (
-        <Comparison first={baseline} second={id} onClose={() => setComparing(false)} />
+      {comparing && first !== undefined && (
+        <Comparison first={first} second={id} onClose={() => setComparing(false)} />
       )}
     </section>
   );
-}
-
-function isRefusedDiscovery({ method, status }: Exchange) {
-  return method === "server/discover" && status !== "ok" && status !== "pending";
 }
 
 function serverInFull({ client, server, identity, place }: Exchange) {
@@ -144,16 +142,12 @@ function serverInFull({ client, server, identity, place }: Exchange) {
   return t(`Server: ${full}`, `服务器：${full}`);
 }
 
-/** The lines of one burst of stderr read best as one text. */
-function joinedLines(frames: FrameView[]): FrameView[] {
-  const [first] = frames;
-  if (!first || !frames.every(({ kind, text }) => kind === "stderr" && text !== null))
-    return frames;
-  return [
-    {
-      ...first,
-      size: sum(frames.map((frame) => frame.size)),
-      text: frames.map(({ text }) => text).join("\n"),
-    },
-  ];
+/** The lines of one burst of stderr read best as one text, or two where some are left out before `gap`. */
+function joinedLines(frames: FrameView[], gap = frames.length): FrameView[] {
+  if (!frames.every(({ kind, text }) => kind === "stderr" && text !== null)) return frames;
+  return [frames.slice(0, gap), frames.slice(gap)].flatMap((lines) => {
+    const [first] = lines;
+    const text = lines.map(({ text }) => text).join("\n");
+    return first ? [{ ...first, size: sum(lines.map(({ size }) => size)), text }] : [];
+  });
 }

@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Activity, SearchX } from "lucide-react";
-import { type KeyboardEvent, type UIEvent, useEffect, useRef } from "react";
+import { type KeyboardEvent, type MouseEvent, type UIEvent, useEffect, useRef } from "react";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Layout";
 import { Mark } from "../components/Mark";
@@ -71,6 +71,12 @@ export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Pr
         if (current) attempt(setPinned(current.id, !current.pinned));
     }
   };
+  // The focus stays on the list, since a row leaves the page when it scrolls out of view.
+  const pick = (event: MouseEvent, id: number) => {
+    event.preventDefault();
+    scroller.current?.focus({ preventScroll: true });
+    onSelect(id);
+  };
   const onScroll = (event: UIEvent) => {
     if (!paused && event.currentTarget.scrollTop > 0) onPause();
   };
@@ -109,7 +115,7 @@ export function ExchangeList({ filter, paused, onPause, selected, onSelect }: Pr
               role="option"
               tabIndex={-1}
               aria-selected={row.id === selected}
-              onMouseDown={() => onSelect(row.id)}
+              onMouseDown={(event) => pick(event, row.id)}
             >
               <ExchangeCells row={row} flagged={flagged.includes(row.id)} />
             </div>

@@ -47,8 +47,22 @@ export const ExchangeCells = memo(function ExchangeCells({
       <span className="row method">
         <Arrow className="muted" />
         <span className={row.method ? "mono clip" : "mono clip muted"}>
-          {[row.method, row.subject].filter(Boolean).join(" ")}
+          {row.method && (
+            <span className={row.subject ? "spare" : undefined}>
+              {row.method}
+              {row.subject && " "}
+            </span>
+          )}
+          {row.subject}
         </span>
+        {row.byMcplumb && (
+          <span
+            className="tag"
+            title={t("mcplumb said a part of this itself", "其中一部分是 mcplumb 自己发出的")}
+          >
+            {t("by mcplumb", "mcplumb 发出")}
+          </span>
+        )}
         {row.pinned && <Pin role="img" aria-hidden={false} aria-label={t("Pinned", "已固定")} />}
         {flagged && (
           <Flag

@@ -38,13 +38,20 @@ function kindName(kind: FrameKind) {
   }[kind];
 }
 
+function directionOf({ direction, byMcplumb }: FrameView) {
+  if (direction === "to-server")
+    return byMcplumb
+      ? t("from mcplumb to the server", "由 mcplumb 发往服务器")
+      : t("to the server", "发往服务器");
+  return byMcplumb
+    ? t("from mcplumb to the client", "由 mcplumb 发往客户端")
+    : t("from the server", "来自服务器");
+}
+
 export function Frame({ frame, look }: { frame: FrameView; look: FrameLook }) {
   const { head } = frame;
   if (look === "headers" && !head) return null;
-  const direction =
-    frame.direction === "to-server"
-      ? t("to the server", "发往服务器")
-      : t("from the server", "来自服务器");
+  const direction = directionOf(frame);
   return (
     <div className="stack tight" data-frame={frame.kind}>
       <div className="row">

@@ -11,7 +11,8 @@ import { attempt } from "../components/Toasts";
 import { useDebounced } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { traffic } from "../lib/navigation";
-import { ClearLog } from "./ClearLog";
+import { ClearLog, startAfresh } from "./ClearLog";
+
 import { Connections } from "./Connections";
 import { ExchangeDetail } from "./ExchangeDetail";
 import { ExchangeList } from "./ExchangeList";
@@ -21,16 +22,10 @@ import { ToolStats } from "./ToolStats";
 import { exportLog, importLog } from "./transfer";
 import "./traffic.css";
 
-type View = "exchanges" | "connections" | "tools";
+const OWN_HIDDEN = "-via:probe,playground";
 
-/** The view and the pause belong to one filter: asking for something else shows its newest exchanges. */
-interface Viewing {
-  filter: string;
-  view: View;
-  paused: boolean;
-}
-
-const newestOf = (filter: string): Viewing => ({ filter, view: "exchanges", paused: false });
+const change = (changes: Partial<ReturnType<typeof traffic.get>>) =>
+  traffic.set({ ...traffic.get(), ...changes });
 
 /** Of the log that the selection was made in. Like the selection, it outlasts the screen. */
 let shownGeneration: number | undefined;
@@ -38,26 +33,24 @@ let shownGeneration: number | undefined;
 export default function TrafficScreen() {
   const state = traffic.useValue();
   const filter = useDebounced(state.filter, 120);
-  const [viewing, setViewing] = useState(newestOf(filter));
+
   const [dialog, setDialog] = useState<"proxy" | "clear" | null>(null);
   const storage = useCommand("traffic.storage", {}, { topics: ["traffic"], refetchInterval: 5000 });
   const generation = storage.data?.generation;
   useEffect(() => {
     if (generation === undefined) return;
-    // A new log uses the old one's ids again. Closing the detail also drops the exchange chosen for comparing.
-    if (shownGeneration !== undefined && shownGeneration !== generation) {
-      traffic.set({ ...traffic.get(), selected: null });
-      setViewing((old) => ({ ...old, paused: false }));
-    }
+    // A new log uses the old one's ids again.
+    if (shownGeneration !== undefined && shownGeneration !== generation) startAfresh();
     shownGeneration = generation;
   }, [generation]);
-  const current = viewing.filter === state.filter ? viewing : newestOf(state.filter);
-  const { view, paused } = current;
-  const change = (changes: Partial<Viewing>) => setViewing({ ...current, ...changes });
-  const select = (selected: number | null) => traffic.set({ ...traffic.get(), selected });
-  const changeFilter = (typed: string) => {
+  const { view, paused } = state;
+  const select = (selected: number | null) => change({ selected });
+  const changeFilter = (typed: string) =>
     change({ filter: typed, paused: false, view: view === "tools" ? view : "exchanges" });
-    traffic.set({ ...state, filter: typed });
+  const hidesOwn = state.filter.split(" ").includes(OWN_HIDDEN);
+  const toggleOwn = () => {
+    const others = state.filter.replace(OWN_HIDDEN, "").trim();
+    change({ filter: hidesOwn ? others : `${OWN_HIDDEN} ${others}`, paused: false });
   };
   const exportLabel = (format: string) =>
     filter.trim() === ""
@@ -67,6 +60,16 @@ export default function TrafficScreen() {
     <>
       <Toolbar title={t("Traffic", "流量")}>
         <FilterInput value={state.filter} onChange={changeFilter} />
+        <Button
+          aria-pressed={hidesOwn}
+          title={t(
+            "Hide mcplumb's own checks and playground calls",
+            "隐藏 mcplumb 自己的检查和调试台调用",
+          )}
+          onClick={toggleOwn}
+        >
+          {t("Clients only", "仅客户端")}
+        </Button>
         <Button icon={paused ? Play : Pause} onClick={() => change({ paused: !paused })}>
           {paused ? t("Follow", "跟随") : t("Pause", "暂停")}
         </Button>
@@ -121,7 +124,7 @@ export default function TrafficScreen() {
               onSelect={select}
             />
           )}
-          {view === "connections" && <Connections />}
+          {view === "connections" && <Connections hidesOwn={hidesOwn} />}
           {view === "tools" && <ToolStats filter={filter} />}
         </div>
         {state.selected !== null && view === "exchanges" && (

@@ -4,7 +4,15 @@ import { Button } from "../../components/Button";
 import { Input, Select } from "../../components/Form";
 import { Rows } from "../../components/Rows";
 import { t } from "../../lib/i18n";
-import { asList, asObject, asText, isObject, type Json, type JsonObject } from "../../lib/json";
+import {
+  asList,
+  asObject,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  writeJson,
+} from "../../lib/json";
 import {
   ChoiceField,
   type Complete,
@@ -21,9 +29,11 @@ import {
   initial,
   itemSchema,
   kindOf,
+  nextItem,
   shapeOf,
   typeName,
 } from "./schema";
+import { freeKey, type MapRow, mapOf } from "./typed";
 import "./form.css";
 
 interface Context {
@@ -52,7 +62,6 @@ export function SchemaForm({
 
 /** The named members, then any others as a map. */
 function Members({ name, schema, value, onChange }: FieldProps) {
-  const { root } = use(FormContext);
   const object = asObject(value);
   const properties = asObject(schema.properties);
   const named = Object.entries(object).filter(([key]) => Object.hasOwn(properties, key));
@@ -62,11 +71,6 @@ function Members({ name, schema, value, onChange }: FieldProps) {
   const isRoot = name === "";
   const isFreeForm = !schema.properties && schema.additionalProperties !== false;
   const isMap = isObject(schema.additionalProperties) || (isFreeForm && !isRoot);
-  const setOthers = (entries: typeof others) => {
-    // While a key is being typed it may equal another, which must not swallow that one.
-    const keys = [...Object.keys(properties), ...entries.map(([key]) => key)];
-    if (new Set(keys).size === keys.length) onChange(Object.fromEntries([...named, ...entries]));
-  };
   return (
     <div className="stack">
       {Object.entries(properties).map(([key, property]) => (
@@ -80,34 +84,72 @@ function Members({ name, schema, value, onChange }: FieldProps) {
         />
       ))}
       {(isMap || others.length > 0) && (
-        <Rows
-          items={others}
-          onChange={setOthers}
-          blank={(): (typeof others)[number] => [
-            `key${others.length + 1}`,
-            initial(schema.additionalProperties, root) ?? null,
-          ]}
-          addLabel={t("Add a key", "添加键")}
-        >
-          {([key, member], change) => (
-            <>
-              <Input
-                className="mono map-key"
-                aria-label={t("Key", "键")}
-                value={key}
-                onChange={(renamed) => change([renamed, member])}
-              />
-              <Value
-                name={key}
-                schema={asObject(schema.additionalProperties)}
-                value={member}
-                onChange={(changed) => change([key, changed ?? null])}
-              />
-            </>
-          )}
-        </Rows>
+        <MapRows
+          schema={asObject(schema.additionalProperties)}
+          reserved={Object.keys(properties)}
+          value={Object.fromEntries(others)}
+          onChange={(map) => onChange({ ...Object.fromEntries(named), ...map })}
+        />
       )}
     </div>
+  );
+}
+
+interface MapProps {
+  /** Of each value. */
+  schema: JsonObject;
+  /** The names of the object's own members. */
+  reserved: string[];
+  value: JsonObject;
+  onChange: (value: JsonObject) => void;
+}
+
+function MapRows({ schema, reserved, value, onChange }: MapProps) {
+  const { root } = use(FormContext);
+  // An object would sort its numeric keys, and could not hold a key that equals another on its way.
+  const [typed, setTyped] = useState<MapRow[]>([]);
+  const isAsTyped = writeJson(mapOf(typed, reserved)) === writeJson(value);
+  const rows = isAsTyped ? typed : Object.entries(value);
+  const change = (changed: MapRow[]) => {
+    setTyped(changed);
+    onChange(mapOf(changed, reserved));
+  };
+  const keys = [...reserved, ...rows.map(([key]) => key)];
+  const twice = keys.find((key, index) => keys.indexOf(key) < index);
+  return (
+    <>
+      <Rows
+        items={rows}
+        onChange={change}
+        blank={(): MapRow => [freeKey(keys), initial(schema, root) ?? null]}
+        addLabel={t("Add a key", "添加键")}
+      >
+        {([key, member], changeRow) => (
+          <>
+            <Input
+              className="mono map-key"
+              aria-label={t("Key", "键")}
+              value={key}
+              onChange={(renamed) => changeRow([renamed, member])}
+            />
+            <Value
+              name={key}
+              schema={schema}
+              value={member}
+              onChange={(changed) => changeRow([key, changed ?? null])}
+            />
+          </>
+        )}
+      </Rows>
+      {twice !== undefined && (
+        <small className="warn">
+          {t(
+            `${twice} is there twice. Only the first is sent.`,
+            `${twice} 出现了两次，只会发送第一个。`,
+          )}
+        </small>
+      )}
+    </>
   );
 }
 
@@ -155,7 +197,13 @@ function Value(props: FieldProps) {
   const { schema, alternatives } = shapeOf(props.schema, root);
   const [picked, pick] = useState<number>();
   const fitting = alternatives.findIndex((alternative) => isSet(value) && fits(alternative, value));
-  const index = picked ?? Math.max(fitting, 0);
+  // A value may have come from elsewhere since the pick.
+  const pickedOne = picked === undefined ? undefined : alternatives[picked];
+  const pickStands =
+    pickedOne &&
+    (fitting < 0 ||
+      (isSet(value) && canShow(pickedOne, value) && (!isObject(value) || fits(pickedOne, value))));
+  const index = pickStands && picked !== undefined ? picked : Math.max(fitting, 0);
   const choose = (chosen: string) => {
     pick(Number(chosen));
     onChange(initial(alternatives[Number(chosen)], root));
@@ -234,7 +282,7 @@ function Items({ name, schema, value, onChange }: FieldProps & { value: Json[] }
     <Rows<Json>
       items={value}
       onChange={onChange}
-      blank={() => initial(itemSchema(schema, value.length), root) ?? null}
+      blank={() => nextItem(schema, value, root)}
       addLabel={t("Add an item", "添加一项")}
     >
       {(item, change, index) => (

@@ -32,14 +32,20 @@ const rowsFor = (text: string) => Math.min(8, text.split("\n").length);
 
 export function NumberField(props: FieldProps) {
   const { name, value, onChange } = props;
+  const [typed, setTyped] = useState("");
+  const isAsTyped = isSet(value) && writeJson(typedNumber(typed)) === writeJson(value);
+  const change = (text: string) => {
+    setTyped(text);
+    onChange(typedNumber(text));
+  };
   return (
     <Input
       aria-label={name}
       placeholder={placeholderOf(props)}
       className="mono"
       inputMode="decimal"
-      value={isSet(value) ? String(value) : ""}
-      onChange={(text) => onChange(typedNumber(text))}
+      value={isAsTyped ? typed : String(value ?? "")}
+      onChange={change}
     />
   );
 }

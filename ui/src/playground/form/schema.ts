@@ -192,3 +192,12 @@ export function alternativeName(schema: JsonObject) {
 export function typeName(schema: JsonObject) {
   return asText(schema.format) || asText(schema.type) || kindOf(schema);
 }
+
+/** What "Add an item" adds. In a list of choices, that is one that it does not have yet. */
+export function nextItem(schema: JsonObject, items: Json[], root: JsonObject): Json {
+  const own = itemSchema(schema, items.length);
+  const choices = choicesOf(shapeOf(own, root).alternatives[0] ?? {});
+  const held = items.map((item) => writeJson(item));
+  const unused = choices.find((choice) => !held.includes(writeJson(choice)));
+  return unused ?? choices[0] ?? initial(own, root) ?? null;
+}

@@ -1,6 +1,7 @@
+import { LosslessNumber } from "lossless-json";
 import { expect, test } from "vitest";
 import { writeJson } from "../../lib/json";
-import { typedJson, typedNumber } from "./typed";
+import { freeKey, type MapRow, mapOf, typedJson, typedNumber } from "./typed";
 
 test.each([
   ["9007199254740995", '{"a":9007199254740995}'],
@@ -22,4 +23,19 @@ test.each([
   [" ", "{}"],
 ])("%j in a field of no type is sent as %s", (text, sent) => {
   expect(writeJson({ a: typedJson(text) }, 0)).toBe(sent);
+});
+
+test("a number is taken as people write it", () => {
+  const sent = [".5", "-.5", "+5", "007", "0", "0.50"].map((text) => typedNumber(text));
+  expect(sent).toEqual(["0.5", "-0.5", "5", "7", "0", "0.50"].map((it) => new LosslessNumber(it)));
+});
+
+test("a key that equals another on its way swallows nothing", () => {
+  const rows = [
+    ["cpu", "1"],
+    ["cpu", "2"],
+    ["own", "3"],
+  ] satisfies MapRow[];
+  expect(mapOf(rows, ["own"])).toEqual({ cpu: "1" });
+  expect(freeKey(["key1", "key3"])).toBe("key2");
 });
