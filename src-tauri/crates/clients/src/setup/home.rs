@@ -18,7 +18,7 @@ pub fn from_home(text: &str, host: &Host) -> String {
     let home = host.home.to_string_lossy();
     let names = home.trim_end_matches(['/', '\\']).split(['/', '\\']);
     let parts: Vec<String> = names.clone().map(regex::escape).collect();
-    let last = names.last().unwrap_or_default().to_lowercase();
+    let last = names.clone().next_back().unwrap_or_default().to_lowercase();
     // Most values have no such path, and a pattern is dear to build.
     if parts.len() < 2 || !text.to_lowercase().contains(&last) {
         return text.to_owned();
