@@ -178,3 +178,15 @@ test("the choice is kept by an edit, and `record off` gives the same bytes back"
   await box.ok("record off cline/s");
   assert.equal(box.read(CLINE), before);
 });
+
+test("the doctor does not judge the code that a restart has replaced", async (t) => {
+  const { box, client } = await drafting(t, "--restartable");
+  await client.call("crash");
+  const codes = async () => (await box.json("doctor cline/s")).findings.map(({ code }) => code);
+  await eventually(async () => (await codes()).length > 0);
+  await box.ok("restart cline/s");
+  await client.call("run");
+  client.child.stdin.end();
+  await client.child.done;
+  assert.deepEqual(await codes(), []);
+});

@@ -896,7 +896,11 @@ isWatching: boolean,
 /**
  * A file that has changed since the process started.
  */
-stale: string | null, };
+stale: string | null, 
+/**
+ * A call waits for the new process.
+ */
+isRestarting: boolean, };
 
 export type SetInClient = { id: string, label: string, 
 /**

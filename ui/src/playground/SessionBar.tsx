@@ -89,7 +89,12 @@ export function SessionBar({ session }: { session: SessionView }) {
             {t("Sign in…", "登录…")}
           </Button>
         )}
-        <Button look="quiet" icon={RotateCw} busy={restart.isPending} onClick={again}>
+        <Button
+          look="quiet"
+          icon={RotateCw}
+          busy={restart.isPending || session.isRestarting}
+          onClick={again}
+        >
           {t("Restart", "重启")}
         </Button>
         <Button

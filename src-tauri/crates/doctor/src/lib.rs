@@ -41,4 +41,4 @@ pub use files::{concerns_server, diagnose_entry, diagnose_files};
 pub use manual::manual;
 pub use models::{ModelEvidence, diagnose_models};
 pub use next_step::{FormField, NextStep};
-pub use schema::{Violation, violations};
+pub use schema::{Violation, violations, violations_with_formats};

@@ -33,7 +33,20 @@ pub struct Subschema<'a> {
 
 /// None where the schema itself cannot be used.
 pub fn violations(schema: &Value, value: &Value) -> Option<Vec<Violation>> {
-    let options = jsonschema::options().with_pattern_options(jsonschema::PatternOptions::regex());
+    violations_by(jsonschema::options(), schema, value)
+}
+
+/// For what a user has typed, where a format such as `email` is worth a warning.
+pub fn violations_with_formats(schema: &Value, value: &Value) -> Option<Vec<Violation>> {
+    violations_by(jsonschema::options().should_validate_formats(true), schema, value)
+}
+
+fn violations_by(
+    options: jsonschema::ValidationOptions,
+    schema: &Value,
+    value: &Value,
+) -> Option<Vec<Violation>> {
+    let options = options.with_pattern_options(jsonschema::PatternOptions::regex());
     let Ok(validator) = options.build(schema) else { return None };
     let errors = validator.iter_errors(value).take(MAX_REPORTED);
     Some(errors.map(|error| Violation::of(&error)).collect())

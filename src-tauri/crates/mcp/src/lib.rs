@@ -28,7 +28,8 @@ pub use exit::Exit;
 pub use frame::{Content, Direction, Frame, HttpHead, ModelPart, Observer, now_micros};
 pub use json::RawObject;
 pub use link::{
-    Authorizer, LinkTarget, Remote, Tracer, Wire, invalid_annotation, no_answer, rehearse,
+    Authorizer, LinkTarget, Remote, Tracer, Wire, begins_complaint, invalid_annotation, no_answer,
+    rehearse,
 };
 pub use mcplumb_web::{MAX_MESSAGE_BYTES, NetworkFailure, Route, TlsFault, is_local, is_loopback};
 pub use message::{Envelope, Kind};

@@ -14,6 +14,8 @@ pub enum Note {
     CallRefused,
     /// The tap stops its server, to start it anew.
     Restarting,
+    /// It starts one that has stopped by itself.
+    Reviving,
     /// The client was told that lists may change, which the server did not say.
     ListsMayChange,
     /// A message of the server's was for a conversation that the client knows nothing of.
@@ -27,12 +29,13 @@ pub enum Note {
 }
 
 /// How each note begins. Logs and exports hold these words, so they cannot change.
-const FIRST_WORDS: [(Note, &str); 9] = [
+const FIRST_WORDS: [(Note, &str); 10] = [
     (Note::OutlivedInput, "The server was still running after its input closed, and was stopped."),
     (Note::LeftUnasked, "The server stopped by itself, while its client was still connected."),
     (Note::ToolsHidden, "Hidden from the client: "),
     (Note::CallRefused, "Refused, because it is switched off: "),
     (Note::Restarting, "Restarting the server: "),
+    (Note::Reviving, "Starting the server again, since it had stopped."),
     (Note::ListsMayChange, "Told the client that these lists may change: "),
     (Note::NotPassedOn, "Not passed on, since the server has restarted: "),
     (Note::SignInPageOpened, "Sign-in page: "),

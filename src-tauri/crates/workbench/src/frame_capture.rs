@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcplumb_doctor::Seen;
-use mcplumb_mcp::{Content, Frame, Observer};
+use mcplumb_mcp::{Content, Frame, Observer, begins_complaint};
 use mcplumb_traffic::Recording;
 use parking_lot::Mutex;
 
@@ -36,8 +36,13 @@ impl FrameCapture {
         })
     }
 
-    pub fn forget_stderr(&self) {
-        self.kept.lock().frames.retain(|seen| seen.frame.content != Content::Stderr);
+    pub fn forget_complaint(&self) {
+        let mut has_begun = false;
+        self.kept.lock().frames.retain(|Seen { frame, .. }| {
+            let is_stderr = frame.content == Content::Stderr;
+            has_begun |= is_stderr && begins_complaint(&frame.bytes);
+            !(is_stderr && has_begun)
+        });
     }
 
     /// The frames since the last time.

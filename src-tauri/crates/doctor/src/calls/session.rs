@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use mcplumb_mcp::{Content, Direction, Envelope, Exit, Kind, Note};
+use mcplumb_mcp::{Content, Direction, Envelope, Exit, Kind, Note, begins_complaint};
 use mcplumb_system::code_page;
 use serde_json::Value;
 
@@ -132,10 +132,24 @@ impl RecordedSession {
         self.stderr_exactly(i64::MIN..=time)
     }
 
+    /// When an older server complained of `server/discover`, before a handshake that worked.
+    fn complaints(&self) -> Vec<RangeInclusive<i64>> {
+        let complaint = |discovery: &LoggedExchange| {
+            let greeting =
+                self.exchanges.iter().find(|it| it.id > discovery.id && it.is("initialize"))?;
+            let end = greeting.answer().filter(|_| !greeting.is_answered_with_error)?.frame.time;
+            let frames = self.frames_within(discovery.request()?.frame.time..=end);
+            let mut stderr = frames.iter().filter(|seen| seen.frame.content == Content::Stderr);
+            Some(stderr.find(|seen| begins_complaint(&seen.frame.bytes))?.frame.time..=end)
+        };
+        self.exchanges.iter().filter(|it| it.is("server/discover")).filter_map(complaint).collect()
+    }
+
     fn stderr_exactly(&self, times: RangeInclusive<i64>) -> String {
-        let mut lines = Vec::new();
+        let (mut lines, complaints) = (Vec::new(), self.complaints());
         for seen in self.frames_within(times) {
-            if seen.frame.content == Content::Stderr {
+            let is_complaint = complaints.iter().any(|times| times.contains(&seen.frame.time));
+            if seen.frame.content == Content::Stderr && !is_complaint {
                 let bytes = &seen.frame.bytes[..seen.frame.bytes.len().min(MAX_LINE_BYTES)];
                 lines.push(code_page::readable(bytes));
             }

@@ -43,7 +43,7 @@ impl Connection {
                     && options.revision.is_none()
                     && greeting.revision != MODERN;
                 if let (true, Link::Stdio(stdio)) = (has_negotiated, &*channel.link) {
-                    stdio.discount_output_so_far();
+                    stdio.discount_complaint();
                 }
                 return Ok(Self {
                     has_negotiated,

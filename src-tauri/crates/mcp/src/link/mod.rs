@@ -9,6 +9,7 @@ mod mirror;
 mod rehearsal;
 mod sse;
 pub(crate) mod standing;
+mod stderr_tail;
 mod stdio;
 mod streamable;
 mod tracer;
@@ -27,6 +28,7 @@ pub(crate) use inbox::{Inbox, Incoming, inbox};
 pub use mirror::invalid_annotation;
 pub use rehearsal::rehearse;
 pub(crate) use sse::closed as sse_closed;
+pub use stderr_tail::begins_complaint;
 pub use tracer::Tracer;
 
 use crate::{Envelope, Observer, Program, RawObject};

@@ -6,8 +6,6 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_system::code_page;
-use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
@@ -15,6 +13,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::stderr_tail::StderrTail;
 use super::{Inbox, too_large};
 use crate::exit::{exit_frame, exit_message};
 use crate::lines::{Line, LineSplitter};
@@ -25,7 +24,6 @@ use crate::{Content, Direction, Frame, MAX_MESSAGE_BYTES, Note, Observer, Progra
 const GRACE: Duration = Duration::from_secs(1);
 /// In its place, for a server that has been at work. On a busy machine Python takes seconds to end.
 const WIND_DOWN: Duration = Duration::from_secs(5);
-const KEPT_STDERR_BYTES: usize = 8 * 1024;
 /// How much may wait for a server that does not read its input.
 const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 /// What a queued message takes beside its bytes.
@@ -45,39 +43,6 @@ pub struct Stdio {
 enum ServerInput {
     Line(Vec<u8>),
     End,
-}
-
-/// The last bytes that a server has written to stderr.
-#[derive(Clone, Default)]
-struct StderrTail {
-    kept: Arc<Mutex<Vec<u8>>>,
-    /// How many of the last bytes may tell why the server failed.
-    telling: Arc<AtomicUsize>,
-}
-
-impl StderrTail {
-    fn push(&self, bytes: &[u8]) {
-        let mut kept = self.kept.lock();
-        self.telling.fetch_add(bytes.len(), Ordering::Relaxed);
-        kept.extend_from_slice(bytes);
-        let mut excess = kept.len().saturating_sub(KEPT_STDERR_BYTES);
-        // After half a letter of UTF-8, the whole line would be read in the code page.
-        if excess > 0 {
-            excess += kept[excess..].iter().take(3).take_while(|byte| *byte >> 6 == 0b10).count();
-        }
-        kept.drain(..excess);
-    }
-
-    fn text(&self) -> String {
-        code_page::readable(&self.kept.lock())
-    }
-
-    fn evidence(&self) -> String {
-        let kept = self.kept.lock();
-        code_page::readable(
-            &kept[kept.len().saturating_sub(self.telling.load(Ordering::Relaxed))..],
-        )
-    }
 }
 
 impl Stdio {
@@ -137,8 +102,8 @@ impl Stdio {
         self.stderr.evidence()
     }
 
-    pub fn discount_output_so_far(&self) {
-        self.stderr.telling.store(0, Ordering::Relaxed);
+    pub fn discount_complaint(&self) {
+        self.stderr.discount_complaint();
     }
 
     pub async fn close(&self) {

@@ -210,7 +210,7 @@ impl Playground {
             else {
                 return Vec::new();
             };
-            mcplumb_doctor::violations(&schema, &value).unwrap_or_default()
+            mcplumb_doctor::violations_with_formats(&schema, &value).unwrap_or_default()
         })
         .await
     }
@@ -288,7 +288,7 @@ impl Playground {
         events.state().ended = None;
         // What an older server logs about `server/discover` is the cause of nothing.
         if connection.has_negotiated() {
-            capture.forget_stderr();
+            capture.forget_complaint();
         }
         let server = match &resolved.entry {
             Some(entry) => Candidate::of_entry(entry, &self.surroundings),

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use super::{Answerer, ConnectOptions, Playground};
 use crate::blocking;
-use crate::events::Topic;
+use crate::events::{Events, Topic};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
@@ -34,6 +34,18 @@ pub struct LastingView {
     pub is_watching: bool,
     /// A file that has changed since the process started.
     pub stale: Option<PathBuf>,
+    /// A call waits for the new process.
+    pub is_restarting: bool,
+}
+
+/// Holds until it is dropped, as it also is when the user cancels.
+struct Restarting<'p>(&'p Lasting, &'p Events);
+
+impl Drop for Restarting<'_> {
+    fn drop(&mut self) {
+        self.0.view.lock().is_restarting = false;
+        self.1.announce(Topic::Playground);
+    }
 }
 
 impl Lasting {
@@ -100,6 +112,8 @@ impl Playground {
     async fn start_again(&self, id: u64, options: Option<ConnectOptions>) -> Result<()> {
         let old = self.session(id)?;
         old.lasting.view.lock().stale = None;
+        old.lasting.view.lock().is_restarting = true;
+        let _restarting = Restarting(&old.lasting, &self.events);
         old.end(&restarted()).await;
         let options = options.unwrap_or_else(|| old.options.clone());
         let opened = self.open(old.target.clone(), options, self.logins.browser(), Answerer::User);

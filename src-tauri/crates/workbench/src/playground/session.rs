@@ -114,7 +114,7 @@ pub struct Offerings {
 
 impl Session {
     pub fn view(&self, id: u64, signed_in: bool) -> SessionView {
-        let questions = self.events.open_questions();
+        let (questions, lasting) = (self.events.open_questions(), self.lasting.view.lock().clone());
         let (state, greeting) = (self.events.state(), &self.connection.greeting);
         SessionView {
             id,
@@ -131,16 +131,17 @@ impl Session {
             instructions: greeting.instructions.clone(),
             remote: self.resolved.server.is_remote(),
             signed_in,
-            ended: state.ended.clone(),
+            ended: state.ended.clone().filter(|_| !lasting.is_restarting),
             generation: state.generation,
             stderr: self.connection.output(),
             notices: state.notices.iter().cloned().collect(),
             questions,
             progress: state.progress.clone(),
             subscriptions: self.subscriptions(),
-            lasting: self.lasting.view.lock().clone(),
+
             can_subscribe: greeting.capabilities["resources"]["subscribe"] == true,
             tool_changes: self.tool_changes.lock().clone(),
+            lasting,
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mcplumb_doctor::{LoggedExchange, RecordedSession};
 use mcplumb_findings::Result;
-use mcplumb_mcp::Envelope;
+use mcplumb_mcp::{Content, Envelope, Note};
 use mcplumb_traffic::{Exchange, Log, Status};
 use serde_json::Value;
 
@@ -45,7 +45,9 @@ impl<'a> SessionReader<'a> {
             chosen.extend(self.neighbours_of(call).await?);
         }
         chosen.extend_from_slice(calls);
-        self.with_frames(chosen).await
+        let mut exchanges = self.with_frames(chosen).await?;
+        exchanges.drain(..start_of_newest_code(&exchanges));
+        Ok(exchanges)
     }
 
     pub async fn tools_listed_in(&self, exchange: i64) -> Result<Vec<Value>> {
@@ -87,6 +89,19 @@ impl<'a> SessionReader<'a> {
         logged.reverse();
         Ok(logged)
     }
+}
+
+/// What ran before the tap restarted its server for a save or a request was other code.
+fn start_of_newest_code(exchanges: &[LoggedExchange]) -> usize {
+    let begins_with = |exchange: &LoggedExchange, content| {
+        exchange.frames.first().is_some_and(|seen| seen.frame.content == content)
+    };
+    let Some(note) =
+        exchanges.iter().rposition(|it| begins_with(it, Content::Note(Note::Restarting)))
+    else {
+        return 0;
+    };
+    note + exchanges[note..].iter().position(|it| begins_with(it, Content::Start)).unwrap_or(0)
 }
 
 /// One call with the list of its session's tools and, if it failed, with what went on around it.

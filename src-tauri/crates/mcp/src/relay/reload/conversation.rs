@@ -44,8 +44,8 @@ pub struct Conversation {
     /// None once that process has gone.
     asked: HashMap<String, Option<String>>,
     changed_families: BTreeSet<&'static str>,
-    /// Subscriptions that a new process is yet to acknowledge. The client has heard that before.
-    renewed: BTreeSet<String>,
+    /// The subscriptions that the client has heard acknowledged, which it must not hear again.
+    acknowledged: BTreeSet<String>,
 }
 
 impl Conversation {
@@ -63,7 +63,7 @@ impl Conversation {
             last_own_id: 0,
             asked: HashMap::new(),
             changed_families: BTreeSet::new(),
-            renewed: BTreeSet::new(),
+            acknowledged: BTreeSet::new(),
         }
     }
 
@@ -93,6 +93,7 @@ impl Conversation {
         for part in parts.iter().chain([message]) {
             if let (Kind::Request, Some(id)) = (part.kind, &part.id) {
                 self.in_flight.insert(id.clone(), Request::of(part));
+                self.acknowledged.remove(id);
             }
             if let Some(id) = part.cancelled_id() {
                 self.in_flight.shift_remove(&id);
@@ -157,7 +158,7 @@ impl Conversation {
     fn is_known_to_client(&mut self, message: &Envelope) -> bool {
         if message.is("notifications/subscriptions/acknowledged") {
             let id = message.meta(SUBSCRIPTION_KEY).unwrap_or_default();
-            return self.renewed.remove(&id.to_string());
+            return !self.acknowledged.insert(id.to_string());
         }
         let ended = message.cancelled_id().or(message.id.clone().filter(|_| message.is_answer()));
         let request = ended.and_then(|id| self.in_flight.get(&id));
@@ -226,7 +227,6 @@ impl Conversation {
         // Under their own ids, which their notifications name.
         for (id, request) in self.in_flight.clone() {
             self.say(Direction::ToServer, message_of(&id, &request));
-            self.renewed.insert(id);
         }
         self.resume_if_set_up();
     }

@@ -184,7 +184,10 @@ impl Tap<'_> {
                     self.restart_if_changed().await;
                     next_look = Instant::now() + self.reloading.watched.pause();
                 }
-                Event::Try => self.restart("it had stopped").await,
+                Event::Try => {
+                    (self.observer)(Note::Reviving.frame(Direction::ToServer, ""));
+                    self.start_server();
+                }
                 Event::Request(request) => {
                     self.waiting.push(request);
                     self.restart("it was asked for").await;
@@ -267,9 +270,13 @@ impl Tap<'_> {
 
     async fn restart(&mut self, cause: &str) {
         (self.observer)(Note::Restarting.frame(Direction::ToServer, cause));
-        self.next_try = None;
         self.conversation.pause();
         self.stop_server(Some(&format!("The server was restarted, because {cause}."))).await;
+        self.start_server();
+    }
+
+    fn start_server(&mut self) {
+        self.next_try = None;
         self.last_stderr.clear();
         match Server::start(self.program, &self.observer) {
             Ok(server) => {
