@@ -168,3 +168,18 @@ test("two connections are compared call by call", async (t) => {
     ],
   );
 });
+
+test("a run hides an inherited secret, and takes no missing tool for an expected error", async (t) => {
+  const RESULT = '{"isError":true,"content":[{"type":"text","text":"refused plumtree-fake-88"}]}';
+  const box = scratch(t, { SHOP: "plumtree-fake-88", RESULT });
+  const calls = [{ tool: "echo" }, { tool: "ecoh", expect: { $error: true } }];
+  box.write("project/calls.json", { variables: ["SHOP"], calls });
+  const { out } = await box.fails([
+    ..."saved run --file calls.json --junit r.xml --".split(" "),
+    ...odd(),
+  ]);
+  assert.match(out, /refused •+.*✗ ecoh\n.*lists no tool ecoh/s);
+  assert.doesNotMatch(box.read("project/r.xml"), /plumtree/);
+  await box.fails("saved run --file missing.json --junit r.xml");
+  assert.match(box.read("project/r.xml"), /did not finish/);
+});

@@ -182,11 +182,27 @@ test("the choice is kept by an edit, and `record off` gives the same bytes back"
 test("the doctor does not judge the code that a restart has replaced", async (t) => {
   const { box, client } = await drafting(t, "--restartable");
   await client.call("crash");
-  const codes = async () => (await box.json("doctor cline/s")).findings.map(({ code }) => code);
+  const codes = async () =>
+    (await box.json("doctor cline/s")).findings
+      .filter(({ layer }) => layer === "results")
+      .map(({ code }) => code);
+  await client.call("run");
   await eventually(async () => (await codes()).length > 0);
+  assert.deepEqual(await codes(), ["exited-in-call"]);
   await box.ok("restart cline/s");
   await client.call("run");
   client.child.stdin.end();
   await client.child.done;
   assert.deepEqual(await codes(), []);
+});
+
+test("the error that the client gets has no secret of the entry's", async (t) => {
+  const box = scratch(t, { DB_PASSWORD: "plumtree-fake-77" });
+  const server = draftServer(box);
+  const client = await start(box, [NODE, server.file], "--watch src");
+  await client.greet();
+  server.save("never", {
+    start: 'throw new Error("cannot log in with " + process.env.DB_PASSWORD);',
+  });
+  assert.match(await client.call("run"), /cannot log in with •+\n/);
 });

@@ -92,6 +92,9 @@ impl Watched {
             }
         }
         let changed = first_difference(&self.stamps, &now);
+        for file in now.keys().filter(|file| self.stamps.get(*file) != now.get(*file)) {
+            remove_bytecode(file);
+        }
         self.stamps = now;
         changed
     }
@@ -102,6 +105,21 @@ impl Watched {
         }
         let paths = self.paths.clone();
         tokio::task::spawn_blocking(move || stamps(&paths)).await.ok()
+    }
+}
+
+/// Python goes on using it after a save of the same size within the same second.
+fn remove_bytecode(source: &Path) {
+    let name = source.file_name().unwrap_or_default().to_string_lossy();
+    let Some(stem) = name.strip_suffix(".py") else { return };
+    for cached in source.with_file_name("__pycache__").read_dir().into_iter().flatten().flatten() {
+        let name = cached.file_name().to_string_lossy().into_owned();
+        if name.starts_with(&format!("{stem}."))
+            && name.ends_with(".pyc")
+            && let Err(error) = std::fs::remove_file(cached.path())
+        {
+            tracing::debug!(%error, "old bytecode stays");
+        }
     }
 }
 

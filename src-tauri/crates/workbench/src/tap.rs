@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use mcplumb_clients::{Host, Pair, Reload, RemoteTransport, Server};
+use mcplumb_clients::{Host, LocalCommand, Pair, Reload, RemoteTransport, Server};
 use mcplumb_findings::{Code, Problem, Result, ServerId, text};
 use mcplumb_mcp::relay::{self, BridgeOptions, Ending, HiddenTools, Reloading};
 use mcplumb_mcp::{Frame, Observer, Program, Remote, Route, Watched};
@@ -130,6 +130,10 @@ async fn relay(
     let Some(Reload { watch, after_crash }) = request.reload.clone() else {
         return relay::tap(&program, hidden, observer).await;
     };
+    // Its errors quote the server's stderr, and the client hands them to a model.
+    let env = host.env.iter().map(|(name, value)| Pair::new(name, value)).collect();
+    Server::from(LocalCommand { env, ..LocalCommand::from_words(&request.words()) })
+        .remember_secrets();
     let (requests, _listening) = restarts::listen(data_dir, request.label(surroundings).identity);
     let reloading = Reloading { watched: Watched::new(watch), after_crash, requests };
     relay::reloading_tap(&program, hidden, reloading, observer).await

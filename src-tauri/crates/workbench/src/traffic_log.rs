@@ -127,6 +127,7 @@ impl TrafficLog {
 
 pub fn as_evidence(stored: &StoredFrame) -> Seen {
     let frame = Frame {
+        by_mcplumb: stored.by_mcplumb,
         time: stored.time,
         head: stored.head.clone().map(Box::new),
         ..Frame::new(stored.direction, stored.kind.content_of(&stored.raw), stored.raw.clone())

@@ -141,6 +141,9 @@ async fn call(
     })?;
     print_outcome(out, &outcome);
     let has_passed = match request.expect.map(|_| expectation.judge(&outcome)) {
+        Some(Ok(())) if expectation.takes_any_failure() => {
+            outcome.findings.iter().all(|it| it.problem.code != Code::NoSuchTool)
+        }
         Some(Ok(())) => outcome.failed || outcome.is_usable(),
         Some(Err(mismatch)) => {
             out.aside(&Text::same(&out.describe(&mismatch)));

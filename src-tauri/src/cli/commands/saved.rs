@@ -1,7 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use mcplumb_findings::{Code, Problem, text};
+use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_workbench::{ConnectOptions, SavedRun, junit_report};
 use serde_json::{Value, json};
 
@@ -87,6 +87,15 @@ async fn list(Context { workbench, out }: &Context) -> Success {
 async fn run_calls(context @ Context { workbench, out }: &Context, run: Run) -> Success {
     let Run { names, file, junit, target, timeout, full_protocol, answers, server } = run;
     let (saved, target) = (&workbench.saved_calls, server.or_entry(target)?);
+    // If this run is refused, an earlier one's report must not stand for it.
+    if let Some(file) = &junit {
+        let failure =
+            Some(Problem::new(Code::BadInput, text!("The run did not finish.", "运行没有完成。")));
+        write_report(
+            file,
+            &[SavedRun { name: "saved run".into(), server: None, failure, duration_ms: 0 }],
+        )?;
+    }
     answers.hand_over(context).await?;
     let calls = match file {
         Some(file) => saved.read_file(&read_file(&file).await?, &names, target.as_ref()).await?,
@@ -102,13 +111,17 @@ async fn run_calls(context @ Context { workbench, out }: &Context, run: Run) -> 
     let runs = saved.run_unattended(&calls, target, options).await;
     print_runs(out, &runs);
     if let Some(file) = junit {
-        let written = std::fs::create_dir_all(file.with_file_name(""))
-            .and_then(|()| std::fs::write(&file, junit_report(&runs)));
-        written.map_err(|error| Problem::io(&file, &error))?;
+        write_report(&file, &runs)?;
     }
     let entries: Value = runs.iter().map(|run| run_json(out, run)).collect();
     out.value(json!({ "calls": entries }));
     Ok(runs.iter().all(|run| run.failure.is_none()))
+}
+
+fn write_report(file: &Path, runs: &[SavedRun]) -> Result<()> {
+    std::fs::create_dir_all(file.with_file_name(""))
+        .and_then(|()| std::fs::write(file, junit_report(runs)))
+        .map_err(|error| Problem::io(file, &error))
 }
 
 fn print_runs(out: &Output, runs: &[SavedRun]) {

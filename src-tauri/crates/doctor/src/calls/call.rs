@@ -92,6 +92,13 @@ impl<'a> Call<'a> {
             if switched_off.iter().any(|name| name == tool) || session.kept_tool_off(tool) {
                 continue;
             }
+            // It was cut off by a restart, or came while the server was down.
+            if exchange
+                .answer()
+                .is_some_and(|it| it.frame.by_mcplumb && session.crash_behind(it).is_none())
+            {
+                continue;
+            }
             let mut call = Self {
                 session,
                 exchange,
@@ -284,8 +291,11 @@ pub(super) fn bad_ending_of(
     if let Some(ending) = http_ending_of(exchange) {
         return Some(ending);
     }
-    let Some(answer) = exchange.answer() else {
-        let seen = session.own_exit()?;
+    let Some(answer) = exchange.answer().filter(|answer| !answer.frame.by_mcplumb) else {
+        let seen = match exchange.answer() {
+            Some(taps_own) => session.crash_behind(taps_own)?,
+            None => session.own_exit()?,
+        };
         let Content::Exit(exit) = seen.frame.content else { return None };
         return Some(Ending {
             way: Way::Exited(exit),

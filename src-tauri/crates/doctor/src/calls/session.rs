@@ -171,6 +171,16 @@ impl RecordedSession {
         if is_own { Some(seen) } else { None }
     }
 
+    /// For an error that a reloading tap gave in its server's place: the crash that it stands for.
+    pub(super) fn crash_behind(&self, answer: &Seen) -> Option<&Seen> {
+        let later = self.frames_within(answer.frame.time..=i64::MAX);
+        let mut events = later
+            .into_iter()
+            .filter(|seen| matches!(seen.frame.content, Content::Note(_) | Content::Exit(_)));
+        events.next().filter(|seen| seen.frame.content == Content::Note(Note::LeftUnasked))?;
+        events.next()
+    }
+
     /// The tap itself answers the calls of a tool that is switched off.
     pub(super) fn kept_tool_off(&self, tool: &str) -> bool {
         let names_it = |seen: &Seen| {

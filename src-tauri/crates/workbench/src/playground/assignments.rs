@@ -58,7 +58,7 @@ fn typed(pair @ Pair { name, value }: &Pair, root: &Value) -> Result<Box<RawValu
     let is_string = choices.iter().any(|choice| type_of(choice) == Some("string"))
         && choices.iter().all(|choice| matches!(type_of(choice), Some("string" | "null")));
     if let Ok(parsed) = serde_json::from_str::<Value>(value)
-        && !is_string
+        && (!is_string || parsed.is_null())
         && !parsed.is_string()
         && takes(type_name(&parsed))
     {
@@ -101,7 +101,7 @@ mod tests {
             (json!({ "type": "string" }), "007", Some(r#""007""#)),
             (optional("string"), "12", Some(r#""12""#)),
             (optional("integer"), "9007199254740993123456", Some("9007199254740993123456")),
-            (optional("integer"), "null", Some("null")),
+            (optional("string"), "null", Some("null")),
             (json!({ "$ref": "#/$defs/Level" }), "2", Some("2")),
             (json!({ "type": ["number", "string"] }), "a=b", Some(r#""a=b""#)),
             (json!({ "type": "array" }), "[1.50]", Some("[1.50]")),

@@ -29,10 +29,19 @@ impl Expectation {
         let value = serde_json::from_str(json.unwrap_or("{}")).map_err(|error| {
             let message =
                 text!("The expected result is not JSON: {error}", "预期结果不是 JSON：{error}");
-            Problem::new(Code::Usage, message)
+            Problem::new(Code::Usage, message).fix(text!(
+                "For a result's text, write {{\"$text\": \"…\"}}.",
+                "要匹配结果的文本，请写 {{\"$text\": \"…\"}}。"
+            ))
         })?;
         check_patterns(&value)?;
         Ok(Self(value))
+    }
+
+    /// Any failure would do, even that of a tool that is not there.
+    pub fn takes_any_failure(&self) -> bool {
+        [json!({ ERROR: true }), json!({ "isError": true }), json!({ "error": {} })]
+            .contains(&self.0)
     }
 
     pub fn judge(&self, outcome: &CallOutcome) -> Result<()> {
@@ -53,8 +62,11 @@ impl Expectation {
                     "预期该调用失败，但它没有失败。"
                 )
             };
-            let evidence =
-                format!("expected: {}\n     got: {}", shown(&expected.to_string()), shown(&came));
+            let evidence = format!(
+                "expected: {}\n     got: {}",
+                if expected == json!({}) { "success".into() } else { shown(&expected.to_string()) },
+                shown(&came)
+            );
             return Err(Problem::new(Code::UnexpectedResult, message).evidence(&evidence));
         }
 
@@ -97,6 +109,16 @@ fn shown(json: &str) -> String {
 }
 
 fn check_patterns(expected: &Value) -> Result<()> {
+    let is_operator = |key: &&String| [CONTAINS, MATCHES].contains(&key.as_str());
+    if let Some(members) = expected.as_object().filter(|it| it.keys().any(|key| is_operator(&key)))
+        && let Some(other) = members.keys().find(|key| !is_operator(key))
+    {
+        let message = text!(
+            "{other} means nothing beside {CONTAINS} or {MATCHES}.",
+            "{other} 与 {CONTAINS} 或 {MATCHES} 并列时没有意义。"
+        );
+        return Err(Problem::new(Code::Usage, message));
+    }
     if let Some(pattern) = expected.get(MATCHES)
         && pattern.as_str().is_none_or(|pattern| Regex::new(pattern).is_err())
     {

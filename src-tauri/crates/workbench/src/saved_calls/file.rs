@@ -40,15 +40,24 @@ impl SavedCalls {
                 call.call.target = target.clone();
             }
             for variable in &variables {
-                if !refers_to(&call, variable) {
-                    continue;
+                match self.surroundings.host.var(variable) {
+                    // Even where no call reads it, the server may have inherited it.
+                    Some(value) => {
+                        mask::remember(value);
+                        fill_in(&mut call, variable, value);
+                    }
+                    None if refers_to(&call, variable) => return Err(unset(&call.name, variable)),
+                    None => {}
                 }
-                let value = self.surroundings.host.var(variable);
-                let value = value.ok_or_else(|| unset(&call.name, variable))?;
-                mask::remember(value);
-                fill_in(&mut call, variable, value);
             }
-            Expectation::parse(call.expected.as_deref())?;
+            Expectation::parse(call.expected.as_deref()).map_err(|problem| {
+                let name = &call.name;
+                let start = text!(
+                    "The call {name} cannot be run, so none was.",
+                    "调用 {name} 无法运行，因此未运行任何调用。"
+                );
+                Problem { message: start.followed_by(&problem.message), ..problem }
+            })?;
             if instead.is_none()
                 && may_be_from_elsewhere(&call)
                 && !self.was_saved_here(&call).await?

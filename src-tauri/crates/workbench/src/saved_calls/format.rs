@@ -135,6 +135,12 @@ pub fn read(text: &str, instead: Option<&Target>) -> Result<Vec<FileCall>> {
             .fix(text!("Upgrade mcplumb.", "请升级 mcplumb。")));
     }
     let file: File = serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+    if file.calls.is_empty() {
+        return Err(Problem::new(
+            Code::NoSuchCall,
+            text!("The file has no calls.", "该文件中没有调用。"),
+        ));
+    }
     let mut calls = Vec::new();
     for (index, written) in file.calls.iter().enumerate() {
         let subject = [&written.name, &written.tool, &written.prompt, &written.resource];

@@ -149,14 +149,13 @@ async fn run_and_judge(session: &Session, saved: &SavedCall) -> Result<()> {
             return Err(problem);
         }
     };
-    expectation.judge(&outcome).map_err(|problem| {
-        match session.unlisted_tool(&saved.call.operation) {
-            Some(Problem { message, fix, .. }) => {
-                problem.fix(fix.iter().fold(message, |all, fix| all.followed_by(fix)))
-            }
-            None => problem,
+    match (expectation.judge(&outcome), session.unlisted_tool(&saved.call.operation)) {
+        (Ok(()), Some(unlisted)) if expectation.takes_any_failure() => Err(unlisted),
+        (Err(mismatch), Some(Problem { message, fix, .. })) => {
+            Err(mismatch.fix(fix.iter().fold(message, |all, fix| all.followed_by(fix))))
         }
-    })
+        (judged, _) => judged,
+    }
 }
 
 /// The server marks the tool as destructive, or does not let us see whether it does.

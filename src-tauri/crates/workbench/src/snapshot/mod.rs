@@ -94,8 +94,11 @@ impl Snapshot {
                 new.iter().filter(|(name, _)| !old.contains_key(*name)).collect();
             for (name, before) in old {
                 if let Some(now) = new.get(name) {
+                    if mcplumb_clients::document::same(before, now) {
+                        continue;
+                    }
                     let broken = breaks_of(kind, before, now);
-                    if broken.is_empty() && !mcplumb_clients::document::same(before, now) {
+                    if broken.is_empty() {
                         let places = differing_places(before, now, "").join(", ");
                         note(name, false, text!("changed at {places}", "以下位置有变化：{places}"));
                     }

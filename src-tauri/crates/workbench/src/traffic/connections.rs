@@ -92,13 +92,17 @@ impl TrafficView {
         }
         let mut read = Vec::new();
         for exchange in calls.into_iter().rev().filter(|call| call.status != Status::Negotiation) {
-            read.push(self.read_call(exchange).await?);
+            read.extend(self.read_call(exchange).await?);
         }
         Ok(read)
     }
 
-    async fn read_call(&self, exchange: Exchange) -> Result<Call> {
+    /// None for a request of the tap's own.
+    async fn read_call(&self, exchange: Exchange) -> Result<Option<Call>> {
         let frames = self.log.reader().await?.all_frames_of(exchange.id).await?;
+        if frames.first().is_some_and(|first| first.by_mcplumb) {
+            return Ok(None);
+        }
         let digest = |kinds: &[FrameKind]| {
             let frame = frames.iter().find(|frame| kinds.contains(&frame.kind))?;
             let body = Envelope::parse(&frame.raw).body.map_or("{}", |body| body.get());
@@ -111,7 +115,7 @@ impl TrafficView {
         };
         let (request, answer) =
             (digest(&[FrameKind::Request]), digest(&[FrameKind::Response, FrameKind::Error]));
-        Ok(Call { exchange, request, answer })
+        Ok(Some(Call { exchange, request, answer }))
     }
 }
 

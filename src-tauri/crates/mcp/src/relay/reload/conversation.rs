@@ -165,6 +165,11 @@ impl Conversation {
         self.phase == Phase::Starting && request.is_some_and(Request::is_subscription)
     }
 
+    /// No message waits for the process that is starting.
+    pub fn is_starting_for_nobody(&self) -> bool {
+        self.phase == Phase::Starting && self.held.is_empty()
+    }
+
     /// From here on the client's messages are held.
     pub fn pause(&mut self) {
         self.phase = Phase::Starting;

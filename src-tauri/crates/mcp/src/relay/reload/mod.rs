@@ -170,7 +170,12 @@ impl Tap<'_> {
                     }
                     self.conversation.hear_client(frame);
                 }
-                Event::Client(None) => self.client = None,
+                Event::Client(None) => {
+                    self.client = None;
+                    if self.conversation.is_starting_for_nobody() {
+                        return;
+                    }
+                }
                 Event::Output(frame) => self.hear_output(frame),
                 Event::Stderr(frame) => self.hear_stderr(frame),
                 Event::Exit(status) => self.see_exit(status).await,
@@ -250,7 +255,7 @@ impl Tap<'_> {
     }
 
     fn hear_stderr(&mut self, frame: Frame) {
-        let start = &frame.bytes[..frame.bytes.len().min(STDERR_LINE_BYTES)];
+        let start = &frame.bytes[..frame.bytes.len().min(STDERR_LINE_BYTES * 16)];
         self.last_stderr.push_back(code_page::readable(start));
         if self.last_stderr.len() > STDERR_LINES {
             self.last_stderr.pop_front();
@@ -357,7 +362,9 @@ impl Tap<'_> {
     }
 
     fn with_stderr(&self, words: &str) -> String {
-        let lines = Vec::from(self.last_stderr.clone()).join("\n");
-        mask::text(format!("{words}\n{lines}").trim_end())
+        // Masked before it is cut, since half a secret is not known.
+        let masked = mask::text(&Vec::from(self.last_stderr.clone()).join("\n"));
+        let lines = masked.lines().map(|line| &line[..line.floor_char_boundary(STDERR_LINE_BYTES)]);
+        lines.fold(mask::text(words), |all, line| all + "\n" + line)
     }
 }
