@@ -43,6 +43,9 @@ test("a server that is being written", async (t) => {
       assert.equal(server.heard().filter(({ method }) => method === "logging/setLevel").length, 2);
       server.save("never", { start: "missingFunction();" });
       await window.sees("missingFunction is not defined");
+      await window.sees("before the restart");
+      server.save("never", { start: "setInterval(() => {}, 1000); await new Promise(() => {});" });
+      await window.sees("Restarting…");
       server.save("third-code", { tools });
       await window.click("Run");
       await window.sees("third-code");
@@ -174,6 +177,7 @@ test("what is typed into a form is what is sent", async (t) => {
   await window.type("name", "A");
   await window.type("email", "nope");
   await window.sees("This does not fit the schema");
+  await window.screenshot("elicitation-warned");
   const unsent = await window.evaluate(() =>
     [...document.querySelectorAll("dialog [data-field]")]
       .filter((it) => it.innerText.includes("not sent"))

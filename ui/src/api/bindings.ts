@@ -60,7 +60,11 @@ failed: boolean, durationMs: number, findings: Array<Finding>,
 /**
  * Where its frames are in Traffic.
  */
-exchange: number | null, };
+exchange: number | null, 
+/**
+ * How often the session had been restarted by then.
+ */
+restarts: number, };
 
 export type CallPair = { first: Exchange | null, second: Exchange | null, 
 /**
@@ -878,6 +882,14 @@ offers: Array<string>,
  */
 refusals: Array<Problem>, instructions: string | null, remote: boolean, signedIn: boolean, 
 /**
+ * The sign-in page is open in the browser.
+ */
+isSigningIn: boolean, 
+/**
+ * As the user chose them.
+ */
+chosenRevision: string | null, timeoutSeconds: number | null, 
+/**
  * Why it is no longer connected.
  */
 ended: Problem | null, 
@@ -900,7 +912,7 @@ stale: string | null,
 /**
  * A call waits for the new process.
  */
-isRestarting: boolean, };
+isRestarting: boolean, restarts: number, };
 
 export type SetInClient = { id: string, label: string, 
 /**

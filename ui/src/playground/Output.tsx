@@ -73,6 +73,9 @@ function Result({
           <code className="grow clip" title={describe(operation)}>
             {describe(operation)}
           </code>
+          {outcome && outcome.restarts < session.restarts && (
+            <span className="tag">{t("before the restart", "重启之前")}</span>
+          )}
           {!isOfForm && <span className="tag">{t("an earlier call", "之前的调用")}</span>}
         </div>
       )}

@@ -58,7 +58,8 @@ function withDefaults(schema: JsonObject): JsonObject {
 
 function Elicitation({ server, params, answer }: Props) {
   const schema = asObject(params.requestedSchema);
-  const [content, setContent] = useState(() => withDefaults(schema));
+  const [opened] = useState(() => withDefaults(schema));
+  const [content, setContent] = useState(opened);
   const url = params.mode === "url" ? asText(params.url) : undefined;
   const accept = () => {
     if (url) attempt(run("logins.open_page", { url }));
@@ -68,6 +69,7 @@ function Elicitation({ server, params, answer }: Props) {
     <Dialog
       title={t(`${server} asks you`, `${server} 向你提问`)}
       onClose={() => answer({ action: "cancel" })}
+      hasUnsaved={content !== opened}
       extra={<Button onClick={() => answer({ action: "decline" })}>{t("Decline", "拒绝")}</Button>}
       submit={{
         label: url ? t("Open in the browser", "在浏览器中打开") : t("Send", "发送"),
@@ -100,6 +102,7 @@ function Sampling({ server, params, answer }: Props) {
     <Dialog
       title={t(`${server} asks for a model's reply`, `${server} 请求模型的回复`)}
       onClose={() => answer(null)}
+      hasUnsaved={text !== ""}
       closeLabel={t("Decline", "拒绝")}
       submit={{ label: t("Send", "发送"), run: send }}
     >

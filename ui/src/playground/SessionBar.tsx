@@ -20,7 +20,12 @@ export function SessionBar({ session }: { session: SessionView }) {
   const restart = useJob((input: Input<"playground.restart">, signal) =>
     withInputs(session.target, () => run("playground.restart", input, signal)),
   );
-  const options = { ...DEFAULT_OPTIONS, fullProtocol: session.speaksAs === null };
+  const options = {
+    ...DEFAULT_OPTIONS,
+    revision: session.chosenRevision,
+    timeoutSeconds: session.timeoutSeconds,
+    fullProtocol: session.speaksAs === null,
+  };
   const home = useHome();
   const again = () => restart.mutate({ session: session.id, options: null });
   const isSigningIn = Boolean(restart.variables?.options?.signIn);
@@ -60,6 +65,9 @@ export function SessionBar({ session }: { session: SessionView }) {
           )}
         </span>
         <span className="grow" />
+        {session.isRestarting && !restart.isPending && (
+          <Mark tone="busy">{t("Restarting…", "正在重启…")}</Mark>
+        )}
         {session.toolChanges.length > 0 && (
           <Button onClick={() => setDialog("changes")}>{changed}</Button>
         )}
@@ -89,12 +97,7 @@ export function SessionBar({ session }: { session: SessionView }) {
             {t("Sign in…", "登录…")}
           </Button>
         )}
-        <Button
-          look="quiet"
-          icon={RotateCw}
-          busy={restart.isPending || session.isRestarting}
-          onClick={again}
-        >
+        <Button look="quiet" icon={RotateCw} busy={restart.isPending} onClick={again}>
           {t("Restart", "重启")}
         </Button>
         <Button
@@ -105,7 +108,7 @@ export function SessionBar({ session }: { session: SessionView }) {
           {t("Disconnect", "断开")}
         </Button>
       </div>
-      {isSigningIn && restart.isPending && (
+      {(restart.isPending ? isSigningIn : session.isSigningIn && !session.ended) && (
         <div className="toolbar">
           <Mark tone="busy">
             {t("Waiting for you to sign in, in the browser…", "正在等待你在浏览器中登录…")}

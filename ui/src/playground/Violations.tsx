@@ -17,16 +17,18 @@ export function Violations({ schema, text }: { schema: JsonObject; text: string 
   // A form is not told off before anything has been entered.
   if (settled === untouched || violations.length === 0) return null;
   return (
-    <Note severity="warning">
-      {violations.map(({ path, message }, index) => (
-        <code key={index}>{path ? `${path}: ${message}` : message}</code>
-      ))}
-      <p>
-        {t(
-          "This does not fit the schema. You can send it all the same.",
-          "这不符合 schema，但你仍然可以发送。",
-        )}
-      </p>
-    </Note>
+    <div className="violations">
+      <Note severity="warning">
+        {violations.map(({ path, message }, index) => (
+          <code key={index}>{path ? `${path}: ${message}` : message}</code>
+        ))}
+        <p>
+          {t(
+            "This does not fit the schema. You can send it all the same.",
+            "这不符合 schema，但你仍然可以发送。",
+          )}
+        </p>
+      </Note>
+    </div>
   );
 }

@@ -34,7 +34,9 @@ export function Reloading({ server: { id, reload } }: { server: ServerRow }) {
           )}
         </span>
       </div>
-      <ProblemNote problem={restart.error} />
+      <ProblemNote problem={restart.error}>
+        <Button onClick={restart.reset}>{t("Dismiss", "关闭")}</Button>
+      </ProblemNote>
     </>
   );
 }
@@ -82,7 +84,10 @@ export function ReloadDialog({ server, onClose }: { server: ServerRow; onClose: 
               <Input
                 className="mono grow"
                 aria-label={t("File or folder", "文件或文件夹")}
-                placeholder="~/code/my-server"
+                placeholder={t(
+                  "A whole path, such as ~/code/server",
+                  "完整路径，例如 ~/code/server",
+                )}
                 value={path}
                 onChange={change}
               />

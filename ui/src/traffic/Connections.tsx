@@ -20,7 +20,9 @@ export function Connections({ hidesOwn }: { hidesOwn: boolean }) {
   const connections = data?.filter(
     ({ origin }) => !hidesOwn || (origin !== "probe" && origin !== "playground"),
   );
-  const [first, second] = [...ticked].sort((a, b) => a - b);
+  const [first, second] = ticked
+    .filter((id) => connections?.some((it) => it.id === id))
+    .sort((a, b) => a - b);
   if (connections?.length === 0)
     return <Empty icon={Cable} title={t("No connections yet", "还没有连接")} />;
   return (

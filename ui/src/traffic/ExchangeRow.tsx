@@ -60,7 +60,7 @@ export const ExchangeCells = memo(function ExchangeCells({
             className="tag"
             title={t("mcplumb said a part of this itself", "其中一部分是 mcplumb 自己发出的")}
           >
-            {t("by mcplumb", "mcplumb 发出")}
+            {t("tap", "代发")}
           </span>
         )}
         {row.pinned && <Pin role="img" aria-hidden={false} aria-label={t("Pinned", "已固定")} />}

@@ -33,23 +33,29 @@ pub struct Subschema<'a> {
 
 /// None where the schema itself cannot be used.
 pub fn violations(schema: &Value, value: &Value) -> Option<Vec<Violation>> {
-    violations_by(jsonschema::options(), schema, value)
+    let options = jsonschema::options().with_pattern_options(jsonschema::PatternOptions::regex());
+    let Ok(validator) = options.build(schema) else { return None };
+    let errors = validator.iter_errors(value).take(MAX_REPORTED);
+    Some(errors.map(|error| Violation::of(&error)).collect())
 }
 
 /// For what a user has typed, where a format such as `email` is worth a warning.
 pub fn violations_with_formats(schema: &Value, value: &Value) -> Option<Vec<Violation>> {
-    violations_by(jsonschema::options().should_validate_formats(true), schema, value)
+    let options = jsonschema::options().with_pattern_options(jsonschema::PatternOptions::regex());
+    let Ok(validator) = options.should_validate_formats(true).build(schema) else { return None };
+    let errors = validator.iter_errors(value).take(MAX_REPORTED);
+    Some(errors.map(|error| Violation::of(innermost(&error))).collect())
 }
 
-fn violations_by(
-    options: jsonschema::ValidationOptions,
-    schema: &Value,
-    value: &Value,
-) -> Option<Vec<Violation>> {
-    let options = options.with_pattern_options(jsonschema::PatternOptions::regex());
-    let Ok(validator) = options.build(schema) else { return None };
-    let errors = validator.iter_errors(value).take(MAX_REPORTED);
-    Some(errors.map(|error| Violation::of(&error)).collect())
+/// Of an optional member, what is wrong inside it says more than that no choice fits.
+fn innermost<'e, 'v>(
+    error: &'e jsonschema::ValidationError<'v>,
+) -> &'e jsonschema::ValidationError<'v> {
+    let jsonschema::error::ValidationErrorKind::AnyOf { context } = error.kind() else {
+        return error;
+    };
+    let inside = context.iter().flatten().find(|it| it.instance_path() != error.instance_path());
+    inside.map_or(error, innermost)
 }
 
 /// What is wrong with a schema as a schema.

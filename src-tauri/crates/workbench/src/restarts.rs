@@ -59,8 +59,8 @@ impl Restarts {
             if let Some(failure) = answer? {
                 let message = text!("{address} did not start again.", "{address} 未能重新启动。");
                 let fix = text!(
-                    "Its calls get this error until you have mended it and restarted it.",
-                    "在你修好并重启它之前，对它的调用都会得到此错误。"
+                    "Its calls get this error until it starts: at the next save if it is watched, or else the next restart.",
+                    "在它成功启动之前，对它的调用都会得到此错误；若在监视中，下次保存时会再试，否则请再次重启。"
                 );
                 return Err(Problem::new(Code::Exited, message).fix(fix).evidence(&failure));
             }

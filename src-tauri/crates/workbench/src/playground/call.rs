@@ -24,15 +24,21 @@ impl Session {
         let mut frames = self.capture.take();
         frames.retain(|seen| !is_sound_message(seen));
         self.events.state().progress = None;
+        self.events.state().users_time = Duration::ZERO;
+        self.events.state().is_signing_in = false;
         self.events.state().unmet_in_call.clear();
 
         let started = Instant::now();
         let answer = tokio::select! {
+            biased;
             answer = self.send(operation) => answer,
             () = self.silence_of(limit) => Err(no_answer(limit).into()),
         };
         let mut outcome = CallOutcome {
-            duration_ms: started.elapsed().as_millis() as u64,
+            duration_ms: started
+                .elapsed()
+                .saturating_sub(self.events.state().users_time)
+                .as_millis() as u64,
             ..CallOutcome::default()
         };
         self.events.changed();
@@ -81,10 +87,10 @@ impl Session {
     }
 
     /// Time that the server reports progress in, or that the user takes to answer it, does not
-    /// count.
+    /// count. The end of the session ends it too.
     async fn silence_of(&self, limit: Duration) {
         let (mut progress_before, mut since) = (None, Instant::now());
-        while since.elapsed() < limit {
+        while since.elapsed() < limit && !self.has_ended() {
             tokio::time::sleep(TICK.min(limit)).await;
             let progress = self.events.state().progress.as_ref().map(|progress| progress.done);
             if progress != progress_before || self.events.is_waiting_for_user() {

@@ -131,6 +131,7 @@ impl Playground {
         let removed = self.sessions.lock().remove(&session);
         self.events.announce(Topic::Playground);
         if let Some(session) = removed {
+            session.lasting.interruption.notify_waiters();
             session.close().await;
         }
     }
@@ -151,8 +152,10 @@ impl Playground {
         self.look_at_code(session).await?;
         let session = self.session(session)?;
         let stale = session.lasting.finding();
+        let restarts = session.lasting.view.lock().restarts;
         let mut outcome = session.run(&operation).await?;
         outcome.findings.splice(..0, stale);
+        outcome.restarts = restarts;
         if outcome.result.as_ref().is_some_and(|result| result.len() > MAX_SHOWN_BYTES) {
             outcome.result = None;
             let message =

@@ -48,6 +48,8 @@ pub struct CallOutcome {
     pub findings: Vec<Finding>,
     /// Where its frames are in Traffic.
     pub exchange: Option<i64>,
+    /// How often the session had been restarted by then.
+    pub restarts: u64,
 }
 
 impl CallOutcome {

@@ -22,6 +22,8 @@ pub(super) struct Lasting {
     pub view: Mutex<LastingView>,
     /// As it was when the process started. A restart holds the lock.
     pub code: tokio::sync::Mutex<Watched>,
+    /// Gives up the restart that is under way.
+    pub interruption: tokio::sync::Notify,
 }
 
 #[derive(Clone, Default, Serialize, TS)]
@@ -36,6 +38,7 @@ pub struct LastingView {
     pub stale: Option<PathBuf>,
     /// A call waits for the new process.
     pub is_restarting: bool,
+    pub restarts: u64,
 }
 
 /// Holds until it is dropped, as it also is when the user cancels.
@@ -51,7 +54,12 @@ impl Drop for Restarting<'_> {
 impl Lasting {
     pub async fn new(code: Vec<PathBuf>, is_watching: bool) -> Arc<Self> {
         let view = LastingView { code: code.clone(), is_watching, ..LastingView::default() };
-        Arc::new(Self { view: view.into(), code: blocking(|| Watched::new(code)).await.into() })
+        let code = blocking(|| Watched::new(code)).await;
+        Arc::new(Self { view: view.into(), code: code.into(), ..Self::default() })
+    }
+
+    fn is_watching(&self) -> bool {
+        self.view.lock().is_watching
     }
 
     pub fn finding(&self) -> Option<Finding> {
@@ -71,9 +79,10 @@ impl Playground {
     /// signed in.
     pub async fn restart(&self, session: u64, options: Option<ConnectOptions>) -> Result<()> {
         let lasting = self.session(session)?.lasting.clone();
+        lasting.interruption.notify_waiters();
         let mut code = lasting.code.lock().await;
         code.take_change().await;
-        self.start_again(session, options).await
+        self.start_newest(session, &mut code, options).await
     }
 
     pub async fn set_watching(&self, session: u64, on: bool) -> Result<()> {
@@ -97,10 +106,14 @@ impl Playground {
     pub(super) async fn look_at_code(&self, session: u64) -> Result<()> {
         let lasting = self.session(session)?.lasting.clone();
         let mut code = lasting.code.lock().await;
-        let is_watching = lasting.view.lock().is_watching;
-        if is_watching {
+        if lasting.is_watching() {
+            lasting.view.lock().stale = None;
             let has_changed = code.take_change().await.is_some();
-            return if has_changed { self.start_again(session, None).await } else { Ok(()) };
+            return if has_changed {
+                self.start_newest(session, &mut code, None).await
+            } else {
+                Ok(())
+            };
         }
         let stale = code.changed_file().await;
         if std::mem::replace(&mut lasting.view.lock().stale, stale.clone()) != stale {
@@ -109,10 +122,33 @@ impl Playground {
         Ok(())
     }
 
+    /// Code that hangs at its start holds up neither the next save nor the user.
+    async fn start_newest(
+        &self,
+        id: u64,
+        code: &mut Watched,
+        options: Option<ConnectOptions>,
+    ) -> Result<()> {
+        let lasting = self.session(id)?.lasting.clone();
+        loop {
+            let next_save = async {
+                while !lasting.is_watching() || code.take_change().await.is_none() {
+                    tokio::time::sleep(LOOK_EVERY).await;
+                }
+            };
+            tokio::select! {
+                outcome = self.start_again(id, options.clone()) => return outcome,
+                () = lasting.interruption.notified() => return Ok(()),
+                () = next_save => {}
+            }
+        }
+    }
+
     async fn start_again(&self, id: u64, options: Option<ConnectOptions>) -> Result<()> {
         let old = self.session(id)?;
         old.lasting.view.lock().stale = None;
         old.lasting.view.lock().is_restarting = true;
+        old.lasting.view.lock().restarts += 1;
         let _restarting = Restarting(&old.lasting, &self.events);
         old.end(&restarted()).await;
         let options = options.unwrap_or_else(|| old.options.clone());

@@ -86,6 +86,11 @@ pub struct SessionView {
     pub instructions: Option<String>,
     pub remote: bool,
     pub signed_in: bool,
+    /// The sign-in page is open in the browser.
+    pub is_signing_in: bool,
+    /// As the user chose them.
+    pub chosen_revision: Option<String>,
+    pub timeout_seconds: Option<f64>,
     /// Why it is no longer connected.
     pub ended: Option<Problem>,
     /// Rises whenever its lists may have changed.
@@ -129,6 +134,9 @@ impl Session {
             offers: self.events.offered_capabilities(),
             refusals: state.refusals.clone(),
             instructions: greeting.instructions.clone(),
+            is_signing_in: state.is_signing_in,
+            chosen_revision: self.options.revision.clone(),
+            timeout_seconds: self.options.timeout_seconds,
             remote: self.resolved.server.is_remote(),
             signed_in,
             ended: state.ended.clone().filter(|_| !lasting.is_restarting),

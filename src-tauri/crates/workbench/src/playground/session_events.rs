@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use mcplumb_clients::{Client, Speech};
 use mcplumb_findings::{Code, Problem, text};
-use mcplumb_mcp::{Content, Envelope, Observer, Peer, RawObject, RpcError};
+use mcplumb_mcp::{Content, Envelope, Note, Observer, Peer, RawObject, RpcError};
 use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -56,6 +57,10 @@ pub(super) struct SessionState {
     pub notices: VecDeque<Notice>,
     questions: Vec<OpenQuestion>,
     pub progress: Option<Progress>,
+    /// The sign-in page is open in the browser.
+    pub is_signing_in: bool,
+    /// What the user has taken to answer since the last call began.
+    pub users_time: Duration,
     last_question: u64,
     /// What the server has asked for and the client lacks, each once.
     pub refusals: Vec<Problem>,
@@ -114,7 +119,12 @@ impl SessionEvents {
     pub fn watching(self: &Arc<Self>, observer: Observer) -> Observer {
         let session_events = self.clone();
         Arc::new(move |frame| {
-            if frame.content == Content::Stderr {
+            if let Content::Note(note @ (Note::SignInPageOpened | Note::BrowserReturned)) =
+                frame.content
+            {
+                session_events.state().is_signing_in = note == Note::SignInPageOpened;
+            }
+            if matches!(frame.content, Content::Stderr | Content::Note(_)) {
                 session_events.changed();
             }
             observer(frame);
@@ -122,7 +132,7 @@ impl SessionEvents {
     }
 
     pub fn is_waiting_for_user(&self) -> bool {
-        !self.open_questions().is_empty()
+        !self.open_questions().is_empty() || self.state().is_signing_in
     }
 
     pub fn open_questions(&self) -> Vec<Question> {
@@ -219,7 +229,10 @@ impl Peer for SessionEvents {
         state.questions.push(OpenQuestion { question, reply });
         self.changed();
         Box::pin(async move {
-            let Ok(Some(answer)) = replied.await else {
+            let asked = Instant::now();
+            let reply = replied.await;
+            self.state().users_time += asked.elapsed();
+            let Ok(Some(answer)) = reply else {
                 return Err(RpcError::new(-1, "The user declined"));
             };
             Ok(answer)
