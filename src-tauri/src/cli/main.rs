@@ -1,6 +1,9 @@
 //! The command line: arguments and printing. It must not link WebKit, because clients start it as
 //! the tap.
 
+// A release build lays out the nested futures of a command in one query.
+#![recursion_limit = "256"]
+
 mod answers;
 mod asking;
 mod client_answer;

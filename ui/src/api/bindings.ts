@@ -678,7 +678,11 @@ export type ProxyRow = {
  */
 url: string, upstream: string, };
 
-export type Question = { id: number, method: string, params: string, };
+export type Question = { id: number, method: string, params: string, 
+/**
+ * A JSON object. An answer starts from these, so that the user sees all that is sent.
+ */
+defaults: string, };
 
 export type QuestionKind = "text" | "path" | "folder";
 

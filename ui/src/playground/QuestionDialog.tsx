@@ -40,7 +40,7 @@ export function QuestionDialog({
   const props = { server: session.name, params: readObject(question.params), answer };
   switch (question.method) {
     case "elicitation/create":
-      return <Elicitation {...props} />;
+      return <Elicitation {...props} defaults={readObject(question.defaults)} />;
     case "roots/list":
       return <Roots {...props} />;
     default:
@@ -48,17 +48,11 @@ export function QuestionDialog({
   }
 }
 
-/** The form shows all that will be sent, so the defaults are filled in. */
-function withDefaults(schema: JsonObject): JsonObject {
-  const content = asObject(initial(schema, schema));
-  for (const [name, property] of Object.entries(asObject(schema.properties)))
-    content[name] = asObject(property).default ?? content[name];
-  return content;
-}
-
-function Elicitation({ server, params, answer }: Props) {
+function Elicitation({ server, params, answer, defaults }: Props & { defaults: JsonObject }) {
   const schema = asObject(params.requestedSchema);
-  const [opened] = useState(() => withDefaults(schema));
+  const [opened] = useState(
+    (): JsonObject => ({ ...asObject(initial(schema, schema)), ...defaults }),
+  );
   const [content, setContent] = useState(opened);
   const url = params.mode === "url" ? asText(params.url) : undefined;
   const accept = () => {

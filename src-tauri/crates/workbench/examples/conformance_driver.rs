@@ -91,7 +91,15 @@ async fn answer_questions(workbench: Arc<Workbench>) -> Result<()> {
                 let params: Value = serde_json::from_str(&question.params).unwrap_or_default();
                 let answer = match question.method.as_str() {
                     "elicitation/create" => {
-                        json!({ "action": "accept", "content": example(&params["requestedSchema"]) })
+                        let mut content: serde_json::Map<_, _> =
+                            serde_json::from_str(&question.defaults).unwrap_or_default();
+                        content.extend(
+                            example(&params["requestedSchema"])
+                                .as_object()
+                                .cloned()
+                                .unwrap_or_default(),
+                        );
+                        json!({ "action": "accept", "content": content })
                     }
                     "roots/list" => json!({ "roots": [] }),
                     _ => {

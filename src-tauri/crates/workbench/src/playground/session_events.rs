@@ -35,6 +35,8 @@ pub struct Question {
     pub id: u64,
     pub method: String,
     pub params: String,
+    /// A JSON object. An answer starts from these, so that the user sees all that is sent.
+    pub defaults: String,
 }
 
 #[derive(Clone, Serialize, TS)]
@@ -224,7 +226,12 @@ impl Peer for SessionEvents {
         let (reply, replied) = oneshot::channel();
         let mut state = self.state();
         state.last_question += 1;
-        let question = Question { id: state.last_question, method, params: params.to_line() };
+        let question = Question {
+            id: state.last_question,
+            method,
+            params: params.to_line(),
+            defaults: defaults_in(&params).to_line(),
+        };
         state.questions.retain(|open| !open.reply.is_closed());
         state.questions.push(OpenQuestion { question, reply });
         self.changed();
@@ -274,4 +281,14 @@ impl Peer for SessionEvents {
     fn closed(&self, why: &Problem) {
         self.end(why);
     }
+}
+
+/// Of each field of a form that has one.
+fn defaults_in(asked: &RawObject) -> RawObject {
+    let fields =
+        asked.get::<RawObject>("requestedSchema").and_then(|it| it.get::<RawObject>("properties"));
+    let default_of = |(name, field): (String, Box<RawValue>)| {
+        Some((name, RawObject::parse(field.get()).ok()?.0.swap_remove("default")?))
+    };
+    RawObject(fields.unwrap_or_default().0.into_iter().filter_map(default_of).collect())
 }
