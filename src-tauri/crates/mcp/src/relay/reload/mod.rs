@@ -15,6 +15,7 @@ use mcplumb_system::code_page;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio_util::sync::CancellationToken;
 
 use self::conversation::{Conversation, Phase};
 use self::pipes::{Writer, read_lines};
@@ -57,6 +58,7 @@ pub async fn reloading_tap(
         server: Some(Server::start(program, &observer)?),
         conversation: Conversation::new(hidden, observer.clone()),
         client: Some(read_lines(stdin, Direction::ToServer)),
+        input_closed: CancellationToken::new(),
         stdout: Writer::new(stdout),
         stderr: Writer::new(stderr),
         last_stderr: VecDeque::new(),
@@ -68,10 +70,10 @@ pub async fn reloading_tap(
         reloading,
         observer,
     };
-    let parent = Parent::now();
+    let abandoned = abandoned_by(Parent::now(), tap.input_closed.clone());
     let signal = tokio::select! {
         () = tap.run() => None,
-        () = death_of(parent) => None,
+        () = abandoned => None,
         signal = signals.next() => Some(signal),
     };
     if let (Some(signal), Some(server)) = (signal, &mut tap.server) {
@@ -93,12 +95,12 @@ pub async fn reloading_tap(
     Ok(ending)
 }
 
-/// And the time that the server then has to leave by itself.
-async fn death_of(client: Parent) {
-    // On Windows, each look lists all processes.
-    let pause = if cfg!(windows) { 20 * CLIENT_POLL } else { CLIENT_POLL };
+/// Returns once the client has died and the server has had its time to leave. While our input is
+/// open, the process that started us may just have handed it on.
+async fn abandoned_by(client: Parent, input_closed: CancellationToken) {
+    input_closed.cancelled().await;
     while client.is_alive() {
-        sleep(pause).await;
+        sleep(CLIENT_POLL).await;
     }
     sleep(GRACE).await;
 }
@@ -148,6 +150,7 @@ struct Tap<'p> {
     server: Option<Server>,
     /// None once the client has closed our input.
     client: Option<UnboundedReceiver<Frame>>,
+    input_closed: CancellationToken,
     stdout: Writer,
     stderr: Writer,
     last_stderr: VecDeque<String>,
@@ -172,6 +175,7 @@ impl Tap<'_> {
                 }
                 Event::Client(None) => {
                     self.client = None;
+                    self.input_closed.cancel();
                     if self.conversation.is_starting_for_nobody() {
                         return;
                     }
