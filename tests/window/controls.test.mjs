@@ -207,7 +207,7 @@ test("the traffic filter", async (t) => {
   await t.test("picks nothing when the focus leaves", async () => {
     await highlightFirstCompletion();
     await window.press(KEYS.tab);
-    await window.hasFocusOn("Pause");
+    await window.hasFocusOn("Clients only");
     await window.lacks("[aria-label=Completions]");
     assert.equal(
       await window.evaluate(() => document.querySelector("[role=combobox]").value),

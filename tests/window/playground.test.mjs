@@ -15,12 +15,14 @@ async function connected(box, servers) {
 }
 
 const pick = (window, name) => window.click(null, `[data-kind][title="${name}"]`);
+/** Without the call's own words, which are there before its result is. */
 const result = (window) =>
-  window.evaluate(
-    () =>
-      [...document.querySelectorAll("[aria-label=Result]")].find((pane) => pane.offsetParent)
-        .innerText,
-  );
+  window.evaluate(() => {
+    const pane = [...document.querySelectorAll("[aria-label=Result]")].find(
+      (it) => it.offsetParent,
+    );
+    return pane.innerText.replace(pane.querySelector(".result-of")?.innerText ?? "", "");
+  });
 const shows = (window, wanted) =>
   eventually(async () => wanted.test(await result(window)), String(wanted)).catch(async (error) =>
     assert.fail(`${error.message}\n${await window.text()}`),
