@@ -56,8 +56,8 @@ export function CallHistory({ session, onRecall }: Props) {
                 <code className="grow clip">{subject}</code>
                 <StatusMark status={status} />
               </span>
-              {preview?.arguments && <code className="muted clip">{inert(preview.arguments)}</code>}
-              {preview?.result && <span className="clip">{inert(preview.result)}</span>}
+              <code className="muted clip">{inert(preview?.arguments ?? "")}</code>
+              <span className="clip">{inert(preview?.result ?? "")}</span>
               <span className="muted">{dateTime(time)}</span>
             </button>
             <Button
