@@ -8,7 +8,7 @@ test.each([
   ["-1.50", '{"a":-1.50}'],
   ["0", '{"a":0}'],
   ["-", '{"a":"-"}'],
-  ["007", '{"a":"007"}'],
+  ["007", '{"a":7}'],
   ["", "{}"],
 ])("%j in a number's field is sent as %s", (text, sent) => {
   expect(writeJson({ a: typedNumber(text) }, 0)).toBe(sent);
