@@ -32,7 +32,7 @@ impl ToolOffer {
     pub(crate) const COMMON: Self = Self {
         name: |_, tool| cleaned(tool).into(),
         on_clash: Clash::KeepsFirst,
-        drops: |_| None,
+        drops: only_for_apps,
         settings: ToolSettingRules::COMMON,
         definition: |tool| tool.for_anthropic(tool.description()),
         mention: |_| None,
@@ -254,8 +254,8 @@ pub(crate) fn only_for_apps(tool: &Tool) -> Option<Text> {
         return None;
     }
     Some(text!(
-        "The server keeps it for its own app, and hides it from models.",
-        "服务器只把它提供给自己的应用，不向模型公开。"
+        "The server keeps it for its own page, and hides it from models.",
+        "服务器只把它提供给自己的页面，不向模型公开。"
     ))
 }
 

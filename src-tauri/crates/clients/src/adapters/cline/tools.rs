@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::data_dir;
 use crate::restriction::ListHolder;
-use crate::tool_offer::{ModelName, Tool, ToolOffer, only_for_apps, sha1_digits, start_of};
+use crate::tool_offer::{ModelName, Tool, ToolOffer, sha1_digits, start_of};
 use crate::tool_settings::{SettingsFile, ToolSettingRules, ToolSettings};
 
 const DISABLED: &[&str] = &["disabledTools"];
@@ -16,7 +16,6 @@ const HASH_DIGITS: usize = 8;
 
 pub const OFFER: ToolOffer = ToolOffer {
     name,
-    drops: only_for_apps,
     settings: ToolSettingRules {
         read: |settings| ToolSettings {
             rules: settings.denied_in(DISABLED, str::to_owned),

@@ -39,6 +39,8 @@ pub const OFFER: ToolOffer = ToolOffer {
         change_schemas(&mut schema, describe_limits);
         tool.for_chat(tool.description(), schema)
     },
+    // Its model also gets the tools that are only for a server's page.
+    drops: |_| None,
     ..ToolOffer::COMMON
 };
 

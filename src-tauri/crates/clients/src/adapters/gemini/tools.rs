@@ -17,6 +17,8 @@ pub const OFFER: ToolOffer = ToolOffer {
     settings: ToolSettingRules { read, admits, ..ToolSettingRules::COMMON },
     definition,
     wrapping,
+    // Its model also gets the tools that are only for a server's page.
+    drops: |_| None,
     ..ToolOffer::COMMON
 };
 

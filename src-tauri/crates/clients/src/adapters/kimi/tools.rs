@@ -7,6 +7,8 @@ const MAX_NAME: usize = 64;
 pub const OFFER: ToolOffer = ToolOffer {
     name,
     definition: |tool| tool.for_chat(tool.description(), tool.schema()),
+    // Its model also gets the tools that are only for a server's page.
+    drops: |_| None,
     ..ToolOffer::COMMON
 };
 

@@ -25,6 +25,8 @@ pub const OFFER: ToolOffer = ToolOffer {
         tool.for_chat(tool.description(), schema)
     },
     wrapping,
+    // Its model also gets the tools that are only for a server's page.
+    drops: |_| None,
     ..ToolOffer::COMMON
 };
 
