@@ -30,6 +30,7 @@ export function originName(origin: Origin) {
     tap: "tap",
     probe: t("probe", "探测"),
     playground: t("playground", "调试台"),
+    page: t("page", "页面"),
     proxy: t("proxy", "代理"),
     trace: t("trace", "跟踪"),
     import: t("import", "导入"),

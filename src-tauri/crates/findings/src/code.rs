@@ -426,6 +426,15 @@ codes! {
         /// A valid schema that OpenAI-style APIs refuse: an array without `items`, or a root
         /// without `properties`.
         OpenaiSchema = "openai-schema",
+        /// When a tool's page was last shown, its own content policy stopped something that it
+        /// loads.
+        PageLoadBlocked = "page-load-blocked",
+        /// A tool names a page that its server does not deliver.
+        PageMissing = "page-missing",
+        /// A page's content policy has an entry that is not an origin.
+        PagePolicy = "page-policy",
+        /// A tool's page is not of the type `text/html;profile=mcp-app`.
+        PageType = "page-type",
         /// An output schema names a dialect other than 2020-12, for which some releases of a client
         /// refuse the call.
         OutputDialect = "output-dialect",

@@ -3,6 +3,7 @@
 //!
 //! This crate knows no client and no database: whatever passes is handed to an [`Observer`].
 
+pub mod apps;
 mod clock;
 mod connection;
 mod exit;

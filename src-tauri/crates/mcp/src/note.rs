@@ -22,6 +22,13 @@ pub enum Note {
     NotPassedOn,
     SignInPageOpened,
     BrowserReturned,
+    /// A tool's page is about to be loaded.
+    PageShown,
+    LoadBlocked,
+    /// The user has kept a page off the network that it declares.
+    KeptOffline,
+    /// A page's script has thrown.
+    PageError,
     /// Stands for frames that an observer could not keep. The observer chooses its words.
     Gap,
     /// Words that this version does not write.
@@ -29,7 +36,7 @@ pub enum Note {
 }
 
 /// How each note begins. Logs and exports hold these words, so they cannot change.
-const FIRST_WORDS: [(Note, &str); 10] = [
+const FIRST_WORDS: [(Note, &str); 14] = [
     (Note::OutlivedInput, "The server was still running after its input closed, and was stopped."),
     (Note::LeftUnasked, "The server stopped by itself, while its client was still connected."),
     (Note::ToolsHidden, "Hidden from the client: "),
@@ -40,6 +47,10 @@ const FIRST_WORDS: [(Note, &str); 10] = [
     (Note::NotPassedOn, "Not passed on, since the server has restarted: "),
     (Note::SignInPageOpened, "Sign-in page: "),
     (Note::BrowserReturned, "The browser came back: "),
+    (Note::PageShown, "Showing the page "),
+    (Note::LoadBlocked, "Blocked by the page's content policy: "),
+    (Note::KeptOffline, "Not loaded, since the page is shown without the network: "),
+    (Note::PageError, "Error in the page's script: "),
 ];
 
 impl Note {
@@ -50,6 +61,12 @@ impl Note {
             None => detail.to_owned(),
         };
         Frame::new(direction, Content::Note(self), words)
+    }
+
+    /// What follows the note's own words.
+    pub(crate) fn detail_in(self, words: &str) -> Option<&str> {
+        let (_, first_words) = FIRST_WORDS.iter().find(|(note, _)| *note == self)?;
+        words.strip_prefix(first_words)
     }
 
     /// Reads back a stored frame, which has only its words.

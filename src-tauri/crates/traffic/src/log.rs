@@ -252,6 +252,15 @@ impl Log {
         self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
     }
 
+    /// What mcplumb has noted on a connection, each cut to `byte_limit`.
+    pub async fn notes_of(&self, connection: i64, byte_limit: i64) -> Result<Vec<StoredFrame>> {
+        let mut query = select_frames(byte_limit);
+        query.push(" f.exchange_id IN (SELECT id FROM exchanges WHERE connection_id = ");
+        query.push_bind(connection).push(" AND status = 'event')");
+        query.push(" AND f.kind = 'note' ORDER BY f.id LIMIT 500");
+        self.checked(query.build_query_as().fetch_all(&self.pool().await?).await)
+    }
+
     /// Among a connection's opening exchanges.
     pub async fn first_with_method(&self, connection: i64, method: &str) -> Result<Option<i64>> {
         let query = "SELECT id FROM (SELECT id, method FROM exchanges WHERE \

@@ -14,6 +14,8 @@ use crate::gaps;
 pub enum Origin {
     Probe,
     Playground,
+    /// Between a tool's page and mcplumb as its host. The page is the client.
+    Page,
     Tap,
     Proxy,
     /// A client's requests to its model, in one run.

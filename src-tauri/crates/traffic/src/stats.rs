@@ -76,12 +76,13 @@ struct CallRow {
 }
 
 impl Log {
+    /// A page's call counts once, where it was passed on to its server.
     pub async fn tool_stats(&self, filter: &Filter) -> Result<Vec<ToolStats>> {
         let mut query = QueryBuilder::new(
             "SELECT c.server, c.client, c.server_key, coalesce(e.subject, '') AS name, e.time,
              e.duration, e.status, e.connection_id, c.origin = 'import' AS is_imported
              FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
-             WHERE e.method = 'tools/call'",
+             WHERE e.method = 'tools/call' AND c.origin != 'page'",
         );
         filter.push_to(&mut query);
         query.push(" ORDER BY e.id DESC LIMIT ").push_bind(MAX_CALLS);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use mcplumb_clients::Server;
 use mcplumb_findings::Problem;
 
-use crate::case::{Installation, RemoteTrials};
+use crate::case::{Installation, RemoteTrials, Seen};
 use crate::diagnosis::Suspect;
 
 /// The default says that nothing was tried.
@@ -39,6 +39,10 @@ pub struct Trials {
     /// The one change to its client's way of speaking with which a failing server works.
     pub works_with: Option<OtherSpeech>,
     pub remote: RemoteTrials,
+    /// What came of reading the pages that its tools name.
+    pub page_problems: Vec<Problem>,
+    /// What the policies of those pages, as they are now, blocked when each was last shown.
+    pub blocked_loads: Vec<Seen>,
     /// With these mended, the server works.
     pub proven: Vec<Suspect>,
     /// With one of these mended, the server fails just as it did.

@@ -46,6 +46,10 @@ impl Channel {
         self.exchange(id.to_string(), message.to_line().into()).await
     }
 
+    pub fn has_closed(&self) -> bool {
+        self.pending.is_closed()
+    }
+
     pub async fn notify(&self, method: &str) -> Result<()> {
         self.link.send(new_message().with("method", method).to_line().into()).await
     }

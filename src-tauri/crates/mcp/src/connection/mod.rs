@@ -175,6 +175,10 @@ impl Connection {
         self.has_negotiated
     }
 
+    pub fn has_closed(&self) -> bool {
+        self.channel.has_closed()
+    }
+
     /// One request and its answer. Dropping it cancels the request.
     pub async fn request(&self, method: &str, params: RawObject) -> Result<Box<RawValue>, Failure> {
         self.channel.request(method, self.with_meta(params)).await

@@ -49,6 +49,10 @@ impl PendingRequests {
         if by_id.len() == 1 { by_id.keys().next().cloned() } else { None }
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.0.lock().closed.is_some()
+    }
+
     /// Fails every request, those still to come too.
     pub fn close(&self, problem: &Problem) {
         let mut pending = self.0.lock();

@@ -6,6 +6,7 @@ mod environment;
 mod experiment;
 pub mod installation;
 mod near_paths;
+mod pages;
 mod registry;
 mod remote;
 mod runtimes;

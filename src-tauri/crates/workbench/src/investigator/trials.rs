@@ -52,6 +52,7 @@ impl Investigator {
             let legacy = self.prober.run_as_revision(resolved, Some(limit), revision).await;
             trials.legacy_refusal = legacy.probed.failure;
         }
+        self.try_pages(resolved, run, limit, trials).await;
     }
 
     async fn try_failing_command(

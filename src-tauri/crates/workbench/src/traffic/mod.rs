@@ -16,7 +16,7 @@ use mcplumb_findings::{Finding, Problem, Result};
 use mcplumb_mcp::{Direction, HttpHead};
 use mcplumb_system::code_page;
 use mcplumb_traffic::{
-    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Origin, StoredFrame,
+    ConnectionRow, Exchange, FRAMES_AT_EACH_END, Filter, FrameKind, Origin, Status, StoredFrame,
     Suggestion, ToolStats, Usage,
 };
 use parking_lot::Mutex;
@@ -208,6 +208,10 @@ impl TrafficView {
         let frames: Vec<_> = frames.iter().map(as_evidence).collect();
         let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
         let recorded = RecordedExchange { client, server: &exchange.label.server, frames: &frames };
+        // What a page and its host say is no server's doing. Only mcplumb's notes are judged.
+        if exchange.label.origin == Origin::Page && exchange.status != Status::Event {
+            return Vec::new();
+        }
         if exchange.method.as_deref() != Some("tools/call") {
             return recorded.findings();
         }

@@ -12,5 +12,7 @@ rules! {
     tool_name_collision,
     output_dialect,
     header_annotation,
+    unusable_page,
+    page_load_blocked,
     tool_changed,
 }
