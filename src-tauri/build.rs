@@ -15,10 +15,11 @@ mod window {
 
     use crate::frontend_dist::frontend_dist;
 
-    const INPUTS: [&str; 6] = [
+    const INPUTS: [&str; 7] = [
         "package.json",
         "package-lock.json",
         "index.html",
+        "page.html",
         "vite.config.ts",
         "tsconfig.json",
         "src",

@@ -3,6 +3,17 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   plugins: [react()],
-  // The app is read from disk, so the size of a chunk costs no download.
-  build: { target: "safari16", chunkSizeWarningLimit: 1000 },
+  // A page's window is served under a token.
+  base: "./",
+  build: {
+    target: "safari16",
+    // The app is read from disk, so the size of a chunk costs no download.
+    chunkSizeWarningLimit: 1000,
+    rolldownOptions: {
+      input: { main: "index.html", page: "page.html", prelude: "src/page/prelude.ts" },
+      output: {
+        entryFileNames: ({ name }) => (name === "prelude" ? "prelude.js" : "assets/[name].js"),
+      },
+    },
+  },
 });

@@ -101,6 +101,9 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
     }, `${selector} named ${name}`).catch(async (error) => {
       throw new Error(`${error.message}, in:\n${await window.text()}`, { cause: error.cause });
     });
+  const mainWindow = await command("GET", "/window");
+  const otherWindows = async () =>
+    (await command("GET", "/window/handles")).filter((handle) => handle !== mainWindow);
   const window = {
     driver,
     launchedAt,
@@ -182,13 +185,29 @@ export async function openWindow(box, binary = join(BIN, "mcplumb-app")) {
       await window.click("Apply");
       await window.click("Dismiss");
     },
+    /** Goes on in the window of a tool's page, once there is one. */
+    async toPageWindow() {
+      const other = await eventually(async () => (await otherWindows())[0], "a page's window");
+      await command("POST", "/window", { handle: other });
+      await window.find(".page-window");
+    },
+    /** Goes on in the page itself, once it shows this. */
+    toPage: (wanted) =>
+      eventually(async () => {
+        await window.toPageWindow();
+        const id = await evaluate(locate, "iframe", null);
+        await command("POST", "/frame", { id });
+        return id && (await window.text()).includes(wanted);
+      }, `a page with ${wanted}`),
+    toMainWindow: () => command("POST", "/window", { handle: mainWindow }),
+    otherWindows,
     resize: (width, height) => command("POST", "/window/rect", { x: 0, y: 0, width, height }),
-    async accessibilityViolations() {
+    async accessibilityViolations(options = {}) {
       await command("POST", "/execute/sync", {
         script: fs.readFileSync(join(TESTS, "node_modules/axe-core/axe.min.js"), "utf8"),
         args: [],
       });
-      const { violations } = await evaluate(() => globalThis.axe.run());
+      const { violations } = await evaluate((options) => globalThis.axe.run(options), options);
       return violations.flatMap(({ id, nodes }) =>
         nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`),
       );

@@ -1,6 +1,10 @@
 //! The window. This is the only code that knows Tauri.
+#![recursion_limit = "256"]
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+#[cfg(target_os = "linux")]
+mod early_connections;
+mod page_windows;
 mod tray;
 mod window;
 
@@ -11,8 +15,10 @@ use mcplumb_findings::Problem;
 use mcplumb_workbench::api::Jobs;
 use mcplumb_workbench::{Surroundings, Workbench};
 use tauri::async_runtime::{block_on, spawn};
-use tauri::ipc::Response;
+use tauri::ipc::{Invoke, Response};
 use tauri::{AppHandle, Manager, RunEvent, State};
+
+use crate::page_windows::PageWindows;
 
 #[tauri::command]
 async fn run(
@@ -29,6 +35,12 @@ async fn run(
 #[tauri::command]
 fn cancel(jobs: State<'_, Jobs>, job: u64) {
     jobs.cancel(job);
+}
+
+/// Tauri lets any window run a program's own commands, if it takes the content for local.
+fn handle_command(invoke: Invoke) -> bool {
+    let handler: fn(Invoke) -> bool = tauri::generate_handler![run, cancel];
+    invoke.message.webview_ref().label() == window::MAIN && handler(invoke)
 }
 
 fn main() -> ExitCode {
@@ -53,11 +65,15 @@ fn main() -> ExitCode {
 
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, _, _| window::show(app)))
-        .plugin(tauri_plugin_window_state::Builder::default().build())
+        .plugin(
+            tauri_plugin_window_state::Builder::default()
+                .with_filter(|label| label == window::MAIN)
+                .build(),
+        )
         .plugin(tauri_plugin_dialog::init())
         .manage(workbench.clone())
         .manage(Jobs::new(&workbench))
-        .invoke_handler(tauri::generate_handler![run, cancel])
+        .invoke_handler(handle_command)
         .setup(|app| {
             window::open(app)?;
             start_background_work(app.handle());
@@ -89,6 +105,7 @@ fn start_logging(surroundings: &Surroundings) {
 
 fn start_background_work(app: &AppHandle) {
     let workbench = app.state::<Arc<Workbench>>().inner().clone();
+    workbench.pages.show_on(Arc::new(PageWindows(app.clone())));
     spawn(window::pass_on_topics(app.clone(), workbench.events.subscribe()));
     spawn(tray::keep_up_to_date(app.clone(), workbench.clone()));
     spawn(async move {

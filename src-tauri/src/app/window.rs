@@ -5,9 +5,13 @@ use std::time::Duration;
 
 use mcplumb_workbench::Topic;
 use serde::Serialize;
-use tauri::{App, AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder};
+use tauri::{
+    App, AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder, WindowEvent,
+};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::TryRecvError;
+
+pub const MAIN: &str = "main";
 
 /// However fast things change, the window hears of each topic at most this often.
 const ANNOUNCE_EVERY: Duration = Duration::from_millis(40);
@@ -16,11 +20,19 @@ const ALL_TOPICS: [Topic; 4] = [Topic::Files, Topic::Health, Topic::Traffic, Top
 pub fn open(app: &App) -> tauri::Result<WebviewWindow> {
     let builder = WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?;
     // No link, from a server or anyone else, takes the window off its own page.
-    builder.on_navigation(is_own_page).build()
+    let window = builder.on_navigation(is_own_page).devtools(cfg!(debug_assertions)).build()?;
+    // Pages' windows would keep the program running.
+    let app = app.handle().clone();
+    window.on_window_event(move |event| {
+        if let WindowEvent::Destroyed = event {
+            app.exit(0);
+        }
+    });
+    Ok(window)
 }
 
 pub fn show(app: &AppHandle) {
-    if let Some(window) = app.get_webview_window("main")
+    if let Some(window) = app.get_webview_window(MAIN)
         && let Err(error) = bring_to_front(&window)
     {
         tracing::warn!("the window was not brought to the front: {error}");
@@ -61,7 +73,7 @@ fn is_own_page(url: &Url) -> bool {
     url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost") || tauri::is_dev()
 }
 
-fn bring_to_front(window: &WebviewWindow) -> tauri::Result<()> {
+pub fn bring_to_front(window: &WebviewWindow) -> tauri::Result<()> {
     window.unminimize()?;
     window.show()?;
     window.set_focus()

@@ -1,5 +1,7 @@
 // Generated from the workbench's api/ by `UPDATE=1 cargo test --workspace generated`.
 
+export const MAX_PAGE_MESSAGE = 16777216 as const;
+export const VERSION = "0.1.0" as const;
 export const PAGE_ROWS = 200 as const;
 export const REVISIONS = ["2024-11-05","2025-03-26","2025-06-18","2025-11-25","2026-07-28"] as const;
 export const MODERN_REVISION = "2026-07-28" as const;
@@ -44,6 +46,8 @@ remarks: Array<Text>, };
 
 export type Call = { target: Target, operation: Operation, };
 
+export type CallEnding = { "kind": "result", result: string, } | { "kind": "cancelled", reason: string, };
+
 export type CallOutcome = { 
 /**
  * JSON text, as the server sent it. None for a message that gets no answer.
@@ -64,7 +68,11 @@ exchange: number | null,
 /**
  * How often the session had been restarted by then.
  */
-restarts: number, };
+restarts: number, 
+/**
+ * The address of the tool's page, where the window has shown it.
+ */
+page: string | null, };
 
 export type CallPair = { first: Exchange | null, second: Exchange | null, 
 /**
@@ -318,6 +326,8 @@ export type FrameView = { id: number, time: number, direction: Direction, kind: 
  */
 text: string | null, };
 
+export type FromHost = { "kind": "pageSaid", showing: number, message: string, } | { "kind": "hostSaid", showing: number, message: string, } | { "kind": "pageThrew", showing: number, error: string, } | { "kind": "unloaded", showing: number, } | { "kind": "request", request: number, method: string, params: string, } | { "kind": "cancel", request: number, } | { "kind": "decide", question: number, decision: Permission, } | { "kind": "setNetwork", showing: number, network: NetworkAccess, } | { "kind": "reload" };
+
 export type Gateway = { part: Text | null, 
 /**
  * None for settings that no profile holds.
@@ -530,6 +540,8 @@ export type NeededSecret = { id: string,
  */
 usedBy: Array<string>, };
 
+export type NetworkAccess = "undecided" | "allowed" | "off";
+
 export type NextStep = { "kind": "edit", "field": FormField } | { "kind": "edit-file" } | { "kind": "accept" } | { "kind": "give-input" } | { "kind": "switch-on" } | { "kind": "sign-in" } | { "kind": "record" } | { "kind": "show-frames" } | { "kind": "open-models" } | { "kind": "check-again" };
 
 export type Notice = { time: number, method: string, params: string, };
@@ -572,6 +584,26 @@ export type Overview = { home: string, clients: Array<ClientRow>, projects: Arra
 
 export type Owner = { "kind": "user" } | { "kind": "plugin", name: string, } | { "kind": "extension", name: string, } | { "kind": "administrator" } | { "kind": "variable", name: string, } | { "kind": "client", label: string, };
 
+export type PageAnswer = { "kind": "result", result: string, } | { "kind": "error", error: string, };
+
+export type PageQuestion = { id: number, wish: PageWish, };
+
+export type PageStatus = { 
+/**
+ * The oldest first.
+ */
+questions: Array<PageQuestion>, findings: Array<Finding>, scriptErrors: Array<string>, 
+/**
+ * What it has not got, since the user keeps it off the network.
+ */
+keptOffline: Array<string>, 
+/**
+ * The server waits for an answer in the main window.
+ */
+isServerAsking: boolean, hasServerEnded: boolean, };
+
+export type PageWish = { "kind": "call", tool: string, arguments: string, destructive: boolean, } | { "kind": "link", url: string, };
+
 export type Pair = { name: string, value: string, };
 
 export type PastedProfile = { profile: Profile, key: string | null, notes: Array<Text>, };
@@ -583,6 +615,8 @@ export type PathStatus = { program: string, standing: PathStanding,
  * What adding it does, or has done.
  */
 way: Text, };
+
+export type Permission = "once" | "always" | "denied";
 
 export type Places = { projects: Array<string>, files: Array<ExtraFile>, 
 /**
@@ -962,6 +996,24 @@ answers: { [key in string]: string }, };
 
 export type Severity = "error" | "warning" | "note";
 
+export type ShowingView = { id: number, server: string, uri: string, tool: string, arguments: string, 
+/**
+ * Where the page is served. None if it cannot be read, and while the user is asked.
+ */
+url: string | null, problem: Problem | null, 
+/**
+ * Those that it declares.
+ */
+addresses: Array<string>, network: NetworkAccess, 
+/**
+ * It asks for these, and gets none.
+ */
+permissions: Array<string>, 
+/**
+ * The label of the client that the session speaks as, if that declares no MCP Apps.
+ */
+clientWithoutPages: string | null, };
+
 export type Slice = { 
 /**
  * Bytes that are not UTF-8 are written as `\xNN`.
@@ -1019,6 +1071,8 @@ time: number, report: Report, };
 export type Text = { en: string, zh: string, };
 
 export type Theme = "light" | "dark";
+
+export type ToHost = { "kind": "appearance", language: Language | null, theme: Theme | null, } | { "kind": "showing", showing: ShowingView, } | { "kind": "ending", showing: number, ending: CallEnding, } | { "kind": "status", status: PageStatus, } | { "kind": "answer", request: number, answer: PageAnswer, } | { "kind": "close" };
 
 export type TokenUsage = { 
 /**
@@ -1171,12 +1225,13 @@ export interface Commands {
   "playground.disconnect": { input: { session: number }; output: null };
   "playground.sessions": { input: {  }; output: Array<SessionView> };
   "playground.offerings": { input: { session: number }; output: Offerings };
-  "playground.call": { input: { session: number; operation: Operation }; output: CallOutcome };
   "playground.complete": { input: { session: number; subject: Operation; argument: string; value: string }; output: Array<string> };
   "playground.subscribe": { input: { session: number; uris: Array<string> }; output: null };
   "playground.set_log_level": { input: { session: number; level: string }; output: null };
   "playground.answer": { input: { session: number; question: number; result: string | null }; output: null };
   "playground.validate": { input: { schema: string; value: string }; output: Array<Violation> };
+  "pages.call": { input: { session: number; operation: Operation }; output: CallOutcome };
+  "pages.show": { input: { session: number }; output: null };
   "logins.sign_out": { input: { target: Target }; output: null };
   "logins.open_page": { input: { url: string }; output: null };
   "typed_in.list": { input: {  }; output: Array<Candidate> };

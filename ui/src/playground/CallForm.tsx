@@ -130,6 +130,17 @@ function takesNoArguments({ kind, schema }: Item, value: JsonObject) {
   return kind !== "resource" && names.length === 0;
 }
 
+function pageTags({ kind, definition }: Item) {
+  const meta = asObject(definition._meta);
+  const { resourceUri, visibility } = asObject(meta.ui);
+  const tags: string[] = [];
+  if (kind !== "tool") return tags;
+  if (asText(resourceUri) || asText(meta["ui/resourceUri"])) tags.push(t("has a page", "带页面"));
+  if (Array.isArray(visibility) && !visibility.includes("model"))
+    tags.push(t("hidden from models", "对模型隐藏"));
+  return tags;
+}
+
 function Heading({ item }: { item: Item }) {
   const annotations = asObject(item.definition.annotations);
   const hints = {
@@ -155,6 +166,11 @@ function Heading({ item }: { item: Item }) {
               {label}
             </span>
           ))}
+        {pageTags(item).map((tag) => (
+          <span key={tag} className="tag">
+            {tag}
+          </span>
+        ))}
       </div>
       <p className="muted wrap">{item.description}</p>
     </div>

@@ -1,14 +1,19 @@
+import { AppWindow } from "lucide-react";
 import { useState } from "react";
 import type { CallOutcome, Operation, Problem, Progress, SessionView } from "../api/bindings";
+import { run } from "../api/client";
+import { Button } from "../components/Button";
 import { JsonTree } from "../components/JsonTree";
 import { Mark } from "../components/Mark";
 import { Findings, ProblemNote } from "../components/Note";
 import { Payload } from "../components/Payload";
 import { Tabs } from "../components/Tabs";
+import { attempt } from "../components/Toasts";
 import { identityFilter } from "../lib/filters";
 import { duration } from "../lib/format";
 import { useJson } from "../lib/hooks";
 import { t } from "../lib/i18n";
+import { inert } from "../lib/inert";
 import { openTraffic } from "../lib/navigation";
 import { ResultView } from "../results/ResultView";
 import { CallHistory } from "./CallHistory";
@@ -101,6 +106,7 @@ function Result({
               {t("Show its frames", "查看它的帧")}
             </button>
           </div>
+          {outcome.page && <PageLinks session={session} uri={outcome.page} />}
           <Findings findings={outcome.findings} />
           {value === undefined && text && <Payload text={text} />}
           {value !== undefined && asTree && <JsonTree value={value} />}
@@ -109,6 +115,28 @@ function Result({
           )}
         </>
       )}
+    </div>
+  );
+}
+
+function PageLinks({ session, uri }: { session: SessionView; uri: string }) {
+  return (
+    <div className="row wraps">
+      <Button
+        icon={AppWindow}
+        title={inert(uri)}
+        onClick={() => attempt(run("pages.show", { session: session.id }))}
+      >
+        {t("Show the page", "显示页面")}
+      </Button>
+      <span className="grow" />
+      <button
+        type="button"
+        className="link"
+        onClick={() => openTraffic(`${identityFilter(session.key)}via:page `)}
+      >
+        {t("Show the page's messages", "查看页面的消息")}
+      </button>
     </div>
   );
 }

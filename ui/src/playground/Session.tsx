@@ -55,7 +55,7 @@ export function Session({
   const item = chosen ? findItem(items, chosen) : items[0];
   const text = item ? (texts[keyOf(item)] ?? initialText(item, session.revision)) : "";
   const call = useJob<Operation, CallOutcome>((operation, signal) =>
-    run("playground.call", { session: session.id, operation }, signal),
+    run("pages.call", { session: session.id, operation }, signal),
   );
   const start = () => {
     if (!item) return;

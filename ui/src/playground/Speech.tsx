@@ -29,8 +29,8 @@ export function SpeechSelect({ client, fullProtocol, disabled, onChange }: Props
 export function speechHint(client: string, fullProtocol: boolean) {
   if (fullProtocol) {
     return t(
-      `Offers sampling, elicitation and roots. What works this way may still fail in ${client}.`,
-      `提供 sampling、elicitation 和 roots。这样能用的功能，在 ${client} 中仍可能失败。`,
+      `Offers sampling, elicitation, roots and MCP Apps. What works this way may still fail in ${client}.`,
+      `提供 sampling、elicitation、roots 和 MCP Apps。这样能用的功能，在 ${client} 中仍可能失败。`,
     );
   }
   return t(

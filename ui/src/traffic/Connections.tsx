@@ -18,7 +18,7 @@ export function Connections({ hidesOwn }: { hidesOwn: boolean }) {
   const [isComparing, setComparing] = useState(false);
   const { data, error } = useCommand("traffic.connections", {}, { refetchInterval: 2000 });
   const connections = data?.filter(
-    ({ origin }) => !hidesOwn || (origin !== "probe" && origin !== "playground"),
+    ({ origin }) => !hidesOwn || !["probe", "playground", "page"].includes(origin),
   );
   const [first, second] = ticked
     .filter((id) => connections?.some((it) => it.id === id))

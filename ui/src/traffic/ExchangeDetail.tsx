@@ -43,7 +43,8 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
   }
   const { exchange, frames, omitted, findings, model } = data;
   const isHttp = frames.some((frame) => frame.head);
-  const isRequest = frames[0]?.kind === "request" && !exchange.fromServer;
+  const isForHost = exchange.origin === "page" && exchange.method?.startsWith("ui/");
+  const isRequest = frames[0]?.kind === "request" && !exchange.fromServer && !isForHost;
   const look = chosenLook === "headers" && !isHttp ? "rendered" : chosenLook;
   const summary = look === "rendered" ? model : null;
   const shownFrames = joinedLines(frames, omitted?.after);
@@ -124,7 +125,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
                   )}
                 </Note>
               )}
-              <Frame frame={frame} look={look} />
+              <Frame frame={frame} origin={exchange.origin} look={look} />
             </Fragment>
           ))}
       </div>

@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
-import type { FrameKind, FrameView } from "../api/bindings";
+import type { FrameKind, FrameView, Origin } from "../api/bindings";
 import { useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { JsonTree } from "../components/JsonTree";
@@ -38,7 +38,12 @@ function kindName(kind: FrameKind) {
   }[kind];
 }
 
-function directionOf({ direction, byMcplumb }: FrameView) {
+function directionOf({ direction, byMcplumb, kind }: FrameView, origin: Origin) {
+  if (origin === "page" && kind === "note") return "";
+  if (origin === "page")
+    return direction === "to-server"
+      ? t("from the page to its host", "由页面发往宿主")
+      : t("from the host to the page", "由宿主发往页面");
   if (direction === "to-server")
     return byMcplumb
       ? t("from mcplumb to the server", "由 mcplumb 发往服务器")
@@ -48,10 +53,18 @@ function directionOf({ direction, byMcplumb }: FrameView) {
     : t("from the server", "来自服务器");
 }
 
-export function Frame({ frame, look }: { frame: FrameView; look: FrameLook }) {
+export function Frame({
+  frame,
+  origin,
+  look,
+}: {
+  frame: FrameView;
+  origin: Origin;
+  look: FrameLook;
+}) {
   const { head } = frame;
   if (look === "headers" && !head) return null;
-  const direction = directionOf(frame);
+  const direction = directionOf(frame, origin);
   return (
     <div className="stack tight" data-frame={frame.kind}>
       <div className="row">

@@ -178,7 +178,7 @@ impl ModelChat {
                 problem.message = which.followed_by(&problem.message);
                 problem
             })?;
-            for listed in session.tools() {
+            for listed in session.tools().into_iter().filter(mcplumb_mcp::apps::is_for_model) {
                 let own_name = listed["name"].as_str().unwrap_or_default().to_owned();
                 let tool = Tool {
                     name: api_name(&own_name, &offered),

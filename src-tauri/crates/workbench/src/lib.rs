@@ -33,6 +33,7 @@ mod model_tests;
 mod models;
 mod own_log;
 mod ownership;
+mod pages;
 mod path_setup;
 mod playground;
 mod preferences;
@@ -81,6 +82,7 @@ pub use installed_tap::own_command_line;
 pub use journal::HistoryItem;
 pub use models::{ClientModel, ModelsOverview, ProfileTest, Standing};
 pub use own_log::start_own_log;
+pub use pages::{Asset, Desktop, PageWindow};
 pub use path_setup::{PathStanding, PathStatus};
 pub use playground::{
     Call, CallOutcome, CalledOnce, ConnectOptions, Offerings, Operation, result_as_text,

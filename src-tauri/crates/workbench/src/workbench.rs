@@ -23,6 +23,7 @@ use crate::launcher::Launcher;
 use crate::login_shell::LoginShell;
 use crate::logins::Logins;
 use crate::models::Models;
+use crate::pages::Pages;
 use crate::path_setup::PathSetup;
 use crate::playground::Playground;
 use crate::preferences::Preferences;
@@ -75,6 +76,7 @@ pub struct Workbench {
     pub fixer: Arc<Fixer>,
     pub explainer: Arc<Explainer>,
     pub playground: Arc<Playground>,
+    pub pages: Arc<Pages>,
     pub chat: Arc<ModelChat>,
     pub saved_calls: Arc<SavedCalls>,
     pub replays: Arc<Replays>,
@@ -162,6 +164,7 @@ impl Workbench {
 
         let playground =
             Playground::new(&surroundings, &launcher, &logins, &prober, &log, &typed_in, &events);
+        let pages = Pages::new(&playground, &logins, &preferences, &log, &events);
         let chat = ModelChat::new(&playground, &profiles, &events);
         let saved_calls =
             SavedCalls::new(&surroundings, &store, &vault, &files, &secrets, &playground, &events);
@@ -202,6 +205,7 @@ impl Workbench {
             fixer,
             explainer,
             playground,
+            pages,
             chat,
             saved_calls,
             replays,

@@ -76,13 +76,14 @@ commands! {
     playground.disconnect(session: u64).await -> ();
     playground.sessions() -> Vec<SessionView>;
     playground.offerings(session: u64).await -> Offerings;
-    playground.call(session: u64, operation: Operation).await -> CallOutcome;
     playground.complete(session: u64, subject: Operation, argument: String, value: String).await
         -> Vec<String>;
     playground.subscribe(session: u64, uris: Vec<String>).await -> ();
     playground.set_log_level(session: u64, level: String).await -> ();
     playground.answer(session: u64, question: u64, result: Option<String>) -> ();
     playground.validate(schema: String, value: String).await -> Vec<Violation>;
+    pages.call(session: u64, operation: Operation).await -> CallOutcome;
+    pages.show(session: u64).await -> ();
     logins.sign_out(target: Target).await -> ();
     logins.open_page(url: String) -> ();
     typed_in.list().await -> Vec<Candidate>;

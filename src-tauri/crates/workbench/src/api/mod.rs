@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use crate::Workbench;
 use crate::events::Topic;
+use crate::pages::{FromHost, MAX_PAGE_MESSAGE, ToHost};
 use crate::traffic::PAGE_ROWS;
 
 /// Runs commands so that any of them can be cancelled.
@@ -54,6 +55,10 @@ pub fn typescript() -> String {
     let mut bindings = typescript::Bindings::new();
     commands::describe(&mut bindings);
     bindings.type_of::<Topic>();
+    bindings.type_of::<ToHost>();
+    bindings.type_of::<FromHost>();
+    bindings.add_constant("MAX_PAGE_MESSAGE", MAX_PAGE_MESSAGE.into());
+    bindings.add_constant("VERSION", env!("CARGO_PKG_VERSION").into());
     bindings.add_constant("PAGE_ROWS", PAGE_ROWS.into());
     bindings.add_constant("REVISIONS", mcplumb_mcp::REVISIONS.into());
     bindings.add_constant("MODERN_REVISION", mcplumb_mcp::MODERN.into());

@@ -17,9 +17,6 @@ const TICK: Duration = Duration::from_millis(50);
 
 impl Session {
     pub async fn run(&self, operation: &Operation) -> Result<CallOutcome> {
-        let limit = seconds(self.options.timeout_seconds)
-            .or(seconds(self.resolved.server.timeout))
-            .unwrap_or(DEFAULT_LIMIT);
         // Earlier messages have been judged, but junk and stderr since then have not.
         let mut frames = self.capture.take();
         frames.retain(|seen| !is_sound_message(seen));
@@ -29,11 +26,7 @@ impl Session {
         self.events.state().unmet_in_call.clear();
 
         let started = Instant::now();
-        let answer = tokio::select! {
-            biased;
-            answer = self.send(operation) => answer,
-            () = self.silence_of(limit) => Err(no_answer(limit).into()),
-        };
+        let answer = self.send_in_time(operation).await;
         let mut outcome = CallOutcome {
             duration_ms: started
                 .elapsed()
@@ -84,6 +77,21 @@ impl Session {
             tracing::debug!("a tool is called without its definition: {problem}");
         }
         self.run(operation).await
+    }
+
+    /// Judges nothing, so it may go on beside a call that is judged.
+    pub async fn send_in_time(
+        &self,
+        operation: &Operation,
+    ) -> std::result::Result<Option<Box<RawValue>>, Failure> {
+        let limit = seconds(self.options.timeout_seconds)
+            .or(seconds(self.resolved.server.timeout))
+            .unwrap_or(DEFAULT_LIMIT);
+        tokio::select! {
+            biased;
+            answer = self.send(operation) => answer,
+            () = self.silence_of(limit) => Err(no_answer(limit).into()),
+        }
     }
 
     /// Time that the server reports progress in, or that the user takes to answer it, does not

@@ -18,15 +18,16 @@ use futures_util::future::join_all;
 use mcplumb_doctor::Violation;
 use mcplumb_findings::{Code, Layer, Problem, Result, text};
 use mcplumb_mcp::{Browser, Envelope, Identity, Listing, Watched};
-use mcplumb_traffic::{Filter, Origin};
+use mcplumb_traffic::{Exchange, Filter, Origin};
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 
 pub use once::CalledOnce;
+pub(crate) use operation::parse_arguments;
 pub use operation::{Call, CallOutcome, Operation, result_as_text};
 use restarting::Lasting;
-pub(crate) use session::Session;
 pub use session::{ConnectOptions, Offerings, SessionView};
+pub(crate) use session::{REQUEST_LIMIT, Session};
 use session_events::SessionEvents;
 
 use crate::destination::Candidate;
@@ -149,8 +150,7 @@ impl Playground {
     }
 
     pub async fn call(&self, session: u64, operation: Operation) -> Result<CallOutcome> {
-        self.look_at_code(session).await?;
-        let session = self.session(session)?;
+        let session = self.session_on_current_code(session).await?;
         let stale = session.lasting.finding();
         let restarts = session.lasting.view.lock().restarts;
         let mut outcome = session.run(&operation).await?;
@@ -243,6 +243,12 @@ impl Playground {
         self.sessions.lock().get(&id).cloned().ok_or_else(|| {
             Problem::new(Code::Closed, text!("The connection was closed.", "连接已关闭。"))
         })
+    }
+
+    /// Restarts it first, if it is watched and its code has changed.
+    pub(crate) async fn session_on_current_code(&self, id: u64) -> Result<Arc<Session>> {
+        self.look_at_code(id).await?;
+        self.session(id)
     }
 
     /// The window does not list it, and the caller closes it.
@@ -348,6 +354,12 @@ impl Playground {
         };
         let filter = Filter::parse(&format!("connection:{connection} {which}"))?;
         let latest = self.log.reader().await?.exchanges(&filter, None, 20).await?;
-        Ok(latest.iter().find(|exchange| !exchange.from_server).map(|exchange| exchange.id))
+        // A page may have called another tool meanwhile.
+        let is_it = |exchange: &&Exchange| match operation {
+            Operation::Tool { name, .. } => exchange.subject.as_ref() == Some(name),
+            _ => true,
+        };
+        let mut own = latest.iter().filter(|exchange| !exchange.from_server);
+        Ok(own.clone().find(is_it).or(own.next()).map(|exchange| exchange.id))
     }
 }

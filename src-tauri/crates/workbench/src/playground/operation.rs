@@ -50,6 +50,8 @@ pub struct CallOutcome {
     pub exchange: Option<i64>,
     /// How often the session had been restarted by then.
     pub restarts: u64,
+    /// The address of the tool's page, where the window has shown it.
+    pub page: Option<String>,
 }
 
 impl CallOutcome {
@@ -62,7 +64,7 @@ impl CallOutcome {
 }
 
 /// Any JSON goes: a tester may send bad input on purpose.
-pub(super) fn parse_arguments(arguments: &str) -> Result<Box<RawValue>> {
+pub(crate) fn parse_arguments(arguments: &str) -> Result<Box<RawValue>> {
     let json = if arguments.trim().is_empty() { "{}" } else { arguments };
     serde_json::from_str(json).map_err(|error| {
         let message = text!("The arguments are not JSON: {error}", "参数不是 JSON：{error}");

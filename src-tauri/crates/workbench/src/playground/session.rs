@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use mcplumb_clients::Client;
 use mcplumb_doctor::ToolChange;
 use mcplumb_findings::{Code, Problem, Result, text};
-use mcplumb_mcp::{Connection, Identity, Listing, RawObject};
+use mcplumb_mcp::{Connection, Identity, Listing, Peer, RawObject, apps};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -24,7 +25,7 @@ use crate::target::{ResolvedServer, Speaking, Target};
 use crate::time_limit::within;
 
 /// For any request but a call.
-const REQUEST_LIMIT: Duration = Duration::from_secs(60);
+pub const REQUEST_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -43,9 +44,9 @@ pub(crate) struct Session {
     pub server: Candidate,
     pub(super) target: Target,
     pub(super) options: ConnectOptions,
-    pub(super) resolved: ResolvedServer,
+    pub resolved: ResolvedServer,
     pub(super) speaking: Speaking,
-    pub(super) connection: Arc<Connection>,
+    pub connection: Arc<Connection>,
     pub(super) capture: FrameCapture,
     pub(super) events: Arc<SessionEvents>,
     /// As they were last listed.
@@ -163,6 +164,16 @@ impl Session {
 
     pub fn has_ended(&self) -> bool {
         self.events.state().ended.is_some()
+    }
+
+    pub fn is_asking_the_user(&self) -> bool {
+        !self.events.open_questions().is_empty()
+    }
+
+    /// The client whose way it speaks, if that declares no MCP Apps.
+    pub fn client_without_pages(&self) -> Option<&'static Client> {
+        let is_declared = !self.events.capabilities()["extensions"][apps::EXTENSION].is_null();
+        self.events.client.filter(|_| !is_declared)
     }
 
     /// Closes it, and gives `why` as the reason in place of its server's exit.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::BoxFuture;
 use mcplumb_clients::{Client, Speech};
 use mcplumb_findings::{Code, Problem, text};
-use mcplumb_mcp::{Content, Envelope, Note, Observer, Peer, RawObject, RpcError};
+use mcplumb_mcp::{Content, Envelope, Note, Observer, Peer, RawObject, RpcError, apps};
 use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -157,7 +157,13 @@ impl SessionEvents {
 
     pub fn offered_capabilities(&self) -> Vec<String> {
         let capabilities = self.capabilities();
-        capabilities.as_object().into_iter().flat_map(|members| members.keys().cloned()).collect()
+        let names = capabilities.as_object().into_iter().flat_map(|members| members.keys());
+        let mut offered: Vec<String> =
+            names.filter(|name| *name != "extensions").cloned().collect();
+        for (name, _) in capabilities["extensions"].as_object().into_iter().flatten() {
+            offered.push(if name == apps::EXTENSION { "MCP Apps" } else { name }.to_owned());
+        }
+        offered
     }
 
     fn is_for_the_user(&self, method: &str) -> bool {
@@ -208,7 +214,12 @@ fn nobody_to_answer(method: &str) -> Problem {
 impl Peer for SessionEvents {
     fn capabilities(&self) -> Value {
         if self.answerer == Answerer::User && self.speech.is_none() {
-            json!({ "elicitation": { "form": {}, "url": {} }, "sampling": {}, "roots": {} })
+            json!({
+                "elicitation": { "form": {}, "url": {} },
+                "sampling": {},
+                "roots": {},
+                "extensions": apps::extensions(),
+            })
         } else {
             self.stand_in.capabilities()
         }

@@ -1,0 +1,226 @@
+//! One page's window: what it shows, and what the user has allowed in it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcplumb_findings::Result;
+use mcplumb_mcp::Frame;
+use mcplumb_mcp::apps::{BlockedLoad, Page};
+use mcplumb_traffic::{Label, Origin, Recording};
+use parking_lot::Mutex;
+use tokio::sync::{Notify, watch};
+
+use super::approvals::Approvals;
+use super::messages::{NetworkAccess, PageStatus, ShowingView};
+use super::showing::Showing;
+use super::sites::{Site, Sites};
+use super::{Desktop, PageCall, PageWindow, Pages};
+use crate::logins::Logins;
+use crate::playground::{Playground, Session};
+use crate::preferences::Preferences;
+use crate::traffic_log::TrafficLog;
+
+/// For a page that does not answer `ui/resource-teardown`, or hangs.
+const TEARDOWN_LIMIT: Duration = Duration::from_millis(1500);
+
+pub struct Viewer {
+    pub window: PageWindow,
+    pub host_site: Site,
+    pub page_site: Site,
+    pub approvals: Approvals,
+    pub close_asked: Notify,
+    /// Each host that is connected holds a receiver.
+    pub changes: watch::Sender<()>,
+    pub desktop: Arc<dyn Desktop>,
+    pub logins: Arc<Logins>,
+    pub preferences: Arc<Preferences>,
+    playground: Arc<Playground>,
+    log: Arc<TrafficLog>,
+    label: Label,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    showing: Option<Showing>,
+    client_without_pages: Option<&'static str>,
+    /// By showing. The one before is still heard while it is torn down.
+    recordings: BTreeMap<u64, Recording>,
+    /// The user's answer, which holds for as long as the page declares the same addresses.
+    network_decision: Option<(Vec<String>, NetworkAccess)>,
+    is_closing: bool,
+}
+
+impl Viewer {
+    pub fn new(
+        pages: &Pages,
+        session: u64,
+        connected: &Session,
+        sites: &Sites,
+        desktop: &Arc<dyn Desktop>,
+    ) -> Self {
+        let changes = watch::Sender::default();
+        let window = PageWindow {
+            label: format!("page-{}", uuid::Uuid::new_v4().simple()),
+            session,
+            title: format!("{} – mcplumb", connected.server.name),
+            url: sites.host.url("page.html"),
+        };
+        Self {
+            window,
+            host_site: sites.host.clone(),
+            page_site: sites.page.clone(),
+            approvals: Approvals::new(changes.clone()),
+            close_asked: Notify::new(),
+            changes,
+            desktop: desktop.clone(),
+            logins: pages.logins.clone(),
+            preferences: pages.preferences.clone(),
+            playground: pages.playground.clone(),
+            log: pages.log.clone(),
+            label: connected.resolved.label(Origin::Page),
+            state: Mutex::default(),
+        }
+    }
+
+    /// As it is now, since a restart replaces it.
+    pub fn session(&self) -> Result<Arc<Session>> {
+        self.playground.session(self.window.session)
+    }
+
+    pub fn changed(&self) {
+        self.changes.send_replace(());
+    }
+
+    pub fn show(&self, session: &Session, call: Arc<PageCall>, page: Result<Arc<Page>>) {
+        let mut state = self.state.lock();
+        state.client_without_pages = session.client_without_pages().map(|client| client.label);
+        self.replace_showing(&mut state, call, page);
+    }
+
+    /// Reads the page anew. Its tool is not called again.
+    pub async fn reload(&self) {
+        let Some((id, call)) = self.with_showing(|showing| (showing.id, showing.call.clone()))
+        else {
+            return;
+        };
+        let page = match self.playground.session_on_current_code(self.window.session).await {
+            Ok(session) => Page::read(&session.connection, &call.uri).await.map(Arc::new),
+            Err(problem) => Err(problem),
+        };
+        let mut state = self.state.lock();
+        if state.showing.as_ref().is_some_and(|showing| showing.id == id) {
+            self.replace_showing(&mut state, call, page);
+        }
+    }
+
+    /// A decision that comes late is not taken for a page that the user has not seen.
+    pub fn set_network(&self, id: u64, network: NetworkAccess) {
+        let mut state = self.state.lock();
+        let Some(showing) = state.showing.as_ref().filter(|showing| showing.id == id) else {
+            return;
+        };
+        let (call, page) = (showing.call.clone(), showing.page.clone());
+        state.network_decision = Some((showing.addresses(), network));
+        self.replace_showing(&mut state, call, page);
+    }
+
+    pub fn with_showing<T>(&self, read: impl FnOnce(&mut Showing) -> T) -> Option<T> {
+        self.state.lock().showing.as_mut().map(read)
+    }
+
+    /// The showing with its call, unless the host has that one already.
+    pub fn showing_after(&self, known: u64) -> Option<(ShowingView, Arc<PageCall>)> {
+        let state = self.state.lock();
+        let showing = state.showing.as_ref().filter(|showing| showing.id > known)?;
+        let view = ShowingView {
+            id: showing.id,
+            server: self.label.server.clone(),
+            uri: showing.call.uri.clone(),
+            tool: showing.call.tool.clone(),
+            arguments: showing.call.arguments.clone(),
+            url: showing.loadable().map(|_| self.page_site.url(&format!("{}/", showing.id))),
+            problem: showing.page.clone().err(),
+            addresses: showing.addresses(),
+            network: showing.network,
+            permissions: showing.page.as_ref().map(|it| it.permissions.clone()).unwrap_or_default(),
+            client_without_pages: state.client_without_pages,
+        };
+        Some((view, showing.call.clone()))
+    }
+
+    pub fn status(&self) -> PageStatus {
+        let mut status = PageStatus { questions: self.approvals.questions(), ..Default::default() };
+        if let Ok(session) = self.session() {
+            status.is_server_asking = session.is_asking_the_user();
+            status.has_server_ended = session.has_ended();
+        }
+        if let Some(showing) = &self.state.lock().showing {
+            status.findings = showing.findings.clone();
+            status.script_errors = showing.script_errors.clone();
+            status.kept_offline = showing.kept_offline.clone();
+        }
+        status
+    }
+
+    pub fn record(&self, showing: u64, frame: Frame) {
+        if let Some(recording) = self.state.lock().recordings.get(&showing) {
+            recording.observer()(frame);
+        }
+    }
+
+    /// Ends its connection in the log, and those of any before it.
+    pub fn end_recording(&self, showing: u64) {
+        self.state.lock().recordings.retain(|id, _| *id > showing);
+    }
+
+    pub fn note_blocked(&self, id: u64, load: &BlockedLoad) {
+        self.note(id, |showing| showing.add_blocked(load));
+    }
+
+    pub fn note_script_error(&self, id: u64, error: &str) {
+        self.note(id, |showing| {
+            showing.add_script_error(&error.replace(&self.page_site.token, ""))
+        });
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.state.lock().is_closing
+    }
+
+    pub async fn tear_down(&self) {
+        self.state.lock().is_closing = true;
+        self.changed();
+        if tokio::time::timeout(TEARDOWN_LIMIT, self.changes.closed()).await.is_err() {
+            tracing::debug!("a page is closed before its host has hung up");
+        }
+        self.state.lock().recordings.clear();
+    }
+
+    fn note(&self, id: u64, add: impl FnOnce(&mut Showing) -> Frame) {
+        let note = self.state.lock().showing.as_mut().filter(|it| it.id == id).map(add);
+        if let Some(note) = note {
+            self.record(id, note);
+            self.changed();
+        }
+    }
+
+    fn replace_showing(&self, state: &mut State, call: Arc<PageCall>, page: Result<Arc<Page>>) {
+        let id = state.showing.as_ref().map_or(1, |showing| showing.id + 1);
+        let addresses = page.as_ref().map(|page| page.policy.addresses()).unwrap_or_default();
+        let network = match &state.network_decision {
+            _ if addresses.is_empty() => NetworkAccess::Allowed,
+            Some((decided_for, decision)) if *decided_for == addresses => *decision,
+            _ => NetworkAccess::Undecided,
+        };
+        let showing = Showing::new(id, call, page, network);
+        if let Some((page, _)) = showing.loadable() {
+            let recording = self.log.record(self.label.clone());
+            recording.observer()(page.note());
+            state.recordings.insert(id, recording);
+        }
+        state.showing = Some(showing);
+        self.changed();
+    }
+}
