@@ -2,6 +2,7 @@
 //! cannot read.
 
 mod read_only;
+mod sign_of_life;
 mod write_lock;
 
 use std::fs::{DirBuilder, File, OpenOptions};
@@ -12,6 +13,8 @@ use std::time::Duration;
 use mcplumb_findings::{Code, Problem, Result, text};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection, SqlitePool};
+
+pub use sign_of_life::{create_locked, is_locked};
 
 /// How long a write waits for another.
 pub const WRITE_TIMEOUT: Duration = Duration::from_secs(15);

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mcplumb_database::open_private;
+use mcplumb_database::{create_locked, is_locked, open_private};
 use mcplumb_findings::{Problem, Result};
 use sqlx::SqliteConnection;
 
@@ -32,15 +32,6 @@ impl WriterLock {
         let file = create_locked(&path).map_err(|error| Problem::io(&path, &error))?;
         Ok(Self { name, _file: file })
     }
-}
-
-/// Locked under another name first, so it is never seen unlocked.
-fn create_locked(path: &Path) -> io::Result<File> {
-    let staged = path.with_extension("new");
-    let file = open_private(&staged)?;
-    file.lock()?;
-    fs::rename(&staged, path)?;
-    Ok(file)
 }
 
 /// The count is in the name, which can often be written even on a full disk.
@@ -96,10 +87,7 @@ impl Log {
 
 /// Whether the writer of this name still holds its lock.
 pub fn is_alive(folder: &Path, writer: &str) -> bool {
-    match File::open(folder.join(WRITERS_FOLDER).join(writer)) {
-        Ok(lock) => lock.try_lock_shared().is_err(),
-        Err(_) => false,
-    }
+    is_locked(&folder.join(WRITERS_FOLDER).join(writer))
 }
 
 /// The loss markers, and the locks that nobody holds.

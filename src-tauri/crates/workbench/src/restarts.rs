@@ -2,14 +2,13 @@
 //! for requests, which it answers with another file.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcplumb_clients::Entry;
-use mcplumb_database::open_private;
+use mcplumb_database::{create_locked, is_locked, open_private};
 use mcplumb_findings::{Code, Problem, Result, ServerId, Text, text};
 use mcplumb_mcp::relay::RestartRequest;
 use serde::Serialize;
@@ -110,7 +109,7 @@ fn living_taps(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn is_alive(tap: &Path) -> bool {
-    File::open(tap.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
+    is_locked(&tap.join(LOCK))
 }
 
 fn remove_folder(tap: &Path) {
@@ -165,7 +164,7 @@ pub(crate) fn listen(
     let (sender, requests) = unbounded_channel();
     let Some(server) = server else { return (requests, None) };
     let folder = folder_of(data_dir, &server).join(uuid::Uuid::new_v4().to_string());
-    match lock(&folder) {
+    match create_locked(&folder.join(LOCK)) {
         Ok(lock) => {
             tokio::spawn(answer_requests(folder.clone(), sender));
             (requests, Some(Listening { folder, _lock: lock }))
@@ -175,15 +174,6 @@ pub(crate) fn listen(
             (requests, None)
         }
     }
-}
-
-/// Locked under another name first, so it is never seen unlocked.
-fn lock(folder: &Path) -> io::Result<File> {
-    let staged = folder.join("new");
-    let file = open_private(&staged)?;
-    file.lock()?;
-    fs::rename(staged, folder.join(LOCK))?;
-    Ok(file)
 }
 
 async fn answer_requests(folder: PathBuf, tap: UnboundedSender<RestartRequest>) {
