@@ -74,15 +74,14 @@ impl Watched {
     }
 
     /// A file that is not as it was.
-    pub async fn changed_file(&self) -> Option<PathBuf> {
-        first_difference(&self.stamps, &self.look().await?)
+    pub async fn changed_file(&mut self) -> Option<PathBuf> {
+        let now = self.look().await?;
+        first_difference(&self.stamps, &now)
     }
 
     /// The same, but it waits until the files are at rest, and then takes them as they are.
     pub async fn take_change(&mut self) -> Option<PathBuf> {
-        let started = Instant::now();
         let mut now = self.look().await?;
-        self.pause = started.elapsed() * PAUSE_PER_LOOK;
         first_difference(&self.stamps, &now)?;
         for _ in 0..SETTLE_ROUNDS {
             tokio::time::sleep(SETTLE).await;
@@ -99,12 +98,14 @@ impl Watched {
         changed
     }
 
-    async fn look(&self) -> Option<Stamps> {
+    async fn look(&mut self) -> Option<Stamps> {
         if self.paths.is_empty() {
             return None;
         }
-        let paths = self.paths.clone();
-        tokio::task::spawn_blocking(move || stamps(&paths)).await.ok()
+        let (paths, started) = (self.paths.clone(), Instant::now());
+        let now = tokio::task::spawn_blocking(move || stamps(&paths)).await.ok();
+        self.pause = started.elapsed() * PAUSE_PER_LOOK;
+        now
     }
 }
 
@@ -178,7 +179,8 @@ mod tests {
             fs::write(&file, "x").unwrap();
             file
         };
-        let watched = Watched::new(vec![folder.path().into(), folder.path().join("named.json")]);
+        let mut watched =
+            Watched::new(vec![folder.path().into(), folder.path().join("named.json")]);
         for data in ["memory.json", "a.log", ".a.py.swp", "node_modules/a.js", ".git/a.py", "4913"]
         {
             write(data);

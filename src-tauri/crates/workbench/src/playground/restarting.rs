@@ -93,12 +93,15 @@ impl Playground {
 
     /// Until the session is disconnected.
     pub(super) async fn follow_code(playground: Weak<Self>, session: u64) {
-        while let Some(playground) = playground.upgrade().filter(|it| it.session(session).is_ok()) {
+        while let Some(playground) = playground.upgrade()
+            && let Ok(lasting) = playground.session(session).map(|it| it.lasting.clone())
+        {
             if let Err(problem) = playground.look_at_code(session).await {
                 tracing::debug!(code = %problem.code, "a server's new code does not start");
             }
             drop(playground);
-            tokio::time::sleep(LOOK_EVERY).await;
+            let pause = lasting.code.lock().await.pause();
+            tokio::time::sleep(pause.max(LOOK_EVERY)).await;
         }
     }
 
@@ -133,7 +136,7 @@ impl Playground {
         loop {
             let next_save = async {
                 while !lasting.is_watching() || code.take_change().await.is_none() {
-                    tokio::time::sleep(LOOK_EVERY).await;
+                    tokio::time::sleep(code.pause().max(LOOK_EVERY)).await;
                 }
             };
             tokio::select! {
