@@ -5,7 +5,7 @@ use std::path::Path;
 
 use mcplumb_findings::{Code, Problem, Result, ServerId, mask, text};
 
-use super::format::{self, FileCall};
+use super::format::{self, FileCall, cannot_be_run};
 use super::references::{References, fill_in, refers_to};
 use super::{Expectation, SavedCall, SavedCalls};
 use crate::target::Target;
@@ -50,13 +50,9 @@ impl SavedCalls {
                     None => {}
                 }
             }
-            Expectation::parse(call.expected.as_deref()).map_err(|problem| {
-                let name = &call.name;
-                let start = text!(
-                    "The call {name} cannot be run, so none was.",
-                    "调用 {name} 无法运行，因此未运行任何调用。"
-                );
-                Problem { message: start.followed_by(&problem.message), ..problem }
+            Expectation::parse(call.expected.as_deref()).map_err(|problem| Problem {
+                message: cannot_be_run(&call.name, &problem.message),
+                ..problem
             })?;
             if instead.is_none()
                 && may_be_from_elsewhere(&call)

@@ -145,13 +145,7 @@ pub fn read(text: &str, instead: Option<&Target>) -> Result<Vec<FileCall>> {
     for (index, written) in file.calls.iter().enumerate() {
         let subject = [&written.name, &written.tool, &written.prompt, &written.resource];
         let name = subject.into_iter().find_map(Clone::clone).unwrap_or((index + 1).to_string());
-        let refused = |why: Text| {
-            let start = text!(
-                "The call {name} cannot be run, so none was.",
-                "调用 {name} 无法运行，因此未运行任何调用。"
-            );
-            Problem::new(Code::BadInput, start.followed_by(&why))
-        };
+        let refused = |why: Text| Problem::new(Code::BadInput, cannot_be_run(&name, &why));
         let server = match &written.server {
             Some(name) => file.servers.get(name),
             None => file.servers.values().next().filter(|_| file.servers.len() == 1),
@@ -286,4 +280,12 @@ fn as_json(text: &str) -> Box<RawValue> {
 
 fn as_text(json: &RawValue) -> String {
     serde_json::from_str(json.get()).unwrap_or_else(|_| json.get().to_owned())
+}
+
+pub(super) fn cannot_be_run(name: &str, why: &Text) -> Text {
+    text!(
+        "The call {name} cannot be run, so none was.",
+        "调用 {name} 无法运行，因此未运行任何调用。"
+    )
+    .followed_by(why)
 }
