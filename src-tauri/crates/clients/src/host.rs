@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mcplumb_findings::{Code, Problem, Result, text};
 
@@ -21,6 +21,14 @@ pub struct Host {
 }
 
 impl Host {
+    /// A path that the user has typed, which may begin with `~` or be relative to `folder`.
+    pub fn typed_path(&self, typed: &Path, folder: &Path) -> PathBuf {
+        match typed.strip_prefix("~") {
+            Ok(rest) => self.home.join(rest),
+            Err(_) => folder.join(typed),
+        }
+    }
+
     pub fn current() -> Result<Self> {
         let folders = directories::BaseDirs::new().ok_or_else(|| {
             Problem::new(Code::NoHome, text!("There is no home folder.", "找不到主目录。"))

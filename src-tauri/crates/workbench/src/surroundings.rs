@@ -55,10 +55,7 @@ impl Surroundings {
 
     /// A path that the user has typed, in the form by which projects are known.
     pub(crate) fn absolute(&self, typed: &Path) -> PathBuf {
-        let path = match typed.strip_prefix("~") {
-            Ok(rest) => self.host.home.join(rest),
-            Err(_) => self.here().join(typed),
-        };
+        let path = self.host.typed_path(typed, self.here());
         // On Windows the canonical form is one that no client uses as a key.
         if cfg!(unix)
             && let Ok(canonical) = path.canonicalize()

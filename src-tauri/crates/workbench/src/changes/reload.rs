@@ -15,11 +15,8 @@ pub(super) fn set_reload(
     let entry = draft.catalog.entry(id)?;
     // A client starts the tap in a folder of its own choosing.
     for path in reload.iter_mut().flat_map(|reload| &mut reload.watch) {
-        let home = &draft.catalog.host.home;
-        let whole = match path.strip_prefix("~") {
-            Ok(rest) => home.join(rest),
-            Err(_) => draft.catalog.current_folder().unwrap_or(home).join(&path),
-        };
+        let host = &draft.catalog.host;
+        let whole = host.typed_path(path, draft.catalog.current_folder().unwrap_or(&host.home));
         Watched::check(&whole)?;
         *path = whole.components().collect();
     }

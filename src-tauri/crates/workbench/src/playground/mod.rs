@@ -114,10 +114,8 @@ impl Playground {
     async fn lasting_for(&self, target: &Target, options: &ConnectOptions) -> Result<Arc<Lasting>> {
         let (server, home) =
             (self.launcher.resolve(target).await?, self.surroundings.host.home.clone());
-        let chosen = options.watch.as_ref().map(|path| match path.strip_prefix("~") {
-            Ok(rest) => home.join(rest),
-            Err(_) => server.launch.cwd.join(path),
-        });
+        let host = &self.surroundings.host;
+        let chosen = options.watch.as_ref().map(|path| host.typed_path(path, &server.launch.cwd));
         let is_watched_in_client =
             server.entry.as_ref().and_then(|it| it.reload()).is_some_and(|it| !it.watch.is_empty());
         let is_watching = chosen.is_some() || is_watched_in_client;
