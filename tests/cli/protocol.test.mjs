@@ -188,3 +188,20 @@ test("a modern server's refusal of the headers is tried again with the new defin
   assert.match((await box.fails(`show --url ${url}`)).err, /Header mismatch/);
   assert.deepEqual(methods(), ["server/discover"]);
 });
+
+test("a server that refuses the modern revision, which was asked for, is not tried over legacy SSE", async (t) => {
+  const box = scratch(t);
+  const { url, seen } = await serve(box, (request, response) => {
+    if (request.method === "GET")
+      return response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
+    const error = { code: -32000, message: "Bad Request: Unsupported protocol version" };
+    response.writeHead(400, { "content-type": "application/json" });
+    response.end(JSON.stringify({ jsonrpc: "2.0", id: null, error }));
+  });
+  const { out, err } = await box.fails(["call", "echo", "--url", url, "--protocol", "2026-07-28"]);
+  assert.match(out + err, /Unsupported protocol version/);
+  assert.deepEqual(
+    seen.map(({ method }) => method),
+    ["POST"],
+  );
+});

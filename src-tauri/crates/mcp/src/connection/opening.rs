@@ -95,6 +95,8 @@ impl Connector<'_> {
         let outcome = self.open_over(wires[0]).await;
         if let Err(problem) = &outcome
             && link::suggests_sse(problem)
+            // That transport is older than the revision which the user has asked for.
+            && self.options.revision.as_deref() != Some(MODERN)
             && let Some(fallback) = wires.get(1)
         {
             match self.open_over(*fallback).await {
