@@ -30,14 +30,14 @@ test("the doctor names each page that is missing or has the wrong type, once", a
   const { out, codes } = await doctorOn(t, uris, resources);
   assert.deepEqual(codes, ["page-missing", "page-missing", "page-type"]);
   assert.match(out, /does not begin with ui:\/\/.*ui:\/\/gone.*Resource not found/s);
-  assert.match(out, /ui:\/\/plain has the wrong type.*"text\/html"/s);
+  assert.match(out, /ui:\/\/plain of the tool show2 .* wrong type.*"text\/html"/s);
 });
 
 test("a server that dies of one page has its other pages left unjudged", async (t) => {
   const resources = { "ui://a": "die", "ui://b": page("b") };
   const { out, codes } = await doctorOn(t, ["ui://a", "ui://b"], resources);
   assert.deepEqual(codes, ["page-missing"]);
-  assert.match(out, /page ui:\/\/a,/);
+  assert.match(out, /page ui:\/\/a of the tool show0 .*status 3.*restart it/s);
 });
 
 test("a policy is also taken from the list of resources", async (t) => {

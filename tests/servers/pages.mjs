@@ -6,6 +6,9 @@ import { createInterface } from "node:readline";
 const file = process.argv[2];
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 
+/** Answers the call that waits. */
+let release;
+
 createInterface({ input: process.stdin }).on("line", (line) => {
   appendFileSync(`${file}.heard`, `${line}\n`);
   const { id, method, params } = JSON.parse(line);
@@ -24,11 +27,21 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   if (method === "resources/read") {
     const resource = resources[params.uri];
     if (resource === "die") process.exit(3);
+    if (resource === "hang") return;
     if (!resource) return refuse(-32002, "Resource not found");
     return answer({ contents: [{ uri: params.uri, ...resource }] });
   }
   if (method !== "tools/call") return refuse(-32601, "Method not found");
   if (params.arguments?.hangs) return;
   if (params.arguments?.fails) return refuse(-32603, "It broke");
-  answer({ content: [{ type: "text", text: `${params.name} has run` }] });
+  if (params.arguments?.reports) {
+    const { progressToken } = params._meta;
+    send({ method: "notifications/progress", params: { progressToken, progress: 1, total: 2 } });
+  }
+  const result = params.arguments?.result ?? {
+    content: [{ type: "text", text: `${params.name} has run` }],
+  };
+  if (params.arguments?.waits) release = () => answer(result);
+  else answer(result);
+  if (params.arguments?.releases) release();
 });

@@ -224,6 +224,11 @@ test("a page is held to its own server and its own policy", async (t) => {
     await window.screenshot("page-network");
     await window.click("Show it offline");
     await window.sees(/since the page is offline:\s+http/);
+    await window.sees(`Add "${undeclared.url}" to _meta.ui.csp.connectDomains`);
+    assert.doesNotMatch(
+      await window.text(),
+      new RegExp(`"${declared.url}" to _meta.ui.csp.connect`),
+    );
     assert.deepEqual(declared.seen, []);
 
     await window.click("Offline");

@@ -159,6 +159,48 @@ test("a tool's page", async (t) => {
     assert.equal(stats[0].calls, 1);
   });
 
+  await t.test("is not taken for its server in a log that is imported", async (t) => {
+    const other = scratch(t);
+    await box.ok(["log", "--export", box.path("all.jsonl")]);
+    await other.ok(["log", "--import", box.path("all.jsonl")]);
+    const stats = (home) => home.ok("log --stats");
+    assert.equal(await stats(other), await stats(box));
+    assert.equal(
+      (await other.frames("via:import-page")).length,
+      (await box.frames("via:page")).length,
+    );
+    const again = await other.json(["log", "--import", box.path("all.jsonl")]);
+    assert.equal(again.frames, 0);
+  });
+
+  await t.test("has its own progress and _meta, and stays out of the user's call", async () => {
+    server.offer(offering(page("同时")));
+    await runWith(window, { waits: true });
+    await window.toPage("同时");
+    await eventually(() => server.heard().some(({ params }) => params?.arguments?.waits));
+    const params = {
+      name: "peek",
+      arguments: { reports: true, releases: true, result: { content: "malformed" } },
+      _meta: { progressToken: "own", mine: "kept" },
+    };
+    await window.evaluate((params) => request("tools/call", params).then(() => 0), params);
+    assert.deepEqual(await sentToPage(window, "notifications/progress"), {
+      progressToken: "own",
+      progress: 1,
+      total: 2,
+    });
+    assert.equal(server.heard().at(-1).params._meta.mine, "kept");
+    await window.toMainWindow();
+    await window.sees("show has run");
+    assert.doesNotMatch(await window.text(), /malformed/);
+    await window.click("History", "[aria-label=Result] button");
+    await window.sees(/waits/);
+    assert.doesNotMatch(
+      await window.evaluate(() => document.querySelector("[aria-label=Result]").innerText),
+      /peek/,
+    );
+  });
+
   await t.test("is told of a call that fails or is cancelled", async () => {
     server.offer(offering(page("第二页")));
     await runWith(window, { fails: true });
@@ -195,13 +237,39 @@ test("a tool's page", async (t) => {
     await window.screenshot("page-faults");
     await eventually(async () => (await codes())?.length === 2);
     assert.deepEqual(await codes(), ["page-load-blocked", "page-load-blocked"]);
-    server.offer(offering(page("mended")));
+    server.offer(offering(page('mended <a href="https://link.test/" target="_blank">go</a>')));
     assert.equal(await codes(), null);
+
+    await window.click("Reload the page");
+    await window.toPage("mended");
+    await window.click("go", "a");
+    await window.evaluate(() => {
+      confirm("Sure?");
+      WebAssembly.compile(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0])).catch(() => {});
+    });
+    await window.toPageWindow();
+    await window.sees(/link\.test.*ui\/open-link.*needs confirm.*needs WebAssembly/s);
 
     server.offer(offering({ ...page("plain"), mimeType: "text/html" }));
     await window.click("Reload the page");
     await window.sees("has the wrong type");
     await window.lacks("iframe");
+  });
+
+  await t.test("follows its tool through a restart", async () => {
+    const [, ...others] = TOOLS;
+    const tools = [tool("show", { resourceUri: "ui://moved" }), ...others, tool("added")];
+    server.offer(offering(page("before")));
+    await window.click("Reload the page");
+    await window.toPage("before");
+    server.offer({ tools, resources: { "ui://moved": page("after") } });
+    await window.toMainWindow();
+    await window.click("Restart");
+    await window.find("[data-kind][title=added]");
+    await window.toPageWindow();
+    await window.sees("The server has restarted since");
+    await window.click("Reload the page");
+    await window.toPage("after");
   });
 
   await t.test("keeps its own tools from a model", async () => {
@@ -211,12 +279,12 @@ test("a tool's page", async (t) => {
     await window.click("Ask");
     await window.sees("The model says");
     const offered = JSON.parse(model.seen.at(-1).body).tools.map((it) => (it.function ?? it).name);
-    assert.deepEqual(offered, ["show", "peek", "think"]);
+    assert.deepEqual(offered, ["show", "peek", "think", "added"]);
     await window.cancelDialogs();
   });
 
   await t.test("goes with its session", async () => {
-    server.offer(offering(page("最后")));
+    server.offer({ tools: TOOLS, resources: { "ui://moved": page("最后") } });
     await runWith(window, {});
     await window.toPage("最后");
     const address = await window.evaluate(() => location.href);
@@ -242,7 +310,7 @@ test("a missing page opens no window, and a client without pages is named", asyn
   await window.click("codex/own");
   await window.sees("带页面");
   await window.click("运行");
-  await window.sees(/ui:\/\/page，但无法读取它.*Resource not found.*show has run/s);
+  await window.sees(/无法显示工具 show 的页面 ui:\/\/page.*Resource not found.*show has run/s);
   assert.deepEqual(await window.otherWindows(), []);
 
   server.offer(offering(page("有了", { permissions: { camera: {} } })));
@@ -260,4 +328,28 @@ test("a missing page opens no window, and a client without pages is named", asyn
     ({ params }) => params.capabilities.extensions["io.modelcontextprotocol/ui"],
   );
   assert.deepEqual(declared, [undefined, { mimeTypes: ["text/html;profile=mcp-app"] }]);
+});
+
+test("a page that hangs, or never comes, holds up nothing", async (t) => {
+  const box = scratch(t);
+  const server = pageServer(box, "own", offering("hang"));
+  box.write(DESKTOP, { mcpServers: { own: server.entry } });
+  const window = await openWindow(box);
+  await window.go("playground");
+  await window.click("claude-desktop/own");
+  await window.sees("has a page");
+  await window.click("Run");
+  await window.sees("show has run");
+  assert.equal((await box.frames("method:resources/read status:pending")).length, 1);
+
+  const endless = 'request("resources/read", { uri: "file:///notes" }).then(() => { for (;;); })';
+  server.offer(offering(page(`<script>${endless}</script>`)));
+  await window.click("Run");
+  await eventually(() => server.heard().some(({ params }) => params?.uri === "file:///notes"));
+  await eventually(async () => (await box.frames("via:playground 笔记")).length > 0);
+  server.offer(offering(page("mended")));
+  await window.click("Run");
+  await eventually(async () => (await box.frames("via:page method:ui/initialize")).length === 4);
+  await eventually(async () => (await window.otherWindows()).length === 1);
+  await window.toPage("mended");
 });

@@ -46,7 +46,7 @@ impl PageWindows {
         let window = WebviewWindowBuilder::new(&self.0, &page.label, WebviewUrl::External(url))
             .title(&page.title)
             .inner_size(820.0, 700.0)
-            .min_inner_size(480.0, 400.0)
+            .min_inner_size(480.0, 480.0)
             .initialization_script_for_all_frames(prelude)
             .devtools(true)
             .disable_drag_drop_handler()

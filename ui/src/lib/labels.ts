@@ -34,8 +34,12 @@ export function originName(origin: Origin) {
     proxy: t("proxy", "代理"),
     trace: t("trace", "跟踪"),
     import: t("import", "导入"),
+    "import-page": t("imported page", "导入的页面"),
   }[origin];
 }
+
+/** Such messages passed between a tool's page and its host, and not to a server. */
+export const isOfPage = (origin: Origin) => origin === "page" || origin === "import-page";
 
 export function options<K extends string>(labels: Record<K, string>) {
   return Object.entries(labels) as [K, string][];

@@ -1,7 +1,16 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
+import * as z from "zod";
 import { MAX_PAGE_MESSAGE } from "../api/bindings";
 import { tell } from "./workbench";
+
+/** What `prelude.ts` posts from within the page. */
+const REPORT = z.strictObject({
+  mcplumb: z.union([
+    z.object({ error: z.string() }),
+    z.object({ directive: z.string(), address: z.string() }),
+  ]),
+});
 
 /** As the bridge's own transport, but every message goes to the log, a broken one too. */
 export class RecordedTransport implements Transport {
@@ -31,8 +40,14 @@ export class RecordedTransport implements Transport {
   private readonly receive = ({ source, data }: MessageEvent<unknown>) => {
     if (source !== this.page) return;
     const { showing } = this;
-    const error = scriptErrorIn(data);
-    if (error !== undefined) return tell({ kind: "pageThrew", showing, error: forLog(error) });
+    const { data: report } = REPORT.safeParse(data);
+    if (report) {
+      const { mcplumb } = report;
+      if ("error" in mcplumb)
+        return tell({ kind: "pageThrew", showing, error: forLog(mcplumb.error) });
+      const [directive, address] = [forLog(mcplumb.directive), forLog(mcplumb.address)];
+      return tell({ kind: "pageBlocked", showing, directive, address });
+    }
 
     const text = asText(data);
     tell({ kind: "pageSaid", showing, message: forLog(text) });
@@ -47,12 +62,6 @@ export class RecordedTransport implements Transport {
       void this.send({ jsonrpc: "2.0", id: message.id, error });
     }
   };
-}
-
-/** What `prelude.ts` reports. */
-function scriptErrorIn(data: unknown) {
-  const isReport = typeof data === "object" && data !== null && !("jsonrpc" in data);
-  return isReport && "mcplumbScriptError" in data ? asText(data.mcplumbScriptError) : undefined;
 }
 
 /** A page can post what JSON cannot hold. */

@@ -51,6 +51,14 @@ export function Remarks({ showing, status, isConnected, forModel }: Props) {
           )}
         </Note>
       )}
+      {status?.hasServerRestarted && !status.hasServerEnded && (
+        <Note>
+          {t(
+            "The server has restarted since this page was read. Reload it to see the new one.",
+            "读取此页面之后，服务器已重启。重新加载即可看到新的页面。",
+          )}
+        </Note>
+      )}
       <Listed
         severity="error"
         title={t(

@@ -111,7 +111,12 @@ export class RunningPage {
 /** The workbench decides what a page may ask of its server. */
 function passOn<Result>(method: string) {
   return async (params: unknown, { mcpReq }: BaseContext): Promise<Result> => {
-    const answer = await ask(method, params, mcpReq.signal);
+    const progressToken = mcpReq._meta?.progressToken;
+    const answer = await ask(method, params, mcpReq.signal, (report) => {
+      if (progressToken === undefined) return;
+      const params = { ...JSON.parse(report), progressToken };
+      void mcpReq.notify({ method: "notifications/progress", params });
+    });
     if (answer.kind === "result") return JSON.parse(answer.result);
     const error: { code: number; message: string; data?: unknown } = JSON.parse(answer.error);
     throw new ProtocolError(error.code, error.message, error.data);

@@ -19,7 +19,11 @@ export const status = createStore<PageStatus | undefined>(undefined);
 export const isClosing = createStore(false);
 
 const socket = new WebSocket(new URL("socket", location.href.replace("http", "ws")));
-const waiting = new Map<number, (answer: PageAnswer) => void>();
+type OnProgress = (params: string) => void;
+const waiting = new Map<
+  number,
+  { onAnswer: (answer: PageAnswer) => void; onProgress: OnProgress }
+>();
 let lastRequest = 0;
 
 socket.addEventListener("message", ({ data }: MessageEvent<string>) => take(JSON.parse(data)));
@@ -38,7 +42,11 @@ function take(message: ToHost) {
     case "status":
       return status.set(message.status);
     case "answer":
-      return waiting.get(message.request)?.(message.answer);
+      return waiting.get(message.request)?.onAnswer(message.answer);
+    case "progress":
+      return waiting.get(message.request)?.onProgress(message.params);
+    case "ping":
+      return tell({ kind: "alive" });
     case "close":
       return isClosing.set(true);
   }
@@ -52,10 +60,10 @@ export function tell(message: FromHost) {
 }
 
 /** Passes on a request of the page. */
-export function ask(method: string, params: unknown, signal: AbortSignal) {
+export function ask(method: string, params: unknown, signal: AbortSignal, onProgress: OnProgress) {
   const request = ++lastRequest;
   return new Promise<PageAnswer>((resolve, reject) => {
-    waiting.set(request, resolve);
+    waiting.set(request, { onAnswer: resolve, onProgress });
     tell({ kind: "request", request, method, params: JSON.stringify(params ?? {}) });
     signal.addEventListener("abort", () => {
       tell({ kind: "cancel", request });

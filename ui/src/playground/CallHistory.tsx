@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
-import type { Operation, SessionView } from "../api/bindings";
+import { type Operation, PAGE_TOKEN, type SessionView } from "../api/bindings";
 import { run, useCommand } from "../api/client";
 import { Button } from "../components/Button";
 import { StatusMark } from "../components/StatusMark";
@@ -20,7 +20,7 @@ interface Props {
 
 /** Read from the traffic log, so it outlasts the app. */
 export function CallHistory({ session, onRecall }: Props) {
-  const filter = `${identityFilter(session.key)} via:playground method:tools/call,resources/read,prompts/get`;
+  const filter = `${identityFilter(session.key)} via:playground method:tools/call,resources/read,prompts/get -${PAGE_TOKEN}`;
   const { data: calls } = useCommand(
     "traffic.page",
     { filter, before: null },

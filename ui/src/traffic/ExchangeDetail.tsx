@@ -10,7 +10,7 @@ import { Tabs } from "../components/Tabs";
 import { attempt } from "../components/Toasts";
 import { dateTime, dotted, duration, size } from "../lib/format";
 import { t } from "../lib/i18n";
-import { originName } from "../lib/labels";
+import { isOfPage, originName } from "../lib/labels";
 import { sum } from "../lib/lists";
 import { baseline, Comparison } from "./Comparison";
 import { ExchangeMenu } from "./ExchangeMenu";
@@ -43,7 +43,7 @@ export function ExchangeDetail({ id, onClose }: { id: number; onClose: () => voi
   }
   const { exchange, frames, omitted, findings, model } = data;
   const isHttp = frames.some((frame) => frame.head);
-  const isForHost = exchange.origin === "page" && exchange.method?.startsWith("ui/");
+  const isForHost = isOfPage(exchange.origin) && exchange.method?.startsWith("ui/");
   const isRequest = frames[0]?.kind === "request" && !exchange.fromServer && !isForHost;
   const look = chosenLook === "headers" && !isHttp ? "rendered" : chosenLook;
   const summary = look === "rendered" ? model : null;

@@ -10,6 +10,7 @@ import { clock, dotted, size } from "../lib/format";
 import { useJson } from "../lib/hooks";
 import { t } from "../lib/i18n";
 import { asObject } from "../lib/json";
+import { isOfPage } from "../lib/labels";
 import { ResultView } from "../results/ResultView";
 
 export type FrameLook = "rendered" | "tree" | "bytes" | "headers";
@@ -39,8 +40,8 @@ function kindName(kind: FrameKind) {
 }
 
 function directionOf({ direction, byMcplumb, kind }: FrameView, origin: Origin) {
-  if (origin === "page" && kind === "note") return "";
-  if (origin === "page")
+  if (isOfPage(origin) && kind === "note") return "";
+  if (isOfPage(origin))
     return direction === "to-server"
       ? t("from the page to its host", "由页面发往宿主")
       : t("from the host to the page", "由宿主发往页面");

@@ -29,6 +29,6 @@ export async function importLog() {
   if (!path) return;
   toast({ lines: [t("Importing…", "正在导入…")] });
   const { summary, omissions } = await run("traffic.import", { path });
-  openTraffic("via:import ");
+  openTraffic("via:import* ");
   toast({ lines: [summary, ...omissions].map((line) => say(line)) });
 }

@@ -426,9 +426,11 @@ codes! {
         /// A valid schema that OpenAI-style APIs refuse: an array without `items`, or a root
         /// without `properties`.
         OpenaiSchema = "openai-schema",
-        /// When a tool's page was last shown, its own content policy stopped something that it
+        /// When a tool's page was shown, its own content policy stopped something that it
         /// loads.
         PageLoadBlocked = "page-load-blocked",
+        /// A tool's `_meta.ui` has a value of the wrong kind, or one that belongs to its page.
+        PageMeta = "page-meta",
         /// A tool names a page that its server does not deliver.
         PageMissing = "page-missing",
         /// A page's content policy has an entry that is not an origin.

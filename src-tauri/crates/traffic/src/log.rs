@@ -235,7 +235,7 @@ impl Log {
     /// is left out.
     pub async fn projects(&self) -> Result<Vec<PathBuf>> {
         let query = "SELECT DISTINCT identity ->> 'project' AS project FROM connections
-            WHERE origin != 'import' AND project IS NOT NULL";
+            WHERE origin NOT IN ('import', 'import-page') AND project IS NOT NULL";
         let projects: Vec<String> =
             self.checked(sqlx::query_scalar(query).fetch_all(&self.pool().await?).await)?;
         Ok(projects.into_iter().map(PathBuf::from).collect())

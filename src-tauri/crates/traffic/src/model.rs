@@ -21,6 +21,18 @@ pub enum Origin {
     /// A client's requests to its model, in one run.
     Trace,
     Import,
+    /// A page's messages from an export. They never reached a server either.
+    ImportPage,
+}
+
+impl Origin {
+    pub fn is_page(self) -> bool {
+        matches!(self, Self::Page | Self::ImportPage)
+    }
+
+    pub fn is_imported(self) -> bool {
+        matches!(self, Self::Import | Self::ImportPage)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -82,7 +82,7 @@ impl Log {
             "SELECT c.server, c.client, c.server_key, coalesce(e.subject, '') AS name, e.time,
              e.duration, e.status, e.connection_id, c.origin = 'import' AS is_imported
              FROM exchanges e CROSS JOIN connections c ON c.id = e.connection_id
-             WHERE e.method = 'tools/call' AND c.origin != 'page'",
+             WHERE e.method = 'tools/call' AND c.origin NOT IN ('page', 'import-page')",
         );
         filter.push_to(&mut query);
         query.push(" ORDER BY e.id DESC LIMIT ").push_bind(MAX_CALLS);

@@ -179,7 +179,7 @@ impl Replays {
         exchange: &Exchange,
         request: &StoredFrame,
     ) -> Result<Option<Server>> {
-        if exchange.label.origin == Origin::Import {
+        if exchange.label.origin.is_imported() {
             return Ok(None);
         }
         for frame in

@@ -41,7 +41,7 @@ pub struct Trials {
     pub remote: RemoteTrials,
     /// What came of reading the pages that its tools name.
     pub page_problems: Vec<Problem>,
-    /// What the policies of those pages, as they are now, blocked when each was last shown.
+    /// What the policies of those pages, as they are now, blocked when they were shown.
     pub blocked_loads: Vec<Seen>,
     /// With these mended, the server works.
     pub proven: Vec<Suspect>,

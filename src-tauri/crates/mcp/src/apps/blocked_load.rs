@@ -21,6 +21,16 @@ impl BlockedLoad {
     /// Stands before the path of a file that the page expects beside itself.
     pub const BESIDE_THE_PAGE: &str = "./";
 
+    /// Makes one short word of the directive and of the address, which a page may have chosen.
+    pub fn new(directive: &str, address: &str, page: &str) -> Self {
+        let start_of = |text: &str| text[..text.floor_char_boundary(ADDRESS_BYTES)].to_owned();
+        Self {
+            directive: start_of(directive.split(' ').next().unwrap_or_default()),
+            address: start_of(address).replace(' ', "%20"),
+            page: page.to_owned(),
+        }
+    }
+
     /// From the body that a browser sends to a policy's `report-uri`. `served_at` is the origin that
     /// the page was served from, which means nothing to its author.
     pub fn reported(report: &[u8], page: &str, served_at: &str) -> Option<Self> {
@@ -29,20 +39,18 @@ impl BlockedLoad {
         let directive =
             report["effective-directive"].as_str().or(report["violated-directive"].as_str())?;
         let blocked = report["blocked-uri"].as_str()?;
-        let address = match blocked.strip_prefix(served_at) {
+        Some(match blocked.strip_prefix(served_at) {
             Some(path) if path.is_empty() || path.starts_with('/') => {
-                format!("{}{}", Self::BESIDE_THE_PAGE, path.rsplit('/').next()?)
+                let beside = format!("{}{}", Self::BESIDE_THE_PAGE, path.rsplit('/').next()?);
+                Self::new(directive, &beside, page)
             }
-            _ => blocked[..blocked.floor_char_boundary(ADDRESS_BYTES)].replace(' ', "%20"),
-        };
-        let directive = directive.split(' ').next()?.to_owned();
-        Some(Self { directive, address, page: page.to_owned() })
+            _ => Self::new(directive, blocked, page),
+        })
     }
 
     pub fn is_of_network(&self) -> bool {
         let scheme = self.address.split_once("://").map(|(scheme, _)| scheme);
-        self.directive != Self::NAVIGATION
-            && matches!(scheme, Some("http" | "https" | "ws" | "wss"))
+        matches!(scheme, Some("http" | "https" | "ws" | "wss"))
     }
 
     pub fn note(&self) -> Frame {

@@ -20,7 +20,10 @@ pub fn extensions() -> Value {
 
 pub fn page_uri(tool: &Value) -> Option<&str> {
     let meta = &tool["_meta"];
-    meta["ui"]["resourceUri"].as_str().or(meta["ui/resourceUri"].as_str())
+    meta["ui"]["resourceUri"]
+        .as_str()
+        .or(meta["ui/resourceUri"].as_str())
+        .filter(|uri| !uri.is_empty())
 }
 
 pub fn is_for_model(tool: &Value) -> bool {

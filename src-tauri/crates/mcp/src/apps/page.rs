@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use tokio::time::timeout;
 
 use super::{PAGE_TYPE, Policy};
-use crate::{Connection, Direction, Frame, Listing, Note, RawObject, no_answer};
+use crate::{Connection, Direction, Failure, Frame, Listing, Note, RawObject, no_answer};
 
 const READ_LIMIT: Duration = Duration::from_secs(15);
 const EVIDENCE_BYTES: usize = 400;
@@ -25,27 +25,15 @@ pub struct Page {
 }
 
 impl Page {
-    pub async fn read(connection: &Connection, uri: &str) -> Result<Self> {
-        if !uri.starts_with("ui://") {
-            let why =
-                text!("Its address does not begin with ui://.", "它的地址不是以 ui:// 开头。");
-            return Err(missing(uri, &why));
-        }
-        let request = connection.complete("resources/read", RawObject::default().with("uri", uri));
-        let answer = match timeout(READ_LIMIT, request).await {
-            Ok(answer) => answer.map_err(Problem::from),
-            Err(_) => Err(no_answer(READ_LIMIT)),
-        };
-        let result = answer.map_err(|failure| Problem {
-            evidence: failure.evidence,
-            ..missing(uri, &failure.message)
-        })?;
-        let mut content = content_of(uri, result.get())?;
-        if content["_meta"]["ui"].is_null() {
-            let listed = as_listed(connection, uri).await;
-            content["_meta"] = listed["_meta"].clone();
-        }
-        Self::from_content(uri, &content)
+    /// `tool` is the name of one that has this page.
+    pub async fn read(connection: &Connection, uri: &str, tool: &str) -> Result<Self> {
+        Self::read_any(connection, uri).await.map_err(|why| {
+            let which = text!(
+                "The page {uri} of the tool {tool} cannot be shown.",
+                "无法显示工具 {tool} 的页面 {uri}。"
+            );
+            Problem { message: which.followed_by(&why.message), ..why }
+        })
     }
 
     /// Opens the log of one showing. Its words change with the page and with its policy.
@@ -67,29 +55,55 @@ impl Page {
             "页面 {uri} 的内容策略中有 mcplumb 不予采用的条目。"
         );
         let fix = text!(
-            "Make each list of origins such as https://api.example.com or https://*.example.com. \
-             Keywords, bare wildcards and names under .localhost are left out.",
-            "每个列表都应由 https://api.example.com 或 https://*.example.com 这样的源组成。\
-             关键字、单独的通配符和 .localhost 下的名称会被忽略。"
+            "Give csp only connectDomains, resourceDomains, frameDomains and baseUriDomains, each a \
+             list of origins such as https://api.example.com. Keywords, bare wildcards, IPv6 \
+             addresses and names under .localhost cannot be used.",
+            "csp 中只能有 connectDomains、resourceDomains、frameDomains 和 baseUriDomains，每项都是由 \
+             https://api.example.com 这样的源组成的列表。不能使用关键字、单独的通配符、IPv6 地址和 \
+             .localhost 下的名称。"
         );
         let entries = self.policy.left_out.join("\n");
         Some(Problem::new(Code::PagePolicy, message).fix(fix).evidence(start_of(&entries)))
     }
 
+    async fn read_any(connection: &Connection, uri: &str) -> Result<Self> {
+        if !uri.starts_with("ui://") {
+            let why =
+                text!("Its address does not begin with ui://.", "它的地址不是以 ui:// 开头。");
+            return Err(missing(why));
+        }
+        let request = connection.complete("resources/read", RawObject::default().with("uri", uri));
+        let result = match timeout(READ_LIMIT, request).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(refusal @ Failure::Refused(_))) => {
+                let Problem { message, evidence, .. } = refusal.into();
+                return Err(Problem { evidence, ..missing(message) });
+            }
+            Ok(Err(Failure::Broken(problem))) => return Err(unanswered(problem)),
+            Err(_) => return Err(unanswered(no_answer(READ_LIMIT))),
+        };
+        let mut content = content_of(uri, result.get())?;
+        if content["_meta"]["ui"].is_null() {
+            let listed = as_listed(connection, uri).await;
+            content["_meta"] = listed["_meta"].clone();
+        }
+        Self::from_content(uri, &content)
+    }
+
     fn from_content(uri: &str, content: &Value) -> Result<Self> {
         if content["mimeType"] != PAGE_TYPE {
-            return Err(wrong_type(uri, &content["mimeType"]));
+            return Err(wrong_type(&content["mimeType"]));
         }
         let html = match (content["text"].as_str(), content["blob"].as_str()) {
             (Some(text), _) => text.as_bytes().to_vec(),
             (None, Some(blob)) => BASE64_STANDARD.decode(blob).map_err(|_| {
-                missing(uri, &text!("Its blob is not Base64.", "它的 blob 不是 Base64。"))
+                missing(text!("Its blob is not Base64.", "它的 blob 不是 Base64。"))
             })?,
             (None, None) => Vec::new(),
         };
         if html.trim_ascii().is_empty() {
             let why = text!("Its text or blob is empty.", "它的 text 或 blob 为空。");
-            return Err(missing(uri, &why));
+            return Err(missing(why));
         }
         let declared = &content["_meta"]["ui"];
         let permissions = declared["permissions"].as_object().into_iter().flat_map(|it| it.keys());
@@ -110,7 +124,7 @@ fn content_of(uri: &str, result: &str) -> Result<Value> {
         Some(content) if content.is_object() => Ok(content.clone()),
         _ => {
             let why = text!("The server's answer has no contents.", "服务器的应答中没有内容。");
-            Err(missing(uri, &why).evidence(start_of(result)))
+            Err(missing(why).evidence(start_of(result)))
         }
     }
 }
@@ -124,25 +138,26 @@ async fn as_listed(connection: &Connection, uri: &str) -> Value {
     resources.find(|resource| resource["uri"] == uri).unwrap_or_default()
 }
 
-fn missing(uri: &str, why: &Text) -> Problem {
-    let message = text!(
-        "A tool names the page {uri}, which cannot be read.",
-        "某个工具指定了页面 {uri}，但无法读取它。"
-    );
+fn missing(why: Text) -> Problem {
     let fix = text!(
         "In the server, register the page as a resource with the very ui:// address that the \
          tool's _meta.ui.resourceUri has, and check that its HTML file has been built.",
         "请在服务器中把页面注册为资源，其 ui:// 地址须与工具的 _meta.ui.resourceUri 完全一致，\
          并确认它的 HTML 文件已经构建。"
     );
-    Problem::new(Code::PageMissing, message.followed_by(why)).fix(fix)
+    Problem::new(Code::PageMissing, why).fix(fix)
 }
 
-fn wrong_type(uri: &str, given: &Value) -> Problem {
-    let message = text!(
-        "The page {uri} has the wrong type, so it is not shown.",
-        "页面 {uri} 的类型不对，因此不会显示。"
+fn unanswered(problem: Problem) -> Problem {
+    let fix = text!(
+        "Look at the server's stderr in Traffic. If it has stopped, restart it and reload the page.",
+        "请在流量页查看服务器的 stderr。如果它已停止，请重启它并重新加载页面。"
     );
+    Problem { code: Code::PageMissing, ..problem }.fix(fix)
+}
+
+fn wrong_type(given: &Value) -> Problem {
+    let message = text!("It has the wrong type.", "它的类型不对。");
     let fix = text!(
         "In the server's answer to resources/read, set mimeType to exactly {PAGE_TYPE}.",
         "请在服务器对 resources/read 的应答中，把 mimeType 原样设为 {PAGE_TYPE}。"

@@ -7,12 +7,13 @@ use serde_json::Value;
 
 /// One host or its subdomains. Nothing else can pass, so no entry can add a directive or a keyword.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x) ^ ((https?|wss?)://)?
+    let pattern = r"(?x) ^ ((?i-u:https?|wss?)://)?
         (?<host> (\*\.)? [A-Za-z0-9-]+ (\.[A-Za-z0-9-]+)* )
         (:([0-9]+|\*))? (/[A-Za-z0-9._~%@+/-]*)? $";
     Regex::new(pattern).expect("a valid pattern")
 });
 
+const LISTS: [&str; 4] = ["connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"];
 /// Sources that the page makes itself, and that reach no network.
 const OWN_DATA: [&str; 2] = ["data:", "blob:"];
 
@@ -30,14 +31,17 @@ pub struct Policy {
 impl Policy {
     /// From a resource's `_meta.ui.csp`.
     pub fn declared_in(csp: &Value) -> Self {
-        let mut left_out = Vec::new();
-        Self {
-            connect: sources_in(&csp["connectDomains"], &mut left_out),
-            resources: sources_in(&csp["resourceDomains"], &mut left_out),
-            frames: sources_in(&csp["frameDomains"], &mut left_out),
-            base: sources_in(&csp["baseUriDomains"], &mut left_out),
-            left_out,
-        }
+        let mut left_out = match csp {
+            Value::Null => Vec::new(),
+            Value::Object(lists) => {
+                let unknown = lists.keys().filter(|name| !LISTS.contains(&name.as_str()));
+                unknown.map(|name| format!("{name:?}")).collect()
+            }
+            no_object => vec![no_object.to_string()],
+        };
+        let [connect, resources, frames, base] =
+            LISTS.map(|it| sources_in(&csp[it], &mut left_out));
+        Self { connect, resources, frames, base, left_out }
     }
 
     /// Where the page may connect to, each once. A base address alone loads nothing.
@@ -172,5 +176,8 @@ mod tests {
             Policy::declared_in(&json!({ "resourceDomains": entries, "frameDomains": "a.test" }));
         assert_eq!(policy.directives(), Policy::default().directives());
         assert_eq!(policy.left_out.len(), 15);
+        for misspelt in [json!("default-src *"), json!({ "connect-src": ["a.test"] })] {
+            assert_eq!(Policy::declared_in(&misspelt).left_out.len(), 1);
+        }
     }
 }

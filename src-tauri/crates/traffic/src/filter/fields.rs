@@ -98,8 +98,8 @@ pub static FIELDS: [FilterField; 12] = [
         kind: FieldKind::Connection("origin"),
         help: || {
             text!(
-                "tap, probe, playground, page, proxy, trace or import",
-                "tap、probe、playground、page、proxy、trace 或 import"
+                "tap, probe, playground, page, proxy, trace, import or import-page",
+                "tap、probe、playground、page、proxy、trace、import 或 import-page"
             )
         },
     },

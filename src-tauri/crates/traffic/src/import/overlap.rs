@@ -88,7 +88,7 @@ impl KnownFrames {
         let Some(times) = &file.times else { return Ok(known) };
         let query = sqlx::query_as::<_, LoggedFrame>(
             "SELECT c.server, c.server_key, f.time, f.direction, length(f.raw) AS size,
-             c.origin = 'import' AS is_imported
+             c.origin IN ('import', 'import-page') AS is_imported
              FROM frames f CROSS JOIN exchanges e ON e.id = f.exchange_id
              CROSS JOIN connections c ON c.id = e.connection_id
              WHERE f.time BETWEEN ? AND ?",

@@ -54,14 +54,15 @@ impl FileSummary {
     /// `export` is how many headers stand before the frame.
     pub fn add(&mut self, imported: ImportedFrame, export: usize) {
         let ImportedFrame { frame, connection, line } = imported;
-        let FrameLine { client, server, identity, exchange, .. } = line;
+        let FrameLine { client, server, identity, exchange, via, .. } = line;
+        let origin = if via.is_page() { Origin::ImportPage } else { Origin::Import };
         let server_key = identity.as_ref().map(ServerId::key);
         let direction = direction_name(frame.direction);
         let hash = FrameHash::new(&server, server_key.as_deref(), frame.time, direction);
         if connection == self.connections.len() {
             self.connections.push(ConnectionSummary {
                 export,
-                label: Label { origin: Origin::Import, client, server, identity },
+                label: Label { origin, client, server, identity },
                 started: frame.time,
                 exchanges: HashMap::new(),
             });

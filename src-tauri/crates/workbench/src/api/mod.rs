@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use crate::Workbench;
 use crate::events::Topic;
 use crate::pages::{FromHost, MAX_PAGE_MESSAGE, ToHost};
+use crate::playground::PAGE_TOKEN;
 use crate::traffic::PAGE_ROWS;
 
 /// Runs commands so that any of them can be cancelled.
@@ -58,6 +59,7 @@ pub fn typescript() -> String {
     bindings.type_of::<ToHost>();
     bindings.type_of::<FromHost>();
     bindings.add_constant("MAX_PAGE_MESSAGE", MAX_PAGE_MESSAGE.into());
+    bindings.add_constant("PAGE_TOKEN", PAGE_TOKEN.into());
     bindings.add_constant("VERSION", env!("CARGO_PKG_VERSION").into());
     bindings.add_constant("PAGE_ROWS", PAGE_ROWS.into());
     bindings.add_constant("REVISIONS", mcplumb_mcp::REVISIONS.into());

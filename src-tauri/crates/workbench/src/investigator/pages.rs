@@ -1,6 +1,6 @@
 //! Reads the pages that a server's tools name, and finds what their policies have blocked.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use mcplumb_doctor::{Seen, Trials};
@@ -27,7 +27,13 @@ impl Investigator {
         limit: Duration,
         trials: &mut Trials,
     ) {
-        let uris: BTreeSet<&str> = run.tools.iter().filter_map(apps::page_uri).collect();
+        // Each with the first tool that names it.
+        let mut uris = BTreeMap::new();
+        for tool in &run.tools {
+            if let Some(uri) = apps::page_uri(tool) {
+                uris.entry(uri).or_insert(tool["name"].as_str().unwrap_or("?"));
+            }
+        }
         if uris.is_empty() {
             return;
         }
@@ -39,7 +45,7 @@ impl Investigator {
             match page {
                 Ok(page) => {
                     trials.page_problems.extend(page.policy_problem());
-                    match self.blocked_when_last_shown(resolved, &page).await {
+                    match self.blocked_when_shown(resolved, &page).await {
                         Ok(notes) => trials.blocked_loads.extend(notes),
                         Err(problem) => tracing::debug!("blocked loads are left out: {problem}"),
                     }
@@ -53,7 +59,7 @@ impl Investigator {
     async fn read_pages(
         &self,
         resolved: &ResolvedServer,
-        uris: BTreeSet<&str>,
+        uris: BTreeMap<&str, &str>,
         limit: Duration,
     ) -> Result<Vec<Result<Page>>> {
         let recording = self.log.record(resolved.label(Origin::Probe));
@@ -67,8 +73,8 @@ impl Investigator {
         }
         let started = Instant::now();
         let mut pages = Vec::new();
-        for uri in uris {
-            pages.push(Page::read(&connection, uri).await);
+        for (uri, tool) in uris {
+            pages.push(Page::read(&connection, uri, tool).await);
             // A server that has died cannot deliver its other pages, sound as they may be.
             if started.elapsed() > READING_LIMIT || connection.has_closed() {
                 break;
@@ -79,22 +85,21 @@ impl Investigator {
     }
 
     /// Nothing, once the page or its policy has changed.
-    async fn blocked_when_last_shown(
+    async fn blocked_when_shown(
         &self,
         resolved: &ResolvedServer,
         page: &Page,
     ) -> Result<Vec<Seen>> {
         let (log, label, opening) =
             (self.log.reader().await?, resolved.label(Origin::Page), page.note().bytes);
+        let mut blocked = Vec::new();
         for showing in log.connections(Some(&label), SHOWINGS_SEARCHED).await? {
-            let frames = log.notes_of(showing.id, NOTE_BYTES).await?;
-            if frames.first().is_some_and(|first| first.raw == opening) {
-                let notes = frames.iter().map(as_evidence);
-                let is_blocked =
-                    |seen: &Seen| seen.frame.content == Content::Note(Note::LoadBlocked);
-                return Ok(notes.filter(is_blocked).collect());
+            let notes = log.notes_of(showing.id, NOTE_BYTES).await?;
+            if notes.first().is_some_and(|first| first.raw == opening) {
+                blocked.extend(notes.iter().map(as_evidence));
             }
         }
-        Ok(Vec::new())
+        blocked.retain(|seen| seen.frame.content == Content::Note(Note::LoadBlocked));
+        Ok(blocked)
     }
 }

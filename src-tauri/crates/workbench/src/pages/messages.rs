@@ -29,10 +29,16 @@ pub enum ToHost {
     Status {
         status: PageStatus,
     },
+    Progress {
+        request: u64,
+        params: String,
+    },
     Answer {
         request: u64,
         answer: PageAnswer,
     },
+    /// The host answers with `Alive`, unless its page has hung their process.
+    Ping,
     /// The host tears the page down, and then hangs up.
     Close,
 }
@@ -40,7 +46,7 @@ pub enum ToHost {
 #[derive(Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum FromHost {
-    /// For the log, as are the next three.
+    /// For the log, as are the next four.
     PageSaid {
         showing: u64,
         message: String,
@@ -52,6 +58,12 @@ pub enum FromHost {
     PageThrew {
         showing: u64,
         error: String,
+    },
+    /// What the sandbox stops without a report of the browser's.
+    PageBlocked {
+        showing: u64,
+        directive: String,
+        address: String,
     },
     Unloaded {
         showing: u64,
@@ -74,6 +86,7 @@ pub enum FromHost {
         network: NetworkAccess,
     },
     Reload,
+    Alive,
 }
 
 #[derive(Clone, Serialize, TS)]
@@ -128,6 +141,8 @@ pub struct PageStatus {
     /// The server waits for an answer in the main window.
     pub is_server_asking: bool,
     pub has_server_ended: bool,
+    /// Since the page was read.
+    pub has_server_restarted: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, TS)]

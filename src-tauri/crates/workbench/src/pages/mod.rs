@@ -13,15 +13,17 @@ mod viewer;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use mcplumb_findings::{Code, Layer, Problem, Result, text};
-use mcplumb_mcp::apps::{self, Page};
+use mcplumb_mcp::apps;
 use parking_lot::Mutex;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::watch;
 
 use messages::CallEnding;
 pub use messages::{FromHost, MAX_PAGE_MESSAGE, ToHost};
+use showing::Reading;
 use sites::Sites;
 use viewer::Viewer;
 
@@ -30,6 +32,9 @@ use crate::logins::Logins;
 use crate::playground::{CallOutcome, Operation, Playground, Session, parse_arguments};
 use crate::preferences::Preferences;
 use crate::traffic_log::TrafficLog;
+
+/// How long a result waits to say whether its page could be shown.
+const PAGE_WAIT: Duration = Duration::from_secs(3);
 
 /// What the program with the windows does for pages.
 pub trait Desktop: Send + Sync {
@@ -55,6 +60,7 @@ pub struct PageWindow {
 
 /// A call of a tool that has a page.
 struct PageCall {
+    name: String,
     uri: String,
     /// The tool's definition and the arguments, as JSON.
     tool: String,
@@ -120,44 +126,56 @@ impl Pages {
         };
         self.last_calls.lock().retain(|session, _| self.playground.session(*session).is_ok());
         self.last_calls.lock().insert(session, call.clone());
-        let calling = async {
-            let _running = Running(&call);
-            let outcome = self.playground.call(session, operation).await;
-            call.ending.send_replace(Some(CallEnding::of(&outcome)));
-            outcome
-        };
-        let (outcome, shown) = tokio::join!(calling, self.show(session));
+        let pages = self.clone();
+        let shown = tokio::spawn(async move { pages.show(session).await });
+        let running = Running(&call);
+        let outcome = self.playground.call(session, operation).await;
+        call.ending.send_replace(Some(CallEnding::of(&outcome)));
+        drop(running);
+
         let mut outcome = outcome?;
-        match shown {
-            Ok(()) => outcome.page = Some(call.uri.clone()),
-            Err(problem) => outcome.findings.push(problem.warning(Layer::Tools)),
+        match tokio::time::timeout(PAGE_WAIT, shown).await {
+            Ok(Ok(Err(problem))) => outcome.findings.push(problem.warning(Layer::Tools)),
+            _ => outcome.page = Some(call.uri.clone()),
         }
         Ok(outcome)
     }
 
     /// Reads the page of the session's last such call anew, and shows it with that call.
     pub async fn show(self: &Arc<Self>, session: u64) -> Result<()> {
-        let call = self.last_calls.lock().get(&session).cloned();
-        let (Some(call), Some(desktop)) = (call, self.desktop.get()) else {
+        let last_call = || self.last_calls.lock().get(&session).cloned();
+        let (Some(call), Some(desktop)) = (last_call(), self.desktop.get()) else {
             let message = text!("There is no page to show.", "没有可显示的页面。");
             return Err(Problem::new(Code::BadInput, message));
         };
         let connected = self.playground.session_on_current_code(session).await?;
-        let page = Page::read(&connected.connection, &call.uri).await.map(Arc::new);
+        let asked = Instant::now();
+        let reading = Reading::of(&connected, call.clone()).await;
+        let problem = reading.page.clone().err();
 
         let mut viewers = self.viewers.lock().await;
-        let viewer = match (viewers.get(&session), &page) {
+        if !last_call().is_some_and(|last| Arc::ptr_eq(&last, &call)) {
+            return Ok(());
+        }
+        if let Some(open) = viewers.get(&session)
+            && !open.is_responsive().await
+        {
+            open.close_asked.notify_one();
+            viewers.remove(&session);
+        }
+        let viewer = match (viewers.get(&session), &problem) {
             (Some(open), _) => open.clone(),
-            (None, Ok(_)) => self.start_viewer(session, &connected, desktop).await?,
-            (None, Err(problem)) => return Err(problem.clone()),
+            // A later failure has missed the call's result, and so needs the window to be seen.
+            (None, Some(problem)) if asked.elapsed() < PAGE_WAIT => return Err(problem.clone()),
+            (None, _) => self.start_viewer(session, &connected, desktop).await?,
         };
         viewers.insert(session, viewer.clone());
-        viewer.show(&connected, call, page.clone());
-        page?;
-        desktop.show(&viewer.window).map_err(|error| {
+        viewer.show(reading);
+        if let Err(error) = desktop.show(&viewer.window) {
             viewer.close_asked.notify_one();
-            not_opened(&error)
-        })
+            return Err(not_opened(&error));
+        }
+        problem.map_or(Ok(()), Err)
     }
 
     /// The page is told first, and gets a moment to save its work.
@@ -195,7 +213,8 @@ impl Pages {
                 _ = topics.recv() => viewer.changed(),
             }
         }
-        self.viewers.lock().await.remove(&session);
+        // It may have been replaced.
+        self.viewers.lock().await.retain(|_, open| open.window.label != viewer.window.label);
         viewer.tear_down().await;
     }
 }
@@ -205,6 +224,7 @@ impl PageCall {
         let Operation::Tool { name, arguments } = operation else { return None };
         let tool = session.tools_named(name).into_iter().next()?;
         Some(Self {
+            name: name.clone(),
             uri: apps::page_uri(&tool)?.to_owned(),
             tool: tool.to_string(),
             arguments: parse_arguments(arguments).ok()?.get().to_owned(),

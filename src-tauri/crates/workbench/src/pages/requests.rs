@@ -7,8 +7,9 @@ use url::Url;
 
 use super::messages::{PageAnswer, PageWish};
 use super::viewer::Viewer;
-use crate::playground::{Operation, REQUEST_LIMIT};
-use crate::time_limit::within;
+
+/// Not `inputResponses` and the like, by which a page would answer in the user's name.
+const PASSED_ON: [&str; 5] = ["name", "arguments", "uri", "cursor", "_meta"];
 
 const DECLINED: i64 = -1;
 const METHOD_NOT_FOUND: i64 = -32601;
@@ -19,14 +20,17 @@ const INTERNAL_ERROR: i64 = -32603;
 type Outcome = Result<String, Failure>;
 
 impl Viewer {
-    pub async fn answer(&self, method: &str, params: &str) -> PageAnswer {
+    pub async fn answer(
+        &self,
+        method: &str,
+        params: &str,
+        on_progress: impl Fn(RawObject),
+    ) -> PageAnswer {
         let params = RawObject::parse(params).unwrap_or_default();
         let outcome = match method {
-            "tools/call" => self.call_tool(&params).await,
-            "resources/read" => {
-                self.send(Operation::Resource { uri: params.get("uri").unwrap_or_default() }).await
+            "tools/call" | "resources/read" | "resources/list" | "resources/templates/list" => {
+                self.pass_on(method, params, on_progress).await
             }
-            "resources/list" | "resources/templates/list" => self.list(method, &params).await,
             "ui/open-link" => self.open_link(&params).await,
             _ => Err(refusal(METHOD_NOT_FOUND, "Method not found")),
         };
@@ -38,7 +42,21 @@ impl Viewer {
         PageAnswer::Error { error: error.0.get().to_owned() }
     }
 
-    async fn call_tool(&self, params: &RawObject) -> Outcome {
+    async fn pass_on(
+        &self,
+        method: &str,
+        mut params: RawObject,
+        on_progress: impl Fn(RawObject),
+    ) -> Outcome {
+        params.0.retain(|key, _| PASSED_ON.contains(&key.as_str()));
+        if method == "tools/call" {
+            self.permit_call(&params).await?;
+        }
+        let result = self.session()?.request_for_page(method, params, on_progress).await?;
+        Ok(result.get().to_owned())
+    }
+
+    async fn permit_call(&self, params: &RawObject) -> Result<(), Failure> {
         let name: String = params.get("name").unwrap_or_default();
         let arguments = params.raw("arguments").map_or("{}", RawValue::get).to_owned();
         // A faulty server may list a name twice, and then each definition has a say.
@@ -53,28 +71,12 @@ impl Viewer {
         if !definitions.iter().all(|tool| tool["annotations"]["readOnlyHint"] == true) {
             let destructive =
                 definitions.iter().any(|tool| tool["annotations"]["destructiveHint"] == true);
-            let wish =
-                PageWish::Call { tool: name.clone(), arguments: arguments.clone(), destructive };
+            let wish = PageWish::Call { tool: name, arguments, destructive };
             if !self.approvals.is_allowed(wish).await {
                 return Err(refusal(DECLINED, "The user did not allow this call."));
             }
         }
-        self.send(Operation::Tool { name, arguments }).await
-    }
-
-    async fn send(&self, operation: Operation) -> Outcome {
-        let result = self.session()?.send_in_time(&operation).await?;
-        Ok(result.as_deref().map_or("{}", RawValue::get).to_owned())
-    }
-
-    async fn list(&self, method: &str, asked: &RawObject) -> Outcome {
-        let mut params = RawObject::default();
-        if let Some(cursor) = asked.raw("cursor") {
-            params = params.with("cursor", cursor);
-        }
-        let session = self.session()?;
-        let result = within(REQUEST_LIMIT, session.connection.request(method, params)).await?;
-        Ok(result.get().to_owned())
+        Ok(())
     }
 
     /// The user sees the address as the browser will get it, with its host in ASCII.

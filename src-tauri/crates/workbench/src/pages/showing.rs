@@ -4,20 +4,50 @@ use std::sync::Arc;
 
 use mcplumb_doctor::{Case, Seen};
 use mcplumb_findings::{Finding, Layer, Result};
-use mcplumb_mcp::apps::{BlockedLoad, Page, Policy};
+use mcplumb_mcp::apps::{self, BlockedLoad, Page};
 use mcplumb_mcp::{Direction, Frame, Note};
 
 use super::PageCall;
 use super::messages::NetworkAccess;
+use crate::playground::Session;
 
 /// Of each kind of trouble. The log has the rest.
 const MAX_LISTED: usize = 20;
 const ERROR_BYTES: usize = 2000;
 
+/// A page as its server has just given it, and the call that it is shown with.
+#[derive(Clone)]
+pub struct Reading {
+    pub call: Arc<PageCall>,
+    pub uri: String,
+    pub page: Result<Arc<Page>>,
+    /// Of the session, by then.
+    pub restarts: u64,
+    pub client_without_pages: Option<&'static str>,
+}
+
+impl Reading {
+    /// A restart may have given the tool another page.
+    pub async fn of(session: &Session, call: Arc<PageCall>) -> Self {
+        let tools = session.tools_named(&call.name);
+        let uri = tools.iter().find_map(apps::page_uri).unwrap_or(&call.uri).to_owned();
+        Self {
+            page: Page::read(&session.connection, &uri, &call.name).await.map(Arc::new),
+            uri,
+            call,
+            restarts: session.restarts(),
+            client_without_pages: session.client_without_pages().map(|client| client.label),
+        }
+    }
+
+    pub fn addresses(&self) -> Vec<String> {
+        self.page.as_ref().map(|page| page.policy.addresses()).unwrap_or_default()
+    }
+}
+
 pub struct Showing {
     pub id: u64,
-    pub call: Arc<PageCall>,
-    pub page: Result<Arc<Page>>,
+    pub reading: Reading,
     pub network: NetworkAccess,
     pub findings: Vec<Finding>,
     pub script_errors: Vec<String>,
@@ -25,39 +55,19 @@ pub struct Showing {
 }
 
 impl Showing {
-    pub fn new(
-        id: u64,
-        call: Arc<PageCall>,
-        page: Result<Arc<Page>>,
-        network: NetworkAccess,
-    ) -> Self {
-        let problem = page.as_ref().ok().and_then(|page| page.policy_problem());
+    pub fn new(id: u64, reading: Reading, network: NetworkAccess) -> Self {
+        let problem = reading.page.as_ref().ok().and_then(|page| page.policy_problem());
         let findings = Vec::from_iter(problem.map(|problem| problem.warning(Layer::Tools)));
-        let (script_errors, kept_offline) = (Vec::new(), Vec::new());
-        Self { id, call, page, network, findings, script_errors, kept_offline }
+        Self { id, reading, network, findings, script_errors: Vec::new(), kept_offline: Vec::new() }
     }
 
-    pub fn addresses(&self) -> Vec<String> {
-        self.page.as_ref().map(|page| page.policy.addresses()).unwrap_or_default()
-    }
-
-    /// With the policy that it gets. None until it may be loaded.
-    pub fn loadable(&self) -> Option<(&Arc<Page>, Policy)> {
-        let page = self.page.as_ref().ok()?;
-        match self.network {
-            NetworkAccess::Undecided => None,
-            NetworkAccess::Allowed => Some((page, page.policy.clone())),
-            NetworkAccess::Off => Some((page, page.policy.without_network())),
-        }
+    /// None until it may be loaded.
+    pub fn loadable(&self) -> Option<&Arc<Page>> {
+        self.reading.page.as_ref().ok().filter(|_| self.network != NetworkAccess::Undecided)
     }
 
     /// Returns the note for the log.
     pub fn add_blocked(&mut self, load: &BlockedLoad) -> Frame {
-        // The page's own policy may well allow it.
-        if self.network == NetworkAccess::Off && load.is_of_network() {
-            add_once(&mut self.kept_offline, load.address.clone());
-            return Note::KeptOffline.frame(Direction::ToClient, &load.address);
-        }
         let note = load.note();
         let seen = [Seen { size: note.bytes.len(), frame: note.clone(), exchange: None }];
         for diagnosis in mcplumb_doctor::diagnose(&Case::of_traffic(None, "", &[], &seen)) {
@@ -69,6 +79,12 @@ impl Showing {
             }
         }
         note
+    }
+
+    /// Returns the note for the log.
+    pub fn add_kept_offline(&mut self, load: &BlockedLoad) -> Frame {
+        add_once(&mut self.kept_offline, load.address.clone());
+        Note::KeptOffline.frame(Direction::ToClient, &load.address)
     }
 
     /// Returns the note for the log.

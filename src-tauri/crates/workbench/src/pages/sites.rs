@@ -14,7 +14,7 @@ use axum::routing::{get, post};
 use mcplumb_mcp::apps::BlockedLoad;
 use tokio::net::TcpListener;
 
-use super::messages::MAX_PAGE_MESSAGE;
+use super::messages::{MAX_PAGE_MESSAGE, NetworkAccess};
 use super::socket;
 use super::viewer::Viewer;
 
@@ -68,7 +68,8 @@ impl Sites {
             .route("/report", post(report_of_host));
         let for_page = Router::new()
             .route("/{showing}/", get(page_document))
-            .route("/{showing}/report", post(report_of_page));
+            .route("/{showing}/report", post(report_of_page))
+            .route("/{showing}/offline", post(report_offline));
         let (of_host, of_page) = tokio::join!(
             axum::serve(self.host_listener, self.host.behind_token(for_host, viewer)),
             axum::serve(self.page_listener, self.page.behind_token(for_page, viewer)),
@@ -94,12 +95,18 @@ async fn host_document(State(viewer): State<Arc<Viewer>>) -> Response {
 
 async fn page_document(State(viewer): State<Arc<Viewer>>, Path(id): Path<u64>) -> Response {
     let loadable = viewer.with_showing(|showing| {
-        let (page, policy) = showing.loadable().filter(|_| showing.id == id)?;
-        Some((page.clone(), policy.directives()))
+        let page = showing.loadable().filter(|_| showing.id == id)?;
+        Some((page.clone(), showing.network))
     });
-    let Some(Some((page, directives))) = loadable else { return not_found() };
-    let (host, report) = (&viewer.host_site.origin, viewer.page_site.url(&format!("{id}/report")));
-    let policy = format!("{directives}; {SANDBOX}; frame-ancestors {host}; report-uri {report}");
+    let Some(Some((page, network))) = loadable else { return not_found() };
+    let reports_to = |path| format!("report-uri {}", viewer.page_site.url(&format!("{id}/{path}")));
+    let (own, host) = (page.policy.directives(), &viewer.host_site.origin);
+    let mut policy = format!("{own}; {SANDBOX}; frame-ancestors {host}; {}", reports_to("report"));
+    // A second policy, so that the first still reports what the page's own does not allow.
+    if network == NetworkAccess::Off {
+        let offline = page.policy.without_network().directives();
+        policy += &format!(", {offline}; {}", reports_to("offline"));
+    }
     document(&policy, page.html.clone())
 }
 
@@ -123,23 +130,23 @@ async fn connect(
 }
 
 async fn report_of_page(State(viewer): State<Arc<Viewer>>, Path(id): Path<u64>, report: Bytes) {
-    if let Some((_, load)) = blocked_load(&viewer, &report) {
-        viewer.note_blocked(id, &load);
+    viewer.note_blocked(id, |page| BlockedLoad::reported(&report, page, &viewer.page_site.origin));
+}
+
+async fn report_offline(State(viewer): State<Arc<Viewer>>, Path(id): Path<u64>, report: Bytes) {
+    let load = BlockedLoad::reported(&report, "", &viewer.page_site.origin);
+    if let Some(load) = load.filter(BlockedLoad::is_of_network) {
+        viewer.note_kept_offline(id, &load);
     }
 }
 
 async fn report_of_host(State(viewer): State<Arc<Viewer>>, report: Bytes) {
-    if let Some((id, load)) = blocked_load(&viewer, &report)
-        && load.directive == "frame-src"
-    {
-        viewer.note_blocked(id, &BlockedLoad { directive: BlockedLoad::NAVIGATION.into(), ..load });
-    }
-}
-
-/// With the id of the present showing.
-fn blocked_load(viewer: &Viewer, report: &[u8]) -> Option<(u64, BlockedLoad)> {
-    let (id, uri) = viewer.with_showing(|showing| (showing.id, showing.call.uri.clone()))?;
-    Some((id, BlockedLoad::reported(report, &uri, &viewer.page_site.origin)?))
+    let Some(id) = viewer.with_showing(|showing| showing.id) else { return };
+    viewer.note_blocked(id, |page| {
+        let load = BlockedLoad::reported(&report, page, &viewer.page_site.origin)?;
+        let is_navigation = load.directive == "frame-src";
+        is_navigation.then(|| BlockedLoad::new(BlockedLoad::NAVIGATION, &load.address, page))
+    });
 }
 
 /// No referrer is sent, since it would hold the token.

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::extract::ws::{Message, WebSocket};
-use mcplumb_mcp::{Content, Direction, Frame};
-use tokio::sync::watch;
+use mcplumb_mcp::apps::BlockedLoad;
+use mcplumb_mcp::{Content, Direction, Frame, RawObject};
+use tokio::sync::{mpsc, watch};
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::messages::{CallEnding, FromHost, PageAnswer, PageStatus, ToHost};
@@ -23,11 +24,13 @@ struct Conversation {
     /// These end with the conversation.
     answers: JoinSet<(u64, PageAnswer)>,
     reloads: JoinSet<()>,
+    progress: mpsc::UnboundedSender<ToHost>,
     waiting: HashMap<u64, AbortHandle>,
 }
 
 /// Until the host hangs up.
 pub async fn talk(viewer: Arc<Viewer>, socket: WebSocket) {
+    let (progress, reports) = mpsc::unbounded_channel();
     let mut conversation = Conversation {
         viewer,
         socket,
@@ -37,17 +40,23 @@ pub async fn talk(viewer: Arc<Viewer>, socket: WebSocket) {
         ending: watch::channel(None).1,
         answers: JoinSet::new(),
         reloads: JoinSet::new(),
+        progress,
         waiting: HashMap::new(),
     };
-    if let Err(error) = conversation.run().await {
+    if let Err(error) = conversation.run(reports).await {
         tracing::debug!("a page's host is gone: {error}");
     }
 }
 
 impl Conversation {
-    async fn run(&mut self) -> Result<(), axum::Error> {
+    async fn run(
+        &mut self,
+        mut reports: mpsc::UnboundedReceiver<ToHost>,
+    ) -> Result<(), axum::Error> {
         let mut changes = self.viewer.changes.subscribe();
         changes.mark_changed();
+        let mut pings = self.viewer.pings.subscribe();
+        pings.mark_changed();
         let settings = self.viewer.preferences.settings().await.unwrap_or_default();
         self.send(ToHost::Appearance { language: settings.language, theme: settings.theme })
             .await?;
@@ -60,7 +69,12 @@ impl Conversation {
                 },
                 Ok(()) = changes.changed() => self.send_changes().await?,
                 Ok(()) = self.ending.changed() => self.send_ending().await?,
+                Ok(()) = pings.changed() => self.send(ToHost::Ping).await?,
+                Some(report) = reports.recv() => self.send(report).await?,
                 Some(finished) = self.answers.join_next() => {
+                    while let Ok(report) = reports.try_recv() {
+                        self.send(report).await?;
+                    }
                     // The others were cancelled.
                     if let Ok((request, answer)) = finished {
                         self.waiting.remove(&request);
@@ -85,9 +99,25 @@ impl Conversation {
                 viewer.record(showing, Frame::new(Direction::ToClient, Content::Message, message));
             }
             FromHost::PageThrew { showing, error } => viewer.note_script_error(showing, &error),
+            FromHost::PageBlocked { showing, directive, address } => {
+                viewer.note_blocked(showing, |page| {
+                    Some(BlockedLoad::new(&directive, &address, page))
+                });
+            }
+            FromHost::Alive => viewer.alive.notify_waiters(),
             FromHost::Unloaded { showing } => viewer.end_recording(showing),
             FromHost::Request { request, method, params } => {
-                let answering = async move { (request, viewer.answer(&method, &params).await) };
+                let progress = self.progress.clone();
+                let on_progress = move |report: RawObject| {
+                    if progress
+                        .send(ToHost::Progress { request, params: report.to_line() })
+                        .is_err()
+                    {
+                        tracing::debug!("progress came after a page's host had gone");
+                    }
+                };
+                let answering =
+                    async move { (request, viewer.answer(&method, &params, on_progress).await) };
                 self.waiting.insert(request, self.answers.spawn(answering));
             }
             FromHost::Cancel { request } => {

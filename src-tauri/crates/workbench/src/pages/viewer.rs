@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use mcplumb_findings::Result;
 use mcplumb_mcp::Frame;
-use mcplumb_mcp::apps::{BlockedLoad, Page};
+use mcplumb_mcp::apps::BlockedLoad;
 use mcplumb_traffic::{Label, Origin, Recording};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
 use super::approvals::Approvals;
 use super::messages::{NetworkAccess, PageStatus, ShowingView};
-use super::showing::Showing;
+use super::showing::{Reading, Showing};
 use super::sites::{Site, Sites};
 use super::{Desktop, PageCall, PageWindow, Pages};
 use crate::logins::Logins;
@@ -23,6 +23,7 @@ use crate::traffic_log::TrafficLog;
 
 /// For a page that does not answer `ui/resource-teardown`, or hangs.
 const TEARDOWN_LIMIT: Duration = Duration::from_millis(1500);
+const PING_LIMIT: Duration = Duration::from_secs(5);
 
 pub struct Viewer {
     pub window: PageWindow,
@@ -32,6 +33,8 @@ pub struct Viewer {
     pub close_asked: Notify,
     /// Each host that is connected holds a receiver.
     pub changes: watch::Sender<()>,
+    pub pings: watch::Sender<()>,
+    pub alive: Notify,
     pub desktop: Arc<dyn Desktop>,
     pub logins: Arc<Logins>,
     pub preferences: Arc<Preferences>,
@@ -44,7 +47,6 @@ pub struct Viewer {
 #[derive(Default)]
 struct State {
     showing: Option<Showing>,
-    client_without_pages: Option<&'static str>,
     /// By showing. The one before is still heard while it is torn down.
     recordings: BTreeMap<u64, Recording>,
     /// The user's answer, which holds for as long as the page declares the same addresses.
@@ -74,6 +76,8 @@ impl Viewer {
             approvals: Approvals::new(changes.clone()),
             close_asked: Notify::new(),
             changes,
+            pings: watch::Sender::default(),
+            alive: Notify::new(),
             desktop: desktop.clone(),
             logins: pages.logins.clone(),
             preferences: pages.preferences.clone(),
@@ -93,25 +97,20 @@ impl Viewer {
         self.changes.send_replace(());
     }
 
-    pub fn show(&self, session: &Session, call: Arc<PageCall>, page: Result<Arc<Page>>) {
-        let mut state = self.state.lock();
-        state.client_without_pages = session.client_without_pages().map(|client| client.label);
-        self.replace_showing(&mut state, call, page);
+    pub fn show(&self, reading: Reading) {
+        self.replace_showing(&mut self.state.lock(), reading);
     }
 
     /// Reads the page anew. Its tool is not called again.
     pub async fn reload(&self) {
-        let Some((id, call)) = self.with_showing(|showing| (showing.id, showing.call.clone()))
-        else {
-            return;
-        };
-        let page = match self.playground.session_on_current_code(self.window.session).await {
-            Ok(session) => Page::read(&session.connection, &call.uri).await.map(Arc::new),
-            Err(problem) => Err(problem),
+        let Some((id, old)) = self.with_showing(|it| (it.id, it.reading.clone())) else { return };
+        let reading = match self.playground.session_on_current_code(self.window.session).await {
+            Ok(session) => Reading::of(&session, old.call).await,
+            Err(problem) => Reading { page: Err(problem), ..old },
         };
         let mut state = self.state.lock();
         if state.showing.as_ref().is_some_and(|showing| showing.id == id) {
-            self.replace_showing(&mut state, call, page);
+            self.replace_showing(&mut state, reading);
         }
     }
 
@@ -121,9 +120,16 @@ impl Viewer {
         let Some(showing) = state.showing.as_ref().filter(|showing| showing.id == id) else {
             return;
         };
-        let (call, page) = (showing.call.clone(), showing.page.clone());
-        state.network_decision = Some((showing.addresses(), network));
-        self.replace_showing(&mut state, call, page);
+        let reading = showing.reading.clone();
+        state.network_decision = Some((reading.addresses(), network));
+        self.replace_showing(&mut state, reading);
+    }
+
+    /// A page in an endless loop stops its host too.
+    pub async fn is_responsive(&self) -> bool {
+        let answered = self.alive.notified();
+        self.pings.send_replace(());
+        tokio::time::timeout(PING_LIMIT, answered).await.is_ok()
     }
 
     pub fn with_showing<T>(&self, read: impl FnOnce(&mut Showing) -> T) -> Option<T> {
@@ -134,20 +140,21 @@ impl Viewer {
     pub fn showing_after(&self, known: u64) -> Option<(ShowingView, Arc<PageCall>)> {
         let state = self.state.lock();
         let showing = state.showing.as_ref().filter(|showing| showing.id > known)?;
+        let Reading { call, uri, page, client_without_pages, .. } = &showing.reading;
         let view = ShowingView {
             id: showing.id,
             server: self.label.server.clone(),
-            uri: showing.call.uri.clone(),
-            tool: showing.call.tool.clone(),
-            arguments: showing.call.arguments.clone(),
+            uri: uri.clone(),
+            tool: call.tool.clone(),
+            arguments: call.arguments.clone(),
             url: showing.loadable().map(|_| self.page_site.url(&format!("{}/", showing.id))),
-            problem: showing.page.clone().err(),
-            addresses: showing.addresses(),
+            problem: page.clone().err(),
+            addresses: showing.reading.addresses(),
             network: showing.network,
-            permissions: showing.page.as_ref().map(|it| it.permissions.clone()).unwrap_or_default(),
-            client_without_pages: state.client_without_pages,
+            permissions: page.as_ref().map(|page| page.permissions.clone()).unwrap_or_default(),
+            client_without_pages: *client_without_pages,
         };
-        Some((view, showing.call.clone()))
+        Some((view, call.clone()))
     }
 
     pub fn status(&self) -> PageStatus {
@@ -155,6 +162,8 @@ impl Viewer {
         if let Ok(session) = self.session() {
             status.is_server_asking = session.is_asking_the_user();
             status.has_server_ended = session.has_ended();
+            let restarts = self.with_showing(|showing| showing.reading.restarts);
+            status.has_server_restarted = restarts < Some(session.restarts());
         }
         if let Some(showing) = &self.state.lock().showing {
             status.findings = showing.findings.clone();
@@ -175,14 +184,18 @@ impl Viewer {
         self.state.lock().recordings.retain(|id, _| *id > showing);
     }
 
-    pub fn note_blocked(&self, id: u64, load: &BlockedLoad) {
-        self.note(id, |showing| showing.add_blocked(load));
+    /// `load_of` is given the page's address.
+    pub fn note_blocked(&self, id: u64, load_of: impl FnOnce(&str) -> Option<BlockedLoad>) {
+        self.note(id, |showing| Some(showing.add_blocked(&load_of(&showing.reading.uri)?)));
+    }
+
+    pub fn note_kept_offline(&self, id: u64, load: &BlockedLoad) {
+        self.note(id, |showing| Some(showing.add_kept_offline(load)));
     }
 
     pub fn note_script_error(&self, id: u64, error: &str) {
-        self.note(id, |showing| {
-            showing.add_script_error(&error.replace(&self.page_site.token, ""))
-        });
+        let error = error.replace(&self.page_site.token, "");
+        self.note(id, |showing| Some(showing.add_script_error(&error)));
     }
 
     pub fn is_closing(&self) -> bool {
@@ -198,24 +211,24 @@ impl Viewer {
         self.state.lock().recordings.clear();
     }
 
-    fn note(&self, id: u64, add: impl FnOnce(&mut Showing) -> Frame) {
-        let note = self.state.lock().showing.as_mut().filter(|it| it.id == id).map(add);
+    fn note(&self, id: u64, add: impl FnOnce(&mut Showing) -> Option<Frame>) {
+        let note = self.state.lock().showing.as_mut().filter(|it| it.id == id).and_then(add);
         if let Some(note) = note {
             self.record(id, note);
             self.changed();
         }
     }
 
-    fn replace_showing(&self, state: &mut State, call: Arc<PageCall>, page: Result<Arc<Page>>) {
+    fn replace_showing(&self, state: &mut State, reading: Reading) {
         let id = state.showing.as_ref().map_or(1, |showing| showing.id + 1);
-        let addresses = page.as_ref().map(|page| page.policy.addresses()).unwrap_or_default();
+        let addresses = reading.addresses();
         let network = match &state.network_decision {
             _ if addresses.is_empty() => NetworkAccess::Allowed,
             Some((decided_for, decision)) if *decided_for == addresses => *decision,
             _ => NetworkAccess::Undecided,
         };
-        let showing = Showing::new(id, call, page, network);
-        if let Some((page, _)) = showing.loadable() {
+        let showing = Showing::new(id, reading, network);
+        if let Some(page) = showing.loadable() {
             let recording = self.log.record(self.label.clone());
             recording.observer()(page.note());
             state.recordings.insert(id, recording);

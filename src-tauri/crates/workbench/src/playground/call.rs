@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Session;
+use super::for_page::is_request_for_page;
 use super::operation::{CallOutcome, Operation, parse_arguments};
 use crate::time_limit::{no_answer, seconds};
 
@@ -17,6 +18,7 @@ const TICK: Duration = Duration::from_millis(50);
 
 impl Session {
     pub async fn run(&self, operation: &Operation) -> Result<CallOutcome> {
+        let limit = self.call_limit();
         // Earlier messages have been judged, but junk and stderr since then have not.
         let mut frames = self.capture.take();
         frames.retain(|seen| !is_sound_message(seen));
@@ -26,7 +28,11 @@ impl Session {
         self.events.state().unmet_in_call.clear();
 
         let started = Instant::now();
-        let answer = self.send_in_time(operation).await;
+        let answer = tokio::select! {
+            biased;
+            answer = self.send(operation) => answer,
+            () = self.silence_of(limit) => Err(no_answer(limit).into()),
+        };
         let mut outcome = CallOutcome {
             duration_ms: started
                 .elapsed()
@@ -58,6 +64,7 @@ impl Session {
             }
         }
         frames.extend(self.capture.take());
+        frames.retain(|seen| !is_request_for_page(seen));
         outcome.findings = self.findings(operation, &frames);
         if !unmet.is_empty() {
             // The rules may have seen the same in the frames.
@@ -79,24 +86,15 @@ impl Session {
         self.run(operation).await
     }
 
-    /// Judges nothing, so it may go on beside a call that is judged.
-    pub async fn send_in_time(
-        &self,
-        operation: &Operation,
-    ) -> std::result::Result<Option<Box<RawValue>>, Failure> {
-        let limit = seconds(self.options.timeout_seconds)
+    pub(super) fn call_limit(&self) -> Duration {
+        seconds(self.options.timeout_seconds)
             .or(seconds(self.resolved.server.timeout))
-            .unwrap_or(DEFAULT_LIMIT);
-        tokio::select! {
-            biased;
-            answer = self.send(operation) => answer,
-            () = self.silence_of(limit) => Err(no_answer(limit).into()),
-        }
+            .unwrap_or(DEFAULT_LIMIT)
     }
 
     /// Time that the server reports progress in, or that the user takes to answer it, does not
     /// count. The end of the session ends it too.
-    async fn silence_of(&self, limit: Duration) {
+    pub(super) async fn silence_of(&self, limit: Duration) {
         let (mut progress_before, mut since) = (None, Instant::now());
         while since.elapsed() < limit && !self.has_ended() {
             tokio::time::sleep(TICK.min(limit)).await;

@@ -3,6 +3,7 @@
 mod assignments;
 mod call;
 mod code;
+mod for_page;
 mod once;
 mod operation;
 mod restarting;
@@ -18,16 +19,17 @@ use futures_util::future::join_all;
 use mcplumb_doctor::Violation;
 use mcplumb_findings::{Code, Layer, Problem, Result, text};
 use mcplumb_mcp::{Browser, Envelope, Identity, Listing, Watched};
-use mcplumb_traffic::{Exchange, Filter, Origin};
+use mcplumb_traffic::{Filter, Origin};
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 
+pub(crate) use for_page::PAGE_TOKEN;
 pub use once::CalledOnce;
 pub(crate) use operation::parse_arguments;
 pub use operation::{Call, CallOutcome, Operation, result_as_text};
 use restarting::Lasting;
+pub(crate) use session::Session;
 pub use session::{ConnectOptions, Offerings, SessionView};
-pub(crate) use session::{REQUEST_LIMIT, Session};
 use session_events::SessionEvents;
 
 use crate::destination::Candidate;
@@ -350,14 +352,8 @@ impl Playground {
             Some(method) => format!("method:\"{}\"", method.replace('"', "*")),
             None => "-status:ok,stderr,event".to_owned(),
         };
-        let filter = Filter::parse(&format!("connection:{connection} {which}"))?;
+        let filter = Filter::parse(&format!("connection:{connection} {which} -{PAGE_TOKEN}"))?;
         let latest = self.log.reader().await?.exchanges(&filter, None, 20).await?;
-        // A page may have called another tool meanwhile.
-        let is_it = |exchange: &&Exchange| match operation {
-            Operation::Tool { name, .. } => exchange.subject.as_ref() == Some(name),
-            _ => true,
-        };
-        let mut own = latest.iter().filter(|exchange| !exchange.from_server);
-        Ok(own.clone().find(is_it).or(own.next()).map(|exchange| exchange.id))
+        Ok(latest.iter().find(|exchange| !exchange.from_server).map(|exchange| exchange.id))
     }
 }

@@ -25,7 +25,7 @@ use crate::target::{ResolvedServer, Speaking, Target};
 use crate::time_limit::within;
 
 /// For any request but a call.
-pub const REQUEST_LIMIT: Duration = Duration::from_secs(60);
+const REQUEST_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -164,6 +164,10 @@ impl Session {
 
     pub fn has_ended(&self) -> bool {
         self.events.state().ended.is_some()
+    }
+
+    pub fn restarts(&self) -> u64 {
+        self.lasting.view.lock().restarts
     }
 
     pub fn is_asking_the_user(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What a server says and asks between answers, held for the user to see.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,10 +12,10 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use ts_rs::TS;
 
-use super::Answerer;
+use super::{Answerer, PAGE_TOKEN};
 use crate::events::{Events, Topic};
 use crate::target::{ResolvedServer, Speaking};
 
@@ -59,6 +59,8 @@ pub(super) struct SessionState {
     pub notices: VecDeque<Notice>,
     questions: Vec<OpenQuestion>,
     pub progress: Option<Progress>,
+    /// By the token of a page's request.
+    progress_for_pages: HashMap<String, mpsc::UnboundedSender<RawObject>>,
     /// The sign-in page is open in the browser.
     pub is_signing_in: bool,
     /// What the user has taken to answer since the last call began.
@@ -131,6 +133,15 @@ impl SessionEvents {
             }
             observer(frame);
         })
+    }
+
+    /// The parameters of each report of progress that has this token.
+    pub fn progress_for(&self, token: &str) -> mpsc::UnboundedReceiver<RawObject> {
+        let (sender, reports) = mpsc::unbounded_channel();
+        let listeners = &mut self.state().progress_for_pages;
+        listeners.retain(|_, listener| !listener.is_closed());
+        listeners.insert(token.to_owned(), sender);
+        reports
     }
 
     pub fn is_waiting_for_user(&self) -> bool {
@@ -268,7 +279,15 @@ impl Peer for SessionEvents {
     fn notified(&self, notification: &Envelope) {
         let method = notification.method.clone().unwrap_or_default();
         let mut state = self.state();
-        if method == "notifications/progress" {
+        let token: String = notification.get("progressToken").unwrap_or_default();
+        if method == "notifications/progress" && token.starts_with(PAGE_TOKEN) {
+            let params = RawObject::parse(notification.body.map_or("", RawValue::get));
+            if let (Some(listener), Ok(params)) = (state.progress_for_pages.get(&token), params)
+                && listener.send(params).is_err()
+            {
+                tracing::debug!("progress came after a page's request had ended");
+            }
+        } else if method == "notifications/progress" {
             state.progress = Some(Progress {
                 done: notification.get("progress").unwrap_or(0.0),
                 total: notification.get("total"),

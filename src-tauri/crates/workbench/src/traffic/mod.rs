@@ -209,7 +209,7 @@ impl TrafficView {
         let client = exchange.label.client.as_ref().and_then(|id| mcplumb_clients::client(id).ok());
         let recorded = RecordedExchange { client, server: &exchange.label.server, frames: &frames };
         // What a page and its host say is no server's doing. Only mcplumb's notes are judged.
-        if exchange.label.origin == Origin::Page && exchange.status != Status::Event {
+        if exchange.label.origin.is_page() && exchange.status != Status::Event {
             return Vec::new();
         }
         if exchange.method.as_deref() != Some("tools/call") {

@@ -12,6 +12,7 @@ rules! {
     tool_name_collision,
     output_dialect,
     header_annotation,
+    page_meta,
     unusable_page,
     page_load_blocked,
     tool_changed,

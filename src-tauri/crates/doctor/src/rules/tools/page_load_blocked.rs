@@ -45,11 +45,11 @@ fn explain(BlockedLoad { directive, address, page }: &BlockedLoad) -> (Text, Tex
         return (message, fix);
     }
     let (Some(source), Some(list)) = (source_for(address), list_for(directive)) else {
-        // Such as eval, wasm-eval or object-src.
-        let what = if address.contains("eval") { address } else { directive };
+        // Such as eval, confirm or object-src.
+        let what = if address.contains(':') || address.is_empty() { directive } else { address };
         let message = text!(
-            "The page {page} needs {what}, which no page's content policy allows.",
-            "页面 {page} 需要 {what}，而任何页面的内容策略都不允许它。"
+            "The page {page} needs {what}, which no page is allowed.",
+            "页面 {page} 需要 {what}，而任何页面都不允许使用它。"
         );
         let fix = text!(
             "Do without it. If a library only tries whether it can, this does no harm.",
