@@ -306,6 +306,7 @@ test("a missing page opens no window, and a client without pages is named", asyn
   box.write(CODEX, toml("own", [server.entry.command, ...server.entry.args]));
   const window = await openWindow(box);
   await window.run("preferences.set_appearance", { language: "zh", theme: "dark" });
+  await window.sees("调试台");
   await window.go("playground");
   await window.click("codex/own");
   await window.sees("带页面");
