@@ -37,7 +37,7 @@ test("a server that dies of one page has its other pages left unjudged", async (
   const resources = { "ui://a": "die", "ui://b": page("b") };
   const { out, codes } = await doctorOn(t, ["ui://a", "ui://b"], resources);
   assert.deepEqual(codes, ["page-missing"]);
-  assert.match(out, /page ui:\/\/a of the tool show0 .*status 3.*restart it/s);
+  assert.match(out, /page ui:\/\/a of the tool show0 .*status 3.*its stderr/s);
 });
 
 test("a policy is also taken from the list of resources", async (t) => {

@@ -13,6 +13,7 @@ use super::{PAGE_TYPE, Policy};
 use crate::{Connection, Direction, Failure, Frame, Listing, Note, RawObject, no_answer};
 
 const READ_LIMIT: Duration = Duration::from_secs(15);
+const INTERNAL_ERROR: i64 = -32603;
 const EVIDENCE_BYTES: usize = 400;
 
 #[derive(Debug)]
@@ -75,11 +76,11 @@ impl Page {
         let request = connection.complete("resources/read", RawObject::default().with("uri", uri));
         let result = match timeout(READ_LIMIT, request).await {
             Ok(Ok(result)) => result,
-            Ok(Err(refusal @ Failure::Refused(_))) => {
-                let Problem { message, evidence, .. } = refusal.into();
+            Ok(Err(Failure::Refused(error))) if error.value()["code"] != INTERNAL_ERROR => {
+                let Problem { message, evidence, .. } = Failure::Refused(error).into();
                 return Err(Problem { evidence, ..missing(message) });
             }
-            Ok(Err(Failure::Broken(problem))) => return Err(unanswered(problem)),
+            Ok(Err(failure)) => return Err(unanswered(failure.into())),
             Err(_) => return Err(unanswered(no_answer(READ_LIMIT))),
         };
         let mut content = content_of(uri, result.get())?;
@@ -110,7 +111,7 @@ impl Page {
         Ok(Self {
             uri: uri.to_owned(),
             html,
-            policy: Policy::declared_in(&declared["csp"]),
+            policy: Policy::declared_in(declared),
             permissions: permissions.cloned().collect(),
         })
     }
@@ -150,8 +151,10 @@ fn missing(why: Text) -> Problem {
 
 fn unanswered(problem: Problem) -> Problem {
     let fix = text!(
-        "Look at the server's stderr in Traffic. If it has stopped, restart it and reload the page.",
-        "请在流量页查看服务器的 stderr。如果它已停止，请重启它并重新加载页面。"
+        "The server has to answer resources/read for it, within 15 s. Look at its stderr in Traffic, \
+         and check that the page's HTML file has been built.",
+        "服务器必须在 15 秒内应答对它的 resources/read。请在流量页查看服务器的 stderr，\
+         并确认页面的 HTML 文件已经构建。"
     );
     Problem { code: Code::PageMissing, ..problem }.fix(fix)
 }

@@ -29,8 +29,9 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// From a resource's `_meta.ui.csp`.
-    pub fn declared_in(csp: &Value) -> Self {
+    /// From a resource's `_meta.ui`.
+    pub fn declared_in(ui: &Value) -> Self {
+        let csp = &ui["csp"];
         let mut left_out = match csp {
             Value::Null => Vec::new(),
             Value::Object(lists) => {
@@ -39,6 +40,8 @@ impl Policy {
             }
             no_object => vec![no_object.to_string()],
         };
+        let misplaced = LISTS.iter().filter(|list| !ui[list].is_null());
+        left_out.extend(misplaced.map(|list| format!("{list:?}, outside of \"csp\"")));
         let [connect, resources, frames, base] =
             LISTS.map(|it| sources_in(&csp[it], &mut left_out));
         Self { connect, resources, frames, base, left_out }
@@ -124,10 +127,14 @@ mod tests {
 
     use super::*;
 
+    fn of_csp(csp: &Value) -> Policy {
+        Policy::declared_in(&json!({ "csp": csp }))
+    }
+
     #[test]
     fn a_page_that_declares_nothing_gets_inline_code_and_no_network() {
         assert_eq!(
-            Policy::declared_in(&Value::Null).directives(),
+            of_csp(&Value::Null).directives(),
             "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; \
              img-src data:; media-src data:; font-src 'none'; connect-src 'none'; \
              frame-src 'none'; base-uri 'none'; form-action 'none'"
@@ -136,7 +143,7 @@ mod tests {
 
     #[test]
     fn each_list_opens_only_its_own_directives() {
-        let policy = Policy::declared_in(&json!({
+        let policy = of_csp(&json!({
             "connectDomains": ["wss://a.test", "http://localhost:*"],
             "resourceDomains": ["https://*.b.test/lib/", "blob:"],
             "frameDomains": ["c.test"],
@@ -172,12 +179,13 @@ mod tests {
             "",
             7,
         ]);
-        let policy =
-            Policy::declared_in(&json!({ "resourceDomains": entries, "frameDomains": "a.test" }));
+        let policy = of_csp(&json!({ "resourceDomains": entries, "frameDomains": "a.test" }));
         assert_eq!(policy.directives(), Policy::default().directives());
         assert_eq!(policy.left_out.len(), 15);
         for misspelt in [json!("default-src *"), json!({ "connect-src": ["a.test"] })] {
-            assert_eq!(Policy::declared_in(&misspelt).left_out.len(), 1);
+            assert_eq!(of_csp(&misspelt).left_out.len(), 1);
         }
+        let misplaced = Policy::declared_in(&json!({ "connectDomains": ["a.test"] }));
+        assert_eq!(misplaced.left_out, [r#""connectDomains", outside of "csp""#]);
     }
 }
