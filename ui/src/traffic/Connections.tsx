@@ -7,7 +7,7 @@ import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
 import { dateTime } from "../lib/format";
 import { t } from "../lib/i18n";
-import { originName } from "../lib/labels";
+import { isOfPage, originName } from "../lib/labels";
 import { toggled } from "../lib/lists";
 import { openTraffic } from "../lib/navigation";
 import { ConnectionComparison } from "./ConnectionComparison";
@@ -18,7 +18,8 @@ export function Connections({ hidesOwn }: { hidesOwn: boolean }) {
   const [isComparing, setComparing] = useState(false);
   const { data, error } = useCommand("traffic.connections", {}, { refetchInterval: 2000 });
   const connections = data?.filter(
-    ({ origin }) => !hidesOwn || !["probe", "playground", "page"].includes(origin),
+    ({ origin }) =>
+      !hidesOwn || (origin !== "probe" && origin !== "playground" && !isOfPage(origin)),
   );
   const [first, second] = ticked
     .filter((id) => connections?.some((it) => it.id === id))

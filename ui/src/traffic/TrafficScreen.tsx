@@ -22,7 +22,7 @@ import { ToolStats } from "./ToolStats";
 import { exportLog, importLog } from "./transfer";
 import "./traffic.css";
 
-const OWN_HIDDEN = "-via:probe,playground,page";
+const OWN_HIDDEN = "-via:probe,playground,*page";
 
 const change = (changes: Partial<ReturnType<typeof traffic.get>>) =>
   traffic.set({ ...traffic.get(), ...changes });
