@@ -353,4 +353,9 @@ test("a page that hangs, or never comes, holds up nothing", async (t) => {
   await eventually(async () => (await box.frames("via:page method:ui/initialize")).length === 4);
   await eventually(async () => (await window.otherWindows()).length === 1);
   await window.toPage("mended");
+
+  server.offer(offering("hang"));
+  await runWith(window, { later: true });
+  await window.toPageWindow();
+  await window.sees("Reading the page…");
 });

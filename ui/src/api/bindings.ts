@@ -605,7 +605,11 @@ isServerAsking: boolean, hasServerEnded: boolean,
 /**
  * Since the page was read.
  */
-hasServerRestarted: boolean, };
+hasServerRestarted: boolean, 
+/**
+ * What is showing is about to be replaced.
+ */
+isReading: boolean, };
 
 export type PageWish = { "kind": "call", tool: string, arguments: string, destructive: boolean, } | { "kind": "link", url: string, };
 

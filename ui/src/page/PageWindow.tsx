@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { ShowingView, Theme } from "../api/bindings";
 import { Button } from "../components/Button";
 import { Select } from "../components/Form";
+import { Mark } from "../components/Mark";
 import { ProblemNote } from "../components/Note";
 import { t } from "../lib/i18n";
 import { inert } from "../lib/inert";
@@ -30,8 +31,14 @@ export function PageWindow() {
       [kind]: JSON.stringify(params, null, 2),
     }));
   return (
-    <div className="page-window pane">
-      <Controls showing={showing} theme={theme} size={size} onSize={setSize} />
+    <div className="page-window pane" aria-busy={status?.isReading}>
+      <Controls
+        showing={showing}
+        theme={theme}
+        size={size}
+        isReading={status?.isReading}
+        onSize={setSize}
+      />
       <main className="pane">
         {showing.problem && (
           <div className="scroll padded">
@@ -47,7 +54,7 @@ export function PageWindow() {
           onConnected={() => setConnected(showing.id)}
           onForModel={keepForModel}
         />
-        {showing.url && (
+        {showing.network !== "undecided" && (
           <Remarks
             key={`remarks-${showing.id}`}
             showing={showing}
@@ -68,11 +75,13 @@ function Controls({
   showing,
   theme,
   size,
+  isReading,
   onSize,
 }: {
   showing: ShowingView;
   theme: Theme;
   size: Size;
+  isReading: boolean | undefined;
   onSize: (size: Size) => void;
 }) {
   const name = inert(`${showing.server} · ${showing.uri}`);
@@ -83,6 +92,7 @@ function Controls({
       <h1 className="grow clip" title={name}>
         {inert(showing.server)} <code className="muted">{inert(showing.uri)}</code>
       </h1>
+      {isReading && <Mark tone="busy">{t("Reading the page…", "正在读取页面…")}</Mark>}
       {showing.addresses.length > 0 && showing.url && (
         <Button icon={Globe} title={showing.addresses.join("\n")} onClick={askAgain}>
           {showing.network === "allowed" ? t("Online", "已联网") : t("Offline", "未联网")}

@@ -68,7 +68,7 @@ export function Remarks({ showing, status, isConnected, forModel }: Props) {
         lines={status?.scriptErrors}
       />
       <Findings findings={status?.findings ?? []} />
-      {isLate && !isConnected && (
+      {isLate && showing.url && !isConnected && (
         <Note severity="warning">
           {t(
             "The page has not connected, so it gets no input or result. It must call App.connect(), which sends ui/initialize and then ui/notifications/initialized.",

@@ -143,6 +143,8 @@ pub struct PageStatus {
     pub has_server_ended: bool,
     /// Since the page was read.
     pub has_server_restarted: bool,
+    /// What is showing is about to be replaced.
+    pub is_reading: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, TS)]

@@ -149,6 +149,8 @@ impl Pages {
             return Err(Problem::new(Code::BadInput, message));
         };
         let connected = self.playground.session_on_current_code(session).await?;
+        let open = self.viewers.lock().await.get(&session).cloned();
+        let _mark = open.as_deref().map(Viewer::mark_as_reading);
         let asked = Instant::now();
         let reading = Reading::of(&connected, call.clone()).await;
         let problem = reading.page.clone().err();

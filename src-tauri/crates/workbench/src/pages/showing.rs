@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcplumb_doctor::{Case, Seen};
-use mcplumb_findings::{Finding, Layer, Result};
+use mcplumb_findings::{Code, Finding, Layer, Problem, Result, text};
 use mcplumb_mcp::apps::{self, BlockedLoad, Page};
 use mcplumb_mcp::{Direction, Frame, Note};
 
@@ -30,10 +30,14 @@ impl Reading {
     /// A restart may have given the tool another page.
     pub async fn of(session: &Session, call: Arc<PageCall>) -> Self {
         let tools = session.tools_named(&call.name);
-        let uri = tools.iter().find_map(apps::page_uri).unwrap_or(&call.uri).to_owned();
+        let uri = tools.iter().find_map(apps::page_uri);
+        let page = match uri {
+            Some(uri) => Page::read(&session.connection, uri, &call.name).await.map(Arc::new),
+            None => Err(no_longer_has_page(&call.name)),
+        };
         Self {
-            page: Page::read(&session.connection, &uri, &call.name).await.map(Arc::new),
-            uri,
+            page,
+            uri: uri.unwrap_or(&call.uri).to_owned(),
             call,
             restarts: session.restarts(),
             client_without_pages: session.client_without_pages().map(|client| client.label),
@@ -51,14 +55,32 @@ pub struct Showing {
     pub network: NetworkAccess,
     pub findings: Vec<Finding>,
     pub script_errors: Vec<String>,
-    pub kept_offline: Vec<String>,
+    /// Addresses. One that the page's own policy blocks is in both while it is offline.
+    blocked: Vec<String>,
+    kept_offline: Vec<String>,
 }
 
 impl Showing {
     pub fn new(id: u64, reading: Reading, network: NetworkAccess) -> Self {
         let problem = reading.page.as_ref().ok().and_then(|page| page.policy_problem());
         let findings = Vec::from_iter(problem.map(|problem| problem.warning(Layer::Tools)));
-        Self { id, reading, network, findings, script_errors: Vec::new(), kept_offline: Vec::new() }
+        Self {
+            id,
+            reading,
+            network,
+            findings,
+            script_errors: Vec::new(),
+            blocked: Vec::new(),
+            kept_offline: Vec::new(),
+        }
+    }
+
+    pub fn only_kept_offline(&self) -> Vec<String> {
+        self.kept_offline
+            .iter()
+            .filter(|address| !self.blocked.contains(address))
+            .cloned()
+            .collect()
     }
 
     /// None until it may be loaded.
@@ -68,6 +90,7 @@ impl Showing {
 
     /// Returns the note for the log.
     pub fn add_blocked(&mut self, load: &BlockedLoad) -> Frame {
+        add_once(&mut self.blocked, load.address.clone());
         let note = load.note();
         let seen = [Seen { size: note.bytes.len(), frame: note.clone(), exchange: None }];
         for diagnosis in mcplumb_doctor::diagnose(&Case::of_traffic(None, "", &[], &seen)) {
@@ -93,6 +116,14 @@ impl Showing {
         add_once(&mut self.script_errors, error.to_owned());
         Note::PageError.frame(Direction::ToClient, error)
     }
+}
+
+fn no_longer_has_page(tool: &str) -> Problem {
+    let message = text!(
+        "The server no longer lists {tool} with a page.",
+        "服务器不再把 {tool} 列为带页面的工具。"
+    );
+    Problem::new(Code::PageMissing, message)
 }
 
 fn add_once<T: PartialEq>(listed: &mut Vec<T>, item: T) {

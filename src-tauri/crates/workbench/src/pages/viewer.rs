@@ -51,7 +51,19 @@ struct State {
     recordings: BTreeMap<u64, Recording>,
     /// The user's answer, which holds for as long as the page declares the same addresses.
     network_decision: Option<(Vec<String>, NetworkAccess)>,
+    /// How many are under way.
+    readings: usize,
     is_closing: bool,
+}
+
+/// Marks what is showing as old, until it is dropped.
+pub struct ReadingMark<'v>(&'v Viewer);
+
+impl Drop for ReadingMark<'_> {
+    fn drop(&mut self) {
+        self.0.state.lock().readings -= 1;
+        self.0.changed();
+    }
 }
 
 impl Viewer {
@@ -97,6 +109,12 @@ impl Viewer {
         self.changes.send_replace(());
     }
 
+    pub fn mark_as_reading(&self) -> ReadingMark<'_> {
+        self.state.lock().readings += 1;
+        self.changed();
+        ReadingMark(self)
+    }
+
     pub fn show(&self, reading: Reading) {
         self.replace_showing(&mut self.state.lock(), reading);
     }
@@ -104,6 +122,7 @@ impl Viewer {
     /// Reads the page anew. Its tool is not called again.
     pub async fn reload(&self) {
         let Some((id, old)) = self.with_showing(|it| (it.id, it.reading.clone())) else { return };
+        let _mark = self.mark_as_reading();
         let reading = match self.playground.session_on_current_code(self.window.session).await {
             Ok(session) => Reading::of(&session, old.call).await,
             Err(problem) => Reading { page: Err(problem), ..old },
@@ -165,10 +184,12 @@ impl Viewer {
             let restarts = self.with_showing(|showing| showing.reading.restarts);
             status.has_server_restarted = restarts < Some(session.restarts());
         }
-        if let Some(showing) = &self.state.lock().showing {
+        let state = self.state.lock();
+        status.is_reading = state.readings > 0;
+        if let Some(showing) = &state.showing {
             status.findings = showing.findings.clone();
             status.script_errors = showing.script_errors.clone();
-            status.kept_offline = showing.kept_offline.clone();
+            status.kept_offline = showing.only_kept_offline();
         }
         status
     }
