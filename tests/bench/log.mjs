@@ -171,10 +171,11 @@ export async function liveWindow(box) {
   }, 10);
   const scrollRate = () =>
     window.evaluate(async () => {
-      const list = document.querySelector("[role=listbox]");
+      const list = document.querySelector(".exchanges [role=listbox]");
       let frames = 0;
       for (const end = performance.now() + 4000; performance.now() < end; frames++)
         await new Promise((resolve) => requestAnimationFrame(() => resolve(list.scrollBy(0, 48))));
+      if (list.scrollTop === 0) throw new Error("the list did not scroll");
       return frames / 4;
     });
   const held = async (seconds) =>
