@@ -33,7 +33,7 @@ pub use link::{
     rehearse,
 };
 pub use mcplumb_web::{MAX_MESSAGE_BYTES, NetworkFailure, Route, TlsFault, is_local, is_loopback};
-pub use message::{Envelope, Kind};
+pub use message::{Envelope, INTERNAL_ERROR, INVALID_PARAMS, Kind, METHOD_NOT_FOUND};
 pub use note::Note;
 pub use oauth::metadata::{Lookup, Miss, MissReason, OAuthMetadata};
 pub use oauth::{Browser, Identity, LoginStore, OAuth};

@@ -14,9 +14,9 @@ const MAX_OBJECTS_TRIED: usize = 16;
 
 // The error codes of JSON-RPC.
 pub(crate) const SERVER_ERROR: i64 = -32000;
-pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
-pub(crate) const INVALID_PARAMS: i64 = -32602;
-pub(crate) const INTERNAL_ERROR: i64 = -32603;
+pub const METHOD_NOT_FOUND: i64 = -32601;
+pub const INVALID_PARAMS: i64 = -32602;
+pub const INTERNAL_ERROR: i64 = -32603;
 /// The modern revision's, for a request whose headers do not mirror its body.
 pub(crate) const HEADER_MISMATCH: i64 = -32020;
 

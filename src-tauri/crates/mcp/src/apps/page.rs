@@ -10,10 +10,11 @@ use sha2::{Digest, Sha256};
 use tokio::time::timeout;
 
 use super::{PAGE_TYPE, Policy};
-use crate::{Connection, Direction, Failure, Frame, Listing, Note, RawObject, no_answer};
+use crate::{
+    Connection, Direction, Failure, Frame, INTERNAL_ERROR, Listing, Note, RawObject, no_answer,
+};
 
 const READ_LIMIT: Duration = Duration::from_secs(15);
-const INTERNAL_ERROR: i64 = -32603;
 const EVIDENCE_BYTES: usize = 400;
 
 #[derive(Debug)]

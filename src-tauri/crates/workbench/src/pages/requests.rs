@@ -1,7 +1,9 @@
 //! All that a page can have done. It reaches its own server, and no other.
 
 use mcplumb_findings::Problem;
-use mcplumb_mcp::{Failure, RawObject, RpcError, apps};
+use mcplumb_mcp::{
+    Failure, INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RawObject, RpcError, apps,
+};
 use serde_json::value::RawValue;
 use url::Url;
 
@@ -12,9 +14,6 @@ use super::viewer::Viewer;
 const PASSED_ON: [&str; 5] = ["name", "arguments", "uri", "cursor", "_meta"];
 
 const DECLINED: i64 = -1;
-const METHOD_NOT_FOUND: i64 = -32601;
-const INVALID_PARAMS: i64 = -32602;
-const INTERNAL_ERROR: i64 = -32603;
 
 /// The result is JSON.
 type Outcome = Result<String, Failure>;

@@ -6,8 +6,8 @@ use std::time::Duration;
 use mcplumb_clients::{Entry, FirstRequest, Patience, Speech};
 use mcplumb_findings::{Code, Problem, Result, text};
 use mcplumb_mcp::{
-    Connection, Failure, LinkTarget, Listing, Manner, Observer, Options, Peer, RawObject, Silent,
-    Wire,
+    Connection, Failure, LinkTarget, Listing, METHOD_NOT_FOUND, Manner, Observer, Options, Peer,
+    RawObject, Silent, Wire,
 };
 use serde_json::value::RawValue;
 use tokio::time::timeout;
@@ -20,7 +20,6 @@ use crate::time_limit::within;
 const BRIEF_WAIT: Duration = Duration::from_secs(1);
 /// For the tools of a server that does not declare any.
 const UNDECLARED_TOOLS_WAIT: Duration = Duration::from_secs(5);
-const METHOD_NOT_FOUND: i64 = -32601;
 
 #[derive(Clone)]
 pub(crate) struct Speaking {
