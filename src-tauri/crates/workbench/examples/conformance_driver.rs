@@ -62,7 +62,7 @@ async fn main() -> Result<()> {
         Some(Operation::Prompt { name: text(&prompt["name"])?, arguments: "{}".into() })
     });
     for operation in calls.chain(reads).chain(gets) {
-        if let Err(problem) = workbench.playground.call(session, operation).await {
+        if let Err(problem) = workbench.pages.call(session, operation).await {
             eprintln!("{problem} {:?}", problem.evidence);
         }
     }

@@ -122,14 +122,14 @@ impl Pages {
     pub async fn call(self: &Arc<Self>, session: u64, operation: Operation) -> Result<CallOutcome> {
         let connected = self.playground.session_on_current_code(session).await?;
         let Some(call) = PageCall::of(&connected, &operation).map(Arc::new) else {
-            return self.playground.call(session, operation).await;
+            return self.playground.call(&connected, operation).await;
         };
         self.last_calls.lock().retain(|session, _| self.playground.session(*session).is_ok());
         self.last_calls.lock().insert(session, call.clone());
         let pages = self.clone();
         let shown = tokio::spawn(async move { pages.show(session).await });
         let running = Running(&call);
-        let outcome = self.playground.call(session, operation).await;
+        let outcome = self.playground.call(&connected, operation).await;
         call.ending.send_replace(Some(CallEnding::of(&outcome)));
         drop(running);
 

@@ -149,10 +149,13 @@ impl Playground {
         Ok(self.session(session)?.offerings().await)
     }
 
-    pub async fn call(&self, session: u64, operation: Operation) -> Result<CallOutcome> {
-        let session = self.session_on_current_code(session).await?;
+    pub(crate) async fn call(
+        &self,
+        session: &Session,
+        operation: Operation,
+    ) -> Result<CallOutcome> {
         let stale = session.lasting.finding();
-        let restarts = session.lasting.view.lock().restarts;
+        let restarts = session.restarts();
         let mut outcome = session.run(&operation).await?;
         outcome.findings.splice(..0, stale);
         outcome.restarts = restarts;
@@ -164,7 +167,7 @@ impl Playground {
             let problem = Problem::new(Code::ResultTooLarge, message).fix(fix);
             outcome.findings.insert(0, problem.warning(Layer::Results));
         }
-        match self.latest_call_in_log(&session, &operation).await {
+        match self.latest_call_in_log(session, &operation).await {
             Ok(exchange) => outcome.exchange = exchange,
             Err(problem) => tracing::debug!("a call is not linked to its frames: {problem}"),
         }
